@@ -1,0 +1,53 @@
+"""What only some games offer. Shared code asks `isinstance(game, Ability)`, never for a game's name."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import Generic, NamedTuple
+
+from kifu.core.actions import Action, Sale
+from kifu.core.game import Json, S
+
+
+class Layout(NamedTuple):
+    """A chess-set position as it was read: 64 letters or dots from a1 to h8, and the side to move if stated."""
+
+    cells: str
+    side: int | None = None
+
+
+class Symmetry(NamedTuple):
+    action: Callable[[Action], Action]
+    cells: Callable[[str], str] = str
+
+
+class Symmetric(ABC):
+    @abstractmethod
+    def symmetries(self) -> Sequence[Symmetry]:
+        """Every map that turns a game into an equivalent one, the identity included."""
+
+
+class ImpliedSkips(ABC, Generic[S]):
+    @abstractmethod
+    def implies_skip(self, state: S, following: Action | None) -> bool:
+        """Whether a record that writes `following` here (None: nothing more) may have left out a `skip`."""
+
+
+class Auctions(ABC, Generic[S]):
+    @abstractmethod
+    def spell_out(self, state: S, sale: Sale) -> Sequence[Action]:
+        """The actions that the shorthand stands for. Raises Illegal if it cannot stand here."""
+
+    @abstractmethod
+    def chips(self, state: S) -> tuple[int, ...]: ...
+
+
+class Positions(ABC, Generic[S]):
+    @abstractmethod
+    def set_up(self, layout: Layout, *, to_play: bool) -> S:
+        """Raises Illegal. Pieces of unknown kind are allowed only if the position is not `to_play` from."""
+
+
+class Itemised(ABC, Generic[S]):
+    @abstractmethod
+    def itemise(self, state: S) -> Sequence[Mapping[str, Json]]:
+        """What each seat's score is made of: lists of squares, and plain numbers."""

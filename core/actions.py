@@ -1,0 +1,137 @@
+"""Every kind of action. `str(action)` is its canonical spelling."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Square(NamedTuple):
+    """Counted from 0, and not necessarily on any board. In a race, `row` is the lane."""
+
+    column: int
+    row: int
+
+    def __str__(self) -> str:
+        return f"{chr(ord('a') + self.column)}{self.row + 1}"
+
+    @classmethod
+    def named(cls, name: str) -> "Square":
+        """The inverse of `str`."""
+        return cls(ord(name[0]) - ord("a"), int(name[1:]) - 1)
+
+
+class Action:
+    __slots__ = ()
+
+
+@dataclass(frozen=True, slots=True)
+class PlacePiece(Action):
+    piece: str
+    square: Square
+
+    def __str__(self) -> str:
+        return f"{self.piece}@{self.square}"
+
+
+@dataclass(frozen=True, slots=True)
+class PlaceHedgehog(Action):
+    square: Square
+
+    def __str__(self) -> str:
+        return f"@{self.square}"
+
+
+@dataclass(frozen=True, slots=True)
+class Step(Action):
+    """A lane change if the column stays, else an advance. `sandwich` counts the hedgehogs that go together."""
+
+    origin: Square
+    target: Square
+    sandwich: int | None = None
+
+    @property
+    def sideways(self) -> bool:
+        return self.origin.column == self.target.column
+
+    def __str__(self) -> str:
+        return f"{self.origin}-{self.target}" + ("" if self.sandwich is None else f"x{self.sandwich}")
+
+
+@dataclass(frozen=True, slots=True)
+class Lift(Action):
+    square: Square
+
+    def __str__(self) -> str:
+        return f"^{self.square}"
+
+
+@dataclass(frozen=True, slots=True)
+class Roll(Action):
+    dice: tuple[int, ...]  # ascending
+
+    def __str__(self) -> str:
+        return "".join(map(str, self.dice)) + ":"
+
+
+@dataclass(frozen=True, slots=True)
+class NameCard(Action):
+    card: str
+
+    def __str__(self) -> str:
+        return f"auction={self.card}"
+
+
+@dataclass(frozen=True, slots=True)
+class Numbered(Action):
+    """An action that is a word and a number."""
+
+    number: int
+
+    def __str__(self) -> str:
+        return f"{type(self).__name__.lower()}={self.number}"
+
+
+class Keep(Numbered):
+    __slots__ = ()
+
+
+class Use(Numbered):
+    __slots__ = ()
+
+
+class Reserve(Numbered):
+    __slots__ = ()
+
+
+class Bid(Numbered):
+    __slots__ = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Decline(Action):
+    word: str
+
+    def __str__(self) -> str:
+        return self.word
+
+
+@dataclass(frozen=True, slots=True)
+class Sale(Action):
+    """Shorthand for the rest of an auction. It is never legal itself: see `Auctions.spell_out`."""
+
+    buyer: int | None  # None if the card went unsold
+    price: int = 0
+
+    def __str__(self) -> str:
+        return "unsold" if self.buyer is None else f"sold={self.buyer + 1}:{self.price}"
+
+
+PASS = Decline("pass")
+SKIP = Decline("skip")
+
+
+def squares_of(action: Action) -> tuple[Square, ...]:
+    if isinstance(action, Step):
+        return action.origin, action.target
+    if isinstance(action, PlacePiece | PlaceHedgehog | Lift):
+        return (action.square,)
+    return ()

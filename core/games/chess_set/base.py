@@ -1,0 +1,170 @@
+"""What the chess-set games share: the position, hands, and the checks that every placement needs."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from typing import ClassVar, NamedTuple
+
+from kifu.core.abilities import Symmetric, Symmetry
+from kifu.core.actions import PASS, Action, PlacePiece
+from kifu.core.game import Cause, Illegal, Json, Outcome, Turn
+from kifu.core.games.chess_set import symmetries
+from kifu.core.games.chess_set.bitboards import ALL, SQUARES, indices, reach
+from kifu.core.options import Option, changed, settle
+from kifu.core.words import quoted
+
+SIDES = ("White", "Black")
+PIECE_NAMES = {"K": "king", "Q": "queen", "R": "rook", "B": "bishop", "N": "knight", "P": "pawn", "X": "piece"}
+KINDS = "KQRBNP"
+FULL_SET = "KQRRBBNNPPPPPPPP"
+EMPTY = "."
+
+
+class Position(NamedTuple):
+    cells: str  # from a1 to h8, capitals for White
+    pieces: tuple[int, int]  # each side's squares
+    hands: tuple[str, str]  # capitals; a `*` follows a piece in endless supply
+    ply: int
+    captures: tuple[int, int] = (0, 0)
+    passes: int = 0  # in a row, where that matters
+
+    @property
+    def side(self) -> int:
+        return self.ply & 1
+
+    @property
+    def occupied(self) -> int:
+        return self.pieces[0] | self.pieces[1]
+
+    @property
+    def empty(self) -> int:
+        return ALL ^ self.occupied
+
+    def reaches(self, squares: int) -> Iterator[tuple[int, int]]:
+        """Each piece on `squares`, with what it reaches."""
+        occupied = self.occupied
+        return ((index, reach(self.cells[index], index, occupied)) for index in indices(squares))
+
+    def placed(self, piece: str, index: int) -> "Position":
+        """After the side to move places a piece. Nothing is checked."""
+        cells, (white, black), hands, ply, captures, _ = self
+        hand = hands[ply & 1]
+        if "*" not in hand or piece + "*" not in hand:
+            hand = hand.replace(piece, "", 1)
+        if ply & 1:
+            letter, pieces, hands = piece.lower(), (white, black | 1 << index), (hands[0], hand)
+        else:
+            letter, pieces, hands = piece, (white | 1 << index, black), (hand, hands[1])
+        return Position(f"{cells[:index]}{letter}{cells[index + 1 :]}", pieces, hands, ply + 1, captures)
+
+    def describe(self, index: int) -> str:
+        letter = self.cells[index]
+        return f"the {piece_name(letter.upper(), letter.islower())} on {SQUARES[index]}"
+
+
+def piece_name(piece: str, side: int) -> str:
+    return f"{SIDES[side].lower()} {PIECE_NAMES[piece]}"
+
+
+def letter_of(piece: str, side: int) -> str:
+    return piece.lower() if side else piece
+
+
+def kinds_in(hand: str) -> list[str]:
+    return [piece for piece in KINDS if piece in hand]
+
+
+def _canonical_hand(text: str) -> str:
+    hand = "".join(text.upper().split())
+    if not re.fullmatch(r"(?:[KQRBNP]\*?)+", hand):
+        raise ValueError(f"{quoted(text)} is not a hand; write letters from KQRBNP, with * after an endless one")
+    return "".join(piece + "*" if piece + "*" in hand else piece * hand.count(piece) for piece in KINDS)
+
+
+PIECES = Option("Pieces", FULL_SET, _canonical_hand)
+
+
+class ChessSetGame(Symmetric):
+    aliases: ClassVar[tuple[str, ...]] = ()
+    family: ClassVar[str] = "chess-set"
+    sides: ClassVar[tuple[str, ...]] = SIDES
+    seat_counts: ClassVar[range] = range(2, 3)
+    schema: ClassVar[tuple[Option, ...]]
+
+    def __init__(self, given: Mapping[str, str], seats: int) -> None:
+        self.settings = settle(self.schema, given)
+        self.options: Mapping[str, str] = changed(self.schema, self.settings)
+        self.seats = seats
+        self.hand = self.settings.get(PIECES.name, FULL_SET)
+
+    @abstractmethod
+    def is_over(self, state: Position) -> bool: ...
+
+    @abstractmethod
+    def place(self, state: Position, piece: str, index: int) -> Position:
+        """Applies the game's own rules to a placement on the board. Raises Illegal."""
+
+    @abstractmethod
+    def pass_turn(self, state: Position) -> Position: ...
+
+    @abstractmethod
+    def scores(self, state: Position) -> tuple[float, ...] | None: ...
+
+    def start(self) -> Position:
+        return Position(EMPTY * 64, (0, 0), (self.hand, self.hand), 0)
+
+    def turn(self, state: Position) -> Turn:
+        side = state.ply & 1
+        if self.is_over(state):
+            return Turn(None, state.ply // 2 + 1, side, True, "nothing")
+        return Turn(side, state.ply // 2 + 1, side, True, "placement")
+
+    def play(self, state: Position, action: Action) -> Position:
+        # Whether the game is over is asked only after a refusal, since a legal action shows that it is not.
+        try:
+            if isinstance(action, PlacePiece):
+                column, row = action.square
+                if not (0 <= column < 8 and 0 <= row < 8):
+                    raise Illegal("off-board", f"there is no square {action.square}: the board runs from a1 to h8")
+                return self.place(state, action.piece, row * 8 + column)
+            if action == PASS and not self.is_over(state):
+                return self.pass_turn(state)
+            waiting = f"the game is waiting for {SIDES[state.side]} to place a piece"
+            raise Illegal("unexpected-action", f"{action} is not an action of this game; {waiting}")
+        except Illegal:
+            if outcome := self.outcome(state):
+                ended = Cause("it ended", self.is_over)
+                raise Illegal("game-over", f"the game is over: {outcome.reason}", ended) from None
+            raise
+
+    def outcome(self, state: Position) -> Outcome | None:
+        scores = self.scores(state) if self.is_over(state) else None
+        if scores is None:
+            return None
+        return Outcome(tuple(side for side in (0, 1) if scores[side] == max(scores)), self.ending(state))
+
+    @abstractmethod
+    def ending(self, state: Position) -> str:
+        """Why a finished game is over."""
+
+    def view(self, state: Position) -> dict[str, Json]:
+        return {"board": [state.cells[row : row + 8] for row in range(56, -1, -8)], "hands": list(state.hands)}
+
+    def symmetries(self) -> Sequence[Symmetry]:
+        return symmetries.KEEPING_RANKS if "P" in self.hand else symmetries.EVERY
+
+    def require_piece_and_room(self, state: Position, piece: str, index: int) -> None:
+        side = state.ply & 1
+        if piece not in state.hands[side]:
+            name = PIECE_NAMES[piece]
+            if piece not in self.hand:
+                raise Illegal("not-in-hand", f"this game is played without a {name}")
+            spent = Cause("the last one was placed", lambda earlier: piece not in earlier.hands[side])
+            raise Illegal("not-in-hand", f"{SIDES[side]} has no {name} left in hand", spent)
+        if state.cells[index] != EMPTY:
+            filled = Cause("it was placed", lambda earlier: earlier.cells[index] != EMPTY)
+            raise Illegal("occupied", f"{SQUARES[index]} is taken by {state.describe(index).split(' on ')[0]}", filled)
+
+
+def placements(piece: str, squares: int) -> list[Action]:
+    return [PlacePiece(piece, SQUARES[index]) for index in indices(squares)]

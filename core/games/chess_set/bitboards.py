@@ -1,0 +1,98 @@
+"""Sets of squares as integers (a1 is bit 0, h1 bit 7), and what each piece reaches."""
+
+from collections.abc import Iterator
+
+from kifu.core.actions import Square
+
+ALL = (1 << 64) - 1
+LIGHT = 0x55AA55AA55AA55AA
+DARK = ALL ^ LIGHT
+EDGE = 0xFF818181818181FF
+_NOT_A = 0xFEFEFEFEFEFEFEFE
+_NOT_H = 0x7F7F7F7F7F7F7F7F
+
+SQUARES = tuple(Square(index % 8, index // 8) for index in range(64))
+
+
+def indices(squares: int) -> Iterator[int]:
+    while squares:
+        lowest = squares & -squares
+        yield lowest.bit_length() - 1
+        squares ^= lowest
+
+
+def names(squares: int) -> list[str]:
+    return [str(SQUARES[index]) for index in indices(squares)]
+
+
+def _beside(squares: int) -> int:
+    return (squares << 1 & _NOT_A) | (squares >> 1 & _NOT_H)
+
+
+def orthogonal_steps(squares: int) -> int:
+    return (_beside(squares) | squares << 8 | squares >> 8) & ALL
+
+
+def diagonal_steps(squares: int) -> int:
+    beside = _beside(squares)
+    return (beside << 8 | beside >> 8) & ALL
+
+
+def king_steps(squares: int) -> int:
+    beside = _beside(squares)
+    row = beside | squares
+    return (beside | row << 8 | row >> 8) & ALL
+
+
+def knight_steps(squares: int) -> int:
+    one = _beside(squares)
+    two = (squares << 2 & 0xFCFCFCFCFCFCFCFC) | (squares >> 2 & 0x3F3F3F3F3F3F3F3F)
+    return (one << 16 | one >> 16 | two << 8 | two >> 8) & ALL
+
+
+FIRST_STEPS = {"K": king_steps, "Q": king_steps, "R": orthogonal_steps, "B": diagonal_steps, "N": knight_steps}
+
+
+def flood(seeds: int, within: int) -> int:
+    """The seeds, and all of `within` that is joined to them along ranks and files."""
+    while (grown := seeds | orthogonal_steps(seeds) & within) != seeds:
+        seeds = grown
+    return seeds
+
+
+def _lines(directions: tuple[tuple[int, int], ...]) -> list[list[tuple[int, int]]]:
+    """For each square and line through it: the squares below it and those above it."""
+
+    def ray(column: int, row: int, across: int, up: int) -> int:
+        squares = 0
+        while 0 <= (column := column + across) < 8 and 0 <= (row := row + up) < 8:
+            squares |= 1 << row * 8 + column
+        return squares
+
+    return [[(ray(*at, -across, -up), ray(*at, across, up)) for across, up in directions] for at in SQUARES]
+
+
+_ROOK_LINES = _lines(((1, 0), (0, 1)))
+_BISHOP_LINES = _lines(((1, 1), (-1, 1)))
+_LINES = {"R": _ROOK_LINES, "B": _BISHOP_LINES, "Q": [r + b for r, b in zip(_ROOK_LINES, _BISHOP_LINES, strict=True)]}
+_LEAPS = {
+    "K": [king_steps(1 << index) for index in range(64)],
+    "N": [knight_steps(1 << index) for index in range(64)],
+    "P": [_beside(1 << index) << 8 & ALL for index in range(64)],
+    "p": [_beside(1 << index) >> 8 for index in range(64)],
+}
+_LINES |= {piece.lower(): lines for piece, lines in _LINES.items()}
+_LEAPS |= {"k": _LEAPS["K"], "n": _LEAPS["N"]}
+
+
+def reach(letter: str, index: int, occupied: int) -> int:
+    """The squares that the piece attacks in chess. A capital letter is White's."""
+    if letter in _LEAPS:
+        return _LEAPS[letter][index]
+    squares = 0
+    for below, above in _LINES[letter][index]:
+        # Subtracting the nearest blocker below from twice the nearest above sets just the bits between them.
+        nearest_below = 1 << (below & occupied | 1).bit_length() - 1
+        blockers = above & occupied
+        squares |= (below | above) & (2 * (blockers & -blockers) - nearest_below)
+    return squares

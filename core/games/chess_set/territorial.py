@@ -1,0 +1,165 @@
+"""Chess Territorial, by Kanare Kato. Rule numbers are those of docs/rules.md."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+from kifu.core.abilities import Itemised, Layout, Positions, Symmetry
+from kifu.core.actions import PASS, Action
+from kifu.core.game import Illegal, Json
+from kifu.core.games.chess_set import symmetries
+from kifu.core.games.chess_set.base import (
+    PIECE_NAMES,
+    SIDES,
+    ChessSetGame,
+    Position,
+    kinds_in,
+    piece_name,
+    placements,
+)
+from kifu.core.games.chess_set.bitboards import ALL, EDGE, FIRST_STEPS, SQUARES, indices, king_steps, names, reach
+from kifu.core.games.chess_set.set_up import position_from
+from kifu.core.games.chess_set.territory import Territory, territory
+from kifu.core.options import Option, choice
+from kifu.core.words import quoted
+
+# A pawn's square is reached by a high piece if that piece, standing on the pawn's square, would reach it back.
+_PAWN_ANCHORS = (("K", "KQ"), ("R", "RQ"), ("B", "BQ"), ("N", "N"))
+
+
+def _canonical_komi(text: str) -> str:
+    if not re.fullmatch(r"[-+]?([0-9]{1,9}(\.[05]0*)?|\.50*)", text) or abs(float(text)) > 64:
+        raise ValueError(f"{quoted(text)} is not a multiple of 0.5 from -64 to 64")
+    return f"{float(text) + 0:g}"
+
+
+class Territorial(ChessSetGame, Positions[Position], Itemised[Position]):
+    name: ClassVar[str] = "Territorial"
+    aliases = ("Chess Territorial", "チェス・テリトリアル", "チェステリトリアル")
+    schema = (
+        choice("Adjacency", "orthogonal", "all"),
+        choice("Link", "territory", "pieces"),
+        choice("KingRule", "edge", "free"),
+        choice("QueenRule", "black", "none", "both"),
+        Option("Komi", "0", _canonical_komi),
+    )
+
+    def __init__(self, given: Mapping[str, str], seats: int) -> None:
+        super().__init__(given, seats)
+        self.diagonals = self.settings["Adjacency"] == "all"
+        self.through_empty = self.settings["Link"] == "territory"
+        self.king_squares = EDGE if self.settings["KingRule"] == "edge" else ALL
+        self.queen_bound = (self.settings["QueenRule"] == "both", self.settings["QueenRule"] != "none")
+        komi = float(self.settings["Komi"])
+        self.komi = int(komi) if komi.is_integer() else komi
+
+    def place(self, state: Position, piece: str, index: int) -> Position:
+        side = state.ply & 1
+        hand = state.hands[side]
+        if "K" in hand and piece != "K":
+            raise Illegal("king-first", f"{SIDES[side]} must place the king first, before any {PIECE_NAMES[piece]}")
+        self.require_piece_and_room(state, piece, index)
+        if piece == "K":
+            if not self.king_squares >> index & 1:
+                raise Illegal("king-edge", f"the king goes on the edge of the board, and {SQUARES[index]} is not")
+        elif len(hand) == 2 and piece not in self._allowed(hand, side):
+            reason = f"{SIDES[side]} may not keep the queen for last, so the queen goes before the {PIECE_NAMES[piece]}"
+            raise Illegal("queen-last", reason)
+        elif not _anchored(state, piece, index):
+            raise Illegal("no-anchor", _why_unanchored(piece, side, index))
+        return state.placed(piece, index)
+
+    def pass_turn(self, state: Position) -> Position:
+        if self._can_place(state, state.side):
+            raise Illegal("cannot-pass", f"{SIDES[state.side]} can still place a piece, and so may not pass")
+        return state._replace(ply=state.ply + 1)
+
+    def legal(self, state: Position) -> Sequence[Action]:
+        kinds = self._allowed(state.hands[state.side], state.side)
+        actions = [action for piece in kinds for action in placements(piece, self._targets(state, piece))]
+        return actions or ([] if self.is_over(state) else [PASS])
+
+    def is_over(self, state: Position) -> bool:
+        return not (self._can_place(state, 0) or self._can_place(state, 1))
+
+    def ending(self, state: Position) -> str:
+        return "neither side can place a piece" if any(state.hands) else "all 32 pieces are placed"
+
+    def scores(self, state: Position) -> tuple[float, ...]:
+        return self._territory(state, 0).points, self._territory(state, 1).points + self.komi
+
+    def itemise(self, state: Position) -> Sequence[Mapping[str, Json]]:
+        both = self._territory(state, 0), self._territory(state, 1)
+        return [
+            {"pieces": names(own.pieces), "empty": names(own.empty), "doubled": names(own.doubled), "komi": komi}
+            for own, komi in zip(both, (0, self.komi), strict=True)
+        ]
+
+    def set_up(self, layout: Layout, *, to_play: bool) -> Position:
+        return position_from(layout, self.king_squares, to_play=to_play)
+
+    def symmetries(self) -> Sequence[Symmetry]:
+        return symmetries.KEEPING_COLOURS
+
+    def _territory(self, state: Position, side: int) -> Territory:
+        return territory(state, side, diagonals=self.diagonals, through_empty=self.through_empty)
+
+    def _allowed(self, hand: str, side: int) -> list[str]:
+        """The kinds that rules 1 and 4 leave to choose from."""
+        if "K" in hand:
+            return ["K"]
+        if len(hand) == 2 and "Q" in hand and self.queen_bound[side]:
+            return ["Q"]
+        return kinds_in(hand)
+
+    def _targets(self, state: Position, piece: str) -> int:
+        if piece == "K":
+            return self.king_squares & state.empty
+        squares, occupied = 0, state.occupied
+        for index in indices(state.pieces[state.side]):
+            looker = state.cells[index].upper() if piece == "P" else piece
+            if looker != "P":
+                squares |= reach(looker, index, occupied)
+        return squares & ~occupied
+
+    def _can_place(self, state: Position, side: int) -> bool:
+        """A line has an empty square only if its first one is empty, so single steps settle this."""
+        hand, own, empty = state.hands[side], state.pieces[side], state.empty
+        if "K" in hand or "X" in hand:
+            return True
+        if len(hand) > 2 and "P" in hand and king_steps(1 << state.cells.index("k" if side else "K")) & empty:
+            return True
+        for piece in self._allowed(hand, side):
+            if piece != "P":
+                if FIRST_STEPS[piece](own) & empty:
+                    return True
+                continue
+            for index in indices(own):
+                steps = FIRST_STEPS.get(state.cells[index].upper())
+                if steps and steps(1 << index) & empty:
+                    return True
+        return False
+
+
+def _anchored(state: Position, piece: str, index: int) -> bool:
+    """Rules 2 and 3."""
+    white, black = state.pieces
+    own = black if state.ply & 1 else white
+    if piece != "P":
+        return bool(reach(piece, index, white | black) & own)
+    for looker, anchors in _PAWN_ANCHORS:
+        seen = reach(looker, index, white | black) & own
+        while seen:
+            other = seen.bit_length() - 1
+            kind = state.cells[other].upper()
+            if kind in anchors:
+                return True
+            seen ^= 1 << other
+    return False
+
+
+def _why_unanchored(piece: str, side: int, index: int) -> str:
+    colour = SIDES[side].lower()
+    if piece == "P":
+        return f"a {colour} pawn needs a square that a {colour} high piece reaches, and none reaches {SQUARES[index]}"
+    return f"a {piece_name(piece, side)} on {SQUARES[index]} would reach no {colour} piece"

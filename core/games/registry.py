@@ -1,0 +1,44 @@
+"""The games, by name."""
+
+import unicodedata
+from collections.abc import Mapping
+from functools import lru_cache
+
+from kifu.core.game import AnyGame
+from kifu.core.games.chess_set.chego import CheGo
+from kifu.core.games.chess_set.chessnim import ChessNim
+from kifu.core.games.chess_set.territorial import Territorial
+from kifu.core.games.race.igel import Igel
+from kifu.core.games.race.urigel import Urigel
+from kifu.core.words import quoted, suggestion
+
+GAMES: tuple[type[AnyGame], ...] = (Territorial, ChessNim, CheGo, Igel, Urigel)
+DEFAULT_GAME = GAMES[0]
+OPTION_NAMES = {option.name.lower(): option.name for kind in GAMES for option in kind.schema}
+
+
+class UnknownGame(ValueError):
+    pass
+
+
+def _key(name: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+_BY_KEY = {_key(name): kind for kind in GAMES for name in (kind.name, *kind.aliases)}
+
+
+def find_game(name: str) -> type[AnyGame]:
+    if kind := _BY_KEY.get(_key(name)):
+        return kind
+    raise UnknownGame(f"there is no game {quoted(name)}; {suggestion(name, (kind.name for kind in GAMES))}")
+
+
+def make_game(kind: type[AnyGame], options: Mapping[str, str], seats: int = 2) -> AnyGame:
+    """Raises BadOption. Records mostly share their rules, so equal games are one object."""
+    return _make(kind.name, tuple(options.items()), seats)
+
+
+@lru_cache(maxsize=64)
+def _make(name: str, options: tuple[tuple[str, str], ...], seats: int) -> AnyGame:
+    return find_game(name)(dict(options), seats)

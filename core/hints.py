@@ -1,0 +1,24 @@
+"""The legal actions nearest to a refused one."""
+
+from collections.abc import Sequence
+
+from kifu.core.actions import Action, Numbered, PlacePiece, Step, squares_of
+
+
+def nearest(refused: Action, legal: Sequence[Action], count: int = 6) -> list[Action]:
+    return sorted(legal, key=lambda action: _distance(refused, action))[:count]
+
+
+def _distance(refused: Action, other: Action) -> tuple[int, int]:
+    if type(refused) is not type(other):
+        return 2, other.number if isinstance(other, Numbered) else 0
+    if isinstance(refused, Numbered) and isinstance(other, Numbered):
+        return 0, abs(refused.number - other.number)
+    pairs = zip(squares_of(refused), squares_of(other), strict=True)
+    return _sort(refused) != _sort(other), sum((a.column - b.column) ** 2 + (a.row - b.row) ** 2 for a, b in pairs)
+
+
+def _sort(action: Action) -> object:
+    if isinstance(action, PlacePiece):
+        return action.piece
+    return isinstance(action, Step) and action.sideways
