@@ -18,6 +18,12 @@ class Option(NamedTuple):
     default: str
     canonical: Callable[[str], str]  # raises ValueError with the reason
 
+    def agree(self, first: str, second: str) -> bool:
+        try:
+            return self.canonical(first.strip()) == self.canonical(second.strip())
+        except ValueError:
+            return False
+
 
 def settle(schema: Sequence[Option], given: Mapping[str, str]) -> dict[str, str]:
     """Every option's canonical value."""

@@ -28,6 +28,7 @@ def _key(name: str) -> str:
 _BY_KEY = {_key(name): kind for kind in GAMES for name in (kind.name, *kind.aliases)}
 
 
+@lru_cache(maxsize=64)
 def find_game(name: str) -> type[AnyGame]:
     if kind := _BY_KEY.get(_key(name)):
         return kind

@@ -145,7 +145,7 @@ class RaceGame(ImpliedSkips[Race], Symmetric):
         spare = state.spares[state.mover]
         pool = tuple(sorted((*dice, spare))) if spare else dice
         spares = with_item(state.spares, state.mover, 0)
-        return self._next_leg(state._replace(dice=pool, legs=len(dice), spares=spares, idle=()))
+        return self._next_leg(state._replace(dice=pool, legs=len(dice), spares=spares))
 
     def end_turn(self, state: Race) -> Race:
         return self.next_turn(state)
@@ -179,12 +179,13 @@ class RaceGame(ImpliedSkips[Race], Symmetric):
 
     def _begin_leg(self, state: Race, die: int) -> Race:
         at = state.dice.index(die)
-        state = state._replace(dice=state.dice[:at] + state.dice[at + 1 :], legs=state.legs - 1, die=die)
+        state = state._replace(dice=state.dice[:at] + state.dice[at + 1 :], legs=state.legs - 1, die=die, idle=())
         return self._offer(state, _step_order(state))
 
     def _stepped(self, state: Race, stacks: Stacks) -> Race:
         scored = stacks[self.course.goal :] != state.stacks[self.course.goal :]
-        state = state._replace(stacks=stacks, idle=())
+        if stacks is not state.stacks:
+            state = state._replace(stacks=stacks, idle=())
         if scored and (after := self.after_goal(state)):
             return after
         first, second = _step_order(state)
@@ -193,7 +194,7 @@ class RaceGame(ImpliedSkips[Race], Symmetric):
     def _offer(self, state: Race, phases: tuple[Phase, ...]) -> Race:
         """Stops at the first of these steps that has a possible move."""
         steps = self._steps(state)
-        idle: tuple[Idle, ...] = ()
+        idle = state.idle
         for phase in phases:
             if any(steps.lane_changes() if phase is Phase.LANE_CHANGE else steps.advances(state.die)):
                 return state._replace(phase=phase, idle=idle)

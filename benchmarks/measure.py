@@ -1,0 +1,65 @@
+"""What the benchmarks share: timing whole processes side by side, and printing a figure against its target."""
+
+import compileall
+import os
+import platform
+import random
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+import kifu
+
+KIFU = str(Path(sys.executable).with_name("kifu"))
+# The child's peak would include ours if we forked it ourselves, so a bare Python does.
+_RUNNER = """
+import os, sys, time
+start = time.perf_counter()
+quiet = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 1, 2)]
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
+print(os.waitstatus_to_exitcode(status), time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
+
+
+class Usage(NamedTuple):
+    wall: float
+    cpu: float
+    megabytes: float
+
+
+def prepare() -> None:
+    """Byte-compiles kifu, as an install does, and says what machine this is."""
+    for folder in ("", "cli", "core", "notation"):
+        compileall.compile_dir(Path(kifu.__file__).parent / folder, quiet=1)
+    print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
+
+
+def run(command: Sequence[str], status: int = 0) -> Usage:
+    output = subprocess.check_output([sys.executable, "-S", "-c", _RUNNER, *command], text=True)
+    code, wall, cpu, kilobytes = map(float, output.split())
+    if code != status:
+        raise SystemExit(f"{' '.join(command)} exited with {code:.0f}")
+    return Usage(wall, cpu, kilobytes / 1024)
+
+
+def side_by_side(commands: Mapping[str, Sequence[str]], rounds: int) -> dict[str, Usage]:
+    """Medians over rounds that take the commands in turn, so that a busy spell hits all alike."""
+    runs = [{name: run(command) for name, command in commands.items()} for _ in range(rounds)]
+    return {name: Usage(*map(median, zip(*(each[name] for each in runs), strict=True))) for name in commands}
+
+
+def judge(what: str, value: float, *, at_least: float | None = None, at_most: float | None = None) -> bool:
+    met = (at_least is None or value >= at_least) and (at_most is None or value <= at_most)
+    target = " and ".join(f"{sign} {bound}" for sign, bound in ((">=", at_least), ("<=", at_most)) if bound is not None)
+    print(f"{'met   ' if met else 'MISSED'} {what}: {value:.3g} (target {target})", flush=True)
+    return met
+
+
+def random_game(name: str, rng: random.Random) -> kifu.Game:
+    game = kifu.Game(name)
+    while legal := game.legal():
+        game.play(rng.choice(legal))
+    return game

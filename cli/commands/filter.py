@@ -1,0 +1,61 @@
+import click
+
+from kifu.cli import terminal
+from kifu.cli.inputs import Inputs
+from kifu.cli.options import Parsed, at_most_one, reads_records
+from kifu.cli.usage import Examples
+from kifu.notation.canonical import canonical
+from kifu.notation.forms import Joiner, form_of, written
+from kifu.notation.matching import Criteria, identity, read_opening, read_tag, read_wanted_result
+from kifu.notation.referee import Checked
+
+
+@click.command(
+    "filter",
+    cls=Examples,
+    epilog="""
+        kifu filter --player Aiko --result 1-0 club.kifu
+        kifu filter --tag Game=Urigel --unique archive/
+        kifu filter --opening "K@e1 K@d8" club.kifu | kifu score --csv
+        kifu filter --invalid archive/ > to-mend.kifu
+    """,
+)
+@click.option("--player", "players", multiple=True, metavar="NAME", help="This player takes part. May repeat: all do.")
+@click.option("--tag", "tags", type=Parsed("name=value", read_tag), multiple=True, help="It has this tag. May repeat.")
+@click.option("--result", "results", type=Parsed("result", read_wanted_result), multiple=True, help="May repeat: any.")
+@click.option("--opening", type=Parsed("actions", read_opening), help="The game begins with these actions.")
+@click.option("--valid", is_flag=True, help="Only valid records. This is the default.")
+@click.option("--invalid", is_flag=True, help="Only invalid records.")
+@click.option("--unique", is_flag=True, help="Drop a game that repeats an earlier one, turned or mirrored too.")
+@reads_records
+def command(
+    inputs: Inputs,
+    players: tuple[str, ...],
+    tags: tuple[tuple[str, str], ...],
+    results: tuple[str, ...],
+    opening: tuple[str, ...] | None,
+    valid: bool,
+    invalid: bool,
+    unique: bool,
+) -> None:
+    """Pass on the records that meet every condition, as they were written."""
+    at_most_one(valid=valid, invalid=invalid)
+    criteria, joiner = Criteria(players, tags, results, opening or ()), Joiner()
+    seen: set[bytes] = set()
+    for _, checked in inputs.games():
+        if checked.valid == invalid or not criteria.match(checked):
+            continue
+        if unique and (key := identity(checked)):
+            if key in seen:
+                continue
+            seen.add(key)
+        terminal.show_data(_text(checked, joiner, needs_rules=any(inputs.defaults)))
+
+
+def _text(checked: Checked, joiner: Joiner, *, needs_rules: bool) -> str:
+    """Rewritten only where the original would run into the next record, or would mean something else there."""
+    record = checked.record
+    open_ended = not (record.closing or record.is_json)
+    if checked.valid and (needs_rules or open_ended or joiner.form(record) != form_of(record)):
+        return joiner.next(written(canonical(checked), joiner.form(record)))
+    return joiner.unchanged(record) or ""

@@ -1,0 +1,110 @@
+import sys
+from collections.abc import Mapping
+
+import click
+
+from kifu.cli import scoring, terminal
+from kifu.cli.csv_rows import csv_row
+from kifu.cli.drawing import captions
+from kifu.cli.drawing.board import draw_board, seat_labels
+from kifu.cli.inputs import Inputs
+from kifu.cli.options import SETTING, at_most_one, json_option, reads_records
+from kifu.cli.scoring import Scored
+from kifu.cli.status import INVALID
+from kifu.cli.usage import Examples
+from kifu.core.abilities import Auctions, Itemised
+from kifu.core.game import Json
+from kifu.core.games.registry import GAMES
+from kifu.core.words import listed
+from kifu.notation.json_writer import dump
+from kifu.notation.results import spell_result
+
+_SEATS = range(max(kind.seat_counts[-1] for kind in GAMES))
+_COLUMNS = ["file", "record", "game", "finished", "result"]
+_COLUMNS += [f"{column}{seat + 1}" for seat in _SEATS for column in ("player", "score")]
+
+
+@click.command(
+    "score",
+    cls=Examples,
+    epilog="""
+        kifu score                      (asks for a real board, rank by rank)
+        kifu score club.kifu
+        kifu score --fen 3k4/8/2n5/8/4Q3/8/8/4K3
+        kifu score --what-if Link=pieces --csv club.kifu
+    """,
+)
+@click.option("--fen", metavar="TEXT", help="Score this Territorial position.")
+@click.option("--what-if", type=SETTING, multiple=True, help="Check by a record's own rules, but score by this one.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV, one row a game.")
+@json_option
+@reads_records
+def command(inputs: Inputs, fen: str | None, what_if: tuple[tuple[str, str], ...], as_csv: bool, as_json: bool) -> None:
+    """Score records, or Territorial positions given as FEN or as diagrams."""
+    at_most_one(json=as_json, csv=as_csv)
+    if fen is not None and inputs.files:
+        raise click.UsageError("give files or --fen, not both")
+    changes = _scoring_changes(dict(what_if))
+    if fen is not None:
+        found = scoring.from_fen(inputs, fen)
+    else:
+        found = scoring.from_keyboard(inputs) if inputs.at_terminal else scoring.from_files(inputs)
+    count = 0
+    for count, original in enumerate(found, 1):
+        scored = original.under(changes)
+        if as_json:
+            terminal.show(dump(_as_json(scored)) + "\n")
+        elif as_csv:
+            terminal.show_data(csv_row(_COLUMNS) * (count == 1) + csv_row(_cells(scored)))
+        else:
+            terminal.show("\n" * (count > 1) + _picture(scored, original))
+    if not count and not inputs.status:
+        inputs.fail(INVALID, "no records or positions found")
+
+
+def _scoring_changes(changes: dict[str, str]) -> Mapping[str, str]:
+    known = dict.fromkeys(option.name for kind in GAMES if issubclass(kind, Itemised) for option in kind.schema)
+    for name in changes.keys() - known:
+        message = f"a finished game cannot be scored under another {name}; choose from {listed(known, 'or')}"
+        raise click.BadParameter(message, param_hint="'--what-if'")
+    return changes
+
+
+def _picture(scored: Scored, original: Scored) -> str:
+    game, paint = scored.game, terminal.Paint(sys.stdout)
+    text = paint(captions.title(f"{scored.file}:{scored.line}", game, scored.players), bold=True) + "\n"
+    if not scored.reported:
+        text += draw_board(game, scored.state, scored.players, paint, territory=True)
+        if isinstance(game, Itemised) and scored.scores:
+            text += captions.sums(seat_labels(game, scored.players), game.itemise(scored.state), scored.scores)
+    text += paint(_verdict(scored), bold=True) + "\n"
+    return text if scored is original else f"{text}By its own rules: {_verdict(original)}\n"
+
+
+def _verdict(scored: Scored) -> str:
+    return captions.verdict(scored.game, scored.players, scored.winners, scored.scores, scored.why)
+
+
+def _as_json(scored: Scored) -> dict[str, Json]:
+    game, state = scored.game, scored.state
+    return {
+        "file": scored.file,
+        "record": scored.number,
+        "line": scored.line,
+        "game": game.name,
+        "options": game.options,
+        "finished": scored.finished,
+        "result": spell_result(scored.winners, game.seats),
+        "scores": scored.scores,
+        **({"chips": game.chips(state)} if isinstance(game, Auctions) else {}),
+        "squares": game.itemise(state) if isinstance(game, Itemised) and not scored.reported else None,
+        "hands": None if scored.reported else game.view(state).get("hands"),
+        "tags": scored.tags,
+    }
+
+
+def _cells(scored: Scored) -> list[object]:
+    players, scores = dict(enumerate(scored.players)), dict(enumerate(scored.scores or ()))
+    result = spell_result(scored.winners, scored.game.seats)
+    seats = [cell for seat in _SEATS for cell in (players.get(seat), scores.get(seat))]
+    return [scored.file, scored.number, scored.game.name, scored.finished, result, *seats]

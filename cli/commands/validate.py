@@ -1,0 +1,132 @@
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+import click
+
+from kifu.cli import terminal
+from kifu.cli.inputs import Entry, Inputs, override_notes
+from kifu.cli.options import json_option, reads_records
+from kifu.cli.report import describe
+from kifu.cli.status import INVALID
+from kifu.cli.usage import Examples
+from kifu.core.abilities import Auctions
+from kifu.core.game import Json
+from kifu.core.words import counted
+from kifu.notation.header import Defaults
+from kifu.notation.reading import parse
+from kifu.notation.referee import Checked
+
+_BATCH_CHARACTERS = 50_000
+
+
+class _Task(NamedTuple):
+    defaults: Defaults
+    strict: bool
+    as_json: bool
+    paint: terminal.Paint
+
+
+class _Answer(NamedTuple):
+    output: str
+    is_game: bool
+    valid: bool
+    warnings: int
+    notes: list[tuple[str, str]]
+
+
+@click.command(
+    "validate",
+    cls=Examples,
+    epilog="""
+        kifu validate club.kifu
+        kifu validate --strict --quiet archive/ && echo clean
+        kifu validate --json games.kifu.gz | jq 'select(.valid | not) | .line'
+    """,
+)
+@click.option("--strict", is_flag=True, help="Count a warning as an error.")
+@click.option("--quiet", "-q", is_flag=True, help="Print nothing; the exit status tells.")
+@click.option("--jobs", "-j", type=click.IntRange(1, 256), default=1, metavar="N", help="Check in N processes.")
+@json_option
+@reads_records
+def command(inputs: Inputs, strict: bool, quiet: bool, jobs: int, as_json: bool) -> None:
+    """Check records against the rules, and say where and why one is wrong."""
+    task = _Task(inputs.defaults, strict, as_json, terminal.Paint(sys.stdout))
+    tally: Counter[str] = Counter()
+    for answer in _answers(task, inputs.entries(), jobs):
+        tally["valid" if answer.valid else "invalid"] += answer.is_game
+        tally["warnings"] += answer.warnings
+        if not answer.valid:
+            inputs.fail(INVALID)
+        if not quiet:
+            inputs.note(answer.notes)
+            if answer.output:
+                (terminal.tell if as_json and not answer.is_game else terminal.show)(answer.output)
+    records = tally["valid"] + tally["invalid"]
+    if not records:
+        inputs.fail(INVALID, None if quiet or inputs.status > INVALID else "no records found")
+    elif not (quiet or as_json):
+        warnings = f", {counted(tally['warnings'], 'warning')}" if tally["warnings"] else ""
+        terminal.show(
+            f"{counted(records, 'record')}: {tally['valid']:,} valid, {tally['invalid']:,} invalid{warnings}\n"
+        )
+
+
+def _answers(task: _Task, entries: Iterable[Entry], jobs: int) -> Iterator[_Answer]:
+    if jobs == 1:
+        return (_answer(task, entry) for entry in entries)
+    from kifu.cli.workers import in_order
+
+    return (answer for batch in in_order(partial(_answer_all, task), _batches(entries), jobs) for answer in batch)
+
+
+def _batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
+    batch: list[Entry] = []
+    size = 0
+    for entry in entries:
+        batch.append(entry)
+        size += len(entry.piece.source.text)
+        if size >= _BATCH_CHARACTERS or entry.piece.before_pause:
+            yield batch
+            batch, size = [], 0
+    yield batch
+
+
+def _answer_all(task: _Task, entries: list[Entry]) -> list[_Answer]:
+    return [_answer(task, entry) for entry in entries]
+
+
+def _answer(task: _Task, entry: Entry) -> _Answer:
+    record = parse(entry.piece)
+    checked = Checked(record, task.defaults)
+    findings = checked.findings if record.is_game else record.findings
+    warnings = sum(finding.severity == "warning" for finding in findings)
+    valid = len(findings) == (0 if task.strict else warnings)
+    if task.as_json and record.is_game:
+        from kifu.notation.json_writer import dump
+
+        output = dump(_as_json(entry, checked, valid)) + "\n"
+    else:
+        output = "".join(
+            describe(entry.file, record.source, each, checked.header.players, task.paint) for each in findings
+        )
+    return _Answer(output, record.is_game, valid, warnings, override_notes(entry.file, checked))
+
+
+def _as_json(entry: Entry, checked: Checked, valid: bool) -> dict[str, Json]:
+    game, kind = checked.game, checked.header.kind
+    return {
+        "file": entry.file,
+        "record": entry.number,
+        "line": checked.line,
+        "game": kind.name if kind else None,
+        "valid": valid,
+        "finished": checked.finished,
+        "result": checked.result,
+        "scores": checked.scores,
+        **({"chips": game.chips(checked.state)} if isinstance(game, Auctions) else {}),
+        "tags": checked.header.values,
+        "findings": [finding.as_json() for finding in checked.findings],
+    }

@@ -1,0 +1,1 @@
+"""Boards and scores as people see them."""

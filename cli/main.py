@@ -1,0 +1,88 @@
+"""The `kifu` command: finds the subcommand, and turns every way of ending into an exit status."""
+
+import gc
+import os
+import sys
+from importlib import import_module
+from typing import Any, NoReturn
+
+# Start-up makes many objects and no garbage, and looking for some would take a tenth of a short run.
+gc.disable()
+
+import click  # noqa: E402
+
+from kifu.cli import terminal  # noqa: E402
+from kifu.cli.status import INTERRUPTED, OK, TROUBLE  # noqa: E402
+from kifu.cli.usage import Examples  # noqa: E402
+
+gc.enable()
+
+COMMANDS = ("validate", "score", "replay", "moves", "fmt", "filter", "completion")
+
+
+class _Commands(Examples, click.Group):
+    """Imports only the command that runs."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        gc.disable()
+        command: click.Command = import_module(f"kifu.cli.commands.{cmd_name}").command
+        gc.freeze()
+        gc.enable()
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
+            from kifu.core.words import quoted, suggestion
+
+            ctx.fail(terminal.safe(f"there is no command {quoted(args[0])}; {suggestion(args[0], COMMANDS)}"))
+        return super().resolve_command(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        # Click would make status 1 of these, which here means an invalid record.
+        try:
+            return super().invoke(ctx)
+        except (KeyboardInterrupt, click.Abort):
+            _leave(INTERRUPTED)
+        except BrokenPipeError:
+            _leave(OK)
+        except OSError as error:
+            terminal.complain(f"{error.filename or 'cannot write the output'}: {error.strerror or error}")
+            _leave(TROUBLE)
+
+
+def _leave(status: int) -> NoReturn:
+    # Python flushes standard output on its way out, and would fail a second time.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    sys.exit(status)
+
+
+@click.group(
+    "kifu",
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="""
+        kifu validate club.kifu
+        kifu score                      (asks for a real board, rank by rank)
+        kifu replay --step club.kifu
+        kifu score --help
+    """,
+)
+@click.version_option(package_name="kifu", message="%(prog)s %(version)s")
+def kifu() -> None:
+    """Referee and scorekeeper for Chess Territorial, Urigel, Igel Ärgern, ChessNim and CheGo."""
+
+
+def main() -> None:
+    terminal.prepare()
+    kifu(prog_name="kifu")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,98 @@
+"""The options that several commands share."""
+
+import codecs
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+from click.shell_completion import CompletionItem
+
+from kifu.cli.inputs import Inputs
+from kifu.cli.terminal import safe
+from kifu.core.game import AnyGame
+from kifu.core.games.registry import GAMES, find_game
+from kifu.notation.header import Defaults
+from kifu.notation.settings import SETTING_NAMES, game_from, read_setting
+
+Handler = Callable[..., None]
+
+
+class Parsed(click.ParamType):  # type: ignore[type-arg, unused-ignore]  # generic only in recent versions of Click
+    """A value read by a function that raises ValueError."""
+
+    def __init__(self, name: str, read: Callable[[str], object], completions: tuple[str, ...] = ()) -> None:
+        self.name = name
+        self.read = read
+        self.completions = completions
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> object:
+        try:
+            return self.read(value) if isinstance(value, str) else value
+        except ValueError as error:
+            self.fail(safe(str(error)), param, ctx)
+
+    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[CompletionItem]:
+        return [CompletionItem(word) for word in self.completions if word.lower().startswith(incomplete.lower())]
+
+
+def _encoding(name: str) -> str:
+    try:
+        b" ".decode(name, "kifu.escape")
+    except (LookupError, UnicodeError):
+        raise ValueError(f"there is no text encoding {name!r}; try utf-8, utf-16, shift-jis or windows-1252") from None
+    # What people call Shift-JIS has Windows' extra characters.
+    known = codecs.lookup(name).name
+    return {"shift_jis": "cp932", "utf-8-sig": "utf-8"}.get(known, known)
+
+
+SETTING = Parsed("option=value", read_setting, tuple(f"{name}=" for name in SETTING_NAMES.values()))
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
+record_option = click.option("--record", "only", type=click.IntRange(min=1), metavar="N", help="Only the Nth record.")
+
+
+def require_game(defaults: Defaults) -> AnyGame:
+    try:
+        return game_from(defaults)
+    except ValueError as error:
+        raise click.BadParameter(safe(str(error)), param_hint="'--set'") from None
+
+
+def chooses_rules(handler: Handler) -> Handler:
+    """Adds --game and --set, and passes them on as `defaults`."""
+
+    @click.option(
+        "--game",
+        type=Parsed("name", find_game, tuple(kind.name for kind in GAMES)),
+        help=f"The game, where no tag says: {', '.join(kind.name for kind in GAMES)}.",
+    )
+    @click.option("--set", "settings", type=SETTING, multiple=True, help="A rule option, where no tag says.")
+    @wraps(handler)
+    def with_defaults(game: type[AnyGame] | None, settings: tuple[tuple[str, str], ...], **options: Any) -> None:
+        defaults = Defaults(game, dict(settings))
+        if game:
+            require_game(defaults)
+        handler(defaults=defaults, **options)
+
+    return with_defaults
+
+
+def reads_records(handler: Handler) -> Handler:
+    """Adds FILES and the options for reading them, passes them on as `inputs`, and exits with its status."""
+
+    @click.argument("files", nargs=-1, type=click.Path(readable=False, allow_dash=True))
+    @click.option("--encoding", type=Parsed("name", _encoding), help="The files' encoding, instead of a guess.")
+    @chooses_rules
+    @wraps(handler)
+    def with_inputs(files: tuple[str, ...], encoding: str | None, defaults: Defaults, **options: Any) -> None:
+        inputs = Inputs(files, defaults, encoding)
+        handler(inputs=inputs, **options)
+        click.get_current_context().exit(inputs.status)
+
+    return with_inputs
+
+
+def at_most_one(**flags: object) -> None:
+    given = [f"--{name.replace('_', '-')}" for name, value in flags.items() if value not in (None, False, ())]
+    if len(given) > 1:
+        raise click.UsageError(f"{' and '.join(given)} cannot be used together")

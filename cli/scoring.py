@@ -1,0 +1,140 @@
+"""What `score` scores: records, and positions from files or typed in."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+import click
+
+from kifu.cli import terminal
+from kifu.cli.inputs import Inputs, numbered, shown_name
+from kifu.cli.options import require_game
+from kifu.core.abilities import Itemised, Layout, Positions
+from kifu.core.game import AnyGame, Illegal
+from kifu.core.games.registry import make_game
+from kifu.notation.boundaries import starts_play
+from kifu.notation.decoding import Decoder
+from kifu.notation.findings import Source
+from kifu.notation.folding import fold
+from kifu.notation.positions import BadPosition, Found, is_position_line, read_fen, read_positions, read_rank
+from kifu.notation.reading import is_json, split_text, with_encoding_warning
+
+
+class Scored(NamedTuple):
+    file: str
+    number: int
+    line: int
+    game: AnyGame
+    state: Any
+    finished: bool
+    winners: tuple[int, ...]
+    scores: tuple[float, ...] | None
+    players: Sequence[str | None] = ()
+    tags: Mapping[str, str] = {}
+    why: str | None = None  # it stopped early
+    reported: bool = False
+
+    def under(self, changes: Mapping[str, str]) -> "Scored":
+        """The same position, scored by other rules. A result that did not come from the score stands."""
+        own = {name: value for name, value in changes.items() if any(name == each.name for each in self.game.schema)}
+        if not own or self.reported or not isinstance(self.game, Itemised):
+            return self
+        game = make_game(type(self.game), {**self.game.options, **own}, self.game.seats)
+        scores = game.scores(self.state) or ()
+        best = tuple(seat for seat, score in enumerate(scores) if score == max(scores))
+        return self._replace(game=game, scores=scores, winners=best if self.finished else self.winners)
+
+
+def from_files(inputs: Inputs) -> Iterator[Scored]:
+    for path in inputs.paths():
+        decoder = Decoder(inputs.encoding)
+        positions, texts = _holds_positions(decoder.decode(inputs.chunks(path)))
+        if positions:
+            yield from _positions(inputs, shown_name(path), read_positions(texts))
+            continue
+        for entry in numbered(path, with_encoding_warning(split_text(texts), decoder)):
+            if entry.piece.is_game and (checked := inputs.check(entry)).valid and checked.game:
+                header = checked.header
+                standing = checked.state, checked.finished, checked.winners, checked.scores
+                details = header.players, header.values, checked.early_end, checked.reported
+                yield Scored(entry.file, entry.number, checked.line, checked.game, *standing, *details)
+
+
+def from_fen(inputs: Inputs, fen: str) -> Iterator[Scored]:
+    source = Source(fen, fold(fen))
+    try:
+        found = Found(source, read_fen(fen))
+    except BadPosition as error:
+        found = Found(source, None, source.finding("bad-position", 0, str(error), len(fen)))
+    return _positions(inputs, "--fen", iter([found]))
+
+
+def from_keyboard(inputs: Inputs) -> Iterator[Scored]:
+    game = position_game(inputs)
+    terminal.tell(
+        "Sit on White's side, with a1 (dark) at your left. Type each rank from left to right, the far one first.\n"
+        "  White: K king, Q queen, X any other piece     Black: k, q, x     Empty: a dot, or 3 for three\n"
+        "  For example: x.xk3X\n"
+    )
+    rows = {rank: _ask_rank(rank) for rank in range(8, 0, -1)}
+    while True:
+        try:
+            yield _scored("board", 1, 1, game, Layout("".join(rows[rank] for rank in range(1, 9))))
+            return
+        except Illegal as refusal:
+            terminal.tell(f"That cannot be: {refusal.reason}.\n")
+        rank = click.prompt("Which rank is wrong", type=click.IntRange(1, 8), prompt_suffix="? ", err=True)
+        rows[rank] = _ask_rank(rank)
+
+
+def position_game(inputs: Inputs) -> AnyGame:
+    game = require_game(inputs.defaults)
+    if not isinstance(game, Positions):
+        raise click.UsageError(f"{game.name} is read from records only, not from positions")
+    return game
+
+
+def _ask_rank(rank: int) -> str:
+    while True:
+        try:
+            return read_rank(click.prompt(f"rank {rank}", err=True), rank)
+        except BadPosition as error:
+            terminal.tell(f"  {terminal.safe(str(error))}; type it again\n")
+
+
+def _positions(inputs: Inputs, file: str, found: Iterator[Found]) -> Iterator[Scored]:
+    game, number = position_game(inputs), 0
+    for source, layout, finding in found:
+        number += finding is None or finding.severity == "error"
+        try:
+            if layout:
+                yield _scored(file, number, source.line, game, layout)
+        except Illegal as refusal:
+            finding = source.finding(refusal.code, 0, refusal.reason, len(source.text))
+        inputs.report(file, source, [finding] if finding else [], [])
+
+
+def _scored(file: str, number: int, line: int, game: AnyGame, layout: Layout) -> Scored:
+    assert isinstance(game, Positions)
+    state = game.set_up(layout, to_play=False)
+    outcome = game.outcome(state)
+    return Scored(
+        file, number, line, game, state, bool(outcome), outcome.winners if outcome else (), game.scores(state)
+    )
+
+
+def _holds_positions(texts: Iterator[str]) -> tuple[bool, Iterator[str]]:
+    """Whichever comes first decides: a position, or the start of a record. Also gives the texts back."""
+    head: list[str] = []
+    in_comment = False
+    for text in texts:
+        head.append(text)
+        for line in map(str.strip, fold(text).split("\n")):
+            if not in_comment and is_position_line(line):
+                return True, chain(head, texts)
+            if line.startswith("[") or is_json(line) or (not in_comment and starts_play(line, 0)):
+                return False, chain(head, texts)
+            in_comment = (in_comment or line.startswith("{")) and "}" not in line
+        if sum(map(len, head)) > 1 << 20:
+            break
+    return False, chain(head, texts)

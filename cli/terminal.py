@@ -1,0 +1,64 @@
+"""Standard output and standard error: UTF-8, colour only on a terminal, and no stray control characters."""
+
+import io
+import os
+import re
+import sys
+import unicodedata
+from typing import Any, TextIO
+
+import click
+
+_CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+
+
+def prepare() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+
+
+def safe(text: str) -> str:
+    """Someone else's text, with each control character replaced by one visible one."""
+    return text if text.isprintable() else re.sub(_CONTROLS, "\ufffd", text)
+
+
+def width(text: str) -> int:
+    """In terminal cells."""
+    if text.isascii():
+        return len(text)
+    return sum(0 if unicodedata.combining(sign) else 1 + (unicodedata.east_asian_width(sign) in "WF") for sign in text)
+
+
+def padded(text: str, cells: int) -> str:
+    return text + " " * (cells - width(text))
+
+
+def show(text: str) -> None:
+    """Writes at once, since the reader of a pipe may be waiting for it."""
+    sys.stdout.write(text)
+    sys.stdout.flush()
+
+
+def show_data(text: str) -> None:
+    """Records and tables, which must stay exact unless a terminal is reading."""
+    show(safe(text.replace("\r\n", "\n")) if sys.stdout.isatty() else text)
+
+
+def tell(text: str) -> None:
+    sys.stderr.write(text)
+    sys.stderr.flush()
+
+
+def complain(message: str) -> None:
+    tell(f"kifu: {safe(message)}\n")
+
+
+class Paint:
+    """Styles text if colour is wanted on a stream."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self.on = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+    def __call__(self, text: str, **style: Any) -> str:
+        return click.style(text, **style) if self.on else text

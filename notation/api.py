@@ -1,0 +1,155 @@
+"""The public Python interface, exported by `kifu`. It trades in strings and plain values, and hides the rest."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from kifu.core.game import Illegal
+from kifu.core.games.registry import find_game
+from kifu.notation import record as written_record
+from kifu.notation.canonical import canonical, record_of
+from kifu.notation.decoding import Decoder
+from kifu.notation.folding import fold
+from kifu.notation.forms import FORMS, Joiner, written
+from kifu.notation.grammar import is_one
+from kifu.notation.header import Defaults
+from kifu.notation.json_parsing import tag_fault
+from kifu.notation.reading import parse as parse_one
+from kifu.notation.reading import read_pieces, split_text
+from kifu.notation.referee import Checked
+from kifu.notation.results import spell_result
+from kifu.notation.settings import game_from, read_setting
+from kifu.notation.snapshot import snapshot
+from kifu.notation.sources import read_path
+from kifu.notation.spelling import read_action
+from kifu.notation.splitting import Piece
+
+
+class Record:
+    """One game as it is written, legal or not. Records come from `read`, `parse` and `Game.record`."""
+
+    def __init__(self, _written: written_record.Record) -> None:
+        self._written = _written
+
+    @property
+    def tags(self) -> dict[str, str]:
+        return {tag.name: tag.value for tag in self._written.tags}
+
+    @property
+    def moves(self) -> list[str]:
+        """The main line, spelt as in the record."""
+        return [move.word for move in self._written.main.moves]
+
+    def __repr__(self) -> str:
+        return f"<kifu.Record {self.tags!r}, {len(self.moves)} actions>"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    severity: str
+    code: str
+    line: int
+    column: int
+    message: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    valid: bool
+    finished: bool
+    result: str
+    scores: list[float] | None
+    findings: list[Finding]
+
+
+class IllegalAction(ValueError):
+    """`code` is the finding's code, and `str()` gives the reason."""
+
+    code: str
+
+
+def read(path: str | os.PathLike[str], *, encoding: str | None = None) -> Iterator[Record]:
+    """The records of a file in either form, one at a time. Raises OSError, but nothing for a bad record."""
+    return _records(read_pieces(read_path(path), Decoder(encoding)))
+
+
+def parse(text: str) -> Iterator[Record]:
+    """Like `read`, from a string."""
+    return _records(split_text([text]))
+
+
+def check(record: Record) -> Verdict:
+    checked = Checked(record._written)
+    return Verdict(
+        valid=checked.valid,
+        finished=checked.finished,
+        result=checked.result,
+        scores=None if checked.scores is None else list(checked.scores),
+        findings=[
+            Finding(severity=each.severity, code=each.code, line=each.line, column=each.column, message=each.message)
+            for each in checked.findings
+        ],
+    )
+
+
+def write(records: Iterable[Record], *, to: str = "kifu") -> str:
+    """The records in canonical form, as `kifu` text or `jsonl`. Raises ValueError for an invalid one."""
+    if to not in FORMS:
+        raise ValueError(f"records are written as {' or '.join(FORMS)}, not {to!r}")
+    joiner, texts = Joiner(to), []
+    for number, record in enumerate(records, 1):
+        checked = Checked(record._written)
+        for error in checked.errors:
+            raise ValueError(f"record {number} is invalid: line {error.line}: {error.message}")
+        texts.append(joiner.next(written(canonical(checked), to)))
+    return "".join(texts)
+
+
+class Game:
+    """A game in progress. Raises ValueError for an unknown game or option."""
+
+    def __init__(self, name: str = "Territorial", options: Mapping[str, object] | None = None) -> None:
+        settings = dict(read_setting(f"{option}={value}") for option, value in (options or {}).items())
+        self._rules = game_from(Defaults(find_game(name), settings))
+        self._state = self._rules.start()
+        self._actions: list[Any] = []
+
+    @property
+    def state(self) -> dict[str, Any]:
+        """The same object as in `kifu replay --json`."""
+        return snapshot(self._rules, self._state)
+
+    @property
+    def result(self) -> str:
+        outcome = self._rules.outcome(self._state)
+        return spell_result(outcome.winners if outcome else (), self._rules.seats)
+
+    def legal(self) -> list[str]:
+        """Rolls and `skip` included. Empty once the game is over."""
+        return [str(action) for action in self._rules.legal(self._state)]
+
+    def play(self, action: str) -> None:
+        """One action, in any spelling. Raises IllegalAction, and then nothing has changed."""
+        word = fold(action).strip()
+        try:
+            if not is_one("ACTION", word):
+                raise Illegal("syntax", f"{action!r} is not an action")
+            known = read_action(word, self._rules.family)
+            self._state = self._rules.play(self._state, known)
+        except Illegal as refusal:
+            error = IllegalAction(refusal.reason)
+            error.code = refusal.code
+            raise error from None
+        self._actions.append(known)
+
+    def record(self, tags: Mapping[str, str] | None = None) -> Record:
+        """The game so far. Raises ValueError for a tag that cannot be written."""
+        for name, value in (tags or {}).items():
+            if fault := tag_fault(name, value):
+                raise ValueError(fault)
+        return Record(record_of(self._rules, self._actions, tags or {}))
+
+
+def _records(pieces: Iterable[Piece]) -> Iterator[Record]:
+    return (Record(parse_one(piece)) for piece in pieces if piece.is_game)

@@ -1,0 +1,74 @@
+"""What is wrong with a record, and where."""
+
+from bisect import bisect_right
+from typing import Any, NamedTuple
+
+from kifu.core.actions import Action
+from kifu.core.game import AnyGame, Json
+
+WARNINGS = frozenset(
+    {"early-result", "unfinished", "missing-result", "round-number", "misspelt-tag", "stray-text", "encoding"}
+)
+
+
+class Scene(NamedTuple):
+    """An illegal action and the state that refused it."""
+
+    game: AnyGame
+    state: Any
+    action: Action
+
+
+class Finding(NamedTuple):
+    code: str
+    line: int
+    column: int
+    message: str
+    width: int = 1
+    scene: Scene | None = None
+
+    @property
+    def severity(self) -> str:
+        return "warning" if self.code in WARNINGS else "error"
+
+    def as_json(self) -> dict[str, Json]:
+        place = {"line": self.line, "column": self.column}
+        return {"severity": self.severity, "code": self.code, **place, "message": self.message}
+
+
+class Source:
+    """A stretch of a file. Offsets count from its first character."""
+
+    __slots__ = ("_line_starts", "column", "folded", "line", "text")
+
+    def __init__(self, text: str = "", folded: str = "", line: int = 1, column: int = 1) -> None:
+        self.text = text
+        self.folded = folded
+        self.line = line
+        self.column = column
+        self._line_starts: list[int] = []
+
+    def locate(self, offset: int) -> tuple[int, int]:
+        starts = self._starts()
+        row = bisect_right(starts, offset) - 1
+        unseen = offset > starts[row] and self.text[starts[row]] == "\ufeff"
+        return self.line + row, offset - starts[row] - unseen + (1 if row else self.column)
+
+    def line_of(self, offset: int) -> int:
+        return self.line + self.folded.count("\n", 0, offset)
+
+    def excerpt(self, line: int) -> tuple[str, int]:
+        """As much of a line as lies in this stretch, and the column where that begins."""
+        starts, row = [*self._starts(), len(self.text)], line - self.line
+        text = self.text[starts[row] : starts[row + 1]].rstrip("\r\n").removeprefix("\ufeff")
+        return text, 1 if row else self.column
+
+    def finding(self, code: str, offset: int, message: str, width: int = 1, scene: Scene | None = None) -> Finding:
+        return Finding(code, *self.locate(offset), message, width, scene)
+
+    def _starts(self) -> list[int]:
+        if not self._line_starts:
+            self._line_starts.append(0)
+            while found := self.folded.find("\n", self._line_starts[-1]) + 1:
+                self._line_starts.append(found)
+        return self._line_starts

@@ -1,0 +1,69 @@
+"""The Lark parser for kifu.lark, and its terminals for those who need a single one."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from lark import Lark
+from lark.common import LexerConf
+from lark.lexer import Lexer
+
+FLAGS = re.IGNORECASE | re.ASCII
+UNKNOWN = "UNKNOWN"
+
+
+class Lexeme:
+    """Stands in for lark.Token, which takes four times as long to make."""
+
+    __slots__ = ("at", "text", "type")
+    # Lark copies these from the last token to its end marker.
+    start_pos = end_pos = line = column = end_line = end_column = None
+
+    def __init__(self, kind: str, text: str, at: int) -> None:
+        self.type = kind
+        self.text = text
+        self.at = at
+
+
+class _GrammarLexer(Lexer):
+    """Unlike Lark's own lexers, this one counts no lines and spends no turn on spaces."""
+
+    def __init__(self, conf: LexerConf) -> None:
+        """The terminals are fetched on first use, by `_any_terminal`."""
+
+    def lex(self, text: str) -> Iterator[Any]:  # type: ignore[override]  # the interface for custom lexers
+        return lexemes(text)
+
+
+@cache
+def parser() -> Lark:
+    with open(os.path.join(os.path.dirname(__file__), "kifu.lark"), encoding="utf-8") as grammar:
+        return Lark(grammar.read(), start="record", parser="lalr", lexer=_GrammarLexer)
+
+
+@cache
+def _any_terminal() -> re.Pattern[str]:
+    ignored = parser().ignore_tokens
+    names = [each.name for each in parser().terminals if each.name not in ignored]
+    names.sort(key=lambda name: name != "ACTION")  # the commonest first; no two overlap
+    choices = "|".join(f"(?P<{name}>{terminal(name)})" for name in names)
+    return re.compile(rf"(?:{'|'.join(map(terminal, ignored))})?+(?:{choices}|(?P<{UNKNOWN}>(?s:.))|\Z)", FLAGS)
+
+
+def lexemes(text: str, start: int = 0) -> Iterator[Lexeme]:
+    for match in _any_terminal().finditer(text, start):
+        if kind := match.lastgroup:
+            yield Lexeme(kind, match[kind], match.start(kind))
+
+
+def terminal(name: str) -> str:
+    """A terminal's regular expression, to be compiled with FLAGS."""
+    return f"(?:{parser().get_terminal(name).pattern.to_regexp()})"
+
+
+def is_one(kind: str, text: str) -> bool:
+    """Whether the whole text is one such terminal."""
+    first = next(lexemes(text), None)
+    return first is not None and first.type == kind and first.text == text

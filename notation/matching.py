@@ -1,0 +1,96 @@
+"""Whether a record is one that is wanted, or one that was seen before."""
+
+import hashlib
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from kifu.core.abilities import Symmetric, Symmetry
+from kifu.core.actions import SKIP
+from kifu.core.games.registry import UnknownGame, find_game
+from kifu.core.words import quoted
+from kifu.notation.folding import fold
+from kifu.notation.header import SEATS
+from kifu.notation.parsing import parse_actions
+from kifu.notation.positions import read_fen
+from kifu.notation.referee import Checked
+from kifu.notation.results import read_result, spell_result
+from kifu.notation.spelling import read_action
+
+
+class Criteria(NamedTuple):
+    players: Sequence[str]
+    tags: Sequence[tuple[str, str]]
+    results: Sequence[str]
+    opening: Sequence[str]
+
+    def match(self, checked: Checked) -> bool:
+        names = {_plain(name) for name in checked.header.players if name}
+        return (
+            all(_plain(player) in names for player in self.players)
+            and all(_has_tag(checked, name, value) for name, value in self.tags)
+            and (not self.results or checked.result in self.results)
+            and (not self.opening or _opens_with(checked, self.opening))
+        )
+
+
+def read_tag(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not (name and equals):
+        raise ValueError(f"{quoted(text)} is not a tag and its value; write Name=value")
+    return name.strip(), value
+
+
+def read_wanted_result(text: str) -> str:
+    seats = max(2, fold(text).count("-") + 1)
+    return spell_result(read_result(text, seats), seats)
+
+
+def read_opening(text: str) -> tuple[str, ...]:
+    record = parse_actions(text)
+    for finding in record.findings:
+        raise ValueError(finding.message)
+    return tuple(move.word for move in record.main.moves)
+
+
+def identity(checked: Checked) -> bytes | None:
+    """Equal for games with the same rules and moves, under the game's symmetries. None if no move is known."""
+    game, actions, tags = checked.game, checked.played.actions, checked.header.tags
+    if game is None or not actions:
+        return None
+    cells = read_fen(tags["FEN"].value).cells if "FEN" in tags else ""
+    images = (
+        (symmetry.cells(cells) if cells else "") + " ".join([str(symmetry.action(action)) for action in actions])
+        for symmetry in (game.symmetries() if isinstance(game, Symmetric) else [Symmetry(lambda action: action)])
+    )
+    description = game.name, game.seats, sorted(game.options.items()), min(images)
+    return hashlib.blake2b(repr(description).encode(), digest_size=16).digest()
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold().strip()
+
+
+def _has_tag(checked: Checked, name: str, value: str) -> bool:
+    """The game, its options and the result match by meaning, so also where the record leaves them out."""
+    header, game, key = checked.header, checked.game, _plain(name)
+    if key in ("game", "variant") and header.kind:
+        try:
+            return find_game(value) is header.kind
+        except UnknownGame:
+            return False
+    tags = {_plain(tag.name): tag.value for tag in checked.record.tags}
+    if game:
+        for option in game.schema:
+            if option.name.lower() == key:
+                return option.agree(value, tags.get(key) or game.options.get(option.name, option.default))
+        tags |= {SEATS.lower(): str(game.seats)} | ({"result": checked.result} if checked.valid else {})
+    tags |= {_plain(known): tag.value for known, tag in header.tags.items() if _plain(known) not in tags}
+    return key in tags and _plain(tags[key]) == _plain(value)
+
+
+def _opens_with(checked: Checked, opening: Sequence[str]) -> bool:
+    if checked.game is None:
+        return False
+    wanted = [action for word in opening if (action := read_action(word, checked.game.family)) != SKIP]
+    return [action for action in checked.played.actions if action != SKIP][: len(wanted)] == wanted
