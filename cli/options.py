@@ -6,7 +6,6 @@ from functools import wraps
 from typing import Any
 
 import click
-from click.shell_completion import CompletionItem
 
 from kifu.cli.inputs import Inputs
 from kifu.cli.terminal import safe
@@ -32,7 +31,9 @@ class Parsed(click.ParamType):  # type: ignore[type-arg, unused-ignore]  # gener
         except ValueError as error:
             self.fail(safe(str(error)), param, ctx)
 
-    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[CompletionItem]:
+    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[Any]:
+        from click.shell_completion import CompletionItem
+
         return [CompletionItem(word) for word in self.completions if word.lower().startswith(incomplete.lower())]
 
 

@@ -12,7 +12,7 @@ from kifu.notation.canonical import canonical, record_of
 from kifu.notation.decoding import Decoder
 from kifu.notation.folding import fold
 from kifu.notation.forms import FORMS, Joiner, written
-from kifu.notation.grammar import is_one
+from kifu.notation.grammar import is_action
 from kifu.notation.header import Defaults
 from kifu.notation.json_parsing import tag_fault
 from kifu.notation.reading import parse as parse_one
@@ -133,7 +133,7 @@ class Game:
         """One action, in any spelling. Raises IllegalAction, and then nothing has changed."""
         word = fold(action).strip()
         try:
-            if not is_one("ACTION", word):
+            if not is_action(word):
                 raise Illegal("syntax", f"{action!r} is not an action")
             known = read_action(word, self._rules.family)
             self._state = self._rules.play(self._state, known)

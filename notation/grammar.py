@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
@@ -9,6 +10,8 @@ from typing import Any
 from lark import Lark
 from lark.common import LexerConf
 from lark.lexer import Lexer
+
+from kifu.notation.cache import cache_folder
 
 FLAGS = re.IGNORECASE | re.ASCII
 UNKNOWN = "UNKNOWN"
@@ -39,15 +42,19 @@ class _GrammarLexer(Lexer):
 
 @cache
 def parser() -> Lark:
+    # Building the tables is a sixth of a one-game run. Lark rebuilds them if the grammar or its own version changes.
+    # Its default place is the shared temporary folder, where another user could plant a pickle.
+    folder = cache_folder()
+    tables = os.path.join(folder, "parser-{}.{}.pickle".format(*sys.version_info)) if folder else False
     with open(os.path.join(os.path.dirname(__file__), "kifu.lark"), encoding="utf-8") as grammar:
-        return Lark(grammar.read(), start="record", parser="lalr", lexer=_GrammarLexer)
+        return Lark(grammar.read(), start="record", parser="lalr", lexer=_GrammarLexer, cache=tables)
 
 
 @cache
 def _any_terminal() -> re.Pattern[str]:
-    ignored = parser().ignore_tokens
+    ignored = parser().lexer_conf.ignore
     names = [each.name for each in parser().terminals if each.name not in ignored]
-    names.sort(key=lambda name: name != "ACTION")  # the commonest first; no two overlap
+    names.sort(key=lambda name: name != "ACTION")  # it may begin with a NUMBER; no others overlap
     choices = "|".join(f"(?P<{name}>{terminal(name)})" for name in names)
     return re.compile(rf"(?:{'|'.join(map(terminal, ignored))})?+(?:{choices}|(?P<{UNKNOWN}>(?s:.))|\Z)", FLAGS)
 
@@ -61,6 +68,11 @@ def lexemes(text: str, start: int = 0) -> Iterator[Lexeme]:
 def terminal(name: str) -> str:
     """A terminal's regular expression, to be compiled with FLAGS."""
     return f"(?:{parser().get_terminal(name).pattern.to_regexp()})"
+
+
+def is_action(text: str) -> bool:
+    """Whether the whole text is one action, without a round number."""
+    return is_one("ACTION", text) and "." not in text
 
 
 def is_one(kind: str, text: str) -> bool:

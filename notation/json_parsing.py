@@ -8,7 +8,7 @@ from kifu.core.words import quoted
 from kifu.notation import limits
 from kifu.notation.boundaries import survives_as_comment
 from kifu.notation.folding import fold, with_lf
-from kifu.notation.grammar import is_one
+from kifu.notation.grammar import is_action, is_one
 from kifu.notation.record import Line, Move, Record, Tag, Word
 from kifu.notation.splitting import Piece
 from kifu.notation.syntax_errors import undecodable
@@ -122,7 +122,7 @@ class _Reader:
             self.actions += 1
             if self.actions > limits.MAX_ACTIONS:
                 raise _Unreadable(limits.TOO_MANY_ACTIONS, at, "too-large")
-            if not is_one("ACTION", word):
+            if not is_action(word):
                 raise _Unreadable(f'{quoted(written)} is not an action; "moves" holds one a string, such as "N@f3"', at)
             line.moves.append(Move(word, at))
         for note in self._items(holder, "notes", _Object):

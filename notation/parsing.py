@@ -123,7 +123,13 @@ class _Builder:
                 continue
             kind = child.type
             if kind == "ACTION":
-                moves.append(Move(child.text, child.at, marks or ()))
+                word, at = child.text, child.at
+                if "." in word:
+                    number, _, word = word.partition(".")
+                    marks.append(Word(number + ".", at))
+                    word = word.lstrip()
+                    at += len(child.text) - len(word)
+                moves.append(Move(word, at, marks or ()))
                 if marks:
                     marks = []
             elif kind == "GLYPH":

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from kifu.core.abilities import Auctions, ImpliedSkips
@@ -37,6 +38,7 @@ class Played:
         return list({move: index for index, move in enumerate(self.moves, 1) if move}.items())
 
 
+@lru_cache(maxsize=256)
 def round_number(turn: Turn) -> str:
     return f"{turn.round}." if turn.opens and not turn.mover else f"{turn.round}..."
 
@@ -69,9 +71,10 @@ class Player:
     def play(self, line: Line, state: Any, parent: tuple[Played, int] | None = None) -> Played:
         """Stops at the line's first illegal action."""
         played, skips, play, family = Played(line, state, parent), self._skips, self.game.play, self.game.family
+        states, actions, moves = played.states, played.actions, played.moves
         for move in line.moves:
             action = read_action(move.word, family)
-            branch = len(played.actions)
+            branch = len(actions)
             if skips and skips.implies_skip(state, action):
                 played.add(SKIP, None, state := play(state, SKIP))
             if move.marks:
@@ -81,7 +84,10 @@ class Player:
                     for part in self.game.spell_out(state, action):
                         played.add(part, move, state := play(state, part))
                 else:
-                    played.add(action, move, state := play(state, action))
+                    # The hottest line of a check: `played.add`, without the call.
+                    states.append(state := play(state, action))
+                    actions.append(action)
+                    moves.append(move)
             except Illegal as refusal:
                 self._refuse(played, move, action, refusal)
                 return played

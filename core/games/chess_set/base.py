@@ -3,6 +3,7 @@
 import re
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import ClassVar, NamedTuple
 
 from kifu.core.abilities import Symmetric, Symmetry
@@ -55,7 +56,10 @@ class Position(NamedTuple):
             letter, pieces, hands = piece.lower(), (white, black | 1 << index), (hands[0], hand)
         else:
             letter, pieces, hands = piece, (white | 1 << index, black), (hand, hands[1])
-        return Position(f"{cells[:index]}{letter}{cells[index + 1 :]}", pieces, hands, ply + 1, captures)
+        # This is Position(...), at half the cost.
+        return tuple.__new__(
+            Position, (f"{cells[:index]}{letter}{cells[index + 1 :]}", pieces, hands, ply + 1, captures, 0)
+        )
 
     def describe(self, index: int) -> str:
         letter = self.cells[index]
@@ -114,10 +118,7 @@ class ChessSetGame(Symmetric):
         return Position(EMPTY * 64, (0, 0), (self.hand, self.hand), 0)
 
     def turn(self, state: Position) -> Turn:
-        side = state.ply & 1
-        if self.is_over(state):
-            return Turn(None, state.ply // 2 + 1, side, True, "nothing")
-        return Turn(side, state.ply // 2 + 1, side, True, "placement")
+        return _turn(state.ply, self.is_over(state))
 
     def play(self, state: Position, action: Action) -> Position:
         # Whether the game is over is asked only after a refusal, since a legal action shows that it is not.
@@ -164,6 +165,11 @@ class ChessSetGame(Symmetric):
         if state.cells[index] != EMPTY:
             filled = Cause("it was placed", lambda earlier: earlier.cells[index] != EMPTY)
             raise Illegal("occupied", f"{SQUARES[index]} is taken by {state.describe(index).split(' on ')[0]}", filled)
+
+
+@lru_cache(maxsize=256)
+def _turn(ply: int, over: bool) -> Turn:
+    return Turn(None if over else ply & 1, ply // 2 + 1, ply & 1, True, "nothing" if over else "placement")
 
 
 def placements(piece: str, squares: int) -> list[Action]:

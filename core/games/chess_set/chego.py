@@ -17,13 +17,13 @@ from kifu.core.games.chess_set.base import (
     piece_name,
 )
 from kifu.core.games.chess_set.bitboards import SQUARES, indices, names, reach
-from kifu.core.options import choice
+from kifu.core.options import Option, choice
 from kifu.core.words import listed
 
 
 class CheGo(ChessSetGame, Itemised[Position]):
     name: ClassVar[str] = "CheGo"
-    schema = (PIECES, choice("Control", "majority", "sole"))
+    schema: ClassVar[tuple[Option, ...]] = (PIECES, choice("Control", "majority", "sole"))
 
     def place(self, state: Position, piece: str, index: int) -> Position:
         if self.is_over(state):

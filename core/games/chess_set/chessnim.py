@@ -7,6 +7,7 @@ from kifu.core.actions import Action, PlacePiece
 from kifu.core.game import Illegal, Json, Outcome
 from kifu.core.games.chess_set.base import PIECES, SIDES, ChessSetGame, Position, kinds_in, piece_name
 from kifu.core.games.chess_set.bitboards import SQUARES, indices, names
+from kifu.core.options import Option
 from kifu.core.words import counted
 
 
@@ -19,7 +20,7 @@ def free_squares(state: Position) -> int:
 
 class ChessNim(ChessSetGame):
     name: ClassVar[str] = "ChessNim"
-    schema = (PIECES,)
+    schema: ClassVar[tuple[Option, ...]] = (PIECES,)
 
     def place(self, state: Position, piece: str, index: int) -> Position:
         self.require_piece_and_room(state, piece, index)

@@ -8,6 +8,7 @@ from kifu.core.abilities import Itemised, Layout, Positions, Symmetry
 from kifu.core.actions import PASS, Action
 from kifu.core.game import Illegal, Json
 from kifu.core.games.chess_set import symmetries
+from kifu.core.games.chess_set.anchors import is_anchored
 from kifu.core.games.chess_set.base import (
     PIECE_NAMES,
     SIDES,
@@ -17,14 +18,11 @@ from kifu.core.games.chess_set.base import (
     piece_name,
     placements,
 )
-from kifu.core.games.chess_set.bitboards import ALL, EDGE, FIRST_STEPS, SQUARES, indices, king_steps, names, reach
+from kifu.core.games.chess_set.bitboards import ALL, EDGE, FIRST_STEPS, SQUARES, indices, names, reach
 from kifu.core.games.chess_set.set_up import position_from
 from kifu.core.games.chess_set.territory import Territory, territory
 from kifu.core.options import Option, choice
 from kifu.core.words import quoted
-
-# A pawn's square is reached by a high piece if that piece, standing on the pawn's square, would reach it back.
-_PAWN_ANCHORS = (("K", "KQ"), ("R", "RQ"), ("B", "BQ"), ("N", "N"))
 
 
 def _canonical_komi(text: str) -> str:
@@ -35,8 +33,8 @@ def _canonical_komi(text: str) -> str:
 
 class Territorial(ChessSetGame, Positions[Position], Itemised[Position]):
     name: ClassVar[str] = "Territorial"
-    aliases = ("Chess Territorial", "チェス・テリトリアル", "チェステリトリアル")
-    schema = (
+    aliases: ClassVar[tuple[str, ...]] = ("Chess Territorial", "チェス・テリトリアル", "チェステリトリアル")
+    schema: ClassVar[tuple[Option, ...]] = (
         choice("Adjacency", "orthogonal", "all"),
         choice("Link", "territory", "pieces"),
         choice("KingRule", "edge", "free"),
@@ -65,7 +63,7 @@ class Territorial(ChessSetGame, Positions[Position], Itemised[Position]):
         elif len(hand) == 2 and piece not in self._allowed(hand, side):
             reason = f"{SIDES[side]} may not keep the queen for last, so the queen goes before the {PIECE_NAMES[piece]}"
             raise Illegal("queen-last", reason)
-        elif not _anchored(state, piece, index):
+        elif not is_anchored(state.cells, piece, side, index):
             raise Illegal("no-anchor", _why_unanchored(piece, side, index))
         return state.placed(piece, index)
 
@@ -124,10 +122,11 @@ class Territorial(ChessSetGame, Positions[Position], Itemised[Position]):
 
     def _can_place(self, state: Position, side: int) -> bool:
         """A line has an empty square only if its first one is empty, so single steps settle this."""
-        hand, own, empty = state.hands[side], state.pieces[side], state.empty
+        hand, own = state.hands[side], state.pieces[side]
         if "K" in hand or "X" in hand:
             return True
-        if len(hand) > 2 and "P" in hand and king_steps(1 << state.cells.index("k" if side else "K")) & empty:
+        empty = ~(own | state.pieces[1 - side])
+        if len(hand) > 2 and "P" in hand and reach("K", state.cells.index("Kk"[side]), 0) & empty:
             return True
         for piece in self._allowed(hand, side):
             if piece != "P":
@@ -139,23 +138,6 @@ class Territorial(ChessSetGame, Positions[Position], Itemised[Position]):
                 if steps and steps(1 << index) & empty:
                     return True
         return False
-
-
-def _anchored(state: Position, piece: str, index: int) -> bool:
-    """Rules 2 and 3."""
-    white, black = state.pieces
-    own = black if state.ply & 1 else white
-    if piece != "P":
-        return bool(reach(piece, index, white | black) & own)
-    for looker, anchors in _PAWN_ANCHORS:
-        seen = reach(looker, index, white | black) & own
-        while seen:
-            other = seen.bit_length() - 1
-            kind = state.cells[other].upper()
-            if kind in anchors:
-                return True
-            seen ^= 1 << other
-    return False
 
 
 def _why_unanchored(piece: str, side: int, index: int) -> str:

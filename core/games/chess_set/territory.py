@@ -1,5 +1,6 @@
 """Territorial's score (rules 6 and 7)."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from kifu.core.games.chess_set.base import Position
@@ -16,6 +17,7 @@ class Territory(NamedTuple):
         return self.pieces.bit_count() + self.empty.bit_count() + self.doubled.bit_count()
 
 
+@lru_cache(maxsize=4)  # the outcome, the scores and their items are asked for in a row
 def territory(state: Position, side: int, *, diagonals: bool, through_empty: bool) -> Territory:
     pieces = state.pieces[side]
     next_to = king_steps(pieces) if diagonals else orthogonal_steps(pieces)

@@ -13,8 +13,13 @@ from kifu.core.words import listed
 
 class Igel(RaceGame):
     name: ClassVar[str] = "Igel"
-    aliases = ("Igel Ärgern", "Igel Aergern", "Hedgehogs in a Hurry")
-    schema = (number("Lanes", 6, 3, 6), COLUMNS, PITS, Option("Rules", "none", canonical_powers))
+    aliases: ClassVar[tuple[str, ...]] = ("Igel Ärgern", "Igel Aergern", "Hedgehogs in a Hurry")
+    schema: ClassVar[tuple[Option, ...]] = (
+        number("Lanes", 6, 3, 6),
+        COLUMNS,
+        PITS,
+        Option("Rules", "none", canonical_powers),
+    )
 
     def start(self) -> Race:
         powers = frozenset(powers_in(self.settings["Rules"]))

@@ -22,8 +22,8 @@ AUCTION_FACE = 6
 
 class Urigel(RaceGame, Auctions[Race]):
     name: ClassVar[str] = "Urigel"
-    aliases = ("Project Urigel",)
-    schema = (
+    aliases: ClassVar[tuple[str, ...]] = ("Project Urigel",)
+    schema: ClassVar[tuple[Option, ...]] = (
         number("Lanes", 5, 3, 5),
         COLUMNS,
         PITS,
