@@ -83,7 +83,7 @@ class Frames:
         state = self.played.states[self.stops[count]]
         turn, scores = self.game.turn(state), self.game.scores(state)
         score = f"; score {spell_scores(scores)}" if scores else ""
-        return f"Next: {seat_labels(self.game, self.players)[turn.seat or 0]}, {turn.awaits}{score}\n"
+        return f"{captions.awaited(self.game, self.players, turn)}{score}\n"
 
     def _ending(self) -> str:
         checked = self.checked

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from textwrap import indent
 
 from kifu.cli.terminal import Paint, safe, width
+from kifu.core.actions import PlacePiece
 from kifu.notation.findings import Finding, Scene, Source
 
 _MARGIN = "    "
@@ -40,4 +41,5 @@ def describe_scene(scene: Scene, players: Sequence[str | None], paint: Paint) ->
     game, state, action = scene
     near = nearest(action, game.legal(state))
     board = draw_board(game, state, players, paint, focus=action, offers=near)
-    return board + (f"Nearest legal: {' '.join(map(str, near))}\n" if near else "")
+    marked = " (marked +)" if any(isinstance(each, PlacePiece) for each in near) else ""
+    return board + (f"Nearest legal{marked}: {' '.join(map(str, near))}\n" if near else "")

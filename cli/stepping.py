@@ -1,7 +1,10 @@
 """Walking through a game with the keyboard."""
 
+import os
 import re
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import click
 
@@ -16,7 +19,7 @@ _KEYS = {
     "last turn": ("\x1b[A", "\x1bOA", "\xe0H", "k"),
     "start": ("\x1b[H", "\x1bOH", "\x1b[1~", "\xe0G", "g"),
     "end": ("\x1b[F", "\x1bOF", "\x1b[4~", "\xe0O", "G"),
-    "quit": ("q", "Q", "\x1b"),
+    "quit": ("q", "Q", "\x1b", "\x04"),
 }
 _MEANINGS = {key: meaning for meaning, keys in _KEYS.items() for key in keys}
 
@@ -26,12 +29,11 @@ def step_through(frames: Frames, start: int) -> None:
         raise click.UsageError("--step needs a terminal; without one, use --at N")
     turn_ends = [0, *(span.stop for span in frames.turns())]
     at = start
-    terminal.show("\x1b[?1049h\x1b[?25l")  # the alternate screen, without a cursor
-    try:
+    with _full_screen() as read_keys:
         while True:
             terminal.show(f"\x1b[H\x1b[2J{frames.at(at)}\n{at}/{frames.last}   {_HELP}\n")
             # A held key delivers several presses in one read.
-            for key in re.findall("\x1b[\\[O][0-9]*.|\xe0.|.", click.getchar(), re.DOTALL):
+            for key in re.findall("\x1b[\\[O][0-9]*.|\xe0.|.", read_keys() or "q", re.DOTALL):
                 if _MEANINGS.get(key) == "quit":
                     return
                 at = {
@@ -42,7 +44,25 @@ def step_through(frames: Frames, start: int) -> None:
                     "start": 0,
                     "end": frames.last,
                 }.get(_MEANINGS.get(key, ""), at)
-    except EOFError:
-        return
+
+
+@contextmanager
+def _full_screen() -> Iterator[Callable[[], str]]:
+    terminal.show("\x1b[?1049h\x1b[?25l")  # the alternate screen, without a cursor
+    try:
+        if sys.platform == "win32":
+            yield click.getchar
+            return
+        import termios
+        import tty
+
+        # click.getchar would drop the keys that are pressed while a frame is drawn.
+        with open("/dev/tty", "rb", buffering=0) as keyboard:
+            usual = termios.tcgetattr(keyboard)
+            try:
+                tty.setcbreak(keyboard)
+                yield lambda: os.read(keyboard.fileno(), 256).decode(errors="ignore")
+            finally:
+                termios.tcsetattr(keyboard, termios.TCSADRAIN, usual)
     finally:
         terminal.show("\x1b[?25h\x1b[?1049l")

@@ -132,7 +132,8 @@ def _label(line: str) -> tuple[str, str]:
 
 
 def _is_fen(line: str) -> bool:
-    return bool(re.match(_FEN_LINE, line)) and "://" not in line
+    """Not an address, nor the file name above a board that kifu printed."""
+    return bool(re.match(_FEN_LINE, line)) and ":" not in line
 
 
 def _is_row(line: str) -> bool:

@@ -21,7 +21,7 @@ def write_text(record: Record) -> str:
         words += [*_comments(record.closing_comments), *closing]
     else:
         words += [_BREAK] * race + [" ".join([*closing, *map(_comment, record.closing_comments)])]
-    return tags + "\n" * bool(tags) + _wrapped(words)
+    return tags + "\n" * bool(tags) + _wrapped(words, whole_rounds=race)
 
 
 def glyph_sign(glyph: int) -> str:
@@ -73,10 +73,14 @@ def _words(line: Line, rounds_a_line: int) -> Iterator[str]:
             yield from [*inner, ")"] if inner[-1] == _BREAK else [*inner[:-1], inner[-1] + ")"]
 
 
-def _wrapped(words: list[str]) -> str:
+def _wrapped(words: list[str], *, whole_rounds: bool = False) -> str:
+    """With `whole_rounds`, only a line that has notes is broken for its length."""
     lines = [""]
     for word in filter(None, words):
-        if lines[-1] and (word == _BREAK or len(lines[-1]) + 1 + len(word) > _WIDTH):
+        too_long = len(lines[-1]) + 1 + len(word) > _WIDTH
+        if too_long and whole_rounds:
+            too_long = any(sign in lines[-1] + word for sign in "{;()")
+        if lines[-1] and (word == _BREAK or too_long):
             lines.append("")
         if word != _BREAK:
             lines[-1] += f" {word}" if lines[-1] else word

@@ -78,7 +78,10 @@ def _picture(scored: Scored, original: Scored) -> str:
         if isinstance(game, Itemised) and scored.scores:
             text += captions.sums(seat_labels(game, scored.players), game.itemise(scored.state), scored.scores)
     text += paint(_verdict(scored), bold=True) + "\n"
-    return text if scored is original else f"{text}By its own rules: {_verdict(original)}\n"
+    if scored is original:
+        return text
+    own = "the same" if _verdict(original) == _verdict(scored) else _verdict(original)
+    return f"{text}By its own rules: {own}\n"
 
 
 def _verdict(scored: Scored) -> str:

@@ -5,9 +5,23 @@ from typing import Any
 
 from kifu.cli.drawing.board import seat_labels
 from kifu.cli.terminal import padded, safe, width
-from kifu.core.game import AnyGame
+from kifu.core.game import AnyGame, Turn
 from kifu.core.words import counted, listed
 from kifu.notation.results import plain_number, spell_result, spell_scores
+
+_AWAITED = {
+    "placement": "place",
+    "spare": "roll a spare die",
+    "die": "choose a die",
+    "lane-change": "change lanes or skip",
+    "card": "name a card",
+    "reserve": "name a reserve",
+    "bid": "bid or pass",
+}
+
+
+def awaited(game: AnyGame, players: Sequence[str | None], turn: Turn) -> str:
+    return f"{seat_labels(game, players)[turn.seat or 0]} to {_AWAITED.get(turn.awaits, turn.awaits)}"
 
 
 def title(place: str, game: AnyGame, players: Sequence[str | None]) -> str:
