@@ -32,6 +32,7 @@ class _Commands(Examples, click.Group):
         gc.disable()
         command: click.Command = import_module(f"kifu.cli.commands.{cmd_name}").command
         gc.freeze()
+        gc.set_threshold(20_000)  # one record is a few thousand objects, and they are freed without the collector
         gc.enable()
         return command
 

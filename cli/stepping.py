@@ -60,7 +60,7 @@ def _full_screen() -> Iterator[Callable[[], str]]:
         with open("/dev/tty", "rb", buffering=0) as keyboard:
             usual = termios.tcgetattr(keyboard)
             try:
-                tty.setcbreak(keyboard)
+                tty.setcbreak(keyboard.fileno())
                 yield lambda: os.read(keyboard.fileno(), 256).decode(errors="ignore")
             finally:
                 termios.tcsetattr(keyboard, termios.TCSADRAIN, usual)

@@ -102,6 +102,9 @@ class _Builder:
 
     def _tag(self, word: Lexeme) -> Tag:
         text, at = word.text, word.at
+        name, usual, value = text[1:-2].partition(' "')
+        if usual and text[-2] == '"' and name.isalnum() and "\\" not in value and self.original.startswith(text, at):
+            return Tag(name, value, at, len(text))
         quote = cast(re.Match[str], _OPENING_QUOTE.search(text)).start()
         name = text[1:quote].strip(" \t")
         if not name.isascii():
@@ -125,10 +128,9 @@ class _Builder:
             if kind == "ACTION":
                 word, at = child.text, child.at
                 if "." in word:
-                    number, _, word = word.partition(".")
-                    marks.append(Word(number + ".", at))
-                    word = word.lstrip()
-                    at += len(child.text) - len(word)
+                    number, _, rest = word.partition(".")
+                    marks.append(tuple.__new__(Word, (number + ".", at)))  # Word(...), at half the cost
+                    at += len(word) - len(word := rest.lstrip())
                 moves.append(Move(word, at, marks or ()))
                 if marks:
                     marks = []

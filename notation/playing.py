@@ -77,8 +77,8 @@ class Player:
             branch = len(actions)
             if skips and skips.implies_skip(state, action):
                 played.add(SKIP, None, state := play(state, SKIP))
-            if move.marks:
-                self._check(move.marks, state)
+            if (marks := move.marks) and (len(marks) > 1 or marks[0].text != round_number(self.game.turn(state))):
+                self._check(marks, state)
             try:
                 if action.__class__ is Sale and isinstance(self.game, Auctions):
                     for part in self.game.spell_out(state, action):

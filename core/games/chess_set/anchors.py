@@ -17,28 +17,31 @@ _MOVES = {
     "K": (_STRAIGHT + _DIAGONAL, 1),
 }
 # High pieces reach both ways, so a pawn looks for each of them the way that it moves.
-_PAWN_ANCHORS = {"R": "RQ", "B": "BQ", "N": "N", "K": "K"}
+_SOUGHT = {piece: {piece: KINDS} for piece in "QRBN"} | {"P": {"R": "RQ", "B": "BQ", "N": "N", "K": "K"}}
+_ANCHORS = {
+    piece: [[(looker, letter_of(kinds, side)) for looker, kinds in sought.items()] for side in (0, 1)]
+    for piece, sought in _SOUGHT.items()
+}
 
 
 def is_anchored(cells: str, piece: str, side: int, index: int) -> bool:
-    for ray, anchors in _sight_lines(piece, side, index):
-        for other in ray:
-            if (letter := cells[other]) != EMPTY:
-                if letter in anchors:
-                    return True
-                break
+    for looker, anchors in _ANCHORS[piece][side]:
+        for ray in _rays(looker)[index]:
+            for other in ray:
+                if (letter := cells[other]) != EMPTY:
+                    if letter in anchors:
+                        return True
+                    break
     return False
 
 
 @cache
-def _sight_lines(piece: str, side: int, index: int) -> list[tuple[list[int], str]]:
-    """Each line to look along, and the letters that make an anchor if they come first on it."""
-    column, row = SQUARES[index]
-    lines = []
-    for looker, anchors in (_PAWN_ANCHORS if piece == "P" else {piece: KINDS}).items():
-        directions, length = _MOVES[looker]
-        for across, up in directions:
-            steps = [(column + across * step, row + up * step) for step in range(1, length + 1)]
-            if ray := [y * 8 + x for x, y in steps if 0 <= x < 8 and 0 <= y < 8]:
-                lines.append((ray, letter_of(anchors, side)))
-    return lines
+def _rays(piece: str) -> list[list[bytes]]:
+    """From each square, the lines to look along. The longest come first, as the likeliest to end on an anchor."""
+    directions, length = _MOVES[piece]
+
+    def ray(column: int, row: int, across: int, up: int) -> bytes:
+        steps = [(column + across * step, row + up * step) for step in range(1, length + 1)]
+        return bytes([y * 8 + x for x, y in steps if 0 <= x < 8 and 0 <= y < 8])
+
+    return [sorted(filter(None, (ray(*at, *way) for way in directions)), key=len, reverse=True) for at in SQUARES]

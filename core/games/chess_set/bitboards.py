@@ -75,8 +75,9 @@ def _lines(directions: tuple[tuple[int, int], ...]) -> list[list[tuple[int, int]
 _ROOK_LINES = _lines(((1, 0), (0, 1)))
 _BISHOP_LINES = _lines(((1, 1), (-1, 1)))
 _LINES = {"R": _ROOK_LINES, "B": _BISHOP_LINES, "Q": [r + b for r, b in zip(_ROOK_LINES, _BISHOP_LINES, strict=True)]}
+KING_REACH = [king_steps(1 << index) for index in range(64)]
 _LEAPS = {
-    "K": [king_steps(1 << index) for index in range(64)],
+    "K": KING_REACH,
     "N": [knight_steps(1 << index) for index in range(64)],
     "P": [_beside(1 << index) << 8 & ALL for index in range(64)],
     "p": [_beside(1 << index) >> 8 for index in range(64)],

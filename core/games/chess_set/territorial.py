@@ -10,6 +10,7 @@ from kifu.core.game import Illegal, Json
 from kifu.core.games.chess_set import symmetries
 from kifu.core.games.chess_set.anchors import is_anchored
 from kifu.core.games.chess_set.base import (
+    EMPTY,
     PIECE_NAMES,
     SIDES,
     ChessSetGame,
@@ -18,7 +19,7 @@ from kifu.core.games.chess_set.base import (
     piece_name,
     placements,
 )
-from kifu.core.games.chess_set.bitboards import ALL, EDGE, FIRST_STEPS, SQUARES, indices, names, reach
+from kifu.core.games.chess_set.bitboards import ALL, EDGE, FIRST_STEPS, KING_REACH, SQUARES, indices, names, reach
 from kifu.core.games.chess_set.set_up import position_from
 from kifu.core.games.chess_set.territory import Territory, territory
 from kifu.core.options import Option, choice
@@ -56,7 +57,8 @@ class Territorial(ChessSetGame, Positions[Position], Itemised[Position]):
         hand = state.hands[side]
         if "K" in hand and piece != "K":
             raise Illegal("king-first", f"{SIDES[side]} must place the king first, before any {PIECE_NAMES[piece]}")
-        self.require_piece_and_room(state, piece, index)
+        if piece not in hand or state.cells[index] != EMPTY:
+            self.require_piece_and_room(state, piece, index)
         if piece == "K":
             if not self.king_squares >> index & 1:
                 raise Illegal("king-edge", f"the king goes on the edge of the board, and {SQUARES[index]} is not")
@@ -78,6 +80,10 @@ class Territorial(ChessSetGame, Positions[Position], Itemised[Position]):
         return actions or ([] if self.is_over(state) else [PASS])
 
     def is_over(self, state: Position) -> bool:
+        cells, (white, black), (hand, _), _, _, _ = state
+        # Nearly always a white pawn can go beside its king, and every round number asks.
+        if len(hand) > 2 and hand[-1] == "P" and KING_REACH[cells.find("K")] & ~(white | black):
+            return False
         return not (self._can_place(state, 0) or self._can_place(state, 1))
 
     def ending(self, state: Position) -> str:
@@ -126,8 +132,6 @@ class Territorial(ChessSetGame, Positions[Position], Itemised[Position]):
         if "K" in hand or "X" in hand:
             return True
         empty = ~(own | state.pieces[1 - side])
-        if len(hand) > 2 and "P" in hand and reach("K", state.cells.index("Kk"[side]), 0) & empty:
-            return True
         for piece in self._allowed(hand, side):
             if piece != "P":
                 if FIRST_STEPS[piece](own) & empty:
