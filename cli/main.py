@@ -12,12 +12,12 @@ gc.disable()
 import click  # noqa: E402
 
 from kifu.cli import terminal  # noqa: E402
-from kifu.cli.status import INTERRUPTED, OK, TROUBLE  # noqa: E402
+from kifu.cli.status import INTERRUPTED, OK, TROUBLE, Trouble  # noqa: E402
 from kifu.cli.usage import Examples  # noqa: E402
 
 gc.enable()
 
-COMMANDS = ("validate", "score", "replay", "moves", "fmt", "filter", "completion")
+COMMANDS = ("validate", "score", "replay", "moves", "fmt", "filter", "annotate", "play", "engine", "completion")
 
 
 class _Commands(Examples, click.Group):
@@ -53,6 +53,9 @@ class _Commands(Examples, click.Group):
             _leave(INTERRUPTED)
         except BrokenPipeError:
             _leave(OK)
+        except Trouble as trouble:
+            terminal.complain(str(trouble))
+            sys.exit(TROUBLE)
         except OSError as error:
             terminal.complain(f"{error.filename or 'cannot write the output'}: {error.strerror or error}")
             _leave(TROUBLE)
@@ -82,6 +85,8 @@ def kifu() -> None:
 
 def main() -> None:
     terminal.prepare()
+    # Our matrices are small, and the library's idle threads would take time from a search.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     kifu(prog_name="kifu")
 
 

@@ -49,6 +49,8 @@ def _encoding(name: str) -> str:
 
 SETTING = Parsed("option=value", read_setting, tuple(f"{name}=" for name in SETTING_NAMES.values()))
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
+jobs_option = click.option("--jobs", "-j", type=click.IntRange(1, 256), default=1, metavar="N", help="Use N processes.")
+seed_option = click.option("--seed", type=int, default=1, metavar="N", help="Fixes all that is random. Default: 1.")
 record_option = click.option("--record", "only", type=click.IntRange(min=1), metavar="N", help="Only the Nth record.")
 
 

@@ -11,13 +11,13 @@ _MARGIN = "    "
 _CONTEXT = 45  # characters kept on each side of the place, in a long line
 
 
-def describe(file: str, source: Source, finding: Finding, players: Sequence[str | None], paint: Paint) -> str:
+def describe(file: str | None, source: Source, finding: Finding, players: Sequence[str | None], paint: Paint) -> str:
     colour = "red" if finding.severity == "error" else "yellow"
-    place = paint(f"{safe(file)}:{finding.line}:{finding.column}:", bold=True)
+    place = paint(f"{safe(file)}:{finding.line}:{finding.column}:", bold=True) + " " if file else ""
     label = paint(f"{finding.severity}[{finding.code}]:", fg=colour, bold=True)
     before, marked, after = _excerpt(source, finding)
     carets = " " * width(before) + paint("^" * max(1, width(marked)), fg=colour, bold=True)
-    text = f"{place} {label} {safe(finding.message)}\n{_MARGIN}{before}{marked}{after}\n{_MARGIN}{carets}\n"
+    text = f"{place}{label} {safe(finding.message)}\n{_MARGIN}{before}{marked}{after}\n{_MARGIN}{carets}\n"
     return text + (indent(describe_scene(finding.scene, players, paint), _MARGIN) + "\n" if finding.scene else "")
 
 

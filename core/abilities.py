@@ -32,10 +32,24 @@ class ImpliedSkips(ABC, Generic[S]):
         """Whether a record that writes `following` here (None: nothing more) may have left out a `skip`."""
 
 
+class Dice(ABC, Generic[S]):
+    @abstractmethod
+    def odds(self, state: S) -> Sequence[tuple[Action, float]]:
+        """Where the dice act: every roll with its probability."""
+
+    @abstractmethod
+    def roll(self, state: S, throw: Callable[[int], int]) -> Action:
+        """The roll that real dice would make. `throw(n)` is the nth face that comes up, from 1 to 6."""
+
+
 class Auctions(ABC, Generic[S]):
     @abstractmethod
     def spell_out(self, state: S, sale: Sale) -> Sequence[Action]:
         """The actions that the shorthand stands for. Raises Illegal if it cannot stand here."""
+
+    @abstractmethod
+    def modest_offers(self, state: S) -> Sequence[Action]:
+        """Where a price is due, what a player with no idea might draw from evenly; elsewhere nothing."""
 
     @abstractmethod
     def chips(self, state: S) -> tuple[int, ...]: ...

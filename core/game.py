@@ -27,6 +27,9 @@ class Outcome(NamedTuple):
     winners: tuple[int, ...]
     reason: str
 
+    def shares(self, seats: int) -> tuple[float, ...]:
+        return tuple((seat in self.winners) / len(self.winners) for seat in range(seats))
+
 
 class Cause(NamedTuple):
     """An earlier event behind a refusal: the action that last made `holds` true of the state."""
@@ -60,6 +63,8 @@ class Game(Protocol[S]):
 
     def __init__(self, given: Mapping[str, str], seats: int) -> None:
         """Raises BadOption. `given` is keyed by the names in `schema`."""
+
+    def __hash__(self) -> int: ...
 
     def start(self) -> S: ...
 

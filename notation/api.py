@@ -10,9 +10,7 @@ from kifu.core.games.registry import find_game
 from kifu.notation import record as written_record
 from kifu.notation.canonical import canonical, record_of
 from kifu.notation.decoding import Decoder
-from kifu.notation.folding import fold
 from kifu.notation.forms import FORMS, Joiner, written
-from kifu.notation.grammar import is_action
 from kifu.notation.header import Defaults
 from kifu.notation.json_parsing import tag_fault
 from kifu.notation.reading import parse as parse_one
@@ -22,8 +20,8 @@ from kifu.notation.results import spell_result
 from kifu.notation.settings import game_from, read_setting
 from kifu.notation.snapshot import snapshot
 from kifu.notation.sources import read_path
-from kifu.notation.spelling import read_action
 from kifu.notation.splitting import Piece
+from kifu.notation.words import read_word
 
 
 class Record:
@@ -131,11 +129,8 @@ class Game:
 
     def play(self, action: str) -> None:
         """One action, in any spelling. Raises IllegalAction, and then nothing has changed."""
-        word = fold(action).strip()
         try:
-            if not is_action(word):
-                raise Illegal("syntax", f"{action!r} is not an action")
-            known = read_action(word, self._rules.family)
+            known = read_word(self._rules, action)
             self._state = self._rules.play(self._state, known)
         except Illegal as refusal:
             error = IllegalAction(refusal.reason)

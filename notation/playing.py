@@ -59,7 +59,7 @@ def with_names(message: str, players: Sequence[str | None], *, keep_seat: bool =
     return re.sub(r"\bseat ([0-9])\b", name, message)
 
 
-class Player:
+class Walker:
     def __init__(self, game: AnyGame, players: Sequence[str | None], source: Source) -> None:
         self.game = game
         self.players = players

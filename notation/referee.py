@@ -7,7 +7,7 @@ from kifu.core.actions import SKIP
 from kifu.core.game import AnyGame, Outcome
 from kifu.notation.findings import Finding
 from kifu.notation.header import Defaults, Header
-from kifu.notation.playing import Played, Player, with_names
+from kifu.notation.playing import Played, Walker, with_names
 from kifu.notation.record import Record
 from kifu.notation.results import read_result, spell_result, spell_scores
 
@@ -65,9 +65,9 @@ class Checked:
 
     def _judge(self, game: AnyGame) -> None:
         record = self.record
-        player = Player(game, self.header.players, record.source)
-        self.played = player.play(record.main, self.header.start)
-        self.findings = player.findings
+        walker = Walker(game, self.header.players, record.source)
+        self.played = walker.play(record.main, self.header.start)
+        self.findings = walker.findings
         claim = self._claim(game) if self.played.complete and record.readable else None
         if claim and isinstance(game, ImpliedSkips) and game.implies_skip(self.state, None):
             after = game.play(self.state, SKIP)

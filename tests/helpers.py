@@ -10,6 +10,9 @@ import time
 from pathlib import Path
 
 import kifu
+from kifu.core.games.registry import find_game
+from kifu.notation.header import Defaults
+from kifu.notation.settings import game_from
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "samples"
@@ -32,6 +35,22 @@ RULE_SETS = [
         {"Seats": 4, "Lanes": 3, "Columns": 5, "MaxBid": 4, "Deal": "2:Memory+3", "Cards": "Turbo Memory Fizzy"},
     ),
 ]
+
+
+def rules(name="Territorial", options=None):
+    return game_from(Defaults(find_game(name), {key: str(value) for key, value in (options or {}).items()}))
+
+
+def walk(game, seed):
+    """Each state of a random game, with its legal actions and the one taken."""
+    rng, state = random.Random(seed), game.start()
+    while True:
+        legal = game.legal(state)
+        action = rng.choice(legal) if legal else None
+        yield state, legal, action
+        if action is None:
+            return
+        state = game.play(state, action)
 
 
 def random_game(name="Territorial", options=None, seed=0, limit=3000):

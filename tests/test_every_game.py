@@ -9,20 +9,14 @@ from hypothesis import strategies as st
 import kifu
 from kifu.core import actions as a
 from kifu.core.game import Illegal
-from kifu.core.games.registry import GAMES, find_game
-from kifu.notation.header import Defaults
+from kifu.core.games.registry import GAMES
 from kifu.notation.reading import parse, read_pieces
 from kifu.notation.referee import Checked
-from kifu.notation.settings import game_from
 from kifu.notation.spelling import read_action
-from tests.helpers import RULE_SETS, random_game, random_text
+from tests.helpers import RULE_SETS, random_game, random_text, rules, walk
 
 every_game = pytest.mark.parametrize(("name", "options"), RULE_SETS, ids=[name for name, _ in RULE_SETS])
 seeds = st.integers(0, 2**32)
-
-
-def rules(name, options):
-    return game_from(Defaults(find_game(name), {key: str(value) for key, value in options.items()}))
 
 
 def candidates(family):
@@ -40,17 +34,6 @@ def candidates(family):
         for count in (None, 2)
     ]
     return common + steps + [kind(square) for kind in (a.PlaceHedgehog, a.Lift) for square in squares]
-
-
-def walk(game, seed):
-    rng, state = random.Random(seed), game.start()
-    while True:
-        legal = game.legal(state)
-        action = rng.choice(legal) if legal else None
-        yield state, legal, action
-        if action is None:
-            return
-        state = game.play(state, action)
 
 
 def accepts(game, state, action):

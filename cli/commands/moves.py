@@ -13,7 +13,7 @@ from kifu.core.game import AnyGame, Illegal
 from kifu.core.perft import perft
 from kifu.notation.json_writer import dump
 from kifu.notation.parsing import parse_actions
-from kifu.notation.playing import Player
+from kifu.notation.playing import Walker
 from kifu.notation.positions import BadPosition, read_fen
 from kifu.notation.snapshot import snapshot
 
@@ -85,8 +85,8 @@ def _starts(inputs: Inputs, fen: str | None, only: int | None, *, from_records: 
 def _after(inputs: Inputs, game: AnyGame, state: Any, actions: str) -> Any:
     """None if they cannot be played."""
     record = parse_actions(actions)
-    player = Player(game, [], record.source)
-    played = player.play(record.main, state)
-    findings = player.findings + record.findings
+    walker = Walker(game, [], record.source)
+    played = walker.play(record.main, state)
+    findings = walker.findings + record.findings
     inputs.report("--after", record.source, findings, [])
     return None if any(finding.severity == "error" for finding in findings) else played.states[-1]

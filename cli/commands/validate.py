@@ -8,7 +8,7 @@ import click
 
 from kifu.cli import terminal
 from kifu.cli.inputs import Entry, Inputs, override_notes
-from kifu.cli.options import json_option, reads_records
+from kifu.cli.options import jobs_option, json_option, reads_records
 from kifu.cli.report import describe
 from kifu.cli.status import INVALID
 from kifu.cli.usage import Examples
@@ -48,7 +48,7 @@ class _Answer(NamedTuple):
 )
 @click.option("--strict", is_flag=True, help="Count a warning as an error.")
 @click.option("--quiet", "-q", is_flag=True, help="Print nothing; the exit status tells.")
-@click.option("--jobs", "-j", type=click.IntRange(1, 256), default=1, metavar="N", help="Check in N processes.")
+@jobs_option
 @json_option
 @reads_records
 def command(inputs: Inputs, strict: bool, quiet: bool, jobs: int, as_json: bool) -> None:

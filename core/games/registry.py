@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Mapping
 from functools import lru_cache
+from typing import NamedTuple
 
 from kifu.core.game import AnyGame
 from kifu.core.games.chess_set.chego import CheGo
@@ -33,6 +34,21 @@ def find_game(name: str) -> type[AnyGame]:
     if kind := _BY_KEY.get(_key(name)):
         return kind
     raise UnknownGame(f"there is no game {quoted(name)}; {suggestion(name, (kind.name for kind in GAMES))}")
+
+
+class Rules(NamedTuple):
+    """A game with its options, as a plain value that can go to another process."""
+
+    name: str
+    options: tuple[tuple[str, str], ...]
+    seats: int
+
+    @classmethod
+    def of(cls, game: AnyGame) -> "Rules":
+        return cls(game.name, tuple(game.options.items()), game.seats)
+
+    def game(self) -> AnyGame:
+        return _make(*self)
 
 
 def make_game(kind: type[AnyGame], options: Mapping[str, str], seats: int = 2) -> AnyGame:

@@ -1,20 +1,26 @@
 """ChessNim, by Alfred Pfeiffer."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import ClassVar
 
 from kifu.core.actions import Action, PlacePiece
 from kifu.core.game import Illegal, Json, Outcome
-from kifu.core.games.chess_set.base import PIECES, SIDES, ChessSetGame, Position, kinds_in, piece_name
-from kifu.core.games.chess_set.bitboards import SQUARES, indices, names
+from kifu.core.games.chess_set.base import PIECES, SIDES, ChessSetGame, Position, kinds_in, letter_of, piece_name
+from kifu.core.games.chess_set.bitboards import ALL, SQUARES, indices, names, reach
 from kifu.core.options import Option
 from kifu.core.words import counted
 
 
+@lru_cache(maxsize=64)
 def free_squares(state: Position) -> int:
-    free = state.empty
-    for _, reached in state.reaches(state.occupied):
-        free &= ~reached
+    return _free(state, state.occupied)
+
+
+def _free(state: Position, occupied: int) -> int:
+    free = ALL ^ occupied
+    for index in indices(state.occupied):
+        free &= ~reach(state.cells[index], index, occupied)
     return free
 
 
@@ -36,12 +42,15 @@ class ChessNim(ChessSetGame):
         raise Illegal("cannot-pass", f"nobody passes in ChessNim, so {SIDES[state.side]} must place a piece")
 
     def legal(self, state: Position) -> Sequence[Action]:
-        before = free_squares(state).bit_count()
+        free, occupied = free_squares(state), state.occupied
+        # What a square blocks is the same for every piece, and a free one blocks nothing.
+        blocked = {index: _free(state, occupied | 1 << index) for index in indices(state.empty & ~free)}
         return [
             PlacePiece(piece, SQUARES[index])
             for piece in kinds_in(state.hands[state.side])
             for index in indices(state.empty)
-            if free_squares(state.placed(piece, index)).bit_count() < before
+            if index not in blocked
+            or (blocked[index] & ~reach(letter_of(piece, state.side), index, occupied)).bit_count() < free.bit_count()
         ]
 
     def is_over(self, state: Position) -> bool:

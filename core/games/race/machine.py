@@ -1,11 +1,11 @@
 """The turn of a hedgehog race: set-up, dice and legs. Igel and Urigel add how it ends."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
-from itertools import combinations_with_replacement
+from collections.abc import Callable, Mapping, Sequence
+from itertools import combinations_with_replacement, count, islice
 from typing import ClassVar
 
-from kifu.core.abilities import ImpliedSkips, Symmetric, Symmetry
+from kifu.core.abilities import Dice, ImpliedSkips, Symmetric, Symmetry
 from kifu.core.actions import SKIP, Action, Keep, Lift, PlaceHedgehog, Roll, Step, Use, squares_of
 from kifu.core.game import Illegal, Json, Outcome, Turn
 from kifu.core.games.race import refusals
@@ -16,7 +16,7 @@ from kifu.core.games.race.symmetries import lane_symmetries
 from kifu.core.options import Option, changed, settle
 
 
-class RaceGame(ImpliedSkips[Race], Symmetric):
+class RaceGame(Dice[Race], ImpliedSkips[Race], Symmetric):
     aliases: ClassVar[tuple[str, ...]] = ()
     family: ClassVar[str] = "race"
     sides: ClassVar[tuple[str, ...]] = ()
@@ -111,6 +111,16 @@ class RaceGame(ImpliedSkips[Race], Symmetric):
         if phase is Phase.LANE_CHANGE and action == SKIP:
             return self._stepped(state, state.stacks)
         raise refusals.out_of_place(self.course, state, self.turn(state), action)
+
+    def odds(self, state: Race) -> Sequence[tuple[Action, float]]:
+        ways = {roll: len(set(roll.dice)) if isinstance(roll, Roll) else 1 for roll in self.legal(state)}
+        return [(roll, number / sum(ways.values())) for roll, number in ways.items()]
+
+    def roll(self, state: Race, throw: Callable[[int], int]) -> Action:
+        faces = (face for face in map(throw, count()) if face in self.faces)
+        if state.phase is Phase.SPARE:
+            return Keep(next(face for face in faces if face <= self.course.lanes))
+        return Roll(tuple(sorted(islice(faces, _dice_due(state)))))
 
     def implies_skip(self, state: Race, following: Action | None) -> bool:
         if state.phase is not Phase.LANE_CHANGE:

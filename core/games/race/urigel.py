@@ -100,6 +100,13 @@ class Urigel(RaceGame, Auctions[Race]):
         # Outside an auction, `play` gives the refusal.
         return auctions.spelt_out(state, state.auction, sale) if state.auction else [sale]
 
+    def modest_offers(self, state: Race) -> Sequence[Action]:
+        if not state.auction:
+            return ()
+        if state.phase is Phase.RESERVE:
+            return self._reserves[:3]
+        return (PASS, PASS, PASS, *self._bids[state.auction.lowest_bid - 1 :][:3])
+
     def chips(self, state: Race) -> tuple[int, ...]:
         return state.chips
 

@@ -1,0 +1,79 @@
+"""Games between built-in players on two cores, with the seats swapped and the dice shared within each pair."""
+
+import json
+from collections.abc import Iterator
+from functools import cache, partial
+from pathlib import Path
+from statistics import mean, stdev
+from typing import Any, NamedTuple
+
+from scipy.stats import beta
+
+from kifu.cli.players.built_in import budget_of, built_in, warm_up
+from kifu.cli.players.specs import read_spec
+from kifu.cli.workers import in_order
+from kifu.core.games.registry import Rules
+from kifu.core.league.match import Match, play_match
+from kifu.core.search.players import Player, SearchPlayer
+from kifu.core.search.registry import new_searcher
+from kifu.core.seeds import derive
+
+JOBS = 2
+BARE = "bare"
+
+
+class Score(NamedTuple):
+    share: float
+    low: float
+    high: float
+    games: int
+
+    def __str__(self) -> str:
+        return f"{self.share:.1%} ({self.low:.1%} to {self.high:.1%}) in {self.games} games"
+
+
+def standard(name: str, seats: int = 2) -> Rules:
+    return Rules(name, (), seats)
+
+
+@cache
+def _with_weights(rules: Rules, weights: str) -> Any:
+    searcher: Any = new_searcher(rules.game())
+    searcher.work.weights = 0 if weights == BARE else json.loads(Path(weights).read_text())
+    return searcher
+
+
+def player(text: str, rules: Rules, seed: int) -> Player:
+    """A spec, which `@bare` or `@FILE` may follow to give the search other weights."""
+    written, _, weights = text.partition("@")
+    spec, game = read_spec(written), rules.game()
+    if not weights:
+        return built_in(spec, game, None, seed)
+    warm_up(game)
+    return SearchPlayer(game, _with_weights(rules, weights), budget_of(spec, game, None), seed)
+
+
+def one_game(rules: Rules, specs: tuple[str, ...], seed: int) -> Match:
+    game = rules.game()
+    players = [player(spec, rules, derive(seed, seat, spec)) for seat, spec in enumerate(specs)]
+    return play_match(game, game.start(), [], players, seed, 2000)
+
+
+def self_play(rules: Rules, spec: str, games: int, first_seed: int = 0) -> Iterator[Match]:
+    warm_up(rules.game())
+    return in_order(partial(one_game, rules, (spec,) * rules.seats), range(first_seed, first_seed + games), JOBS)
+
+
+def _pair(rules: Rules, first: str, second: str, seed: int) -> float:
+    there, back = one_game(rules, (first, second), seed), one_game(rules, (second, first), seed)
+    return ((0 in there.winners) / len(there.winners) + (1 in back.winners) / len(back.winners)) / 2
+
+
+def match(rules: Rules, first: str, second: str, games: int) -> Score:
+    """The interval is Jeffreys', on as many games as would give the variance that the pairs show."""
+    warm_up(rules.game())
+    pairs = list(in_order(partial(_pair, rules, first, second), range(games // 2), JOBS))
+    share, variance = mean(pairs), stdev(pairs) ** 2 / len(pairs)
+    worth = min(games, share * (1 - share) / variance) if variance else games
+    low, high = beta.ppf([0.025, 0.975], worth * share + 0.5, worth * (1 - share) + 0.5)
+    return Score(share, min(low, share), max(high, share), games)

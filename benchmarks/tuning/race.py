@@ -1,0 +1,161 @@
+"""Tunes the races' evaluation by self-play, one turn deep (TD(λ)), over all seat counts and both games.
+
+Urigel is played with cards dealt at random for about their price and without sales, so that the weight of a chip shows.
+"""
+
+from collections import deque
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import click
+import numba
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax, softmax
+
+from benchmarks.tuning.training import Array, Network, rounded, save
+from kifu.core.games.race.igel import Igel
+from kifu.core.games.race.powers import POWERS
+from kifu.core.games.race.urigel import Urigel
+from kifu.core.search.fitted import fitted
+from kifu.core.search.network import INPUTS
+from kifu.core.search.race.evaluation import STANDARD_RACE, describe, survey
+from kifu.core.search.race.expectimax import glance, play_leg
+from kifu.core.search.race.layout import OVER, ROLL, SEATS, SPARE, TURBO
+from kifu.core.search.race.machine import keep, roll
+from kifu.core.search.race.searcher import RaceSearch
+
+LAMBDA, KEPT, TURNS = 0.96, 0.08, 1500
+RULE_SETS = [
+    *[(Urigel, {}, seats) for seats in (2, 2, 2, 2, 3, 3, 3, 4, 4, 5, 5, 6)],
+    *[(Igel, {}, seats) for seats in (2, 2, 2, 3, 4, 5, 6)],
+    (Igel, {"Rules": "Sandwich Tube Anarcho Memory"}, 2),
+    (Igel, {"Lanes": "3", "Columns": "6"}, 3),
+    (Urigel, {"Lanes": "4", "Columns": "12"}, 2),
+]
+SHARPNESS = 33  # among the features
+TARGET, PRESENT, CHIPS, CARDS, WIDTH = INPUTS, INPUTS + 1, INPUTS + 2, INPUTS + 3, INPUTS + 13
+
+
+@numba.njit(nogil=True)
+def note(work: Any, state: Any, sample: Array) -> None:
+    survey(work, state)
+    for seat in range(work.seats):
+        describe(work, state, seat)
+        for index in range(INPUTS):
+            sample[seat, index] = work.features[index]
+        sample[seat, PRESENT], sample[seat, CHIPS] = 1, state.chips[seat] / work.seats
+        for card in range(10 * work.auctions):
+            sample[seat, CARDS + card] = (
+                (state.powers[seat] >> card & 1) * work.to_go[seat] / STANDARD_RACE / work.seats
+            )
+
+
+@numba.njit(nogil=True)
+def play(work: Any, states: Any, samples: Array, seed: int) -> None:
+    """Fills `samples` with positions from games that begin at states[0]."""
+    np.random.seed(seed)
+    values, slots, total, state = np.zeros((TURNS, SEATS)), np.zeros(TURNS, np.int64), 0, states[1]
+    while total < len(samples):
+        states[1] = states[0]
+        for card in range(10 * work.auctions):
+            if np.random.random() < 0.5:
+                seat = np.random.randint(work.seats)
+                state.powers[seat] |= 1 << card
+                state.chips[seat] += max(0, int(work.prices[card] * np.random.uniform(0, 2) + np.random.normal(0, 3)))
+        turns = 0
+        while state.phase != OVER and turns < TURNS - 1:
+            if state.phase <= ROLL:
+                glance(work, states, 1)
+                for seat in range(work.seats):
+                    values[turns, seat] = work.shares[1, seat]
+                slots[turns] = total if total < len(samples) and np.random.random() < KEPT else -1
+                if slots[turns] >= 0:
+                    note(work, state, samples[total])
+                    total += 1
+                turns += 1
+            if state.phase == SPARE:
+                keep(state, np.random.randint(work.lanes) + 1)
+            if state.phase == ROLL:
+                one = np.random.randint(work.lanes + work.auctions) + 1
+                two = np.random.randint(work.lanes + work.auctions) + 1 if state.powers[state.mover] & TURBO else 0
+                roll(work, state, min(one, two), max(one, two))
+            else:
+                play_leg(work, states, 1)
+        glance(work, states, 1)
+        for seat in range(work.seats):
+            later = work.shares[1, seat]
+            for turn in range(turns - 1, -1, -1):
+                if slots[turn] >= 0:
+                    samples[slots[turn], seat, TARGET] = later
+                later = (1 - LAMBDA) * values[turn, seat] + LAMBDA * later
+
+
+def generation(weights: Array, chip: float, prices: Array, positions: int, seed: int, jobs: int) -> Array:
+    def batch(number: int) -> Array:
+        kind, options, seats = RULE_SETS[number]
+        search = RaceSearch(kind(options, seats))
+        search.work.weights, search.work.chip, search.work.prices = weights, chip, prices[:, seats - 2]
+        search.load(search.game.start())
+        samples = np.zeros((positions // len(RULE_SETS), SEATS, WIDTH), np.float32)
+        play(search.work, np.asarray(search.states), samples, seed * 100 + number)
+        return samples
+
+    with ThreadPoolExecutor(jobs) as pool:
+        return np.concatenate(list(pool.map(batch, range(len(RULE_SETS)))))
+
+
+def learn(samples: Array, weights: Array, chip: float, prices: Array, rate: float, with_prices: bool) -> Any:
+    features, targets, present = samples[..., :INPUTS], samples[..., TARGET], samples[..., PRESENT] > 0
+    stages, sharpness = present.sum(1) - 2, samples[:, :1, SHARPNESS]
+    network = Network(features[:, 0], SEATS - 1, weights if weights.any() else None, np.random.default_rng(1))
+    worth = np.einsum("isc,ci->is", samples[..., CARDS:], prices[:, stages])
+    burden, absent = samples[..., CHIPS] - worth, np.where(present, 0, -1e4)
+
+    def slope(picked: Array, outputs: Array) -> Array:
+        odds = sharpness[picked] * (outputs - chip * burden[picked]) + absent[picked]
+        return sharpness[picked] * (softmax(odds, axis=1) - targets[picked])
+
+    network.fit(features, stages, slope, 2500, rate)
+    raw, some = network.raw, slice(None, None, 3)
+    hidden = np.maximum(features[some] @ raw[:INPUTS] + raw[INPUTS::2][stages[some], None], 0)
+    base = sharpness[some] * np.einsum("ish,ih->is", hidden, raw[INPUTS + 1 :: 2][stages[some]]) + absent[some]
+
+    def best_fit(terms: Array, chosen: Array, start: Array) -> Array:
+        terms, fixed, wanted = terms * sharpness[some][chosen, None], base[chosen], targets[some][chosen]
+
+        def loss(factors: Array) -> tuple[float, Array]:
+            logs = log_softmax(fixed + terms @ factors, axis=1)
+            return -(wanted * logs).sum(), np.einsum("is,isf->f", np.exp(logs) - wanted, terms)
+
+        return minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 25}).x
+
+    prices = prices.copy()
+    for stage in range(SEATS - 1 if with_prices else 0):
+        chosen = stages[some] == stage
+        factors = best_fit(samples[some][chosen][..., CHIPS:], chosen, np.array([-chip, *(chip * prices[:, stage])]))
+        prices[:, stage] = factors[1:] / -factors[0]
+    everything = np.ones(len(base), bool)
+    return raw, float(best_fit(-burden[some][..., None], everything, np.array([chip]))[0]), prices
+
+
+@click.command(help=__doc__)
+@click.option("--generations", default=10)
+@click.option("--positions", default=100_000, help="In each generation.")
+@click.option("--rate", default=0.004)
+@click.option("--seed", default=1)
+@click.option("--jobs", default=2)
+@click.option("--with-prices", is_flag=True, help="Also guess the cards' prices, which the balance study measures.")
+def main(generations: int, positions: int, rate: float, seed: int, jobs: int, with_prices: bool) -> None:
+    weights, chip = np.array(fitted("race")["network"], np.float32), fitted("race")["chip"]
+    prices, recent = np.array([fitted("prices")[card] for card in POWERS], float), deque[Array](maxlen=2)
+    for number in range(generations):
+        recent.append(generation(weights, chip, prices, positions, seed * 1000 + number, jobs))
+        weights, chip, prices = learn(np.concatenate(recent), weights, chip, prices, rate, with_prices)
+        save("race", {"chip": round(chip, 3), "network": rounded(weights)})
+        save("prices", dict(zip(POWERS, prices.round(1).tolist(), strict=True)))
+        print(f"generation {number + 1}: chip {chip:.2f}, prices for two {prices[:, 0].round(1)}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,68 @@
+"""Fitting the network of core/search/network.py with Adam."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import kifu.core.search
+from kifu.core.search.network import HIDDEN, INPUTS, rows
+
+Array = Any
+FOLDER = Path(kifu.core.search.__file__).parent / "weights"
+
+
+def save(name: str, value: Any) -> None:
+    text = json.dumps(value, separators=(",", ":")).replace("],", "],\n")
+    (FOLDER / f"{name}.json").write_text(text + "\n")
+
+
+def rounded(weights: Array) -> list[list[float]]:
+    return [[float(f"{weight:.4g}") for weight in row] for row in weights]
+
+
+class Network:
+    """Learns on standardised features, and hands over weights for raw ones."""
+
+    def __init__(self, features: Array, stages: int, weights: Array | None, rng: np.random.Generator) -> None:
+        flat = features.reshape(-1, INPUTS)
+        self.mean, self.scale, self.stages, self.rng = flat.mean(0), flat.std(0) + np.float32(0.1), stages, rng
+        if weights is None:
+            self.weights = np.zeros((rows(stages), HIDDEN), np.float32)
+            self.weights[:INPUTS] = rng.normal(0, INPUTS**-0.5, (INPUTS, HIDDEN))
+            self.weights[INPUTS + 1 :: 2] = rng.normal(0, 0.1, HIDDEN)
+        else:
+            self.weights = np.array(weights, np.float32)
+            self.weights[INPUTS::2] += self.mean @ self.weights[:INPUTS]
+            self.weights[:INPUTS] *= self.scale[:, None]
+
+    @property
+    def raw(self) -> Array:
+        weights = self.weights.copy()
+        weights[:INPUTS] /= self.scale[:, None]
+        weights[INPUTS::2] -= self.mean @ weights[:INPUTS]
+        return weights
+
+    def fit(
+        self, features: Array, stages: Array, slope: Callable[[Array, Array], Array], steps: int, rate: float
+    ) -> None:
+        """`slope(picked, outputs)` is the loss's derivative by each output. A sample may have several rows."""
+        first, second = np.zeros_like(self.weights), np.zeros_like(self.weights)
+        for step in range(1, steps + 1):
+            picked = self.rng.integers(len(features), size=512)
+            inputs = (features[picked].reshape(-1, INPUTS) - self.mean) / self.scale
+            stage = np.repeat(stages[picked], len(inputs) // len(picked))
+            hidden = np.maximum(inputs @ self.weights[:INPUTS] + self.weights[INPUTS::2][stage], 0)
+            outer = self.weights[INPUTS + 1 :: 2][stage]
+            outputs = np.einsum("ij,ij->i", hidden, outer).reshape(features[picked].shape[:-1])
+            error = slope(picked, outputs).reshape(-1, 1).astype(np.float32)
+            back, by_stage = error * outer * (hidden > 0), np.eye(self.stages, dtype=np.float32)[stage].T
+            gradient = np.empty_like(self.weights)
+            gradient[:INPUTS] = inputs.T @ back
+            gradient[INPUTS::2], gradient[INPUTS + 1 :: 2] = by_stage @ back, by_stage @ (error * hidden)
+            first += 0.1 * (gradient - first)
+            second += 0.01 * (gradient**2 - second)
+            pace = rate * min(step / 100, 1.02 - step / steps)
+            self.weights -= pace * first / (np.sqrt(second) + 1e-6)

@@ -1,0 +1,57 @@
+import threading
+
+import click
+
+from kifu.cli import terminal
+from kifu.cli.engine.json_protocol import JsonEngine
+from kifu.cli.engine.lines import input_lines
+from kifu.cli.engine.ugi import UgiEngine
+from kifu.cli.options import chooses_rules, require_game, seed_option
+from kifu.cli.players.built_in import warm_up
+from kifu.cli.players.options import spec_type, takes_budget
+from kifu.cli.players.specs import BUILT_IN, Spec
+from kifu.cli.usage import Examples
+from kifu.core.abilities import Dice
+from kifu.core.games.registry import GAMES, make_game
+from kifu.core.search.limits import Budget
+from kifu.notation.header import Defaults
+
+
+@click.command(
+    "engine",
+    cls=Examples,
+    epilog="""
+        printf 'position startpos moves K@e1\\ngo movetime 100\\n' | kifu engine
+        echo '{"game": "Igel", "moves": ["@a1"]}' | kifu engine greedy --protocol json
+        kifu tournament -p 'ugi:kifu engine' -p greedy --games 10
+    """,
+)
+@click.argument("spec", type=spec_type(BUILT_IN), default="search")
+@click.option("--protocol", type=click.Choice(["ugi", "json"], case_sensitive=False), default="ugi", show_default=True)
+@takes_budget("what the runner asks for")
+@seed_option
+@chooses_rules
+def command(spec: Spec, protocol: str, budget: Budget | None, seed: int, defaults: Defaults) -> None:
+    """Be the engine for another program. SPEC is random, greedy or search."""
+    game, speaking = require_game(defaults), threading.Lock()
+
+    def say(line: str) -> None:
+        with speaking:
+            terminal.show(line + "\n")
+
+    if protocol == "json":
+        # This protocol has no handshake, so whatever game is asked for must be loaded before the first line is read.
+        for each in [game] if defaults.game else [make_game(kind, {}) for kind in GAMES]:
+            if spec.kind != "random":
+                warm_up(each)
+        answering = JsonEngine(spec, defaults, budget, seed)
+        for line in input_lines():
+            say(answering.answer(line))
+        return
+    if isinstance(game, Dice):
+        raise click.UsageError(f"UGI has no dice, so {game.name} needs --protocol json")
+    engine, at_once = UgiEngine(spec, game, budget, seed, say), True
+    try:
+        at_once = not all(map(engine.obey, input_lines()))
+    finally:
+        engine.close(at_once=at_once)

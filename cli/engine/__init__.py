@@ -1,0 +1,1 @@
+"""kifu as the engine, for another program's runner."""

@@ -1,0 +1,180 @@
+"""Our side of the Universal Game Interface."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from importlib.metadata import version
+from threading import Event
+
+from kifu.cli.players.built_in import budget_of, warm_up
+from kifu.cli.players.specs import Spec
+from kifu.cli.terminal import safe
+from kifu.core.abilities import Dice
+from kifu.core.game import AnyGame, Illegal
+from kifu.core.games.registry import GAMES, find_game
+from kifu.core.options import whole_number
+from kifu.core.search.analysis import Analysis
+from kifu.core.search.limits import Budget, Limits
+from kifu.core.search.players import RandomPlayer
+from kifu.core.search.registry import searcher_for
+from kifu.core.search.thinking import conclude
+from kifu.core.seeds import derive
+from kifu.core.words import quoted, suggestion
+from kifu.notation.header import Defaults
+from kifu.notation.settings import game_from, read_setting
+from kifu.notation.words import play_words
+
+_GAMES = [kind for kind in GAMES if not issubclass(kind, Dice)]
+_LIMITS = ("movetime", "depth", "nodes", "p1time", "p2time", "p1inc", "p2inc", "movestogo")
+
+
+class UgiEngine:
+    """Searches run in turn on a thread of their own, so that `stop` and `isready` are heard meanwhile."""
+
+    def __init__(self, spec: Spec, game: AnyGame, budget: Budget | None, seed: int, say: Callable[[str], None]) -> None:
+        self.spec, self.game, self.budget, self.seed, self.say = spec, game, budget, seed, say
+        self.settings, self.game_seed = dict(game.options), 0
+        self.position = play_words(game, [])
+        self._worker = ThreadPoolExecutor(1)
+        self._searches: list[tuple[Limits, Future[None]]] = []
+
+    def obey(self, line: str) -> bool:
+        """False after `quit`."""
+        command, *words = line.split() or ["?"]
+        handlers: dict[str, Callable[[list[str]], None]] = {
+            "ugi": self._introduce,
+            "isready": self._get_ready,
+            "setoption": self._set_option,
+            "uginewgame": lambda _: self._set_position(["startpos"]),
+            "position": self._set_position,
+            "go": self._go,
+            "query": self._query,
+            "stop": self._stop,
+            "quit": self._stop,
+        }
+        try:
+            if command not in handlers:
+                raise ValueError(f"there is no command {quoted(command)}; {suggestion(command, handlers)}")
+            handlers[command](words)
+        except (ValueError, Illegal) as error:
+            self.say(f"info string {safe(str(error))}")
+        return command != "quit"
+
+    def close(self, *, at_once: bool) -> None:
+        for limits, _ in self._searches:
+            if at_once or not any(limits.budget):
+                limits.stop()
+        try:
+            for _, search in self._searches:
+                search.result()
+        finally:
+            self._stop([])
+            self._worker.shutdown()
+
+    def _introduce(self, _: list[str]) -> None:
+        self.say(f"id name kifu {version('kifu')}")
+        self.say("id author the kifu project")
+        self.say(f"option name Game type combo default {self.game.name} " + " ".join(f"var {g.name}" for g in _GAMES))
+        for name, default in {option.name: option.default for kind in _GAMES for option in kind.schema}.items():
+            self.say(f"option name {name} type string default {self.settings.get(name, default)}")
+        self.say("option name Seed type string default 0")
+        self.say("ugiok")
+
+    def _get_ready(self, _: list[str]) -> None:
+        self._warm_up()
+        self.say("readyok")
+
+    def _warm_up(self) -> None:
+        if self.spec.kind != "random":
+            warm_up(self.game)
+            self._searcher = searcher_for(self.game)
+
+    def _set_option(self, words: list[str]) -> None:
+        if len(words) < 4 or words[0] != "name" or words[2] != "value":
+            raise ValueError("write setoption name N value V")
+        name, value = words[1].lower(), " ".join(words[3:])
+        if name == "seed":
+            self.game_seed = whole_number(value, range(10**9))
+            return
+        kind = find_game(value) if name == "game" else type(self.game)
+        if kind not in _GAMES:
+            raise ValueError(f"UGI has no dice, so {kind.name} needs --protocol json")
+        settings = self.settings | ({} if name == "game" else dict([read_setting(f"{name}={value}")]))
+        own = {option.name: settings[option.name] for option in kind.schema if option.name in settings}
+        self.game, self.settings = game_from(Defaults(kind, own)), settings
+        self._set_position(["startpos"])
+
+    def _set_position(self, words: list[str]) -> None:
+        split = words.index("moves") if "moves" in words else len(words)
+        start, moves = words[:split], words[split + 1 :]
+        if start != ["startpos"] and (len(start) < 2 or start[0] != "fen"):
+            raise ValueError("write position startpos or position fen F, and then any moves")
+        self.position = play_words(self.game, moves, " ".join(start[1:]) or None)
+
+    def _query(self, words: list[str]) -> None:
+        outcome = self.game.outcome(self.position.state)
+        answers = {
+            "p1turn": self.game.turn(self.position.state).mover == 0,
+            "gameover": outcome is not None,
+            "result": {(): "none", (0,): "p1win", (1,): "p2win", (0, 1): "draw"}[outcome.winners if outcome else ()],
+        }
+        if (question := " ".join(words)) not in answers:
+            raise ValueError(f"there is no query {quoted(question)}; {suggestion(question, answers)}")
+        self.say(f"response {str(answers[question]).lower()}")
+
+    def _go(self, words: list[str]) -> None:
+        game, position, endless = self.game, self.position, words == ["infinite"]
+        seat = game.turn(position.state).seat
+        budget = budget_of(self.spec, game, Budget() if endless else _budget(words, seat or 0) or self.budget)
+        if seat is None:
+            self.say("info string the game is over")
+            self.say("bestmove none")
+            return
+        self._warm_up()
+        limits, seed = Limits(budget), derive(self.seed, self.game_seed)
+        if self.spec.kind == "random":
+            self.say(f"bestmove {RandomPlayer(game, seed).choose(position.state, position.actions)}")
+            return
+        analyses = self._searcher.deepen(position.state, limits, derive(seed, len(position.actions)))
+        self._searches = [each for each in self._searches if not each[1].done()]
+        self._searches.append((limits, self._worker.submit(self._search, analyses, limits, seat)))
+
+    def _search(self, analyses: Iterator[Analysis], limits: Limits, seat: int) -> None:
+        stopped = Event()
+        limits.watch(stopped.set)
+        limits.restart()
+
+        def reported() -> Iterator[Analysis]:
+            for found in analyses:
+                self.say(_info(found, seat, limits.elapsed))
+                yield found
+            if not any(limits.budget):
+                stopped.wait()  # `go infinite` answers only when it is told to
+
+        self.say(f"bestmove {conclude(reported(), limits).line[0]}")
+
+    def _stop(self, _: list[str]) -> None:
+        for limits, _search in self._searches:
+            limits.stop()
+
+
+def _budget(words: Sequence[str], seat: int) -> Budget | None:
+    given = {}
+    for name, value in zip(words[::2], [*words[1::2], ""], strict=False):
+        if name not in _LIMITS:
+            raise ValueError(f"go has no limit {quoted(name)}; {suggestion(name, [*_LIMITS, 'infinite'])}")
+        if not (value.isascii() and value.removeprefix("-").isdigit() and len(value) < 19):
+            raise ValueError(f"{name} takes a whole number, not {quoted(value)}")
+        given[name] = max(1, int(value))
+    milliseconds: float | None = given.get("movetime")
+    if milliseconds is None and (clock := given.get(f"p{seat + 1}time")):
+        milliseconds = min(clock / 2, clock / given.get("movestogo", 10) + given.get(f"p{seat + 1}inc", 0) * 0.8)
+    budget = Budget(milliseconds and min(milliseconds / 1000, 1e6), given.get("nodes"), given.get("depth"))
+    return budget if any(budget) else None
+
+
+def _info(found: Analysis, seat: int, seconds: float) -> str:
+    # A game without points shows a proven win as 100 of them.
+    lead = 200 * (found.shares[0] - 0.5) if found.margin is None else found.margin
+    figures = f"nodes {found.nodes} time {seconds * 1000:.0f} nps {found.nodes / max(seconds, 1e-6):.0f}"
+    score = round(100 * (-lead if seat else lead))
+    return f"info depth {found.depth} score cp {score} {figures} pv {' '.join(map(str, found.line))}"

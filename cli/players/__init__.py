@@ -1,0 +1,1 @@
+"""Who plays: specs, the built-in engine, and outside programs."""

@@ -1,0 +1,140 @@
+"""An outside program on two pipes. Every wait has a deadline, and the program cannot outlive ours."""
+
+import contextlib
+import glob
+import os
+import select
+import signal
+import struct
+import subprocess
+import time
+from collections.abc import Callable, Sequence
+
+from kifu.core.league.match import Forfeit
+
+IDLE_SECONDS = 10  # to start or get ready, for a program that is not computing
+_BUSY_SECONDS = 120  # and for one that is
+_LONGEST_LINE = 1 << 16
+
+
+def failure(reason: str) -> Forfeit:
+    return Forfeit("engine failure", reason)
+
+
+class Silence(Exception):
+    """The deadline passed."""
+
+
+class Process:
+    def __init__(self, command: Sequence[str]) -> None:
+        """Raises OSError."""
+        self._child = child = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0, start_new_session=True
+        )
+        # However we die, this pipe closes, and the guard takes the program and its children along.
+        self._guard = subprocess.Popen(
+            ["/bin/sh", "-c", f"read _; kill -9 -{child.pid}"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        assert child.stdin is not None
+        assert child.stdout is not None
+        self._input, self._output = child.stdin.fileno(), child.stdout.fileno()
+        os.set_blocking(self._input, False)
+        self._pending = b""
+        self.received = 0  # bytes since the last line was sent
+
+    @property
+    def partial_line(self) -> bool:
+        return bool(self._pending.strip())
+
+    def settle(self) -> None:
+        """Waits until it has finished starting up. Raises Forfeit if it exits unasked."""
+        deadline, quiet = time.monotonic() + _BUSY_SECONDS, 0
+        while quiet < 4 and time.monotonic() < deadline and self._child.poll() is None:
+            time.sleep(0.01)
+            quiet = 0 if self._is_busy() else quiet + 1
+        if self._child.poll() is not None:
+            raise self._death()
+
+    def send(self, line: str, seconds: float) -> None:
+        data, deadline, self.received = f"{line}\n".encode(), time.monotonic() + seconds, 0
+        while data:
+            if not _ready(self._input, select.POLLOUT, deadline - time.monotonic()):
+                raise Silence
+            try:
+                data = data[os.write(self._input, data) :]
+            except BrokenPipeError:
+                raise self._death() from None
+
+    def receive(self, deadline: float) -> str:
+        """The next line that is not blank."""
+        while True:
+            line, newline, rest = self._pending.lstrip().partition(b"\n")
+            if len(line) > _LONGEST_LINE or self.received > 16 * _LONGEST_LINE:
+                raise failure("it flooded its output")
+            if newline:
+                self._pending = rest
+                return line.decode(errors="replace").strip()
+            if not _ready(self._output, select.POLLIN, deadline - time.monotonic()):
+                raise Silence
+            if not (chunk := os.read(self._output, _LONGEST_LINE)):
+                raise self._death()
+            self._pending, self.received = line + chunk, self.received + len(chunk)
+
+    def patiently(self, done: Callable[[], bool]) -> bool:
+        """Waits for something that is off the clock."""
+        started = active = time.monotonic()
+        while not done():
+            now = time.monotonic()
+            if now - active > IDLE_SECONDS or now - started > _BUSY_SECONDS:
+                return False
+            if now - active > 1 and self._is_busy():
+                active = now
+        return True
+
+    def has_read(self) -> bool:
+        """Whether it has taken what was sent, or has anything to say. Waits a moment for the latter."""
+        import fcntl
+        import termios
+
+        unread = struct.unpack("i", fcntl.ioctl(self._input, termios.FIONREAD, b"\0" * 4))[0]
+        return not unread or _ready(self._output, select.POLLIN, 0.002)
+
+    def close(self, *, gently: bool) -> None:
+        """Gently, it gets a moment to see the end of its input."""
+        child = self._child
+        for pipe in (child.stdin, child.stdout):
+            if pipe:
+                pipe.close()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            child.wait(0.3 if gently else 0)
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(child.pid, signal.SIGKILL)
+        self._guard.kill()
+        self._guard.communicate()
+        child.wait()
+
+    def _death(self) -> Forfeit:
+        try:
+            status = self._child.wait(0.5)
+        except subprocess.TimeoutExpired:
+            return failure("it closed its input or output")
+        return failure(f"it was killed by signal {-status}" if status < 0 else f"it exited with status {status}")
+
+    def _is_busy(self) -> bool:
+        """Whether any of its processes is running. Only Linux tells."""
+        for path in glob.glob("/proc/[0-9]*/stat"):
+            with contextlib.suppress(OSError, ValueError), open(path, "rb") as file:
+                state, _, _, session, *_ = file.read().rpartition(b")")[2].split()
+                if int(session) == self._child.pid and state in b"RD":
+                    return True
+        return False
+
+
+def _ready(descriptor: int, event: int, seconds: float) -> bool:
+    poll = select.poll()
+    poll.register(descriptor, event)
+    return bool(poll.poll(max(0, seconds) * 1000))

@@ -1,0 +1,1 @@
+"""Games between players, who meets whom, and what the results say."""

@@ -1,0 +1,17 @@
+"""The numbers that benchmarks/tuning fits to self-play. They ship with the package, in weights/."""
+
+import json
+from functools import cache
+from importlib import resources
+from typing import Any
+
+
+@cache
+def fitted(name: str) -> Any:
+    return json.loads(resources.files("kifu.core.search").joinpath("weights", f"{name}.json").read_bytes())
+
+
+def spread(game: str, round_number: int) -> float:
+    """The lead in points that makes the odds of winning e to 1, in this round of this game."""
+    by_round: list[float] = fitted("spreads").get(game, [5.0])
+    return by_round[min(round_number, len(by_round)) - 1]

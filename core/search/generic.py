@@ -1,0 +1,135 @@
+"""Alpha-beta over the plain rules, for any game. With more than two seats it takes all others for one opponent."""
+
+import math
+import random
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from kifu.core.abilities import Dice
+from kifu.core.actions import Action
+from kifu.core.game import AnyGame
+from kifu.core.search.analysis import Analysis, two_shares
+from kifu.core.search.fitted import spread
+from kifu.core.search.limits import Limits
+
+_WIN = 10_000.0  # beyond any lead in points
+_DEEPEST = 200
+
+
+class _Spent(Exception):
+    pass
+
+
+class GenericSearch:
+    def __init__(self, game: AnyGame) -> None:
+        self.game = game
+
+    def deepen(self, state: Any, limits: Limits, seed: int, only: Action | None = None) -> Iterator[Analysis]:
+        seat = self.game.turn(state).seat or 0
+        tree = _Tree(self.game, seat, limits)
+        actions = [only] if only else list(self.game.legal(state))
+        random.Random(seed).shuffle(actions)
+        for depth in limits.depths(_DEEPEST):
+            values, whole = tree.rank(state, actions, depth)
+            if not values:
+                return
+            best = max(values, key=values.__getitem__)
+            if not whole and values[best] < -_WIN / 2:
+                best = actions[len(values)]  # all that were tried lose, and this one may not
+            # Only the best value is sure and the others are bounds, which is good enough for an order.
+            actions = [best, *sorted((a for a in actions if a != best), key=lambda a: -values.get(a, -math.inf))]
+            value = values.get(best, 0.0)
+            decided = abs(value) > _WIN / 2
+            exact = whole and (not tree.guessed or (decided and self.game.scores(state) is None))
+            margin = None
+            if self.game.seats == 2 and self.game.scores(state) is not None:
+                margin = (value - math.copysign(_WIN, value) * decided) * (-1 if seat else 1) + 0
+            shares = self._shares(state, seat, value, certain=exact or decided)
+            yield Analysis(tree.line(state, best, depth), shares, margin, exact, depth, tree.nodes)
+            if exact or not whole:
+                return
+
+    def assess(self, state: Any) -> tuple[float, ...]:
+        if outcome := self.game.outcome(state):
+            return outcome.shares(self.game.seats)
+        return self._shares(state, 0, _lead(self.game, state, 0), certain=False)
+
+    def _shares(self, state: Any, seat: int, value: float, *, certain: bool) -> tuple[float, ...]:
+        own, rest = two_shares(value, None if certain else spread(self.game.name, self.game.turn(state).round))
+        return tuple(own if other == seat else rest / (self.game.seats - 1) for other in range(self.game.seats))
+
+
+def _lead(game: AnyGame, state: Any, seat: int) -> float:
+    scores = game.scores(state)
+    return scores[seat] - max(scores[:seat] + scores[seat + 1 :]) if scores else 0.0
+
+
+class _Tree:
+    """Values are for one seat throughout."""
+
+    def __init__(self, game: AnyGame, seat: int, limits: Limits) -> None:
+        self.game, self.seat, self.limits = game, seat, limits
+        self.nodes = 0
+        self.guessed = False  # some line stopped short of the end
+        self._best: dict[Any, Action] = {}
+        self._killers: dict[int, Action] = {}
+
+    def rank(self, state: Any, actions: Sequence[Action], depth: int) -> tuple[dict[Action, float], bool]:
+        """The values of as many actions as the budget allows, and whether that was all that matter."""
+        values: dict[Action, float] = {}
+        self.guessed, alpha = False, -math.inf
+        for action in actions:
+            try:
+                if values and self.limits.spent(self.nodes if depth > 1 else 0):
+                    raise _Spent
+                values[action] = self._value(self.game.play(state, action), depth - 1, alpha, math.inf)
+            except _Spent:
+                return values, False
+            alpha = max(alpha, values[action])
+            if alpha == _WIN:
+                break
+        return values, True
+
+    def line(self, state: Any, first: Action, length: int) -> tuple[Action, ...]:
+        line = [first]
+        while len(line) < length and (action := self._best.get(state := self.game.play(state, line[-1]))):
+            line.append(action)
+        return tuple(line)
+
+    def _value(self, state: Any, depth: int, alpha: float, beta: float) -> float:
+        game = self.game
+        self.nodes += 1
+        if outcome := game.outcome(state):
+            drawn = len(outcome.winners) == game.seats
+            return _lead(game, state, self.seat) + (0 if drawn else _WIN if self.seat in outcome.winners else -_WIN)
+        if not depth:
+            self.guessed = True
+            return _lead(game, state, self.seat)
+        if self.limits.spent(self.nodes):
+            raise _Spent
+        turn = game.turn(state)
+        if turn.dice and isinstance(game, Dice):
+            self.guessed = True
+            rolls = game.odds(state)
+            return sum(
+                odds * self._value(game.play(state, roll), depth - 1, -math.inf, math.inf) for roll, odds in rolls
+            )
+        sign, best = 1 if turn.seat == self.seat else -1, -math.inf
+        tried_first = self._best.get(state), self._killers.get(depth)
+        for action in sorted(game.legal(state), key=lambda action: action not in tried_first):
+            if self.limits.spent(self.nodes):
+                raise _Spent
+            value = self._value(game.play(state, action), depth - 1, alpha, beta)
+            if sign * value > best:
+                best = sign * value
+                self._remember(state, action)
+            alpha, beta = (max(alpha, value), beta) if sign > 0 else (alpha, min(beta, value))
+            if alpha >= beta or best == _WIN:
+                self._killers[depth] = action
+                break
+        return sign * best
+
+    def _remember(self, state: Any, action: Action) -> None:
+        if len(self._best) > 200_000:
+            self._best.clear()
+        self._best[state] = action

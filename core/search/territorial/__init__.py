@@ -1,0 +1,1 @@
+"""Territorial's compiled search. The rules in core/games are the authority, and tests hold this to them."""

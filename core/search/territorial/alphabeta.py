@@ -1,0 +1,101 @@
+"""The search itself: principal-variation alpha-beta that is selective at a depth, and complete at depth EXACT."""
+
+from typing import Any
+
+from kifu.core.search.compiled import INT, helper, kernel
+from kifu.core.search.territorial.board import NO_MOVE, PASS, SIDE, WORK, Side, lead, placed
+from kifu.core.search.territorial.evaluation import evaluate
+from kifu.core.search.territorial.last_placement import last_placement
+from kifu.core.search.territorial.moves import can_place, generate, pick, promote, rate
+from kifu.core.search.territorial.table import LOWER, TABLE, UPPER, fetch, key_of, store
+
+EXACT = 255
+INFINITE = 100_000
+_RATED_FROM = 4  # placements left; below that, an exact search is cheaper than putting its moves in order
+_WIDTH = 20
+
+
+@helper
+def _reduction(rank: int) -> int:
+    return (rank >= 2) + (rank >= 5) + (rank >= 12)
+
+
+@kernel(INT, WORK, TABLE, SIDE, SIDE, INT, INT, INT, INT)
+def search(work: Any, table: Any, me: Side, you: Side, depth: int, alpha: int, beta: int, ply: int) -> int:
+    """Fails soft. At the root, each better move goes to `work.best` at once. Once `work.stop` is set, it is void."""
+    left, exact = me.left + you.left, depth == EXACT
+    if depth <= 0 or not left:
+        return evaluate(work, me, you)
+    if ply:
+        if work.nodes >= work.node_limit:
+            work.stop = 1
+        if work.stop:
+            return 0
+        if left == 1 and me.left:
+            return last_placement(work, me, you, alpha, beta, ply)
+    work.nodes += 1
+    key = key_of(me, you)
+    known, known_depth, bound, hint = fetch(table, key)
+    decisive = bound == LOWER | UPPER or (bound == LOWER and known >= beta) or (bound == UPPER and known <= alpha)
+    if ply and known_depth >= depth and decisive:
+        return known
+
+    total = generate(work, me, you, ply, exact or ply == 0 or me.left <= 2)
+    if not total:
+        value = lead(work, me, you)
+        if can_place(work, you, me):
+            value = -search(work, table, you, me, depth, -beta, -alpha, ply + 1)
+        if not ply and not work.stop:
+            work.best, work.value = PASS, value
+        return value
+    if not ply and work.only != NO_MOVE:
+        work.moves[0, 0], total = work.only, 1
+    front = promote(work, ply, 0, total, hint)
+    rated = left >= _RATED_FROM if exact else depth > 1
+    if not rated or beta - alpha == 1:
+        front = promote(work, ply, front, total, work.killers[ply, 0])
+    if not rated:
+        front = promote(work, ply, front, total, work.killers[ply, 1])
+
+    best, best_move, floor, deeper = -INFINITE, NO_MOVE, alpha, depth if exact else depth - 1
+    for rank in range(total):
+        if rated and rank >= front:
+            if rank == front:
+                rate(work, me, you, ply, front, total)
+            if ply and not exact and rank >= _WIDTH:
+                break
+            pick(work, ply, rank, total)
+        entry = int(work.moves[ply, rank])
+        after = placed(me, entry & 511)
+        if not deeper:
+            value = -evaluate(work, you, after)
+        else:
+            reduction = _reduction(rank) if not exact and rank >= front else 0
+            value = alpha + 1
+            if reduction >= deeper:
+                value = (entry >> 9) + 100 * (4 - reduction)
+                if value <= alpha:
+                    value = entry >> 9
+            elif reduction:
+                value = -search(work, table, you, after, deeper - reduction, -alpha - 1, -alpha, ply + 1)
+            if rank and value > alpha and beta - alpha > 1:
+                value = -search(work, table, you, after, deeper, -alpha - 1, -alpha, ply + 1)
+            if value > alpha and (value < beta or beta - alpha == 1):
+                value = -search(work, table, you, after, deeper, -beta, -alpha, ply + 1)
+            if work.stop:
+                return 0
+        if value > best:
+            best, best_move = value, entry & 511
+            if value > alpha:
+                alpha = value
+                if not ply:
+                    work.best, work.value = best_move, value
+                if value >= beta:
+                    if work.killers[ply, 0] != best_move:
+                        work.killers[ply, 1] = work.killers[ply, 0]
+                        work.killers[ply, 0] = best_move
+                    break
+    if depth >= known_depth:
+        bound = LOWER * (best > floor) | UPPER * (best < beta)
+        store(table, key, best, depth, bound, best_move if best > floor or hint == NO_MOVE else hint)
+    return best

@@ -1,0 +1,56 @@
+"""Actions one at a time, as programs send them: every `skip` is written, and there is no shorthand."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from kifu.core.abilities import Positions
+from kifu.core.actions import Action
+from kifu.core.game import AnyGame, Illegal
+from kifu.core.words import quoted
+from kifu.notation.folding import fold
+from kifu.notation.grammar import is_action
+from kifu.notation.positions import read_fen
+from kifu.notation.spelling import read_action
+
+
+class Sofar(NamedTuple):
+    game: AnyGame
+    fen: str | None
+    words: list[str]
+    actions: list[Action]
+    state: Any
+
+
+def read_word(game: AnyGame, text: str) -> Action:
+    """In any spelling. Raises Illegal if it is no action at all."""
+    if not is_action(word := fold(text).strip()):
+        raise Illegal("syntax", f"{quoted(text)} is not an action")
+    return read_action(word, game.family)
+
+
+def start_of(game: AnyGame, fen: str | None) -> Any:
+    """Raises Illegal or BadPosition."""
+    if fen is None:
+        return game.start()
+    if not isinstance(game, Positions):
+        raise Illegal("bad-position", f"{game.name} cannot start from a FEN")
+    return game.set_up(read_fen(fen), to_play=True)
+
+
+def play_words(game: AnyGame, words: list[str], fen: str | None = None, earlier: Sofar | None = None) -> Sofar:
+    """Raises Illegal or BadPosition. If the words go on from `earlier`, only the new ones are played."""
+    if earlier and earlier[:2] == (game, fen) and _begins(words, earlier.words):
+        actions, state = list(earlier.actions), earlier.state
+    else:
+        actions, state = [], start_of(game, fen)
+    for word in words[len(actions) :]:
+        try:
+            state = game.play(state, action := read_word(game, word))
+        except Illegal as refusal:
+            raise Illegal(refusal.code, f"action {len(actions) + 1}, {quoted(word)}: {refusal.reason}") from None
+        actions.append(action)
+    return Sofar(game, fen, words, actions, state)
+
+
+def _begins(words: Sequence[str], start: Sequence[str]) -> bool:
+    return words[: len(start)] == start
