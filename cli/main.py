@@ -17,7 +17,21 @@ from kifu.cli.usage import Examples  # noqa: E402
 
 gc.enable()
 
-COMMANDS = ("validate", "score", "replay", "moves", "fmt", "filter", "annotate", "play", "engine", "completion")
+COMMANDS = (
+    "validate",
+    "score",
+    "replay",
+    "moves",
+    "fmt",
+    "filter",
+    "annotate",
+    "play",
+    "engine",
+    "tournament",
+    "pair",
+    "standings",
+    "completion",
+)
 
 
 class _Commands(Examples, click.Group):

@@ -48,7 +48,7 @@ class Scored(NamedTuple):
 def from_files(inputs: Inputs) -> Iterator[Scored]:
     for path in inputs.paths():
         decoder = Decoder(inputs.encoding)
-        positions, texts = _holds_positions(decoder.decode(inputs.chunks(path)))
+        positions, texts = holds_positions(decoder.decode(inputs.chunks(path)))
         if positions:
             yield from _positions(inputs, shown_name(path), read_positions(texts))
             continue
@@ -123,7 +123,7 @@ def _scored(file: str, number: int, line: int, game: AnyGame, layout: Layout) ->
     )
 
 
-def _holds_positions(texts: Iterator[str]) -> tuple[bool, Iterator[str]]:
+def holds_positions(texts: Iterator[str]) -> tuple[bool, Iterator[str]]:
     """Whichever comes first decides: a position, or the start of a record. Also gives the texts back."""
     head: list[str] = []
     in_comment = False

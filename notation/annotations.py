@@ -10,10 +10,14 @@ _MARK = "[%kifu "
 _BETTER = f"{_MARK}better]"
 
 
-def comment(kind: str, text: str) -> str:
-    # A name in the text must neither close the comment nor look like a tag.
+def harmless(text: str) -> str:
+    """Someone else's words, changed so that they neither close a comment nor look like a tag."""
     plain = re.sub(r"[{｛\[［]", "(", re.sub(r"[}｝\]］]", ")", text))
-    return f"{_MARK}{kind}] {plain}".rstrip()
+    return "".join(sign if sign.isprintable() else " " for sign in plain)
+
+
+def comment(kind: str, text: str) -> str:
+    return f"{_MARK}{kind}] {harmless(text)}".rstrip()
 
 
 def add_view(move: Move, view: Analysis, glyph: str | None, text: str, better: Line | None) -> None:

@@ -44,8 +44,11 @@ def read_fen(text: str) -> Layout:
     return Layout("".join(reversed(rows)), "wb".index(fields[0].lower()) if fields else None)
 
 
-def write_fen(rows: Iterable[str]) -> str:
-    return re.sub(r"\.+", lambda run: str(len(run[0])), "/".join(rows))
+def write_fen(layout: Layout) -> str:
+    board = "/".join(layout.cells[row : row + 8] for row in range(56, -1, -8))
+    return re.sub(r"\.+", lambda run: str(len(run[0])), board) + (
+        "" if layout.side is None else f" {'wb'[layout.side]}"
+    )
 
 
 def read_rank(text: str, rank: int) -> str:

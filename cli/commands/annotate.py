@@ -87,7 +87,6 @@ def _questions(
         draft = Draft(checked) if checked.valid else None
         waiting.append((entry, checked, draft))
         if draft and draft.actions:
-            warm_up(draft.game)
             update(total=(total := total + len(draft.actions)))
             for index, action in enumerate(draft.actions):
                 yield Rules.of(draft.game), draft.states[index], action, derive(seed, index)

@@ -1,7 +1,7 @@
 """The built-in players, ready to play at full speed."""
 
 import gc
-import sys
+import multiprocessing
 
 from kifu.cli import terminal
 from kifu.cli.players.specs import Spec
@@ -19,11 +19,11 @@ def warm_up(game: AnyGame) -> None:
         return
     from numba.core import event
 
-    told = False
+    told = multiprocessing.current_process().name not in ("MainProcess", "SpawnProcess-1")  # one worker speaks for all
 
     def tell_once(_: object) -> None:
         nonlocal told
-        if not told and sys.stderr:
+        if not told:
             told = True
             terminal.tell("Compiling the engine for this machine. This takes up to half a minute, once.\n")
 

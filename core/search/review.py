@@ -48,12 +48,15 @@ def review(game: AnyGame, state: Any, action: Action, budget: Budget, seed: int)
         limits = Limits(budget)
         return conclude(searcher.deepen(state, limits, seed, only), limits)
 
+    clock = Limits(budget)
     best = played = think(state, budget.scaled(_FOR_THE_BEST))
     if best.line[0] != action:
-        # At the same depth, or the two values would not compare.
-        played = think(
-            state, budget.scaled(1 - _FOR_THE_BEST)._replace(depth=None if best.exact else best.depth), action
-        )
+        used = max(clock.elapsed / (budget.seconds or math.inf), best.nodes / clock.nodes)
+        rest = budget.scaled(1 - min(used, _FOR_THE_BEST))
+        # Two values compare only if both are exact, or both come from the same depth.
+        played = think(state, rest._replace(depth=None if best.exact else best.depth), action)
+        if best.exact and not played.exact:
+            best = think(state, rest._replace(depth=played.depth), best.line[0])
         if _rank(played, seat) >= _rank(best, seat) and played.exact >= best.exact:
             best = played
     decision = Decision(seat, best, played, len(game.legal(state)) == 1)

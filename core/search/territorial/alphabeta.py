@@ -12,12 +12,13 @@ from kifu.core.search.territorial.table import LOWER, TABLE, UPPER, fetch, key_o
 EXACT = 255
 INFINITE = 100_000
 _RATED_FROM = 4  # placements left; below that, an exact search is cheaper than putting its moves in order
-_WIDTH = 20
+_WIDTH = 10
+_DOUBT = 30  # how far a first impression may be out, for each ply that a move is not reduced by
 
 
 @helper
 def _reduction(rank: int) -> int:
-    return (rank >= 2) + (rank >= 5) + (rank >= 12)
+    return (rank >= 1) + (rank >= 3) + (rank >= 7)
 
 
 @kernel(INT, WORK, TABLE, SIDE, SIDE, INT, INT, INT, INT)
@@ -73,7 +74,7 @@ def search(work: Any, table: Any, me: Side, you: Side, depth: int, alpha: int, b
             reduction = _reduction(rank) if not exact and rank >= front else 0
             value = alpha + 1
             if reduction >= deeper:
-                value = (entry >> 9) + 100 * (4 - reduction)
+                value = (entry >> 9) + _DOUBT * (4 - reduction)
                 if value <= alpha:
                     value = entry >> 9
             elif reduction:

@@ -45,7 +45,7 @@ def evaluate(work: Any, me: Side, you: Side) -> int:
     now = describe(work, me, you)
     value = 100 * now + int(100 * network(work.weights, me.left + you.left, work.features))
     # A little noise, fixed by the seed, is what makes games differ.
-    return value + (mixed(mixed(work.noise, me.pieces), you.pieces) >> 58 if work.noise else 0)
+    return value + (mixed(mixed(work.noise, me.pieces), you.pieces) >> 59 if work.noise else 0)
 
 
 @helper

@@ -7,7 +7,7 @@ from kifu.core.search.territorial.bits import first, up
 from kifu.core.search.territorial.board import KING, NO_MOVE, QUEEN, Side, placed, targets
 from kifu.core.search.territorial.evaluation import evaluate
 
-_QUEEN_WAITS_UNTIL = 7  # pieces in hand
+_QUEEN_WAITS_UNTIL = 3  # pieces in hand
 
 
 @helper

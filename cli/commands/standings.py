@@ -1,0 +1,64 @@
+import sys
+from collections import Counter
+
+import click
+
+from kifu.cli import ranking, terminal
+from kifu.cli.csv_rows import csv_row
+from kifu.cli.inputs import Inputs
+from kifu.cli.options import at_most_one, json_option, reads_records
+from kifu.cli.usage import Examples
+from kifu.core.game import Json
+from kifu.core.league.standings import Standings
+from kifu.core.words import counted
+from kifu.notation.json_writer import dump
+from kifu.notation.summary import awaits_result, result_of
+
+
+@click.command(
+    "standings",
+    cls=Examples,
+    epilog="""
+        kifu standings --crosstable club/
+        kifu tournament -p greedy -p random | kifu standings --csv
+        kifu standings --json games.kifu | jq -r 'select(.rank == 1).player'
+    """,
+)
+@click.option("--crosstable", is_flag=True, help="Add each player's points and games against each other one.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV, one row a player.")
+@json_option
+@reads_records
+def command(inputs: Inputs, crosstable: bool, as_csv: bool, as_json: bool) -> None:
+    """Rank the players of any records: points, tie-breaks, and ratings with 95% intervals."""
+    at_most_one(json=as_json, csv=as_csv)
+    standings, left_out = Standings(), Counter[str]()
+    for _, checked in inputs.games():
+        if not checked.valid:
+            continue
+        result = result_of(checked)
+        if not (all(result.players) or result.is_bye):
+            left_out["a player has no name"] += 1
+        elif awaits_result(checked) and not checked.played.actions:
+            left_out["no result yet"] += 1
+        else:
+            standings.add(result)
+    for why, count in left_out.items():
+        terminal.complain(f"{counted(count, 'record')} left out: {why}")
+    if not (ranked := standings.ranked()):
+        terminal.complain("no results found")
+        return
+    rows = ranking.as_rows(ranked)
+    if as_json:
+        for row, one in zip(rows, ranked, strict=True):
+            against: Json = {name: {"games": n, "points": round(one.scored[name], 6)} for name, n in one.met.items()}
+            terminal.show(dump(row | ({"against": against} if crosstable else {})) + "\n")
+    elif as_csv:
+        names = [entrant.name for entrant in ranked] * crosstable
+        terminal.show_data(csv_row([*rows[0], *names]))
+        for row, one in zip(rows, ranked, strict=True):
+            points = [round(one.scored[name], 6) if one.met[name] else None for name in names]
+            terminal.show_data(csv_row([*row.values(), *points]))
+    else:
+        paint = terminal.Paint(sys.stdout)
+        terminal.show(ranking.as_table(ranked, paint, by_rating=standings.by_rating))
+        terminal.show("\n" + ranking.crosstable(ranked, paint) if crosstable else "")

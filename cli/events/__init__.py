@@ -1,0 +1,1 @@
+"""Runs of many games, as `tournament` and `balance` play them."""

@@ -1,0 +1,57 @@
+"""What tables and statistics keep of a game."""
+
+from collections.abc import Hashable, Iterator
+from typing import Generic, NamedTuple, TypeVar
+
+from kifu.core.games.registry import Rules
+
+T = TypeVar("T")
+
+
+class Result(NamedTuple):
+    rules: Rules
+    players: tuple[str | None, ...]
+    winners: tuple[int, ...]  # none if the game was not finished
+    rotation: Hashable | None = None  # the same for games that share an opening and dice
+    termination: str | None = None
+    forfeit: int | None = None  # the seat
+
+    @property
+    def is_bye(self) -> bool:
+        return (self.termination or "").lower() == "bye"
+
+    def share(self, seat: int) -> float:
+        return 1 / len(self.winners) if seat in self.winners else 0.0
+
+
+class Rated(NamedTuple):
+    rules: Hashable  # each has seat effects of its own
+    players: tuple[int, ...]
+    winners: tuple[int, ...]
+
+
+class Rating(NamedTuple):
+    """Against the mean of its group: the players that a chain of games links it to."""
+
+    value: float
+    low: float
+    high: float
+    group: int
+
+
+class Rotations(Generic[T]):
+    """Gathers the games of each rotation, which are not independent. Only incomplete ones take memory."""
+
+    def __init__(self) -> None:
+        self._open: dict[Hashable, list[T]] = {}
+
+    def add(self, result: Result, item: T) -> list[T]:
+        """The whole rotation if this completes it, and else nothing."""
+        if result.rotation is None:
+            return [item]
+        items = self._open.setdefault(result.rotation, [])
+        items.append(item)
+        return self._open.pop(result.rotation) if len(items) == result.rules.seats else []
+
+    def incomplete(self) -> Iterator[list[T]]:
+        return iter(self._open.values())

@@ -1,0 +1,43 @@
+"""A real Dask scheduler and two workers, on loopback."""
+
+import contextlib
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.helpers import PATIENCE, started, wait_until
+
+
+@contextlib.contextmanager
+def dask(*arguments):
+    command = [
+        sys.executable,
+        "-m",
+        "dask",
+        *arguments,
+        "--host",
+        "127.0.0.1",
+        "--no-dashboard",
+        "--scheduler-file",
+        "s.json",
+    ]
+    with subprocess.Popen([*command, "--dashboard-address", "127.0.0.1:0"], stderr=subprocess.PIPE, text=True) as child:
+        try:
+            yield child
+        finally:
+            child.kill()
+
+
+def test_a_lost_worker_changes_nothing(run):
+    command = "tournament", "-p", "random", "-p", "random", "--game", "Igel", "--games", 40
+    worker = "worker", "--no-nanny", "--nthreads", "2"
+    with dask("scheduler", "--port", "0"), dask(*worker) as doomed, dask(*worker) as survivor:
+        for child in (doomed, survivor):
+            assert any("Registered to" in line for line in child.stderr)
+        wait_until(Path("s.json").exists)
+        with started(*command, "--cluster", json.loads(Path("s.json").read_text())["address"]) as runner:
+            first = runner.stdout.readline()
+            doomed.kill()
+            assert first + runner.stdout.read() == run(*command).stdout
+            assert (runner.wait(PATIENCE), "Traceback" in runner.stderr.read()) == (0, False)
