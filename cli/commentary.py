@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from kifu.cli.drawing.board import seat_labels
+from kifu.cli.drawing.captions import seat_labels
 from kifu.core.actions import PASS, Bid, Reserve
 from kifu.core.search.analysis import Analysis
 from kifu.core.search.review import Decision, Luck, Performance, forced_from, turning_points

@@ -5,11 +5,13 @@ from itertools import groupby
 from textwrap import indent
 
 from kifu.cli.drawing import captions
-from kifu.cli.drawing.board import draw_board, seat_labels
+from kifu.cli.drawing.board import draw_board
+from kifu.cli.drawing.captions import seat_labels
 from kifu.cli.terminal import Paint, safe
-from kifu.core.actions import squares_of
+from kifu.core.actions import Action
 from kifu.core.game import AnyGame
-from kifu.notation.playing import with_names
+from kifu.notation.annotations import is_engines, readable
+from kifu.notation.record import Line
 from kifu.notation.referee import Checked
 from kifu.notation.results import spell_scores
 from kifu.notation.writer import with_glyphs, write_line
@@ -64,20 +66,17 @@ class Frames:
             move, indices = self.moves[number], range(self.stops[number], self.stops[number + 1])
             actions = " ".join(str(self.played.actions[at]) for at in indices if self.played.moves[at])
             words.append(with_glyphs(actions, move.glyphs))
-            notes += self._notes([*move.comments, *(f"instead: {write_line(line)}" for line in move.variations)])
+            notes += self._notes([*move.comments, *(f"instead: {_unmarked(line)}" for line in move.variations)])
         number, mover = self._turn_of(span[0])
         who = seat_labels(self.game, self.players)[mover]
         return f"Round {number}, {who}: {self.paint(' '.join(words), bold=True)}\n{notes}"
 
     def _notes(self, notes: list[str]) -> str:
-        return "".join(self.paint(indent(safe(note), "  ; "), fg="green") + "\n" for note in notes if note)
+        return "".join(self.paint(indent(safe(readable(note)), "  ; "), fg="green") + "\n" for note in notes if note)
 
     def _board(self, count: int) -> str:
-        index = self.stops[count]
-        last = self.played.actions[index - 1] if index else None
-        over = self.checked.finished and count == self.last
-        focus = last if last and squares_of(last) and not over else None
-        return draw_board(self.game, self.played.states[index], self.players, self.paint, focus=focus, territory=over)
+        state, over = self.played.states[self.stops[count]], self.checked.finished and count == self.last
+        return draw_board(self.game, state, self.players, self.paint, focus=self.focus(count), territory=over)
 
     def _next(self, count: int) -> str:
         state = self.played.states[self.stops[count]]
@@ -85,12 +84,22 @@ class Frames:
         score = f"; score {spell_scores(scores)}" if scores else ""
         return f"{captions.awaited(self.game, self.players, turn)}{score}\n"
 
+    def verdict(self) -> str:
+        if not self.checked.valid:
+            return "The record is invalid; this is as far as it can be played."
+        return captions.ending(self.game, self.checked)
+
+    def caption(self, count: int) -> str:
+        return self.verdict() if count == self.last else self._next(count).strip()
+
+    def focus(self, count: int) -> Action | None:
+        """The action to point out, unless the final score has the stage."""
+        index = self.stops[count]
+        return self.played.actions[index - 1] if index and not (self.checked.finished and count == self.last) else None
+
     def _ending(self) -> str:
-        checked = self.checked
-        if not checked.valid:
-            return "The record is invalid; this is as far as it can be played.\n"
-        why = (
-            with_names(checked.outcome.reason, self.players, keep_seat=False) if checked.outcome else checked.early_end
-        )
-        line = captions.verdict(self.game, self.players, checked.winners, checked.scores, why)
-        return self.paint(line, bold=True) + "\n" + self._notes(checked.record.closing_comments)
+        return self.paint(self.verdict(), bold=True) + "\n" + self._notes(self.checked.record.closing_comments)
+
+
+def _unmarked(line: Line) -> str:
+    return write_line(Line(line.moves, [text for text in line.comments if not is_engines(text)]))

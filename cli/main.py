@@ -30,6 +30,8 @@ COMMANDS = (
     "tournament",
     "pair",
     "standings",
+    "stats",
+    "balance",
     "completion",
 )
 
@@ -94,7 +96,7 @@ def _leave(status: int) -> NoReturn:
 )
 @click.version_option(package_name="kifu", message="%(prog)s %(version)s")
 def kifu() -> None:
-    """Referee and scorekeeper for Chess Territorial, Urigel, Igel Ärgern, ChessNim and CheGo."""
+    """Referee, analyst and tournament director for Chess Territorial, Urigel, Igel Ärgern, ChessNim and CheGo."""
 
 
 def main() -> None:

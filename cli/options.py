@@ -54,11 +54,11 @@ seed_option = click.option("--seed", type=int, default=1, metavar="N", help="Fix
 record_option = click.option("--record", "only", type=click.IntRange(min=1), metavar="N", help="Only the Nth record.")
 
 
-def require_game(defaults: Defaults) -> AnyGame:
+def require_game(defaults: Defaults, flag: str = "--set") -> AnyGame:
     try:
         return game_from(defaults)
     except ValueError as error:
-        raise click.BadParameter(safe(str(error)), param_hint="'--set'") from None
+        raise click.BadParameter(safe(str(error)), param_hint=f"'{flag}'") from None
 
 
 def chooses_rules(handler: Handler) -> Handler:

@@ -9,6 +9,7 @@ import click
 from kifu.cli import terminal
 from kifu.cli.inputs import Inputs, numbered, shown_name
 from kifu.cli.options import require_game
+from kifu.cli.status import TROUBLE
 from kifu.core.abilities import Itemised, Layout, Positions
 from kifu.core.game import AnyGame, Illegal
 from kifu.core.games.registry import make_game
@@ -45,19 +46,30 @@ class Scored(NamedTuple):
         return self._replace(game=game, scores=scores, winners=best if self.finished else self.winners)
 
 
-def from_files(inputs: Inputs) -> Iterator[Scored]:
+def from_files(inputs: Inputs, only: int | None) -> Iterator[Scored]:
+    """Every record and position, or just the `only`th of all the input."""
+    count = 0
+
+    def is_wanted() -> bool:
+        nonlocal count
+        count += 1
+        return only in (None, count)
+
     for path in inputs.paths():
         decoder = Decoder(inputs.encoding)
         positions, texts = holds_positions(decoder.decode(inputs.chunks(path)))
         if positions:
-            yield from _positions(inputs, shown_name(path), read_positions(texts))
+            found = (each for each in read_positions(texts) if (is_wanted() if each.counts else not only))
+            yield from _positions(inputs, shown_name(path), found)
             continue
         for entry in numbered(path, with_encoding_warning(split_text(texts), decoder)):
-            if entry.piece.is_game and (checked := inputs.check(entry)).valid and checked.game:
+            if entry.piece.is_game and is_wanted() and (checked := inputs.check(entry)).valid and checked.game:
                 header = checked.header
                 standing = checked.state, checked.finished, checked.winners, checked.scores
                 details = header.players, header.values, checked.early_end, checked.reported
                 yield Scored(entry.file, entry.number, checked.line, checked.game, *standing, *details)
+    if only and only > count:
+        inputs.fail(TROUBLE, f"there is no record {only}: the input has {count}")
 
 
 def from_fen(inputs: Inputs, fen: str) -> Iterator[Scored]:
@@ -104,8 +116,8 @@ def _ask_rank(rank: int) -> str:
 
 def _positions(inputs: Inputs, file: str, found: Iterator[Found]) -> Iterator[Scored]:
     game, number = position_game(inputs), 0
-    for source, layout, finding in found:
-        number += finding is None or finding.severity == "error"
+    for each in found:
+        (source, layout, finding), number = each, number + each.counts
         try:
             if layout:
                 yield _scored(file, number, source.line, game, layout)

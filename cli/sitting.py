@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 
 from kifu.cli import terminal
 from kifu.cli.drawing import captions
-from kifu.cli.drawing.board import draw_board, seat_labels
+from kifu.cli.drawing.board import draw_board
+from kifu.cli.drawing.captions import seat_labels
 from kifu.cli.players.built_in import warm_up
 from kifu.cli.replacing import replacing
 from kifu.cli.report import describe
@@ -17,7 +18,7 @@ from kifu.core.seeds import seeded_roll
 from kifu.notation.editing import Draft
 from kifu.notation.forms import written
 from kifu.notation.parsing import parse_actions
-from kifu.notation.playing import Walker, with_names
+from kifu.notation.playing import Walker
 from kifu.notation.record import Tag, Word
 from kifu.notation.referee import Checked
 from kifu.notation.results import spell_result
@@ -53,9 +54,8 @@ class Sitting:
                 terminal.show(f"{self.labels[turn.seat or 0]} {'plays' if bot else 'rolls'} {draft.actions[-1]}\n")
             checked = self._save()
         if checked.winners:
-            why = with_names(checked.outcome.reason, draft.players) if checked.outcome else checked.early_end
             terminal.show("\n" + draw_board(game, draft.states[-1], draft.players, self.paint, territory=True))
-            terminal.show(captions.verdict(game, draft.players, checked.winners, checked.scores, why) + "\n")
+            terminal.show(captions.ending(game, checked) + "\n")
 
     def _save(self) -> Checked:
         with replacing(self.path) as file:

@@ -42,7 +42,30 @@ class Dice(ABC, Generic[S]):
         """The roll that real dice would make. `throw(n)` is the nth face that comes up, from 1 to 6."""
 
 
+class Purchase(NamedTuple):
+    card: str
+    price: int
+    resold: bool  # by a seat, not by the bank
+
+
+class Trade(NamedTuple):
+    auctions: int
+    sales: list[Purchase]
+    first_finishers: list[int]
+
+
 class Auctions(ABC, Generic[S]):
+    cards: Sequence[str]
+    start_is_dealt: bool
+
+    @abstractmethod
+    def dealing(self, card: str, chips: int) -> Mapping[str, str]:
+        """The options under which seat 1 starts with these."""
+
+    @abstractmethod
+    def trade(self, states: Sequence[S], actions: Sequence[Action]) -> Trade:
+        """What was bought and sold in a whole game."""
+
     @abstractmethod
     def spell_out(self, state: S, sale: Sale) -> Sequence[Action]:
         """The actions that the shorthand stands for. Raises Illegal if it cannot stand here."""

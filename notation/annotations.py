@@ -58,6 +58,13 @@ def prose(text: str) -> str:
     return re.sub(r"\[%[a-z]+ [^\[\]]*\] ?", "", text).strip()
 
 
+def readable(text: str) -> str:
+    """An engine's comment with its figures in words, and any other as it is."""
+    if not is_engines(text):
+        return text
+    return prose(re.sub(r"\[%win ([0-9. ]+)\]", r"chances \1.", re.sub(r"\[%eval (\S+)\]", r"margin \1;", text)))
+
+
 def chances(comments: Sequence[str], seats: int) -> list[float] | None:
     for text in comments:
         if found := re.search(rf"\[%win((?: [01](?:\.[0-9]+)?){{{seats}}})\]", text):

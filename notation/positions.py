@@ -30,6 +30,11 @@ class Found(NamedTuple):
     layout: Layout | None
     finding: Finding | None = None
 
+    @property
+    def counts(self) -> bool:
+        """A position, good or bad, as against stray text."""
+        return self.finding is None or self.finding.severity == "error"
+
 
 def read_fen(text: str) -> Layout:
     board, *fields = fold(text).split() or [""]

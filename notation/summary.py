@@ -28,6 +28,12 @@ def result_of(checked: Checked) -> Result:
     )
 
 
+def margin_of(checked: Checked) -> float | None:
+    """Seat 1's lead, in a game for two that has a final score."""
+    scores = checked.scores if checked.finished or checked.reported else None
+    return scores[0] - scores[1] if scores and len(scores) == 2 else None
+
+
 def awaits_result(checked: Checked) -> bool:
     """A scoresheet that is blank or half filled in, as against a game that was stopped without a result."""
     return not checked.winners and not checked.header.termination

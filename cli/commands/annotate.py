@@ -7,7 +7,7 @@ import click
 
 from kifu.cli import terminal
 from kifu.cli.commentary import Commentary, summary
-from kifu.cli.drawing.board import seat_labels
+from kifu.cli.drawing.captions import seat_labels
 from kifu.cli.inputs import Entry, Inputs
 from kifu.cli.options import jobs_option, json_option, reads_records, record_option, seed_option
 from kifu.cli.players.built_in import warm_up

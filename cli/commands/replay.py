@@ -1,5 +1,6 @@
 import sys
 from bisect import bisect_right
+from collections.abc import Iterator
 
 import click
 
@@ -7,6 +8,10 @@ from kifu.cli import terminal
 from kifu.cli.frames import Frames
 from kifu.cli.inputs import Entry, Inputs
 from kifu.cli.options import Parsed, at_most_one, json_option, reads_records, record_option
+from kifu.cli.outputs import output, output_option
+from kifu.cli.pictures.page import Shown, write_page
+from kifu.cli.pictures.picture import drawing_of, write_picture
+from kifu.cli.pictures.shapes import Drawing
 from kifu.cli.status import TROUBLE
 from kifu.cli.stepping import step_through
 from kifu.cli.usage import Examples
@@ -32,41 +37,67 @@ def _place(text: str) -> int:
     epilog="""
         kifu replay club.kifu | less
         kifu replay --record 3 --step club.kifu
-        kifu replay --at end club.kifu
+        kifu replay --at 12 --svg position.svg club.kifu
+        kifu annotate club.kifu | kifu replay --html club.html
         kifu replay --json club.kifu | jq -c '[.action, .state.scores]'
     """,
 )
 @record_option
 @click.option("--at", type=Parsed("n|end", _place), help="Only the position after N written actions.")
 @click.option("--step", is_flag=True, help="Walk through one game with the arrow keys.")
+@output_option("svg", "Draw one position, by default the last.")
+@output_option("html", "Write a page to step through, for one game or many.")
 @json_option
 @reads_records
-def command(inputs: Inputs, only: int | None, at: int | None, step: bool, as_json: bool) -> None:
+def command(
+    inputs: Inputs, only: int | None, at: int | None, step: bool, svg: str | None, html: str | None, as_json: bool
+) -> None:
     """Show games turn by turn, with their comments.
 
     An invalid record is shown up to its first error.
     """
-    at_most_one(step=step, json=as_json)
-    gap = ""
-    for entry, checked in inputs.games(only or (1 if step else None)):
-        if not checked.game or (as_json and not checked.valid):
-            continue
-        frames = Frames(entry.file, checked, checked.game, terminal.Paint(sys.stdout))
-        count = frames.last if at == END else at
-        if count is not None and count > frames.last:
-            if checked.valid:
+    at_most_one(step=step, json=as_json, svg=svg, html=html)
+    at_most_one(at=at is not None, html=html)
+    games = _games(inputs, only or (1 if step else None), END if svg and at is None else at)
+    with output(svg or html, inputs.files) as write:
+        if write and html:
+            write_page(write, (_shown(frames) for _, frames, _ in games))
+        elif write:
+            write_picture(write, (_picture(frames, count or 0) for _, frames, count in games))
+        else:
+            for number, (entry, frames, count) in enumerate(games):
+                if step:
+                    step_through(frames, count or 0)
+                elif not as_json:
+                    terminal.show(
+                        "\n" * bool(number) + ("".join(frames.whole()) if count is None else frames.at(count))
+                    )
+                elif frames.checked.valid:
+                    for index in range(1, frames.stops[-1] + 1) if count is None else [frames.stops[count]]:
+                        terminal.show(dump(_as_json(entry, frames, index)) + "\n")
+
+
+def _games(inputs: Inputs, only: int | None, at: int | None) -> Iterator[tuple[Entry, Frames, int | None]]:
+    """Each game that can be shown, with the number of written actions that `at` stands for."""
+    for entry, checked in inputs.games(only):
+        if checked.game:
+            frames = Frames(entry.file, checked, checked.game, terminal.Paint(sys.stdout))
+            if at is None or at <= frames.last:
+                yield entry, frames, frames.last if at == END else at
+            elif checked.valid:
                 fault = f"{entry.file}:{checked.line}: --at {at} is past the end"
                 inputs.fail(TROUBLE, f"{fault}; the record has {counted(frames.last, 'action')}")
-        elif step:
-            step_through(frames, count or 0)
-        elif as_json:
-            for index in range(1, frames.stops[-1] + 1) if count is None else [frames.stops[count]]:
-                terminal.show(dump(_as_json(entry, frames, index)) + "\n")
-        else:
-            for text in frames.whole() if count is None else [frames.at(count)]:
-                terminal.show(gap + text)
-                gap = ""
-            gap = "\n"
+
+
+def _picture(frames: Frames, count: int) -> tuple[Drawing, str]:
+    state = frames.played.states[frames.stops[count]]
+    return drawing_of(frames.game, state, frames.players, frames.focus(count)), frames.caption(count)
+
+
+def _shown(frames: Frames) -> Shown:
+    checked = frames.checked
+    ending = frames.verdict(), checked.result, checked.record.closing_comments
+    return Shown(frames.game, frames.players, checked.header.values, frames.played, *ending)
 
 
 def _as_json(entry: Entry, frames: Frames, index: int) -> dict[str, Json]:

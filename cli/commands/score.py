@@ -1,14 +1,19 @@
 import sys
-from collections.abc import Mapping
+from collections import deque
+from collections.abc import Iterator, Mapping
 
 import click
 
 from kifu.cli import scoring, terminal
 from kifu.cli.csv_rows import csv_row
 from kifu.cli.drawing import captions
-from kifu.cli.drawing.board import draw_board, seat_labels
+from kifu.cli.drawing.board import draw_board
+from kifu.cli.drawing.captions import seat_labels
 from kifu.cli.inputs import Inputs
-from kifu.cli.options import SETTING, at_most_one, json_option, reads_records
+from kifu.cli.options import SETTING, at_most_one, json_option, reads_records, record_option
+from kifu.cli.outputs import output, output_option
+from kifu.cli.pictures.page import Shown, write_page
+from kifu.cli.pictures.picture import drawing_of, write_picture
 from kifu.cli.scoring import Scored
 from kifu.cli.status import INVALID
 from kifu.cli.usage import Examples
@@ -17,6 +22,8 @@ from kifu.core.game import Json
 from kifu.core.games.registry import GAMES
 from kifu.core.words import listed
 from kifu.notation.json_writer import dump
+from kifu.notation.playing import Played
+from kifu.notation.record import Line
 from kifu.notation.results import spell_result
 
 _SEATS = range(max(kind.seat_counts[-1] for kind in GAMES))
@@ -29,7 +36,7 @@ _COLUMNS += [f"{column}{seat + 1}" for seat in _SEATS for column in ("player", "
     cls=Examples,
     epilog="""
         kifu score                      (asks for a real board, rank by rank)
-        kifu score club.kifu
+        kifu score club.kifu --record 2 --svg board.svg
         kifu score --fen 3k4/8/2n5/8/4Q3/8/8/4K3
         kifu score --what-if Link=pieces --csv club.kifu
     """,
@@ -37,29 +44,60 @@ _COLUMNS += [f"{column}{seat + 1}" for seat in _SEATS for column in ("player", "
 @click.option("--fen", metavar="TEXT", help="Score this Territorial position.")
 @click.option("--what-if", type=SETTING, multiple=True, help="Check by a record's own rules, but score by this one.")
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV, one row a game.")
+@output_option("svg", "Also draw the position.")
+@output_option("html", "Also write a page with every position.")
+@record_option
 @json_option
 @reads_records
-def command(inputs: Inputs, fen: str | None, what_if: tuple[tuple[str, str], ...], as_csv: bool, as_json: bool) -> None:
+def command(
+    inputs: Inputs,
+    fen: str | None,
+    what_if: tuple[tuple[str, str], ...],
+    as_csv: bool,
+    svg: str | None,
+    html: str | None,
+    only: int | None,
+    as_json: bool,
+) -> None:
     """Score records, or Territorial positions given as FEN or as diagrams."""
     at_most_one(json=as_json, csv=as_csv)
+    at_most_one(svg=svg, html=html)
     if fen is not None and inputs.files:
         raise click.UsageError("give files or --fen, not both")
     changes = _scoring_changes(dict(what_if))
     if fen is not None:
         found = scoring.from_fen(inputs, fen)
     else:
-        found = scoring.from_keyboard(inputs) if inputs.at_terminal else scoring.from_files(inputs)
-    count = 0
-    for count, original in enumerate(found, 1):
-        scored = original.under(changes)
-        if as_json:
-            terminal.show(dump(_as_json(scored)) + "\n")
-        elif as_csv:
-            terminal.show_data(csv_row(_COLUMNS) * (count == 1) + csv_row(_cells(scored)))
+        found = scoring.from_keyboard(inputs) if inputs.at_terminal else scoring.from_files(inputs, only)
+
+    def printed() -> Iterator[Scored]:
+        count = 0
+        for count, original in enumerate(found, 1):
+            scored = original.under(changes)
+            if as_json:
+                terminal.show(dump(_as_json(scored)) + "\n")
+            elif as_csv:
+                terminal.show_data(csv_row(_COLUMNS) * (count == 1) + csv_row(_cells(scored)))
+            elif "-" not in (svg, html):
+                terminal.show("\n" * (count > 1) + _picture(scored, original))
+            yield scored
+        if not count and not inputs.status:
+            inputs.fail(INVALID, "no records or positions found")
+
+    with output(svg or html, inputs.files) as write:
+        if write and html:
+            write_page(write, map(_shown, printed()))
+        elif write:
+            write_picture(
+                write, ((drawing_of(each.game, each.state, each.players), _verdict(each)) for each in printed())
+            )
         else:
-            terminal.show("\n" * (count > 1) + _picture(scored, original))
-    if not count and not inputs.status:
-        inputs.fail(INVALID, "no records or positions found")
+            deque(printed(), maxlen=0)
+
+
+def _shown(scored: Scored) -> Shown:
+    result = spell_result(scored.winners, scored.game.seats)
+    return Shown(scored.game, scored.players, scored.tags, Played(Line(), scored.state), _verdict(scored), result)
 
 
 def _scoring_changes(changes: dict[str, str]) -> Mapping[str, str]:
@@ -76,7 +114,7 @@ def _picture(scored: Scored, original: Scored) -> str:
     if not scored.reported:
         text += draw_board(game, scored.state, scored.players, paint, territory=True)
         if isinstance(game, Itemised) and scored.scores:
-            text += captions.sums(seat_labels(game, scored.players), game.itemise(scored.state), scored.scores)
+            text += captions.sums(seat_labels(game, scored.players), game.itemise(scored.state))
     text += paint(_verdict(scored), bold=True) + "\n"
     if scored is original:
         return text

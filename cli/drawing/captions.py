@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from kifu.cli.drawing.board import seat_labels
 from kifu.cli.terminal import padded, safe, width
-from kifu.core.game import AnyGame, Turn
+from kifu.core.game import AnyGame, Turn, seat_name
 from kifu.core.words import counted, listed
+from kifu.notation.playing import with_names
+from kifu.notation.referee import Checked
 from kifu.notation.results import plain_number, spell_result, spell_scores
 
 _AWAITED = {
@@ -20,14 +21,26 @@ _AWAITED = {
 }
 
 
+def seat_labels(game: AnyGame, players: Sequence[str | None]) -> list[str]:
+    names = [*players, *[None] * game.seats]
+    return [
+        seat_name(game, seat).capitalize() + (f" ({safe(name)})" if name else "")
+        for seat, name in enumerate(names[: game.seats])
+    ]
+
+
 def awaited(game: AnyGame, players: Sequence[str | None], turn: Turn) -> str:
     return f"{seat_labels(game, players)[turn.seat or 0]} to {_AWAITED.get(turn.awaits, turn.awaits)}"
 
 
+def rules(game: AnyGame) -> str:
+    options = ", ".join(f"{name}={value}" for name, value in game.options.items())
+    return f"{game.name} ({options})" if options else game.name
+
+
 def title(place: str, game: AnyGame, players: Sequence[str | None]) -> str:
-    rules = f" ({', '.join(f'{name}={value}' for name, value in game.options.items())})" if game.options else ""
     names = f", {' v '.join(name or '?' for name in players)}" if any(players) else ""
-    return safe(f"{place}: {game.name}{rules}{names}")
+    return safe(f"{place}: {rules(game)}{names}")
 
 
 def verdict(
@@ -45,17 +58,35 @@ def verdict(
     return f"{headline}{f' ({safe(why)})' if why else ''}: {spell_result(winners, game.seats)}{score}"
 
 
-def sums(labels: Sequence[str], items: Sequence[Mapping[str, Any]], scores: Sequence[float]) -> str:
-    """Each seat's score as a sum."""
+def ending(game: AnyGame, checked: Checked) -> str:
+    players = checked.header.players
+    why = with_names(checked.outcome.reason, players, keep_seat=False) if checked.outcome else checked.early_end
+    return verdict(game, players, checked.winners, checked.scores, why)
+
+
+def sums(labels: Sequence[str], items: Sequence[Mapping[str, Any]]) -> str:
     room = max(map(width, labels))
-    lines = []
-    for label, parts, score in zip(labels, items, scores, strict=True):
-        terms = [_term(name, value) for name, value in parts.items() if name != "komi" or value]
-        lines.append(f"{padded(label, room)}  {' + '.join(terms).replace('+ -', '- ')} = {plain_number(score)}\n")
-    return "".join(lines)
+    return "".join(
+        f"{padded(label, room)}  {' = '.join(sum_of(own))}\n" for label, own in zip(labels, items, strict=True)
+    )
 
 
-def _term(name: str, value: list[str] | float) -> str:
-    amount = len(value) if isinstance(value, list) else value
+def sum_of(items: Mapping[str, Any]) -> tuple[str, str]:
+    """One seat's score: its terms, and their total."""
+    amounts = {name: len(value) if isinstance(value, list) else value for name, value in items.items()}
+    terms = [_term(name, amount) for name, amount in amounts.items() if name != "komi" or amount]
+    return " + ".join(terms).replace("+ -", "- "), str(plain_number(sum(amounts.values())))
+
+
+def _term(name: str, amount: float) -> str:
     noun = {"pieces": "piece", "empty": "empty square", "captures": "capture"}.get(name)
     return counted(int(amount), noun) if noun else f"{amount} {name}"
+
+
+def auction_line(auction: Mapping[str, Any]) -> str:
+    parts = [f"For sale: {auction['card']}, from " + (f"seat {auction['owner']}" if auction["owner"] else "the bank")]
+    if auction["reserve"]:
+        parts.append(f"reserve {auction['reserve']}")
+    if auction["bid"]:
+        parts.append(f"seat {auction['bidder']} bids {auction['bid']}")
+    return "; ".join(parts)

@@ -5,6 +5,6 @@ from typing import Any, NamedTuple
 
 
 class Marks(NamedTuple):
-    focus: set[str]  # the squares of the action in question
+    focus: Sequence[str]  # the squares of the action in question, in its order
     offers: set[str]  # where legal actions lead
     items: Sequence[Mapping[str, Any]]  # each seat's itemised score, if territory is to be shown

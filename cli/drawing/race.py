@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from kifu.cli.drawing.captions import auction_line
 from kifu.cli.drawing.marks import Marks
 from kifu.cli.terminal import Paint, padded, width
 from kifu.core.words import counted
@@ -23,7 +24,7 @@ def draw(view: Mapping[str, Any], marks: Marks, labels: Sequence[str], paint: Pa
         name = paint(padded(label, room), fg=_SEAT_COLOURS[seat])
         lines.append(f"{name}  {', '.join(_holdings(view, seat, columns[-1]))}")
     if auction := view.get("auction"):
-        lines.append(_auction(auction))
+        lines.append(auction_line(auction))
     return "".join(f"{line.rstrip()}\n" for line in lines)
 
 
@@ -43,12 +44,3 @@ def _holdings(view: Mapping[str, Any], seat: int, goal: str) -> list[str]:
     if view["spares"][seat]:
         parts.append(f"spare die {view['spares'][seat]}")
     return parts
-
-
-def _auction(auction: Mapping[str, Any]) -> str:
-    parts = [f"For sale: {auction['card']}, from " + (f"seat {auction['owner']}" if auction["owner"] else "the bank")]
-    if auction["reserve"]:
-        parts.append(f"reserve {auction['reserve']}")
-    if auction["bid"]:
-        parts.append(f"seat {auction['bidder']} bids {auction['bid']}")
-    return "; ".join(parts)

@@ -22,7 +22,7 @@ from kifu.notation.header import player_tags
 from kifu.notation.matching import identity
 from kifu.notation.referee import Checked
 from kifu.notation.results import spell_result
-from kifu.notation.summary import result_of
+from kifu.notation.summary import margin_of, result_of
 from kifu.notation.words import start_of
 from kifu.notation.writer import write_text
 
@@ -51,9 +51,7 @@ class Report(NamedTuple):
 
 
 def report_of(table: int, checked: Checked) -> Report:
-    scores = checked.scores if checked.finished else None
-    margin = scores[0] - scores[1] if scores and len(scores) == 2 else None
-    return Report(table, result_of(checked), identity(checked) or b"", margin)
+    return Report(table, result_of(checked), identity(checked) or b"", margin_of(checked))
 
 
 @cache

@@ -15,3 +15,8 @@ def spread(game: str, round_number: int) -> float:
     """The lead in points that makes the odds of winning e to 1, in this round of this game."""
     by_round: list[float] = fitted("spreads").get(game, [5.0])
     return by_round[min(round_number, len(by_round)) - 1]
+
+
+def price_of(card: str, seats: int) -> float:
+    """In chips, at the start of a race on the default course."""
+    return float(fitted("prices")[card][seats - 2])

@@ -18,7 +18,7 @@ def opened(state: Race, card: str, cards: Sequence[str]) -> Race:
     owner = next((seat for seat, powers in enumerate(state.powers) if card in powers), None)
     table = ((state.mover + step) % seats for step in range(1, seats + 1))
     auction = Auction(card, owner, tuple(seat for seat in table if seat != owner))
-    return state._replace(phase=Phase.BID if owner is None else Phase.RESERVE, auction=auction)
+    return state.but(phase=Phase.BID if owner is None else Phase.RESERVE, auction=auction)
 
 
 def with_reserve(auction: Auction, reserve: int, limit: int) -> Auction:
@@ -44,7 +44,7 @@ def with_bid(auction: Auction, bid: int, limit: int) -> Auction:
 
 def settled(state: Race, auction: Auction) -> Race:
     """Rule 5."""
-    state = state._replace(auction=None)
+    state = state.but(auction=None)
     if auction.bidder is None:
         return state
     powers = [held - {auction.card} for held in state.powers]
@@ -54,7 +54,7 @@ def settled(state: Race, auction: Auction) -> Race:
         chips = with_item(chips, auction.owner, max(0, chips[auction.owner] - auction.bid))
         if auction.card == "Memory":
             spares = with_item(spares, auction.owner, 0)
-    return state._replace(powers=tuple(powers), chips=chips, spares=spares)
+    return state.but(powers=tuple(powers), chips=chips, spares=spares)
 
 
 def spelt_out(state: Race, auction: Auction, sale: Sale) -> list[Action]:

@@ -28,7 +28,7 @@ class Igel(RaceGame):
     def after_goal(self, state: Race) -> Race | None:
         home = self.course.at_goal(state.stacks, self.seats)
         winners = tuple(seat for seat, count in enumerate(home) if count >= TO_FINISH)
-        return state._replace(phase=Phase.OVER, winners=winners) if winners else None
+        return state.but(phase=Phase.OVER, winners=winners) if winners else None
 
     def outcome(self, state: Race) -> Outcome | None:
         if not state.winners:

@@ -99,15 +99,13 @@ class RaceGame(Dice[Race], ImpliedSkips[Race], Symmetric):
                     raise Illegal(
                         "bad-roll", f"a spare die shows a lane, 1 to {self.course.lanes}; a {die} is rolled again"
                     )
-                return state._replace(
-                    spares=with_item(state.spares, state.mover, die), phase=Phase.ROLL, die=die, idle=()
-                )
+                return state.but(spares=with_item(state.spares, state.mover, die), phase=Phase.ROLL, die=die, idle=())
             case PlaceHedgehog(square) if phase is Phase.SET_UP:
                 lanes = self._start_lanes(state)
                 if square.column or square.row not in lanes:
                     raise refusals.not_lowest(state, square, [self.course.squares[lane] for lane in lanes])
                 stack = (*state.stacks[square.row], state.mover)
-                return self.next_turn(state._replace(stacks=with_stack(state.stacks, square.row, stack)))
+                return self.next_turn(state.but(stacks=with_stack(state.stacks, square.row, stack)))
         if phase is Phase.LANE_CHANGE and action == SKIP:
             return self._stepped(state, state.stacks)
         raise refusals.out_of_place(self.course, state, self.turn(state), action)
@@ -155,7 +153,7 @@ class RaceGame(Dice[Race], ImpliedSkips[Race], Symmetric):
         spare = state.spares[state.mover]
         pool = tuple(sorted((*dice, spare))) if spare else dice
         spares = with_item(state.spares, state.mover, 0)
-        return self._next_leg(state._replace(dice=pool, legs=len(dice), spares=spares))
+        return self._next_leg(state.but(dice=pool, legs=len(dice), spares=spares))
 
     def end_turn(self, state: Race) -> Race:
         return self.next_turn(state)
@@ -181,21 +179,21 @@ class RaceGame(Dice[Race], ImpliedSkips[Race], Symmetric):
     def _next_leg(self, state: Race) -> Race:
         if not state.legs:
             if state.dice:
-                state = state._replace(spares=with_item(state.spares, state.mover, state.dice[0]))
+                state = state.but(spares=with_item(state.spares, state.mover, state.dice[0]))
             return self.end_turn(state)
         if state.powers[state.mover] & {"Turbo", "Memory"}:
-            return state._replace(phase=Phase.DIE)
+            return state.but(phase=Phase.DIE)
         return self._begin_leg(state, state.dice[0])
 
     def _begin_leg(self, state: Race, die: int) -> Race:
         at = state.dice.index(die)
-        state = state._replace(dice=state.dice[:at] + state.dice[at + 1 :], legs=state.legs - 1, die=die, idle=())
+        state = state.but(dice=state.dice[:at] + state.dice[at + 1 :], legs=state.legs - 1, die=die, idle=())
         return self._offer(state, _step_order(state))
 
     def _stepped(self, state: Race, stacks: Stacks) -> Race:
         scored = stacks[self.course.goal :] != state.stacks[self.course.goal :]
         if stacks is not state.stacks:
-            state = state._replace(stacks=stacks, idle=())
+            state = state.but(stacks=stacks, idle=())
         if scored and (after := self.after_goal(state)):
             return after
         first, second = _step_order(state)
@@ -207,9 +205,9 @@ class RaceGame(Dice[Race], ImpliedSkips[Race], Symmetric):
         idle = state.idle
         for phase in phases:
             if any(steps.lane_changes() if phase is Phase.LANE_CHANGE else steps.advances(state.die)):
-                return state._replace(phase=phase, idle=idle)
+                return state.but(phase=phase, idle=idle)
             idle += (Idle(phase, state.mover, state.die),)
-        return self._next_leg(state._replace(idle=idle))
+        return self._next_leg(state.but(idle=idle))
 
 
 def _dice_due(state: Race) -> int:

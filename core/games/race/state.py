@@ -64,6 +64,16 @@ class Race(NamedTuple):
     def mover(self) -> int:
         return self.turns % len(self.chips)
 
+    def but(self, **changes: object) -> "Race":
+        """`_replace`, at a third of the cost."""
+        fields: list[object] = list(self)
+        for name, value in changes.items():
+            fields[_PLACES[name]] = value
+        return tuple.__new__(Race, fields)
+
+
+_PLACES = {name: place for place, name in enumerate(Race._fields)}
+
 
 def with_item(values: tuple[int, ...], seat: int, value: int) -> tuple[int, ...]:
     return (*values[:seat], value, *values[seat + 1 :])

@@ -1,6 +1,7 @@
 """The two steps of a leg: which are possible, and why another is refused."""
 
 from collections.abc import Iterator
+from itertools import compress
 
 from kifu.core.actions import Action, Lift, Step
 from kifu.core.game import Cause, Illegal
@@ -34,9 +35,9 @@ class Steps:
     def lane_changes(self) -> Iterator[Action]:
         """Lifts included."""
         lanes, squares, own_is_free = self.course.lanes, self.course.squares, False
-        for index in range(self.course.goal):
+        for index in compress(range(self.course.goal), self.stacks):
             stack = self.stacks[index]
-            if stack and (stack[-1] == self.mover or "Anarcho" in self.powers) and not self._held(index):
+            if (stack[-1] == self.mover or "Anarcho" in self.powers) and not self._held(index):
                 own_is_free |= stack[-1] == self.mover
                 lane = index % lanes
                 for other in self._neighbours(lane):

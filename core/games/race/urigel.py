@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import ClassVar
 
-from kifu.core.abilities import Auctions, Symmetry
+from kifu.core.abilities import Auctions, Purchase, Symmetry, Trade
 from kifu.core.actions import PASS, Action, Bid, NameCard, Reserve, Sale
 from kifu.core.game import Json, Outcome
 from kifu.core.games.race import auctions
 from kifu.core.games.race.course import COLUMNS, PITS
-from kifu.core.games.race.deal import canonical_deal, deal_in
+from kifu.core.games.race.deal import Dealt, canonical_deal, deal_in
 from kifu.core.games.race.machine import RaceGame
 from kifu.core.games.race.powers import canonical_powers, powers_in
 from kifu.core.games.race.state import TO_FINISH, Auction, Phase, Race
@@ -37,6 +37,7 @@ class Urigel(RaceGame, Auctions[Race]):
         self.faces += (AUCTION_FACE,)
         self.cards = powers_in(self.settings["Cards"])
         self.deal = deal_in(self.settings["Deal"])
+        self.start_is_dealt = bool(self.deal)
         self.max_bid = int(self.settings["MaxBid"])
         if not self.cards:
             raise BadOption("Cards", "at least one card must be in play")
@@ -66,11 +67,11 @@ class Urigel(RaceGame, Auctions[Race]):
     def play(self, state: Race, action: Action) -> Race:
         phase, auction = state.phase, state.auction
         if phase is Phase.PASS and action == PASS:
-            return self.end_turn(state._replace(idle=()))
+            return self.end_turn(state.but(idle=()))
         if phase is Phase.CARD and isinstance(action, NameCard):
             return auctions.opened(state, action.card, self.cards)
         if auction and phase is Phase.RESERVE and isinstance(action, Reserve):
-            return state._replace(phase=Phase.BID, auction=auctions.with_reserve(auction, action.number, self.max_bid))
+            return state.but(phase=Phase.BID, auction=auctions.with_reserve(auction, action.number, self.max_bid))
         if auction and phase is Phase.BID and isinstance(action, Bid):
             return self._next_bidder(state, auctions.with_bid(auction, action.number, self.max_bid))
         if auction and phase is Phase.BID and action == PASS:
@@ -107,6 +108,18 @@ class Urigel(RaceGame, Auctions[Race]):
             return self._reserves[:3]
         return (PASS, PASS, PASS, *self._bids[state.auction.lowest_bid - 1 :][:3])
 
+    def dealing(self, card: str, chips: int) -> Mapping[str, str]:
+        return {"Deal": str(Dealt(0, card, chips))}
+
+    def trade(self, states: Sequence[Race], actions: Sequence[Action]) -> Trade:
+        sales = []
+        for state, action in zip(states, actions, strict=False):
+            if (auction := state.auction) and state.phase is Phase.BID and len(auction.waiting) == 1:
+                price = action.number if isinstance(action, Bid) else auction.bid
+                sales += [Purchase(auction.card, price, auction.owner is not None)] if price else []
+        auctions_held = sum(isinstance(action, NameCard) for action in actions)
+        return Trade(auctions_held, sales, next(filter(None, map(self._finished, states)), []))
+
     def chips(self, state: Race) -> tuple[int, ...]:
         return state.chips
 
@@ -114,7 +127,7 @@ class Urigel(RaceGame, Auctions[Race]):
         return lane_symmetries(self.course, ring=False)
 
     def rolled(self, state: Race, dice: tuple[int, ...]) -> Race:
-        return state._replace(phase=Phase.CARD, idle=()) if AUCTION_FACE in dice else super().rolled(state, dice)
+        return state.but(phase=Phase.CARD, idle=()) if AUCTION_FACE in dice else super().rolled(state, dice)
 
     def after_goal(self, state: Race) -> Race | None:
         finished = self._finished(state)
@@ -125,7 +138,7 @@ class Urigel(RaceGame, Auctions[Race]):
         if finished := self._finished(state):
             if won := _won(state, finished):
                 return won
-            state = state._replace(chips=tuple(count - (seat in finished) for seat, count in enumerate(state.chips)))
+            state = state.but(chips=tuple(count - (seat in finished) for seat, count in enumerate(state.chips)))
         return _won(state, finished) or self.next_turn(state)
 
     def first_phase(self, state: Race, mover: int) -> Phase:
@@ -136,7 +149,7 @@ class Urigel(RaceGame, Auctions[Race]):
 
     def _next_bidder(self, state: Race, auction: Auction) -> Race:
         if len(auction.waiting) > 1:
-            return state._replace(auction=auction._replace(waiting=auction.waiting[1:]))
+            return state.but(auction=auction._replace(waiting=auction.waiting[1:]))
         return self.end_turn(auctions.settled(state, auction))
 
     @cached_property
@@ -150,4 +163,4 @@ class Urigel(RaceGame, Auctions[Race]):
 
 def _won(state: Race, finished: list[int]) -> Race | None:
     winners = tuple(seat for seat in finished if not state.chips[seat])
-    return state._replace(phase=Phase.OVER, winners=winners) if winners else None
+    return state.but(phase=Phase.OVER, winners=winners) if winners else None

@@ -1,7 +1,6 @@
 """What to do in an auction: a card is worth to a seat what it adds to that seat's winning chance, here and now."""
 
 import math
-from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -23,69 +22,79 @@ class Standing(NamedTuple):
 
 
 class Market:
-    """Expects every seat to bid what keeps the later ones out, if the card is worth that much to it."""
+    """One turn's auction. It expects a seat to bid what keeps the later ones out, if the card is worth that to it."""
 
     def __init__(self, game: Urigel, state: Race, standing: Standing) -> None:
         self.game, self.state, self.standing = game, state, standing
-        self._limits: dict[tuple[str, int], int] = {}
+        self._finished = [seat for seat, left in enumerate(standing.race_left) if not left]
         self._unsold = self._shares(list(standing.odds), state.chips)
+        self._limits: dict[str, list[int]] = {}
 
-    def sensible(self) -> list[Action]:
+    def sensible(self, state: Race) -> list[Action]:
         """The few actions worth weighing."""
-        auction = self.state.auction
+        auction = state.auction
         if auction is None:
             return [NameCard(card) for card in self.game.cards]
-        if self.state.phase is Phase.RESERVE:
+        if state.phase is Phase.RESERVE:
             return [Reserve(price) for price in self._reserves(auction)]
-        prices = {auction.lowest_bid, self._blocking_bid(auction)}
+        limits = self._limits_for(auction)
+        prices = {auction.lowest_bid, max([auction.lowest_bid, *(limits[seat] for seat in auction.waiting[1:])])}
         return [PASS, *(Bid(price) for price in sorted(prices) if price <= self.game.max_bid)]
 
-    def after(self, action: Action) -> Shares:
+    def after(self, state: Race, action: Action) -> Shares:
         """Each seat's winning chance once the auction has run its course."""
-        auction = self.state.auction
         if isinstance(action, NameCard):
-            auction = auctions.opened(self.state, action.card, self.game.cards).auction
+            auction = auctions.opened(state, action.card, self.game.cards).auction
             assert auction
-            if (owner := auction.owner) is not None:
-                ends = [self._run(auction._replace(reserve=price)) for price in self._reserves(auction)]
-                return max(ends, key=lambda shares: shares[owner])
-            return self._run(auction)
-        assert auction
+            prices = [1] if auction.owner is None else self._reserves(auction)
+            ends = [self._run(auction, auction.waiting, price) for price in prices]
+            return max(ends, key=lambda shares: shares[auction.owner or 0])
+        assert state.auction
+        lot = state.auction
         if isinstance(action, Reserve):
-            return self._run(auction._replace(reserve=action.number))
+            return self._run(lot, lot.waiting, action.number)
         if isinstance(action, Bid):
-            auction = auction._replace(bid=action.number, bidder=auction.waiting[0])
-        return self._run(auction._replace(waiting=auction.waiting[1:]))
+            return self._run(lot, lot.waiting[1:], action.number + 1, lot.waiting[0])
+        return self._run(lot, lot.waiting[1:], lot.lowest_bid, lot.bidder)
 
-    def _run(self, auction: Auction) -> Shares:
-        while auction.waiting:
-            seat, price = auction.waiting[0], self._blocking_bid(auction)
-            if price <= self._limit(auction, seat):
-                auction = auction._replace(bid=price, bidder=seat)
-            auction = auction._replace(waiting=auction.waiting[1:])
-        return self._unsold if auction.bidder is None else self._sold(auction, auction.bidder, auction.bid)
-
-    def _blocking_bid(self, auction: Auction) -> int:
-        return max([auction.lowest_bid, *(self._limit(auction, seat) for seat in auction.waiting[1:])])
+    def _run(self, auction: Auction, waiting: Sequence[int], least: int, bidder: int | None = None) -> Shares:
+        """`bidder` has bid one less than the `least` that the waiting seats may."""
+        by_seat, price = self._limits_for(auction), least - 1
+        limits = [by_seat[seat] for seat in waiting]
+        if limits and max(limits) >= least:
+            keenest = limits.index(max(limits))
+            bidder, price = waiting[keenest], max([least, *limits[keenest + 1 :]])
+        return self._unsold if bidder is None else self._sold(auction, bidder, price)
 
     def _reserves(self, auction: Auction) -> list[int]:
-        """The most that anyone would pay, and a price that keeps the card."""
-        most = max(self._limit(auction, seat) for seat in auction.waiting)
+        """A price that keeps the card, and the most that anyone would pay."""
+        most = max(self._limits_for(auction))
         return sorted({max(most, 1), min(most + 1, self.game.max_bid)}, reverse=True)
+
+    def _limits_for(self, auction: Auction) -> list[int]:
+        if auction.card not in self._limits:
+            seats = range(self.game.seats)
+            self._limits[auction.card] = [0 if seat == auction.owner else self._limit(auction, seat) for seat in seats]
+        return self._limits[auction.card]
 
     def _limit(self, auction: Auction, seat: int) -> int:
         """The most that this seat gains by paying, or 0."""
-        key = auction.card, seat
-        if key not in self._limits:
-            both = self._worth(auction.card, seat) + max(0, self._worth(auction.card, auction.owner))
-            prices = range(1, min(self.game.max_bid, int(both) + 1) + 1)
-            self._limits[key] = bisect_left(
-                prices, True, key=lambda price: self._sold(auction, seat, price)[seat] <= self._unsold[seat]
+        worth, owner, chip = self._worth(auction.card, seat), auction.owner, self.standing.chip
+        if owner is not None and (rivals := 1 - self._unsold[seat]) > 1e-9:
+            # The seller loses the card but sheds chips too, and that counts as far as it is the seat to beat.
+            weight = min(1.0, max(1e-9, self._unsold[owner] / rivals))
+            gain, loss = (
+                math.exp(max(-99, min(99, chip * each))) for each in (worth, -self._worth(auction.card, owner))
             )
-        return self._limits[key]
+            # The buyer's odds stay the same where gain / x = weight * loss * x + 1 - weight, for x = exp(chip * price).
+            even = math.log(2 * gain / (1 - weight + math.sqrt((1 - weight) ** 2 + 4 * weight * loss * gain))) / chip
+            if even > (held := self.state.chips[owner]):
+                even = worth - math.log(weight * loss * math.exp(chip * held) + 1 - weight) / chip
+            worth = min(even, held - 1) if owner in self._finished else even  # more would hand it the game
+        return max(0, min(self.game.max_bid, math.ceil(worth) - 1))
 
-    def _worth(self, card: str, seat: int | None) -> float:
-        return 0 if seat is None else self.standing.prices[card] * self.standing.race_left[seat]
+    def _worth(self, card: str, seat: int) -> float:
+        return self.standing.prices[card] * self.standing.race_left[seat]
 
     def _sold(self, auction: Auction, buyer: int, price: int) -> Shares:
         odds, chips, chip = list(self.standing.odds), list(self.state.chips), self.standing.chip
@@ -98,9 +107,8 @@ class Market:
 
     def _shares(self, odds: list[float], chips: Sequence[int]) -> Shares:
         # A finished seat wins at once with no chip, and at the end of this turn with one.
-        finished = [seat for seat, left in enumerate(self.standing.race_left) if not left]
-        if finished and (fewest := min(chips[seat] for seat in finished)) <= 1:
-            weights = [float(seat in finished and count == fewest) for seat, count in enumerate(chips)]
+        if self._finished and (fewest := min(chips[seat] for seat in self._finished)) <= 1:
+            weights = [float(seat in self._finished and count == fewest) for seat, count in enumerate(chips)]
         else:
             highest = max(odds)
             weights = [math.exp(each - highest) for each in odds]

@@ -1,5 +1,7 @@
 """Between the rules' values and the kernel's."""
 
+from functools import lru_cache
+from itertools import compress, count
 from typing import Any
 
 from kifu.core import actions
@@ -9,7 +11,7 @@ from kifu.core.games.race.machine import RaceGame
 from kifu.core.games.race.powers import POWERS
 from kifu.core.games.race.state import Phase, Race
 from kifu.core.search.compiled import new_record
-from kifu.core.search.fitted import fitted
+from kifu.core.search.fitted import fitted, price_of
 from kifu.core.search.race import layout
 from kifu.core.search.race.layout import HEDGEHOGS, NOBODY, PLACE, SEATS, SKIP, SQUARES, USE
 
@@ -27,7 +29,7 @@ def new_work(game: RaceGame) -> Any:
     work, course, tuned = new_record(layout.LAYOUT), game.course, fitted("race")
     work.seats, work.lanes, work.goal = game.seats, course.lanes, course.columns - 1
     work.auctions, work.weights, work.chip = isinstance(game, Auctions), tuned["network"], tuned["chip"]
-    work.prices = [fitted("prices")[card][game.seats - 2] for card in POWERS]
+    work.prices = [price_of(card, game.seats) for card in POWERS]
     pits = [course.squares[index] for index in course.pits]
     for column, lane in course.squares:
         ahead = [pit.column - column for pit in pits if pit.row == lane and pit.column >= column]
@@ -39,9 +41,10 @@ def encode(game: RaceGame, state: Race) -> list[int]:
     """The fields of STATE_LAYOUT, in a row. A pass or an auction is taken for the start of a turn."""
     top, below, squares = [NOBODY] * SQUARES, [NOBODY] * HEDGEHOGS, [NOBODY] * HEDGEHOGS
     next_free, home, course = list(range(0, HEDGEHOGS, 4)), [0] * SEATS, game.course
-    for index, stack in enumerate(state.stacks):
-        for seat in stack:
-            square, hedgehog = index // course.lanes * 8 + index % course.lanes, next_free[seat]
+    for index in compress(count(), state.stacks):
+        square = index // course.lanes * 8 + index % course.lanes
+        for seat in state.stacks[index]:
+            hedgehog = next_free[seat]
             next_free[seat] += 1
             squares[hedgehog], below[hedgehog], top[square] = square, top[square], hedgehog
             home[seat] += index >= course.goal
@@ -53,8 +56,9 @@ def encode(game: RaceGame, state: Race) -> list[int]:
     return [*top, *below, *squares, *by_seat, *turn, *stage, sum(1 << seat for seat in state.winners)]
 
 
+@lru_cache(maxsize=1024)
 def decode(move: int) -> Action:
-    origin, target, count = move & 255, move >> 8 & 255, move >> 16
+    origin, target, hedgehogs = move & 255, move >> 8 & 255, move >> 16
     if origin == SKIP:
         return actions.SKIP
     if origin == USE:
@@ -62,4 +66,4 @@ def decode(move: int) -> Action:
     square = Square(*divmod(target, 8))
     if origin in (PLACE, target):
         return PlaceHedgehog(square) if origin == PLACE else Lift(square)
-    return Step(Square(*divmod(origin, 8)), square, count if count > 1 else None)
+    return Step(Square(*divmod(origin, 8)), square, hedgehogs if hedgehogs > 1 else None)

@@ -1,0 +1,117 @@
+from collections.abc import Sequence
+from itertools import product
+
+import click
+
+from kifu.cli import terminal
+from kifu.cli.drawing import captions
+from kifu.cli.events.plan import Plan
+from kifu.cli.events.running import Runner, Venue, max_turns_option, takes_venue
+from kifu.cli.options import Parsed, chooses_rules, json_option, require_game, seed_option
+from kifu.cli.outputs import output, output_option
+from kifu.cli.players.options import spec_type, takes_budget
+from kifu.cli.players.specs import BUILT_IN, OUTSIDE, Spec, read_spec, with_distinct_names
+from kifu.cli.studies import comparison
+from kifu.cli.studies.comparison import Row
+from kifu.cli.studies.pricing import Pricing
+from kifu.cli.studies.sections import as_report, as_text
+from kifu.cli.usage import Examples
+from kifu.core.abilities import Auctions
+from kifu.core.games.registry import Rules
+from kifu.core.league.schedule import Schedule, Table
+from kifu.core.search.limits import Budget
+from kifu.core.search.registry import usual_budget
+from kifu.notation.header import Defaults
+from kifu.notation.json_writer import dump
+from kifu.notation.settings import SETTING_NAMES, read_setting
+
+_Variation = tuple[str, tuple[str, ...]]
+
+
+def _variation(text: str) -> _Variation:
+    name, _, values = text.partition("=")
+    settings = [read_setting(f"{name}={value}") for value in values.split(",")]
+    return settings[0][0], tuple(dict.fromkeys(value for _, value in settings))
+
+
+@click.command(
+    "balance",
+    cls=Examples,
+    epilog="""
+        kifu balance --vary QueenRule=black,none,both --jobs 2
+        kifu balance --vary KingRule=edge,free -p greedy -p search:nodes=20000 --html kings.html
+        kifu balance --game Urigel --vary Seats=2,3 --prices --out urigel.kifu
+    """,
+)
+@click.option(
+    "--vary",
+    type=Parsed("option=a,b", _variation, tuple(f"{name}=" for name in SETTING_NAMES.values())),
+    multiple=True,
+    help="Compare these values. May repeat: every combination is played.",
+)
+@click.option(
+    "--player",
+    "-p",
+    "specs",
+    type=spec_type((*BUILT_IN, *OUTSIDE)),
+    multiple=True,
+    help="Plays every seat. May repeat.",
+)
+@click.option("--games", type=click.IntRange(1, 10**9), default=200, metavar="N", help="For each row. Default: 200.")
+@click.option("--prices", is_flag=True, help="Also measure each card's fair price, with 2N more games a card.")
+@takes_budget("2000 nodes for search")
+@max_turns_option
+@seed_option
+@output_option("html", "Also write a page with plots.")
+@json_option
+@takes_venue
+@chooses_rules
+def command(
+    vary: tuple[_Variation, ...],
+    specs: tuple[Spec, ...],
+    games: int,
+    prices: bool,
+    budget: Budget | None,
+    max_turns: int,
+    seed: int,
+    html: str | None,
+    as_json: bool,
+    venue: Venue,
+    defaults: Defaults,
+) -> None:
+    """Compare sets of rules by self-play: each seat's share, and the fair komi or card prices."""
+    varied, game = [name for name, _ in vary], require_game(defaults)
+    if len({*varied, *defaults.options}) < len(varied) + len(defaults.options):
+        raise click.UsageError("an option is given twice; list all its values in one --vary")
+    small = budget or usual_budget(game).scaled(0.1)
+    players = with_distinct_names(specs or [read_spec("search")])
+    players = [spec._replace(budget=spec.budget or small) if spec.kind == "search" else spec for spec in players]
+    rows = _rows(defaults, vary, players)
+    if prices and not all(isinstance(row.game, Auctions) and not row.game.start_is_dealt for row in rows):
+        raise click.UsageError("--prices needs a game with auctions, such as --game Urigel, and no Deal of its own")
+    pricings = [Pricing(row) for row in rows if prices]
+    played = [row for pricing in pricings for row in pricing.rows()] or rows
+    numbers = {spec.name: number for number, spec in enumerate(players)}
+    schedule = Schedule(
+        [Table(Rules.of(row.game), (numbers[row.player],) * row.game.seats) for row in played], games, seed
+    )
+    with output(html, [venue.out]) as write_page:
+        Runner(
+            Plan(players, schedule, budget, max_turns), venue, lambda report: played[report.table].add(report)
+        ).play()
+        sections = [comparison.as_section(captions.rules(game), rows, varied)]
+        sections += [pricing.as_section(pricing.undealt.label(varied)) for pricing in pricings]
+        if write_page:
+            write_page(as_report("Balance", sections))
+    if html != "-":
+        studies: Sequence[Row | Pricing] = pricings or rows
+        terminal.show("".join(dump(each.as_json()) + "\n" for each in studies) if as_json else as_text(sections))
+
+
+def _rows(defaults: Defaults, vary: Sequence[_Variation], players: Sequence[Spec]) -> list[Row]:
+    rows = []
+    for values in product(*(values for _, values in vary)):
+        settings = {**defaults.options, **{name: value for (name, _), value in zip(vary, values, strict=True)}}
+        game = require_game(defaults._replace(options=settings), "--vary")
+        rows += [Row(game, settings, spec.name) for spec in players]
+    return rows

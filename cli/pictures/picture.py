@@ -1,0 +1,53 @@
+"""Any game's position as SVG."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
+from importlib import resources
+from textwrap import wrap
+from typing import Any
+
+from kifu.cli import terminal
+from kifu.cli.drawing.board import marks_for
+from kifu.cli.drawing.captions import seat_labels
+from kifu.cli.drawing.marks import Marks
+from kifu.cli.outputs import Writer
+from kifu.cli.pictures import chess_set, race
+from kifu.cli.pictures.shapes import FONT, PAPER, Drawing, box, escaped, text
+from kifu.core.actions import Action
+from kifu.core.game import AnyGame
+
+_DRAWINGS: dict[str, Callable[[Mapping[str, Any], Marks, Sequence[str]], Drawing]] = {
+    "chess-set": chess_set.draw,
+    "race": race.draw,
+}
+
+
+def drawing_of(game: AnyGame, state: Any, players: Sequence[str | None], focus: Action | None = None) -> Drawing:
+    marks = marks_for(game, state, focus, territory=True)
+    return _DRAWINGS[game.family](game.view(state), marks, seat_labels(game, players))
+
+
+@cache
+def sprites() -> str:
+    return re.sub("<!--.*?-->\n", "", resources.files(__package__).joinpath("sprites.svg").read_text("utf-8"))
+
+
+def write_picture(write: Writer, pictures: Iterator[tuple[Drawing, str]]) -> None:
+    """Each is a drawing with its caption, and a file holds one."""
+    if (first := next(pictures, None)) is None:
+        terminal.complain("there is no position to draw")
+        return
+    write([_as_svg(*first)])
+    if others := sum(1 for _ in pictures):
+        terminal.complain(f"note: the picture shows the first of {others + 1:,}; --record picks one, --html shows all")
+
+
+def _as_svg(drawing: Drawing, caption: str) -> str:
+    lines = wrap(caption, drawing.width // 9)[:4]
+    width, height = drawing.width, drawing.height + 20 * len(lines) + 10
+    words = [text(width / 2, drawing.height + 16 + 20 * at, line, anchor="middle") for at, line in enumerate(lines)]
+    parts = [box(0, 0, width, height, PAPER), *(svg for _, svg in sorted(drawing.parts, key=lambda part: part[0]))]
+    size = f'viewBox="0 0 {width} {height}" width="{width * 1.25:g}" height="{height * 1.25:g}"'
+    head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} {FONT} role="img">\n<title>{escaped(caption)}</title>\n'
+    return head + sprites() + "\n".join([*parts, *words, "</svg>\n"])

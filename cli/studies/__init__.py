@@ -1,0 +1,1 @@
+"""What `stats` and `balance` find, as tables, JSON and plots."""
