@@ -6,7 +6,7 @@ import platform
 import random
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -56,6 +56,15 @@ def judge(what: str, value: float, *, at_least: float | None = None, at_most: fl
     target = " and ".join(f"{sign} {bound}" for sign, bound in ((">=", at_least), ("<=", at_most)) if bound is not None)
     print(f"{'met   ' if met else 'MISSED'} {what}: {value:.3g} (target {target})", flush=True)
     return met
+
+
+def run_parts(*parts: Callable[[], Iterable[bool]]) -> bool:
+    """Those named on the command line, or all. Whether every target was met."""
+    by_name = {part.__name__: part for part in parts}
+    if unknown := set(sys.argv[1:]) - by_name.keys():
+        raise SystemExit(f"there is no part {unknown.pop()}; choose from {', '.join(by_name)}")
+    results = [met for name in sys.argv[1:] or by_name for met in by_name[name]()]
+    return all(results)
 
 
 def random_game(name: str, rng: random.Random) -> kifu.Game:

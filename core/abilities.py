@@ -84,6 +84,12 @@ class Positions(ABC, Generic[S]):
         """Raises Illegal. Pieces of unknown kind are allowed only if the position is not `to_play` from."""
 
 
+class Compensated:
+    """Seat 2 may be given points."""
+
+    komi: float
+
+
 class Itemised(ABC, Generic[S]):
     @abstractmethod
     def itemise(self, state: S) -> Sequence[Mapping[str, Json]]:

@@ -82,6 +82,12 @@ def test_a_good_card_is_bid_for_up_to_a_point():
     assert choice("pass", bids=False) == PASS
 
 
+def test_a_race_with_backwards_does_not_stall():
+    game = rules("Urigel", {"Deal": "2:Backwards 2:Turbo"})
+    for seed in range(4):
+        assert game.turn(match(game, [searching(game, seed, nodes=1)] * 2, seed).state).round < 200
+
+
 def test_luck_averages_to_nothing():
     game = rules("Urigel", {"Deal": "1:Turbo 2:Memory", "MaxBid": 5})
     for state in [state for state, _, _ in walk(game, 1) if game.turn(state).dice][:40:3]:

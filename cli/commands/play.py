@@ -84,11 +84,12 @@ def command(
         except KeyboardInterrupt:
             _say_saved(path)
             raise
-    _say_saved(path)
+    _say_saved(path, is_over=bool(Checked(draft.record).winners))
 
 
-def _say_saved(path: str) -> None:
-    terminal.tell(terminal.safe(f"\nThe game is in {path}. To go on: kifu play {shlex.quote(path)}\n"))
+def _say_saved(path: str, *, is_over: bool = False) -> None:
+    next_step = "To learn from it: kifu annotate" if is_over else "To go on: kifu play"
+    terminal.tell(terminal.safe(f"\nThe game is in {path}. {next_step} {shlex.quote(path)}\n"))
 
 
 def _new_name() -> str:

@@ -22,7 +22,7 @@ class JsonEngine:
 
     def answer(self, line: str) -> str:
         try:
-            return self._choose(json.loads(line))
+            return self._choose(json.loads(line, parse_constant=str))
         except (json.JSONDecodeError, RecursionError):
             return "info string this line is not JSON"
         except (ValueError, Illegal) as error:

@@ -60,7 +60,7 @@ def _territory(square: str, side: int, doubled: bool, empty: bool) -> Part:
     tint = box(x, y, _CELL, _CELL, _TINTS[side][doubled], 'stroke="#fff" stroke-opacity=".55"')
     if empty:
         return 1, tint + _counter(x + 22, y + 22, side, str(1 + doubled))
-    return 1, tint + text(x + 41, y + 11, "2", 10, anchor="end", bold=True) * doubled
+    return 1, tint + text(x + 42.5, y + 41.5, "2", 10, anchor="end", bold=True) * doubled
 
 
 def _counter(x: float, y: float, side: int, number: str) -> str:

@@ -89,18 +89,18 @@ class _Page:
 
     def _line(self, shown: Shown, played: Played, parts: set[int]) -> list[Any]:
         """Its comments and its moves. A move is its text, the parts that change, and whatever else it has."""
-        moves, before = list[Any](), 0
+        moves, before, interrupted = list[Any](), 0, False
         for move, after in played.written():
             written = [played.actions[at] for at in range(before, after) if played.moves[at]]
             turn = shown.game.turn(played.states[after - len(written)])
             now = self._numbered(drawing_of(shown.game, played.states[after], shown.players, written[-1]).parts)
             extras = self._notes(shown, move, played.variations.get(move, []), parts)
-            if (turn.opens and not turn.mover) or not moves:
+            if (turn.opens and not turn.mover) or not moves or interrupted:
                 extras["number"] = round_number(turn)
             elif turn.opens and shown.game.family == "race":
                 extras["number"] = "|"
             moves.append([_label(written, move), sorted(now ^ parts), *([extras] if extras else [])])
-            parts, before = now, after
+            parts, before, interrupted = now, after, "comments" in extras or "variations" in extras
         return [_prose(played.line.comments), moves]
 
     def _notes(self, shown: Shown, move: Move, variations: Sequence[Played], parts: set[int]) -> dict[str, Any]:

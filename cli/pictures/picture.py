@@ -44,7 +44,7 @@ def write_picture(write: Writer, pictures: Iterator[tuple[Drawing, str]]) -> Non
 
 
 def _as_svg(drawing: Drawing, caption: str) -> str:
-    lines = wrap(caption, drawing.width // 9)[:4]
+    lines = wrap(caption, drawing.width // 8)[:4]
     width, height = drawing.width, drawing.height + 20 * len(lines) + 10
     words = [text(width / 2, drawing.height + 16 + 20 * at, line, anchor="middle") for at, line in enumerate(lines)]
     parts = [box(0, 0, width, height, PAPER), *(svg for _, svg in sorted(drawing.parts, key=lambda part: part[0]))]

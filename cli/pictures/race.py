@@ -19,8 +19,9 @@ def draw(view: Mapping[str, Any], marks: Marks, labels: Sequence[str]) -> Drawin
     parts = [(0, _course(lanes, columns, tuple(view["pits"])))]
     parts += [(3, _stack(square, tuple(stack))) for square, stack in view["stacks"].items()]
     if view["die"]:
-        parts.append((1, box(_LEFT, _corner(f"a{view['die']}")[1], columns * _ACROSS, _DOWN, "#fff", 'opacity=".35"')))
-        parts.append((1, _die(2, _corner(f"a{view['die']}")[1] + 21, view["die"])))
+        lane = _corner(f"a{view['die']}")[1]
+        parts.append((1, box(_LEFT, lane, columns * _ACROSS, _DOWN, "none", f'{_LINE} stroke-dasharray="5 4"')))
+        parts.append((1, _die(2, lane + 21, view["die"])))
     if marks.focus:
         parts.append((4, _focus(*marks.focus)))
     for seat, label in enumerate(labels):

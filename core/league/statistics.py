@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from kifu.core.abilities import Auctions
+from kifu.core.abilities import Auctions, Compensated
 from kifu.core.actions import Action, squares_of
 from kifu.core.game import AnyGame
 from kifu.core.league.estimates import Estimate, Measures, Z
@@ -46,9 +46,9 @@ class Shares:
 
     def fair_komi(self) -> Estimate | None:
         """The komi that would have brought these games nearest to even, and the range that chance could explain."""
-        komi, games = getattr(self.game, "komi", None), self.margins.total()
-        if komi is None or not games:
+        if not (isinstance(self.game, Compensated) and self.margins):
             return None
+        komi, games = self.game.komi, self.margins.total()
         tried = [half / 2 for half in range(-256, 257)]
         shares = {
             each: sum(n * ((lead + komi > each) + (lead + komi >= each)) for lead, n in self.margins.items())

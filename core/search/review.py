@@ -13,6 +13,7 @@ from kifu.core.search.registry import searcher_for
 from kifu.core.search.thinking import conclude
 
 _FAULTS = {"??": 0.15, "?": 0.10, "?!": 0.05}  # the least drop in winning chance for each
+_LINE = 4  # a better line has at least so many actions, unless the dice come first
 _FOR_THE_BEST = 0.7  # of the budget; the rest is for the action that was played
 
 
@@ -60,11 +61,13 @@ def review(game: AnyGame, state: Any, action: Action, budget: Budget, seed: int)
         if _rank(played, seat) >= _rank(best, seat) and played.exact >= best.exact:
             best = played
     decision = Decision(seat, best, played, len(game.legal(state)) == 1)
-    if not decision.glyph or len(best.line) > 1:
+    if not decision.glyph:
         return decision
-    line, after = [best.line[0]], game.play(state, best.line[0])
-    while (now := game.turn(after)).seat == seat and not now.opens and not now.dice:
-        line.append(think(after, Budget(depth=1)).line[0])
+    line, after = list(best.line), state
+    for step in line:
+        after = game.play(after, step)
+    while (now := game.turn(after)).seat is not None and not now.dice and (len(line) < _LINE or not now.opens):
+        line.append(think(after, budget.scaled(0.02)).line[0])
         after = game.play(after, line[-1])
     return decision._replace(best=best._replace(line=tuple(line)))
 

@@ -25,8 +25,13 @@ function drawGraph(nodes, seats, onPick) {
     const { left, width } = graph.getBoundingClientRect();
     onPick(nodes[Math.round(((event.clientX - left) / width) * (nodes.length - 1))]);
   };
-  const names = seats.map((label, seat) => `${seat + 1}: ${label}`).join(", ");
-  document.getElementById("legend").textContent = `Winning chances of ${names}. A dot is a mistake or a blunder.`;
+  const legend = document.getElementById("legend");
+  legend.textContent = "Winning chances: ";
+  seats.forEach((label, seat) => {
+    add(legend, "span", "swatch", seat + 1).style.background = COLOURS[seat];
+    legend.append(` ${label} `);
+  });
+  legend.append("○ mistake");
 }
 
 function markGraph(at, length) {

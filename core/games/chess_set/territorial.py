@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
-from kifu.core.abilities import Itemised, Layout, Positions, Symmetry
+from kifu.core.abilities import Compensated, Itemised, Layout, Positions, Symmetry
 from kifu.core.actions import PASS, Action
 from kifu.core.game import Illegal, Json
 from kifu.core.games.chess_set import symmetries
@@ -32,7 +32,7 @@ def _canonical_komi(text: str) -> str:
     return f"{float(text) + 0:g}"
 
 
-class Territorial(ChessSetGame, Positions[Position], Itemised[Position]):
+class Territorial(ChessSetGame, Positions[Position], Itemised[Position], Compensated):
     name: ClassVar[str] = "Territorial"
     aliases: ClassVar[tuple[str, ...]] = ("Chess Territorial", "チェス・テリトリアル", "チェステリトリアル")
     schema: ClassVar[tuple[Option, ...]] = (

@@ -67,3 +67,7 @@ def decode(move: int) -> Action:
     if origin in (PLACE, target):
         return PlaceHedgehog(square) if origin == PLACE else Lift(square)
     return Step(Square(*divmod(origin, 8)), square, hedgehogs if hedgehogs > 1 else None)
+
+
+def is_backward(move: int) -> bool:
+    return move & 255 < SQUARES and (move >> 8 & 255) == (move & 255) - 8

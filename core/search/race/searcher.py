@@ -15,7 +15,7 @@ from kifu.core.games.race.urigel import Urigel
 from kifu.core.search.analysis import Analysis
 from kifu.core.search.limits import Limits
 from kifu.core.search.race.bidding import Market, Standing
-from kifu.core.search.race.encoding import decode, encode, new_work
+from kifu.core.search.race.encoding import decode, encode, is_backward, new_work
 from kifu.core.search.race.evaluation import STANDARD_RACE
 from kifu.core.search.race.expectimax import expect, glance, list_moves, weigh
 from kifu.core.search.race.layout import DEEPEST, PLIES, STATE_LAYOUT
@@ -24,6 +24,8 @@ _FIELDS = struct.Struct(f"{STATE_LAYOUT.itemsize // 4}i")
 _CANDIDATES = (6, 4, 3, 2)  # that go on after depth 1, 2, ...
 _SET_UP_DEPTH = 3  # a placement changes little, and each depth costs so little that all would be tried
 _GROWTH = 4  # a depth costs at least this many times all before it
+# Going back can stall a race for a thousand rounds at no cost in winning chance, so it is given one, which grows.
+_PATIENT_ROUNDS, _IMPATIENCE = 30, 0.003
 _NOISE = 0.0005  # of winning chance; it is what makes games with the same dice differ
 
 
@@ -67,7 +69,8 @@ class RaceSearch:
         limits.watch(lambda: setattr(work, "stop", 1))
         moves = self._moves[: list_moves(work, self.states, 0)].tolist()
         bonus = {move: _NOISE * rng.random() for move in moves if only is None or decode(move) == only}
-        moves = list(bonus)
+        moves, overtime = list(bonus), max(0, state.turns // self.game.seats - _PATIENT_ROUNDS)
+        penalty = {move: _IMPATIENCE * overtime * is_backward(move) for move in moves}
         for depth in limits.depths(_SET_UP_DEPTH if state.phase is Phase.SET_UP else DEEPEST):
             self._moves[: len(moves)] = moves
             weigh(work, self.states, len(moves), depth - 1)
@@ -75,7 +78,9 @@ class RaceSearch:
                 return
             shares, nodes = dict(zip(moves, self._results[: len(moves)].tolist(), strict=True)), int(work["nodes"])
             # The noise fades where the game is decided, or it would pass over a win in one.
-            worth = {move: (own := shares[move][mover]) + 4 * own * (1 - own) * bonus[move] for move in moves}
+            worth = {
+                move: (own := shares[move][mover]) + 4 * own * (1 - own) * bonus[move] - penalty[move] for move in moves
+            }
             moves = sorted(moves, key=worth.__getitem__, reverse=True)[: _CANDIDATES[min(depth, len(_CANDIDATES)) - 1]]
             yield Analysis((decode(moves[0]),), tuple(shares[moves[0]]), None, False, depth, nodes)
             out_of_time = limits.seconds_left is not None and limits.seconds_left < (_GROWTH - 1) * limits.elapsed

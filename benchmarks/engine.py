@@ -1,0 +1,149 @@
+"""The engine's strength, speed, solver, calibration and clock. Name parts to run only those. Exits 1 on a miss."""
+
+import random
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from statistics import median, quantiles
+from typing import Any
+
+from benchmarks.matches import match, self_play, standard
+from benchmarks.measure import KIFU, judge, prepare, run_parts
+from benchmarks.self_play import many_thoughts
+from kifu.cli.players.built_in import warm_up
+from kifu.core.league.estimates import Ratio
+from kifu.core.search.generic import GenericSearch
+from kifu.core.search.limits import Budget, Limits
+from kifu.core.search.registry import searcher_for
+from kifu.core.search.review import Decision, review
+from kifu.core.search.thinking import conclude
+
+TERRITORIAL = standard("Territorial")
+
+
+def contest(name: str, first: str, second: str, games: int, target: float) -> bool:
+    score = match(standard(name), first, second, games)
+    return judge(f"{name}, {first} against {second}, {score}", score.share, at_least=target)
+
+
+def territorial() -> Iterator[bool]:
+    yield contest("Territorial", "search:time=50ms", "greedy", 200, 0.98)
+    yield contest("Territorial", "search:time=50ms", "search:time=50ms@bare", 40, 0.8)
+    yield contest("Territorial", "search:time=500ms", "search:time=50ms", 60, 0.6)
+
+
+def races() -> Iterator[bool]:
+    for name in ("Igel", "Urigel"):
+        yield contest(name, "search:nodes=2000", "random", 100, 0.85)
+        score = match(standard(name), "search:nodes=2000", "greedy", 1600)
+        yield judge(f"{name}, search:nodes=2000 against greedy, {score}; the lower end", score.low, at_least=0.5)
+
+
+def sample_games(count: int) -> list[list[tuple[Any, Any]]]:
+    """Each state of some games between engines, with the action taken."""
+    game, games = TERRITORIAL.game(), []
+    for played in self_play(TERRITORIAL, "search:nodes=3000", count):
+        games.append([(state := game.start(), played.actions[0])])
+        for last, action in zip(played.actions, played.actions[1:], strict=False):
+            games[-1].append((state := game.play(state, last), action))
+    return games
+
+
+def think(searcher: Any, state: Any, seconds: float) -> tuple[Any, float]:
+    limits = Limits(Budget(seconds))
+    return conclude(searcher.deepen(state, limits, 1), limits, action_only=True), limits.elapsed
+
+
+def speed() -> Iterator[bool]:
+    searchers = {"kernel": searcher_for(TERRITORIAL.game()), "plain rules": GenericSearch(TERRITORIAL.game())}
+    runs = [
+        [think(each, state, 0.1) for each in searchers.values()]
+        for game in sample_games(3)
+        for state, _ in game[2:22:2]
+    ]
+    rates = [sum(found.nodes for found, _ in own) / sum(taken for _, taken in own) for own in zip(*runs, strict=True)]
+    print(*(f"{name}: {rate:,.0f} nodes a second" for name, rate in zip(searchers, rates, strict=True)), sep="\n")
+    yield judge("the kernel against the plain rules", rates[0] / rates[1], at_least=100)
+
+
+def solver() -> Iterator[bool]:
+    game, games = TERRITORIAL.game(), sample_games(21)
+    for left, most in ((8, 1), (10, 10)):
+        runs = [think(searcher_for(game), states[-left][0], 12) for states in games]
+        what = f"median seconds to solve {left} placements ({sum(found.exact for found, _ in runs)} of 21 within 12)"
+        yield judge(what, median(taken for _, taken in runs), at_most=most)
+    rng, exact = random.Random(1), []
+    for states in games:
+        for state, _ in states[-6:]:
+            note = review(game, state, rng.choice(game.legal(state)), Budget(0.2), 1)
+            exact.append(isinstance(note, Decision) and note.played.exact and note.best.exact)
+    yield judge("share of the last six that annotate finds exact in 200 ms", sum(exact) / len(exact), at_least=1)
+
+
+def calibration() -> Iterator[bool]:
+    for name, nodes, games in (("Territorial", 20_000, 400), ("Igel", 500, 600), ("Urigel", 500, 600)):
+        bins, luck = [Ratio() for _ in range(5)], Ratio()
+        for game in many_thoughts(standard(name), nodes, range(games)):
+            luck.add(game.luck, 1)
+            # Seen from the favourite's side, to the nearest 10%.
+            chances = [view.shares[0] for _, view in game.views if not view.exact]
+            for tenth, ratio in enumerate(bins, 5):
+                wins = [
+                    game.share if p >= 0.5 else 1 - game.share for p in chances if round(10 * max(p, 1 - p)) == tenth
+                ]
+                ratio.add(sum(wins), len(wins))
+        found = {tenth: ratio.share() for tenth, ratio in enumerate(bins, 5)}
+        print(
+            name,
+            f"in {games} games:",
+            *(f"{n}0%: {s.mean:.0%} ({s.low:.0%} to {s.high:.0%})" for n, s in found.items() if s),
+        )
+        yield judge(
+            f"{name}, won of positions given 70%", found[7].mean if found[7] else 0, at_least=0.65, at_most=0.75
+        )
+        if luck.total and (mean := luck.mean()):
+            what = f"{name}, mean luck {mean.mean:+.3f} ({mean.low:+.3f} to {mean.high:+.3f}), in half-widths"
+            yield judge(what, abs(mean.mean) / (mean.high - mean.mean), at_most=1)
+
+
+def resident_megabytes(pid: int) -> float:
+    return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(pid)])) / 1024
+
+
+def clock() -> Iterator[bool]:
+    warm_up(TERRITORIAL.game())
+    games = [[str(action) for _, action in states] for states in sample_games(13)]
+    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    with subprocess.Popen([KIFU, "engine"], **pipes) as engine:
+        assert engine.stdin
+        assert engine.stdout
+
+        def timed(command: str, reply: str) -> float:
+            started = time.perf_counter()
+            print(command, file=engine.stdin)
+            while not engine.stdout.readline().startswith(reply):
+                pass
+            return 1000 * (time.perf_counter() - started)
+
+        timed("isready", "readyok")
+        lines = [
+            f"position startpos moves {' '.join(moves[:ply])}\ngo movetime 25" for moves in games for ply in range(32)
+        ]
+        overruns = [timed(line, "bestmove") - 25 for line in lines]
+        yield judge(f"ms over movetime 25, 99th percentile of {len(lines)}", quantiles(overruns, n=100)[98], at_most=10)
+        timed(f"position startpos moves {' '.join(games[0][:18])}\ngo infinite", "info")
+        time.sleep(20)
+        yield judge("megabytes after 20 s of go infinite", resident_megabytes(engine.pid), at_most=400)
+        yield judge("ms from stop to bestmove", timed("stop", "bestmove"), at_most=50)
+        timed("go infinite", "info")
+        started = time.perf_counter()
+        engine.send_signal(signal.SIGINT)
+        engine.wait()
+        yield judge("ms from Ctrl-C to exit", 1000 * (time.perf_counter() - started), at_most=500)
+
+
+if __name__ == "__main__":
+    prepare()
+    sys.exit(not run_parts(speed, solver, clock, calibration, races, territorial))
