@@ -1,1 +1,1 @@
-"""The rules of the games. Nothing here parses, prints or touches a file."""
+"""Rules, search and league. Nothing here parses, prints or starts a process."""

@@ -8,7 +8,6 @@ import sys
 for line in sys.stdin:
     request = json.loads(line)
     legal = request["legal"][:3] if request["state"].get("auction") else request["legal"]
-    # The queen is worth most at the end, so she waits while anything else can be placed.
-    patient = [action for action in legal if not action.startswith("Q")] or legal
-    rng = random.Random(f"{request['seed']} {len(request['moves'])}")
-    print(rng.choice(patient), flush=True)
+    if request["game"] == "Territorial":  # a piece on the other side's colour has four squares of ours around it
+        legal = [move for move in legal if (ord(move[-2]) + ord(move[-1]) + request["seat"]) % 2] or legal
+    print(random.Random(request["seed"] + len(request["moves"])).choice(legal), flush=True)

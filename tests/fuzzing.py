@@ -111,9 +111,10 @@ def seeds(target):
             "jsonl": [kifu.write(kifu.parse(text), to="jsonl") for text in short],
             "positions": [(SAMPLES / "position.txt").read_text(), "7k/8/8/8/8/4X3/8/4K3 b - - 0 1\n"],
             "engine": [
-                "ugi\nsetoption name Game value CheGo\nsetoption name Pieces value K*\nposition startpos moves K@e1 pass\n"
-                "go p1time 5 p2time 5 depth 1\nquery result\nstop\nposition fen k7/8/8/8/8/8/8/K7 w\nisready\ngo infinite",
-                '{"game": "Urigel", "options": {"Seats": 3}, "moves": ["@a1"], "time_ms": 5, "nodes": 1, "fen": null, "seed": 2}',
+                "ugi\nsetoption name Game value CheGo\nsetoption name Pieces value K*\n"
+                "position startpos moves K@e1 pass\ngo p1time 5 p2time 5 depth 1\nquery result\nstop",
+                "position fen k7/8/8/8/8/8/8/K7 w\nisready\ngo infinite",
+                '{"game": "Urigel", "options": {"Seats": 3}, "moves": ["@a1"], "time_ms": 5, "fen": null, "seed": 2}',
             ],
         }[target]
     ]

@@ -36,7 +36,9 @@ def as_section(stats: Statistics) -> Section:
     rows.append(["Draws and shared wins", f"{shares.draws:,}"])
     rows += [[f"{labels[0]}'s margin", amount(shares.margin())]] if shares.margins else []
     rows += [["Fair komi", amount(komi)]] if (komi := shares.fair_komi()) else []
-    if stats.lengths:
+    if len(stats.lengths) == 1:
+        rows.append(["Turns", str(min(stats.lengths))])
+    elif stats.lengths:
         rows.append(
             [
                 "Turns",

@@ -70,7 +70,7 @@ def out_of_place(course: Course, state: Race, turn: Turn, action: Action) -> Ill
     if action == PASS and phase in (Phase.SET_UP, Phase.SPARE, Phase.ROLL, Phase.DIE, Phase.LANE_CHANGE):
         return Illegal("cannot-pass", f"seat {mover + 1} may not pass, and has to {_AWAITED[phase]}")
     awaited = _AWAITED[phase] + (f" for {state.auction.card}" if state.auction else "")
-    reason = f"{action} cannot come now: the game is waiting for seat {actor + 1} to {awaited}"
+    reason = f'"{action}" cannot come now: the game is waiting for seat {actor + 1} to {awaited}'
     return Illegal("unexpected-action", reason, _why_awaited(state, actor))
 
 
