@@ -1,28 +1,24 @@
 """Feeds the output of `kifu balance --prices --json`, on standard input, back into the engine's bidding.
 
-Each seat count's measurement is noisy, so a card's corrections are pooled in proportion to the seats, which is how
-prices scale. The price that the engine had counts as a prior.
+Each measurement is noisy, so a card's prices are smoothed by a weighted line through the seat counts.
 """
 
 import json
 import sys
+from typing import Any
+
+import numpy as np
 
 from benchmarks.tuning.training import save
-from kifu.core.search.fitted import fitted, price_of
-
-PRIOR_DOUBT = 2  # chips a seat, as a standard deviation
 
 
-def corrected(card: str, rows: list[dict]) -> list[float]:
-    total, weight = 0.0, PRIOR_DOUBT**-2
-    for row in rows:
-        if measured := row["fair_prices"][card]:
-            precision = (3.92 * row["seats"] / (measured["high"] - measured["low"])) ** 2
-            total += precision * (measured["mean"] - price_of(card, row["seats"])) / row["seats"]
-            weight += precision
-    return [round(price_of(card, seats) + seats * total / weight, 1) for seats in range(2, 7)]
+def smoothed(card: str, rows: list[Any]) -> list[float]:
+    prices = [row["fair_prices"][card] for row in rows]
+    weights = [1 / (price["high"] - price["low"]) for price in prices]
+    line = np.polyfit([row["seats"] for row in rows], [price["mean"] for price in prices], 1, w=weights)
+    return np.polyval(line, range(2, 7)).round(1).tolist()
 
 
 if __name__ == "__main__":
     measurements = [json.loads(line) for line in sys.stdin]
-    save("prices", {card: corrected(card, measurements) for card in fitted("prices")})
+    save("prices", {card: smoothed(card, measurements) for card in measurements[0]["fair_prices"]})
