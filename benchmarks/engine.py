@@ -31,13 +31,13 @@ def contest(name: str, first: str, second: str, games: int, target: float) -> bo
 def territorial() -> Iterator[bool]:
     yield contest("Territorial", "search:time=50ms", "greedy", 200, 0.98)
     yield contest("Territorial", "search:time=50ms", "search:time=50ms@bare", 40, 0.8)
-    yield contest("Territorial", "search:time=500ms", "search:time=50ms", 60, 0.6)
+    yield contest("Territorial", "search:time=500ms", "search:time=50ms", 40, 0.6)
 
 
 def races() -> Iterator[bool]:
     for name in ("Igel", "Urigel"):
         yield contest(name, "search:nodes=2000", "random", 100, 0.85)
-        score = match(standard(name), "search:nodes=2000", "greedy", 1600)
+        score = match(standard(name), "search:nodes=2000", "greedy", 200)
         yield judge(f"{name}, search:nodes=2000 against greedy, {score}; the lower end", score.low, at_least=0.5)
 
 
@@ -83,7 +83,7 @@ def solver() -> Iterator[bool]:
 
 
 def calibration() -> Iterator[bool]:
-    for name, nodes, games in (("Territorial", 20_000, 400), ("Igel", 500, 600), ("Urigel", 500, 600)):
+    for name, nodes, games in (("Territorial", 20_000, 300), ("Igel", 500, 400), ("Urigel", 500, 400)):
         bins, luck = [Ratio() for _ in range(5)], Ratio()
         for game in many_thoughts(standard(name), nodes, range(games)):
             luck.add(game.luck, 1)

@@ -12,23 +12,24 @@ balance() {
 }
 
 prices() {
-    kifu balance --game Urigel --vary Seats=2,3,4,5 -p greedy --prices --games 80 \
+    kifu balance --game Urigel --vary Seats=2,3,4,5 -p greedy --prices --games 50 \
         --jobs 2 --out prices.kifu --resume --json | tee prices.jsonl
 }
 
 territorial() {
     balance rules --vary KingRule=edge,free --vary QueenRule=black,none,both --games 1100 \
-        -p greedy -p search:nodes=1000 -p search:nodes=8000
-    balance readings --vary Adjacency=orthogonal,all --vary Link=territory,pieces --games 1100 -p search:nodes=2000
-    balance komi --set Komi=-2 --games 1100 -p search:nodes=8000 --seed 2
+        -p greedy -p search:nodes=600 -p search:nodes=5000
+    balance readings --vary Adjacency=orthogonal,all --vary Link=territory,pieces --games 1100 -p search:nodes=600
     balance random --games 1100 -p random
 }
 
 urigel() {
     balance urigel-small --game Urigel --vary Seats=2,3 --games 1100 -p greedy
     balance urigel-large --game Urigel --vary Seats=4,5 --games 880 -p greedy
-    balance igel --game Igel --vary Seats=2,3,4,5 --games 100 -p greedy
-    kifu stats urigel-small.kifu urigel-large.kifu igel.kifu | tee stats.txt
+    balance igel --game Igel --vary Seats=2,3,4,5 --games 60 -p greedy
+    balance forwards --game Urigel --games 100 -p greedy \
+        --set "Cards=Fizzy Turbo Memory Sandwich Tube Urhedgehog Anarcho Jostle ForwardFirst"
+    kifu stats --jobs 2 urigel-small.kifu urigel-large.kifu forwards.kifu igel.kifu | tee stats.txt
     for seats in 2 3 4 5; do
         # One seat bids, and the others never do.
         others=$(for _ in $(seq 2 "$seats"); do echo "-p never=search:depth=1,bids=never"; done)

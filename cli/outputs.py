@@ -8,7 +8,6 @@ import click
 
 from kifu.cli import terminal
 from kifu.cli.options import Handler
-from kifu.cli.replacing import Abandon, replacing
 
 Writer = Callable[[Iterable[str]], None]
 
@@ -23,6 +22,8 @@ def output(path: str | None, spared: Sequence[str | None]) -> Iterator[Writer | 
     if path in (None, "-"):
         yield (lambda texts: terminal.show_data("".join(texts))) if path else None
         return
+    from kifu.cli.replacing import Abandon, replacing  # most runs write no file
+
     assert path
     if path.lower().endswith(".kifu") or os.path.realpath(path) in map(os.path.realpath, filter(None, spared)):
         raise click.UsageError(terminal.safe(f"{path} is for records, and a picture or page would overwrite them"))

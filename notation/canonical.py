@@ -10,6 +10,7 @@ from kifu.notation.playing import Played, round_number
 from kifu.notation.record import Line, Move, Record, Tag, Word
 from kifu.notation.referee import Checked
 from kifu.notation.results import spell_scores
+from kifu.notation.writer import fit_one_line
 
 
 def canonical(checked: Checked) -> Record:
@@ -19,6 +20,12 @@ def canonical(checked: Checked) -> Record:
     record.main = _line(checked.game, checked.played)
     record.closing = Word(checked.result)
     record.closing_comments = checked.record.closing_comments
+    if not fit_one_line(record.closing_comments):
+        if moves := record.main.moves:
+            moves[-1].comments = [*moves[-1].comments, *record.closing_comments]
+        else:
+            record.main.comments += record.closing_comments
+        record.closing_comments = []
     return record
 
 

@@ -16,12 +16,16 @@ def write_text(record: Record) -> str:
     race = any(mark.text == "|" for move in record.main.moves for mark in move.marks)
     words = list(_words(record.main, 1 if race else _ROUNDS_A_LINE))
     closing = [record.closing.text if record.closing else "*"] if record.is_game else []
-    if any("}" in comment for comment in record.closing_comments[:-1]):
-        # Such a comment takes the rest of its line, and what followed would go to the next record.
+    if not fit_one_line(record.closing_comments):
         words += [*_comments(record.closing_comments), *closing]
     else:
         words += [_BREAK] * race + [" ".join([*closing, *map(_comment, record.closing_comments)])]
     return tags + "\n" * bool(tags) + _wrapped(words, whole_rounds=race)
+
+
+def fit_one_line(comments: Sequence[str]) -> bool:
+    """One with a brace in it takes the rest of its line, and what followed a result would go to the next record."""
+    return not any("}" in comment for comment in comments[:-1])
 
 
 def glyph_sign(glyph: int) -> str:

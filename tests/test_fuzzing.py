@@ -9,7 +9,7 @@ from tests.fuzzing import TARGETS, seeds
 SIGNS = [sign.encode() for sign in ("", *'{}[]()";\n\r\\|*-/ 0', "｛", "｝", "“", "\ufeff", "skip ", '[Game "')] + [
     b"\xff"
 ]
-FOUND = []
+FOUND = [("records", b"*2:4 {;}y  z\n*"), ("records", b"K@e1 (K@a1) *\n; }\n{more}")]
 
 
 @pytest.mark.parametrize("target", TARGETS)

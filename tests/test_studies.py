@@ -10,7 +10,7 @@ from kifu.core.games.registry import Rules
 from kifu.core.league.estimates import Estimate, Measures
 from kifu.core.league.prices import fair_prices
 from kifu.core.league.results import Result
-from tests.helpers import random_game, random_text, rows, verdict
+from tests.helpers import process, random_game, random_text, rows, verdict
 
 RULES = Rules("Territorial", (), 2)
 
@@ -35,7 +35,10 @@ def test_margins_lengths_and_squares(run, save):
     (row,) = rows(run("stats", "--json", save("".join(texts))).stdout)
     assert (row["margin"]["mean"], row["fair_komi"]) == (pytest.approx(sum(leads) / 5), leads[2])
     assert (row["length"]["mean"], sum(row["squares"][1].values())) == (32, 80)
-    assert "White in 100 games" in run("stats", "game.kifu").stdout
+    shown = run("stats", "game.kifu").stdout
+    assert "White in 100 games" in shown
+    mixed = process("stats", "--jobs", 2, save("".join(texts) + "K@e4 *"))
+    assert (mixed.stdout, mixed.returncode, "king-edge" in mixed.stderr) == (shown, 1, True)
 
 
 def test_auctions(run, save):

@@ -9,8 +9,8 @@ from kifu.cli.events.plan import Plan
 from kifu.cli.events.running import Runner, Venue, max_turns_option, takes_venue
 from kifu.cli.options import Parsed, chooses_rules, json_option, require_game, seed_option
 from kifu.cli.outputs import output, output_option
-from kifu.cli.players.options import spec_type, takes_budget
-from kifu.cli.players.specs import BUILT_IN, OUTSIDE, Spec, read_spec, with_distinct_names
+from kifu.cli.players.options import players_option, takes_budget
+from kifu.cli.players.specs import Spec, read_spec, with_distinct_names
 from kifu.cli.studies import comparison
 from kifu.cli.studies.comparison import Row
 from kifu.cli.studies.pricing import Pricing
@@ -49,14 +49,7 @@ def _variation(text: str) -> _Variation:
     multiple=True,
     help="Compare these values. May repeat: every combination is played.",
 )
-@click.option(
-    "--player",
-    "-p",
-    "specs",
-    type=spec_type((*BUILT_IN, *OUTSIDE)),
-    multiple=True,
-    help="Plays every seat. May repeat.",
-)
+@players_option("Plays every seat; may repeat.")
 @click.option("--games", type=click.IntRange(1, 10**9), default=200, metavar="N", help="For each row. Default: 200.")
 @click.option("--prices", is_flag=True, help="Also measure each card's fair price, with 2N more games a card.")
 @takes_budget("2000 nodes for search")

@@ -9,9 +9,9 @@ import click
 from kifu.cli import terminal
 from kifu.cli.inputs import Inputs
 from kifu.cli.options import chooses_rules, require_game
-from kifu.cli.players.options import spec_type, takes_budget
+from kifu.cli.players.options import players_option, takes_budget
 from kifu.cli.players.roster import Roster, require_protocols
-from kifu.cli.players.specs import BUILT_IN, HUMAN, OUTSIDE, Spec, with_distinct_names
+from kifu.cli.players.specs import BUILT_IN, HUMAN, Spec, with_distinct_names
 from kifu.cli.sitting import Sitting
 from kifu.cli.status import INVALID, Trouble
 from kifu.cli.usage import Examples
@@ -38,14 +38,7 @@ from kifu.notation.referee import Checked
     """,
 )
 @click.argument("file", required=False, type=click.Path(dir_okay=False))
-@click.option(
-    "--player",
-    "-p",
-    "specs",
-    type=spec_type((HUMAN, *BUILT_IN, *OUTSIDE)),
-    multiple=True,
-    help="Who takes the next seat. Default: human, and then search.",
-)
+@players_option("Takes the next seat; by default you, then search.", HUMAN)
 @click.option("--dice", type=click.Choice(["auto", "manual"]), default="auto", help="With manual, type the real rolls.")
 @takes_budget("500ms")
 @click.option("--seed", type=int, metavar="N", help="Fixes the dice and the engine's choices.")

@@ -8,10 +8,7 @@ from kifu.cli import terminal
 from kifu.cli.frames import Frames
 from kifu.cli.inputs import Entry, Inputs
 from kifu.cli.options import Parsed, at_most_one, json_option, reads_records, record_option
-from kifu.cli.outputs import output, output_option
-from kifu.cli.pictures.page import Shown, write_page
-from kifu.cli.pictures.picture import drawing_of, write_picture
-from kifu.cli.pictures.shapes import Drawing
+from kifu.cli.outputs import Writer, output, output_option
 from kifu.cli.status import TROUBLE
 from kifu.cli.stepping import step_through
 from kifu.cli.usage import Examples
@@ -61,9 +58,9 @@ def command(
     games = _games(inputs, only or (1 if step else None), END if svg and at is None else at)
     with output(svg or html, inputs.files) as write:
         if write and html:
-            write_page(write, (_shown(frames) for _, frames, _ in games))
+            _write_page(write, (frames for _, frames, _ in games))
         elif write:
-            write_picture(write, (_picture(frames, count or 0) for _, frames, count in games))
+            _write_picture(write, ((frames, count or 0) for _, frames, count in games))
         else:
             for number, (entry, frames, count) in enumerate(games):
                 if step:
@@ -89,15 +86,25 @@ def _games(inputs: Inputs, only: int | None, at: int | None) -> Iterator[tuple[E
                 inputs.fail(TROUBLE, f"{fault}; the record has {counted(frames.last, 'action')}")
 
 
-def _picture(frames: Frames, count: int) -> tuple[Drawing, str]:
-    state = frames.played.states[frames.stops[count]]
-    return drawing_of(frames.game, state, frames.players, frames.focus(count)), frames.caption(count)
+def _write_picture(write: Writer, places: Iterator[tuple[Frames, int]]) -> None:
+    from kifu.cli.pictures.picture import Pictured, write_picture
+
+    pictures = (
+        Pictured(each.game, each.played.states[each.stops[at]], each.players, each.caption(at), each.focus(at))
+        for each, at in places
+    )
+    write_picture(write, pictures)
 
 
-def _shown(frames: Frames) -> Shown:
-    checked = frames.checked
-    ending = frames.verdict(), checked.result, checked.record.closing_comments
-    return Shown(frames.game, frames.players, checked.header.values, frames.played, *ending)
+def _write_page(write: Writer, games: Iterator[Frames]) -> None:
+    from kifu.cli.pictures.page import Shown, write_page
+
+    def shown(frames: Frames) -> Shown:
+        checked = frames.checked
+        ending = frames.verdict(), checked.result, checked.record.closing_comments
+        return Shown(frames.game, frames.players, checked.header.values, frames.played, *ending)
+
+    write_page(write, map(shown, games))
 
 
 def _as_json(entry: Entry, frames: Frames, index: int) -> dict[str, Json]:

@@ -11,9 +11,7 @@ from kifu.cli.drawing.board import draw_board
 from kifu.cli.drawing.captions import seat_labels
 from kifu.cli.inputs import Inputs
 from kifu.cli.options import SETTING, at_most_one, json_option, reads_records, record_option
-from kifu.cli.outputs import output, output_option
-from kifu.cli.pictures.page import Shown, write_page
-from kifu.cli.pictures.picture import drawing_of, write_picture
+from kifu.cli.outputs import Writer, output, output_option
 from kifu.cli.scoring import Scored
 from kifu.cli.status import INVALID
 from kifu.cli.usage import Examples
@@ -86,18 +84,23 @@ def command(
 
     with output(svg or html, inputs.files) as write:
         if write and html:
-            write_page(write, map(_shown, printed()))
+            _write_page(write, printed())
         elif write:
-            write_picture(
-                write, ((drawing_of(each.game, each.state, each.players), _verdict(each)) for each in printed())
-            )
+            from kifu.cli.pictures.picture import Pictured, write_picture
+
+            write_picture(write, (Pictured(each.game, each.state, each.players, _verdict(each)) for each in printed()))
         else:
             deque(printed(), maxlen=0)
 
 
-def _shown(scored: Scored) -> Shown:
-    result = spell_result(scored.winners, scored.game.seats)
-    return Shown(scored.game, scored.players, scored.tags, Played(Line(), scored.state), _verdict(scored), result)
+def _write_page(write: Writer, positions: Iterator[Scored]) -> None:
+    from kifu.cli.pictures.page import Shown, write_page
+
+    def shown(scored: Scored) -> Shown:
+        result = spell_result(scored.winners, scored.game.seats)
+        return Shown(scored.game, scored.players, scored.tags, Played(Line(), scored.state), _verdict(scored), result)
+
+    write_page(write, map(shown, positions))
 
 
 def _scoring_changes(changes: dict[str, str]) -> Mapping[str, str]:

@@ -1,16 +1,23 @@
+from functools import partial
+
 import click
 
 from kifu.cli import terminal
-from kifu.cli.inputs import Inputs
-from kifu.cli.options import json_option, reads_records
+from kifu.cli.inputs import Entry, Inputs
+from kifu.cli.options import jobs_option, json_option, reads_records
 from kifu.cli.outputs import output, output_option
 from kifu.cli.progress import progress
 from kifu.cli.studies import behaviour
 from kifu.cli.studies.sections import as_report, as_text
 from kifu.cli.usage import Examples
+from kifu.cli.workers import in_order
 from kifu.core.games.registry import Rules
-from kifu.core.league.statistics import Statistics
+from kifu.core.league.results import Result
+from kifu.core.league.statistics import Outline, Statistics, outline_of
+from kifu.notation.header import Defaults
 from kifu.notation.json_writer import dump
+from kifu.notation.reading import parse
+from kifu.notation.referee import Checked
 from kifu.notation.summary import margin_of, result_of
 
 
@@ -24,22 +31,26 @@ from kifu.notation.summary import margin_of, result_of
     """,
 )
 @output_option("html", "Also write a page with plots.")
+@jobs_option
 @json_option
 @reads_records
-def command(inputs: Inputs, html: str | None, as_json: bool) -> None:
+def command(inputs: Inputs, html: str | None, jobs: int, as_json: bool) -> None:
     """Say how a game behaves: the seats' shares, margins, lengths, squares and auctions.
 
     Each set of rules is counted apart. Forfeits and unfinished games are left out.
     """
     found: dict[Rules, Statistics] = {}
+    games = (entry for entry in inputs.entries() if entry.piece.is_game)
     with output(html, inputs.files) as write_page:
         with progress("records", None) as update:
-            for _, checked in inputs.games():
+            for remarkable, observed in in_order(partial(_observe, inputs.defaults), games, jobs):
                 update(advance=1)
-                if checked.valid and not (result := result_of(checked)).is_bye:
-                    if result.rules not in found:
-                        found[result.rules] = Statistics(result.rules.game())
-                    found[result.rules].add(result, margin_of(checked), checked.played.states, checked.played.actions)
+                if remarkable:
+                    inputs.check(remarkable)
+                if observed:
+                    if (rules := observed[0].rules) not in found:
+                        found[rules] = Statistics(rules.game())
+                    found[rules].add(*observed)
         if not found:
             terminal.complain("no results found")
             return
@@ -49,3 +60,18 @@ def command(inputs: Inputs, html: str | None, as_json: bool) -> None:
     if html != "-":
         lines = (dump(behaviour.as_json(stats)) + "\n" for stats in found.values())
         terminal.show("".join(lines) if as_json else as_text(sections))
+
+
+def _observe(
+    defaults: Defaults, entry: Entry
+) -> tuple[Entry | None, tuple[Result, float | None, Outline | None] | None]:
+    """The entry again if there is something to say about it, and what to count of it."""
+    checked = Checked(parse(entry.piece), defaults)
+    remarkable = entry if checked.findings or checked.header.overridden else None
+    if not (checked.valid and checked.game) or (result := result_of(checked)).is_bye:
+        return remarkable, None
+    return remarkable, (
+        result,
+        margin_of(checked),
+        outline_of(checked.game, checked.played.states, checked.played.actions),
+    )

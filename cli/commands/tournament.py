@@ -7,8 +7,8 @@ from kifu.cli.events.openings import read_openings
 from kifu.cli.events.plan import Opening, Plan
 from kifu.cli.events.running import Runner, Venue, max_turns_option, takes_venue
 from kifu.cli.options import Parsed, chooses_rules, require_game, seed_option
-from kifu.cli.players.options import spec_type, takes_budget
-from kifu.cli.players.specs import BUILT_IN, OUTSIDE, Spec, with_distinct_names
+from kifu.cli.players.options import players_option, takes_budget
+from kifu.cli.players.specs import Spec, with_distinct_names
 from kifu.cli.status import GATE_FAILED
 from kifu.cli.usage import Examples
 from kifu.core.games.registry import Rules
@@ -37,15 +37,7 @@ def _elo_bounds(text: str) -> tuple[float, float]:
         kifu tournament -p new=ugi:./new -p old=ugi:./old --time 50ms --random-plies 4 --sprt 0,30
     """,
 )
-@click.option(
-    "--player",
-    "-p",
-    "specs",
-    type=spec_type((*BUILT_IN, *OUTSIDE)),
-    multiple=True,
-    required=True,
-    help="[NAME=] random, greedy, search[:time=T|nodes=N], ugi:COMMAND or json:COMMAND.",
-)
+@players_option("May repeat.", required=True)
 @click.option(
     "--format",
     "form",

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib import resources
 from textwrap import wrap
-from typing import Any
+from typing import Any, NamedTuple
 
 from kifu.cli import terminal
 from kifu.cli.drawing.board import marks_for
@@ -23,6 +23,14 @@ _DRAWINGS: dict[str, Callable[[Mapping[str, Any], Marks, Sequence[str]], Drawing
 }
 
 
+class Pictured(NamedTuple):
+    game: AnyGame
+    state: Any
+    players: Sequence[str | None]
+    caption: str
+    focus: Action | None = None
+
+
 def drawing_of(game: AnyGame, state: Any, players: Sequence[str | None], focus: Action | None = None) -> Drawing:
     marks = marks_for(game, state, focus, territory=True)
     return _DRAWINGS[game.family](game.view(state), marks, seat_labels(game, players))
@@ -33,12 +41,12 @@ def sprites() -> str:
     return re.sub("<!--.*?-->\n", "", resources.files(__package__).joinpath("sprites.svg").read_text("utf-8"))
 
 
-def write_picture(write: Writer, pictures: Iterator[tuple[Drawing, str]]) -> None:
-    """Each is a drawing with its caption, and a file holds one."""
+def write_picture(write: Writer, pictures: Iterator[Pictured]) -> None:
+    """A file holds only the first."""
     if (first := next(pictures, None)) is None:
         terminal.complain("there is no position to draw")
         return
-    write([_as_svg(*first)])
+    write([_as_svg(drawing_of(first.game, first.state, first.players, first.focus), first.caption)])
     if others := sum(1 for _ in pictures):
         terminal.complain(f"note: the picture shows the first of {others + 1:,}; --record picks one, --html shows all")
 

@@ -7,12 +7,22 @@ from typing import Any
 import click
 
 from kifu.cli.options import Handler, Parsed, at_most_one
-from kifu.cli.players.specs import read_spec, read_time
+from kifu.cli.players.specs import BUILT_IN, OUTSIDE, read_spec, read_time
 from kifu.core.search.limits import Budget
 
 
 def spec_type(kinds: Sequence[str]) -> Parsed:
     return Parsed("spec", partial(read_spec, kinds=kinds), tuple(kinds))
+
+
+def players_option(help_text: str, *more_kinds: str, required: bool = False) -> Callable[[Handler], Handler]:
+    kind = spec_type((*more_kinds, *BUILT_IN, *OUTSIDE))
+    specs = "[NAME=] and " + ", ".join(
+        [*more_kinds, "random, greedy, search[:time=T|nodes=N], ugi:COMMAND or json:COMMAND."]
+    )
+    return click.option(
+        "--player", "-p", "specs", type=kind, multiple=True, required=required, help=f"{help_text} {specs}"
+    )
 
 
 def takes_budget(default: str) -> Callable[[Handler], Handler]:

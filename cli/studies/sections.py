@@ -43,7 +43,9 @@ def percent(share: Estimate | None) -> str:
 
 
 def amount(estimate: Estimate | None) -> str:
-    return "{:.1f} ({:.1f} to {:.1f})".format(*estimate) if estimate else "-"
+    if estimate is None:
+        return "-"
+    return ("{:.1f}" if estimate.low == estimate.high else "{:.1f} ({:.1f} to {:.1f})").format(*estimate)
 
 
 def estimate_json(estimate: Estimate | None) -> Json:

@@ -50,8 +50,9 @@ class Ratio:
             return None
         share = self.total / self.count
         toss = share * (1 - share)
-        # Two tosses' worth of doubt keeps a handful of equal results from looking certain.
-        tosses = self.count * (self.count + 2) * toss / (self._scatter() + 2 * toss) if toss > 0 else self._parts
+        # Two observations' worth of doubt keeps a handful of equal results from looking certain.
+        scatter = (self._scatter() * self._parts / self.count + 2 * toss) / (self._parts + 2)
+        tosses = self.count * toss / scatter if toss > 0 else self._parts
         centre, pull = share + Z**2 / (2 * tosses), 1 + Z**2 / tosses
         reach = Z * math.sqrt(max(toss, 0) / tosses + (Z / (2 * tosses)) ** 2)
         return Estimate(share, max(0, min(share, (centre - reach) / pull)), min(1, max(share, (centre + reach) / pull)))

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from kifu.core.abilities import Auctions, Compensated
+from kifu.core.abilities import Auctions, Compensated, Trade
 from kifu.core.actions import Action, squares_of
 from kifu.core.game import AnyGame
 from kifu.core.league.estimates import Estimate, Measures, Z
@@ -61,31 +61,47 @@ class Shares:
         return Estimate(fairest, min(plausible), max(plausible))
 
 
+class Outline(NamedTuple):
+    """How one game went, from its start to its end."""
+
+    turns: int
+    squares: list[Counter[str]]  # where each seat put something
+    trade: Trade | None
+
+
+def outline_of(game: AnyGame, states: Sequence[Any], actions: Sequence[Action]) -> Outline | None:
+    """None for a game that was only reported, or that stopped early."""
+    if not actions or not game.outcome(states[-1]):
+        return None
+    turns, squares = 0, [Counter[str]() for _ in range(game.seats)]
+    for state, action in zip(states, actions, strict=False):
+        turn = game.turn(state)
+        turns += turn.opens
+        for square in squares_of(action)[-1:]:
+            squares[turn.seat or 0][str(square)] += 1
+    return Outline(turns, squares, game.trade(states, actions) if isinstance(game, Auctions) else None)
+
+
 class Statistics:
     def __init__(self, game: AnyGame) -> None:
         self.game, self.shares, self.measures = game, Shares(game), Measures()
         self.lengths: Counter[int] = Counter()  # in turns
-        self.squares: list[Counter[str]] = [Counter() for _ in range(game.seats)]  # where each seat put something
+        self.squares: list[Counter[str]] = [Counter() for _ in range(game.seats)]
 
-    def add(self, result: Result, margin: float | None, states: Sequence[Any], actions: Sequence[Action]) -> None:
-        """A game that was only reported, or resigned, counts for the shares alone."""
-        game = self.game
-        if not self.shares.add(result, margin) or not actions or not game.outcome(states[-1]):
+    def add(self, result: Result, margin: float | None, outline: Outline | None) -> None:
+        if not self.shares.add(result, margin) or not outline:
             return
-        turns = 0
-        for state, action in zip(states, actions, strict=False):
-            turn = game.turn(state)
-            turns += turn.opens
-            self.squares[turn.seat or 0].update(map(str, squares_of(action)[-1:]))
+        turns, squares, trade = outline
         self.lengths[turns] += 1
+        for total, more in zip(self.squares, squares, strict=True):
+            total.update(more)
         amounts: dict[Hashable, tuple[float, float]] = {"length": (turns, 1)}
-        if isinstance(game, Auctions):
-            trade = game.trade(states, actions)
+        if trade:
             resales = sum(sale.resold for sale in trade.sales)
             amounts |= {"auction_turns": (trade.auctions, turns), "sales": (len(trade.sales), 1)}
             amounts |= {"resales": (resales, 1), "resold": (resales, len(trade.sales))}
             amounts["first_finisher_loses"] = not set(trade.first_finishers) & set(result.winners), 1
-            for card in game.cards:
+            for card in {sale.card for sale in trade.sales}:
                 prices = [sale.price for sale in trade.sales if sale.card == card]
                 amounts["price", card] = sum(prices), len(prices)
         self.measures.add(result, amounts)

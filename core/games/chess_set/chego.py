@@ -1,6 +1,7 @@
 """CheGo, by Alfred Pfeiffer."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import ClassVar
 
 from kifu.core.abilities import Itemised
@@ -87,6 +88,7 @@ class CheGo(ChessSetGame, Itemised[Position]):
         return ahead, behind
 
 
+@lru_cache(maxsize=8)  # a search asks about one position once for each of its successors
 def _reach_counts(state: Position, side: int) -> list[int]:
     """Item n holds the empty squares that more than n pieces reach. Eight lines and eight leaps meet on a square."""
     levels, empty = [0] * 16, state.empty

@@ -35,6 +35,7 @@ from kifu.core.search.territorial.board import (
 )
 
 _A_SIDE = 19  # features
+_OPENING = 25  # placements left
 
 
 @helper
@@ -44,8 +45,9 @@ def evaluate(work: Any, me: Side, you: Side) -> int:
         return lead(work, me, you)
     now = describe(work, me, you)
     value = 100 * now + int(100 * network(work.weights, me.left + you.left, work.features))
-    # A little noise, fixed by the seed, is what makes games differ.
-    return value + (mixed(mixed(work.noise, me.pieces), you.pieces) >> 59 if work.noise else 0)
+    # A little noise, fixed by the seed, is what makes games differ. A shallow search needs more, in the opening.
+    noise = mixed(mixed(work.noise, me.pieces), you.pieces) >> (57 if me.left + you.left >= _OPENING else 59)
+    return value + (noise if work.noise else 0)
 
 
 @helper
