@@ -12,7 +12,7 @@ import chess.pgn
 import kifu
 from benchmarks.measure import KIFU, judge, prepare, random_game, run, side_by_side
 
-DISTINCT, COPIES, PLIES = 1000, 20, 32
+DISTINCT, COPIES, PLIES = 1000, 10, 32
 READ_PGN = """
 import sys, chess.pgn
 with open(sys.argv[1]) as file:

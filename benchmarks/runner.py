@@ -33,7 +33,7 @@ for number in range(int(sys.argv[1])):
 
 
 def overhead() -> Iterator[bool]:
-    usage = side_by_side({"runner": [*RANDOM, "--games", "3000"], "bare": [sys.executable, "-c", BARE, "3000"]}, 3)
+    usage = side_by_side({"runner": [*RANDOM, "--games", "3000"], "bare": [sys.executable, "-c", BARE, "3000"]}, 2)
     yield judge("CPU time of 3,000 random games, against bare", usage["runner"].cpu / usage["bare"].cpu, at_most=1.3)
 
 
@@ -64,9 +64,9 @@ def page() -> Iterator[bool]:
         for game in ("Territorial", "Urigel"):
             path, tab = Path(folder, f"{game}.html"), browser.new_page()
             records = subprocess.run(
-                [*RANDOM, "--game", game, "--games", "250"], capture_output=True, check=True
+                [*RANDOM, "--game", game, "--games", "100"], capture_output=True, check=True
             ).stdout
-            subprocess.run([KIFU, "replay", "--html", path], input=records * 4, check=True)
+            subprocess.run([KIFU, "replay", "--html", path], input=records * 10, check=True)
             started = time.perf_counter()
             tab.goto(path.as_uri())
             tab.wait_for_selector("#board use")

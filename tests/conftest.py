@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -10,6 +12,14 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=25, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_sessionstart(session):
+    """Compiles both kernels side by side, or every worker and subprocess would compile them for itself."""
+    if not hasattr(session.config, "workerinput"):
+        modules = "territorial.alphabeta", "race.expectimax"
+        for child in [subprocess.Popen([sys.executable, "-c", f"import kifu.core.search.{name}"]) for name in modules]:
+            child.wait()
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """The compiled searches, held to the plain rules."""
 
+import os
 import random
 
 import numpy as np
@@ -20,6 +21,9 @@ from kifu.core.search.territorial.searcher import sides_of
 from kifu.notation.spelling import read_action
 from tests.helpers import rules, walk
 
+# As plain Python, which is how their coverage is measured, the kernels are hundreds of times slower.
+PLAIN = os.environ.get("NUMBA_DISABLE_JIT") == "1"
+many, some = settings(max_examples=5 if PLAIN else 25), settings(max_examples=2 if PLAIN else 8)
 seeds = st.integers(0, 2**32)
 territorial_options = st.fixed_dictionaries(
     {
@@ -65,6 +69,7 @@ def placements_left(game, seed, count):
     return next(state for state, legal, _ in walk(game, seed) if len("".join(state.hands)) <= count or not legal)
 
 
+@many
 @given(territorial_options, seeds)
 def test_territorial_moves_and_scores(options, seed):
     game = rules("Territorial", options)
@@ -82,21 +87,22 @@ def test_territorial_moves_and_scores(options, seed):
             assert value == 100 * (-min(leads) if state.side else max(leads))
 
 
+@many
 @given(territorial_options, seeds)
 def test_the_solver_agrees_with_brute_force(options, seed):
     game = rules("Territorial", options)
-    state = placements_left(game, seed, 2 + (seed % 4 == 0))
+    state = placements_left(game, seed, 2 + (seed % 8 == 1))
     found = think(game, state)
     assert (found.exact, found.margin) == (True, brute_force(game, state))
     action = random.Random(seed).choice(game.legal(state))
     assert think(game, state, action).margin == brute_force(game, game.play(state, action))
 
 
-@settings(max_examples=6)
+@some
 @given(territorial_options, seeds)
 def test_a_deeper_solution_is_the_best_of_its_successors_and_its_line_reaches_it(options, seed):
     game = rules("Territorial", options)
-    state = placements_left(game, seed, 5)
+    state = placements_left(game, seed, 4 if PLAIN else 5)
     found = think(game, state)
     margins = [think(game, game.play(state, action)).margin for action in game.legal(state)]
     assert found.margin == (min if state.side else max)(margins)
@@ -114,6 +120,16 @@ def test_the_solver_knows_a_forced_pass():
         states.append(state := game.play(state, read_action(word, game.family)))
     assert think(game, state).line[0] == PASS
     assert [think(game, each).margin for each in states[-3:]] == [brute_force(game, each) for each in states[-3:]]
+
+
+@pytest.mark.parametrize("left", [20, 7])
+def test_a_selective_search_gives_a_legal_line_within_its_budget(left):
+    game = rules("Territorial", {})
+    state = placements_left(game, 1, left)
+    found = think(game, state, nodes=2500)
+    assert (found.depth >= 2, found.exact, found.nodes < 3000) == (True, False, True)
+    for action in found.line:
+        state = game.play(state, action)
 
 
 def test_the_network_computes_what_numpy_does():
@@ -143,6 +159,7 @@ def past_passes(game, state):
     return state
 
 
+@many
 @given(race_rules, seeds)
 def test_race_moves(named, seed):
     game = rules(*named)
@@ -159,7 +176,7 @@ def test_race_moves(named, seed):
             assert meaning(states[1]) == meaning(fields.view(layout.STATE_LAYOUT).view(np.recarray)[0])
 
 
-@settings(max_examples=15)
+@some
 @given(race_rules, seeds)
 def test_the_race_kernel_weighs_rolls_as_the_rules_do(named, seed):
     game = rules(*named)

@@ -2,8 +2,6 @@
 
 from array import array
 
-import numpy as np
-
 
 class Repeats:
     def __init__(self) -> None:
@@ -15,5 +13,7 @@ class Repeats:
 
     @property
     def count(self) -> int:
+        import numpy as np
+
         ordered = np.sort(np.frombuffer(self._seen, np.uint64))
         return int(np.count_nonzero(ordered[1:] == ordered[:-1]))
