@@ -20,6 +20,7 @@ territorial() {
     balance rules --vary KingRule=edge,free --vary QueenRule=black,none,both --games 1100 \
         -p greedy -p search:nodes=600 -p search:nodes=5000
     balance readings --vary Adjacency=orthogonal,all --vary Link=territory,pieces --games 1100 -p search:nodes=600
+    balance komi --set Komi=-1.5 --games 1100 -p search:nodes=5000 --seed 2
     balance random --games 1100 -p random
 }
 

@@ -34,6 +34,7 @@ def test_margins_lengths_and_squares(run, save):
     leads = sorted(verdict(text).scores[0] - verdict(text).scores[1] for text in texts)
     (row,) = rows(run("stats", "--json", save("".join(texts))).stdout)
     assert (row["margin"]["mean"], row["fair_komi"]) == (pytest.approx(sum(leads) / 5), leads[2])
+    assert row["fair_komi_low"] < row["fair_komi"] < row["fair_komi_high"]
     assert (row["length"]["mean"], sum(row["squares"][1].values())) == (32, 80)
     shown = run("stats", "game.kifu").stdout
     assert "White in 100 games" in shown

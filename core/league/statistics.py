@@ -45,7 +45,7 @@ class Shares:
         return self._measures["margin"].mean()
 
     def fair_komi(self) -> Estimate | None:
-        """The komi that would have brought these games nearest to even, and the range that chance could explain."""
+        """The komi that would have brought these games nearest to even, and to either end of even's interval."""
         if not (isinstance(self.game, Compensated) and self.margins):
             return None
         komi, games = self.game.komi, self.margins.total()
@@ -56,9 +56,9 @@ class Shares:
             / games
             for each in tried
         }
-        fairest, doubt = min(tried, key=lambda each: (abs(shares[each] - 0.5), abs(each))), Z / 2 / games**0.5
-        plausible = [fairest, *(each for each in tried if abs(shares[each] - 0.5) <= doubt)]
-        return Estimate(fairest, min(plausible), max(plausible))
+        doubt = Z / 2 / games**0.5
+        targets = 0.5, 0.5 + doubt, 0.5 - doubt
+        return Estimate(*(min(tried, key=lambda each: (abs(shares[each] - target), abs(each))) for target in targets))
 
 
 class Outline(NamedTuple):
