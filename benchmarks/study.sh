@@ -28,9 +28,7 @@ urigel() {
     balance urigel-small --game Urigel --vary Seats=2,3 --games 1100 -p greedy
     balance urigel-large --game Urigel --vary Seats=4,5 --games 880 -p greedy
     balance igel --game Igel --vary Seats=2,3,4,5 --games 60 -p greedy
-    balance forwards --game Urigel --games 100 -p greedy \
-        --set "Cards=Fizzy Turbo Memory Sandwich Tube Urhedgehog Anarcho Jostle ForwardFirst"
-    kifu stats --jobs 2 urigel-small.kifu urigel-large.kifu forwards.kifu igel.kifu | tee stats.txt
+    kifu stats --jobs 2 urigel-small.kifu urigel-large.kifu igel.kifu | tee stats.txt
     for seats in 2 3 4 5; do
         # One seat bids, and the others never do.
         others=$(for _ in $(seq 2 "$seats"); do echo "-p never=search:depth=1,bids=never"; done)
