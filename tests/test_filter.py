@@ -25,6 +25,7 @@ def rounds(result):
         (["--tag", "Komi=0"], "124"),
         (["--tag", "game=Igel Ärgern"], "5"),
         (["--tag", "Round=3"], "3"),
+        (["--tag", "Game=Go"], ""),
         (["--opening", "1. Ke1 Kd8"], "13"),
         # The half-turn keeps the squares' colours, and the mirror does not.
         (["--unique"], "1345"),
@@ -38,3 +39,8 @@ def test_valid_and_invalid(run, save):
     path = save(GAMES + '[Round "6"] K@e4 *')
     assert rounds(run("filter", "--valid", path, status=1)) == "12345"
     assert run("filter", "--invalid", path, status=1).stdout == '[Round "6"] K@e4 *\n'
+
+
+@pytest.mark.parametrize("options", [["--tag", "White"], ["--opening", "banana"], ["--result", "2-0"]])
+def test_a_bad_condition_is_refused(run, options):
+    assert options[0] in run("filter", *options, "x", status=2).stderr

@@ -1,11 +1,12 @@
 """Tags, claims, boundaries and limits."""
 
 import json
+import random
 
 import pytest
 
 import kifu
-from tests.helpers import codes, random_game, random_text, verdict
+from tests.helpers import codes, random_game, random_text, rows, verdict
 
 WHOLE = " ".join(random_game().record().moves)
 RESULT = random_game().result
@@ -175,3 +176,29 @@ def test_each_limit_just_under_and_just_over(make, limit):
     over, following = kifu.parse(make(limit + 1) + "\n" + random_text())
     assert [finding.code for finding in kifu.check(over).findings] == ["too-large"]
     assert kifu.check(following).findings == []
+
+
+@pytest.mark.parametrize("comment", ["; cut ", "{cut ", '{cut [Site "x"] '])
+def test_a_game_tag_in_a_comment_starts_a_record_with_the_tags_before_it(comment):
+    first, second = kifu.parse(f'K@e1 {comment}[Event "next"] [Game "CheGo"] Q@a1 *')
+    assert (first.moves, second.moves, second.tags["Event"]) == (["K@e1"], ["Q@a1"], "next")
+    assert kifu.check(second).valid
+
+
+def test_a_last_skip_is_implied_only_if_a_result_is_claimed():
+    for seed in range(200):
+        game, rng = kifu.Game("Urigel", {"Columns": 5, "Deal": "1:ForwardFirst 2:Tube+2"}), random.Random(seed)
+        while legal := game.legal():
+            game.play(action := "skip" if "skip" in legal else rng.choice([each for each in legal if each != "6:"]))
+        if action == "skip":
+            break
+    assert action == "skip"
+    head, _ = kifu.write([game.record()]).rsplit("skip", 1)
+    assert verdict(head + game.result).finished
+    assert not verdict(head.replace(f'"{game.result}"', '"*"') + "*").finished
+
+
+def test_an_endless_line_of_json_spoils_itself_alone(run, save):
+    text = '{"moves": ["' + "x" * (5 << 20) + '"]}\n{"moves": ["K@e1"]}\n'
+    found = rows(run("validate", "--json", save(text), status=1).stdout)
+    assert [[each["code"] for each in row["findings"]] for row in found] == [["too-large"], []]
