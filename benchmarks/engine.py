@@ -116,6 +116,7 @@ def clock() -> Iterator[bool]:
     warm_up(TERRITORIAL.game())
     games = [[str(action) for _, action in states] for states in sample_games(13)]
     pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would pass on that it is ignored
     with subprocess.Popen([KIFU, "engine"], **pipes) as engine:
         assert engine.stdin
         assert engine.stdout

@@ -48,7 +48,7 @@ def growth(what: str, name: str, head: bytes, body: bytes, size: int) -> Iterato
 
 def shapes() -> Iterator[bool]:
     for what, (head, body) in SHAPES.items():
-        for size in (1_000_000,) if b"Event" in body else (4_000_000, 40_000_000):
+        for size in (1_000_000,) if b"\n" in body else (4_000_000, 40_000_000):
             yield from growth(what, "file.kifu", head, body, size)
 
 

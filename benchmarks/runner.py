@@ -38,7 +38,7 @@ def overhead() -> Iterator[bool]:
 
 
 def scaling() -> Iterator[bool]:
-    command = [KIFU, "tournament", "-p", "search", "-p", "search", "--games", "200", "--jobs"]
+    command = [KIFU, "tournament", "-p", "search", "-p", "search", "--games", "160", "--jobs"]
     run([*command[:-2], "2"])  # compiles, if need be
     usage = side_by_side({jobs: [*command, jobs] for jobs in "12"}, 1)
     yield judge("games a second, two jobs against one", usage["1"].wall / usage["2"].wall, at_least=1.7)

@@ -16,7 +16,7 @@ _PATTERNS = {
     "game start": _GAME,
     "game tag": r"(?=<GAME>)<TAG>",
     "tag start": _TAG_START,
-    "broken tag": r"\[[^\[\n]*+",
+    "broken tag": r"\[(?:\[(?=\[))*+[^\[\n]*+",  # of a run of brackets, only the last can open a tag
     "landmark": r"(?=[{｛;\[*0-9½⅓¼⅕⅙])(?:[{｛;\[]|(?:(?=\*)|(?<![\w/=:$-]))<RESULT>(?![ \t]*+\)))",
     "prose end": rf"(?m:^)[ \t]*+(?:{_TAG_START})|(?=<GAME>)<TAG>|<TAG>(?=[ \t]*+\n)",
     "bracket": r"[}\[]",

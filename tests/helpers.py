@@ -4,6 +4,7 @@ import os
 import random
 import re
 import select
+import signal
 import subprocess
 import sys
 import time
@@ -83,10 +84,15 @@ def process(*arguments, **options):
     return subprocess.run([*KIFU, *map(str, arguments)], capture_output=True, text=True, timeout=PATIENCE, **options)
 
 
+def hear_ctrl_c():
+    """A shell's background job ignores it, and would pass that on."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @contextlib.contextmanager
 def started(*arguments, **options):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "bufsize": 1}
-    with subprocess.Popen([*KIFU, *map(str, arguments)], **pipes | options) as child:
+    with subprocess.Popen([*KIFU, *map(str, arguments)], preexec_fn=hear_ctrl_c, **pipes | options) as child:
         try:
             yield child
         finally:
@@ -116,7 +122,7 @@ class Screen:
             stderr=slave,
             env=os.environ | {"TERM": "xterm", "NO_COLOR": "1"} | environment,
             start_new_session=True,
-            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+            preexec_fn=lambda: (hear_ctrl_c(), fcntl.ioctl(0, termios.TIOCSCTTY, 0)),
         )
         os.close(slave)
 

@@ -16,11 +16,11 @@ from kifu.cli.studies.comparison import Row
 from kifu.cli.studies.pricing import Pricing
 from kifu.cli.studies.sections import as_report, as_text
 from kifu.cli.usage import Examples
-from kifu.core.abilities import Auctions
+from kifu.core.abilities import Auctions, Dice
 from kifu.core.games.registry import Rules
 from kifu.core.league.schedule import Schedule, Table
 from kifu.core.search.limits import Budget
-from kifu.core.search.registry import usual_budget
+from kifu.core.search.registry import has_kernel, usual_budget
 from kifu.notation.header import Defaults
 from kifu.notation.json_writer import dump
 from kifu.notation.settings import SETTING_NAMES, read_setting
@@ -50,7 +50,9 @@ def _variation(text: str) -> _Variation:
     help="Compare these values. May repeat: every combination is played.",
 )
 @players_option("Plays every seat; may repeat.")
-@click.option("--games", type=click.IntRange(1, 10**9), default=200, metavar="N", help="For each row. Default: 200.")
+@click.option(
+    "--games", type=click.IntRange(1, 10**9), metavar="N", help="A row. Default: 200 of Territorial, else 100."
+)
 @click.option("--prices", is_flag=True, help="Also measure each card's fair price, with 2N more games a card.")
 @takes_budget("2000 nodes for search")
 @max_turns_option
@@ -62,7 +64,7 @@ def _variation(text: str) -> _Variation:
 def command(
     vary: tuple[_Variation, ...],
     specs: tuple[Spec, ...],
-    games: int,
+    games: int | None,
     prices: bool,
     budget: Budget | None,
     max_turns: int,
@@ -76,6 +78,7 @@ def command(
     varied, game = [name for name, _ in vary], require_game(defaults)
     if len({*varied, *defaults.options}) < len(varied) + len(defaults.options):
         raise click.UsageError("an option is given twice; list all its values in one --vary")
+    games = games or (200 if has_kernel(game) and not isinstance(game, Dice) else 100)  # within a minute
     small = budget or usual_budget(game).scaled(0.1)
     players = with_distinct_names(specs or [read_spec("search")])
     players = [spec._replace(budget=spec.budget or small) if spec.kind == "search" else spec for spec in players]
