@@ -95,8 +95,9 @@ def from_keyboard(inputs: Inputs) -> Iterator[Scored]:
             return
         except Illegal as refusal:
             terminal.tell(f"That cannot be: {refusal.reason}.\n")
-        rank = click.prompt("Which rank is wrong", type=click.IntRange(1, 8), prompt_suffix="? ", err=True)
-        rows[rank] = _ask_rank(rank)
+        while (wrong := _typed("Which rank is wrong, 1 to 8? ")) not in map(str, rows):
+            pass
+        rows[int(wrong)] = _ask_rank(int(wrong))
 
 
 def position_game(inputs: Inputs) -> AnyGame:
@@ -106,10 +107,17 @@ def position_game(inputs: Inputs) -> AnyGame:
     return game
 
 
+def _typed(prompt: str) -> str:
+    while not (line := terminal.ask(prompt, terminal.tell)):
+        if line is None:
+            raise click.Abort
+    return line
+
+
 def _ask_rank(rank: int) -> str:
     while True:
         try:
-            return read_rank(click.prompt(f"rank {rank}", err=True), rank)
+            return read_rank(_typed(f"rank {rank}: "), rank)
         except BadPosition as error:
             terminal.tell(f"  {terminal.safe(str(error))}; type it again\n")
 

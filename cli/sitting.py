@@ -70,10 +70,8 @@ class Sitting:
             self._drawn = state
             terminal.show("\n" + draw_board(game, state, draft.players, self.paint, focus=last, territory=True))
             terminal.show(f"Legal: {' '.join(map(str, legal))}\n" * (len(legal) <= 16 and not turn.dice))
-        try:
-            typed = input(f"{captions.awaited(game, draft.players, turn)}> ").strip()
-        except EOFError:
-            typed = "quit"
+        typed = terminal.ask(f"{captions.awaited(game, draft.players, turn)}> ", terminal.show)
+        typed = "quit" if typed is None else typed
         match typed.lower():
             case "quit" | "exit" | "q":
                 self._leaving = True

@@ -5,11 +5,13 @@ import os
 import re
 import sys
 import unicodedata
+from collections.abc import Callable
 from typing import Any, TextIO
 
 import click
 
 _CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+_GLANCE = 0.05  # seconds
 
 
 def prepare() -> None:
@@ -48,6 +50,20 @@ def show_data(text: str) -> None:
 def tell(text: str) -> None:
     sys.stderr.write(text)
     sys.stderr.flush()
+
+
+def ask(prompt: str, write: Callable[[str], None]) -> str | None:
+    """The line that is typed, or None at the end of the input."""
+    write(prompt)
+    if os.name != "nt" and sys.stdin.isatty():
+        import select
+
+        # Python sees a signal only between calls, so in a plain read a Ctrl-C just after the prompt would be held
+        # until Enter. A terminal hands over one line a read, so none can be waiting unseen in Python's buffer.
+        while not select.select([sys.stdin], [], [], _GLANCE)[0]:
+            pass
+    line = sys.stdin.readline()
+    return line.strip() if line else None
 
 
 def complain(message: str) -> None:

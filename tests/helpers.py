@@ -109,14 +109,14 @@ def wait_until(condition):
 class Screen:
     """kifu on a pseudo-terminal."""
 
-    def __init__(self, *arguments, **environment):
+    def __init__(self, *arguments, program=KIFU, **environment):
         import fcntl
         import termios
 
         self.master, slave = os.openpty()
         self.unread = ""
         self.child = subprocess.Popen(
-            [*KIFU, *map(str, arguments)],
+            [*program, *map(str, arguments)],
             stdin=slave,
             stdout=slave,
             stderr=slave,

@@ -1,5 +1,6 @@
 """`kifu play` on a pseudo-terminal."""
 
+import sys
 from pathlib import Path
 
 import kifu
@@ -36,6 +37,18 @@ def test_a_slip_a_hint_an_undo_and_an_interruption(tmp_path):
         screen.type("resign\n")
         screen.expect(r"Black \(search\) wins \(resignation\)")
     assert (len(moves(path)), verdict(path.read_text()).result, "{mine}" in path.read_text()) == (2, "0-1", True)
+
+
+def test_a_ctrl_c_that_does_not_break_the_read_is_heard():
+    """As one between the prompt and the read does not. Here another thread takes the signal."""
+    script = """if True:
+        import signal, threading
+        from kifu.cli.terminal import ask
+        press = threading.Timer(0.2, lambda: signal.pthread_kill(threading.get_ident(), signal.SIGINT))
+        ask("> ", lambda prompt: press.start())
+    """
+    with Screen(program=[sys.executable, "-c", script]) as screen:
+        screen.expect("KeyboardInterrupt")
 
 
 def test_a_real_table_is_recorded(tmp_path):
