@@ -17,7 +17,7 @@ settings.load_profile("seeded")
 def pytest_sessionstart(session):
     """Compiles both kernels side by side, or every worker and subprocess would compile them for itself."""
     if not hasattr(session.config, "workerinput"):
-        modules = "territorial.alphabeta", "race.expectimax"
+        modules = "territorial.searcher", "race.expectimax"
         for child in [subprocess.Popen([sys.executable, "-c", f"import kifu.core.search.{name}"]) for name in modules]:
             child.wait()
 

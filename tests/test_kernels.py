@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 from kifu.core.actions import PASS, Keep
 from kifu.core.games.race.state import Phase
 from kifu.core.search.limits import Budget, Limits
-from kifu.core.search.network import INPUTS
 from kifu.core.search.race import expectimax, layout
 from kifu.core.search.race.encoding import decode, encode
 from kifu.core.search.registry import new_searcher, searcher_for
 from kifu.core.search.territorial.alphabeta import search
-from kifu.core.search.territorial.board import KINDS, NO_MOVE
+from kifu.core.search.territorial.board import INPUTS, KINDS, NO_MOVE
 from kifu.core.search.territorial.searcher import sides_of
+from kifu.core.search.territorial.shortlist import shortlist
 from kifu.notation.spelling import read_action
 from tests.helpers import rules, walk
 
@@ -110,6 +110,28 @@ def test_a_deeper_solution_is_the_best_of_its_successors_and_its_line_reaches_it
         state = game.play(state, action)
     assert brute_force(game, state) == found.margin
     assert game.outcome(state)
+
+
+@pytest.mark.skipif(PLAIN, reason="too slow as plain Python")
+@some
+@given(territorial_options, seeds)
+def test_a_solution_that_tries_wild_hands_is_the_best_of_its_successors(options, seed):
+    game = rules("Territorial", options)
+    state = placements_left(game, seed, 6)
+    margins = [think(game, game.play(state, action)).margin for action in game.legal(state)]
+    assert think(game, state).margin == (min if state.side else max)(margins)
+
+
+def test_the_shortlist_keeps_the_squares_with_the_highest_sums():
+    game = rules("Territorial", {})
+    searcher, state = new_searcher(game), placements_left(game, 1, 20)
+    work, sides = searcher.work, sides_of(state)
+    search(work, np.zeros((256, 2), np.int64), *sides, 1, 0, 1, 0)
+    work.moves[1, :64] = range(64)
+    assert shortlist(work, *sides, 1, 0, 64, 5) == 5
+    sums = [work.trait_weights[2] @ (work.traits >> square & 1) for square in range(64)]
+    assert [sums[entry & 63] for entry in work.moves[1, :5]] == sorted(sums, reverse=True)[:5]
+    assert len(set(sums)) > 10
 
 
 def test_the_solver_knows_a_forced_pass():

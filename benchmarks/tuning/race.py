@@ -18,10 +18,9 @@ from kifu.core.games.race.igel import Igel
 from kifu.core.games.race.powers import POWERS
 from kifu.core.games.race.urigel import Urigel
 from kifu.core.search.fitted import fitted
-from kifu.core.search.network import INPUTS
 from kifu.core.search.race.evaluation import STANDARD_RACE, describe, survey
 from kifu.core.search.race.expectimax import glance, play_leg
-from kifu.core.search.race.layout import OVER, ROLL, SEATS, SPARE, TURBO
+from kifu.core.search.race.layout import INPUTS, OVER, ROLL, SEATS, SPARE, TURBO
 from kifu.core.search.race.machine import keep, roll
 from kifu.core.search.race.searcher import RaceSearch
 

@@ -11,14 +11,14 @@ import numpy as np
 from benchmarks.tuning.training import Array, Network, rounded, save
 from kifu.core.games.chess_set.territorial import Territorial
 from kifu.core.search.fitted import fitted
-from kifu.core.search.network import INPUTS
-from kifu.core.search.territorial.alphabeta import EXACT, INFINITE, search
-from kifu.core.search.territorial.board import NO_MOVE, Side, lead, placed
+from kifu.core.search.territorial.alphabeta import INFINITE, search
+from kifu.core.search.territorial.board import INPUTS, NO_MOVE, Side, lead, placed
 from kifu.core.search.territorial.evaluation import describe
 from kifu.core.search.territorial.moves import generate
 from kifu.core.search.territorial.searcher import TerritorialSearch, sides_of
+from kifu.core.search.territorial.solver import secures
 
-LAMBDA, EXPLORATION = 0.8, 0.05
+LAMBDA, EXPLORATION, SOLVED = 0.8, 0.05, 5
 RULE_SETS = [{}] * 9 + [
     {"QueenRule": "none"},
     {"QueenRule": "both", "KingRule": "free"},
@@ -33,11 +33,17 @@ STAGE, TARGET = INPUTS, INPUTS + 1
 
 @numba.njit(nogil=True)
 def value_of(work: Any, table: Any, me: Side, you: Side, depth: int) -> float:
-    if me.left + you.left <= 5:
-        return search(work, table, me, you, EXACT, -INFINITE, INFINITE, 0) / 100
     for step in range(1, depth):
         search(work, table, me, you, step, -INFINITE, INFINITE, 0)
-    return search(work, table, me, you, depth, -INFINITE, INFINITE, 0) / 100
+    value = search(work, table, me, you, depth, -INFINITE, INFINITE, 0) / 100
+    if me.left + you.left > SOLVED:
+        return value
+    bar = round(value)
+    while not secures(work, table, me, you, bar, 0):
+        bar -= 1
+    while secures(work, table, me, you, bar + 1, 0):
+        bar += 1
+    return bar
 
 
 @numba.njit(nogil=True)
@@ -71,7 +77,7 @@ def play(work: Any, white: Side, black: Side, games: int, depth: int, seed: int)
             explored[plies] = np.random.random() < (0.5 if plies < 2 else EXPLORATION)
             after = stray if explored[plies] else placed(me, work.best)
             me, you, plies = you, after, plies + 1
-        later = value_of(work, table, me, you, depth) if me.left + you.left else lead(work, me, you) / 100
+        later = value_of(work, table, me, you, depth) if me.left + you.left else lead(work, me, you)
         for ply in range(plies - 1, -1, -1):
             later = values[ply] if explored[ply] else (1 - LAMBDA) * values[ply] - LAMBDA * later
             samples[game, 0, ply, TARGET] += later

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 import kifu.core.search
-from kifu.core.search.network import HIDDEN, INPUTS, rows
+from kifu.core.search.network import HIDDEN, rows
 
 Array = Any
 FOLDER = Path(kifu.core.search.__file__).parent / "weights"
@@ -27,22 +27,23 @@ class Network:
     """Learns on standardised features, and hands over weights for raw ones."""
 
     def __init__(self, features: Array, stages: int, weights: Array | None, rng: np.random.Generator) -> None:
-        flat = features.reshape(-1, INPUTS)
+        self.inputs = features.shape[-1]
+        flat = features.reshape(-1, self.inputs)
         self.mean, self.scale, self.stages, self.rng = flat.mean(0), flat.std(0) + np.float32(0.1), stages, rng
         if weights is None:
-            self.weights = np.zeros((rows(stages), HIDDEN), np.float32)
-            self.weights[:INPUTS] = rng.normal(0, INPUTS**-0.5, (INPUTS, HIDDEN))
-            self.weights[INPUTS + 1 :: 2] = rng.normal(0, 0.1, HIDDEN)
+            self.weights = np.zeros((rows(self.inputs, stages), HIDDEN), np.float32)
+            self.weights[: self.inputs] = rng.normal(0, self.inputs**-0.5, (self.inputs, HIDDEN))
+            self.weights[self.inputs + 1 :: 2] = rng.normal(0, 0.1, HIDDEN)
         else:
             self.weights = np.array(weights, np.float32)
-            self.weights[INPUTS::2] += self.mean @ self.weights[:INPUTS]
-            self.weights[:INPUTS] *= self.scale[:, None]
+            self.weights[self.inputs :: 2] += self.mean @ self.weights[: self.inputs]
+            self.weights[: self.inputs] *= self.scale[:, None]
 
     @property
     def raw(self) -> Array:
         weights = self.weights.copy()
-        weights[:INPUTS] /= self.scale[:, None]
-        weights[INPUTS::2] -= self.mean @ weights[:INPUTS]
+        weights[: self.inputs] /= self.scale[:, None]
+        weights[self.inputs :: 2] -= self.mean @ weights[: self.inputs]
         return weights
 
     def fit(
@@ -52,16 +53,16 @@ class Network:
         first, second = np.zeros_like(self.weights), np.zeros_like(self.weights)
         for step in range(1, steps + 1):
             picked = self.rng.integers(len(features), size=512)
-            inputs = (features[picked].reshape(-1, INPUTS) - self.mean) / self.scale
+            inputs = (features[picked].reshape(-1, self.inputs) - self.mean) / self.scale
             stage = np.repeat(stages[picked], len(inputs) // len(picked))
-            hidden = np.maximum(inputs @ self.weights[:INPUTS] + self.weights[INPUTS::2][stage], 0)
-            outer = self.weights[INPUTS + 1 :: 2][stage]
+            hidden = np.maximum(inputs @ self.weights[: self.inputs] + self.weights[self.inputs :: 2][stage], 0)
+            outer = self.weights[self.inputs + 1 :: 2][stage]
             outputs = np.einsum("ij,ij->i", hidden, outer).reshape(features[picked].shape[:-1])
             error = slope(picked, outputs).reshape(-1, 1).astype(np.float32)
             back, by_stage = error * outer * (hidden > 0), np.eye(self.stages, dtype=np.float32)[stage].T
             gradient = np.empty_like(self.weights)
-            gradient[:INPUTS] = inputs.T @ back
-            gradient[INPUTS::2], gradient[INPUTS + 1 :: 2] = by_stage @ back, by_stage @ (error * hidden)
+            gradient[: self.inputs] = inputs.T @ back
+            gradient[self.inputs :: 2], gradient[self.inputs + 1 :: 2] = by_stage @ back, by_stage @ (error * hidden)
             first += 0.1 * (gradient - first)
             second += 0.01 * (gradient**2 - second)
             pace = rate * min(step / 100, 1.02 - step / steps)

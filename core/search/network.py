@@ -8,13 +8,12 @@ from llvmlite import ir
 
 from kifu.core.search.compiled import INT, native
 
-INPUTS = 40
 HIDDEN = 32
 
 
-def rows(stages: int) -> int:
+def rows(inputs: int, stages: int) -> int:
     """A row of weights for each input, then the bias and the output weights of each stage."""
-    return INPUTS + 2 * stages
+    return inputs + 2 * stages
 
 
 def _as_vector_code(_: Any, weights: Any, stage: Any, features: Any) -> Any:
@@ -33,9 +32,9 @@ def _as_vector_code(_: Any, weights: Any, stage: Any, features: Any) -> Any:
             return builder.shuffle_vector(value, value, ir.Constant(ir.VectorType(lane, len(order)), order))
 
         zero = ir.Constant(vector, [0.0] * HIDDEN)
-        bias = builder.add(number(INPUTS), builder.add(arguments[1], arguments[1]))
+        bias = builder.add(number(features.shape[0]), builder.add(arguments[1], arguments[1]))
         sums = [row(bias), zero]
-        for index in range(INPUTS):
+        for index in range(features.shape[0]):
             feature = builder.insert_element(zero, builder.load(builder.gep(inputs, [number(index)])), lane(0))
             sums[index % 2] = builder.fadd(
                 sums[index % 2], builder.fmul(lanes(feature, [0] * HIDDEN), row(number(index)))
@@ -52,5 +51,6 @@ def _as_vector_code(_: Any, weights: Any, stage: Any, features: Any) -> Any:
 
 @native(_as_vector_code)
 def network(weights: Any, stage: int, features: Any) -> float:
-    hidden = weights[INPUTS + 2 * stage] + features @ weights[:INPUTS]
-    return float(np.maximum(hidden, 0) @ weights[INPUTS + 2 * stage + 1])
+    inputs = len(features)
+    hidden = weights[inputs + 2 * stage] + features @ weights[:inputs]
+    return float(np.maximum(hidden, 0) @ weights[inputs + 2 * stage + 1])

@@ -4,7 +4,7 @@ import numba
 import numpy as np
 
 from kifu.core.games.race.powers import POWERS
-from kifu.core.search.network import HIDDEN, INPUTS, rows
+from kifu.core.search.network import HIDDEN, rows
 
 BITS = {power: 1 << index for index, power in enumerate(POWERS)}
 FIZZY, TURBO, MEMORY, SANDWICH, TUBE, URHEDGEHOG, ANARCHO, JOSTLE, FORWARD_FIRST, BACKWARDS = BITS.values()
@@ -17,6 +17,7 @@ SKIP, PLACE, USE = 253, 254, 255
 NOBODY = -1
 
 SEATS, SQUARES, HEDGEHOGS, MOVES = 6, 96, 24, 80
+INPUTS = 40  # of the network
 DEEPEST = 12  # turns
 PLIES = 5 * DEEPEST + 10
 
@@ -44,7 +45,7 @@ LAYOUT = np.dtype(
         ("odds", "f8", SEATS),
         ("shares", "f8", (PLIES, SEATS)),
         ("results", "f8", (MOVES, SEATS)),
-        ("weights", "f4", (rows(SEATS - 1), HIDDEN)),
+        ("weights", "f4", (rows(INPUTS, SEATS - 1), HIDDEN)),
         ("features", "f4", INPUTS),
     ],
     align=True,

@@ -1,19 +1,22 @@
-"""The search itself: principal-variation alpha-beta that is selective at a depth, and complete at depth EXACT."""
+"""The selective search: principal-variation alpha-beta that follows its first impressions and prunes the rest."""
 
 from typing import Any
 
 from kifu.core.search.compiled import INT, helper, kernel
 from kifu.core.search.territorial.board import NO_MOVE, PASS, SIDE, WORK, Side, lead, placed
 from kifu.core.search.territorial.evaluation import evaluate
-from kifu.core.search.territorial.last_placement import last_placement
-from kifu.core.search.territorial.moves import can_place, generate, pick, promote, rate
+from kifu.core.search.territorial.moves import can_place, generate, is_spent, pick, promote, rate, remember
+from kifu.core.search.territorial.shortlist import shortlist
 from kifu.core.search.territorial.table import LOWER, TABLE, UPPER, fetch, key_of, store
 
-EXACT = 255
 INFINITE = 100_000
-_RATED_FROM = 4  # placements left; below that, an exact search is cheaper than putting its moves in order
 _WIDTH = 10
 _DOUBT = 30  # how far a first impression may be out, for each ply that a move is not reduced by
+
+
+@helper
+def _shortlisted(depth: int) -> int:
+    return 3 if depth == 1 else 4 + depth
 
 
 @helper
@@ -24,16 +27,10 @@ def _reduction(rank: int) -> int:
 @kernel(INT, WORK, TABLE, SIDE, SIDE, INT, INT, INT, INT)
 def search(work: Any, table: Any, me: Side, you: Side, depth: int, alpha: int, beta: int, ply: int) -> int:
     """Fails soft. At the root, each better move goes to `work.best` at once. Once `work.stop` is set, it is void."""
-    left, exact = me.left + you.left, depth == EXACT
-    if depth <= 0 or not left:
+    if depth <= 0 or not me.left + you.left:
         return evaluate(work, me, you)
-    if ply:
-        if work.nodes >= work.node_limit:
-            work.stop = 1
-        if work.stop:
-            return 0
-        if left == 1 and me.left:
-            return last_placement(work, me, you, alpha, beta, ply)
+    if ply and is_spent(work):
+        return 0
     work.nodes += 1
     key = key_of(me, you)
     known, known_depth, bound, hint = fetch(table, key)
@@ -41,29 +38,30 @@ def search(work: Any, table: Any, me: Side, you: Side, depth: int, alpha: int, b
     if ply and known_depth >= depth and decisive:
         return known
 
-    total = generate(work, me, you, ply, exact or ply == 0 or me.left <= 2)
+    total = generate(work, me, you, ply, ply == 0 or me.left <= 2)
     if not total:
-        value = lead(work, me, you)
+        value = 100 * lead(work, me, you)
         if can_place(work, you, me):
             value = -search(work, table, you, me, depth, -beta, -alpha, ply + 1)
         if not ply and not work.stop:
             work.best, work.value = PASS, value
         return value
-    if not ply and work.only != NO_MOVE:
-        work.moves[0, 0], total = work.only, 1
-    front = promote(work, ply, 0, total, hint)
-    rated = left >= _RATED_FROM if exact else depth > 1
+    front, rated = promote(work, ply, 0, total, hint), depth > 1
     if not rated or beta - alpha == 1:
         front = promote(work, ply, front, total, work.killers[ply, 0])
     if not rated:
         front = promote(work, ply, front, total, work.killers[ply, 1])
 
-    best, best_move, floor, deeper = -INFINITE, NO_MOVE, alpha, depth if exact else depth - 1
+    best, best_move, floor, deeper = -INFINITE, NO_MOVE, alpha, depth - 1
     for rank in range(total):
+        if ply and rank == front:
+            total = shortlist(work, me, you, ply, front, total, _shortlisted(depth))
+        if rank >= total:
+            break
         if rated and rank >= front:
             if rank == front:
                 rate(work, me, you, ply, front, total)
-            if ply and not exact and rank >= _WIDTH:
+            if ply and rank >= _WIDTH:
                 break
             pick(work, ply, rank, total)
         entry = int(work.moves[ply, rank])
@@ -71,7 +69,7 @@ def search(work: Any, table: Any, me: Side, you: Side, depth: int, alpha: int, b
         if not deeper:
             value = -evaluate(work, you, after)
         else:
-            reduction = _reduction(rank) if not exact and rank >= front else 0
+            reduction = _reduction(rank) if rank >= front else 0
             value = alpha + 1
             if reduction >= deeper:
                 value = (entry >> 9) + _DOUBT * (4 - reduction)
@@ -92,9 +90,7 @@ def search(work: Any, table: Any, me: Side, you: Side, depth: int, alpha: int, b
                 if not ply:
                     work.best, work.value = best_move, value
                 if value >= beta:
-                    if work.killers[ply, 0] != best_move:
-                        work.killers[ply, 1] = work.killers[ply, 0]
-                        work.killers[ply, 0] = best_move
+                    remember(work, ply, best_move)
                     break
     if depth >= known_depth:
         bound = LOWER * (best > floor) | UPPER * (best < beta)

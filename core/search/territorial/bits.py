@@ -14,6 +14,7 @@ def signed(value: int) -> int:
 
 
 LIGHT = signed(bitboards.LIGHT)
+EDGE = signed(bitboards.EDGE)
 NOT_A = signed(0xFEFEFEFEFEFEFEFE)
 NOT_H = signed(0x7F7F7F7F7F7F7F7F)
 
@@ -63,6 +64,18 @@ def orthogonal_steps(squares: int) -> int:
 def diagonal_steps(squares: int) -> int:
     beside = east(squares) | west(squares)
     return up(beside, 8) | down(beside, 8)
+
+
+@helper
+def touching_two(squares: int) -> int:
+    a, b, c, d = east(squares), west(squares), up(squares, 8), down(squares, 8)
+    return a & b | c & d | (a | b) & (c | d)
+
+
+@helper
+def touching_three(squares: int) -> int:
+    a, b, c, d = east(squares), west(squares), up(squares, 8), down(squares, 8)
+    return a & b & (c | d) | c & d & (a | b)
 
 
 @helper

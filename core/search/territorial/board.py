@@ -6,7 +6,7 @@ import numba
 import numpy as np
 
 from kifu.core.search.compiled import INT, helper
-from kifu.core.search.network import HIDDEN, INPUTS, rows
+from kifu.core.search.network import HIDDEN, rows
 from kifu.core.search.territorial.bits import (
     LIGHT,
     bishop_sight,
@@ -23,6 +23,9 @@ from kifu.core.search.territorial.bits import (
 KINDS = "PNBRQK"
 PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING = range(6)
 PASS, NO_MOVE = 384, 385
+WILD = 1 << 24  # in a hand
+INPUTS = 64  # of the network
+STAGES, TRAITS = 4, 35  # of the shortlist
 PLIES = 66  # every placement could follow a pass
 
 LAYOUT = np.dtype(
@@ -32,7 +35,10 @@ LAYOUT = np.dtype(
         *((name, "i8") for name in ("stop", "nodes", "node_limit", "noise", "only", "best", "value")),
         ("killers", "i8", (PLIES, 2)),
         ("moves", "i8", (PLIES, 320)),
-        ("weights", "f4", (rows(33), HIDDEN)),
+        ("weights", "f4", (rows(INPUTS, 33), HIDDEN)),
+        ("trait_weights", "i8", (STAGES, TRAITS)),
+        ("traits", "i8", TRAITS),
+        ("promise", "u1", 64),
         ("features", "f4", INPUTS),
     ],
     align=True,
@@ -62,6 +68,9 @@ def held(side: Side, kind: int) -> int:
 @helper
 def placed(side: Side, move: int) -> Side:
     kind, square = move >> 6, up(1, move & 63)
+    if side.hand & WILD and kind < QUEEN:
+        pieces, straight, diagonal, knights, royals, hand, left, colour = side
+        return Side(pieces | square, straight, diagonal, knights, royals, hand, left - 1, colour)
     return Side(
         side.pieces | square,
         side.straight | square * ((kind == ROOK) | (kind == QUEEN)),
@@ -75,21 +84,52 @@ def placed(side: Side, move: int) -> Side:
 
 
 @helper
+def plain_kinds(side: Side) -> int:
+    """A hand with one of each kind that the side holds, other than king and queen."""
+    return (side.hand | side.hand >> 1 | side.hand >> 2 | side.hand >> 3) & 0x1111
+
+
+@helper
+def wild(side: Side) -> Side:
+    """A side at least as strong, with fewer moves to try: each plain piece may go wherever any of them could.
+
+    It can follow any line of the real side. If that one gets stuck, further pieces never lower the lead.
+    """
+    hand = plain_kinds(side) | side.hand & ~0xFFFF | WILD
+    return Side(side.pieces, side.straight, side.diagonal, side.knights, side.royals, hand, side.left, side.colour)
+
+
+@helper
+def reach(side: Side, empty: int, hand: int) -> int:
+    """Where any piece of that hand may go, by rules 2 and 3."""
+    pawns, pieces = -min(hand & 15, 1), side.pieces  # all bits or none, so that nothing branches
+    steps = knight_steps(pieces if hand & 15 << 4 * KNIGHT else side.knights & pawns)
+    steps |= (orthogonal_steps(side.royals) | diagonal_steps(side.royals)) & pawns
+    straight = pieces if hand & (15 << 4 * ROOK | 15 << 4 * QUEEN) else side.straight & pawns
+    diagonal = pieces if hand & (15 << 4 * BISHOP | 15 << 4 * QUEEN) else side.diagonal & pawns
+    return steps & empty | rook_sight(straight, empty) | bishop_sight(diagonal, empty)
+
+
+@helper
+def _only_royals(work: Any, side: Side) -> bool:
+    """Rules 1 and 4. A wild hand never shows that it is used up, so `left` has to."""
+    return held(side, KING) != 0 or side.left <= held(side, QUEEN) * (1 + work.queen_bound[side.colour])
+
+
+@helper
+def plain_targets(work: Any, side: Side, empty: int) -> int:
+    """Where any piece but the king or queen may go."""
+    return 0 if _only_royals(work, side) else reach(side, empty, side.hand & 0xFFFF)
+
+
+@helper
 def targets(work: Any, side: Side, kind: int, empty: int) -> int:
     """Where a piece of this kind may go, by rules 1 to 4."""
-    if not held(side, kind):
+    if not held(side, kind) or (kind < QUEEN and _only_royals(work, side)):
         return 0
     if held(side, KING):
         return int(work.king_squares) & empty if kind == KING else 0
-    if side.left == 2 and kind != QUEEN and held(side, QUEEN) and work.queen_bound[side.colour]:
-        return 0
-    if kind == PAWN:
-        steps = knight_steps(side.knights) | orthogonal_steps(side.royals) | diagonal_steps(side.royals)
-        return steps & empty | rook_sight(side.straight, empty) | bishop_sight(side.diagonal, empty)
-    if kind == KNIGHT:
-        return knight_steps(side.pieces) & empty
-    squares = 0 if kind == BISHOP else rook_sight(side.pieces, empty)
-    return squares if kind == ROOK else squares | bishop_sight(side.pieces, empty)
+    return reach(side, empty, 1 << 4 * kind)
 
 
 @helper
@@ -125,6 +165,6 @@ def points(work: Any, side: Side, empty: int) -> int:
 
 @helper
 def lead(work: Any, me: Side, you: Side) -> int:
-    """In hundredths of a point, like every value here, and without komi."""
+    """In points, without komi."""
     empty = ~(me.pieces | you.pieces)
-    return 100 * (points(work, me, empty) - points(work, you, empty))
+    return points(work, me, empty) - points(work, you, empty)

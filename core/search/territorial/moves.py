@@ -4,7 +4,7 @@ from typing import Any
 
 from kifu.core.search.compiled import helper
 from kifu.core.search.territorial.bits import first, up
-from kifu.core.search.territorial.board import KING, NO_MOVE, QUEEN, Side, placed, targets
+from kifu.core.search.territorial.board import KING, NO_MOVE, PASS, QUEEN, WILD, Side, placed, targets
 from kifu.core.search.territorial.evaluation import evaluate
 
 _QUEEN_WAITS_UNTIL = 3  # pieces in hand
@@ -13,15 +13,17 @@ _QUEEN_WAITS_UNTIL = 3  # pieces in hand
 @helper
 def generate(work: Any, me: Side, you: Side, ply: int, every_kind: bool) -> int:
     """Unless `every_kind` is wanted, a square gets the least flexible piece only, and the queen waits."""
+    if not ply and work.only != NO_MOVE and work.only != PASS:
+        work.moves[0, 0] = work.only
+        return 1
     empty, total, taken = ~(me.pieces | you.pieces), 0, 0
     for kind in range(KING + 1):
         squares = targets(work, me, kind, empty)
-        if not every_kind:
-            if kind != QUEEN:
-                squares &= ~taken
-            elif total and me.left > _QUEEN_WAITS_UNTIL:
-                squares = 0
+        if kind < QUEEN and (me.hand & WILD or not every_kind):
+            squares &= ~taken
             taken |= squares
+        elif total and not every_kind and me.left > _QUEEN_WAITS_UNTIL:
+            squares = 0
         while squares:
             square = first(squares)
             squares ^= up(1, square)
@@ -53,15 +55,30 @@ def promote(work: Any, ply: int, front: int, total: int, move: int) -> int:
 @helper
 def rate(work: Any, me: Side, you: Side, ply: int, front: int, total: int) -> None:
     for at in range(front, total):
-        move = int(work.moves[ply, at])
+        move = int(work.moves[ply, at]) & 511
         work.moves[ply, at] = move - 512 * evaluate(work, you, placed(me, move))
 
 
 @helper
 def pick(work: Any, ply: int, front: int, total: int) -> None:
     """Brings the best of the rest to the front. Most nodes end early, so a whole sort would be wasted."""
-    best = front
+    best = work.moves[ply, front]
     for at in range(front + 1, total):
-        if work.moves[ply, at] > work.moves[ply, best]:
-            best = at
-    work.moves[ply, front], work.moves[ply, best] = work.moves[ply, best], work.moves[ply, front]
+        other = work.moves[ply, at]
+        work.moves[ply, at], best = min(other, best), max(other, best)
+    work.moves[ply, front] = best
+
+
+@helper
+def remember(work: Any, ply: int, move: int) -> None:
+    """A move that settled one node, a killer, is likely to settle the next at that ply."""
+    if work.killers[ply, 0] != move:
+        work.killers[ply, 1] = work.killers[ply, 0]
+        work.killers[ply, 0] = move
+
+
+@helper
+def is_spent(work: Any) -> bool:
+    if work.nodes >= work.node_limit:
+        work.stop = 1
+    return bool(work.stop)

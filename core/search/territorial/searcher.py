@@ -14,14 +14,15 @@ from kifu.core.search.analysis import Analysis, two_shares
 from kifu.core.search.compiled import new_record
 from kifu.core.search.fitted import fitted, spread
 from kifu.core.search.limits import Budget, Limits
-from kifu.core.search.territorial.alphabeta import EXACT, INFINITE, search
+from kifu.core.search.territorial.alphabeta import INFINITE, search
 from kifu.core.search.territorial.bits import signed
 from kifu.core.search.territorial.board import KINDS, LAYOUT, NO_MOVE, PASS, Side
+from kifu.core.search.territorial.solver import secures
 from kifu.core.search.territorial.table import stored_move
 
 _ACTIONS = [*(PlacePiece(piece, square) for piece in KINDS for square in SQUARES), actions.PASS]
 _MOVES = {action: move for move, action in enumerate(_ACTIONS)}
-_NODES_A_SECOND = 5_000_000  # roughly; it sizes the table and says when to try solving
+_NODES_A_SECOND = 5_000_000  # roughly; it sizes the table
 
 
 def sides_of(state: Position) -> tuple[Side, Side]:
@@ -45,16 +46,16 @@ class TerritorialSearch:
         self.work = work = new_record(LAYOUT)
         work.diagonals, work.through_empty, work.queen_bound = game.diagonals, game.through_empty, game.queen_bound
         work.king_squares, work.weights = signed(game.king_squares), fitted("territorial")
+        work.trait_weights = fitted("shortlist")
         self._table: Any = np.zeros((1, 2), np.int64)
         self.assess(game.start())  # numba's first call is slow
 
     def deepen(self, state: Position, limits: Limits, seed: int, only: Action | None = None) -> Iterator[Analysis]:
         work, (me, you) = self.work, sides_of(state)
         left = me.left + you.left
-        expected = self._begin(limits, seed, only)
-        solving = left <= (limits.budget.depth or left) and left <= _solvable(expected)
+        self._begin(limits, seed, only)
         analysis = None
-        for depth in limits.depths(max(1, left - 3) if solving else left):
+        for depth in limits.depths(left):
             work.best = NO_MOVE
             search(work, self._table, me, you, depth, -INFINITE, INFINITE, 0)
             if work.best != NO_MOVE:
@@ -65,15 +66,15 @@ class TerritorialSearch:
             if limits.spent(int(work.nodes)):
                 return
         if analysis and left <= (limits.budget.depth or left):
-            yield from self._solve(state, analysis, round(int(work.value) / 100) * 100)
+            yield from self._solve(state, analysis, round(int(work.value) / 100))
 
     def assess(self, state: Position) -> tuple[float, ...]:
         if outcome := self.game.outcome(state):
             return outcome.shares(2)
         return next(self.deepen(state, Limits(Budget(depth=1)), 0)).shares
 
-    def _begin(self, limits: Limits, seed: int, only: Action | None) -> float:
-        """Forgets the last search. Returns about how many nodes this one may have."""
+    def _begin(self, limits: Limits, seed: int, only: Action | None) -> None:
+        """Forgets the last search."""
         work, budget = self.work, limits.budget
         expected = min(limits.nodes, (budget.seconds or 1e9) * _NODES_A_SECOND, 60.0 ** min(budget.depth or 9, 9))
         size = 1 << min(max(int(expected).bit_length() - 4, 8), 23)
@@ -84,33 +85,31 @@ class TerritorialSearch:
         work.stop, work.nodes, work.node_limit, work.killers = 0, 0, limits.nodes, NO_MOVE
         work.noise, work.only = signed(seed), _MOVES[only] if only else NO_MOVE
         limits.watch(lambda: setattr(work, "stop", 1))
-        return expected
 
-    def _solve(self, state: Position, estimate: Analysis, guess: int) -> Iterator[Analysis]:
-        """Closes in on the value with searches that only ask "at least this?", which are far cheaper."""
+    def _solve(self, state: Position, estimate: Analysis, bar: int) -> Iterator[Analysis]:
+        """Moves the bar a point at a time, from a guess that is seldom far out."""
         work, (me, you) = self.work, sides_of(state)
         lower, upper, best = -INFINITE, INFINITE, estimate.line[0]
         while lower < upper:
-            bar = max(guess, lower + 100)
-            guess = search(work, self._table, me, you, EXACT, bar - 1, bar, 0)
+            success = secures(work, self._table, me, you, bar, 0)
             if work.stop:
-                proven = self._analysis(state, (best,), lower, estimate.depth, exact=True)
+                proven = self._analysis(state, (best,), 100 * lower, estimate.depth, exact=True)
                 wins = proven.shares[state.side] == 1
                 yield proven._replace(exact=False) if wins else estimate._replace(nodes=int(work.nodes))
                 return
-            if guess >= bar:
-                lower, best = guess, _ACTIONS[work.best]
+            if success:
+                lower, best, bar = bar, _ACTIONS[work.best], bar + 1
             else:
-                upper = guess
-        solved = self._analysis(state, (best,), lower, me.left + you.left, exact=True)
+                upper = bar = bar - 1
+        solved = self._analysis(state, (best,), 100 * lower, me.left + you.left, exact=True)
         yield solved
-        work.only, line, value = NO_MOVE, [best], -lower
+        work.only, line, bar = NO_MOVE, [best], -lower
         while not self.game.is_over(state := self.game.play(state, line[-1])):
-            search(work, self._table, *sides_of(state), EXACT, value - 1, value, 0)
+            secures(work, self._table, *sides_of(state), bar, 0)
             if work.stop:
                 break
             line.append(_ACTIONS[work.best])
-            value = -value
+            bar = -bar
         yield solved._replace(line=tuple(line), nodes=int(work.nodes))
 
     def _line(self, state: Position, length: int) -> tuple[Action, ...]:
@@ -126,8 +125,3 @@ class TerritorialSearch:
         margin = (-value if state.side else value) / 100 - self.game.komi
         shares = two_shares(margin, None if exact else spread(self.game.name, state.ply // 2 + 1))
         return Analysis(line, shares, margin, exact, depth, int(self.work.nodes))
-
-
-def _solvable(nodes: float) -> int:
-    """The most placements that so many nodes are likely to solve."""
-    return 3 + sum(nodes >= 2000 * 6**more for more in range(12))
