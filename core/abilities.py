@@ -56,7 +56,6 @@ class Trade(NamedTuple):
 
 class Auctions(ABC, Generic[S]):
     cards: Sequence[str]
-    start_is_dealt: bool
 
     @abstractmethod
     def dealing(self, card: str, chips: int) -> Mapping[str, str]:

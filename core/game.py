@@ -1,6 +1,7 @@
 """What every game offers. Seats count from 0 in code, and from 1 wherever people or scripts see them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import reduce
 from typing import Any, ClassVar, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from kifu.core.actions import Action
@@ -28,7 +29,11 @@ class Outcome(NamedTuple):
     reason: str
 
     def shares(self, seats: int) -> tuple[float, ...]:
-        return tuple((seat in self.winners) / len(self.winners) for seat in range(seats))
+        return tuple(share_of(seat, self.winners) for seat in range(seats))
+
+
+def share_of(seat: int, winners: Sequence[int]) -> float:
+    return 1 / len(winners) if seat in winners else 0.0
 
 
 class Cause(NamedTuple):
@@ -84,6 +89,11 @@ class Game(Protocol[S]):
 
 
 AnyGame: TypeAlias = Game[Any]
+
+
+def after(game: Game[S], state: S, actions: Iterable[Action]) -> S:
+    """Raises Illegal."""
+    return reduce(game.play, actions, state)
 
 
 def seat_name(game: AnyGame, seat: int) -> str:

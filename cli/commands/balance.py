@@ -13,10 +13,10 @@ from kifu.cli.players.options import players_option, takes_budget
 from kifu.cli.players.specs import Spec, read_spec, with_distinct_names
 from kifu.cli.studies import comparison
 from kifu.cli.studies.comparison import Row
-from kifu.cli.studies.pricing import Pricing
+from kifu.cli.studies.pricing import Pricing, can_be_priced
 from kifu.cli.studies.sections import as_report, as_text
 from kifu.cli.usage import Examples
-from kifu.core.abilities import Auctions, Dice
+from kifu.core.abilities import Dice
 from kifu.core.games.registry import Rules
 from kifu.core.league.schedule import Schedule, Table
 from kifu.core.search.limits import Budget
@@ -83,7 +83,7 @@ def command(
     players = with_distinct_names(specs or [read_spec("search")])
     players = [spec._replace(budget=spec.budget or small) if spec.kind == "search" else spec for spec in players]
     rows = _rows(defaults, vary, players)
-    if prices and not all(isinstance(row.game, Auctions) and not row.game.start_is_dealt for row in rows):
+    if prices and not all(can_be_priced(row.game) for row in rows):
         raise click.UsageError("--prices needs a game with auctions, such as --game Urigel, and no Deal of its own")
     pricings = [Pricing(row) for row in rows if prices]
     played = [row for pricing in pricings for row in pricing.rows()] or rows

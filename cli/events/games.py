@@ -8,7 +8,7 @@ from kifu.cli.events.plan import Opening
 from kifu.cli.players.roster import Roster
 from kifu.cli.players.specs import OUTSIDE, Spec
 from kifu.core.actions import Action
-from kifu.core.game import AnyGame
+from kifu.core.game import AnyGame, after
 from kifu.core.games.registry import Rules
 from kifu.core.league.match import play_match
 from kifu.core.league.results import Result
@@ -106,12 +106,8 @@ def _opening(game: AnyGame, job: Job, dice: int) -> list[Action]:
     actions, due = list(job.opening.actions), job.random_plies
     if not due:
         return actions
-    state, anyone = (
-        start_of(game, job.opening.fen),
-        RandomPlayer(game, derive(job.seed, "opening", job.fixture.rotation)),
-    )
-    for action in actions:
-        state = game.play(state, action)
+    state = after(game, start_of(game, job.opening.fen), actions)
+    anyone = RandomPlayer(game, derive(job.seed, "opening", job.fixture.rotation))
     while due:
         rolls = game.turn(state).dice
         action = seeded_roll(game, state, dice) if rolls else anyone.choose(state, actions)

@@ -4,7 +4,7 @@ from kifu.cli.events.plan import Opening
 from kifu.cli.inputs import Inputs, numbered
 from kifu.cli.scoring import holds_positions
 from kifu.cli.status import Trouble
-from kifu.core.game import AnyGame, Illegal
+from kifu.core.game import AnyGame, Illegal, after
 from kifu.notation.decoding import Decoder
 from kifu.notation.header import SEATS, Defaults
 from kifu.notation.positions import read_positions, write_fen
@@ -29,9 +29,7 @@ def read_openings(path: str, game: AnyGame) -> list[Opening]:
         raise Trouble(f"{path} {'cannot serve as openings' if inputs.status else 'holds no openings'}")
     for line, opening in found:
         try:
-            state = start_of(game, opening.fen)
-            for action in opening.actions:
-                state = game.play(state, action)
+            state = after(game, start_of(game, opening.fen), opening.actions)
         except Illegal as refusal:
             raise Trouble(f"{path}:{line}: this opening does not fit the tournament's rules: {refusal}") from None
         if game.outcome(state):

@@ -59,7 +59,7 @@ class Runner:
         """`take` gets every game of the run once. One that this process played has its text."""
         self.plan, self.venue, self.take = plan, venue, take
         self.run = plan.fingerprint()
-        self._done = set[int]()
+        self._done = bytearray()  # a flag for each game of the schedule, as far as the file goes
 
     def play(self, is_settled: Callable[[], bool] = bool, status: Callable[[], str] = str) -> None:
         """Writes whole rotations only, and stops after one if the matter `is_settled`."""
@@ -70,11 +70,11 @@ class Runner:
             journal = stack.enter_context(Journal(venue.out, self.run)) if venue.out else None
             if journal:
                 self._recall(journal) if venue.resume else journal.begin()
-            if is_settled() or len(self._done) == len(plan.schedule):
+            if is_settled() or self._done.count(1) == len(plan.schedule):
                 return
             reports = stack.enter_context(closing(self._reports(stack)))
             update = stack.enter_context(progress("games", len(plan.schedule)))
-            update(completed=len(self._done))
+            update(completed=self._done.count(1))
             rotation: list[Report] = []
             try:
                 for report in reports:
@@ -100,10 +100,14 @@ class Runner:
     def _recall(self, journal: Journal) -> None:
         for checked in journal.resume():
             place = self.plan.schedule.place_of(tag(checked, "Round"))
-            if place and place[1] not in self._done:
-                self._done.add(place[1])
+            if place and not self._is_done(place[1]):
+                self._done += bytes(max(0, place[1] + 1 - len(self._done)))
+                self._done[place[1]] = 1
                 self.take(report_of(place[0], checked))
-        terminal.tell(f"Resuming after {counted(len(self._done), 'game')} of {len(self.plan.schedule):,}.\n")
+        terminal.tell(f"Resuming after {counted(self._done.count(1), 'game')} of {len(self.plan.schedule):,}.\n")
+
+    def _is_done(self, number: int) -> bool:
+        return number < len(self._done) and self._done[number] == 1
 
     def _reports(self, stack: ExitStack) -> Generator[Report, None, None]:
         plan, venue, rules = self.plan, self.venue, self.plan.schedule.tables[0].rules
@@ -123,7 +127,7 @@ class Runner:
     def _jobs(self) -> Iterator[Job]:
         plan, schedule = self.plan, self.plan.schedule
         for fixture in schedule:
-            if self._done and (place := schedule.place_of(fixture.round)) and place[1] in self._done:
+            if self._done and (place := schedule.place_of(fixture.round)) and self._is_done(place[1]):
                 continue
             table = schedule.tables[fixture.table].rules, tuple(plan.specs[number] for number in fixture.seating)
             start = plan.openings[fixture.lap % len(plan.openings)], plan.random_plies

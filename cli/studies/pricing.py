@@ -5,12 +5,17 @@ from typing import Any
 from kifu.cli.studies.comparison import Row
 from kifu.cli.studies.sections import Section, amount
 from kifu.core.abilities import Auctions
-from kifu.core.game import Json
+from kifu.core.game import AnyGame, Json
 from kifu.core.games.registry import make_game
 from kifu.core.league.estimates import Estimate
 from kifu.core.search.fitted import price_of
 
 _STEP = 5  # chips a seat, either side of the price that the engine expects
+
+
+def can_be_priced(game: AnyGame) -> bool:
+    """Pricing deals cards, and so would overwrite a deal of the game's own."""
+    return isinstance(game, Auctions) and game.options.keys().isdisjoint(game.dealing(game.cards[0], 0))
 
 
 class Pricing:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from kifu.core.abilities import ImpliedSkips
 from kifu.core.actions import SKIP, Action
-from kifu.core.game import AnyGame, Illegal
+from kifu.core.game import AnyGame, Illegal, after
 from kifu.core.search.players import Player
 from kifu.core.seeds import seeded_roll
 
@@ -28,9 +28,7 @@ class Match(NamedTuple):
 def play_match(
     game: AnyGame, state: Any, opening: Sequence[Action], players: Sequence[Player], dice_seed: int, max_turns: int
 ) -> Match:
-    actions, turns = list(opening), 0
-    for action in opening:
-        state = game.play(state, action)
+    actions, turns, state = list(opening), 0, after(game, state, opening)
     while (turn := game.turn(state)).seat is not None:
         turns += turn.opens
         if turns > max_turns:
@@ -51,9 +49,6 @@ def play_match(
 def _forfeited(game: AnyGame, actions: list[Action], state: Any, seat: int, fault: Forfeit) -> Match:
     # A record that stops where a skip would end the game implies that skip, so it has to stop a step sooner.
     if isinstance(game, ImpliedSkips) and game.implies_skip(state, None) and game.outcome(game.play(state, SKIP)):
-        earlier = game.start()
-        for action in actions[:-1]:
-            earlier = game.play(earlier, action)
-        return _forfeited(game, actions[:-1], earlier, seat, fault)
+        return _forfeited(game, actions[:-1], after(game, game.start(), actions[:-1]), seat, fault)
     others = tuple(other for other in range(game.seats) if other != seat)
     return Match(actions, state, others, fault.termination, seat, str(fault))

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator
 from typing import Generic, NamedTuple, TypeVar
 
+from kifu.core.game import share_of
 from kifu.core.games.registry import Rules
 
 T = TypeVar("T")
@@ -21,7 +22,7 @@ class Result(NamedTuple):
         return (self.termination or "").lower() == "bye"
 
     def share(self, seat: int) -> float:
-        return 1 / len(self.winners) if seat in self.winners else 0.0
+        return share_of(seat, self.winners)
 
 
 class Rated(NamedTuple):

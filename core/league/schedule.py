@@ -47,14 +47,14 @@ class Schedule:
                     yield from self._rotation(index, lap, due)
 
     def place_of(self, round_tag: str) -> tuple[int, int] | None:
-        """The table of the game with this Round tag, and a number for it below `len(self)`."""
+        """The table of the game with this Round tag, and its own number, which grows as the run goes on."""
         rotation, _, game = round_tag.partition(".")
         if not all(part.isascii() and part.isdigit() and len(part) < 12 for part in (rotation, game or "1")):
             return None
         lap, table = divmod(int(rotation) - 1, len(self.tables))
         size, within = self.tables[table].rotation_size, int(game or 1) - 1
         number = lap * size + within
-        return (table, table * self.games + number) if 0 <= within < size and 0 <= number < self.games else None
+        return (table, number * len(self.tables) + table) if 0 <= within < size and 0 <= number < self.games else None
 
     def _rotation(self, index: int, lap: int, due: int) -> Iterator[Fixture]:
         table, rotation = self.tables[index], lap * len(self.tables) + index

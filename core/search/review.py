@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from kifu.core.abilities import Dice
 from kifu.core.actions import Action
-from kifu.core.game import AnyGame
+from kifu.core.game import AnyGame, after
 from kifu.core.search.analysis import Analysis
 from kifu.core.search.limits import Budget, Limits
 from kifu.core.search.registry import searcher_for
@@ -63,12 +63,10 @@ def review(game: AnyGame, state: Any, action: Action, budget: Budget, seed: int)
     decision = Decision(seat, best, played, len(game.legal(state)) == 1)
     if not decision.glyph:
         return decision
-    line, after = list(best.line), state
-    for step in line:
-        after = game.play(after, step)
-    while (now := game.turn(after)).seat is not None and not now.dice and (len(line) < _LINE or not now.opens):
-        line.append(think(after, budget.scaled(0.02)).line[0])
-        after = game.play(after, line[-1])
+    line, end = list(best.line), after(game, state, best.line)
+    while (now := game.turn(end)).seat is not None and not now.dice and (len(line) < _LINE or not now.opens):
+        line.append(think(end, budget.scaled(0.02)).line[0])
+        end = game.play(end, line[-1])
     return decision._replace(best=best._replace(line=tuple(line)))
 
 

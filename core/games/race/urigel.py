@@ -37,7 +37,6 @@ class Urigel(RaceGame, Auctions[Race]):
         self.faces += (AUCTION_FACE,)
         self.cards = powers_in(self.settings["Cards"])
         self.deal = deal_in(self.settings["Deal"])
-        self.start_is_dealt = bool(self.deal)
         self.max_bid = int(self.settings["MaxBid"])
         if not self.cards:
             raise BadOption("Cards", "at least one card must be in play")
