@@ -113,7 +113,7 @@ def test_a_deeper_solution_is_the_best_of_its_successors_and_its_line_reaches_it
 
 
 @pytest.mark.skipif(PLAIN, reason="too slow as plain Python")
-@some
+@settings(max_examples=5)
 @given(territorial_options, seeds)
 def test_a_solution_that_tries_wild_hands_is_the_best_of_its_successors(options, seed):
     game = rules("Territorial", options)

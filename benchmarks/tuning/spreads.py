@@ -1,14 +1,25 @@
-"""Fits, round by round, the logistic curve from a lead in points to a winning chance."""
+"""Fits winning chances to the results of self-play.
+
+For a game of points, that is the logistic curve from a lead to a chance, round by round. The races' network learns
+from its own later opinions, which leaves it too cautious, so its log-odds are stretched by one factor.
+"""
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import log_expit
+from scipy.special import log_expit, logit
 
 from benchmarks.matches import standard
 from benchmarks.self_play import many_thoughts
-from benchmarks.tuning.training import save
+from benchmarks.tuning.training import rounded, save
+from kifu.core.search.fitted import fitted
+from kifu.core.search.race.layout import INPUTS
 
-GAMES = {"Territorial": (20_000, 500, 16), "CheGo": (400, 200, 12)}  # nodes, games, rounds
+GAMES = {"Territorial": (20_000, 600, 16), "CheGo": (400, 200, 12)}  # nodes, games, rounds
+RACES, RACE_NODES, RACE_SEEDS = ("Igel", "Urigel"), 500, range(10**6, 10**6 + 300)
+
+
+def surprise(odds: np.ndarray, share: np.ndarray) -> float:
+    return -np.mean(share * log_expit(odds) + (1 - share) * log_expit(-odds))
 
 
 def fit(name: str, nodes: int, games: int, rounds: int) -> list[float]:
@@ -20,12 +31,20 @@ def fit(name: str, nodes: int, games: int, rounds: int) -> list[float]:
     def spreads(terms: np.ndarray, number: np.ndarray) -> np.ndarray:
         return np.exp(np.polyval(terms, np.minimum(number, rounds) / rounds))
 
-    def loss(terms: np.ndarray) -> float:
-        odds = margin / spreads(terms, number)
-        return -np.mean(share * log_expit(odds) + (1 - share) * log_expit(-odds))
+    best = minimize(lambda terms: surprise(margin / spreads(terms, number), share), [0, 0, 1]).x
+    return spreads(best, np.arange(1, rounds + 1)).round(2).tolist()
 
-    return spreads(minimize(loss, [0, 0, 1]).x, np.arange(1, rounds + 1)).round(2).tolist()
+
+def stretch_races() -> None:
+    played = [game for name in RACES for game in many_thoughts(standard(name), RACE_NODES, RACE_SEEDS)]
+    chance, share = np.array([(view.shares[0], game.share) for game in played for _, view in game.views]).T
+    (factor,) = minimize(lambda factor: surprise(factor * logit(chance.clip(1e-3, 1 - 1e-3)), share), [1]).x
+    print(f"the races' log-odds are stretched by {factor:.2f}")
+    network = np.array(fitted("race")["network"])
+    network[INPUTS + 1 :: 2] *= factor
+    save("race", {"chip": round(factor * fitted("race")["chip"], 3), "network": rounded(network)})
 
 
 if __name__ == "__main__":
     save("spreads", {name: fit(name, *settings) for name, settings in GAMES.items()})
+    stretch_races()

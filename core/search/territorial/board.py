@@ -32,7 +32,7 @@ LAYOUT = np.dtype(
     [
         *((name, "i8") for name in ("diagonals", "through_empty", "king_squares")),
         ("queen_bound", "i8", 2),
-        *((name, "i8") for name in ("stop", "nodes", "node_limit", "noise", "only", "best", "value")),
+        *((name, "i8") for name in ("stop", "nodes", "node_limit", "noise", "shallow", "only", "best", "value")),
         ("killers", "i8", (PLIES, 2)),
         ("moves", "i8", (PLIES, 320)),
         ("weights", "f4", (rows(INPUTS, 33), HIDDEN)),

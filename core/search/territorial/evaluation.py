@@ -134,5 +134,6 @@ def evaluate(work: Any, me: Side, you: Side) -> int:
     now = describe(work, me, you)
     value = 100 * now + int(100 * network(work.weights, me.left + you.left, work.features))
     # A little noise, fixed by the seed, is what makes games differ. A shallow search needs more, in the opening.
-    noise = mixed(mixed(work.noise, me.pieces), you.pieces) >> (57 if me.left + you.left >= _OPENING else 59)
+    is_loud = work.shallow and me.left + you.left >= _OPENING
+    noise = mixed(mixed(work.noise, me.pieces), you.pieces) >> (57 if is_loud else 59)
     return value + (noise if work.noise else 0)

@@ -23,6 +23,7 @@ from kifu.core.search.territorial.table import stored_move
 _ACTIONS = [*(PlacePiece(piece, square) for piece in KINDS for square in SQUARES), actions.PASS]
 _MOVES = {action: move for move, action in enumerate(_ACTIONS)}
 _NODES_A_SECOND = 5_000_000  # roughly; it sizes the table
+_SHALLOW = 50_000  # nodes
 
 
 def sides_of(state: Position) -> tuple[Side, Side]:
@@ -83,7 +84,7 @@ class TerritorialSearch:
         else:
             self._table = np.zeros((size, 2), np.int64)  # the system clears a large one page by page, as it is used
         work.stop, work.nodes, work.node_limit, work.killers = 0, 0, limits.nodes, NO_MOVE
-        work.noise, work.only = signed(seed), _MOVES[only] if only else NO_MOVE
+        work.noise, work.shallow, work.only = signed(seed), expected < _SHALLOW, _MOVES[only] if only else NO_MOVE
         limits.watch(lambda: setattr(work, "stop", 1))
 
     def _solve(self, state: Position, estimate: Analysis, bar: int) -> Iterator[Analysis]:
