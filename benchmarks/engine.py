@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from itertools import accumulate
 from statistics import median, quantiles
 from typing import Any
 
@@ -29,7 +30,7 @@ def contest(name: str, first: str, second: str, games: int, target: float) -> bo
 
 
 def territorial() -> Iterator[bool]:
-    yield contest("Territorial", "search:time=50ms", "greedy", 200, 0.98)
+    yield contest("Territorial", "search:time=50ms", "greedy", 600, 0.98)
     yield contest("Territorial", "search:time=50ms", "search:time=50ms@bare", 40, 0.8)
     yield contest("Territorial", "search:time=500ms", "search:time=50ms", 40, 0.6)
 
@@ -45,9 +46,8 @@ def sample_games(count: int) -> list[list[tuple[Any, Any]]]:
     """Each state of some games between engines, with the action taken."""
     game, games = TERRITORIAL.game(), []
     for played in self_play(TERRITORIAL, "search:nodes=3000", count):
-        games.append([(state := game.start(), played.actions[0])])
-        for last, action in zip(played.actions, played.actions[1:], strict=False):
-            games[-1].append((state := game.play(state, last), action))
+        states = accumulate(played.actions, game.play, initial=game.start())
+        games.append(list(zip(states, played.actions, strict=False)))
     return games
 
 

@@ -47,8 +47,13 @@ def scaling() -> Iterator[bool]:
 def memory() -> Iterator[bool]:
     """A game of two placements keeps this quick; what could grow is kept by the game, whatever its length."""
     command = [*RANDOM, "--game", "ChessNim", "--set", "Pieces=N", "--games"]
-    small, large = (run([*command, games]).megabytes for games in ("10000", "100000"))
-    yield judge(f"megabytes for 100,000 games ({large:.0f}) against 10,000", large / small, at_most=1.1)
+    with tempfile.TemporaryDirectory() as folder:
+        for what in ("played", "resumed"):
+            small, large = (
+                run([*command, games, "--out", f"{folder}/{games}.kifu", "--resume"]).megabytes
+                for games in ("10000", "100000")
+            )
+            yield judge(f"megabytes for 100,000 games {what} ({large:.0f}) against 10,000", large / small, at_most=1.1)
 
 
 def balance() -> Iterator[bool]:

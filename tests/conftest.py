@@ -1,3 +1,4 @@
+import compileall
 import os
 import subprocess
 import sys
@@ -7,6 +8,7 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from kifu.cli.main import kifu
+from tests.helpers import ROOT
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=25, suppress_health_check=list(HealthCheck)
@@ -18,7 +20,10 @@ def pytest_sessionstart(session):
     """Compiles both kernels side by side, or every worker and subprocess would compile them for itself."""
     if not hasattr(session.config, "workerinput"):
         modules = "territorial.searcher", "race.expectimax"
-        for child in [subprocess.Popen([sys.executable, "-c", f"import kifu.core.search.{name}"]) for name in modules]:
+        children = [subprocess.Popen([sys.executable, "-c", f"import kifu.core.search.{name}"]) for name in modules]
+        for layer in ("cli", "core", "notation"):  # the subprocesses may be forbidden to keep their bytecode
+            compileall.compile_dir(ROOT / layer, quiet=1)
+        for child in children:
             child.wait()
 
 

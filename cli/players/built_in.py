@@ -25,7 +25,7 @@ def warm_up(game: AnyGame) -> None:
         nonlocal told
         if not told:
             told = True
-            terminal.tell("Compiling the engine for this machine. This takes up to half a minute, once.\n")
+            terminal.tell("Compiling the engine for this machine. This takes up to a minute, once.\n")
 
     listener = type("Notice", (event.Listener,), {"on_start": staticmethod(tell_once), "on_end": lambda *_: None})
     with event.install_listener("numba:compile", listener()):

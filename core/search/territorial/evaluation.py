@@ -44,7 +44,11 @@ def describe(work: Any, me: Side, you: Side) -> int:
     mine, yours = reach(me, empty, me.hand), reach(you, empty, you.hand)
     work.features[2 * _A_SIDE] = work.diagonals
     work.features[2 * _A_SIDE + 1] = work.through_empty
-    return _describe_side(work, 0, me, empty, mine, yours) - _describe_side(work, _A_SIDE, you, empty, yours, mine)
+    now = 0
+    for at in range(0, 2 * _A_SIDE, _A_SIDE):  # two calls would be compiled as two copies
+        now += (-1 if at else 1) * _describe_side(work, at, me, empty, mine, yours)
+        me, mine, yours = you, yours, mine
+    return now
 
 
 @helper

@@ -2,15 +2,17 @@
 
 from typing import Any
 
-from kifu.core.search.compiled import helper
+import numba
+
+from kifu.core.search.compiled import INT, helper, kernel
 from kifu.core.search.territorial.bits import first, up
-from kifu.core.search.territorial.board import KING, NO_MOVE, PASS, QUEEN, WILD, Side, placed, targets
+from kifu.core.search.territorial.board import KING, NO_MOVE, PASS, QUEEN, SIDE, WILD, WORK, Side, placed, targets
 from kifu.core.search.territorial.evaluation import evaluate
 
 _QUEEN_WAITS_UNTIL = 3  # pieces in hand
 
 
-@helper
+@kernel(INT, WORK, SIDE, SIDE, INT, numba.boolean)
 def generate(work: Any, me: Side, you: Side, ply: int, every_kind: bool) -> int:
     """Unless `every_kind` is wanted, a square gets the least flexible piece only, and the queen waits."""
     if not ply and work.only != NO_MOVE and work.only != PASS:

@@ -41,8 +41,8 @@ def stage_of(me: Side, you: Side) -> int:
 def survey(work: Any, me: Side, you: Side) -> None:
     """Fills in the squares that have each trait."""
     empty = ~(me.pieces | you.pieces)
-    _survey_side(work, 0, me, empty)
-    _survey_side(work, _A_SIDE, you, empty)
+    for at in range(0, 2 * _A_SIDE, _A_SIDE):
+        _survey_side(work, at, you if at else me, empty)
     work.traits[2 * _A_SIDE] = own_colour(me)
     work.traits[2 * _A_SIDE + 1] = EDGE
     work.traits[2 * _A_SIDE + 2] = targets(work, me, PAWN, empty)
