@@ -10,6 +10,7 @@ import click
 
 from kifu.cli import terminal
 from kifu.cli.frames import Frames
+from kifu.notation.waiting import wait_for
 
 _HELP = "← → action   ↑ ↓ turn   Home End   q quit"
 _KEYS = {
@@ -59,9 +60,14 @@ def _full_screen() -> Iterator[Callable[[], str]]:
         # click.getchar would drop the keys that are pressed while a frame is drawn.
         with open("/dev/tty", "rb", buffering=0) as keyboard:
             usual = termios.tcgetattr(keyboard)
+
+            def read_keys() -> str:
+                wait_for(keyboard)
+                return os.read(keyboard.fileno(), 256).decode(errors="ignore")
+
             try:
                 tty.setcbreak(keyboard.fileno())
-                yield lambda: os.read(keyboard.fileno(), 256).decode(errors="ignore")
+                yield read_keys
             finally:
                 termios.tcsetattr(keyboard, termios.TCSADRAIN, usual)
     finally:

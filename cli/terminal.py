@@ -1,4 +1,4 @@
-"""Standard output and standard error: UTF-8, colour only on a terminal, and no stray control characters."""
+"""The standard streams: UTF-8, colour only on a terminal, and no stray control characters."""
 
 import io
 import os
@@ -10,8 +10,9 @@ from typing import Any, TextIO
 
 import click
 
+from kifu.notation.waiting import wait_for
+
 _CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
-_GLANCE = 0.05  # seconds
 
 
 def prepare() -> None:
@@ -55,13 +56,8 @@ def tell(text: str) -> None:
 def ask(prompt: str, write: Callable[[str], None]) -> str | None:
     """The line that is typed, or None at the end of the input."""
     write(prompt)
-    if os.name != "nt" and sys.stdin.isatty():
-        import select
-
-        # Python sees a signal only between calls, so in a plain read a Ctrl-C just after the prompt would be held
-        # until Enter. A terminal hands over one line a read, so none can be waiting unseen in Python's buffer.
-        while not select.select([sys.stdin], [], [], _GLANCE)[0]:
-            pass
+    if sys.stdin.isatty():  # it hands over one line a read
+        wait_for(sys.stdin)
     line = sys.stdin.readline()
     return line.strip() if line else None
 

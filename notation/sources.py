@@ -6,6 +6,8 @@ import stat
 from collections.abc import Iterator
 from typing import BinaryIO
 
+from kifu.notation.waiting import wait_for
+
 _CHUNK = 1 << 16
 _PAUSE_SECONDS = 0.03
 
@@ -33,6 +35,7 @@ def _chunks(descriptor: int) -> Iterator[bytes]:
         # Windows cannot wait on a pipe with a time limit, so there every read may be a pause.
         if may_pause and (os.name == "nt" or not select.select([descriptor], [], [], _PAUSE_SECONDS)[0]):
             yield b""
+            wait_for(descriptor)
         if not (chunk := os.read(descriptor, _CHUNK)):
             return
         yield chunk

@@ -91,6 +91,11 @@ def test_a_bad_line_gets_an_info_string(engine, line):
     assert [each[:11] for each in engine.ask(f"{line}\nisready", "readyok")] == ["info string", "readyok"]
 
 
+def test_an_endless_line_is_refused_and_the_next_one_is_heard():
+    answers = process("engine", "random", input="position startpos" + " " * (9 << 20) + "\nisready").stdout.splitlines()
+    assert [answer[:11] for answer in answers] == ["info string", "readyok"]
+
+
 def test_another_game_and_the_end_of_input():
     done = process("engine", input="setoption name Game value ChessNim\nsetoption name Pieces value N\ngo depth 1\n")
     assert (done.returncode, done.stdout.splitlines()[-1][:11]) == (0, "bestmove N@")

@@ -3,6 +3,8 @@
 import sys
 from pathlib import Path
 
+import pytest
+
 import kifu
 from tests.helpers import Screen, verdict
 
@@ -39,13 +41,18 @@ def test_a_slip_a_hint_an_undo_and_an_interruption(tmp_path):
     assert (len(moves(path)), verdict(path.read_text()).result, "{mine}" in path.read_text()) == (2, "0-1", True)
 
 
-def test_a_ctrl_c_that_does_not_break_the_read_is_heard():
-    """As one between the prompt and the read does not. Here another thread takes the signal."""
-    script = """if True:
-        import signal, threading
-        from kifu.cli.terminal import ask
-        press = threading.Timer(0.2, lambda: signal.pthread_kill(threading.get_ident(), signal.SIGINT))
-        ask("> ", lambda prompt: press.start())
+@pytest.mark.parametrize(
+    "read", ['terminal.ask("> ", print)', "next(lines.input_lines())", "list(sources.read_stream(sys.stdin))"]
+)
+def test_a_ctrl_c_that_does_not_break_the_read_is_heard(read):
+    """As one just before the read does not. Here another thread takes the signal."""
+    script = f"""if True:
+        import signal, sys, threading
+        from kifu.cli import terminal
+        from kifu.cli.engine import lines
+        from kifu.notation import sources
+        threading.Timer(0.2, lambda: signal.pthread_kill(threading.get_ident(), signal.SIGINT)).start()
+        {read}
     """
     with Screen(program=[sys.executable, "-c", script]) as screen:
         screen.expect("KeyboardInterrupt")
