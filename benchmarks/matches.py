@@ -12,6 +12,7 @@ from scipy.stats import beta
 from kifu.cli.players.built_in import budget_of, built_in, warm_up
 from kifu.cli.players.specs import read_spec
 from kifu.cli.workers import in_order
+from kifu.core.game import share_of
 from kifu.core.games.registry import Rules
 from kifu.core.league.match import Match, play_match
 from kifu.core.search.players import Player, SearchPlayer
@@ -66,7 +67,7 @@ def self_play(rules: Rules, spec: str, games: int, first_seed: int = 0) -> Itera
 
 def _pair(rules: Rules, first: str, second: str, seed: int) -> float:
     there, back = one_game(rules, (first, second), seed), one_game(rules, (second, first), seed)
-    return ((0 in there.winners) / len(there.winners) + (1 in back.winners) / len(back.winners)) / 2
+    return (share_of(0, there.winners) + share_of(1, back.winners)) / 2
 
 
 def match(rules: Rules, first: str, second: str, games: int) -> Score:

@@ -13,6 +13,8 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.sparse.csgraph import connected_components
 
+from kifu.core.game import share_of
+from kifu.core.league.estimates import Z
 from kifu.core.league.results import Rated, Rating
 
 PRIOR_ELO = 500  # the prior's standard deviation, for ratings and for seat effects
@@ -33,7 +35,7 @@ def rate(rotations: Mapping[tuple[Rated, ...], int], players: int) -> list[Ratin
     contrasts[:players] = np.eye(players) - together / together.sum(0)
     values, errors = _ELO * fit @ contrasts, _ELO * np.sqrt(model.variances(fit, contrasts))
     return [
-        Rating(float(value), float(value - 1.96 * error), float(value + 1.96 * error), int(group))
+        Rating(float(value), float(value - Z * error), float(value + Z * error), int(group))
         for value, error, group in zip(values, errors, groups, strict=True)
     ]
 
@@ -48,7 +50,7 @@ class _Model:
             for game in rotation:
                 for seat, player in enumerate(game.players):
                     effect = effects.setdefault((game.rules, seat), players + len(effects))
-                    rows.append((player, effect, games, number, (seat in game.winners) / len(game.winners)))
+                    rows.append((player, effect, games, number, share_of(seat, game.winners)))
                 games += 1
         *columns, self.shares = np.array(rows).T
         player, effect, self.game, rotation_of = (column.astype(int) for column in columns)

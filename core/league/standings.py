@@ -23,10 +23,9 @@ class Entrant:
     sonneborn_berger: float = 0
     rating: Rating | None = None
     met: Counter[str] = field(default_factory=Counter)
-    scored: defaultdict[str, float] = field(
-        default_factory=lambda: defaultdict(float)
-    )  # in games with each other player
-    # The same two, with each game spread over its opponents, for the tie-breaks.
+    # Points in games with each other player.
+    scored: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
+    # Games and points again, with each game spread over its opponents, for the tie-breaks.
     opposition: defaultdict[str, list[float]] = field(default_factory=lambda: defaultdict(lambda: [0.0, 0.0]))
 
     @property
