@@ -21,6 +21,7 @@ territorial() {
         -p greedy -p search:nodes=600 -p search:nodes=5000
     balance readings --vary Adjacency=orthogonal,all --vary Link=territory,pieces --games 1100 -p search:nodes=600
     balance komi --set Komi=-1.5 --games 1100 -p search:nodes=5000 --seed 2
+    balance more-komi --set Komi=-2 --games 1100 -p search:nodes=5000 --seed 3
     balance random --games 1100 -p random
 }
 
