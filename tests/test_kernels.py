@@ -126,7 +126,6 @@ def test_the_shortlist_keeps_the_squares_with_the_highest_sums():
     game = rules("Territorial", {})
     searcher, state = new_searcher(game), placements_left(game, 1, 20)
     work, sides = searcher.work, sides_of(state)
-    search(work, np.zeros((256, 2), np.int64), *sides, 1, 0, 1, 0)
     work.moves[1, :64] = range(64)
     assert shortlist(work, *sides, 1, 0, 64, 5) == 5
     sums = [work.trait_weights[2] @ (work.traits >> square & 1) for square in range(64)]

@@ -16,6 +16,7 @@ from kifu.core.search.territorial.bits import (
     knight_steps,
     orthogonal_steps,
     rook_sight,
+    touching_two,
     up,
 )
 
@@ -155,6 +156,12 @@ def joined(work: Any, seeds: int, pieces: int, squares: int) -> int:
         return flood(seeds, pieces | squares)
     chain = flood(seeds & pieces, pieces)
     return chain | orthogonal_steps(chain) & squares
+
+
+@helper
+def links(squares: int, pieces: int, solid: int) -> int:
+    """Those of the squares whose loss might cut off a piece. The `solid` pieces are joined to a royal without any."""
+    return squares & touching_two(pieces) & orthogonal_steps(pieces & ~solid)
 
 
 @helper

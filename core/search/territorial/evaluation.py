@@ -27,6 +27,7 @@ from kifu.core.search.territorial.board import (
     held,
     joined,
     lead,
+    links,
     next_to,
     own_colour,
     reach,
@@ -66,7 +67,7 @@ def _describe_side(work: Any, at: int, side: Side, empty: int, options: int, thr
     growth = options & border
     rich = options & touching_three(fresh)
     joins = growth & orthogonal_steps(single)
-    cuts = threats & squares & doubled & touching_two(pieces) & orthogonal_steps(pieces & ~solid)
+    cuts = links(threats & squares & doubled, pieces, solid)
     for_pawns = reach(side, empty, held(side, PAWN))
 
     features = work.features

@@ -23,6 +23,7 @@ from kifu.core.search.territorial.board import (
     held,
     joined,
     lead,
+    links,
     next_to,
     own_colour,
     placed,
@@ -101,7 +102,7 @@ def _from_first_success(work: Any, me: Side, you: Side, squares: int, bar: int) 
 
     # Only a join or a cut has effects that go further than the neighbouring squares.
     joins = -1 if royal else orthogonal_steps(doubled)
-    cuts = theirs & touching_two(you.pieces) & orthogonal_steps(you.pieces & ~flood(you.royals, you.pieces))
+    cuts = links(theirs, you.pieces, flood(you.royals, you.pieces))
     hopes = cuts | joins & (orthogonal_steps((me.pieces | mine) & ~doubled) | mine & ~doubled)
     for taken, where in enumerate((-1, yours, theirs)):
         hopes |= where & (_gaining(work, fresh, need - taken) | joins & _gaining(work, fresh, need - taken + 1 >> 1))

@@ -22,6 +22,7 @@ from kifu.core.search.territorial.board import (
     Side,
     claimed,
     joined,
+    links,
     own_colour,
     targets,
 )
@@ -53,7 +54,7 @@ def _survey_side(work: Any, at: int, side: Side, empty: int) -> None:
     pieces, squares = side.pieces, claimed(work, side, empty)
     doubled, solid = joined(work, side.royals, pieces, squares), flood(side.royals, pieces)
     single, fresh = (pieces | squares) & ~doubled, empty & own_colour(side) & ~squares
-    border, links = orthogonal_steps(doubled), doubled & touching_two(pieces) & orthogonal_steps(pieces & ~solid)
+    border, cuts = orthogonal_steps(doubled), links(doubled, pieces, solid)
     inner = touching_two(single) & single
 
     traits = work.traits
@@ -68,8 +69,8 @@ def _survey_side(work: Any, at: int, side: Side, empty: int) -> None:
     traits[at + 8] = border & orthogonal_steps(single)
     traits[at + 9] = border & orthogonal_steps(inner | orthogonal_steps(inner) & single)
     traits[at + 10] = orthogonal_steps(solid)
-    traits[at + 11] = links
-    traits[at + 12] = links & orthogonal_steps(solid)
+    traits[at + 11] = cuts
+    traits[at + 12] = cuts & orthogonal_steps(solid)
     traits[at + 13] = diagonal_steps(pieces)
     traits[at + 14] = orthogonal_steps(border & empty)
     traits[at + 15] = orthogonal_steps(orthogonal_steps(border & empty) & fresh)
