@@ -53,7 +53,7 @@ def shapes() -> Iterator[bool]:
 
 
 def gigabyte() -> Iterator[bool]:
-    yield from growth("a packed file", "file.kifu.gz", b"", b"\0", 1_000_000_000)
+    yield from growth("a packed file", "file.kifu.gz", b"", b"x", 1_000_000_000)
 
 
 if __name__ == "__main__":

@@ -41,6 +41,8 @@ class Frames:
 
     def whole(self) -> Iterator[str]:
         yield self.title + self._notes(self.played.line.comments)
+        if "FEN" in self.checked.header.tags:
+            yield self._board(0)
         for span in self.turns():
             yield "\n" + self._story(span) + self._board(span.stop)
         yield "\n" + self._ending()

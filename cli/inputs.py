@@ -1,6 +1,5 @@
 """The files of a command line, as a stream of records."""
 
-import os
 import sys
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -8,19 +7,21 @@ from typing import NamedTuple
 import click
 
 from kifu.cli import terminal
+from kifu.cli.folders import STDIN, Listing
 from kifu.cli.report import describe
 from kifu.cli.status import INVALID, OK, TROUBLE
-from kifu.notation.decoding import Decoder
 from kifu.notation.findings import Finding, Source
+from kifu.notation.folding import fold
 from kifu.notation.header import Defaults
-from kifu.notation.reading import parse, read_pieces
+from kifu.notation.kinds import Kind
+from kifu.notation.reading import Reading, parse
 from kifu.notation.referee import Checked
 from kifu.notation.sources import read_path, read_stream
 from kifu.notation.splitting import Piece
+from kifu.notation.syntax_errors import undecodable
 
-STDIN = "-"
 # These may mean that a record was not read as its author meant, so every command passes them on.
-_LOUD_WARNINGS = ("encoding", "misspelt-tag")
+_LOUD_WARNINGS = ("encoding", "misspelt-tag", "stray-text")
 
 
 class Entry(NamedTuple):
@@ -49,6 +50,9 @@ class Inputs:
         self.defaults = defaults
         self.encoding = encoding
         self.status = OK
+        self.quiet = False
+        self.takes_positions = False
+        self.tallies = False  # it reads everything before it writes, and a file reached twice must count once
         self._noted: set[str] = set()
 
     @property
@@ -64,34 +68,78 @@ class Inputs:
     def paths(self) -> Iterator[str]:
         if self.at_terminal:
             raise click.UsageError("name a file or a folder, or pipe records in")
-        for path in self.files or [STDIN]:
-            if path != STDIN and os.path.isdir(path):
-                yield from self._below(path)
-            else:
-                yield path
+        listing = Listing(self.files or [STDIN], tallies=self.tallies)
+        for fault in listing.faults:
+            self.fail(TROUBLE, fault)
+        for remark in listing.remarks:
+            self.remark(remark)
+        return iter(listing.paths)
 
-    def chunks(self, path: str) -> Iterator[bytes]:
-        """A file that fails is reported, and what came before the failure still counts."""
+    def open(self, path: str) -> Reading | None:
+        """None, once that is reported, if it cannot be read."""
         try:
-            yield from read_stream(sys.stdin.buffer) if path == STDIN else read_path(path)
+            return Reading(read_stream(sys.stdin.buffer) if path == STDIN else read_path(path), self.encoding)
         except OSError as error:
-            self.fail(TROUBLE, f"cannot read {shown_name(path)}: {error.strerror or error}")
+            self._cannot_read(path, error)
+            return None
+
+    def text(self, path: str) -> str:
+        """The whole of a file that holds no records, such as a list of names."""
+        if not (reading := self.open(path)):
+            return ""
+        try:
+            text = "".join(reading.texts())
+        except OSError as error:
+            self._cannot_read(path, error)
+            return ""
+        source = Source(text, fold(text))
+        findings = undecodable(source, 0, len(text))
+        if reading.decoder.guessed_at is not None:
+            findings.append(source.finding("encoding", reading.decoder.guessed_at, reading.decoder.warning))
+        self.report(shown_name(path), source, findings, [])
+        return text.replace("\ufeff", "")
 
     def entries(self) -> Iterator[Entry]:
+        """With the text that belongs to no record."""
         for path in self.paths():
-            yield from numbered(path, read_pieces(self.chunks(path), Decoder(self.encoding)))
+            if reading := self.open(path):
+                yield from self.entries_in(path, reading)
 
-    def games(self, only: int | None = None) -> Iterator[tuple[Entry, Checked]]:
-        """Every record, or just the `only`th of all the input. Invalid ones are reported, and passed on too."""
+    def entries_in(self, path: str, reading: Reading) -> Iterator[Entry]:
+        """A file that breaks off is reported, and what came before still counts."""
+        name, count, is_blank = shown_name(path), 0, True
+        if reading.kind is Kind.POSITIONS and not self.takes_positions:
+            fault = f"{name} holds positions, not records; score, moves, replay and play take them"
+            self.fail(INVALID, None if self.quiet else fault)
+            return
+        try:
+            for piece in reading.pieces():
+                count, is_blank = count + piece.is_game, False
+                yield Entry(name, count if piece.is_game else 0, piece)
+        except OSError as error:
+            self._cannot_read(path, error)
+            return
+        if not count and not (is_blank and path == STDIN):  # a filter upstream may well pass nothing
+            self.remark(f"{name} is empty" if is_blank else f"{name} holds no records")
+
+    def game_entries(self, only: int | None = None) -> Iterator[Entry]:
+        """Every record, or just the `only`th of all the input."""
         count = 0
         for entry in self.entries():
-            count += entry.piece.is_game
-            if entry.piece.is_game and only in (None, count):
-                yield entry, self.check(entry)
+            if not entry.piece.is_game:
+                self.report(entry.file, entry.piece.source, parse(entry.piece).findings, [])
+                continue
+            count += 1
+            if only in (None, count):
+                yield entry
                 if only:
                     return
         if only:
             self.fail(TROUBLE, f"there is no record {only}: the input has {count}")
+
+    def games(self, only: int | None = None) -> Iterator[tuple[Entry, Checked]]:
+        """Invalid ones are reported, and passed on too."""
+        return ((entry, self.check(entry)) for entry in self.game_entries(only))
 
     def check(self, entry: Entry) -> Checked:
         checked = Checked(parse(entry.piece), self.defaults)
@@ -113,19 +161,9 @@ class Inputs:
                 self._noted.add(topic)
                 terminal.tell(terminal.safe(text) + "\n")
 
-    def _below(self, folder: str) -> Iterator[str]:
-        def unreadable(error: OSError) -> None:
-            self.fail(TROUBLE, f"cannot read {error.filename}: {error.strerror}")
+    def remark(self, text: str) -> None:
+        if not self.quiet:
+            terminal.complain(f"note: {text}")
 
-        for parent, folders, names in os.walk(folder, onerror=unreadable):
-            folders.sort()
-            yield from (
-                os.path.join(parent, name) for name in sorted(names) if name.lower().endswith((".kifu", ".kifu.gz"))
-            )
-
-
-def numbered(path: str, pieces: Iterable[Piece]) -> Iterator[Entry]:
-    name, count = shown_name(path), 0
-    for piece in pieces:
-        count += piece.is_game
-        yield Entry(name, count if piece.is_game else 0, piece)
+    def _cannot_read(self, path: str, error: OSError) -> None:
+        self.fail(TROUBLE, f"cannot read {shown_name(path)}: {error.strerror or error}")

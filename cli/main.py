@@ -78,8 +78,7 @@ class _Commands(Examples, click.Group):
 
 
 def _leave(status: int) -> NoReturn:
-    # Python flushes standard output on its way out, and would fail a second time.
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    terminal.discard(sys.stdout)
     sys.exit(status)
 
 

@@ -1,7 +1,7 @@
 """The options that several commands share."""
 
-import codecs
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from typing import Any
 
@@ -11,6 +11,7 @@ from kifu.cli.inputs import Inputs
 from kifu.cli.terminal import safe
 from kifu.core.game import AnyGame
 from kifu.core.games.registry import GAMES, find_game
+from kifu.notation.decoding import find_encoding
 from kifu.notation.header import Defaults
 from kifu.notation.settings import SETTING_NAMES, game_from, read_setting
 
@@ -37,17 +38,10 @@ class Parsed(click.ParamType):  # type: ignore[type-arg, unused-ignore]  # gener
         return [CompletionItem(word) for word in self.completions if word.lower().startswith(incomplete.lower())]
 
 
-def _encoding(name: str) -> str:
-    try:
-        b" ".decode(name, "kifu.escape")
-    except (LookupError, UnicodeError):
-        raise ValueError(f"there is no text encoding {name!r}; try utf-8, utf-16, shift-jis or windows-1252") from None
-    # What people call Shift-JIS has Windows' extra characters.
-    known = codecs.lookup(name).name
-    return {"shift_jis": "cp932", "utf-8-sig": "utf-8"}.get(known, known)
-
-
 SETTING = Parsed("option=value", read_setting, tuple(f"{name}=" for name in SETTING_NAMES.values()))
+encoding_option = click.option(
+    "--encoding", type=Parsed("name", find_encoding), help="The files' encoding, instead of a guess."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
 jobs_option = click.option("--jobs", "-j", type=click.IntRange(1, 256), default=1, metavar="N", help="Use N processes.")
 seed_option = click.option("--seed", type=int, default=1, metavar="N", help="Fixes all that is random. Default: 1.")
@@ -84,12 +78,13 @@ def reads_records(handler: Handler) -> Handler:
     """Adds FILES and the options for reading them, passes them on as `inputs`, and exits with its status."""
 
     @click.argument("files", nargs=-1, type=click.Path(readable=False, allow_dash=True))
-    @click.option("--encoding", type=Parsed("name", _encoding), help="The files' encoding, instead of a guess.")
+    @encoding_option
     @chooses_rules
     @wraps(handler)
     def with_inputs(files: tuple[str, ...], encoding: str | None, defaults: Defaults, **options: Any) -> None:
         inputs = Inputs(files, defaults, encoding)
-        handler(inputs=inputs, **options)
+        with suppress(BrokenPipeError):  # what was found so far still counts
+            handler(inputs=inputs, **options)
         click.get_current_context().exit(inputs.status)
 
     return with_inputs

@@ -7,9 +7,15 @@ from contextlib import contextmanager
 import click
 
 from kifu.cli import terminal
+from kifu.cli.folders import is_named_for_records
 from kifu.cli.options import Handler
+from kifu.cli.status import Trouble
+from kifu.notation.kinds import PAGE, Foreign, Kind
+from kifu.notation.reading import Reading, is_like_a_record
+from kifu.notation.sources import read_path
 
 Writer = Callable[[Iterable[str]], None]
+_PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".svg")
 
 
 def output_option(form: str, help_text: str) -> Callable[[Handler], Handler]:
@@ -22,12 +28,28 @@ def output(path: str | None, spared: Sequence[str | None]) -> Iterator[Writer | 
     if path in (None, "-"):
         yield (lambda texts: terminal.show_data("".join(texts))) if path else None
         return
-    from kifu.cli.replacing import Abandon, replacing  # most runs write no file
+    from kifu.cli.guarded import GuardedFile  # most runs write no file
 
     assert path
-    if path.lower().endswith(".kifu") or os.path.realpath(path) in map(os.path.realpath, filter(None, spared)):
+    if is_named_for_records(path) or os.path.realpath(path) in map(os.path.realpath, filter(None, spared)):
         raise click.UsageError(terminal.safe(f"{path} is for records, and a picture or page would overwrite them"))
-    with replacing(path) as file:
-        yield lambda texts: file.writelines(text.encode(errors="replace") for text in texts)
-        if not file.tell():
-            raise Abandon
+    with GuardedFile(path) as file, terminal.outlasting_reader():
+        if file.exists and (content := _worth_keeping(path)):
+            raise Trouble(f"{path} is {content}, which a picture or page would overwrite; name a new file for it")
+        with file.draft() as draft:
+            yield lambda texts: draft.writelines(text.encode(errors="replace") for text in texts)
+
+
+def _worth_keeping(path: str) -> str | None:
+    """What the file is, unless it is empty, an earlier page, or other text under a page's name."""
+    try:
+        reading = Reading(read_path(path))
+    except Foreign as foreign:
+        return None if foreign.what == PAGE else foreign.what
+    if reading.packing:
+        return f"packed with {reading.packing.name}"
+    if reading.kind is not Kind.RECORDS or any(map(is_like_a_record, reading.pieces())):
+        return f"a file of {reading.kind}"
+    if os.path.getsize(path) and not path.lower().endswith(_PAGE_SUFFIXES):
+        return "a text of yours"
+    return None

@@ -1,128 +1,116 @@
-"""`fmt --check` and `fmt --write` for one file."""
+"""Formatting a record, and `fmt --check` and `fmt --write` for one file."""
 
-import gzip
 import hashlib
-import os
 import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
+from collections.abc import Iterator
+from typing import IO, NamedTuple
 
-from kifu.cli.inputs import Entry, Inputs, numbered
-from kifu.cli.replacing import Abandon, replacing
-from kifu.cli.status import INVALID, OK, TROUBLE
+from kifu.cli.guarded import GuardedFile
+from kifu.cli.inputs import Entry, Inputs
+from kifu.cli.status import Trouble
+from kifu.cli.storage import Storage, digest
 from kifu.notation.canonical import canonical
-from kifu.notation.decoding import Decoder
 from kifu.notation.forms import Joiner, written
-from kifu.notation.reading import parse, split_text, with_encoding_warning
+from kifu.notation.kinds import Kind
+from kifu.notation.limits import too_long
+from kifu.notation.reading import Reading, parse
+from kifu.notation.referee import Checked
 
-_BYTE_ORDER_MARK = "\ufeff"
+
+class Formatted(NamedTuple):
+    text: str | None  # None if there is no way to keep it
+    checked: Checked | None = None  # None for text that belongs to no record
+    is_canonical: bool = False
 
 
-def formatted(inputs: Inputs, entry: Entry, joiner: Joiner) -> tuple[str | None, bool]:
-    """The text to write, or None if there is no way to keep it; and whether that text is as it was."""
+def formatted(inputs: Inputs, entry: Entry, joiner: Joiner) -> Formatted:
     if not entry.piece.is_game:
-        return joiner.unchanged(parse(entry.piece)), True
+        record = parse(entry.piece)
+        inputs.report(entry.file, record.source, record.findings, [])
+        return Formatted(joiner.unchanged(record))
     checked = inputs.check(entry)
     if checked.valid:
-        return joiner.next(written(canonical(checked), joiner.form(checked.record))), False
-    return joiner.unchanged(checked.record), True
+        text = written(canonical(checked), joiner.form(checked.record))
+        if not too_long(text):
+            return Formatted(joiner.next(text), checked, is_canonical=True)
+        inputs.remark(f"{entry.file}:{checked.line}: this record would grow past 4 MiB, and is left as it is")
+    return Formatted(joiner.unchanged(checked.record), checked)
 
 
-class Rewrite:
-    """The new text is UTF-8. But a file with an invalid record keeps its encoding, so that those bytes stay."""
+def would_change(inputs: Inputs, path: str, form: str | None) -> bool:
+    with _spool() as spool:
+        reading = inputs.open(path)
+        return reading is not None and _Formatting(inputs, path, reading, form, spool).changes
 
-    def __init__(self, inputs: Inputs, path: str, form: str | None) -> None:
-        self._inputs, self._path, self._joiner = inputs, path, Joiner(form)
-        self._decoder = Decoder(inputs.encoding)
-        self._old = hashlib.sha256()
-        self._old_text = self._spool()
-        self._new_text = self._spool()
-        self._encoding = "utf-8"
-        self._obstacle: str | None = None
 
-    def run(self, *, write: bool) -> bool:
-        """Whether the file changes, or would."""
-        with self._old_text, self._new_text:
-            before = self._stamp()
-            if not self._format():
-                return False
-            try:
-                self._require_round_trip()
-                changes = _digest(self._encoded()) != self._old.digest()
-            except UnicodeError:
-                self._obstacle = "its invalid records cannot be kept byte for byte; mend them first"
-            if self._obstacle:
-                self._inputs.fail(INVALID, f"{self._path} is left as it is: {self._obstacle}")
-                return False
-            return self._replace(before) if changes and write else changes
+def rewrite(inputs: Inputs, path: str, form: str | None) -> bool:
+    """Whether the file changed. Raises Trouble or OSError, and then it has not."""
+    with GuardedFile(path) as file, _spool() as spool:
+        if not (reading := inputs.open(path)):
+            return False
+        if reading.kind is Kind.POSITIONS:
+            raise Trouble(f"{path} is left as it is: it holds positions, and fmt is for records")
+        formatting = _Formatting(inputs, path, reading, form, spool)
+        if formatting.lost_line is not None:
+            lost = f"the text from line {formatting.lost_line} on could not be kept"
+            raise Trouble(f"{path} is left as it is: {lost}; mend or move that first")
+        if not formatting.changes:
+            return False
+        formatting.storage.require_round_trip(path, inputs.encoding)
+        if not formatting.reads_back():
+            fault = "formatted, some record would not read the same"
+            raise Trouble(f"{path} is left as it is: {fault}; mend its errors first, or format into a new file")
+        with file.draft() as draft:
+            draft.writelines(formatting.storage.stored(formatting.texts()))
+        return True
 
-    def _format(self) -> bool:
-        """False if the file could not be read to its end."""
-        inputs, kept = self._inputs, False
-        status, inputs.status = inputs.status, OK
-        texts = self._noting_text(self._decoder.decode(self._noting_bytes(inputs.chunks(self._path))))
-        for entry in numbered(self._path, with_encoding_warning(split_text(texts), self._decoder)):
-            text, as_it_was = formatted(inputs, entry, self._joiner)
-            kept |= as_it_was
+
+class _Formatting:
+    """A whole file, formatted into a spool. One that breaks off, or has no valid record, does not change."""
+
+    def __init__(self, inputs: Inputs, path: str, reading: Reading, form: str | None, spool: IO[str]) -> None:
+        self._inputs, self._spool = inputs, spool
+        self._meaning = hashlib.sha256()
+        self.lost_line: int | None = None
+        joiner, old_text = Joiner(form), hashlib.sha256()
+        reading.watch(lambda text: old_text.update(_bytes(text)))
+        has_valid = keeps_bytes = False
+        for entry in inputs.entries_in(path, reading):
+            text, checked, is_canonical = formatted(inputs, entry, joiner)
             if text is None:
-                self._obstacle = f"the text from line {entry.piece.source.line} on could not be kept"
-            self._new_text.write(text or "")
-        if kept:
-            self._encoding = self._decoder.encoding
-        whole, inputs.status = inputs.status != TROUBLE, max(status, inputs.status)
-        return whole
+                self.lost_line = self.lost_line or entry.piece.source.line
+            if checked:
+                self._meaning.update(_meaning(checked))
+            has_valid |= is_canonical
+            keeps_bytes |= not is_canonical
+            spool.write(text or "")
+        self.storage = Storage.of(reading, keeps_bytes=keeps_bytes)
+        is_recoded = self.storage.encoding != reading.decoder.encoding
+        is_reworded = digest(map(_bytes, self.texts())) != old_text.digest()
+        self.changes = has_valid and reading.is_whole and (is_recoded or is_reworded)
 
-    def _require_round_trip(self) -> None:
-        if self._encoding != "utf-8" and _digest(self._bytes_of(self._old_text)) != self._old.digest():
-            raise UnicodeError
+    def texts(self) -> Iterator[str]:
+        self._spool.seek(0)
+        return self.storage.marked(iter(lambda: self._spool.read(1 << 16), ""))
 
-    def _encoded(self) -> Iterator[bytes]:
-        self._new_text.seek(0)
-        if self._encoding.startswith("utf-16") and self._new_text.read(1) != _BYTE_ORDER_MARK:
-            yield _BYTE_ORDER_MARK.encode(self._encoding)
-        yield from self._bytes_of(self._new_text)
-
-    def _bytes_of(self, spool: "tempfile.SpooledTemporaryFile[str]") -> Iterator[bytes]:
-        spool.seek(0)
-        while text := spool.read(1 << 16):
-            yield text.encode(self._encoding, "surrogateescape")
-
-    def _replace(self, before: tuple[int, int] | None) -> bool:
-        with open(self._path, "rb") as old:
-            packed = old.read(2) == b"\x1f\x8b"
-        with replacing(self._path) as file:
-            with gzip.GzipFile("", "wb", fileobj=file, mtime=0) if packed else nullcontext(file) as sink:
-                for chunk in self._encoded():
-                    sink.write(chunk)
-            if self._stamp() == before:
-                return True
-            self._inputs.fail(TROUBLE, f"{self._path} is left as it is: something else changed it meanwhile")
-            raise Abandon
-        return False
-
-    def _stamp(self) -> tuple[int, int] | None:
+    def reads_back(self) -> bool:
+        """An invalid record can run into its new neighbour, and spelling out can pass a limit."""
+        stated = self._inputs.encoding and self.storage.encoding
         try:
-            return os.stat(self._path).st_mtime_ns, os.stat(self._path).st_size
-        except OSError:
-            return None
-
-    def _noting_bytes(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
-        for chunk in chunks:
-            self._old.update(chunk)
-            yield chunk
-
-    def _noting_text(self, texts: Iterable[str]) -> Iterator[str]:
-        for text in texts:
-            self._old_text.write(text)
-            yield text
-
-    @staticmethod
-    def _spool() -> "tempfile.SpooledTemporaryFile[str]":
-        return tempfile.SpooledTemporaryFile(1 << 20, "w+", encoding="utf-8", errors="surrogatepass", newline="")
+            pieces = Reading(self.storage.stored(self.texts()), stated).pieces()
+            records = (Checked(parse(piece), self._inputs.defaults) for piece in pieces if piece.is_game)
+            return digest(map(_meaning, records)) == self._meaning.digest()
+        except UnicodeError:
+            return False
 
 
-def _digest(chunks: Iterable[bytes]) -> bytes:
-    digest = hashlib.sha256()
-    for chunk in chunks:
-        digest.update(chunk)
-    return digest.digest()
+def _meaning(checked: Checked) -> bytes:
+    return _bytes(repr((checked.result, checked.scores, checked.played.actions) if checked.valid else None))
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")
+
+
+def _spool() -> "tempfile.SpooledTemporaryFile[str]":
+    return tempfile.SpooledTemporaryFile(1 << 20, "w+", encoding="utf-8", errors="surrogatepass", newline="")

@@ -1,24 +1,20 @@
 """What `score` scores: records, and positions from files or typed in."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
 from typing import Any, NamedTuple
 
 import click
 
 from kifu.cli import terminal
-from kifu.cli.inputs import Inputs, numbered, shown_name
+from kifu.cli.inputs import Inputs
 from kifu.cli.options import require_game
-from kifu.cli.status import TROUBLE
 from kifu.core.abilities import Itemised, Layout, Positions
 from kifu.core.game import AnyGame, Illegal
 from kifu.core.games.registry import make_game
-from kifu.notation.boundaries import starts_play
-from kifu.notation.decoding import Decoder
 from kifu.notation.findings import Source
 from kifu.notation.folding import fold
-from kifu.notation.positions import BadPosition, Found, is_position_line, read_fen, read_positions, read_rank
-from kifu.notation.reading import is_json, split_text, with_encoding_warning
+from kifu.notation.position_splitting import PositionPiece, fen_piece
+from kifu.notation.positions import BadPosition, read_rank
 
 
 class Scored(NamedTuple):
@@ -48,37 +44,19 @@ class Scored(NamedTuple):
 
 def from_files(inputs: Inputs, only: int | None) -> Iterator[Scored]:
     """Every record and position, or just the `only`th of all the input."""
-    count = 0
-
-    def is_wanted() -> bool:
-        nonlocal count
-        count += 1
-        return only in (None, count)
-
-    for path in inputs.paths():
-        decoder = Decoder(inputs.encoding)
-        positions, texts = holds_positions(decoder.decode(inputs.chunks(path)))
-        if positions:
-            found = (each for each in read_positions(texts) if (is_wanted() if each.counts else not only))
-            yield from _positions(inputs, shown_name(path), found)
-            continue
-        for entry in numbered(path, with_encoding_warning(split_text(texts), decoder)):
-            if entry.piece.is_game and is_wanted() and (checked := inputs.check(entry)).valid and checked.game:
-                header = checked.header
-                standing = checked.state, checked.finished, checked.winners, checked.scores
-                details = header.players, header.values, checked.early_end, checked.reported
-                yield Scored(entry.file, entry.number, checked.line, checked.game, *standing, *details)
-    if only and only > count:
-        inputs.fail(TROUBLE, f"there is no record {only}: the input has {count}")
+    inputs.takes_positions = True
+    for entry in inputs.game_entries(only):
+        if isinstance(entry.piece, PositionPiece):
+            yield from _position(inputs, entry.file, entry.number, entry.piece)
+        elif (checked := inputs.check(entry)).valid and checked.game:
+            header = checked.header
+            standing = checked.state, checked.finished, checked.winners, checked.scores
+            details = header.players, header.values, checked.early_end, checked.reported
+            yield Scored(entry.file, entry.number, checked.line, checked.game, *standing, *details)
 
 
 def from_fen(inputs: Inputs, fen: str) -> Iterator[Scored]:
-    source = Source(fen, fold(fen))
-    try:
-        found = Found(source, read_fen(fen))
-    except BadPosition as error:
-        found = Found(source, None, source.finding("bad-position", 0, str(error), len(fen)))
-    return _positions(inputs, "--fen", iter([found]))
+    return _position(inputs, "--fen", 1, fen_piece(Source(fen, fold(fen))))
 
 
 def from_keyboard(inputs: Inputs) -> Iterator[Scored]:
@@ -122,16 +100,14 @@ def _ask_rank(rank: int) -> str:
             terminal.tell(f"  {terminal.safe(str(error))}; type it again\n")
 
 
-def _positions(inputs: Inputs, file: str, found: Iterator[Found]) -> Iterator[Scored]:
-    game, number = position_game(inputs), 0
-    for each in found:
-        (source, layout, finding), number = each, number + each.counts
-        try:
-            if layout:
-                yield _scored(file, number, source.line, game, layout)
-        except Illegal as refusal:
-            finding = source.finding(refusal.code, 0, refusal.reason, len(source.text))
-        inputs.report(file, source, [finding] if finding else [], [])
+def _position(inputs: Inputs, file: str, number: int, piece: PositionPiece) -> Iterator[Scored]:
+    game, source = position_game(inputs), piece.source
+    inputs.report(file, source, piece.findings, [])
+    try:
+        if piece.layout:
+            yield _scored(file, number, source.line, game, piece.layout)
+    except Illegal as refusal:
+        inputs.report(file, source, [source.finding(refusal.code, 0, refusal.reason, len(source.text))], [])
 
 
 def _scored(file: str, number: int, line: int, game: AnyGame, layout: Layout) -> Scored:
@@ -141,20 +117,3 @@ def _scored(file: str, number: int, line: int, game: AnyGame, layout: Layout) ->
     return Scored(
         file, number, line, game, state, bool(outcome), outcome.winners if outcome else (), game.scores(state)
     )
-
-
-def holds_positions(texts: Iterator[str]) -> tuple[bool, Iterator[str]]:
-    """Whichever comes first decides: a position, or the start of a record. Also gives the texts back."""
-    head: list[str] = []
-    in_comment = False
-    for text in texts:
-        head.append(text)
-        for line in map(str.strip, fold(text).split("\n")):
-            if not in_comment and is_position_line(line):
-                return True, chain(head, texts)
-            if line.startswith("[") or is_json(line) or (not in_comment and starts_play(line, 0)):
-                return False, chain(head, texts)
-            in_comment = (in_comment or line.startswith("{")) and "}" not in line
-        if sum(map(len, head)) > 1 << 20:
-            break
-    return False, chain(head, texts)

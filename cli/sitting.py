@@ -7,8 +7,8 @@ from kifu.cli import terminal
 from kifu.cli.drawing import captions
 from kifu.cli.drawing.board import draw_board
 from kifu.cli.drawing.captions import seat_labels
+from kifu.cli.game_file import GameFile
 from kifu.cli.players.built_in import warm_up
-from kifu.cli.replacing import replacing
 from kifu.cli.report import describe
 from kifu.core.search.limits import Budget, Limits
 from kifu.core.search.players import Player
@@ -16,12 +16,9 @@ from kifu.core.search.registry import searcher_for
 from kifu.core.search.thinking import conclude
 from kifu.core.seeds import seeded_roll
 from kifu.notation.editing import Draft
-from kifu.notation.forms import written
 from kifu.notation.parsing import parse_actions
 from kifu.notation.playing import Walker
-from kifu.notation.record import Tag, Word
 from kifu.notation.referee import Checked
-from kifu.notation.results import spell_result
 
 _HELP = "Type an action, or several, or one of: hint, undo, moves, resign, quit.\n"
 
@@ -29,8 +26,8 @@ _HELP = "Type an action, or several, or one of: hint, undo, moves, resign, quit.
 class Sitting:
     """`bots` has None for each seat that a person takes."""
 
-    def __init__(self, draft: Draft, path: str, form: str, bots: Sequence[Player | None], budget: Budget) -> None:
-        self.draft, self.path, self.form, self.bots, self.budget = draft, path, form, bots, budget
+    def __init__(self, draft: Draft, file: GameFile, bots: Sequence[Player | None], budget: Budget) -> None:
+        self.draft, self.file, self.bots, self.budget = draft, file, bots, budget
         self.game, self.labels = draft.game, seat_labels(draft.game, draft.players)
         self.paint = terminal.Paint(sys.stdout)
         self._leaving = False
@@ -58,8 +55,7 @@ class Sitting:
             terminal.show(captions.ending(game, checked) + "\n")
 
     def _save(self) -> Checked:
-        with replacing(self.path) as file:
-            file.write(written(self.draft.finished(), self.form).encode())
+        self.file.save(self.draft.finished())
         return Checked(self.draft.record)
 
     def _ask(self, seed: int) -> None:
@@ -73,7 +69,7 @@ class Sitting:
         typed = terminal.ask(f"{captions.awaited(game, draft.players, turn)}> ", terminal.show)
         typed = "quit" if typed is None else typed
         match typed.lower():
-            case "quit" | "exit" | "q":
+            case "quit" | "exit":
                 self._leaving = True
             case "hint" if not turn.dice:
                 self._hint(seed, turn.seat or 0)
@@ -82,9 +78,7 @@ class Sitting:
             case "moves":
                 terminal.show(" ".join(map(str, legal if len(legal) < 400 else [*legal[:9], "...", legal[-1]])) + "\n")
             case "resign":
-                draft.record.tags.append(Tag("Termination", "resignation"))
-                others = [seat for seat in range(game.seats) if seat != turn.seat]
-                draft.record.closing = Word(spell_result(others, game.seats))
+                draft.resign(turn.seat or 0)
             case "" if len(legal) == 1:
                 draft.play(legal[0])
             case "" | "help" | "?" | "hint":
@@ -106,8 +100,7 @@ class Sitting:
                 draft.take_back_to(count)
                 return
             draft.play(action)
-        if played.actions:
-            draft.record.main.moves[-1].comments = [text for move in record.main.moves for text in move.comments]
+        draft.keep_notes(played, record.closing_comments)
 
     def _hint(self, seed: int, seat: int) -> None:
         warm_up(self.game)

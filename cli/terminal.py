@@ -5,7 +5,8 @@ import os
 import re
 import sys
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, TextIO
 
 import click
@@ -15,10 +16,38 @@ from kifu.notation.waiting import wait_for
 _CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 
+class _Output:
+    outlasts_reader = False
+
+
 def prepare() -> None:
+    # A closed stream's number would go to the next file that is opened.
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115  # it stays open to the end
+            os.set_inheritable(getattr(sys, name).fileno(), True)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
+
+
+@contextmanager
+def outlasting_reader(wanted: bool = True) -> Iterator[None]:
+    """For work that has a file to write or a verdict to give: it goes on if the reader of the pipe leaves."""
+    before = _Output.outlasts_reader
+    _Output.outlasts_reader = before or wanted
+    try:
+        yield
+    finally:
+        _Output.outlasts_reader = before
+
+
+def discard(stream: TextIO) -> None:
+    """From now on. Python also flushes the stream on its way out, and would fail again."""
+    with suppress(io.UnsupportedOperation):  # it is no file
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def safe(text: str) -> str:
@@ -39,8 +68,13 @@ def padded(text: str, cells: int) -> str:
 
 def show(text: str) -> None:
     """Writes at once, since the reader of a pipe may be waiting for it."""
-    sys.stdout.write(text)
-    sys.stdout.flush()
+    try:
+        sys.stdout.write(text)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        discard(sys.stdout)
+        if not _Output.outlasts_reader:
+            raise
 
 
 def show_data(text: str) -> None:
@@ -49,8 +83,12 @@ def show_data(text: str) -> None:
 
 
 def tell(text: str) -> None:
-    sys.stderr.write(text)
-    sys.stderr.flush()
+    """A remark that nobody can hear is no reason to stop."""
+    try:
+        sys.stderr.write(text)
+        sys.stderr.flush()
+    except OSError:
+        discard(sys.stderr)
 
 
 def ask(prompt: str, write: Callable[[str], None]) -> str | None:

@@ -5,16 +5,16 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from kifu.core.actions import Action
 from kifu.core.game import Illegal
 from kifu.core.games.registry import find_game
 from kifu.notation import record as written_record
 from kifu.notation.canonical import canonical, record_of
-from kifu.notation.decoding import Decoder
 from kifu.notation.forms import FORMS, Joiner, written
 from kifu.notation.header import Defaults
 from kifu.notation.json_parsing import tag_fault
+from kifu.notation.reading import Reading, split_text
 from kifu.notation.reading import parse as parse_one
-from kifu.notation.reading import read_pieces, split_text
 from kifu.notation.referee import Checked
 from kifu.notation.results import spell_result
 from kifu.notation.settings import game_from, read_setting
@@ -68,13 +68,16 @@ class IllegalAction(ValueError):
 
 
 def read(path: str | os.PathLike[str], *, encoding: str | None = None) -> Iterator[Record]:
-    """The records of a file in either form, one at a time. Raises OSError, but nothing for a bad record."""
-    return _records(read_pieces(read_path(path), Decoder(encoding)))
+    """A file's records, one at a time; a position is a record that starts there.
+
+    Raises OSError for a file that cannot be read or is neither, but nothing for a bad record.
+    """
+    yield from _records(Reading(read_path(path), encoding).pieces())
 
 
 def parse(text: str) -> Iterator[Record]:
     """Like `read`, from a string."""
-    return _records(split_text([text]))
+    return _records(split_text(text))
 
 
 def check(record: Record) -> Verdict:
@@ -111,7 +114,7 @@ class Game:
         settings = dict(read_setting(f"{option}={value}") for option, value in (options or {}).items())
         self._rules = game_from(Defaults(find_game(name), settings))
         self._state = self._rules.start()
-        self._actions: list[Any] = []
+        self._actions: tuple[Action, ...] = ()
 
     @property
     def state(self) -> dict[str, Any]:
@@ -136,7 +139,7 @@ class Game:
             error = IllegalAction(refusal.reason)
             error.code = refusal.code
             raise error from None
-        self._actions.append(known)
+        self._actions += (known,)
 
     def record(self, tags: Mapping[str, str] | None = None) -> Record:
         """The game so far. Raises ValueError for a tag that cannot be written."""

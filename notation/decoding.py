@@ -2,39 +2,57 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
 from typing import AnyStr
 
+UTF8 = "utf-8"
 _ENDLESS_LINE = 1 << 18
+_MARKED = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
+_WIDE = {"utf_16_le": "UTF-16", "utf_16_be": "UTF-16"}
+_NARROW = {"cp932": "Shift-JIS", "cp1252": "Windows-1252"}
 # A cut character must not swallow the bracket that starts the next record, so these are decoded apart.
-_PIECE_END = rb'(?<=[\r\n])|(?=\xef\xbb\xbf)|(?=\[[A-Za-z]\w* +"[^\]]|\{"tags")'
-_NAMES = {"cp932": "Shift-JIS", "cp1252": "Windows-1252", "utf-16-le": "UTF-16", "utf-16-be": "UTF-16"}
+_LINE_END = rb'(?<=[\r\n])|(?=\xef\xbb\xbf)|(?=\[[A-Za-z]\w* +"[^\]]|\{"tags")'
+
+
+class UnknownEncoding(LookupError, ValueError):
+    pass
+
+
+def find_encoding(name: str) -> str:
+    try:
+        b" ".decode(name, "kifu.escape")
+    except (LookupError, UnicodeError):
+        choices = "utf-8, utf-16, shift-jis or windows-1252"
+        raise UnknownEncoding(f"there is no text encoding {name!r}; try {choices}") from None
+    # What people call Shift-JIS has Windows' extra characters.
+    known = codecs.lookup(name).name
+    return {"shift_jis": "cp932", "utf-8-sig": UTF8}.get(known, known)
 
 
 class Decoder:
     """Undecodable bytes come out as lone surrogates, and byte-order marks stay in the text."""
 
-    def __init__(self, encoding: str | None = None) -> None:
-        self.encoding = encoding or "utf-8"
+    def __init__(self, stated: str | None = None) -> None:
+        self._stated = stated and find_encoding(stated)
+        self.encoding = self._stated or UTF8
         self.guessed_at: int | None = None  # the offset of the first character that rests on a guess
-        self._stated = encoding is not None
+        self._has_asked = False
         self._length = 0
-        self._seen_utf8 = False
 
     @property
     def warning(self) -> str:
-        return f"this file is not UTF-8, and is read as {_NAMES[self.encoding]}; if that is wrong, give --encoding"
+        name = (_WIDE | _NARROW)[self.encoding]
+        return f"this file is not UTF-8, and is read as {name}; if that is wrong, give --encoding"
 
-    def decode(self, chunks: Iterable[bytes]) -> Iterator[str]:
-        chunks, head = iter(chunks), b""
-        for chunk in chunks:
-            if len(head := head + chunk) >= 4:
-                break
-        chunks = chain([head], chunks)
-        if not self._stated or codecs.lookup(self.encoding).name == "utf-16":
-            self._notice_utf16(head)
-        if self._stated or self.encoding != "utf-8":
+    def decode(self, head: bytes, chunks: Iterable[bytes]) -> Iterator[str]:
+        """`head` is how the chunks begin."""
+        if self._stated in (None, "utf-16"):
+            marked = next((each for each in _MARKED if head.startswith("\ufeff".encode(each))), None)
+            if marked:
+                self.encoding = marked
+            elif self._stated or b"\0" in head[:4]:
+                self._guess(head[: len(head) // 2 * 2], list(_WIDE), None if self._stated else 0)
+        if self._stated or self.encoding != UTF8:
             yield from _whole_lines(self._decode_known(chunks), "\n", "\r")
             return
         for lines in _whole_lines(chunks, b"\n", b"\r"):
@@ -42,61 +60,35 @@ class Decoder:
             self._length += len(text)
             yield text
 
-    def _notice_utf16(self, head: bytes) -> None:
-        for mark, encoding, high in ((codecs.BOM_UTF16_LE, "utf-16-le", 1), (codecs.BOM_UTF16_BE, "utf-16-be", 0)):
-            if head.startswith(mark):
-                self.encoding = encoding
-                return
-            if head[high:4:2] == b"\0\0" and all(head[1 - high : 4 : 2]):
-                self.encoding, self.guessed_at = encoding, None if self._stated else 0
-                return
-        if self._stated:
-            self.encoding = "utf-16-le"
+    def _guess(self, sample: bytes, candidates: Sequence[str], at: int | None) -> None:
+        from charset_normalizer import from_bytes
+
+        self._has_asked = True
+        if best := from_bytes(sample, cp_isolation=list(candidates), threshold=1, preemptive_behaviour=False).best():
+            self.encoding, self.guessed_at = best.encoding, at
 
     def _decode_known(self, chunks: Iterable[bytes]) -> Iterator[str]:
         decoder = codecs.getincrementaldecoder(self.encoding)("kifu.escape")
-        for chunk in chunks:
-            if (text := decoder.decode(chunk)) or not chunk:
+        try:
+            for chunk in chunks:
+                if (text := decoder.decode(chunk)) or not chunk:
+                    yield text
+            if text := decoder.decode(b"", final=True):
                 yield text
-        if text := decoder.decode(b"", final=True):
-            yield text
+        except UnicodeError as error:
+            raise OSError(f"it is not {self.encoding} ({error}); try another --encoding") from None
 
-    def _decode_unknown(self, lines: bytes) -> str:
+    def _decode_unknown(self, data: bytes) -> str:
         """Lines that are UTF-8 are read as that, so files in two encodings survive `cat`."""
-        try:
-            text = lines.decode()
-        except UnicodeDecodeError:
-            pass
-        else:
-            self._seen_utf8 |= not text.isascii()
+        if (text := _as_utf8(data)) is not None:
             return text
-        pieces = [piece for piece in re.split(_PIECE_END, lines) if piece]
-        foreign = [index for index, piece in enumerate(pieces) if not _is(piece, "utf-8")]
-        self._seen_utf8 |= sum(not piece.isascii() for piece in pieces) > len(foreign)
-        foreign = [index for index in foreign if self.guessed_at is not None or not self._is_cut(pieces, index)]
-        texts = [piece.decode(errors="surrogateescape") for piece in pieces]
-        if foreign and self.guessed_at is None:
-            self.encoding = "cp932" if _looks_japanese([pieces[index] for index in foreign]) else "cp1252"
-            first = next(at for at, byte in enumerate(pieces[foreign[0]]) if byte > 127)
-            self.guessed_at = self._length + sum(map(len, texts[: foreign[0]])) + first
-        for index in foreign:
-            texts[index] = pieces[index].decode(self.encoding, "surrogateescape")
-        return "".join(texts)
-
-    def _is_cut(self, pieces: list[bytes], index: int) -> bool:
-        """Whether a piece is UTF-8 that stops in mid-character, where a record was cut."""
-        piece = pieces[index].rstrip(b"\r\n")
-        decoder = codecs.getincrementaldecoder("utf-8")()
-        try:
-            decoder.decode(piece)
-        except UnicodeDecodeError:
-            return False
-        following = next((pieces[at] for at in range(index + 1, len(pieces)) if pieces[at].strip()), b"")
-        if following and not following.lstrip().startswith((b"[", b'{"', codecs.BOM_UTF8)):
-            return False
-        left_open = piece.count(b'"') % 2 == 1 or piece.count(b"{") > piece.count(b"}")
-        in_mid_line = bool(following) and piece == pieces[index]
-        return self._seen_utf8 or left_open or in_mid_line or len(decoder.getstate()[0]) > 1
+        lines = [(line, _as_utf8(line)) for line in re.split(_LINE_END, data)]
+        if not self._has_asked:
+            others = [line for line, text in lines if text is None]
+            before = data[: data.index(others[0])].decode(errors="surrogateescape")
+            plain = next(at for at, byte in enumerate(others[0]) if byte > 127)
+            self._guess(b"".join(others), list(_NARROW), self._length + len(before) + plain)
+        return "".join(line.decode(self.encoding, "surrogateescape") if text is None else text for line, text in lines)
 
 
 def _escape(error: UnicodeError) -> tuple[str, int]:
@@ -108,23 +100,11 @@ def _escape(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error("kifu.escape", _escape)
 
 
-def _is(piece: bytes, encoding: str) -> bool:
+def _as_utf8(data: bytes) -> str | None:
     try:
-        piece.decode(encoding)
+        return data.decode()
     except UnicodeDecodeError:
-        return False
-    return True
-
-
-def _looks_japanese(pieces: list[bytes]) -> bool:
-    """General detectors misread texts this short, and "Matthäus" in Windows-1252 is valid Shift-JIS too."""
-    try:
-        text = "\n".join(codecs.getincrementaldecoder("cp932")().decode(piece) for piece in pieces)
-    except UnicodeDecodeError:
-        return False
-    runs = re.findall(r"([A-Za-z]?)[^\x00-\x7f]+(?=([A-Za-z]?))", text)
-    touching = sum(any(neighbours) for neighbours in runs)
-    return bool(runs) and not re.search("[\x80\ue000-\uf8ff]", text) and 2 * touching <= len(runs)
+        return None
 
 
 def _whole_lines(chunks: Iterable[AnyStr], lf: AnyStr, cr: AnyStr) -> Iterator[AnyStr]:

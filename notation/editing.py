@@ -6,10 +6,14 @@ from typing import Any
 from kifu.core.abilities import ImpliedSkips
 from kifu.core.actions import SKIP, Action
 from kifu.core.game import AnyGame
+from kifu.notation.annotations import harmless
 from kifu.notation.canonical import canonical
-from kifu.notation.record import Line, Move, Record
+from kifu.notation.playing import Played
+from kifu.notation.record import Line, Move, Record, Tag, Word
 from kifu.notation.referee import Checked
+from kifu.notation.results import spell_result
 from kifu.notation.spelling import read_action
+from kifu.notation.writer import write_line
 
 
 class Draft:
@@ -38,10 +42,39 @@ class Draft:
         self.record.main.moves.append(Move(str(action)))
 
     def take_back_to(self, count: int) -> None:
+        """Actions that have notes stay on as a comment."""
+        undone = Line(self.record.main.moves[count:])
         del self.actions[count:], self.record.main.moves[count:], self.states[count + 1 :]
+        if any(move.has_notes for move in undone.moves):
+            self._comment([harmless(f"Taken back: {write_line(undone)}")])
+
+    def keep_notes(self, typed: Played, closing_comments: Sequence[str]) -> None:
+        """Those of a line whose actions have just been played here."""
+        moves = self.record.main.moves
+        for written, after in typed.written():
+            move = moves[len(moves) - len(typed.actions) + after - 1]
+            move.glyphs, move.comments, move.variations = written.glyphs, written.comments, written.variations
+        self._comment([*typed.line.comments, *closing_comments])
+
+    def resign(self, seat: int) -> None:
+        record = self.record
+        record.closing_comments += [
+            harmless(f"Termination was: {tag.value}") for tag in record.tags if tag.name == "Termination"
+        ]
+        record.tags = [tag for tag in record.tags if tag.name != "Termination"] + [Tag("Termination", "resignation")]
+        record.closing = Word(
+            spell_result([other for other in range(self.game.seats) if other != seat], self.game.seats)
+        )
 
     def finished(self) -> Record:
         return canonical(Checked(self.record))
+
+    def _comment(self, texts: Sequence[str]) -> None:
+        main = self.record.main
+        if main.moves:
+            main.moves[-1].comments = [*main.moves[-1].comments, *texts]
+        else:
+            main.comments += texts
 
     def _follows_skip(self, state: Any, line: Line) -> bool:
         assert isinstance(self.game, ImpliedSkips)

@@ -46,6 +46,7 @@ class Joiner:
         """The record as it was written, or None if that cannot be said in this form."""
         if self.form(record) == form_of(record) and not record.too_large:
             return self.next(verbatim(record))
-        if record.readable and record.is_game and len({tag.name for tag in record.tags}) == len(record.tags):
+        has_a_place = record.is_game or self.form(record) == TEXT  # JSON has none for a comment on its own
+        if record.readable and has_a_place and len({tag.name for tag in record.tags}) == len(record.tags):
             return self.next(written(record, self.form(record)))
         return None

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from kifu.notation import limits
-from kifu.notation.boundaries import Extent
+from kifu.notation.boundaries import Aside, Extent
 from kifu.notation.findings import Source
 from kifu.notation.folding import fold
 from kifu.notation.splitting import Piece
@@ -52,6 +52,13 @@ def _pieces(line: str, number: int, offset: int, *, too_large: bool) -> Iterator
     for start, end in zip(starts, [*starts[1:], len(line)], strict=True):
         text = line[start:end]
         if text.strip("\ufeff\x1a \t\r\n") or too_large:
-            piece = Piece(Source(text, fold(text), number, start + 1), offset + start, Extent([], 0, len(text)))
+            piece = Piece(Source(text, fold(text), number, start + 1), offset + start, _extent(text))
             piece.is_json, piece.too_large = True, too_large or limits.too_long(text.strip())
             yield piece
+
+
+def _extent(line: str) -> Extent:
+    """A line with no sign of JSON or of a record in it, such as a title, is prose."""
+    if re.search(r'[{}\[\]"@]', line):
+        return Extent([], 0, len(line))
+    return Extent([Aside(0, len(line), is_prose=True)], len(line), len(line))

@@ -24,12 +24,12 @@ with instrumenting:
     from kifu.core.games.registry import DEFAULT_GAME, make_game
     from kifu.notation import json_parsing, json_splitting  # noqa: F401  # loaded late otherwise, and so not instrumented
     from kifu.notation.canonical import canonical
-    from kifu.notation.decoding import Decoder
     from kifu.notation.editing import Draft
     from kifu.notation.forms import written
     from kifu.notation.header import Defaults
-    from kifu.notation.positions import read_fen, read_positions, write_fen
-    from kifu.notation.reading import parse, read_pieces
+    from kifu.notation.position_splitting import read_positions
+    from kifu.notation.positions import read_fen, write_fen
+    from kifu.notation.reading import Reading, parse
     from kifu.notation.referee import Checked
 
 PLAIN, GAME, RANDOM = Paint(io.StringIO()), make_game(DEFAULT_GAME, {}), read_spec("random")
@@ -41,8 +41,13 @@ def notes_of(line):
     return own + [note for move in line.moves for other in move.variations for note in ["(", *notes_of(other)]]
 
 
+def pieces_of(data):
+    with contextlib.suppress(OSError):  # a foreign or damaged file
+        yield from Reading([data]).pieces()
+
+
 def records(data):
-    for piece in read_pieces([data]):
+    for piece in pieces_of(data):
         record = parse(piece)
         checked = Checked(record)
         for finding in checked.findings:
@@ -53,7 +58,7 @@ def records(data):
         if checked.valid and record.is_game:
             text = written(canonical(checked), "kifu")
             for form in ("kifu", "jsonl"):
-                (piece,) = read_pieces([written(canonical(checked), form).encode()])
+                (piece,) = pieces_of(written(canonical(checked), form).encode())
                 again = Checked(parse(piece))
                 assert (again.valid, again.result, again.played.actions) == (
                     True,
@@ -71,10 +76,11 @@ def jsonl(data):
 
 
 def positions(data):
-    for source, layout, finding in read_positions(Decoder().decode([data])):
-        assert (layout is None) != (finding is None)
-        if finding:
-            describe("file", source, finding, [], PLAIN)
+    for piece in read_positions([data.decode(errors="surrogateescape")]):
+        layout = piece.layout
+        assert len(piece.findings) == (layout is None)
+        if not layout:
+            describe("file", piece.source, piece.findings[0], [], PLAIN)
             continue
         assert read_fen(write_fen(layout)) == layout
         for to_play in (False, True):

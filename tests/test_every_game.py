@@ -10,7 +10,7 @@ import kifu
 from kifu.core import actions as a
 from kifu.core.game import Illegal
 from kifu.core.games.registry import GAMES
-from kifu.notation.reading import parse, read_pieces
+from kifu.notation.reading import Reading, parse
 from kifu.notation.referee import Checked
 from kifu.notation.spelling import read_action
 from tests.helpers import RULE_SETS, random_game, random_text, rules, walk
@@ -107,7 +107,7 @@ def test_a_cut_at_any_byte_spares_the_next_record(name, form):
     first = kifu.write(kifu.parse(noted), to=form).encode()
     second = random_text(name, seed=1, limit=10, tags={"Event": "whole"}, to=form)
     for cut in range(len(first)):
-        *_, piece = read_pieces([first[:cut] + second.encode()])
+        *_, piece = Reading([first[:cut] + second.encode()]).pieces()
         checked = Checked(parse(piece))
         assert checked.valid, first[:cut]
         assert (checked.header.values["Event"], len(checked.played.written())) == (

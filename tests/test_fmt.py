@@ -38,7 +38,7 @@ def test_gzip_stays_gzip(run, save):
 )
 def test_a_file_that_cannot_be_read_whole_is_left_alone(run, save, content):
     path = save(content)
-    run("fmt", "--write", path, status=1 if len(content) > 100 else 2)
+    run("fmt", "--write", path, status=2)
     assert Path(path).read_bytes() == content
 
 

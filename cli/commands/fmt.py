@@ -1,10 +1,11 @@
 import click
 
 from kifu.cli import terminal
-from kifu.cli.inputs import STDIN, Inputs, shown_name
+from kifu.cli.folders import STDIN
+from kifu.cli.inputs import Inputs, shown_name
 from kifu.cli.options import at_most_one, reads_records
-from kifu.cli.rewriting import Rewrite, formatted
-from kifu.cli.status import INVALID, TROUBLE
+from kifu.cli.rewriting import formatted, rewrite, would_change
+from kifu.cli.status import INVALID, TROUBLE, Trouble
 from kifu.cli.usage import Examples
 from kifu.notation.forms import FORMS, Joiner
 
@@ -32,27 +33,30 @@ def command(inputs: Inputs, check: bool, write: bool, form: str | None) -> None:
     at_most_one(check=check, write=write)
     if write and (not inputs.files or STDIN in inputs.files):
         raise click.UsageError("--write needs files; it cannot rewrite standard input")
-    if check or write:
+    if write:
         for path in inputs.paths():
-            _rewrite(inputs, path, form, write=write)
+            _rewrite(inputs, path, form)
+        return
+    if check:
+        for path in inputs.paths():
+            if would_change(inputs, path, form):
+                inputs.fail(INVALID)
+                terminal.show(f"{terminal.safe(shown_name(path))}\n")
         return
     joiner = Joiner(form)
     for entry in inputs.entries():
-        text, _ = formatted(inputs, entry, joiner)
+        text = formatted(inputs, entry, joiner).text
         if text is None:
             terminal.complain(f"{entry.file}:{entry.piece.source.line}: this text cannot be written, and is left out")
         else:
             terminal.show_data(text)
 
 
-def _rewrite(inputs: Inputs, path: str, form: str | None, *, write: bool) -> None:
+def _rewrite(inputs: Inputs, path: str, form: str | None) -> None:
     try:
-        changes = Rewrite(inputs, path, form).run(write=write)
+        if rewrite(inputs, path, form):
+            terminal.tell(f"rewrote {terminal.safe(path)}\n")
+    except Trouble as refusal:
+        inputs.fail(TROUBLE, str(refusal))
     except OSError as error:
         inputs.fail(TROUBLE, f"cannot rewrite {path}: {error.strerror or error}")
-        return
-    if changes and write:
-        terminal.tell(f"rewrote {terminal.safe(path)}\n")
-    elif changes:
-        terminal.show(f"{terminal.safe(shown_name(path))}\n")
-        inputs.fail(INVALID)

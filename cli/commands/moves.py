@@ -37,7 +37,7 @@ from kifu.notation.snapshot import snapshot
 def command(
     inputs: Inputs, after: str | None, fen: str | None, depth: int | None, only: int | None, as_json: bool
 ) -> None:
-    """List the legal actions after a record, or from the start of a game.
+    """List the legal actions after a record, in a position, or from the start of a game.
 
     With --game, --set, --fen or --after, standard input is read only if it is named, as -.
     """
@@ -63,12 +63,12 @@ def command(
 
 def _starts(inputs: Inputs, fen: str | None, only: int | None, *, from_records: bool) -> Iterator[tuple[AnyGame, Any]]:
     if from_records:
-        seen = False
+        inputs.takes_positions, seen = True, False
         for _, checked in inputs.games(only):
             seen = True
             if checked.valid and checked.game:
                 yield checked.game, checked.state
-        if seen or inputs.files or only:
+        if seen or inputs.files or only or inputs.status:
             return
     if fen is None:
         game = require_game(inputs.defaults)

@@ -16,7 +16,6 @@ from kifu.core.league.results import Result
 from kifu.core.league.swiss import Swiss
 from kifu.core.words import counted, quoted, suggestion
 from kifu.notation.canonical import canonical, record_of
-from kifu.notation.decoding import Decoder
 from kifu.notation.forms import TEXT, Joiner, written
 from kifu.notation.header import SEATS, Defaults, player_tags
 from kifu.notation.json_parsing import tag_fault
@@ -90,7 +89,7 @@ def command(
 
 def _names_in(path: str) -> list[str]:
     inputs = Inputs((path,), Defaults())
-    lines = "".join(Decoder().decode(inputs.chunks(path))).replace("\ufeff", "").splitlines()
+    lines = inputs.text(path).splitlines()
     if inputs.status:
         raise click.exceptions.Exit(inputs.status)
     return [line for line in lines if line.strip() and not line.lstrip().startswith("#")]

@@ -1,19 +1,19 @@
-import os
 import random
 import shlex
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import click
 
 from kifu.cli import terminal
+from kifu.cli.game_file import GameFile
 from kifu.cli.inputs import Inputs
-from kifu.cli.options import chooses_rules, require_game
+from kifu.cli.options import chooses_rules, encoding_option, require_game
 from kifu.cli.players.options import players_option, takes_budget
 from kifu.cli.players.roster import Roster, require_protocols
 from kifu.cli.players.specs import BUILT_IN, HUMAN, Spec, with_distinct_names
 from kifu.cli.sitting import Sitting
-from kifu.cli.status import INVALID, Trouble
+from kifu.cli.status import Trouble
 from kifu.cli.usage import Examples
 from kifu.core.game import Illegal
 from kifu.core.league.match import Forfeit
@@ -22,8 +22,8 @@ from kifu.core.seeds import derive
 from kifu.core.words import counted
 from kifu.notation.canonical import record_of
 from kifu.notation.editing import Draft
-from kifu.notation.forms import JSONL, TEXT, form_of
 from kifu.notation.header import SEATS, Defaults, player_tags
+from kifu.notation.packing import PACKED_SUFFIXES
 from kifu.notation.referee import Checked
 
 
@@ -42,42 +42,47 @@ from kifu.notation.referee import Checked
 @click.option("--dice", type=click.Choice(["auto", "manual"]), default="auto", help="With manual, type the real rolls.")
 @takes_budget("500ms")
 @click.option("--seed", type=int, metavar="N", help="Fixes the dice and the engine's choices.")
+@encoding_option
 @chooses_rules
 def command(
-    file: str | None, specs: tuple[Spec, ...], dice: str, budget: Budget | None, seed: int | None, defaults: Defaults
+    file: str | None,
+    specs: tuple[Spec, ...],
+    dice: str,
+    budget: Budget | None,
+    seed: int | None,
+    encoding: str | None,
+    defaults: Defaults,
 ) -> None:
     """Play a game at the terminal, with hint and undo.
 
-    The game is saved to FILE after every action, and goes on from FILE if that exists.
+    The game is saved to FILE after every action, and goes on from FILE if that exists. If FILE holds a position, the
+    game starts there and is saved to a new file.
     """
-    path, budget, manual = file or _new_name(), budget or Budget(0.5), dice == "manual"
-    if path == "-" or path.endswith(".gz"):
+    budget, manual = budget or Budget(0.5), dice == "manual"
+    if file == "-" or (file and file.lower().endswith(PACKED_SUFFIXES)):
         raise click.UsageError("the game is saved after every action, so FILE must be a plain file")
     seed = random.getrandbits(60) if seed is None else seed
-    if os.path.isfile(path) and os.path.getsize(path):
-        checked = _saved_game(path, defaults)
-        form = form_of(checked.record)
-    else:
-        checked, form = _new_game(specs, defaults, manual=manual), JSONL if path.endswith(".jsonl") else TEXT
-    draft = Draft(checked)
-    if not checked.winners:
-        draft.record.tags = [tag for tag in draft.record.tags if tag.name not in ("Score", "Termination")]
-    seated = _seated(specs, draft.players)
-    require_protocols(seated, draft.game)
-    fen = checked.header.values.get("FEN")
-    with Roster(budget) as roster:
-        bots = [
-            None if spec.kind == HUMAN else roster.player(spec, draft.game, derive(seed, seat), fen)
-            for seat, spec in enumerate(seated)
-        ]
-        try:
-            Sitting(draft, path, form, bots, budget).run(seed, manual_dice=manual)
-        except (Forfeit, Illegal) as fault:
-            raise Trouble(f"the bot failed: {fault}. The game so far is in {path}") from None
-        except KeyboardInterrupt:
-            _say_saved(path)
-            raise
-    _say_saved(path, is_over=bool(Checked(draft.record).winners))
+    with GameFile(file) as saved:
+        checked = saved.read(Inputs((saved.path,), defaults, encoding))
+        if checked is None or saved.is_position:
+            checked = _new_game(specs, defaults, checked.header.values if checked else {}, manual=manual)
+        draft = Draft(checked)
+        seated = _seated(specs, draft.players)
+        require_protocols(seated, draft.game)
+        fen = checked.header.values.get("FEN")
+        with Roster(budget) as roster:
+            bots = [
+                None if spec.kind == HUMAN else roster.player(spec, draft.game, derive(seed, seat), fen)
+                for seat, spec in enumerate(seated)
+            ]
+            try:
+                Sitting(draft, saved, bots, budget).run(seed, manual_dice=manual)
+            except (Forfeit, Illegal) as fault:
+                raise Trouble(f"the bot failed: {fault}. The game so far is in {saved.path}") from None
+            except KeyboardInterrupt:
+                _say_saved(saved.path)
+                raise
+    _say_saved(saved.path, is_over=bool(Checked(draft.record).winners))
 
 
 def _say_saved(path: str, *, is_over: bool = False) -> None:
@@ -85,22 +90,7 @@ def _say_saved(path: str, *, is_over: bool = False) -> None:
     terminal.tell(terminal.safe(f"\nThe game is in {path}. {next_step} {shlex.quote(path)}\n"))
 
 
-def _new_name() -> str:
-    stem = time.strftime("game-%Y%m%d-%H%M%S")
-    return next(name for number in range(10**6) if not os.path.exists(name := f"{stem}{-number or ''}.kifu"))
-
-
-def _saved_game(path: str, defaults: Defaults) -> Checked:
-    inputs = Inputs((path,), defaults)
-    games = [checked for _, (_, checked) in zip(range(2), inputs.games(), strict=False)]
-    if inputs.status:
-        raise click.exceptions.Exit(max(inputs.status, INVALID))
-    if len(games) != 1:
-        raise Trouble(f"{path} must hold exactly one record to go on from, and is left as it is")
-    return games[0]
-
-
-def _new_game(specs: Sequence[Spec], defaults: Defaults, *, manual: bool) -> Checked:
+def _new_game(specs: Sequence[Spec], defaults: Defaults, start: Mapping[str, str], *, manual: bool) -> Checked:
     if len(specs) > 2 and SEATS not in defaults.options:
         defaults = defaults._replace(options={**defaults.options, SEATS: str(len(specs))})
     game = require_game(defaults)
@@ -108,7 +98,7 @@ def _new_game(specs: Sequence[Spec], defaults: Defaults, *, manual: bool) -> Che
     table = [*specs] or [Spec(HUMAN, HUMAN)]
     table = with_distinct_names(table + [Spec(others, others)] * (game.seats - len(table)))
     names = dict(zip(player_tags(game, game.seats), (spec.name for spec in table), strict=False))
-    return Checked(record_of(game, [], {"Date": time.strftime("%Y.%m.%d"), **names}))
+    return Checked(record_of(game, [], {"Date": time.strftime("%Y.%m.%d"), **names, **start}))
 
 
 def _seated(specs: Sequence[Spec], names: Sequence[str | None]) -> list[Spec]:

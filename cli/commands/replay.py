@@ -55,6 +55,7 @@ def command(
     """
     at_most_one(step=step, json=as_json, svg=svg, html=html)
     at_most_one(at=at is not None, html=html)
+    inputs.takes_positions = True
     games = _games(inputs, only or (1 if step else None), END if svg and at is None else at)
     with output(svg or html, inputs.files) as write:
         if write and html:

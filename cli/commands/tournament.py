@@ -97,7 +97,8 @@ def command(
     if games % game.seats:
         terminal.complain(f"note: {game.seats} seats do not rotate evenly through {counted(games, 'game')}")
     board = Scoreboard([spec.name for spec in players], sprt, streams=not (venue.out and sys.stdout.isatty()))
-    Runner(plan, venue, board.take).play(board.is_settled, board.status)
+    with terminal.outlasting_reader(bool(venue.out or sprt or fail_on_forfeit)):
+        Runner(plan, venue, board.take).play(board.is_settled, board.status)
     terminal.tell(board.summary())
     if fail_on_forfeit and board.forfeits:
         terminal.complain(f"--fail-on-forfeit: {counted(board.forfeits, 'game')} forfeited")

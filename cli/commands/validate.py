@@ -54,6 +54,7 @@ class _Answer(NamedTuple):
 def command(inputs: Inputs, strict: bool, quiet: bool, jobs: int, as_json: bool) -> None:
     """Check records against the rules, and say where and why one is wrong."""
     task = _Task(inputs.defaults, strict, as_json, terminal.Paint(sys.stdout))
+    inputs.quiet = quiet
     tally: Counter[str] = Counter()
     for answer in _answers(task, inputs.entries(), jobs):
         tally["valid" if answer.valid else "invalid"] += answer.is_game
@@ -63,7 +64,9 @@ def command(inputs: Inputs, strict: bool, quiet: bool, jobs: int, as_json: bool)
         if not quiet:
             inputs.note(answer.notes)
             if answer.output:
-                (terminal.tell if as_json and not answer.is_game else terminal.show)(answer.output)
+                # Once the verdict is bad, no more reading can change it.
+                with terminal.outlasting_reader(not inputs.status):
+                    (terminal.tell if as_json and not answer.is_game else terminal.show)(answer.output)
     records = tally["valid"] + tally["invalid"]
     if not records:
         inputs.fail(INVALID, None if quiet or inputs.status > INVALID else "no records found")

@@ -77,6 +77,20 @@ def try_starting(specs: Sequence[Spec], rules: Rules, roster: Roster) -> None:
             roster.player(spec, rules.game(), 0)
 
 
+def first_lines(job: Job) -> str:
+    """How the game's record begins, whatever its moves."""
+    text = write_text(canonical(Checked(record_of(job.rules.game(), [], _tags(job)))))
+    return text[: text.rindex("[Result ")]
+
+
+def _tags(job: Job) -> dict[str, str]:
+    game, fen = job.rules.game(), job.opening.fen
+    players = dict(zip(player_tags(game, game.seats), (spec.name for spec in job.specs), strict=True))
+    return {"Round": job.fixture.round, **players, "Seed": str(job.seed), "Run": job.run} | (
+        {"FEN": fen} if fen else {}
+    )
+
+
 def _play(job: Job, roster: Roster) -> Report:
     game, fixture, fen = job.rules.game(), job.fixture, job.opening.fen
     players = [
@@ -85,8 +99,7 @@ def _play(job: Job, roster: Roster) -> Report:
     ]
     dice = derive(job.seed, "dice", fixture.rotation)
     match = play_match(game, start_of(game, fen), _opening(game, job, dice), players, dice, job.max_turns)
-    tags = {"Round": fixture.round} | dict(zip(player_tags(game, game.seats), (s.name for s in job.specs), strict=True))
-    tags |= {"Seed": str(job.seed), "Run": job.run} | ({"FEN": fen} if fen else {})
+    tags = _tags(job)
     tags["Result"], remark = spell_result(match.winners, game.seats), ""
     if match.termination:
         tags["Termination"] = match.termination

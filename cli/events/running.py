@@ -8,7 +8,16 @@ from typing import Any, NamedTuple
 import click
 
 from kifu.cli import terminal
-from kifu.cli.events.games import Job, Report, local_roster, play_locally, play_remotely, report_of, try_starting
+from kifu.cli.events.games import (
+    Job,
+    Report,
+    first_lines,
+    local_roster,
+    play_locally,
+    play_remotely,
+    report_of,
+    try_starting,
+)
 from kifu.cli.events.journal import Journal
 from kifu.cli.events.plan import Plan
 from kifu.cli.options import Handler, Parsed, at_most_one, jobs_option
@@ -98,13 +107,16 @@ class Runner:
             self.take(report)
 
     def _recall(self, journal: Journal) -> None:
-        for checked in journal.resume():
+        for checked in journal.resume(self._next_first_lines):
             place = self.plan.schedule.place_of(tag(checked, "Round"))
             if place and not self._is_done(place[1]):
                 self._done += bytes(max(0, place[1] + 1 - len(self._done)))
                 self._done[place[1]] = 1
                 self.take(report_of(place[0], checked))
         terminal.tell(f"Resuming after {counted(self._done.count(1), 'game')} of {len(self.plan.schedule):,}.\n")
+
+    def _next_first_lines(self) -> str:
+        return next(map(first_lines, self._jobs()), "")
 
     def _is_done(self, number: int) -> bool:
         return number < len(self._done) and self._done[number] == 1
