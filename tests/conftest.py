@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from kifu.cli.main import kifu
 from tests.helpers import ROOT
+from tests.strays import no_strays
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=25, suppress_health_check=list(HealthCheck)
@@ -25,6 +26,18 @@ def pytest_sessionstart(session):
             compileall.compile_dir(ROOT / layer, quiet=1)
         for child in children:
             child.wait()
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _no_fixture_leaves_a_process():
+    with no_strays():
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _no_test_leaves_a_process():
+    with no_strays():
+        yield
 
 
 @pytest.fixture

@@ -80,8 +80,35 @@ def rows(text):
     return [json.loads(line) for line in text.splitlines()]
 
 
+def kill_group(leader):
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(leader.pid, signal.SIGKILL)
+
+
+@contextlib.contextmanager
+def running(command, **options):
+    """A program in a process group of its own, all of which ends with the block."""
+    with subprocess.Popen(command, start_new_session=True, **options) as child:
+        try:
+            yield child
+        finally:
+            kill_group(child)
+
+
+def finished(command, input="", timeout=PATIENCE, **options):
+    """Like subprocess.run, but a hang ends the program's children too."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, start_new_session=True, **pipes | options) as child:
+        try:
+            output, errors = child.communicate(input, timeout)
+        except BaseException:
+            kill_group(child)
+            raise
+    return subprocess.CompletedProcess(command, child.returncode, output, errors)
+
+
 def process(*arguments, **options):
-    return subprocess.run([*KIFU, *map(str, arguments)], capture_output=True, text=True, timeout=PATIENCE, **options)
+    return finished([*KIFU, *map(str, arguments)], **options)
 
 
 def hear_ctrl_c():
@@ -89,14 +116,9 @@ def hear_ctrl_c():
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
-@contextlib.contextmanager
 def started(*arguments, **options):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "bufsize": 1}
-    with subprocess.Popen([*KIFU, *map(str, arguments)], preexec_fn=hear_ctrl_c, **pipes | options) as child:
-        try:
-            yield child
-        finally:
-            child.kill()
+    return running([*KIFU, *map(str, arguments)], preexec_fn=hear_ctrl_c, **pipes | options)
 
 
 def wait_until(condition):
@@ -130,7 +152,7 @@ class Screen:
         return self
 
     def __exit__(self, *_):
-        self.child.kill()
+        kill_group(self.child)
         self.child.wait()
         os.close(self.master)
 

@@ -1,32 +1,17 @@
 """A real Dask scheduler and two workers, on loopback."""
 
-import contextlib
 import json
 import subprocess
 import sys
 from pathlib import Path
 
-from tests.helpers import PATIENCE, started, wait_until
+from tests.helpers import PATIENCE, running, started, wait_until
 
 
-@contextlib.contextmanager
 def dask(*arguments):
-    command = [
-        sys.executable,
-        "-m",
-        "dask",
-        *arguments,
-        "--host",
-        "127.0.0.1",
-        "--no-dashboard",
-        "--scheduler-file",
-        "s.json",
-    ]
-    with subprocess.Popen([*command, "--dashboard-address", "127.0.0.1:0"], stderr=subprocess.PIPE, text=True) as child:
-        try:
-            yield child
-        finally:
-            child.kill()
+    private = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+    command = [sys.executable, "-m", "dask", *arguments, *private, "--scheduler-file", "s.json"]
+    return running(command, stderr=subprocess.PIPE, text=True)
 
 
 def test_a_lost_worker_changes_nothing(run):

@@ -3,14 +3,13 @@
 import os
 import re
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
 import kifu
-from tests.helpers import ROOT, SAMPLES
+from tests.helpers import ROOT, SAMPLES, finished
 
 PAGES = [ROOT / "README.md", SAMPLES / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -36,9 +35,7 @@ def test_shell_examples(page, checkout):
     script = "".join(blocks(page, "sh"))
     if "jq" in script and not shutil.which("jq"):
         pytest.skip("jq is not installed")
-    done = subprocess.run(
-        ["bash", "-exo", "pipefail", "-c", script], capture_output=True, text=True, input="", timeout=170
-    )
+    done = finished(["bash", "-exo", "pipefail", "-c", script], timeout=170)
     assert done.returncode == 0, done.stderr[-2000:]
 
 
