@@ -1,5 +1,6 @@
 """What the kernels need of numba. With NUMBA_DISABLE_JIT=1 they run as plain Python, to the same results."""
 
+import contextlib
 import hashlib
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -7,6 +8,8 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.extending import intrinsic
+
+from kifu.core.search.kernel_cache import KernelCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 # No kernel allocates, so numba need not count references, which would cost as much as the search.
@@ -28,10 +31,9 @@ def kernel(result: Any, *arguments: Any) -> Callable[[F], F]:
     def compile_now(function: F) -> F:
         if _IS_OFF:
             return function
-        try:
-            compiled = numba.njit(cache=True, **_OPTIONS)(_stamped(function))
-        except RuntimeError:  # no folder for the cache can be written
-            compiled = numba.njit(**_OPTIONS)(function)
+        compiled = numba.njit(**_OPTIONS)(_stamped(function))
+        with contextlib.suppress(RuntimeError):  # no folder for the cache can be written
+            compiled._cache = KernelCache(function)
         function.__globals__[function.__name__] = compiled  # it may call itself
         compiled.compile(result(*arguments))
         compiled.disable_compile()
