@@ -79,8 +79,6 @@ def test_queries(engine):
         "position startpos moves K@e4",
         "position startpos moves banana",
         "position fen 8/8",
-        "go depth",
-        "go sideways 3",
         "setoption name Komi value lots",
         "setoption name Game value Igel",
         "setoption name",
@@ -88,7 +86,29 @@ def test_queries(engine):
     ],
 )
 def test_a_bad_line_gets_an_info_string(engine, line):
-    assert [each[:11] for each in engine.ask(f"{line}\nisready", "readyok")] == ["info string", "readyok"]
+    assert [each[:11] for each in engine.ask(f"{line}\nuginewgame\nisready", "readyok")] == ["info string", "readyok"]
+
+
+@pytest.mark.parametrize("refused", ["position", "position startpos moves K@e1 K@e4", "position fen 8/8"])
+@pytest.mark.parametrize("mended", ["uginewgame", "position startpos moves K@e1"])
+def test_a_refused_position_ends_the_game_until_a_good_one(engine, refused, mended):
+    def answers(line):
+        said = engine.ask(f"{line}\nquery gameover\nquery result\ngo depth 1", "bestmove")
+        return [each.split()[1] for each in said if not each.startswith("info")]
+
+    assert answers(refused) == ["true", "draw", "none"]
+    over, result, best = answers(mended)
+    assert (over, result, best[:2]) == ("false", "none", "K@")
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["wtime 9 btime 9 depth 2", "ponder depth 2", "depth 2 searchmoves K@e1 K@d1", "nodes depth 2", "nodes x depth 2"],
+)
+def test_go_passes_over_what_it_does_not_know(engine, words):
+    remark, *_, last, best = engine.ask(f"uginewgame\ngo {words}", "bestmove")
+    assert remark.startswith("info string go passes over")
+    assert (last[:13], best[:11]) == ("info depth 2 ", "bestmove K@")
 
 
 def test_an_endless_line_is_refused_and_the_next_one_is_heard():

@@ -1,10 +1,11 @@
 """Our side of the Universal Game Interface."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from importlib.metadata import version
 from threading import Event
 
+from kifu.cli.engine.go import read_go
 from kifu.cli.players.built_in import budget_of, warm_up
 from kifu.cli.players.specs import Spec
 from kifu.cli.terminal import safe
@@ -24,7 +25,6 @@ from kifu.notation.settings import game_from, read_setting
 from kifu.notation.words import play_words
 
 _GAMES = [kind for kind in GAMES if not issubclass(kind, Dice)]
-_LIMITS = ("movetime", "depth", "nodes", "p1time", "p2time", "p1inc", "p2inc", "movestogo")
 
 
 class UgiEngine:
@@ -34,6 +34,7 @@ class UgiEngine:
         self.spec, self.game, self.budget, self.seed, self.say = spec, game, budget, seed, say
         self.settings, self.game_seed = dict(game.options), 0
         self.position = play_words(game, [])
+        self._refused = False  # the runner's last position, so that `position` is not the one it means
         self._worker = ThreadPoolExecutor(1)
         self._searches: list[tuple[Limits, Future[None]]] = []
 
@@ -104,31 +105,39 @@ class UgiEngine:
         self._set_position(["startpos"])
 
     def _set_position(self, words: list[str]) -> None:
+        self._refused = True
         split = words.index("moves") if "moves" in words else len(words)
         start, moves = words[:split], words[split + 1 :]
         if start != ["startpos"] and (len(start) < 2 or start[0] != "fen"):
             raise ValueError("write position startpos or position fen F, and then any moves")
         self.position = play_words(self.game, moves, " ".join(start[1:]) or None)
+        self._refused = False
 
     def _query(self, words: list[str]) -> None:
         outcome = self.game.outcome(self.position.state)
+        winners = outcome.winners if outcome else ()
+        if self._refused:
+            winners = (0, 1)  # a runner needs a result to end on, and whose fault it was is not known
         answers = {
             "p1turn": self.game.turn(self.position.state).mover == 0,
-            "gameover": outcome is not None,
-            "result": {(): "none", (0,): "p1win", (1,): "p2win", (0, 1): "draw"}[outcome.winners if outcome else ()],
+            "gameover": self._refused or outcome is not None,
+            "result": {(): "none", (0,): "p1win", (1,): "p2win", (0, 1): "draw"}[winners],
         }
         if (question := " ".join(words)) not in answers:
             raise ValueError(f"there is no query {quoted(question)}; {suggestion(question, answers)}")
         self.say(f"response {str(answers[question]).lower()}")
 
     def _go(self, words: list[str]) -> None:
-        game, position, endless = self.game, self.position, words == ["infinite"]
+        game, position = self.game, self.position
         seat = game.turn(position.state).seat
-        budget = budget_of(self.spec, game, Budget() if endless else _budget(words, seat or 0) or self.budget)
-        if seat is None:
-            self.say("info string the game is over")
+        if self._refused or seat is None:
+            self.say("info string the position was refused" if self._refused else "info string the game is over")
             self.say("bestmove none")
             return
+        asked, passed_over = read_go(words, seat)
+        if passed_over:
+            self.say(f"info string go passes over {safe(quoted(' '.join(passed_over)))}")
+        budget = budget_of(self.spec, game, asked or self.budget)
         self._warm_up()
         limits, seed = Limits(budget), derive(self.seed, self.game_seed)
         if self.spec.kind == "random":
@@ -155,21 +164,6 @@ class UgiEngine:
     def _stop(self, _: list[str]) -> None:
         for limits, _search in self._searches:
             limits.stop()
-
-
-def _budget(words: Sequence[str], seat: int) -> Budget | None:
-    given = {}
-    for name, value in zip(words[::2], [*words[1::2], ""], strict=False):
-        if name not in _LIMITS:
-            raise ValueError(f"go has no limit {quoted(name)}; {suggestion(name, [*_LIMITS, 'infinite'])}")
-        if not (value.isascii() and value.removeprefix("-").isdigit() and len(value) < 19):
-            raise ValueError(f"{name} takes a whole number, not {quoted(value)}")
-        given[name] = max(1, int(value))
-    milliseconds: float | None = given.get("movetime")
-    if milliseconds is None and (clock := given.get(f"p{seat + 1}time")):
-        milliseconds = min(clock / 2, clock / given.get("movestogo", 10) + given.get(f"p{seat + 1}inc", 0) * 0.8)
-    budget = Budget(milliseconds and min(milliseconds / 1000, 1e6), given.get("nodes"), given.get("depth"))
-    return budget if any(budget) else None
 
 
 def _info(found: Analysis, seat: int, seconds: float) -> str:
