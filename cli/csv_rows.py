@@ -2,17 +2,26 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable
+
+_FORMULA_SIGN = "[=+@＝＋－＠-]"
+# A spreadsheet that splits on semicolons or tabs does not see our quotes, so for it a cell starts after any of these.
+_BREAKS = ";\t\r\n\v\f\x85\u2028\u2029"
+_RISKY_START = re.compile(rf"[\t\r]|\s*+{_FORMULA_SIGN}")
+_BEFORE_INNER_FORMULA = re.compile(rf'(?<=[{_BREAKS}])(?=(?:[^\S{_BREAKS}]|")*+{_FORMULA_SIGN})')
 
 
 def csv_row(cells: Iterable[object]) -> str:
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerow(map(_inert, cells))
-    return text.getvalue()
+    csv.writer(text).writerow(map(_inert, cells))  # with its own line ending, it quotes both CR and LF
+    return text.getvalue().removesuffix("\r\n") + "\n"
 
 
 def _inert(cell: object) -> object:
     if isinstance(cell, bool):
         return str(cell).lower()
-    risky = isinstance(cell, str) and (cell.startswith(("\t", "\r")) or cell.lstrip().startswith(tuple("=+-@＝＋－＠")))
-    return f"'{cell}" if risky else cell
+    if not isinstance(cell, str):
+        return cell
+    text = _BEFORE_INNER_FORMULA.sub("'", cell)
+    return f"'{text}" if _RISKY_START.match(cell) else text

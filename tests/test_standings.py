@@ -1,9 +1,12 @@
 import csv
+import io
 import math
+import re
 
 import pytest
 
 from benchmarks.simulations import coverage, sprt_errors
+from kifu.cli.csv_rows import csv_row
 from tests.helpers import rows
 
 
@@ -78,6 +81,14 @@ def test_csv_and_what_is_left_out(run, save):
     ]
     assert "no result yet" in result.stderr
     assert "has no name" in result.stderr
+
+
+@pytest.mark.parametrize("name", ["a;=1+1;", "a\t@b", "a\n-1", "a\r+1", 'a;"=1"', "a; ＝1", "a;\t=1", "=1;=2"])
+def test_text_stays_text_wherever_a_spreadsheet_splits_it(name):
+    line = csv_row([name, -1])
+    assert not [part for part in re.split("[;\t\r\n]", line) if part.lstrip(' "').startswith(tuple("=+-@＝"))]
+    ((cell, number),) = csv.reader(io.StringIO(line, newline=None))
+    assert (cell.replace("'", ""), number) == (name.replace("\r", "\n"), "-1")
 
 
 def test_intervals_cover_the_truth_with_paired_games():
