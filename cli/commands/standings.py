@@ -4,14 +4,17 @@ from collections import Counter
 import click
 
 from kifu.cli import ranking, terminal
+from kifu.cli.copies import Copies, sheet_of
 from kifu.cli.csv_rows import csv_row
 from kifu.cli.inputs import Inputs
 from kifu.cli.options import at_most_one, json_option, reads_records
 from kifu.cli.usage import Examples
 from kifu.core.game import Json
+from kifu.core.league.results import Result
 from kifu.core.league.standings import Standings
 from kifu.core.words import counted
 from kifu.notation.json_writer import dump
+from kifu.notation.people import People, is_by_bots
 from kifu.notation.summary import awaits_result, result_of
 
 
@@ -31,19 +34,7 @@ from kifu.notation.summary import awaits_result, result_of
 def command(inputs: Inputs, crosstable: bool, as_csv: bool, as_json: bool) -> None:
     """Rank the players of any records: points, tie-breaks, and ratings with 95% intervals."""
     at_most_one(json=as_json, csv=as_csv)
-    standings, left_out = Standings(), Counter[str]()
-    for _, checked in inputs.games():
-        if not checked.valid:
-            continue
-        result = result_of(checked)
-        if not (all(result.players) or result.is_bye):
-            left_out["a player has no name"] += 1
-        elif awaits_result(checked) and not checked.played.actions:
-            left_out["no result yet"] += 1
-        else:
-            standings.add(result)
-    for why, count in left_out.items():
-        terminal.complain(f"{counted(count, 'record')} left out: {why}")
+    standings = _standings_of(inputs)
     if not (ranked := standings.ranked()):
         terminal.complain("no results found")
         return
@@ -53,7 +44,7 @@ def command(inputs: Inputs, crosstable: bool, as_csv: bool, as_json: bool) -> No
             against: Json = {name: {"games": n, "points": round(one.scored[name], 6)} for name, n in one.met.items()}
             terminal.show(dump(row | ({"against": against} if crosstable else {})) + "\n")
     elif as_csv:
-        names = [entrant.name for entrant in ranked] * crosstable
+        names = [entrant.name for entrant in ranked] if crosstable else []
         terminal.show_data(csv_row([*rows[0], *names]))
         for row, one in zip(rows, ranked, strict=True):
             points = [round(one.scored[name], 6) if one.met[name] else None for name in names]
@@ -62,3 +53,30 @@ def command(inputs: Inputs, crosstable: bool, as_csv: bool, as_json: bool) -> No
         paint = terminal.Paint(sys.stdout)
         terminal.show(ranking.as_table(ranked, paint, by_rating=standings.by_rating))
         terminal.show("\n" + ranking.crosstable(ranked, paint) if crosstable else "")
+
+
+def _standings_of(inputs: Inputs) -> Standings:
+    standings, people, copies, left_out = Standings(), People(), Copies(), Counter[str]()
+    between_people = Counter[Result]()  # these wait until it is known who is who
+    for entry, checked in inputs.games():
+        people.meet(checked)
+        if not checked.valid:
+            continue
+        result = result_of(checked)
+        if not (all(result.players) or result.is_bye):
+            left_out["a player has no name"] += 1
+        elif awaits_result(checked) and not checked.played.actions:
+            left_out["no result yet"] += 1
+        else:
+            copies.check(sheet_of(entry.file, checked))
+            if is_by_bots(checked):
+                standings.add(result)
+            else:
+                between_people[result] += 1
+    for result in between_people.elements():
+        standings.add(people.merged(result))
+    for note in people.notes():
+        terminal.complain(f"note: {note}")
+    for why, count in left_out.items():
+        terminal.complain(f"{counted(count, 'record')} left out: {why}")
+    return standings

@@ -1,8 +1,10 @@
 from functools import partial
+from typing import NamedTuple
 
 import click
 
 from kifu.cli import terminal
+from kifu.cli.copies import Copies, Sheet, sheet_of
 from kifu.cli.inputs import Entry, Inputs
 from kifu.cli.options import jobs_option, json_option, reads_records
 from kifu.cli.outputs import output, output_option
@@ -18,7 +20,14 @@ from kifu.notation.header import Defaults
 from kifu.notation.json_writer import dump
 from kifu.notation.reading import parse
 from kifu.notation.referee import Checked
-from kifu.notation.summary import margin_of, result_of
+from kifu.notation.summary import awaits_result, margin_of, result_of
+
+
+class _Observed(NamedTuple):
+    result: Result
+    margin: float | None
+    outline: Outline | None
+    sheet: Sheet | None  # a blank one is no copy of anything
 
 
 @click.command(
@@ -40,6 +49,7 @@ def command(inputs: Inputs, html: str | None, jobs: int, as_json: bool) -> None:
     Each set of rules is counted apart. Forfeits and unfinished games are left out.
     """
     found: dict[Rules, Statistics] = {}
+    copies = Copies()
     games = (entry for entry in inputs.entries() if entry.piece.is_game)
     with output(html, inputs.files) as write_page:
         with progress("records", None) as update:
@@ -48,9 +58,11 @@ def command(inputs: Inputs, html: str | None, jobs: int, as_json: bool) -> None:
                 if remarkable:
                     inputs.check(remarkable)
                 if observed:
-                    if (rules := observed[0].rules) not in found:
+                    if observed.sheet:
+                        copies.check(observed.sheet)
+                    if (rules := observed.result.rules) not in found:
                         found[rules] = Statistics(rules.game())
-                    found[rules].add(*observed)
+                    found[rules].add(observed.result, observed.margin, observed.outline)
         if not found:
             terminal.complain("no results found")
             return
@@ -62,16 +74,14 @@ def command(inputs: Inputs, html: str | None, jobs: int, as_json: bool) -> None:
         terminal.show("".join(lines) if as_json else as_text(sections))
 
 
-def _observe(
-    defaults: Defaults, entry: Entry
-) -> tuple[Entry | None, tuple[Result, float | None, Outline | None] | None]:
+def _observe(defaults: Defaults, entry: Entry) -> tuple[Entry | None, _Observed | None]:
     """The entry again if there is something to say about it, and what to count of it."""
     checked = Checked(parse(entry.piece), defaults)
     remarkable = entry if checked.findings or checked.header.overridden else None
     if not (checked.valid and checked.game) or (result := result_of(checked)).is_bye:
         return remarkable, None
-    return remarkable, (
-        result,
-        margin_of(checked),
-        outline_of(checked.game, checked.played.states, checked.played.actions),
+    outline = outline_of(checked.game, checked.played.states, checked.played.actions)
+    is_blank = awaits_result(checked) and not checked.played.actions
+    return remarkable, _Observed(
+        result, margin_of(checked), outline, None if is_blank else sheet_of(entry.file, checked)
     )
