@@ -1,34 +1,48 @@
 """Whether a record is one that is wanted, or one that was seen before."""
 
 import hashlib
+import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from kifu.core.abilities import Symmetric, Symmetry
-from kifu.core.actions import SKIP
 from kifu.core.games.registry import UnknownGame, find_game
 from kifu.core.words import quoted
 from kifu.notation.folding import fold
 from kifu.notation.header import SEATS
 from kifu.notation.parsing import parse_actions
+from kifu.notation.people import is_by_bots, spelling
+from kifu.notation.playing import Walker
 from kifu.notation.positions import read_fen
+from kifu.notation.record import Record
 from kifu.notation.referee import Checked
 from kifu.notation.results import read_result, spell_result
-from kifu.notation.spelling import read_action
+
+# Whether the name that is wanted means the one that is written, which may be a bot's.
+NameTest = Callable[[str, str, bool], bool]
+_PLAYER_TAG = re.compile("white|black|player[1-9]")
 
 
 class Criteria(NamedTuple):
     players: Sequence[str]
     tags: Sequence[tuple[str, str]]
     results: Sequence[str]
-    opening: Sequence[str]
+    opening: Record | None
 
-    def match(self, checked: Checked) -> bool:
-        names = {_plain(name) for name in checked.header.players if name}
+    @property
+    def names(self) -> list[str]:
+        """Everybody who is asked for."""
+        in_tags = [value for name, value in self.tags if _PLAYER_TAG.fullmatch(_plain(name))]
+        return [spelling(name) for name in (*self.players, *in_tags)]
+
+    def match(self, checked: Checked, means: NameTest) -> bool:
+        def is_named(wanted: str, written: str) -> bool:
+            return means(spelling(wanted), spelling(written), is_by_bots(checked))
+
         return (
-            all(_plain(player) in names for player in self.players)
-            and all(_has_tag(checked, name, value) for name, value in self.tags)
+            all(any(is_named(wanted, name) for name in checked.header.players if name) for wanted in self.players)
+            and all(_has_tag(checked, name, value, is_named) for name, value in self.tags)
             and (not self.results or checked.result in self.results)
             and (not self.opening or _opens_with(checked, self.opening))
         )
@@ -46,11 +60,11 @@ def read_wanted_result(text: str) -> str:
     return spell_result(read_result(text, seats), seats)
 
 
-def read_opening(text: str) -> tuple[str, ...]:
+def read_opening(text: str) -> Record | None:
     record = parse_actions(text)
     for finding in record.findings:
         raise ValueError(finding.message)
-    return tuple(move.word for move in record.main.moves)
+    return record if record.main.moves else None
 
 
 def identity(checked: Checked) -> bytes | None:
@@ -71,7 +85,7 @@ def _plain(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().strip()
 
 
-def _has_tag(checked: Checked, name: str, value: str) -> bool:
+def _has_tag(checked: Checked, name: str, value: str, is_named: Callable[[str, str], bool]) -> bool:
     """The game, its options and the result match by meaning, so also where the record leaves them out."""
     header, game, key = checked.header, checked.game, _plain(name)
     if key in ("game", "variant") and header.kind:
@@ -86,11 +100,14 @@ def _has_tag(checked: Checked, name: str, value: str) -> bool:
                 return option.agree(value, tags.get(key) or game.options.get(option.name, option.default))
         tags |= {SEATS.lower(): str(game.seats)} | ({"result": checked.result} if checked.valid else {})
     tags |= {_plain(known): tag.value for known, tag in header.tags.items() if _plain(known) not in tags}
-    return key in tags and _plain(tags[key]) == _plain(value)
+    if key not in tags:
+        return False
+    return is_named(value, tags[key]) if _PLAYER_TAG.fullmatch(key) else _plain(tags[key]) == _plain(value)
 
 
-def _opens_with(checked: Checked, opening: Sequence[str]) -> bool:
+def _opens_with(checked: Checked, opening: Record) -> bool:
+    """The opening is played from the record's own start, which gives shorthand and unwritten skips their meaning."""
     if checked.game is None:
         return False
-    wanted = [action for word in opening if (action := read_action(word, checked.game.family)) != SKIP]
-    return [action for action in checked.played.actions if action != SKIP][: len(wanted)] == wanted
+    wanted = Walker(checked.game, [], opening.source).play(opening.main, checked.header.start)
+    return wanted.complete and checked.played.actions[: len(wanted.actions)] == wanted.actions

@@ -41,6 +41,24 @@ def test_valid_and_invalid(run, save):
     assert run("filter", "--invalid", path, status=1).stdout == '[Round "6"] K@e4 *\n'
 
 
+@pytest.mark.parametrize(
+    ("opening", "expected"),
+    [
+        ("6: auction=5 sold=2:4", "12"),
+        ("6: auction=5 bid=4 pass", "12"),
+        ("6: auction=5 unsold", "3"),
+        ("6: auction=5", "123"),
+        ("6: auction=5 sold=2:5", ""),
+        ("6: auction=5 K@e1", ""),
+    ],
+)
+def test_an_opening_means_what_it_would_in_a_record(run, save, opening, expected):
+    start = "a1 a2 a3 a4 a5 a1 a2 a3"
+    sales = enumerate(("sold=2:4", "bid=4 pass", "pass pass"), 1)
+    text = "".join(f'[Game "Urigel"] [Round "{number}"] {start} 6: auction=5 {sale} *\n' for number, sale in sales)
+    assert rounds(run("filter", "--opening", f"{start} {opening}", save(text))) == expected
+
+
 @pytest.mark.parametrize("options", [["--tag", "White"], ["--opening", "banana"], ["--result", "2-0"]])
 def test_a_bad_condition_is_refused(run, options):
     assert options[0] in run("filter", *options, "x", status=2).stderr

@@ -1,3 +1,7 @@
+import pickle
+from collections.abc import Iterator
+from tempfile import SpooledTemporaryFile
+
 import click
 
 from kifu.cli import terminal
@@ -7,7 +11,12 @@ from kifu.cli.usage import Examples
 from kifu.notation.canonical import canonical
 from kifu.notation.forms import Joiner, form_of, written
 from kifu.notation.matching import Criteria, identity, read_opening, read_tag, read_wanted_result
+from kifu.notation.people import People, name_key
+from kifu.notation.reading import parse
+from kifu.notation.record import Record
 from kifu.notation.referee import Checked
+
+_BYTES_HELD_IN_MEMORY = 8 << 20
 
 
 @click.command(
@@ -33,23 +42,54 @@ def command(
     players: tuple[str, ...],
     tags: tuple[tuple[str, str], ...],
     results: tuple[str, ...],
-    opening: tuple[str, ...] | None,
+    opening: Record | None,
     valid: bool,
     invalid: bool,
     unique: bool,
 ) -> None:
     """Pass on the records that meet every condition, as they were written."""
     at_most_one(valid=valid, invalid=invalid)
-    criteria, joiner = Criteria(players, tags, results, opening or ()), Joiner()
+    criteria, joiner = Criteria(players, tags, results, opening), Joiner()
     seen: set[bytes] = set()
-    for _, checked in inputs.games():
-        if checked.valid == invalid or not criteria.match(checked):
-            continue
+    for checked in _matching(inputs, criteria, valid=not invalid):
         if unique and (key := identity(checked)):
             if key in seen:
                 continue
             seen.add(key)
         terminal.show_data(_text(checked, joiner, needs_rules=any(inputs.defaults)))
+
+
+def _matching(inputs: Inputs, criteria: Criteria, *, valid: bool) -> Iterator[Checked]:
+    """In order, and at once until a name is spelt otherwise than was asked: only the whole input tells who that is."""
+    people, names, held = People(), criteria.names, 0
+    with SpooledTemporaryFile(_BYTES_HELD_IN_MEMORY) as waiting:
+        for entry, checked in inputs.games():
+            if names:
+                people.meet(checked)
+            if checked.valid != valid or not criteria.match(checked, _in_any_spelling):
+                continue
+            if held or (names and not criteria.match(checked, _to_the_letter)):
+                pickle.dump(entry.piece, waiting)
+                held += 1
+            else:
+                yield checked
+        waiting.seek(0)
+        for _ in range(held):
+            checked = Checked(parse(pickle.load(waiting)), inputs.defaults)
+            if criteria.match(checked, people.means):
+                yield checked
+    for name in names:
+        people.introduce(name)
+    for note in people.notes(only_given=True):
+        terminal.complain(f"note: {note}")
+
+
+def _in_any_spelling(wanted: str, written: str, _is_bot: bool) -> bool:
+    return name_key(wanted) == name_key(written)
+
+
+def _to_the_letter(wanted: str, written: str, _is_bot: bool) -> bool:
+    return wanted == written
 
 
 def _text(checked: Checked, joiner: Joiner, *, needs_rules: bool) -> str:
