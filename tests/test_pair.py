@@ -9,6 +9,7 @@ from kifu.core.games.registry import Rules
 from kifu.core.league.pairing import round_robin
 from kifu.core.league.results import Result
 from kifu.core.league.swiss import Swiss
+from tests.helpers import random_text
 
 NINE = list("ABCDEFGHI")
 
@@ -68,6 +69,39 @@ def test_a_swiss_round_waits_for_every_result(run, save):
     assert '[Game "CheGo"]\n[Event "Cup"]\n[Round "2"]' in second
     assert set(tables(second)[0]) <= {table[0] for table in tables(first)}
     assert "did you mean" not in run("pair", "A", "B", "Zoe", "--swiss", "club").stderr
+
+
+def race(number, *names, **more):
+    tags = {"Game": "Igel", "Round": number} | {f"Player{seat}": name for seat, name in enumerate(names, 1)} | more
+    return "".join(f'[{tag} "{value}"]\n' for tag, value in tags.items()) + "\n1-0-0\n\n"
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ([], ["Igel", "4", None, "C"]),
+        (["--game", "Igel"], ["Igel", "4", None, "C"]),
+        (["--set", "Columns=7"], ["Igel", "4", "7", "C"]),
+        (["--game", "Igel", "--set", "Lanes=5"], ["Igel", "5", None, "C"]),
+        (["--game", "ChessNim"], ["ChessNim", None, None, None]),
+    ],
+)
+def test_a_swiss_keeps_the_rules_that_are_not_changed(run, save, options, expected):
+    path = save(race(2, "A", "B", "C", Lanes=4) + race(1, "C", "A", "B", Lanes=3))
+    tags = next(iter(kifu.parse(run("pair", "--swiss", path, *options).stdout))).tags
+    assert [tags.get("Game"), tags.get("Lanes"), tags.get("Columns"), "C" if "Player3" in tags else None] == expected
+
+
+def test_a_new_option_does_not_spoil_a_game_that_was_played_without_it(run, save):
+    path = save(random_text(tags={"White": "A", "Black": "B", "Round": "1"}))
+    assert '[Komi "30"]' in run("pair", "--swiss", path, "--set", "Komi=30").stdout
+
+
+def test_the_encoding_is_for_the_players_and_the_results(run, save):
+    players = save("Иван\nПётр\n".encode("cp1251"), "players.txt")
+    results = save('[White "Иван"] [Black "Пётр"] [Round "1"] 1-0'.encode("cp1251"))
+    done = run("pair", "--players", players, "--swiss", results, "--encoding", "cp1251")
+    assert (tables(done.stdout), done.stderr) == ([["Пётр", "Иван"]], "Round 2: 1 sheet\n")
 
 
 def test_names(run, save):

@@ -1,27 +1,26 @@
-import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 import click
 
 from kifu.cli import terminal
 from kifu.cli.inputs import Inputs
-from kifu.cli.options import at_most_one, chooses_rules, require_game, seed_option
-from kifu.cli.status import INVALID, Trouble
+from kifu.cli.options import at_most_one, chooses_rules, encoding_option, require_game, seed_option
+from kifu.cli.status import Trouble
+from kifu.cli.swiss_history import History
 from kifu.cli.usage import Examples
 from kifu.core.game import AnyGame
 from kifu.core.league.pairing import Round, round_robin
-from kifu.core.league.results import Result
 from kifu.core.league.swiss import Swiss
 from kifu.core.words import counted, quoted, suggestion
 from kifu.notation.canonical import canonical, record_of
 from kifu.notation.forms import TEXT, Joiner, written
 from kifu.notation.header import SEATS, Defaults, player_tags
 from kifu.notation.json_parsing import tag_fault
+from kifu.notation.people import People, spelling
 from kifu.notation.referee import Checked
 from kifu.notation.results import spell_result
-from kifu.notation.summary import awaits_result, result_of, tag
 
 
 @click.command(
@@ -43,6 +42,7 @@ from kifu.notation.summary import awaits_result, result_of, tag
     help="Pair one Swiss round from these results. May repeat.",
 )
 @click.option("--event", metavar="TEXT", help="The Event tag.")
+@encoding_option
 @seed_option
 @chooses_rules
 def command(
@@ -51,6 +51,7 @@ def command(
     rounds: int | None,
     swiss: tuple[str, ...],
     event: str | None,
+    encoding: str | None,
     seed: int,
     defaults: Defaults,
 ) -> None:
@@ -60,74 +61,70 @@ def command(
     everyone in the results does.
     """
     at_most_one(rounds=rounds, swiss=swiss)
-    people = [unicodedata.normalize("NFC", name.strip()) for name in [*names, *(_names_in(roll) if roll else [])]]
-    results, last_round, last_event = _so_far(swiss, defaults) if swiss else ([], 0, "")
-    known = list(dict.fromkeys(name for result in results for name in result.players if name))
-    for newcomer in (name for name in people if known and name not in known):
-        hint = suggestion(newcomer, [name for name in known if name not in people])
-        terminal.complain(f"note: {newcomer} has no results so far{f'; {hint}' if hint.endswith('?') else ''}")
-    people, event = people or known, event or last_event
-    if results and not defaults.game:
-        rules = max((result.rules for result in results), key=lambda rules: rules.seats)
-        defaults = Defaults(type(rules.game()), {**dict(rules.options), SEATS: str(rules.seats), **defaults.options})
-    game = require_game(defaults)
-    _require_names(people, event)
+    given = [spelling(name) for name in [*names, *(_names_in(roll, encoding) if roll else [])]]
+    people, history = People(), History()
     if swiss:
-        plan = [Swiss(people, results).next_round(game.seats, seed)]
+        history.read(Inputs(swiss, defaults, encoding), people)
+    for name in given:
+        people.introduce(name)
+    results, last_round, event = history.results(people), history.last_round(people), event or history.event
+    known = list(dict.fromkeys(name for result in results for name in result.players if name))
+    players = given or known
+    game = require_game(history.next_rules(defaults))
+    _require_one_each(given, people, known)
+    _require_names(players, event)
+    for note in [*people.notes(), *_newcomers(given, known)]:
+        terminal.complain(f"note: {note}")
+    if swiss:
+        plan = [Swiss(players, results).next_round(game.seats, seed)]
     else:
-        plan = round_robin(len(people), game.seats, rounds, seed)
+        plan = round_robin(len(players), game.seats, rounds, seed)
     joiner, sheets = Joiner(TEXT), []
     for number, tables in enumerate(plan, last_round + 1):
         for board, table in enumerate(tables, 1):
             tags = ({"Event": event} if event else {}) | {"Round": str(number), "Board": str(board)}
-            sheets.append(joiner.next(_sheet(game, [people[player] for player in table], tags)))
+            sheets.append(joiner.next(_sheet(game, [players[player] for player in table], tags)))
     terminal.show_data("".join(sheets))
     terminal.tell(
-        f"Round {last_round + 1}: {counted(len(sheets), 'sheet')}\n" if swiss else _evenness(plan, len(people))
+        f"Round {last_round + 1}: {counted(len(sheets), 'sheet')}\n" if swiss else _evenness(plan, len(players))
     )
 
 
-def _names_in(path: str) -> list[str]:
-    inputs = Inputs((path,), Defaults())
+def _names_in(path: str, encoding: str | None) -> list[str]:
+    inputs = Inputs((path,), Defaults(), encoding)
     lines = inputs.text(path).splitlines()
     if inputs.status:
         raise click.exceptions.Exit(inputs.status)
     return [line for line in lines if line.strip() and not line.lstrip().startswith("#")]
 
 
-def _require_names(people: Sequence[str], event: str) -> None:
-    for name, count in Counter(people).items():
+def _require_one_each(given: Sequence[str], people: People, known: Sequence[str]) -> None:
+    listed: dict[str, str] = {}
+    in_results = set(known)
+    for name in given:
+        player = name if name in in_results else people.player(name)  # bots' names are in the results as written
+        if player in listed:
+            again = "" if name == listed[player] else f", the second time as {quoted(name)}"
+            raise Trouble(f"{listed[player]} is listed twice{again}; two people need two names")
+        listed[player] = name
+
+
+def _require_names(players: Sequence[str], event: str) -> None:
+    for name in players:
         if name in ("", "?") or tag_fault("Player", name):
             raise Trouble(f"{quoted(name)} will not do as a name")
-        if count > 1:
-            raise Trouble(f"{name} is listed twice; two people need two names")
     if fault := tag_fault("Event", event):
         raise Trouble(fault)
-    if len(people) < 2:
+    if len(players) < 2:
         raise click.UsageError("name at least two players, here or with --players")
 
 
-def _so_far(paths: tuple[str, ...], defaults: Defaults) -> tuple[list[Result], int, str]:
-    """The results in the order of their rounds, the last round's number, and the event's name."""
-    inputs, event = Inputs(paths, defaults), ""
-    games: dict[tuple[object, ...], tuple[int, Result]] = {}
-    for entry, checked in inputs.games():
-        if not checked.valid:
-            continue
-        result, number = result_of(checked), tag(checked, "Round").partition(".")[0]
-        if awaits_result(checked):
-            names = " v ".join(name or "?" for name in result.players)
-            inputs.fail(INVALID, f"{entry.file}:{checked.line}: {names} has no result yet")
-        known = int(number) if number.isascii() and number.isdigit() and len(number) < 9 else 0
-        # A file may be reached twice, by its own name and by its folder's.
-        games[(known, result) if known else (entry.file, entry.number)] = known, result
-        event = tag(checked, "Event") or event
-    if inputs.status:
-        terminal.complain("the next round is not paired until every result is in")
-        raise click.exceptions.Exit(inputs.status)
-    ordered = sorted(games.values(), key=lambda game: game[0])
-    played = Counter(name for _, result in ordered for name in result.players if name)
-    return [result for _, result in ordered], (ordered and ordered[-1][0]) or max(played.values(), default=0), event
+def _newcomers(given: Sequence[str], known: Sequence[str]) -> Iterator[str]:
+    in_results, absent = set(known), sorted(set(known) - set(given))
+    for name in given:
+        if known and name not in in_results:
+            hint = suggestion(name, absent)
+            yield f"{name} has no results so far" + (f"; {hint}" if hint.endswith("?") else "")
 
 
 def _sheet(game: AnyGame, names: Sequence[str], tags: dict[str, str]) -> str:
