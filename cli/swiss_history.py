@@ -24,6 +24,7 @@ class History:
 
     def read(self, inputs: Inputs, people: People) -> None:
         """Ends the command unless every result is in."""
+        inputs.tallies = True
         copies = Copies(count_once=True)
         for entry, checked in _sheets(inputs):
             people.meet(checked)

@@ -177,3 +177,18 @@ def test_a_copy_is_its_own_game(copied):
     game.play("K@e1")
     copied(game).play("K@d8")
     assert game.record().moves == ["K@e1"]
+
+
+def test_a_file_reached_twice_counts_once(run, save):
+    save('[White "Mira"] [Black "Olek"] [Round "1"] 1-0', "club/1.kifu")
+    os.link("club/1.kifu", "other.kifu")
+    names = "club", "./club/1.kifu", "other.kifu"
+    assert [row["points"] for row in rows(run("standings", "--json", *names).stdout)] == [1, 0]
+    assert [row["games"] for row in rows(run("stats", "--json", *names).stdout)] == [1]
+    assert "repeats" not in run("pair", "--swiss", "club", "--swiss", "other.kifu").stderr
+
+
+def test_a_swiss_reads_the_file_that_it_adds_to(run, save):
+    with open(save('[White "Mira"] [Black "Olek"] [Round "1"] 1-0\n\n', "club/all.kifu"), "a") as file:
+        subprocess.run([*KIFU, "pair", "--swiss", "club"], stdout=file, check=True, timeout=PATIENCE)
+    assert [record.tags["Round"] for record in kifu.read("club/all.kifu")] == ["1", "2"]

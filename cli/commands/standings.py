@@ -34,6 +34,7 @@ from kifu.notation.summary import awaits_result, result_of
 def command(inputs: Inputs, crosstable: bool, as_csv: bool, as_json: bool) -> None:
     """Rank the players of any records: points, tie-breaks, and ratings with 95% intervals."""
     at_most_one(json=as_json, csv=as_csv)
+    inputs.tallies = True
     standings = _standings_of(inputs)
     if not (ranked := standings.ranked()):
         terminal.complain("no results found")

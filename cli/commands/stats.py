@@ -50,7 +50,8 @@ def command(inputs: Inputs, html: str | None, jobs: int, as_json: bool) -> None:
     """
     found: dict[Rules, Statistics] = {}
     copies = Copies()
-    games = (entry for entry in inputs.entries() if entry.piece.is_game)
+    inputs.tallies = True
+    games = inputs.game_entries()
     with output(html, inputs.files) as write_page:
         with progress("records", None) as update:
             for remarkable, observed in in_order(partial(_observe, inputs.defaults), games, jobs):
