@@ -57,6 +57,11 @@ def choice(name: str, *values: str) -> Option:
     return Option(name, values[0], canonical)
 
 
+def with_decimal_point(text: str) -> str:
+    """1,5 and 1½ are 1.5."""
+    return text.replace(",", ".").replace("½", ".5")
+
+
 def whole_number(text: str, allowed: range) -> int:
     if not re.fullmatch(r"[0-9]{1,9}", text) or int(text) not in allowed:
         span = f"a whole number from {allowed[0]} to {allowed[-1]}" if len(allowed) > 1 else str(allowed[0])

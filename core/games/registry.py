@@ -23,7 +23,8 @@ class UnknownGame(ValueError):
 
 
 def _key(name: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
+    letters = "".join(unicodedata.normalize("NFKC", name).casefold().split())
+    return "".join(filter(str.isprintable, letters))
 
 
 _BY_KEY = {_key(name): kind for kind in GAMES for name in (kind.name, *kind.aliases)}

@@ -22,14 +22,15 @@ from kifu.core.games.chess_set.base import (
 from kifu.core.games.chess_set.bitboards import ALL, EDGE, FIRST_STEPS, KING_REACH, SQUARES, indices, names, reach
 from kifu.core.games.chess_set.set_up import position_from
 from kifu.core.games.chess_set.territory import Territory, territory
-from kifu.core.options import Option, choice
+from kifu.core.options import Option, choice, with_decimal_point
 from kifu.core.words import quoted
 
 
 def _canonical_komi(text: str) -> str:
-    if not re.fullmatch(r"[-+]?([0-9]{1,9}(\.[05]0*)?|\.50*)", text) or abs(float(text)) > 64:
+    number = with_decimal_point(text)
+    if not re.fullmatch(r"[-+]?([0-9]{1,9}(\.[05]0*)?|\.50*)", number) or abs(float(number)) > 64:
         raise ValueError(f"{quoted(text)} is not a multiple of 0.5 from -64 to 64")
-    return f"{float(text) + 0:g}"
+    return f"{float(number) + 0:g}"
 
 
 class Territorial(ChessSetGame, Positions[Position], Itemised[Position], Compensated):

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from kifu.core.games.race.powers import POWERS, require_power
+from kifu.core.games.race.powers import POWERS, items_in, require_power
 from kifu.core.words import quoted
 
 
@@ -20,8 +20,8 @@ def deal_in(text: str) -> list[Dealt]:
     if text.lower() == "none":
         return []
     deal: list[Dealt] = []
-    for item in text.replace(",", " ").split() or [""]:
-        parts = re.fullmatch(r"([1-9]):(\w+)(?:\+([0-9]{1,4}))?", item)
+    for item in items_in(text) or [""]:
+        parts = re.fullmatch(r"([1-9]):([^+:]+)(?:\+([0-9]{1,4}))?", item)
         if not parts:
             raise ValueError(f"{quoted(item)} is not a deal; write items such as 1:Turbo or 1:Turbo+12, or none")
         card = require_power(parts[2])

@@ -1,5 +1,8 @@
 """The ten powers: optional rules in Igel, cards in Urigel."""
 
+import re
+import unicodedata
+
 from kifu.core.words import quoted, suggestion
 
 # With their numbers in the rulebook of Igel Ärgern.
@@ -15,12 +18,45 @@ POWERS = {
     "ForwardFirst": 31,
     "Backwards": 32,
 }
-_BY_KEY = {key: name for name, number in POWERS.items() for key in (name.lower(), str(number))}
+_OTHER_NAMES = {
+    "Fizzy": ("Zusätzliche Zugmöglichkeit", "フィジー", "追加移動"),
+    "Turbo": ("Turboigel", "ターボ"),
+    "Memory": ("Speicherwürfel", "メモリー", "記憶"),
+    "Sandwich": ("Klammerungsvariante", "サンドイッチ", "サンドウィッチ"),
+    "Tube": ("Röhre", "チューブ"),
+    "Urhedgehog": ("Urigel", "ウルイーゲル", "原始ハリネズミ"),
+    "Anarcho": ("Anarchoigel", "アナーコ", "アナーキー"),
+    "Jostle": ("Drängeln", "ジョスル", "押し出し"),
+    "ForwardFirst": ("Vorwärts", "フォワードファースト", "前進優先"),
+    "Backwards": ("Rückwärts", "バックワーズ", "バックワード", "後退"),
+}
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
+_WITHOUT_DOTS = str.maketrans("äöü", "aou")
+# The Japanese mark of a long vowel may arrive as a dash, or be left out.
+_JOINERS = str.maketrans("", "", " _-ー・")
+
+
+def _key(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).lower().translate(_JOINERS)
+
+
+_BY_KEY = {
+    spelling: power
+    for power in POWERS
+    for key in map(_key, (power, *_OTHER_NAMES[power]))
+    for spelling in (key, key.translate(_UMLAUTS), key.translate(_WITHOUT_DOTS))
+}
+_BY_NUMBER = {str(number): power for power, number in POWERS.items()}
 
 
 def find_power(text: str) -> str | None:
-    """By name in any letter case, or by number."""
-    return _BY_KEY.get(text.lower())
+    """By its English, German or Japanese name in any letter case, or by number."""
+    return _BY_NUMBER.get(text) or _BY_KEY.get(_key(text))
+
+
+def items_in(text: str) -> list[str]:
+    """The items of a list that names powers. The one name of two words stays whole."""
+    return re.findall(r"[^\s,]+(?: zugm[^\s,]+)?", text, re.IGNORECASE)
 
 
 def require_power(text: str) -> str:
@@ -32,7 +68,7 @@ def require_power(text: str) -> str:
 def canonical_powers(text: str) -> str:
     if text.lower() in ("all", "none"):
         return text.lower()
-    named = {require_power(word) for word in text.replace(",", " ").split()}
+    named = {require_power(word) for word in items_in(text)}
     if not named:
         raise ValueError("no power is named")
     return "all" if len(named) == len(POWERS) else " ".join(power for power in POWERS if power in named)
