@@ -11,6 +11,7 @@ from kifu.core.actions import PASS, Action, PlacePiece
 from kifu.core.game import Cause, Illegal, Json, Outcome, Turn
 from kifu.core.games.chess_set import symmetries
 from kifu.core.games.chess_set.bitboards import ALL, SQUARES, indices, reach
+from kifu.core.hints import SpellingHints
 from kifu.core.options import Option, changed, settle
 from kifu.core.words import quoted
 
@@ -88,7 +89,7 @@ def _canonical_hand(text: str) -> str:
 PIECES = Option("Pieces", FULL_SET, _canonical_hand)
 
 
-class ChessSetGame(Symmetric):
+class ChessSetGame(Symmetric, SpellingHints):
     aliases: ClassVar[tuple[str, ...]] = ()
     family: ClassVar[str] = "chess-set"
     sides: ClassVar[tuple[str, ...]] = SIDES
@@ -137,6 +138,19 @@ class ChessSetGame(Symmetric):
                 ended = Cause("it ended", self.is_over)
                 raise Illegal("game-over", f"the game is over: {outcome.reason}", ended) from None
             raise
+
+    def examples(self) -> Sequence[str]:
+        return "N@f3", "P@e4"
+
+    def slips(self) -> Sequence[tuple[str, str]]:
+        return (
+            (
+                r"[kqrbnp]\S*[x+#]|[a-h]x|[+#]|o-o|0-0",
+                "nothing moves, captures or checks here; a placement is written N@f3",
+            ),
+            (r"[a-z]@[a-z][0-9]+$", "the pieces are K, Q, R, B, N and P"),
+            (r"[0-9]+$", "a round number is written {0}."),
+        )
 
     def outcome(self, state: Position) -> Outcome | None:
         scores = self.scores(state) if self.is_over(state) else None

@@ -13,10 +13,11 @@ from kifu.core.games.race.course import Course, Stacks, with_stack
 from kifu.core.games.race.state import HEDGEHOGS, Idle, Phase, Race, with_item
 from kifu.core.games.race.steps import Steps
 from kifu.core.games.race.symmetries import lane_symmetries
+from kifu.core.hints import SpellingHints
 from kifu.core.options import Option, changed, settle
 
 
-class RaceGame(Dice[Race], ImpliedSkips[Race], Symmetric):
+class RaceGame(Dice[Race], ImpliedSkips[Race], Symmetric, SpellingHints):
     aliases: ClassVar[tuple[str, ...]] = ()
     family: ClassVar[str] = "race"
     sides: ClassVar[tuple[str, ...]] = ()
@@ -148,6 +149,15 @@ class RaceGame(Dice[Race], ImpliedSkips[Race], Symmetric):
 
     def symmetries(self) -> Sequence[Symmetry]:
         return lane_symmetries(self.course, ring=all("Tube" in powers for powers in self.start().powers))
+
+    def examples(self) -> Sequence[str]:
+        return "@a3", "3:", "a2-b2"
+
+    def slips(self) -> Sequence[tuple[str, str]]:
+        return (
+            (r"(use|keep)\b", "write a whole number after it, as in {0}=3"),
+            (r"[0-9]+$", "a roll is written {0}: and a round number {0}."),
+        )
 
     def rolled(self, state: Race, dice: tuple[int, ...]) -> Race:
         spare = state.spares[state.mover]

@@ -125,6 +125,17 @@ class Urigel(RaceGame, Auctions[Race]):
     def symmetries(self) -> Sequence[Symmetry]:
         return lane_symmetries(self.course, ring=False)
 
+    def examples(self) -> Sequence[str]:
+        return *super().examples(), str(NameCard(self.cards[0])), "bid=3", "pass"
+
+    def slips(self) -> Sequence[tuple[str, str]]:
+        return (
+            (r"(bid|reserve)\b", "write a whole number after it, as in {0}=3"),
+            (r"auction\b", f"write a card after it, as in {NameCard(self.cards[0])}"),
+            (r"sold\b", "write the buyer's seat and the price, as in sold=2:5"),
+            *super().slips(),
+        )
+
     def rolled(self, state: Race, dice: tuple[int, ...]) -> Race:
         return state.but(phase=Phase.CARD, idle=()) if AUCTION_FACE in dice else super().rolled(state, dice)
 
