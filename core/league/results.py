@@ -12,10 +12,11 @@ T = TypeVar("T")
 class Result(NamedTuple):
     rules: Rules
     players: tuple[str | None, ...]
-    winners: tuple[int, ...]  # none if the game was not finished
+    winners: tuple[int, ...]  # none if the game was not finished, or if all forfeit
     rotation: Hashable | None = None  # the same for games that share an opening and dice
     termination: str | None = None
     forfeit: int | None = None  # the seat
+    all_forfeit: bool = False  # a double forfeit: everybody loses
 
     @property
     def is_bye(self) -> bool:

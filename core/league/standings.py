@@ -50,10 +50,10 @@ class Standings:
         seats = {seat: self._entrant(name) for seat, name in enumerate(result.players) if name}
         for seat, entrant in seats.items():
             entrant.points += result.share(seat)
-            entrant.forfeits += seat == result.forfeit
+            entrant.forfeits += seat == result.forfeit or result.all_forfeit
             if result.is_bye:
                 entrant.byes += 1
-            elif not result.winners:
+            elif not (result.winners or result.all_forfeit):
                 entrant.unfinished += 1
             elif seat not in result.winners:
                 entrant.losses += 1

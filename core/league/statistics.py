@@ -22,8 +22,8 @@ class Shares:
 
     def add(self, result: Result, margin: float | None) -> bool:
         """Whether the game counts."""
-        self.forfeits += result.forfeit is not None
-        self.unfinished += not result.winners
+        self.forfeits += result.forfeit is not None or result.all_forfeit
+        self.unfinished += not (result.winners or result.all_forfeit)
         if result.forfeit is not None or result.is_bye or not result.winners:
             return False
         self.games += 1
