@@ -4,36 +4,55 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from kifu.notation.grammar import FLAGS, lexemes, terminal
+from kifu.notation.folding import UNSEEN
+from kifu.notation.grammar import expanded, lexemes
+from kifu.notation.prose import FENCE, interrupts_prose
+from kifu.notation.prose import starts_play as starts_play
+from kifu.notation.tags import TAG_NAMES
 
 _GAME = r'\[[ \t]*+(?:game|variant)[ \t]*+["“”„＂]'
-# Whole or broken. Brackets around plain words, as in "[draft]", are prose.
-_TAG_START = r'\[(?![^"“”„＂\[\]\n]*+\])|\[[ \t]*+(?:game|variant|white|black|result|event|player[0-9])\b'
+_TAG_START = (
+    # Whole or broken. Brackets around plain words, as in "[draft]", are prose.
+    r'\[(?![^"“”„＂\[\]\n]*+\])|\[[ \t]*+(?:game|variant|white|black|result|event|player[0-9])\b'
+    # A value without quotes, if the rest of a record follows.
+    rf"|\[[ \t]*+(?:{'|'.join(TAG_NAMES)})[ \t]*+[:=][^\[\]\n]*+\](?=\s*+(?:\[|1[. \t]))"
+)
+# Among prose and in comments, only a tag with quotes is taken for one.
+_QUOTED_TAG = r'(?=\[[^"“”„＂\[\]\n]*+["“”„＂])<TAG>'
+_TAGS_RESUME = rf"(?m:^)[ \t]*+(?:{_TAG_START})|(?={_GAME})<TAG>|{_QUOTED_TAG}(?=[ \t]*+\n)"
 _PATTERNS = {
-    "text": r"[^\s,]",
-    "tag": r"<TAG>",
-    "next tag": r"\s*+(?=(?P<game><GAME>)?)(?P<tag><TAG>)",
+    "text": r"[^\s,\ufe0f]",
+    "tag": _QUOTED_TAG,
+    "next tag": r"[\s\ufe0f]*+(?=\[[ \t]*+(?P<game>(?:game|variant)(?:[ \t]*+[:=]|(?![^ \t\"“”„＂])))?)(?P<tag><TAG>)",
     "game start": _GAME,
-    "game tag": r"(?=<GAME>)<TAG>",
+    "game tag": rf"(?={_GAME})<TAG>",
     "tag start": _TAG_START,
     "broken tag": r"\[(?:\[(?=\[))*+[^\[\n]*+",  # of a run of brackets, only the last can open a tag
-    "landmark": r"(?=[{｛;\[*0-9½⅓¼⅕⅙])(?:[{｛;\[]|(?:(?=\*)|(?<![\w/=:$-]))<RESULT>(?![ \t]*+\)))",
-    "prose end": rf"(?m:^)[ \t]*+(?:{_TAG_START})|(?=<GAME>)<TAG>|<TAG>(?=[ \t]*+\n)",
+    "landmark": (
+        r"(?=[{｛;\[*0-9½⅓¼⅕⅙%`~+=-])"
+        r"(?:[{｛;\[]|(?<=\n)%|(?<=\s)(?P<fence>" + FENCE + r"[a-z]*+)"
+        r"|(?P<result>(?:(?=\*)|(?<![\w/=:$-]))<RESULT>)(?![ \t]*+\)))"
+    ),
+    "forfeit": r"[\s,\ufe0f]*+<GLYPH_OR_RESULT>",
+    "tags resume": _TAGS_RESUME,
+    "prose end": (
+        rf"(?P<tags>{_TAGS_RESUME})"
+        r"|\{[^{}\[]*+\}"  # passed over, since what a comment quotes is no game
+        r"|(?:(?m:^)[ \t\ufe0f]*+(?=1[. \t]|<ACTION>)|(?<=[:}`>])[ \t]*+(?=1\.))(?P<play>.)"
+    ),
     "bracket": r"[}\[]",
     "wide bracket": r"[}｝\[]",
     "line bracket": r"[\n\[]",
     "brace": r"[{}｛｝]",
     "tag line end": r"[ \t]*+(?:[\n\[]|\Z)",
-    "not blank": r"[^ \t,]",
-    "date": r"[0-9]+\.[0-9]+[./]",
+    "not blank": r"[^ \t,\ufe0f]",
 }
 
 
 @cache
 def _pattern(name: str) -> re.Pattern[str]:
     """Compiled when first needed, since a clean file needs few of them."""
-    source = _PATTERNS[name].replace("<GAME>", _GAME)
-    return re.compile(source.replace("<TAG>", terminal("TAG")).replace("<RESULT>", terminal("RESULT")), FLAGS)
+    return expanded(_PATTERNS[name])
 
 
 class Aside(NamedTuple):
@@ -56,13 +75,8 @@ class NeedMore(Exception):
 
 def next_tags(text: str, start: int) -> int | None:
     """Where reading can start afresh after text that was given up."""
-    found = _pattern("prose end").search(text, start)
+    found = _pattern("tags resume").search(text, start)
     return found.start() if found else None
-
-
-def starts_play(text: str, at: int) -> bool:
-    first = next(lexemes(text, at), None)
-    return first is not None and first.type in ("NUMBER", "ACTION", "RESULT") and not _pattern("date").match(text, at)
 
 
 class Boundaries:
@@ -77,15 +91,15 @@ class Boundaries:
         asides: list[Aside] = []
         while found := _pattern("text").search(text, at):
             start = found.start()
-            if text[start] in "{｛;":
+            if text[start] in "{｛;%":
                 at, closed = self._comment(start)
-                if not closed and text[start] != ";":
+                if not closed and text[start] in "{｛":
                     return Extent(asides, start, at)
                 asides.append(Aside(start, at, is_prose=False))
             elif _pattern("tag start").match(text, start) or starts_play(text, start):
                 return Extent(asides, start, self._body_end(start))
             else:
-                at = next_tags(text, start + 1) or self._end()
+                at = self._prose_end(start)
                 asides.append(Aside(start, at, is_prose=True))
         return Extent(asides, self._end(), self._end())
 
@@ -94,29 +108,48 @@ class Boundaries:
             raise NeedMore
         return len(self.text)
 
+    def _prose_end(self, start: int) -> int:
+        for found in _pattern("prose end").finditer(self.text, start + 1):
+            if found["tags"] is not None:
+                return found.start()
+            if found["play"] and interrupts_prose(self.text, found.start("play")):
+                return found.start()
+        return self._end()
+
+    def _play_follows(self, at: int) -> bool:
+        found = _pattern("text").search(self.text, at)
+        return starts_play(self.text, found.start() if found else self._end())
+
     def _body_end(self, at: int) -> int:
         text, start, next_tag = self.text, at, _pattern("next tag")
-        has_game = acted = False
+        acted = False
+        game_tags: set[str] = set()  # one header may have both Game and Variant, but neither twice
         broken: int | None = None  # the end of the last thing among the tags that is not one
         while True:
             while not acted and (tag := next_tag.match(text, at)):
                 if tag["game"]:
                     if broken is not None:
                         return self._tags_before(broken, tag.start("tag"))
-                    if has_game:
+                    if tag["game"].lower() in game_tags:
                         return tag.start("tag")
-                    has_game = True
+                    game_tags.add(tag["game"].lower())
                 at = tag.end()
+            if not acted and (forfeit := _pattern("forfeit").match(text, at)):
+                return self._after_result(forfeit.end())
             landmark = _pattern("landmark").search(text, at)
             if not landmark:
                 return self._end()
             stop = landmark.start()
-            if text[stop] not in "{｛;[":
+            if landmark["result"]:
                 return self._after_result(landmark.end())
-            if not acted and text[at:stop].strip():
+            if not acted and text[at:stop].strip().strip(UNSEEN):
                 acted = any(word.type in ("NUMBER", "ACTION") for word in lexemes(text[at:stop]))
                 broken = stop
-            if text[stop] != "[":
+            if landmark["fence"]:
+                if acted or not self._play_follows(landmark.end()):
+                    return stop
+                at = landmark.end()
+            elif text[stop] != "[":
                 at, closed = self._comment(stop)
                 if not closed:
                     return at
@@ -126,7 +159,7 @@ class Boundaries:
                 at = stop + 1
             elif next_tag.match(text, stop):
                 at = stop
-            elif stop > start and (has_game or broken is not None) and _pattern("game start").match(text, stop):
+            elif stop > start and (game_tags or broken is not None) and _pattern("game start").match(text, stop):
                 return stop
             else:
                 rest = _pattern("broken tag").match(text, stop)
@@ -144,7 +177,7 @@ class Boundaries:
     def _comment(self, start: int) -> tuple[int, bool]:
         """Where a comment ends, and whether it is closed. If it is not, the next record starts there."""
         text = self.text
-        if text[start] == ";":
+        if text[start] in ";%":
             return self._line_comment(start)
         brackets = _pattern("bracket" if text[start] == "{" else "wide bracket")
         at, tag_line = start + 1, None

@@ -4,12 +4,14 @@ from collections.abc import Iterable, Mapping
 
 from kifu.core.actions import SKIP, Action, Bid
 from kifu.core.game import AnyGame
-from kifu.notation.folding import fold
-from kifu.notation.header import SEATS, player_tags
+from kifu.notation.folding import plain
+from kifu.notation.forfeits import tagged_forfeit
+from kifu.notation.header import player_tags
 from kifu.notation.playing import Played, round_number
 from kifu.notation.record import Line, Move, Record, Tag, Word
 from kifu.notation.referee import Checked
 from kifu.notation.results import spell_scores
+from kifu.notation.tags import SEATS
 from kifu.notation.writer import fit_one_line
 
 
@@ -45,11 +47,16 @@ def _tags(checked: Checked, game: AnyGame) -> dict[str, str]:
     tags = {"Game": ""} | checked.header.values | {"Game": game.name}
     for option in game.schema:
         if option.name in tags:
-            tags[option.name] = option.canonical(fold(tags[option.name]).strip())
+            tags[option.name] = option.canonical(plain(tags[option.name]))
     tags |= game.options
     if SEATS in tags or (game.seats != 2 and player_tags(game, game.seats)[-1] not in tags):
         tags[SEATS] = str(game.seats)
     tags["Result"] = checked.result
+    if checked.forfeits and checked.winners and not checked.header.bye:
+        # "+/-" is written 1-0, so tags have to say the rest.
+        tags.setdefault("Termination", "forfeit")
+        if tagged_forfeit(checked.header, game.seats) is None:
+            tags["Forfeit"] = str(checked.forfeits[0] + 1)
     # A Score on a game in progress would turn wrong with the next move that someone adds.
     if checked.scores and (checked.winners or "Score" in tags):
         tags["Score"] = spell_scores(checked.scores)

@@ -8,6 +8,7 @@ from kifu.core.game import AnyGame, Json
 
 WARNINGS = frozenset(
     {"early-result", "unfinished", "missing-result", "round-number", "misspelt-tag", "stray-text", "encoding"}
+    | {"stray-actions", "glyph-on-roll", "contradiction"}
 )
 
 
@@ -26,6 +27,7 @@ class Finding(NamedTuple):
     message: str
     width: int = 1
     scene: Scene | None = None
+    unread: str | None = None  # a word that is no action, for a hint once the game is known
 
     @property
     def severity(self) -> str:

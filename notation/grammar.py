@@ -70,6 +70,11 @@ def terminal(name: str) -> str:
     return f"(?:{parser().get_terminal(name).pattern.to_regexp()})"
 
 
+def expanded(pattern: str) -> re.Pattern[str]:
+    """A regular expression in which <NAME> stands for that terminal."""
+    return re.compile(re.sub("<([A-Z_]+)>", lambda name: terminal(name[1]), pattern), FLAGS)
+
+
 def is_action(text: str) -> bool:
     """Whether the whole text is one action, without a round number."""
     return is_one("ACTION", text) and "." not in text

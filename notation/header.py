@@ -6,20 +6,19 @@ from typing import Any, NamedTuple
 
 from kifu.core.abilities import Positions
 from kifu.core.game import AnyGame, Illegal
-from kifu.core.games.registry import DEFAULT_GAME, OPTION_NAMES, UnknownGame, find_game, make_game
+from kifu.core.games.registry import DEFAULT_GAME, UnknownGame, find_game, make_game
 from kifu.core.options import BadOption, whole_number
 from kifu.core.words import counted, quoted
+from kifu.notation.byes import Bye, bye_of
 from kifu.notation.findings import Finding
-from kifu.notation.folding import fold
+from kifu.notation.folding import plain
 from kifu.notation.positions import BadPosition, read_fen
 from kifu.notation.record import Record, Tag
-from kifu.notation.results import read_result, read_scores
+from kifu.notation.results import Claim, read_claim, read_scores, shares_in
+from kifu.notation.tags import OPTIONS, PLAYERS, proper_name
+from kifu.notation.tags import SEATS as SEATS
 
-SEATS = "Seats"
-_PLAYERS = tuple(f"Player{number}" for number in range(1, 10))
-_STANDARD = ("Game", "White", "Black", SEATS, "Result", "Score", "Termination", "FEN", "Event", "Site", "Date", "Round")
-_NAMES = {name.lower(): name for name in (*_STANDARD, *_PLAYERS)} | OPTION_NAMES | {"variant": "Game"}
-_OPTIONS = frozenset(OPTION_NAMES.values())
+_MAX_REMARKS = 20  # each costs another reading of the tags
 
 
 class Defaults(NamedTuple):
@@ -30,7 +29,11 @@ class Defaults(NamedTuple):
 
 
 def player_tags(kind: type[AnyGame] | AnyGame, seats: int) -> tuple[str, ...]:
-    return kind.sides or _PLAYERS[:seats]
+    return kind.sides or PLAYERS[:seats]
+
+
+def is_usual_start(fen: str) -> bool:
+    return plain(fen).lower() == "startpos"
 
 
 class Header:
@@ -38,15 +41,28 @@ class Header:
 
     def __init__(self, record: Record, defaults: Defaults) -> None:
         self._record = record
+        self._read(defaults, set())
+        # A tag with a colon may be meant as a mere remark, as in [Game: "3"], so it never spoils its record.
+        faults: list[Finding] = []
+        remarks: set[Tag] = set()
+        while len(remarks) < _MAX_REMARKS and (fault := self._fault_of_tag_with_colon(remarks)):
+            tag, finding = fault
+            remarks.add(tag)
+            faults.append(finding._replace(code="misspelt-tag", message=f"this tag has no effect: {finding.message}"))
+            self._read(defaults, remarks)
+        self.findings += faults
+
+    def _read(self, defaults: Defaults, remarks: set[Tag]) -> None:
         self.findings: list[Finding] = []
         self.tags: dict[str, Tag] = {}  # by canonical name, in order
         self.overridden: list[str] = []  # the defaults that this record's tags contradict
         self.kind: type[AnyGame] | None = None
         self.game: AnyGame | None = None
         self.start: Any = None
-        self.claimed_winners: tuple[int, ...] = ()
+        self.bye: Bye | None = None
+        self.claim = Claim()
         self.claimed_scores: tuple[float, ...] | None = None
-        self._collect()
+        self._collect(remarks)
         try:
             self.kind = kind = self._kind(defaults)
             game = self._game(kind, defaults)
@@ -54,7 +70,16 @@ class Header:
         except _Fatal:
             return
         self.game = game
+        if not self._record.main.moves:
+            self.bye = bye_of(self.players, self.termination)
         self._claims(game)
+
+    def _fault_of_tag_with_colon(self, remarks: set[Tag]) -> tuple[Tag, Finding] | None:
+        errors = {(each.line, each.column): each for each in self.findings if each.severity == "error"}
+        for tag in self._record.tags if errors else ():
+            if _has_colon(tag) and tag not in remarks and (error := errors.get(self._record.source.locate(tag.at))):
+                return tag, error
+        return None
 
     @property
     def values(self) -> dict[str, str]:
@@ -75,6 +100,15 @@ class Header:
         ]
         return [None if name in ("", "?") else name for name in names]
 
+    def read_claim(self, text: str, seats: int) -> Claim:
+        """A result as it may stand in this record. Raises ValueError."""
+        if self.bye and sorted(shares_in(text)) == ["0", "1/2"]:
+            return Claim((0, 1))
+        claim = read_claim(text, seats)
+        if claim.all_forfeit and self._record.main.moves:
+            raise ValueError(f"{quoted(text)} is a double forfeit, which only a record without actions can have")
+        return claim
+
     def report(self, code: str, name: str, message: str) -> None:
         """At that tag, or at the record's start if the value came from elsewhere."""
         tag = self.tags.get(name) or Tag(name, "", self._record.at)
@@ -84,16 +118,32 @@ class Header:
         self.report(code, name, message)
         return _Fatal()
 
-    def _collect(self) -> None:
+    def _collect(self, remarks: set[Tag]) -> None:
         unknown: dict[str, str] = {}
         for tag in self._record.tags:
-            key = tag.name.lower()
-            name = _NAMES.get(key) or unknown.setdefault(key, tag.name)
-            if self.tags.setdefault(name, tag) is not tag:
-                self._repeated(self.tags[name], tag)
-        for name in unknown.values():
-            if option := _one_edit_from_option(name):
-                self.report("misspelt-tag", name, f"the tag {name} has no effect; did you mean {option}?")
+            known = None if tag in remarks else proper_name(tag.name)
+            name = known or unknown.setdefault(tag.name.lower(), tag.name)
+            first = self.tags.setdefault(name, tag)
+            if first is tag:
+                continue
+            if known and _doubt(first) != _doubt(tag):
+                self._settle(name, *sorted((first, tag), key=_doubt))
+            else:
+                self._repeated(first, tag)
+        if "FEN" in self.tags and is_usual_start(self.tags["FEN"].value):
+            del self.tags["FEN"]
+
+    def _settle(self, name: str, plainer: Tag, other: Tag) -> None:
+        """One tag under two names, such as Game and Variant. If they differ, the plainer counts and both are kept."""
+        if self.tags[name] is other:
+            del self.tags[name]
+        if other.value != plainer.value and not (name == "Game" and _same_game(other.value, plainer.value)):
+            self.tags.setdefault(other.name, other)
+            message = (
+                f"{other.name} says {quoted(other.value)}, but {plainer.name} counts, with {quoted(plainer.value)}"
+            )
+            self.findings.append(self._record.source.finding("contradiction", other.at, message, other.width))
+        self.tags[name] = plainer
 
     def _repeated(self, first: Tag, second: Tag) -> None:
         if first.value != second.value:
@@ -118,9 +168,12 @@ class Header:
         written = {}
         for name, tag in self.tags.items():
             if name in own:
-                written[name] = fold(tag.value)
-            elif name in _OPTIONS:
+                written[name] = plain(tag.value)
+            elif name in OPTIONS:
                 self.report("misspelt-tag", name, f"{name} is not an option of {kind.name}, and is ignored")
+            elif option := _one_edit_from_option(name):
+                hint = f"; did you mean {option}?" if option in (*own, SEATS) else f" in {kind.name}"
+                self.report("misspelt-tag", name, f"the tag {name} has no effect{hint}")
         given = {name: value for name, value in defaults.options.items() if name in own}
         try:
             game = make_game(kind, given | written, self._seats(kind, defaults))
@@ -132,13 +185,13 @@ class Header:
         return game
 
     def _seats(self, kind: type[AnyGame], defaults: Defaults) -> int:
-        numbered = [name for name in _PLAYERS if name in self.tags]
+        numbered = [name for name in PLAYERS if name in self.tags]
         highest = int(numbered[-1][-1]) if numbered else 0
         default = int(defaults.options.get(SEATS, 0))
         seats = min(max(highest, default, kind.seat_counts[0]), kind.seat_counts[-1])
         if SEATS in self.tags:
             try:
-                seats = whole_number(fold(self.tags[SEATS].value).strip(), kind.seat_counts)
+                seats = whole_number(plain(self.tags[SEATS].value), kind.seat_counts)
             except ValueError as error:
                 raise self._fatal("bad-tag", SEATS, f"{SEATS}: {error}") from None
         if highest > seats:
@@ -147,7 +200,7 @@ class Header:
         if default not in (0, seats):
             self.overridden.append(SEATS)
         if numbered and kind.sides:
-            self._rename(dict(zip(_PLAYERS, kind.sides, strict=False)))
+            self._rename(dict(zip(PLAYERS, kind.sides, strict=False)))
         return seats
 
     def _rename(self, new_names: Mapping[str, str]) -> None:
@@ -170,7 +223,7 @@ class Header:
     def _claims(self, game: AnyGame) -> None:
         try:
             if result := self.tags.get("Result"):
-                self.claimed_winners = read_result(result.value, game.seats)
+                self.claim = self.read_claim(result.value, game.seats)
         except ValueError as error:
             self.report("bad-tag", "Result", str(error))
         try:
@@ -184,9 +237,27 @@ class _Fatal(Exception):
     pass
 
 
+def _has_colon(tag: Tag) -> bool:
+    return tag.name.endswith((":", "="))
+
+
+def _doubt(tag: Tag) -> tuple[bool, bool]:
+    """How far its name is from the proper one, letter case apart."""
+    return _has_colon(tag), tag.name.lower().rstrip(":=") != (proper_name(tag.name) or "").lower()
+
+
+def _same_game(first: str, second: str) -> bool:
+    try:
+        return find_game(first) is find_game(second)
+    except UnknownGame:
+        return False
+
+
 @lru_cache(maxsize=256)
 def _one_edit_from_option(name: str) -> str | None:
-    return next((option for option in (*OPTION_NAMES.values(), SEATS) if _one_edit(name.lower(), option.lower())), None)
+    if proper_name(name):
+        return None
+    return next((option for option in (*OPTIONS, SEATS) if _one_edit(name.lower().rstrip(":="), option.lower())), None)
 
 
 def _one_edit(first: str, second: str) -> bool:

@@ -123,7 +123,7 @@ class _Reader:
             if self.actions > limits.MAX_ACTIONS:
                 raise _Unreadable(limits.TOO_MANY_ACTIONS, at, "too-large")
             if not is_action(word):
-                raise _Unreadable(f'{quoted(written)} is not an action; "moves" holds one a string, such as "N@f3"', at)
+                raise _Unreadable(f'{quoted(written)} is not an action; "moves" holds one a string', at)
             line.moves.append(Move(word, at))
         for note in self._items(holder, "notes", _Object):
             self._note(note, line, depth)

@@ -1,21 +1,26 @@
 """One record's text to a written record, through the grammar."""
 
 import re
+from collections.abc import Iterator
 from typing import Any, cast
 
 from lark import Tree, UnexpectedToken
 
+from kifu.core.game import AnyGame
 from kifu.core.words import quoted
 from kifu.notation import limits
 from kifu.notation.boundaries import Aside, Extent
-from kifu.notation.findings import Source
-from kifu.notation.folding import fold, with_lf
+from kifu.notation.findings import Finding, Source
+from kifu.notation.folding import fold, plain, with_lf
 from kifu.notation.grammar import Lexeme, lexemes, parser
-from kifu.notation.record import GLYPHS, Line, Move, Record, Tag, Word
+from kifu.notation.prose import find_actions, is_fence
+from kifu.notation.record import GLYPHS, OTHER_GLYPHS, Line, Move, Record, Tag, Word
 from kifu.notation.splitting import Piece
-from kifu.notation.syntax_errors import explain, open_variations, undecodable
+from kifu.notation.syntax_errors import explain, open_variations, undecodable, with_hint
+from kifu.notation.tags import proper_name
 
 _OPENING_QUOTE = re.compile('["“”„＂]')
+_GLYPH_NUMBERS = GLYPHS | OTHER_GLYPHS
 
 
 def parse_piece(piece: Piece) -> Record:
@@ -57,14 +62,30 @@ def _aside(record: Record, aside: Aside) -> list[str]:
     if not aside.is_prose:
         return [_comment_text(text)]
     lines = [stripped for line in with_lf(text).split("\n") if (stripped := line.replace("\ufeff", "").strip())]
-    first = lines[0] if lines else text
-    message = f"{quoted(first)} is not part of any record; put it in braces to make it a comment"
-    record.findings.append(record.source.finding("stray-text", aside.start, message, len(first)))
+    lines = [line for line in lines if not is_fence(plain(line))]
+    if lines:
+        message = f"{quoted(lines[0])} is not part of any record; put it in braces to make it a comment"
+        at = aside.start + max(0, text.find(lines[0]))
+        record.findings.append(record.source.finding("stray-text", at, message, len(lines[0])))
+        record.findings += _lost_in_prose(record.source, aside)
     return lines
 
 
+def _lost_in_prose(source: Source, aside: Aside) -> Iterator[Finding]:
+    """What its author may have meant to count."""
+    prose = source.folded[aside.start : aside.end]
+    if actions := find_actions(prose):
+        message = "these look like actions, but are read as prose; a game starts its own line, or follows its tags"
+        yield source.finding("stray-actions", aside.start + actions.start(), message, len(actions[0]))
+    for tag in re.finditer(r"(?m)^[ \t]*+(\[(\w++)[ \t:=][^\[\]\n]++\])", prose):
+        if name := proper_name(tag[2]):
+            message = f'{quoted(tag[1])} has no effect; a tag is written [{name} "value"]'
+            yield source.finding("misspelt-tag", aside.start + tag.start(1), message, len(tag[1]))
+            return
+
+
 def _comment_text(written: str) -> str:
-    return with_lf(written[1:] if written[0] in ";；" else written[1:-1]).strip()
+    return with_lf(written[1:] if written[0] in ";；%％" else written[1:-1]).strip()
 
 
 def _within_limits(record: Record, text: str) -> bool:
@@ -95,7 +116,7 @@ class _Builder:
                 self._add_moves(record.main, child)
             elif child.type == "TAG":
                 record.tags.append(self._tag(child))
-            elif child.type == "RESULT":
+            elif child.type in ("RESULT", "GLYPH_OR_RESULT"):
                 record.closing = Word(child.text, child.at)
             else:
                 (record.closing_comments if record.closing else record.main.comments).append(self._comment(child))
@@ -105,10 +126,16 @@ class _Builder:
         name, usual, value = text[1:-2].partition(' "')
         if usual and text[-2] == '"' and name.isalnum() and "\\" not in value and self.original.startswith(text, at):
             return Tag(name, value, at, len(text))
-        quote = cast(re.Match[str], _OPENING_QUOTE.search(text)).start()
-        name = text[1:quote].strip(" \t")
+        opening = _OPENING_QUOTE.search(text)
+        if not opening:
+            name = re.split("[:=]", text, maxsplit=1)[0]
+            value = self.original[at + len(name) + 1 : at + len(text) - 1]
+            return Tag(name[1:].strip() + ":", value.strip(), at, len(text))
+        quote = opening.start()
+        name, *colon = re.split("[ \t]+", text[1:quote].strip(" \t"))
         if not name.isascii():
             name = self.original[at + text.index(name) :][: len(name)]
+        name += "".join(colon)
         value = self.original[at + quote + 1 : at + len(text[:-1].rstrip(" \t")) - 1]
         if "\\" in value:
             value = re.sub(r'\\(["\\])', r"\1", value)
@@ -134,8 +161,8 @@ class _Builder:
                 moves.append(Move(word, at, marks or ()))
                 if marks:
                     marks = []
-            elif kind == "GLYPH":
-                moves[-1].glyphs = _plus(moves[-1].glyphs, GLYPHS.get(child.text) or int(child.text[1:]))
+            elif kind in ("GLYPH", "GLYPH_OR_RESULT"):
+                moves[-1].glyphs = _plus(moves[-1].glyphs, _GLYPH_NUMBERS.get(child.text) or int(child.text[1:]))
             elif kind != "COMMENT":
                 marks.append(Word(child.text, child.at))
             elif moves:
@@ -161,10 +188,11 @@ def _plus(items: Any, item: object) -> Any:
     return items
 
 
-def parse_actions(text: str) -> Record:
+def parse_actions(text: str, game: AnyGame | None = None) -> Record:
     """Actions typed on a command line or at a prompt, where nothing is prose and no tag belongs."""
     source = Source(text, fold(text))
     record = parse_piece(Piece(source, 0, Extent([], 0, len(text))))
     if record.tags:
         record.findings.insert(0, source.finding("syntax", record.tags[0].at, "only actions belong here, not tags"))
+    record.findings = [with_hint(finding, game) for finding in record.findings]
     return record

@@ -9,8 +9,10 @@ from kifu.core.abilities import Auctions, ImpliedSkips
 from kifu.core.actions import SKIP, Action, Sale
 from kifu.core.game import AnyGame, Cause, Illegal, Turn, seat_name
 from kifu.notation.findings import Finding, Scene, Source
-from kifu.notation.record import Line, Move, Word
+from kifu.notation.folding import fold
+from kifu.notation.record import GLYPHS, Line, Move, Word
 from kifu.notation.spelling import read_action
+from kifu.notation.syntax_errors import with_hint
 
 # Past this many, further variations of an already invalid record are left unjudged.
 _MAX_FINDINGS = 100
@@ -66,7 +68,7 @@ class Walker:
         self.source = source
         self.findings: list[Finding] = []
         self._skips = game if isinstance(game, ImpliedSkips) else None
-        self._check_marks = True
+        self._check_marks = self._check_rolls = True  # each is warned of once
 
     def play(self, line: Line, state: Any, parent: tuple[Played, int] | None = None) -> Played:
         """Stops at the line's first illegal action."""
@@ -91,6 +93,8 @@ class Walker:
             except Illegal as refusal:
                 self._refuse(played, move, action, refusal)
                 return played
+            if move.glyphs and self.game.turn(states[-2]).dice:
+                self._check_glyphs_of_roll(move)
             if move.variations and len(self.findings) < _MAX_FINDINGS:
                 start = played.states[branch]
                 played.variations[move] = [self.play(other, start, (played, branch)) for other in move.variations]
@@ -100,11 +104,14 @@ class Walker:
 
     def _check(self, marks: Sequence[Word], state: Any) -> None:
         turn = self.game.turn(state)
-        if turn.seat is None or not self._check_marks:
+        if turn.seat is None:
             return
         expected = round_number(turn)
         for mark in marks:
-            if turn.opens if mark.text == "|" else mark.text == expected or _plain_number(mark.text) == expected:
+            if mark.text.isdigit() and not turn.opens:
+                self._refuse_number(mark)
+                return
+            if not self._check_marks or _in_step(mark.text, turn):
                 continue
             who = seat_name(self.game, turn.mover)
             if turn.opens:
@@ -112,19 +119,53 @@ class Walker:
             else:
                 fault = f"the turn of {who} in round {turn.round} is not over"
             message = f'"{mark.text}" is out of step: {fault}; is an action missing, or one too many?'
+            if mark.text.isdigit() and turn.dice:
+                message += f" A roll is written {mark.text}:"
             message = with_names(message, self.players)
             self.findings.append(self.source.finding("round-number", mark.at, message, len(mark.text)))
             self._check_marks = False
-            return
+
+    def _refuse_number(self, number: Word) -> None:
+        """Inside a turn it may be a bid without its word, and passing over that would change the game."""
+        if len(self.findings) < _MAX_FINDINGS:
+            message = f'"{number.text}" is not an action, and no round begins here'
+            finding = self.source.finding("syntax", number.at, message, len(number.text))
+            self.findings.append(with_hint(finding._replace(unread=""), self.game))
+
+    def _check_glyphs_of_roll(self, roll: Move) -> None:
+        if self._check_rolls and any(glyph in GLYPHS.values() for glyph in roll.glyphs):
+            message = "a roll is neither good nor bad; does this glyph stand for an action that could not be read?"
+            self.findings.append(self.source.finding("glyph-on-roll", roll.at, message, len(roll.word)))
+            self._check_rolls = False
 
     def _refuse(self, played: Played, move: Move, action: Action, refusal: Illegal) -> None:
         played.complete = False
-        message = with_names(refusal.reason, self.players)
+        message = with_names(self._as_written(refusal.reason, move, action), self.players)
         if refusal.cause and (origin := _origin(played, refusal.cause)):
             event = with_names(refusal.cause.event, self.players, keep_seat=False)
             message += f" ({event} on line {self.source.locate(origin.at)[0]})"
-        scene = Scene(self.game, played.states[-1], action)
+        # Shorthand may fail halfway, but what is offered in its place must fit where it was written.
+        before = played.moves.index(move) if played.moves[-1:] == [move] else -1
+        scene = Scene(self.game, played.states[before], action)
         self.findings.append(self.source.finding(refusal.code, move.at, message, len(move.word), scene))
+
+    def _as_written(self, reason: str, move: Move, action: Action) -> str:
+        """The rules open a refusal with the action in their own spelling, which its author may never have used."""
+        written = self.source.text[move.at : move.at + len(move.word)]
+        if fold(written) != move.word:
+            written = move.word  # the record was built, or came from JSON with escapes
+        for opening in (f'"{action}" ', f"{action} "):
+            if reason.startswith(opening):
+                return opening.replace(str(action), written) + reason.removeprefix(opening)
+        return reason
+
+
+def _in_step(mark: str, turn: Turn) -> bool:
+    if mark == "|":
+        return turn.opens
+    if mark.isdigit():
+        return int(mark) == turn.round
+    return _plain_number(mark) == round_number(turn)
 
 
 def _plain_number(text: str) -> str:

@@ -7,6 +7,10 @@ from kifu.notation.findings import Finding, Source
 from kifu.notation.limits import TOO_LONG
 
 GLYPHS = {"!": 1, "?": 2, "!!": 3, "??": 4, "!?": 5, "?!": 6}
+# Read as PGN numbers them, and written back as GLYPHS or as `$N`.
+OTHER_GLYPHS = {"‼": 3, "⁇": 4, "⁉": 5, "⁈": 6, "□": 7, "=": 10, "∞": 13}
+OTHER_GLYPHS |= {"⩲": 14, "+=": 14, "+/=": 14, "⩱": 15, "=+": 15, "=/+": 15}
+OTHER_GLYPHS |= {"±": 16, "+/-": 16, "∓": 17, "-/+": 17, "+-": 18, "-+": 19}
 
 
 class Tag(NamedTuple):

@@ -5,11 +5,13 @@ from typing import Any
 from kifu.core.abilities import ImpliedSkips
 from kifu.core.actions import SKIP
 from kifu.core.game import AnyGame, Outcome
+from kifu.notation.contradictions import contradictions
 from kifu.notation.findings import Finding
 from kifu.notation.header import Defaults, Header
 from kifu.notation.playing import Played, Walker, with_names
 from kifu.notation.record import Record
-from kifu.notation.results import read_result, spell_result, spell_scores
+from kifu.notation.results import Claim, spell_scores
+from kifu.notation.syntax_errors import with_hint
 
 NO_DEFAULTS = Defaults()
 
@@ -24,12 +26,13 @@ class Checked:
         self.played = Played(record.main, header.start)
         self.outcome: Outcome | None = None
         self.winners: tuple[int, ...] = ()  # the ones that count; none while unfinished
+        self.forfeits: tuple[int, ...] = ()  # the seats that the result itself blames, as +/- and 0-0 do
         self.scores: tuple[float, ...] | None = None
         self.reported = False
         self.findings: list[Finding] = []
         if game is not None:
             self._judge(game)
-        self.findings += record.findings + header.findings
+        self.findings += [with_hint(finding, game) for finding in record.findings] + header.findings
         self.findings.sort(key=lambda finding: (finding.line, finding.column))
 
     @property
@@ -45,10 +48,17 @@ class Checked:
         return self.outcome is not None
 
     @property
+    def decided(self) -> bool:
+        """Whether it has a result. After a double forfeit it has, though nobody won."""
+        return bool(self.winners or self.forfeits)
+
+    @property
     def early_end(self) -> str | None:
         """Why the game stopped before the rules ended it, if it did."""
         if self.finished:
             return None
+        if not self.header.termination and (self.header.bye or self.forfeits):
+            return "bye" if self.header.bye else "forfeit"
         return self.header.termination or ("reported" if self.reported else "resignation" if self.winners else None)
 
     @property
@@ -57,7 +67,7 @@ class Checked:
 
     @property
     def result(self) -> str:
-        return spell_result(self.winners, self.game.seats if self.game else 0)
+        return Claim(self.winners, self.forfeits).spelt(self.game.seats if self.game else 0)
 
     @property
     def line(self) -> int:
@@ -69,7 +79,7 @@ class Checked:
         self.played = walker.play(record.main, self.header.start)
         self.findings = walker.findings
         claim = self._claim(game) if self.played.complete and record.readable else None
-        if claim and isinstance(game, ImpliedSkips) and game.implies_skip(self.state, None):
+        if claim and claim.winners and isinstance(game, ImpliedSkips) and game.implies_skip(self.state, None):
             after = game.play(self.state, SKIP)
             if game.outcome(after):
                 self.played.add(SKIP, None, after)
@@ -82,29 +92,35 @@ class Checked:
             else:
                 self._judge_unfinished(claim)
             self._judge_scores(game)
+            for name, message in contradictions(self, game):
+                self.header.report("contradiction", name, message)
 
-    def _claim(self, game: AnyGame) -> tuple[int, ...] | None:
-        """The winners that the record claims, or None if its claims are themselves at fault."""
-        tagged, closing = self.header.claimed_winners, self.record.closing
+    def _claim(self, game: AnyGame) -> Claim | None:
+        """What the record claims, or None if its claims are themselves at fault."""
+        tagged, closing = self.header.claim, self.record.closing
         try:
-            closed = read_result(closing.text, game.seats) if closing else ()
+            closed = self.header.read_claim(closing.text, game.seats) if closing else Claim()
         except ValueError as error:
             self._at_end("wrong-result", str(error))
             return None
-        if tagged and closed and tagged != closed:
-            both = f"{spell_result(closed, game.seats)}, but its Result tag says {spell_result(tagged, game.seats)}"
+        if tagged.decides and closed.decides and tagged.winners != closed.winners:
+            both = f"{closed.spelt(game.seats)}, but its Result tag says {tagged.spelt(game.seats)}"
             self._at_end("wrong-result", f"the record closes with {both}")
             return None
-        return tagged or closed
+        claim = Claim(tagged.winners or closed.winners, tagged.forfeits or closed.forfeits)
+        bye = self.header.bye
+        if bye and bye.points and bye.seat is not None and not claim.decides:
+            return Claim((bye.seat,) if bye.points == 1 else (0, 1))
+        return claim
 
-    def _judge_finished(self, outcome: Outcome, claim: tuple[int, ...], game: AnyGame) -> None:
-        if claim == outcome.winners:
+    def _judge_finished(self, outcome: Outcome, claim: Claim, game: AnyGame) -> None:
+        if claim.winners == outcome.winners:
             return
         score = f" (score {spell_scores(self.scores)})" if self.scores else ""
         truth = f"{self.result}: {with_names(outcome.reason, self.header.players)}{score}"
-        if claim:
-            message = f"the record says {spell_result(claim, game.seats)}, but the moves give {truth}"
-            if self.header.claimed_winners:
+        if claim.decides:
+            message = f"the record says {claim.spelt(game.seats)}, but the moves give {truth}"
+            if self.header.claim.decides:
                 self.header.report("wrong-result", "Result", message)
             else:
                 self._at_end("wrong-result", message)
@@ -113,22 +129,23 @@ class Checked:
         elif "Result" in self.header.tags and self.header.tags["Result"].value.strip() == "*":
             self.header.report("missing-result", "Result", f"the record says *, but the game is over, {truth}")
 
-    def _judge_unfinished(self, claim: tuple[int, ...]) -> None:
+    def _judge_unfinished(self, claim: Claim) -> None:
         record = self.record
         closed = record.closing is not None or record.is_json  # a cut line of JSON does not parse
-        if not claim:
+        if not claim.decides:
             if not closed:
                 self._at_end(
                     "unfinished", "the game is not over and the record just stops; close it with * if that is meant"
                 )
             return
-        if not closed and not self.header.termination:
+        explained = self.header.termination or self.header.bye or claim.forfeits
+        if not closed and not explained:
             message = "the Result tag claims a result, but the actions stop before the end of the game"
             self._at_end("truncated", f"{message}; if nothing is missing, close the record with that result")
             return
-        self.winners = claim
+        self.winners, self.forfeits = claim
         self.reported = not record.main.moves
-        if not self.reported and not self.header.termination:
+        if not self.reported and not explained:
             message = f"the game is not over, so {self.result} counts as a resignation; a Termination tag can say why"
             self._at_end("early-result", message)
 

@@ -3,13 +3,33 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
+from kifu.core.options import with_decimal_point
 from kifu.core.words import counted, quoted
-from kifu.notation.folding import fold
+from kifu.notation.folding import plain
 
 UNFINISHED = "*"
-_FRACTIONS = str.maketrans({"½": "1/2", "⅓": "1/3", "¼": "1/4", "⅕": "1/5", "⅙": "1/6"})
-_NUMBER = r"-?[0-9]{1,9}(?:\.[0-9]{1,9})?"
+_SHARES = str.maketrans({"½": "1/2", "=": "1/2", "⅓": "1/3", "¼": "1/4", "⅕": "1/5", "⅙": "1/6", ":": "-"})
+_NUMBER = r"-?(?:[0-9]{1,9}(?:\.[0-9]{1,9})?|\.5)"
+
+
+class Claim(NamedTuple):
+    """What a written result says. With neither winners nor forfeits it is `*`."""
+
+    winners: tuple[int, ...] = ()
+    forfeits: tuple[int, ...] = ()
+
+    @property
+    def decides(self) -> bool:
+        return bool(self.winners or self.forfeits)
+
+    @property
+    def all_forfeit(self) -> bool:
+        return bool(self.forfeits) and not self.winners
+
+    def spelt(self, seats: int) -> str:
+        return "-".join(["0"] * seats) if self.all_forfeit else spell_result(self.winners, seats)
 
 
 def spell_result(winners: Sequence[int], seats: int) -> str:
@@ -20,15 +40,42 @@ def spell_result(winners: Sequence[int], seats: int) -> str:
 
 
 @lru_cache(maxsize=256)
-def read_result(text: str, seats: int) -> tuple[int, ...]:
-    """The winners; none for `*`. Raises ValueError."""
-    plain = "".join(fold(text).translate(_FRACTIONS).split())
-    winners = tuple(seat for seat, share in enumerate(plain.split("-")) if share != "0" and plain != UNFINISHED)
-    if plain != spell_result(winners, seats):
+def read_claim(text: str, seats: int) -> Claim:
+    """Raises ValueError."""
+    signs = re.fullmatch(r"(?!\+.?\+|-+$)([-+])[-:/]?([-+])", "".join(plain(text).split()))
+    if signs and seats == 2:
+        return Claim(_seats_with("+", signs.groups()), _seats_with("-", signs.groups()))
+    shares = shares_in(text)
+    if shares == [UNFINISHED]:
+        return Claim()
+    if shares == ["0"] * seats:
+        return Claim(forfeits=tuple(range(seats)))
+    if shares == ["1/2"] and seats == 2:
+        return Claim((0, 1))
+    winners = tuple(seat for seat, share in enumerate(shares) if share != "0")
+    if "-".join(shares) != spell_result(winners, seats):
         examples = f"{spell_result([0], seats)}, {spell_result([0, 1], seats)} or *"
         rule = "it gives each seat a share of the win, and the winners' shares are equal and sum to 1"
         raise ValueError(f"{quoted(text)} is not a result for {counted(seats, 'seat')}: {rule}, as in {examples}")
-    return winners
+    return Claim(winners)
+
+
+def read_result(text: str, seats: int) -> tuple[int, ...]:
+    """The winners; none for `*`. Raises ValueError, also for a double forfeit, which these cannot tell from `*`."""
+    claim = read_claim(text, seats)
+    if claim.all_forfeit:
+        raise ValueError(f"{quoted(text)} is a double forfeit, which has no winner")
+    return claim.winners
+
+
+def shares_in(text: str) -> list[str]:
+    """The parts of a written result, with every half as 1/2."""
+    parts = "".join(plain(text).translate(_SHARES).split()).split("-")
+    return ["1/2" if re.fullmatch("0?[.,]50?", part) else part for part in parts]
+
+
+def _seats_with(sign: str, signs: Sequence[str]) -> tuple[int, ...]:
+    return tuple(seat for seat, own in enumerate(signs) if own == sign)
 
 
 def spell_scores(scores: Sequence[float]) -> str:
@@ -37,8 +84,8 @@ def spell_scores(scores: Sequence[float]) -> str:
 
 def read_scores(text: str, seats: int) -> tuple[float, ...]:
     """Raises ValueError."""
-    plain = "".join(fold(text).split()).replace("½", ".5")
-    if found := re.fullmatch("-".join([f"({_NUMBER})"] * seats), plain):
+    numbers = with_decimal_point("".join(plain(text).split()))
+    if found := re.fullmatch("[-:]".join([f"({_NUMBER})"] * seats), numbers):
         return tuple([plain_number(float(score)) for score in found.groups()])
     example = "41-38" if seats == 2 else "-".join("312021"[:seats])
     raise ValueError(

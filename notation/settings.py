@@ -4,15 +4,16 @@ from kifu.core.game import AnyGame
 from kifu.core.games.registry import DEFAULT_GAME, GAMES, OPTION_NAMES, make_game
 from kifu.core.options import BadOption, whole_number
 from kifu.core.words import listed, quoted, suggestion
-from kifu.notation.folding import fold
-from kifu.notation.header import SEATS, Defaults
+from kifu.notation.folding import plain
+from kifu.notation.header import Defaults
+from kifu.notation.tags import SEATS
 
 SETTING_NAMES = OPTION_NAMES | {SEATS.lower(): SEATS}
 
 
 def read_setting(text: str) -> tuple[str, str]:
     """The option's proper name, and its value. Raises ValueError unless some game takes them."""
-    written, equals, value = (part.strip() for part in fold(text).partition("="))
+    written, equals, value = (part.strip() for part in plain(text).partition("="))
     name = SETTING_NAMES.get(written.lower())
     if not name:
         raise ValueError(f"there is no option {quoted(written)}; {suggestion(written, SETTING_NAMES.values())}")

@@ -4,9 +4,8 @@ import unicodedata
 
 from kifu.core.games.registry import Rules
 from kifu.core.league.results import Result
+from kifu.notation.forfeits import ends_in_forfeit, tagged_forfeit
 from kifu.notation.referee import Checked
-
-_FORFEITS = ("time forfeit", "rules infraction", "engine failure")
 
 
 def tag(checked: Checked, name: str) -> str:
@@ -16,16 +15,20 @@ def tag(checked: Checked, name: str) -> str:
 
 def result_of(checked: Checked) -> Result:
     assert checked.game is not None
-    run, (rotation, dot, _), blamed = tag(checked, "Run"), tag(checked, "Round").partition("."), tag(checked, "Forfeit")
-    termination, seats = checked.header.termination, range(checked.game.seats)
-    forfeit = next((seat for seat in seats if blamed == str(seat + 1)), None)
-    if forfeit is None and checked.winners and (termination or "").lower() in _FORFEITS:
-        forfeit = next((seat for seat in seats if seat not in checked.winners), None)
+    header, rules = checked.header, Rules.of(checked.game)
     # One name may be saved with its accents composed or apart.
-    players = tuple(name and unicodedata.normalize("NFC", name) for name in checked.header.players)
-    return Result(
-        Rules.of(checked.game), players, checked.winners, (run, rotation) if run and dot else None, termination, forfeit
-    )
+    players = tuple(name and unicodedata.normalize("NFC", name) for name in header.players)
+    if header.bye:
+        alone = tuple(name if seat == header.bye.seat else None for seat, name in enumerate(players))
+        return Result(rules, alone, checked.winners, termination="bye")
+    run, (number, dot, _) = tag(checked, "Run"), tag(checked, "Round").partition(".")
+    rotation = (run, number) if run and dot else None
+    if checked.forfeits and not checked.winners:
+        return Result(rules, players, (), rotation, header.termination, all_forfeit=True)
+    forfeit = tagged_forfeit(header, rules.seats)
+    if forfeit is None and checked.winners and (checked.forfeits or ends_in_forfeit(header)):
+        forfeit = next((seat for seat in range(rules.seats) if seat not in checked.winners), None)
+    return Result(rules, players, checked.winners, rotation, header.termination, forfeit)
 
 
 def margin_of(checked: Checked) -> float | None:
@@ -36,4 +39,4 @@ def margin_of(checked: Checked) -> float | None:
 
 def awaits_result(checked: Checked) -> bool:
     """A scoresheet that is blank or half filled in, as against a game that was stopped without a result."""
-    return not checked.winners and not checked.header.termination
+    return not checked.decided and not checked.header.termination

@@ -2,7 +2,9 @@
 
 import re
 
-from kifu.core.words import quoted
+from kifu.core.game import AnyGame
+from kifu.core.hints import SpellingHints
+from kifu.core.words import listed, quoted
 from kifu.notation.findings import Finding, Source
 from kifu.notation.grammar import UNKNOWN, lexemes
 
@@ -10,18 +12,13 @@ _MISPLACED = {
     "CLOSE": 'this ")" closes no variation',
     "OPEN": "a variation follows the action that it replaces, and there is none before this one",
     "GLYPH": "a glyph follows the action that it judges, and there is none before this one",
+    "GLYPH_OR_RESULT": "a glyph follows the action that it judges, and there is none before this one",
     "TAG": "a tag cannot stand among the actions",
 }
 _HINTS = (
-    (r"(bid|use|keep|reserve)\b", "write a whole number after it, as in {0}=3"),
-    (r"(auction)\b", "write a card after it, as in auction=Turbo"),
-    (r"(sold)\b", "write the buyer's seat and the price, as in sold=2:5"),
-    (r"([0-9]+)$", "a roll is written {0}: and a round number {0}."),
-    (r"([kqrbnp]\S*[x+#]|o-o|0-0)", "nothing moves, captures or checks here; a placement is written N@f3"),
-    (r"([a-z])@[a-z][0-9]+$", "the pieces are K, Q, R, B, N and P"),
-    (r"(\})", "no comment is open here"),
+    (r"\}", "no comment is open here"),
+    (r"%", "a % makes a comment only at the very start of a line"),
 )
-_EXAMPLES = "actions look like N@f3, @a3, 4:, a2-b2 or bid=3, and a remark goes in {braces}"
 
 
 def open_variations(text: str) -> list[int]:
@@ -53,7 +50,7 @@ def explain(source: Source, text: str, at: int) -> Finding:
     if bad_bytes := undecodable(source, at, at + len(written)):
         return bad_bytes[0]
     shown = quoted(source.text[at : at + len(written)])
-    return source.finding("syntax", at, f"{shown} is not an action; {_hint(written)}", len(written))
+    return source.finding("syntax", at, f"{shown} is not an action", len(written))._replace(unread=written)
 
 
 def undecodable(source: Source, start: int, end: int) -> list[Finding]:
@@ -64,8 +61,17 @@ def undecodable(source: Source, start: int, end: int) -> list[Finding]:
     return [source.finding("syntax", found.start(), message)]
 
 
-def _hint(written: str) -> str:
-    for pattern, hint in _HINTS:
-        if found := re.match(pattern, written.lower()):
-            return hint.format(found[1])
-    return _EXAMPLES
+def with_hint(finding: Finding, game: AnyGame | None) -> Finding:
+    """Adds how this game's actions are written, to a finding about a word that is none."""
+    if finding.unread is None:
+        return finding
+    return finding._replace(message=f"{finding.message}; {_hint(finding.unread.lower(), game)}", unread=None)
+
+
+def _hint(written: str, game: AnyGame | None) -> str:
+    remark = "a remark goes in {braces}"
+    own = game if isinstance(game, SpellingHints) else None
+    for pattern, hint in (*_HINTS, *(own.slips() if own else ())):
+        if found := re.match(pattern, written):
+            return hint.format(found[0])
+    return f"actions look like {listed(own.examples(), 'or')}, and {remark}" if own else remark

@@ -80,7 +80,7 @@ def test_findings(text, expected):
         ("K@e1 ) *", 6, "closes no variation"),
         ("1. ! K@e1 *", 4, "a glyph follows"),
         ("K@e1 Nxf3 *", 6, "nothing moves"),
-        ("K@e1 bid *", 6, "bid=3"),
+        (RACE + "bid *", len(RACE) + 1, "bid=3"),
         ("K@e1 Z@a1 *", 6, "the pieces are"),
         ('[White "A] K@e1 *', 1, "not complete"),
     ],

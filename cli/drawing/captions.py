@@ -60,6 +60,8 @@ def verdict(
 
 def ending(game: AnyGame, checked: Checked) -> str:
     players = checked.header.players
+    if checked.decided and not checked.winners:
+        return f"Nobody scores ({safe(checked.early_end or '')}): {checked.result}"
     why = with_names(checked.outcome.reason, players, keep_seat=False) if checked.outcome else checked.early_end
     return verdict(game, players, checked.winners, checked.scores, why)
 
