@@ -6,7 +6,8 @@ import pytest
 
 import kifu
 from kifu.core.games.race.powers import POWERS
-from kifu.notation.reading import parse, split_text
+from kifu.notation.parsing import parse_piece
+from kifu.notation.splitting import split_records
 from kifu.notation.tags import TAG_NAMES
 from kifu.notation.words import bare_answer, play_words
 from tests.helpers import ROOT, codes, rows, rules, verdict
@@ -109,7 +110,7 @@ def test_fences_are_passed_over(fence, layout):
 def test_records_are_the_same_however_the_text_arrives():
     text = f'Title\nKe1\nKd8\n*\n[Round "1"]\n```\n{OPENING}\n```\n[Komi: 2]\n[Game: Territorial]\n% x\n+/-\nEnd\n'
     whole, by_line = (
-        [(record.tags, [move.word for move in record.main.moves]) for record in map(parse, split_text(texts))]
+        [(record.tags, [move.word for move in record.main.moves]) for record in map(parse_piece, split_records(texts))]
         for texts in ([text], text.splitlines(keepends=True))
     )
     assert len(whole) == 3
