@@ -12,7 +12,7 @@ import click
 from kifu.cli.guarded import GuardedFile
 from kifu.cli.inputs import Inputs
 from kifu.cli.status import Trouble
-from kifu.cli.storage import Storage
+from kifu.cli.storage import Storage, require_all_read
 from kifu.notation.canonical import canonical
 from kifu.notation.forms import JSONL, TEXT, form_of, written
 from kifu.notation.kinds import Kind
@@ -57,6 +57,7 @@ class GameFile:
             self._move_to_new_file()
         else:
             self._form, self._storage = form_of(checked.record), Storage.of(reading)
+            require_all_read(self.path, checked.record)
             self._storage.require_round_trip(self.path, inputs.encoding)
             self._saved_text = written(canonical(checked), self._form)
         return checked

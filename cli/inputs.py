@@ -21,7 +21,7 @@ from kifu.notation.splitting import Piece
 from kifu.notation.syntax_errors import undecodable
 
 # These may mean that a record was not read as its author meant, so every command passes them on.
-_LOUD_WARNINGS = ("encoding", "misspelt-tag", "stray-text")
+_LOUD_WARNINGS = ("encoding", "misspelt-tag", "stray-text", "stray-actions", "contradiction")
 
 
 class Entry(NamedTuple):

@@ -8,12 +8,13 @@ from typing import IO, NamedTuple
 from kifu.cli.guarded import GuardedFile
 from kifu.cli.inputs import Entry, Inputs
 from kifu.cli.status import Trouble
-from kifu.cli.storage import Storage, digest
+from kifu.cli.storage import Storage, digest, require_all_read
 from kifu.notation.canonical import canonical
-from kifu.notation.forms import Joiner, written
+from kifu.notation.forms import TEXT, Joiner, written
 from kifu.notation.kinds import Kind
 from kifu.notation.limits import too_long
 from kifu.notation.reading import Reading, parse
+from kifu.notation.record import Record
 from kifu.notation.referee import Checked
 
 
@@ -56,6 +57,8 @@ def rewrite(inputs: Inputs, path: str, form: str | None) -> bool:
             raise Trouble(f"{path} is left as it is: {lost}; mend or move that first")
         if not formatting.changes:
             return False
+        if formatting.partly_read:
+            require_all_read(path, formatting.partly_read)
         formatting.storage.require_round_trip(path, inputs.encoding)
         if not formatting.reads_back():
             fault = "formatted, some record would not read the same"
@@ -72,6 +75,7 @@ class _Formatting:
         self._inputs, self._spool = inputs, spool
         self._meaning = hashlib.sha256()
         self.lost_line: int | None = None
+        self.partly_read: Record | None = None
         joiner, old_text = Joiner(form), hashlib.sha256()
         reading.watch(lambda text: old_text.update(_bytes(text)))
         has_valid = keeps_bytes = False
@@ -81,6 +85,8 @@ class _Formatting:
                 self.lost_line = self.lost_line or entry.piece.source.line
             if checked:
                 self._meaning.update(_meaning(checked))
+            if checked and checked.record.unread_keys and (is_canonical or form == TEXT):
+                self.partly_read = self.partly_read or checked.record
             has_valid |= is_canonical
             keeps_bytes |= not is_canonical
             spool.write(text or "")

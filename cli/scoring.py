@@ -15,6 +15,7 @@ from kifu.notation.findings import Source
 from kifu.notation.folding import fold
 from kifu.notation.position_splitting import PositionPiece, fen_piece
 from kifu.notation.positions import BadPosition, read_rank
+from kifu.notation.results import Claim
 
 
 class Scored(NamedTuple):
@@ -30,6 +31,15 @@ class Scored(NamedTuple):
     tags: Mapping[str, str] = {}
     why: str | None = None  # it stopped early
     reported: bool = False
+    forfeits: tuple[int, ...] = ()
+
+    @property
+    def claim(self) -> Claim:
+        return Claim(self.winners, self.forfeits)
+
+    @property
+    def result(self) -> str:
+        return self.claim.spelt(self.game.seats)
 
     def under(self, changes: Mapping[str, str]) -> "Scored":
         """The same position, scored by other rules. A result that did not come from the score stands."""
@@ -49,10 +59,21 @@ def from_files(inputs: Inputs, only: int | None) -> Iterator[Scored]:
         if isinstance(entry.piece, PositionPiece):
             yield from _position(inputs, entry.file, entry.number, entry.piece)
         elif (checked := inputs.check(entry)).valid and checked.game:
-            header = checked.header
-            standing = checked.state, checked.finished, checked.winners, checked.scores
-            details = header.players, header.values, checked.early_end, checked.reported
-            yield Scored(entry.file, entry.number, checked.line, checked.game, *standing, *details)
+            yield Scored(
+                entry.file,
+                entry.number,
+                checked.line,
+                checked.game,
+                checked.state,
+                checked.finished,
+                checked.winners,
+                checked.scores,
+                players=checked.header.players,
+                tags=checked.header.values,
+                why=checked.early_end,
+                reported=checked.reported,
+                forfeits=checked.forfeits,
+            )
 
 
 def from_fen(inputs: Inputs, fen: str) -> Iterator[Scored]:

@@ -19,6 +19,7 @@ from kifu.notation.editing import Draft
 from kifu.notation.parsing import parse_actions
 from kifu.notation.playing import Walker
 from kifu.notation.referee import Checked
+from kifu.notation.words import bare_answer
 
 _HELP = "Type an action, or several, or one of: hint, undo, moves, resign, quit.\n"
 
@@ -40,7 +41,7 @@ class Sitting:
         )
         checked = self._save()
         terminal.show(_HELP * (manual_dice or not all(self.bots)))
-        while not (checked.winners or self._leaving):
+        while not (checked.decided or self._leaving):
             state, count = draft.states[-1], len(draft.actions)
             turn = game.turn(state)
             if self._asked(count):
@@ -50,7 +51,7 @@ class Sitting:
                 draft.play(bot.choose(state, draft.actions) if bot else seeded_roll(game, state, seed))
                 terminal.show(f"{self.labels[turn.seat or 0]} {'plays' if bot else 'rolls'} {draft.actions[-1]}\n")
             checked = self._save()
-        if checked.winners:
+        if checked.decided:
             terminal.show("\n" + draw_board(game, draft.states[-1], draft.players, self.paint, territory=True))
             terminal.show(captions.ending(game, checked) + "\n")
 
@@ -84,19 +85,20 @@ class Sitting:
             case "" | "help" | "?" | "hint":
                 terminal.show(_HELP)
             case _:
-                self._play(typed + ":" * (turn.awaits == "roll" and typed.isdigit()))
+                self._play(bare_answer(game, state, typed))
 
     def _play(self, typed: str) -> None:
         """All of the typed actions, or none."""
-        draft, record = self.draft, parse_actions(typed)
+        draft, record = self.draft, parse_actions(typed, self.game)
         walker = Walker(self.game, draft.players, record.source)
         played, count = walker.play(record.main, draft.states[-1]), len(draft.actions)
         for error in (each for each in walker.findings + record.findings if each.severity == "error"):
             terminal.show(describe(None, record.source, error, draft.players, self.paint))
             return
-        for action in played.actions:
+        for index, action in enumerate(played.actions):
             if not self._asked(len(draft.actions)):
-                terminal.show(f"{action} is not yours to play, so nothing was played.\n")
+                written = next(filter(None, played.moves[index:]))
+                terminal.show(f"{terminal.safe(written.word)} is not yours to play, so nothing was played.\n")
                 draft.take_back_to(count)
                 return
             draft.play(action)

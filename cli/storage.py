@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from kifu.cli.status import Trouble
+from kifu.core.words import quoted
 from kifu.notation.decoding import UTF8
 from kifu.notation.packing import Packing, packed, unpacked
 from kifu.notation.reading import Reading
+from kifu.notation.record import Record
 from kifu.notation.sources import read_path
 
 
@@ -49,6 +51,13 @@ class Storage(NamedTuple):
 
     def _encoded(self, texts: Iterable[str]) -> Iterator[bytes]:
         return iter(codecs.iterencode(texts, self.encoding, "surrogateescape"))
+
+
+def require_all_read(path: str, record: Record) -> None:
+    """Raises Trouble if writing the record again would lose some of it."""
+    for key in record.unread_keys:
+        fault = f"line {record.source.line} has the key {quoted(key)}, which kifu would lose"
+        raise Trouble(f"{path} is left as it is: {fault}; make it a tag, or format into a new file")
 
 
 def digest(chunks: Iterable[bytes]) -> bytes:

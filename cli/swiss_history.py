@@ -10,11 +10,12 @@ from kifu.cli.copies import Copies, sheet_of
 from kifu.cli.inputs import Entry, Inputs
 from kifu.cli.status import INVALID
 from kifu.core.league.results import Result
-from kifu.notation.header import SEATS, Defaults
+from kifu.notation.header import Defaults
 from kifu.notation.people import People, is_by_bots
 from kifu.notation.reading import parse
 from kifu.notation.referee import Checked
 from kifu.notation.summary import awaits_result, result_of, tag
+from kifu.notation.tags import SEATS
 
 
 class History:

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from kifu.notation.folding import UNSEEN
 from kifu.notation.grammar import expanded, lexemes
-from kifu.notation.prose import FENCE, interrupts_prose
-from kifu.notation.prose import starts_play as starts_play
+from kifu.notation.prose import FENCE, interrupts_prose, starts_play
 from kifu.notation.tags import TAG_NAMES
 
 _GAME = r'\[[ \t]*+(?:game|variant)[ \t]*+["“”„＂]'

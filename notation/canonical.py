@@ -39,7 +39,7 @@ def record_of(game: AnyGame, actions: Iterable[Action], tags: Mapping[str, str])
         rules[SEATS] = str(game.seats)
     record.tags = [Tag(name, value) for name, value in (*rules.items(), *tags.items())]
     record.main.moves = [Move(str(action)) for action in actions]
-    record.is_json = True  # like a line of JSON, it needs no closing result to be known whole
+    record.is_known_whole = True
     return record
 
 

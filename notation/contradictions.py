@@ -20,7 +20,8 @@ Fault = tuple[str, str]  # the tag to point at, and the message
 
 def contradictions(checked: "Checked", game: AnyGame) -> Iterator[Fault]:
     header = checked.header
-    yield from _of_names(checked, game)
+    if "Run" not in header.tags:  # a bot may well play itself
+        yield from _of_names(checked, game)
     if "Forfeit" in header.tags and header.tags["Forfeit"].value.strip():
         yield from _of_forfeit(checked, game)
     if header.termination:

@@ -15,8 +15,7 @@ from kifu.notation.folding import plain
 from kifu.notation.positions import BadPosition, read_fen
 from kifu.notation.record import Record, Tag
 from kifu.notation.results import Claim, read_claim, read_scores, shares_in
-from kifu.notation.tags import OPTIONS, PLAYERS, proper_name
-from kifu.notation.tags import SEATS as SEATS
+from kifu.notation.tags import OPTIONS, PLAYERS, SEATS, proper_name
 
 _MAX_REMARKS = 20  # each costs another reading of the tags
 

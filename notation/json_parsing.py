@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from typing import Any
 
 from kifu.core.words import quoted
@@ -12,6 +13,8 @@ from kifu.notation.grammar import is_action, is_one
 from kifu.notation.record import Line, Move, Record, Tag, Word
 from kifu.notation.splitting import Piece
 from kifu.notation.syntax_errors import undecodable
+
+_LINE_KEYS = ("comments", "moves", "notes")
 
 
 class _Object(dict[str, Any]):
@@ -30,7 +33,7 @@ class _Unreadable(Exception):
 def parse_json(piece: Piece) -> Record:
     """Takes only what the text form can hold too, so that nothing is lost either way."""
     record = Record(piece.source)
-    record.is_json = True
+    record.is_json = record.is_known_whole = True  # a cut line does not parse
     record.findings += piece.findings + undecodable(piece.source, 0, piece.end)
     try:
         if piece.too_large:
@@ -51,8 +54,9 @@ class _Reader:
 
     def read(self) -> None:
         record, whole = self.record, self._load()
-        if not isinstance(whole, dict) or not ("tags" in whole or "moves" in whole):
+        if not isinstance(whole, _Object) or not ("tags" in whole or "moves" in whole):
             raise _Unreadable('a record is an object with "tags" and "moves"')
+        self._note_unread(whole, "tags", "result", "closing_comments", *_LINE_KEYS)
         self._seek("tags")
         for name, value in self._field(whole, "tags", _Object, _Object([])).pairs:
             record.tags.append(self._tag(name, value))
@@ -72,6 +76,10 @@ class _Reader:
             raise _Unreadable(f"this line is not JSON: {error.msg.removesuffix(' at').lower()}", error.pos) from None
         except RecursionError:
             raise _Unreadable(limits.TOO_DEEP, code="too-large") from None
+
+    def _note_unread(self, holder: _Object, *known: str) -> None:
+        keys = Counter(key for key, _ in holder.pairs)
+        self.record.unread_keys += [key for key, count in keys.items() if key not in known or count > 1]
 
     def _seek(self, value: str) -> int:
         """Where the next string with this value stands. The search is short, so one with escapes may be missed."""
@@ -129,7 +137,7 @@ class _Reader:
             self._note(note, line, depth)
         return line
 
-    def _note(self, note: dict[str, Any], line: Line, depth: int) -> None:
+    def _note(self, note: _Object, line: Line, depth: int) -> None:
         at, glyphs = note.get("at"), self._items(note, "glyphs", int)
         if type(at) is not int or not 1 <= at <= len(line.moves) or line.moves[at - 1].has_notes:
             reason = f'each note needs its own "at", the number of an action from 1 to {len(line.moves)}'
@@ -138,7 +146,11 @@ class _Reader:
             raise _Unreadable("a glyph is a whole number of at most nine digits", self.cursor)
         move = line.moves[at - 1]
         move.glyphs, move.comments = glyphs, self._comments(note, "comments")
-        move.variations = [self._line(other, Line(), depth + 1) for other in self._items(note, "variations", _Object)]
+        self._note_unread(note, "at", "glyphs", "comments", "variations")
+        variations = self._items(note, "variations", _Object)
+        for other in variations:
+            self._note_unread(other, *_LINE_KEYS)
+        move.variations = [self._line(other, Line(), depth + 1) for other in variations]
 
 
 def _small_integer(digits: str) -> int | str:

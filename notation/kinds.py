@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from enum import StrEnum
 from itertools import chain
 
-from kifu.notation.boundaries import starts_play
 from kifu.notation.folding import fold
 from kifu.notation.grammar import lexemes
 from kifu.notation.packing import packing_of
 from kifu.notation.position_splitting import is_position_line
+from kifu.notation.prose import starts_play
 
 _LOOK_AHEAD = 1 << 16  # characters
 _JSON_LINE = r'\{\s*"[^"]*"\s*:\s*[-"{\[0-9tfn]|\{"moves":|\{.*?\{"tags"\s*:'

@@ -9,15 +9,14 @@ from typing import NamedTuple
 from kifu.core.abilities import Symmetric, Symmetry
 from kifu.core.games.registry import UnknownGame, find_game
 from kifu.core.words import quoted
-from kifu.notation.folding import fold
-from kifu.notation.header import SEATS
 from kifu.notation.parsing import parse_actions
 from kifu.notation.people import is_by_bots, spelling
 from kifu.notation.playing import Walker
 from kifu.notation.positions import read_fen
 from kifu.notation.record import Record
 from kifu.notation.referee import Checked
-from kifu.notation.results import read_result, spell_result
+from kifu.notation.results import read_claim, shares_in
+from kifu.notation.tags import SEATS
 
 # Whether the name that is wanted means the one that is written, which may be a bot's.
 NameTest = Callable[[str, str, bool], bool]
@@ -56,8 +55,8 @@ def read_tag(text: str) -> tuple[str, str]:
 
 
 def read_wanted_result(text: str) -> str:
-    seats = max(2, fold(text).count("-") + 1)
-    return spell_result(read_result(text, seats), seats)
+    seats = max(2, len(list(filter(None, shares_in(text)))))
+    return read_claim(text, seats).spelt(seats)
 
 
 def read_opening(text: str) -> Record | None:

@@ -60,6 +60,9 @@ def _aside(record: Record, aside: Aside) -> list[str]:
     if not text.isascii():
         text = re.sub("[\ud800-\udfff]", "\ufffd", text)
     if not aside.is_prose:
+        if re.match(r'\{\s*"(?:tags|moves)"\s*:', text):
+            message = "this looks like JSON Lines, but among other text it is a comment; give it a file of its own"
+            record.findings.append(record.source.finding("stray-actions", aside.start, message, len(text)))
         return [_comment_text(text)]
     lines = [stripped for line in with_lf(text).split("\n") if (stripped := line.replace("\ufeff", "").strip())]
     lines = [line for line in lines if not is_fence(plain(line))]

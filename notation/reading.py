@@ -9,7 +9,7 @@ from kifu.notation.packing import packing_of, unpacked
 from kifu.notation.parsing import parse_piece
 from kifu.notation.position_splitting import PositionPiece, read_positions
 from kifu.notation.positions import write_fen
-from kifu.notation.record import Record, Tag, Word
+from kifu.notation.record import Record, Tag
 from kifu.notation.splitting import Piece, split_records
 
 _HEAD = 512  # bytes: enough for any signature
@@ -95,7 +95,7 @@ def is_like_a_record(piece: Piece) -> bool:
 
 def _position_record(piece: PositionPiece) -> Record:
     record = Record(piece.source)
-    record.is_game, record.closing = piece.is_game, Word("*")
+    record.is_game, record.is_known_whole = piece.is_game, True
     record.findings += piece.findings
     if piece.layout:
         record.tags = [Tag("FEN", write_fen(piece.layout), 0, len(piece.source.text))]

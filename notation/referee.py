@@ -131,7 +131,7 @@ class Checked:
 
     def _judge_unfinished(self, claim: Claim) -> None:
         record = self.record
-        closed = record.closing is not None or record.is_json  # a cut line of JSON does not parse
+        closed = record.closing is not None or record.is_known_whole
         if not claim.decides:
             if not closed:
                 self._at_end(

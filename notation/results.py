@@ -60,14 +60,6 @@ def read_claim(text: str, seats: int) -> Claim:
     return Claim(winners)
 
 
-def read_result(text: str, seats: int) -> tuple[int, ...]:
-    """The winners; none for `*`. Raises ValueError, also for a double forfeit, which these cannot tell from `*`."""
-    claim = read_claim(text, seats)
-    if claim.all_forfeit:
-        raise ValueError(f"{quoted(text)} is a double forfeit, which has no winner")
-    return claim.winners
-
-
 def shares_in(text: str) -> list[str]:
     """The parts of a written result, with every half as 1/2."""
     parts = "".join(plain(text).translate(_SHARES).split()).split("-")

@@ -127,6 +127,8 @@ def test_a_packing_is_kept(run, save, packing):
     [
         (UNTIDY.format("Zoë").encode() + UNTIDY.format("Müller").encode("cp1252"), "byte for byte"),
         (DIAGRAM.encode(), "holds positions"),
+        (b'{"moves": ["Ke1"], "rating": 5}', '"rating"'),
+        (b'{"moves": ["Ke1"], "notes": [{"at": 1, "clock": 5}]}', '"clock"'),
         (
             b'[Game "Urigel"] [Seats "6"]'
             + b" a1 a2 a3 a4 a5" * 4
@@ -197,6 +199,16 @@ def test_play_keeps_every_tag_and_note(run, save):
     assert (kifu.check(record).findings, record.moves, record.tags["Mine"]) == ([], [], "x")
     for note in ("Title", "adjourned", "one", "K@a1", "two", "three", "four", "five", "K@h8"):
         assert note in path.read_text()
+
+
+def test_play_leaves_json_that_it_would_spoil(run, save):
+    assert '"rating"' in run(*PEOPLE, save('{"moves": ["Ke1"], "rating": 5}'), status=2).stderr
+
+
+def test_play_takes_bare_answers(run):
+    typed = "a1 a2 a3 a4 a5 a1 a2 a3\n6\nTurbo\n3\npass\n"
+    process(*PEOPLE, "--game", "Urigel", "--dice", "manual", "a.kifu", input=typed)
+    assert next(kifu.read("a.kifu")).moves[8:] == ["6:", "auction=Turbo", "bid=3", "pass"]
 
 
 def test_play_from_a_position_leaves_it_alone(run, save):

@@ -115,8 +115,17 @@ def test_no_file_is_met_with_silence(run, save, command, text, words):
     assert f"a.kifu {words}" in result.stderr
 
 
-def test_a_diagram_among_records_is_pointed_out(run, save):
-    assert "stray-text" in run("replay", save(f"{GAME}\n{DIAGRAM}")).stderr
+@pytest.mark.parametrize("other", [DIAGRAM, FEN, '{"moves": ["K@e1"]}\n'])
+def test_another_kind_among_records_is_pointed_out(run, save, other):
+    assert "warning[stray-" in run("replay", save(f"{GAME}\n{other}")).stderr
+
+
+def test_a_double_forfeit_is_a_result_in_every_command(run, save):
+    path = save('[White "Mira"] [Black "Olek"] 0-0\n\n[White "Pia"] [Black "Quin"] +/-\n')
+    assert [row["result"] for row in rows(run("score", "--json", path).stdout)] == ["0-0", "1-0"]
+    assert "Unfinished" not in run("score", path).stdout
+    for result, name in [("0-0", "Mira"), ("-/-", "Mira"), ("+/-", "Pia")]:
+        assert [each.tags["White"] for each in kifu.parse(run("filter", f"--result={result}", path).stdout)] == [name]
 
 
 def test_a_folder_walk_says_what_it_passes_over(run, save):

@@ -8,14 +8,15 @@ from kifu.cli.inputs import Inputs
 from kifu.cli.options import json_option, reads_records, record_option, require_game
 from kifu.cli.status import INVALID
 from kifu.cli.usage import Examples
-from kifu.core.abilities import Positions
 from kifu.core.game import AnyGame, Illegal
 from kifu.core.perft import perft
+from kifu.notation.header import is_usual_start
 from kifu.notation.json_writer import dump
 from kifu.notation.parsing import parse_actions
 from kifu.notation.playing import Walker
-from kifu.notation.positions import BadPosition, read_fen
+from kifu.notation.positions import BadPosition
 from kifu.notation.snapshot import snapshot
+from kifu.notation.words import start_of
 
 
 @click.command(
@@ -70,21 +71,16 @@ def _starts(inputs: Inputs, fen: str | None, only: int | None, *, from_records: 
                 yield checked.game, checked.state
         if seen or inputs.files or only or inputs.status:
             return
-    if fen is None:
-        game = require_game(inputs.defaults)
-        yield game, game.start()
-        return
-    game = scoring.position_game(inputs)
-    assert isinstance(game, Positions)
+    game = require_game(inputs.defaults) if fen is None or is_usual_start(fen) else scoring.position_game(inputs)
     try:
-        yield game, game.set_up(read_fen(fen), to_play=True)
+        yield game, start_of(game, fen)
     except (BadPosition, Illegal) as error:
         inputs.fail(INVALID, f"--fen: error[bad-position]: {error}")
 
 
 def _after(inputs: Inputs, game: AnyGame, state: Any, actions: str) -> Any:
     """None if they cannot be played."""
-    record = parse_actions(actions)
+    record = parse_actions(actions, game)
     walker = Walker(game, [], record.source)
     played = walker.play(record.main, state)
     findings = walker.findings + record.findings

@@ -16,11 +16,12 @@ from kifu.core.league.swiss import Swiss
 from kifu.core.words import counted, quoted, suggestion
 from kifu.notation.canonical import canonical, record_of
 from kifu.notation.forms import TEXT, Joiner, written
-from kifu.notation.header import SEATS, Defaults, player_tags
+from kifu.notation.header import Defaults, player_tags
 from kifu.notation.json_parsing import tag_fault
 from kifu.notation.people import People, spelling
 from kifu.notation.referee import Checked
 from kifu.notation.results import spell_result
+from kifu.notation.tags import SEATS
 
 
 @click.command(

@@ -22,9 +22,10 @@ from kifu.core.seeds import derive
 from kifu.core.words import counted
 from kifu.notation.canonical import record_of
 from kifu.notation.editing import Draft
-from kifu.notation.header import SEATS, Defaults, player_tags
+from kifu.notation.header import Defaults, player_tags
 from kifu.notation.packing import PACKED_SUFFIXES
 from kifu.notation.referee import Checked
+from kifu.notation.tags import SEATS
 
 
 @click.command(
@@ -82,7 +83,7 @@ def command(
             except KeyboardInterrupt:
                 _say_saved(saved.path)
                 raise
-    _say_saved(saved.path, is_over=bool(Checked(draft.record).winners))
+    _say_saved(saved.path, is_over=Checked(draft.record).decided)
 
 
 def _say_saved(path: str, *, is_over: bool = False) -> None:

@@ -22,7 +22,6 @@ from kifu.core.words import listed
 from kifu.notation.json_writer import dump
 from kifu.notation.playing import Played
 from kifu.notation.record import Line
-from kifu.notation.results import spell_result
 
 _SEATS = range(max(kind.seat_counts[-1] for kind in GAMES))
 _COLUMNS = ["file", "record", "game", "finished", "result"]
@@ -97,7 +96,7 @@ def _write_page(write: Writer, positions: Iterator[Scored]) -> None:
     from kifu.cli.pictures.page import Shown, write_page
 
     def shown(scored: Scored) -> Shown:
-        result = spell_result(scored.winners, scored.game.seats)
+        result = scored.result
         return Shown(scored.game, scored.players, scored.tags, Played(Line(), scored.state), _verdict(scored), result)
 
     write_page(write, map(shown, positions))
@@ -126,7 +125,7 @@ def _picture(scored: Scored, original: Scored) -> str:
 
 
 def _verdict(scored: Scored) -> str:
-    return captions.verdict(scored.game, scored.players, scored.winners, scored.scores, scored.why)
+    return captions.verdict(scored.game, scored.players, scored.claim, scored.scores, scored.why)
 
 
 def _as_json(scored: Scored) -> dict[str, Json]:
@@ -138,7 +137,7 @@ def _as_json(scored: Scored) -> dict[str, Json]:
         "game": game.name,
         "options": game.options,
         "finished": scored.finished,
-        "result": spell_result(scored.winners, game.seats),
+        "result": scored.result,
         "scores": scored.scores,
         **({"chips": game.chips(state)} if isinstance(game, Auctions) else {}),
         "squares": game.itemise(state) if isinstance(game, Itemised) and not scored.reported else None,
@@ -149,6 +148,6 @@ def _as_json(scored: Scored) -> dict[str, Json]:
 
 def _cells(scored: Scored) -> list[object]:
     players, scores = dict(enumerate(scored.players)), dict(enumerate(scored.scores or ()))
-    result = spell_result(scored.winners, scored.game.seats)
+    result = scored.result
     seats = [cell for seat in _SEATS for cell in (players.get(seat), scores.get(seat))]
     return [scored.file, scored.number, scored.game.name, scored.finished, result, *seats]

@@ -8,7 +8,7 @@ from kifu.core.game import AnyGame, Turn, seat_name
 from kifu.core.words import counted, listed
 from kifu.notation.playing import with_names
 from kifu.notation.referee import Checked
-from kifu.notation.results import plain_number, spell_result, spell_scores
+from kifu.notation.results import Claim, plain_number, spell_scores
 
 _AWAITED = {
     "placement": "place",
@@ -44,26 +44,21 @@ def title(place: str, game: AnyGame, players: Sequence[str | None]) -> str:
 
 
 def verdict(
-    game: AnyGame,
-    players: Sequence[str | None],
-    winners: Sequence[int],
-    scores: Sequence[float] | None,
-    why: str | None,
+    game: AnyGame, players: Sequence[str | None], claim: Claim, scores: Sequence[float] | None, why: str | None
 ) -> str:
     score = f", score {spell_scores(scores)}" if scores else ""
-    if not winners:
-        return f"Unfinished{f' ({safe(why)})' if why else ''}{score}"
-    names = listed(seat_labels(game, players)[seat] for seat in winners)
-    headline = "Draw" if len(winners) == game.seats else f"{names} {'wins' if len(winners) == 1 else 'share the win'}"
-    return f"{headline}{f' ({safe(why)})' if why else ''}: {spell_result(winners, game.seats)}{score}"
+    reason = f" ({safe(why)})" if why else ""
+    if not claim.decides:
+        return f"Unfinished{reason}{score}"
+    names = listed(seat_labels(game, players)[seat] for seat in claim.winners)
+    headlines = {0: "Nobody scores", 1: f"{names} wins", game.seats: "Draw"}
+    return f"{headlines.get(len(claim.winners), f'{names} share the win')}{reason}: {claim.spelt(game.seats)}{score}"
 
 
 def ending(game: AnyGame, checked: Checked) -> str:
     players = checked.header.players
-    if checked.decided and not checked.winners:
-        return f"Nobody scores ({safe(checked.early_end or '')}): {checked.result}"
     why = with_names(checked.outcome.reason, players, keep_seat=False) if checked.outcome else checked.early_end
-    return verdict(game, players, checked.winners, checked.scores, why)
+    return verdict(game, players, Claim(checked.winners, checked.forfeits), checked.scores, why)
 
 
 def sums(labels: Sequence[str], items: Sequence[Mapping[str, Any]]) -> str:

@@ -4,7 +4,8 @@ from kifu.cli.events.plan import Opening
 from kifu.cli.inputs import Inputs
 from kifu.cli.status import Trouble
 from kifu.core.game import AnyGame, Illegal, after
-from kifu.notation.header import SEATS, Defaults
+from kifu.notation.header import Defaults
+from kifu.notation.tags import SEATS
 from kifu.notation.words import start_of
 
 

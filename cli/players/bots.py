@@ -14,9 +14,9 @@ from kifu.core.game import AnyGame, Illegal, Json
 from kifu.core.league.match import Forfeit
 from kifu.core.search.limits import Budget
 from kifu.core.words import quoted
-from kifu.notation.header import SEATS
 from kifu.notation.json_writer import dump
 from kifu.notation.snapshot import snapshot
+from kifu.notation.tags import SEATS
 from kifu.notation.words import read_word
 
 _USUAL = Budget(0.1)
