@@ -13,13 +13,13 @@ from typing import Any
 from benchmarks.matches import match, self_play, standard
 from benchmarks.measure import KIFU, judge, prepare, run_parts
 from benchmarks.self_play import many_thoughts
-from kifu.cli.players.built_in import warm_up
-from kifu.core.league.estimates import Ratio
+from kifu.cli.arena.players.built_in import warm_up
+from kifu.core.search.budget import Budget, Limits
 from kifu.core.search.generic import GenericSearch
-from kifu.core.search.limits import Budget, Limits
 from kifu.core.search.registry import searcher_for
 from kifu.core.search.review import Decision, review
 from kifu.core.search.thinking import conclude
+from kifu.core.stats.estimates import Ratio
 
 TERRITORIAL = standard("Territorial")
 

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 from scipy.stats import beta
 
-from kifu.cli.players.built_in import budget_of, built_in, warm_up
-from kifu.cli.players.specs import read_spec
-from kifu.cli.workers import in_order
+from kifu.cli.arena.players.built_in import budget_of, built_in, warm_up
+from kifu.cli.arena.players.specs import read_spec
+from kifu.cli.arena.workers import in_order
 from kifu.core.game import share_of
 from kifu.core.games.registry import Rules
 from kifu.core.league.match import Match, play_match
-from kifu.core.search.players import Player, SearchPlayer
+from kifu.core.league.players import Player, SearchPlayer
 from kifu.core.search.registry import new_searcher
 from kifu.core.seeds import derive
 

@@ -15,11 +15,11 @@ RANDOM = [KIFU, "tournament", "-p", "random", "-p", "random"]
 BARE = """
 import sys
 from kifu.core.games.registry import Rules
-from kifu.core.search.players import RandomPlayer
+from kifu.core.league.players import RandomPlayer
 from kifu.core.seeds import derive
-from kifu.notation.canonical import canonical, record_of
-from kifu.notation.referee import Checked
-from kifu.notation.writer import write_text
+from kifu.notation.write.canonical import canonical, record_of
+from kifu.notation.referee.checked import Checked
+from kifu.notation.write.text import write_text
 
 game = Rules("Territorial", (), 2).game()
 for number in range(int(sys.argv[1])):

@@ -5,14 +5,14 @@ from functools import partial
 from typing import NamedTuple
 
 from benchmarks.matches import JOBS
-from kifu.cli.players.built_in import warm_up
-from kifu.cli.workers import in_order
+from kifu.cli.arena.players.built_in import warm_up
+from kifu.cli.arena.workers import in_order
 from kifu.core.games.registry import Rules
-from kifu.core.search.analysis import Analysis
-from kifu.core.search.limits import Budget, Limits
-from kifu.core.search.players import RandomPlayer
+from kifu.core.league.players import RandomPlayer
+from kifu.core.search.budget import Budget, Limits
 from kifu.core.search.registry import searcher_for
 from kifu.core.search.review import Luck, review
+from kifu.core.search.searcher import Analysis
 from kifu.core.search.thinking import conclude
 from kifu.core.seeds import derive, seeded_roll
 

@@ -8,9 +8,9 @@ from itertools import combinations
 import numpy as np
 
 from benchmarks.measure import judge
-from kifu.core.league.ratings import rate
-from kifu.core.league.results import Rated
-from kifu.core.league.sprt import Sprt
+from kifu.core.stats.ratings import rate
+from kifu.core.stats.results import Rated
+from kifu.core.stats.sprt import Sprt
 
 ELO = 400 / math.log(10)
 

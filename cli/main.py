@@ -11,9 +11,9 @@ gc.disable()
 
 import click  # noqa: E402
 
-from kifu.cli import terminal  # noqa: E402
+from kifu.cli.arguments.usage import Examples  # noqa: E402
+from kifu.cli.console import terminal  # noqa: E402
 from kifu.cli.status import INTERRUPTED, OK, TROUBLE, Trouble  # noqa: E402
-from kifu.cli.usage import Examples  # noqa: E402
 
 gc.enable()
 
@@ -56,7 +56,7 @@ class _Commands(Examples, click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
-            from kifu.core.words import quoted, suggestion
+            from kifu.core.wording import quoted, suggestion
 
             ctx.fail(terminal.safe(f"there is no command {quoted(args[0])}; {suggestion(args[0], COMMANDS)}"))
         return super().resolve_command(ctx, args)

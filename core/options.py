@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from kifu.core.words import quoted, suggestion
+from kifu.core.wording import quoted, suggestion
 
 
 class BadOption(ValueError):

@@ -9,19 +9,19 @@ from kifu.core.actions import Action
 from kifu.core.game import Illegal
 from kifu.core.games.registry import find_game
 from kifu.notation import record as written_record
-from kifu.notation.canonical import canonical, record_of
-from kifu.notation.forms import FORMS, Joiner, written
-from kifu.notation.header import Defaults
-from kifu.notation.json_parsing import tag_fault
-from kifu.notation.reading import Reading, split_text
-from kifu.notation.reading import parse as parse_one
-from kifu.notation.referee import Checked
-from kifu.notation.results import spell_result
-from kifu.notation.settings import game_from, read_setting
-from kifu.notation.snapshot import snapshot
-from kifu.notation.sources import read_path
-from kifu.notation.splitting import Piece
-from kifu.notation.words import read_word
+from kifu.notation.read.json_parsing import tag_fault
+from kifu.notation.read.reading import Reading, split_text
+from kifu.notation.read.reading import parse as parse_one
+from kifu.notation.read.splitting import Piece
+from kifu.notation.read.streams import read_path
+from kifu.notation.referee.checked import Checked
+from kifu.notation.referee.header import Defaults
+from kifu.notation.referee.history import read_word
+from kifu.notation.referee.settings import game_from, read_setting
+from kifu.notation.referee.snapshot import snapshot
+from kifu.notation.syntax.results import spell_result
+from kifu.notation.write.canonical import canonical, record_of
+from kifu.notation.write.forms import FORMS, Joiner, written
 
 
 class Record:

@@ -21,7 +21,9 @@ def pytest_sessionstart(session):
     """Compiles both kernels side by side, or every worker and subprocess would compile them for itself."""
     if not hasattr(session.config, "workerinput"):
         modules = "territorial.searcher", "race.expectimax"
-        children = [subprocess.Popen([sys.executable, "-c", f"import kifu.core.search.{name}"]) for name in modules]
+        children = [
+            subprocess.Popen([sys.executable, "-c", f"import kifu.core.search.kernels.{name}"]) for name in modules
+        ]
         for layer in ("cli", "core", "notation"):  # the subprocesses may be forbidden to keep their bytecode
             compileall.compile_dir(ROOT / layer, quiet=1)
         for child in children:

@@ -14,23 +14,26 @@ else:
 
 with instrumenting:
     import kifu
-    from kifu.cli.engine.json_protocol import JsonEngine
-    from kifu.cli.engine.ugi import UgiEngine
-    from kifu.cli.frames import Frames
-    from kifu.cli.players.specs import read_spec
-    from kifu.cli.report import describe
-    from kifu.cli.terminal import Paint
+    from kifu.cli.arena.players.specs import read_spec
+    from kifu.cli.arena.serve.json_protocol import JsonEngine
+    from kifu.cli.arena.serve.ugi import UgiEngine
+    from kifu.cli.console.terminal import Paint
+    from kifu.cli.views.text.findings import describe
+    from kifu.cli.views.text.frames import Frames
     from kifu.core.game import Illegal
     from kifu.core.games.registry import DEFAULT_GAME, make_game
-    from kifu.notation import json_parsing, json_splitting  # noqa: F401  # loaded late otherwise, and so not instrumented
-    from kifu.notation.canonical import canonical
-    from kifu.notation.editing import Draft
-    from kifu.notation.forms import written
-    from kifu.notation.header import Defaults
-    from kifu.notation.position_splitting import read_positions
-    from kifu.notation.positions import read_fen, write_fen
-    from kifu.notation.reading import Reading, parse
-    from kifu.notation.referee import Checked
+    from kifu.notation.read import (
+        json_parsing,  # noqa: F401  # loaded late otherwise, and so not instrumented
+        json_splitting,  # noqa: F401  # loaded late otherwise, and so not instrumented
+    )
+    from kifu.notation.read.position_splitting import read_positions
+    from kifu.notation.read.reading import Reading, parse
+    from kifu.notation.referee.checked import Checked
+    from kifu.notation.referee.header import Defaults
+    from kifu.notation.syntax.positions import read_fen, write_fen
+    from kifu.notation.write.canonical import canonical
+    from kifu.notation.write.draft import Draft
+    from kifu.notation.write.forms import written
 
 PLAIN, GAME, RANDOM = Paint(io.StringIO()), make_game(DEFAULT_GAME, {}), read_spec("random")
 SAMPLES = Path(__file__).parent.parent / "samples"

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import kifu
 from kifu.core.games.registry import find_game
-from kifu.notation.header import Defaults
-from kifu.notation.settings import game_from
+from kifu.notation.referee.header import Defaults
+from kifu.notation.referee.settings import game_from
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "samples"

@@ -10,9 +10,9 @@ import kifu
 from kifu.core import actions as a
 from kifu.core.game import Illegal
 from kifu.core.games.registry import GAMES
-from kifu.notation.reading import Reading, parse
-from kifu.notation.referee import Checked
-from kifu.notation.spelling import read_action
+from kifu.notation.read.reading import Reading, parse
+from kifu.notation.referee.checked import Checked
+from kifu.notation.syntax.spelling import read_action
 from tests.helpers import RULE_SETS, random_game, random_text, rules, walk
 
 every_game = pytest.mark.parametrize(("name", "options"), RULE_SETS, ids=[name for name, _ in RULE_SETS])

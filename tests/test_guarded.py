@@ -12,10 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import kifu
-from kifu.cli.guarded import GuardedFile
+from kifu.cli.files.guarded import GuardedFile
 from kifu.cli.main import kifu as group
 from kifu.cli.status import Trouble
-from kifu.notation.packing import PACKINGS
+from kifu.notation.read.packing import PACKINGS
 from tests.helpers import KIFU, PATIENCE, process, started, wait_until
 from tests.test_inputs import DIAGRAM, FEN, GAME, pack, tarred, zipped
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import kifu
-from kifu.notation.packing import PACKINGS, packed
+from kifu.notation.read.packing import PACKINGS, packed
 from tests.helpers import KIFU, PATIENCE, SAMPLES, process, rows
 
 GAME = (SAMPLES / "territorial.kifu").read_text()

@@ -8,7 +8,7 @@ import pytest
 pytestmark = pytest.mark.skipif(numba.config.DISABLE_JIT, reason="nothing is compiled")
 
 KERNEL = """
-from kifu.core.search.compiled import INT, kernel
+from kifu.core.search.kernels.jit import INT, kernel
 
 @kernel(INT, INT)
 def double(number):

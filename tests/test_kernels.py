@@ -10,15 +10,15 @@ from hypothesis import strategies as st
 
 from kifu.core.actions import PASS, Keep
 from kifu.core.games.race.state import Phase
-from kifu.core.search.limits import Budget, Limits
-from kifu.core.search.race import expectimax, layout
-from kifu.core.search.race.encoding import decode, encode
+from kifu.core.search.budget import Budget, Limits
+from kifu.core.search.kernels.race import expectimax, layout
+from kifu.core.search.kernels.race.encoding import decode, encode
+from kifu.core.search.kernels.territorial.alphabeta import search
+from kifu.core.search.kernels.territorial.board import INPUTS, KINDS, NO_MOVE
+from kifu.core.search.kernels.territorial.searcher import sides_of
+from kifu.core.search.kernels.territorial.shortlist import shortlist
 from kifu.core.search.registry import new_searcher, searcher_for
-from kifu.core.search.territorial.alphabeta import search
-from kifu.core.search.territorial.board import INPUTS, KINDS, NO_MOVE
-from kifu.core.search.territorial.searcher import sides_of
-from kifu.core.search.territorial.shortlist import shortlist
-from kifu.notation.spelling import read_action
+from kifu.notation.syntax.spelling import read_action
 from tests.helpers import rules, walk
 
 # As plain Python, which is how their coverage is measured, the kernels are hundreds of times slower.

@@ -6,9 +6,9 @@ import pytest
 
 import kifu
 from kifu.core.games.registry import Rules
-from kifu.core.league.pairing import round_robin
-from kifu.core.league.results import Result
+from kifu.core.league.round_robin import round_robin
 from kifu.core.league.swiss import Swiss
+from kifu.core.stats.results import Result
 from tests.helpers import random_text
 
 NINE = list("ABCDEFGHI")

@@ -42,15 +42,15 @@ def test_a_slip_a_hint_an_undo_and_an_interruption(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "read", ['terminal.ask("> ", print)', "next(lines.input_lines())", "list(sources.read_stream(sys.stdin))"]
+    "read", ['terminal.ask("> ", print)', "next(lines.input_lines())", "list(streams.read_stream(sys.stdin))"]
 )
 def test_a_ctrl_c_that_does_not_break_the_read_is_heard(read):
     """As one just before the read does not. Here another thread takes the signal."""
     script = f"""if True:
         import signal, sys, threading
-        from kifu.cli import terminal
-        from kifu.cli.engine import lines
-        from kifu.notation import sources
+        from kifu.cli.console import terminal
+        from kifu.cli.arena.serve import lines
+        from kifu.notation.read import streams
         threading.Timer(0.2, lambda: signal.pthread_kill(threading.get_ident(), signal.SIGINT)).start()
         {read}
     """

@@ -4,14 +4,14 @@ import pytest
 
 from kifu.core.actions import PASS, Bid
 from kifu.core.league.match import play_match
+from kifu.core.league.players import RandomPlayer, SearchPlayer
+from kifu.core.search.budget import Budget, Limits
 from kifu.core.search.generic import GenericSearch
-from kifu.core.search.limits import Budget, Limits
-from kifu.core.search.players import RandomPlayer, SearchPlayer
 from kifu.core.search.registry import searcher_for
 from kifu.core.search.review import review
 from kifu.core.search.thinking import conclude
 from kifu.core.seeds import seeded_roll
-from kifu.notation.words import play_words
+from kifu.notation.referee.history import play_words
 from tests.helpers import RULE_SETS, rules, walk
 
 URIGEL = ["a1", "a2", "a3", "a4", "a5", "a1", "a2", "a3", "6:"]

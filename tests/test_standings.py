@@ -6,7 +6,7 @@ import re
 import pytest
 
 from benchmarks.simulations import coverage, sprt_errors
-from kifu.cli.csv_rows import csv_row
+from kifu.cli.console.csv_rows import csv_row
 from tests.helpers import rows
 
 

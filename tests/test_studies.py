@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from kifu.core.games.registry import Rules
-from kifu.core.league.estimates import Estimate, Measures
-from kifu.core.league.prices import fair_prices
-from kifu.core.league.results import Result
+from kifu.core.stats.estimates import Estimate, Measures
+from kifu.core.stats.prices import fair_prices
+from kifu.core.stats.results import Result
 from tests.helpers import process, random_game, random_text, rows, verdict
 
 RULES = Rules("Territorial", (), 2)

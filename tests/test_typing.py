@@ -6,10 +6,10 @@ import pytest
 
 import kifu
 from kifu.core.games.race.powers import POWERS
-from kifu.notation.parsing import parse_piece
-from kifu.notation.splitting import split_records
-from kifu.notation.tags import TAG_NAMES
-from kifu.notation.words import bare_answer, play_words
+from kifu.notation.read.parsing import parse_piece
+from kifu.notation.read.splitting import split_records
+from kifu.notation.referee.history import bare_answer, play_words
+from kifu.notation.syntax.tags import TAG_NAMES
 from tests.helpers import ROOT, codes, rows, rules, verdict
 
 MOVES = ["K@e1", "K@d8", "Q@e4"]

@@ -16,13 +16,13 @@ from scipy.special import log_softmax, softmax
 from benchmarks.tuning.training import Array, Network, rounded, save
 from kifu.core.games.race.igel import Igel
 from kifu.core.games.race.powers import POWERS
-from kifu.core.games.race.urigel import Urigel
+from kifu.core.games.race.urigel.game import Urigel
 from kifu.core.search.fitted import fitted
-from kifu.core.search.race.evaluation import STANDARD_RACE, describe, survey
-from kifu.core.search.race.expectimax import glance, play_leg
-from kifu.core.search.race.layout import INPUTS, OVER, ROLL, SEATS, SPARE, TURBO
-from kifu.core.search.race.machine import keep, roll
-from kifu.core.search.race.searcher import RaceSearch
+from kifu.core.search.kernels.race.evaluation import STANDARD_RACE, describe, survey
+from kifu.core.search.kernels.race.expectimax import glance, play_leg
+from kifu.core.search.kernels.race.layout import INPUTS, OVER, ROLL, SEATS, SPARE, TURBO
+from kifu.core.search.kernels.race.machine import keep, roll
+from kifu.core.search.kernels.race.searcher import RaceSearch
 
 LAMBDA, KEPT, TURNS = 0.96, 0.08, 1500
 RULE_SETS = [

@@ -9,13 +9,13 @@ from scipy.special import log_softmax, softmax
 
 from benchmarks.tuning.territorial import RULE_SETS
 from benchmarks.tuning.training import Array, save
-from kifu.core.games.chess_set.territorial import Territorial
-from kifu.core.search.territorial.alphabeta import INFINITE, search
-from kifu.core.search.territorial.board import QUEEN, STAGES, TRAITS, Side, placed
-from kifu.core.search.territorial.evaluation import evaluate
-from kifu.core.search.territorial.moves import generate
-from kifu.core.search.territorial.searcher import TerritorialSearch, sides_of
-from kifu.core.search.territorial.shortlist import stage_of, survey
+from kifu.core.games.chess_set.territorial.game import Territorial
+from kifu.core.search.kernels.territorial.alphabeta import INFINITE, search
+from kifu.core.search.kernels.territorial.board import QUEEN, STAGES, TRAITS, Side, placed
+from kifu.core.search.kernels.territorial.evaluation import evaluate
+from kifu.core.search.kernels.territorial.moves import generate
+from kifu.core.search.kernels.territorial.searcher import TerritorialSearch, sides_of
+from kifu.core.search.kernels.territorial.shortlist import stage_of, survey
 
 GAMES, STRAYING = 100, 0.08  # for each set of rules; the share of random moves
 ILLEGAL, TOLERANCE = -1e4, 0.3  # in points

@@ -12,7 +12,7 @@ from benchmarks.matches import standard
 from benchmarks.self_play import many_thoughts
 from benchmarks.tuning.training import rounded, save
 from kifu.core.search.fitted import fitted
-from kifu.core.search.race.layout import INPUTS
+from kifu.core.search.kernels.race.layout import INPUTS
 
 GAMES = {"Territorial": (20_000, 600, 16), "CheGo": (400, 200, 12)}  # nodes, games, rounds
 RACES, RACE_NODES, RACE_SEEDS = ("Igel", "Urigel"), 500, range(10**6, 10**6 + 300)

@@ -9,14 +9,14 @@ import numba
 import numpy as np
 
 from benchmarks.tuning.training import Array, Network, rounded, save
-from kifu.core.games.chess_set.territorial import Territorial
+from kifu.core.games.chess_set.territorial.game import Territorial
 from kifu.core.search.fitted import fitted
-from kifu.core.search.territorial.alphabeta import INFINITE, search
-from kifu.core.search.territorial.board import INPUTS, NO_MOVE, Side, lead, placed
-from kifu.core.search.territorial.evaluation import describe
-from kifu.core.search.territorial.moves import generate
-from kifu.core.search.territorial.searcher import TerritorialSearch, sides_of
-from kifu.core.search.territorial.solver import secures
+from kifu.core.search.kernels.territorial.alphabeta import INFINITE, search
+from kifu.core.search.kernels.territorial.board import INPUTS, NO_MOVE, Side, lead, placed
+from kifu.core.search.kernels.territorial.evaluation import describe
+from kifu.core.search.kernels.territorial.moves import generate
+from kifu.core.search.kernels.territorial.searcher import TerritorialSearch, sides_of
+from kifu.core.search.kernels.territorial.solver import secures
 
 LAMBDA, EXPLORATION, SOLVED = 0.8, 0.05, 5
 RULE_SETS = [{}] * 9 + [

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 import kifu.core.search
-from kifu.core.search.network import HIDDEN, rows
+from kifu.core.search.kernels.network import HIDDEN, rows
 
 Array = Any
-FOLDER = Path(kifu.core.search.__file__).parent / "weights"
+FOLDER = Path(kifu.core.search.__file__).parent / "kernels" / "weights"
 
 
 def save(name: str, value: Any) -> None:

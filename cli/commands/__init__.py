@@ -1,1 +1,1 @@
-"""One module a command; each defines `command`."""
+"""One module a command, or a package if it has helpers of its own; each defines `command`."""

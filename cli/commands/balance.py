@@ -3,27 +3,27 @@ from itertools import product
 
 import click
 
-from kifu.cli import terminal
-from kifu.cli.drawing import captions
-from kifu.cli.events.plan import Plan
-from kifu.cli.events.running import Runner, Venue, max_turns_option, takes_venue
-from kifu.cli.options import Parsed, chooses_rules, json_option, require_game, seed_option
-from kifu.cli.outputs import output, output_option
-from kifu.cli.players.options import players_option, takes_budget
-from kifu.cli.players.specs import Spec, read_spec, with_distinct_names
-from kifu.cli.studies import comparison
-from kifu.cli.studies.comparison import Row
-from kifu.cli.studies.pricing import Pricing, can_be_priced
-from kifu.cli.studies.sections import as_report, as_text
-from kifu.cli.usage import Examples
+from kifu.cli.arena.plan import Plan
+from kifu.cli.arena.players.specs import Spec, read_spec, with_distinct_names
+from kifu.cli.arena.runner import Runner, Venue, max_turns_option, takes_venue
+from kifu.cli.arguments.options import Parsed, chooses_rules, json_option, require_game, seed_option
+from kifu.cli.arguments.outputs import output, output_option
+from kifu.cli.arguments.players import players_option, takes_budget
+from kifu.cli.arguments.usage import Examples
+from kifu.cli.console import terminal
+from kifu.cli.views.reports import comparison
+from kifu.cli.views.reports.comparison import Row
+from kifu.cli.views.reports.pricing import Pricing, can_be_priced
+from kifu.cli.views.reports.sections import as_report, as_text
+from kifu.cli.views.text import captions
 from kifu.core.abilities import Dice
 from kifu.core.games.registry import Rules
 from kifu.core.league.schedule import Schedule, Table
-from kifu.core.search.limits import Budget
+from kifu.core.search.budget import Budget
 from kifu.core.search.registry import has_kernel, usual_budget
-from kifu.notation.header import Defaults
-from kifu.notation.json_writer import dump
-from kifu.notation.settings import SETTING_NAMES, read_setting
+from kifu.notation.referee.header import Defaults
+from kifu.notation.referee.settings import SETTING_NAMES, read_setting
+from kifu.notation.write.json_lines import dump
 
 _Variation = tuple[str, tuple[str, ...]]
 

@@ -1,8 +1,8 @@
 import click
 from click.shell_completion import get_completion_class
 
-from kifu.cli import terminal
-from kifu.cli.usage import Examples
+from kifu.cli.arguments.usage import Examples
+from kifu.cli.console import terminal
 
 
 @click.command(

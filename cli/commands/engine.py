@@ -2,19 +2,19 @@ import threading
 
 import click
 
-from kifu.cli import terminal
-from kifu.cli.engine.json_protocol import JsonEngine
-from kifu.cli.engine.lines import input_lines
-from kifu.cli.engine.ugi import UgiEngine
-from kifu.cli.options import chooses_rules, require_game, seed_option
-from kifu.cli.players.built_in import warm_up
-from kifu.cli.players.options import spec_type, takes_budget
-from kifu.cli.players.specs import BUILT_IN, Spec
-from kifu.cli.usage import Examples
+from kifu.cli.arena.players.built_in import warm_up
+from kifu.cli.arena.players.specs import BUILT_IN, Spec
+from kifu.cli.arena.serve.json_protocol import JsonEngine
+from kifu.cli.arena.serve.lines import input_lines
+from kifu.cli.arena.serve.ugi import UgiEngine
+from kifu.cli.arguments.options import chooses_rules, require_game, seed_option
+from kifu.cli.arguments.players import spec_type, takes_budget
+from kifu.cli.arguments.usage import Examples
+from kifu.cli.console import terminal
 from kifu.core.abilities import Dice
 from kifu.core.games.registry import GAMES, make_game
-from kifu.core.search.limits import Budget
-from kifu.notation.header import Defaults
+from kifu.core.search.budget import Budget
+from kifu.notation.referee.header import Defaults
 
 
 @click.command(

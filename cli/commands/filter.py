@@ -4,17 +4,17 @@ from tempfile import SpooledTemporaryFile
 
 import click
 
-from kifu.cli import terminal
-from kifu.cli.inputs import Inputs
-from kifu.cli.options import Parsed, at_most_one, reads_records
-from kifu.cli.usage import Examples
-from kifu.notation.canonical import canonical
-from kifu.notation.forms import Joiner, form_of, written
-from kifu.notation.matching import Criteria, identity, read_opening, read_tag, read_wanted_result
-from kifu.notation.people import People, name_key
-from kifu.notation.reading import parse
+from kifu.cli.arguments.inputs import Inputs
+from kifu.cli.arguments.options import Parsed, at_most_one, reads_records
+from kifu.cli.arguments.usage import Examples
+from kifu.cli.console import terminal
+from kifu.notation.read.reading import parse
 from kifu.notation.record import Record
-from kifu.notation.referee import Checked
+from kifu.notation.referee.checked import Checked
+from kifu.notation.referee.matching import Criteria, identity, read_opening, read_tag, read_wanted_result
+from kifu.notation.referee.people import People, name_key
+from kifu.notation.write.canonical import canonical
+from kifu.notation.write.forms import Joiner, form_of, written
 
 _BYTES_HELD_IN_MEMORY = 8 << 20
 

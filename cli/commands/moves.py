@@ -3,20 +3,21 @@ from typing import Any
 
 import click
 
-from kifu.cli import scoring, terminal
-from kifu.cli.inputs import Inputs
-from kifu.cli.options import json_option, reads_records, record_option, require_game
+from kifu.cli.arguments.inputs import Inputs
+from kifu.cli.arguments.options import json_option, reads_records, record_option, require_game
+from kifu.cli.arguments.usage import Examples
+from kifu.cli.commands.score import scoring
+from kifu.cli.console import terminal
 from kifu.cli.status import INVALID
-from kifu.cli.usage import Examples
 from kifu.core.game import AnyGame, Illegal
 from kifu.core.perft import perft
-from kifu.notation.header import is_usual_start
-from kifu.notation.json_writer import dump
-from kifu.notation.parsing import parse_actions
-from kifu.notation.playing import Walker
-from kifu.notation.positions import BadPosition
-from kifu.notation.snapshot import snapshot
-from kifu.notation.words import start_of
+from kifu.notation.read.parsing import parse_actions
+from kifu.notation.referee.header import is_usual_start
+from kifu.notation.referee.history import start_of
+from kifu.notation.referee.snapshot import snapshot
+from kifu.notation.referee.walker import Walker
+from kifu.notation.syntax.positions import BadPosition
+from kifu.notation.write.json_lines import dump
 
 
 @click.command(

@@ -3,19 +3,20 @@ from collections import Counter
 
 import click
 
-from kifu.cli import ranking, terminal
-from kifu.cli.copies import Copies, sheet_of
-from kifu.cli.csv_rows import csv_row
-from kifu.cli.inputs import Inputs
-from kifu.cli.options import at_most_one, json_option, reads_records
-from kifu.cli.usage import Examples
+from kifu.cli.arguments.copies import Copies, sheet_of
+from kifu.cli.arguments.inputs import Inputs
+from kifu.cli.arguments.options import at_most_one, json_option, reads_records
+from kifu.cli.arguments.usage import Examples
+from kifu.cli.console import terminal
+from kifu.cli.console.csv_rows import csv_row
+from kifu.cli.views.text import ranking
 from kifu.core.game import Json
-from kifu.core.league.results import Result
-from kifu.core.league.standings import Standings
-from kifu.core.words import counted
-from kifu.notation.json_writer import dump
-from kifu.notation.people import People, is_by_bots
-from kifu.notation.summary import awaits_result, result_of
+from kifu.core.stats.results import Result
+from kifu.core.stats.standings import Standings
+from kifu.core.wording import counted
+from kifu.notation.referee.people import People, is_by_bots
+from kifu.notation.referee.summary import awaits_result, result_of
+from kifu.notation.write.json_lines import dump
 
 
 @click.command(

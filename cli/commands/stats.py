@@ -3,24 +3,24 @@ from typing import NamedTuple
 
 import click
 
-from kifu.cli import terminal
-from kifu.cli.copies import Copies, Sheet, sheet_of
-from kifu.cli.inputs import Entry, Inputs
-from kifu.cli.options import jobs_option, json_option, reads_records
-from kifu.cli.outputs import output, output_option
-from kifu.cli.progress import progress
-from kifu.cli.studies import behaviour
-from kifu.cli.studies.sections import as_report, as_text
-from kifu.cli.usage import Examples
-from kifu.cli.workers import in_order
+from kifu.cli.arena.workers import in_order
+from kifu.cli.arguments.copies import Copies, Sheet, sheet_of
+from kifu.cli.arguments.inputs import Entry, Inputs
+from kifu.cli.arguments.options import jobs_option, json_option, reads_records
+from kifu.cli.arguments.outputs import output, output_option
+from kifu.cli.arguments.usage import Examples
+from kifu.cli.console import terminal
+from kifu.cli.console.progress import progress
+from kifu.cli.views.reports import behaviour
+from kifu.cli.views.reports.sections import as_report, as_text
 from kifu.core.games.registry import Rules
-from kifu.core.league.results import Result
-from kifu.core.league.statistics import Outline, Statistics, outline_of
-from kifu.notation.header import Defaults
-from kifu.notation.json_writer import dump
-from kifu.notation.reading import parse
-from kifu.notation.referee import Checked
-from kifu.notation.summary import awaits_result, margin_of, result_of
+from kifu.core.stats.results import Result
+from kifu.core.stats.statistics import Outline, Statistics, outline_of
+from kifu.notation.read.reading import parse
+from kifu.notation.referee.checked import Checked
+from kifu.notation.referee.header import Defaults
+from kifu.notation.referee.summary import awaits_result, margin_of, result_of
+from kifu.notation.write.json_lines import dump
 
 
 class _Observed(NamedTuple):

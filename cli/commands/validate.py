@@ -6,18 +6,18 @@ from typing import NamedTuple
 
 import click
 
-from kifu.cli import terminal
-from kifu.cli.inputs import Entry, Inputs, override_notes
-from kifu.cli.options import jobs_option, json_option, reads_records
-from kifu.cli.report import describe
+from kifu.cli.arguments.inputs import Entry, Inputs, override_notes
+from kifu.cli.arguments.options import jobs_option, json_option, reads_records
+from kifu.cli.arguments.usage import Examples
+from kifu.cli.console import terminal
 from kifu.cli.status import INVALID
-from kifu.cli.usage import Examples
+from kifu.cli.views.text.findings import describe
 from kifu.core.abilities import Auctions
 from kifu.core.game import Json
-from kifu.core.words import counted
-from kifu.notation.header import Defaults
-from kifu.notation.reading import parse
-from kifu.notation.referee import Checked
+from kifu.core.wording import counted
+from kifu.notation.read.reading import parse
+from kifu.notation.referee.checked import Checked
+from kifu.notation.referee.header import Defaults
 
 _BATCH_CHARACTERS = 50_000
 
@@ -80,7 +80,7 @@ def command(inputs: Inputs, strict: bool, quiet: bool, jobs: int, as_json: bool)
 def _answers(task: _Task, entries: Iterable[Entry], jobs: int) -> Iterator[_Answer]:
     if jobs == 1:
         return (_answer(task, entry) for entry in entries)
-    from kifu.cli.workers import in_order
+    from kifu.cli.arena.workers import in_order
 
     return (answer for batch in in_order(partial(_answer_all, task), _batches(entries), jobs) for answer in batch)
 
@@ -108,7 +108,7 @@ def _answer(task: _Task, entry: Entry) -> _Answer:
     warnings = sum(finding.severity == "warning" for finding in findings)
     valid = len(findings) == (0 if task.strict else warnings)
     if task.as_json and record.is_game:
-        from kifu.notation.json_writer import dump
+        from kifu.notation.write.json_lines import dump
 
         output = dump(_as_json(entry, checked, valid)) + "\n"
     else:

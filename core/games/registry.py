@@ -8,10 +8,10 @@ from typing import NamedTuple
 from kifu.core.game import AnyGame
 from kifu.core.games.chess_set.chego import CheGo
 from kifu.core.games.chess_set.chessnim import ChessNim
-from kifu.core.games.chess_set.territorial import Territorial
+from kifu.core.games.chess_set.territorial.game import Territorial
 from kifu.core.games.race.igel import Igel
-from kifu.core.games.race.urigel import Urigel
-from kifu.core.words import quoted, suggestion
+from kifu.core.games.race.urigel.game import Urigel
+from kifu.core.wording import quoted, suggestion
 
 GAMES: tuple[type[AnyGame], ...] = (Territorial, ChessNim, CheGo, Igel, Urigel)
 DEFAULT_GAME = GAMES[0]

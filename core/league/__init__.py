@@ -1,1 +1,1 @@
-"""Games between players, who meets whom, and what the results say."""
+"""Games between players, and who meets whom."""

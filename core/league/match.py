@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from kifu.core.abilities import ImpliedSkips
 from kifu.core.actions import SKIP, Action
 from kifu.core.game import AnyGame, Illegal, after
-from kifu.core.search.players import Player
+from kifu.core.league.players import Player
 from kifu.core.seeds import seeded_roll
 
 

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 
-from kifu.core.league.pairing import Round, mix, share_seats, split
-from kifu.core.league.results import Result
+from kifu.core.league.round_robin import Round, mix, share_seats, split
+from kifu.core.stats.results import Result
 
 # What a pairing costs. Each outweighs any number of those after it.
 _REPEAT, _THIRD_COLOUR, _POINTS, _COLOUR = 10**16, 10**13, 10**7, 10**4

@@ -1,1 +1,1 @@
-"""The engine. `registry` says which search a game gets; only the kernels' packages load numba."""
+"""The engine. `registry` says which search a game gets; only `kernels` loads numba."""

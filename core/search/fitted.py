@@ -1,4 +1,4 @@
-"""The numbers that benchmarks/tuning fits to self-play. They ship with the package, in weights/."""
+"""The numbers that benchmarks/tuning fits to self-play. They ship with the package, in kernels/weights/."""
 
 import json
 from functools import cache
@@ -8,7 +8,7 @@ from typing import Any
 
 @cache
 def fitted(name: str) -> Any:
-    return json.loads(resources.files("kifu.core.search").joinpath("weights", f"{name}.json").read_bytes())
+    return json.loads(resources.files("kifu.core.search.kernels").joinpath("weights", f"{name}.json").read_bytes())
 
 
 def spread(game: str, round_number: int) -> float:

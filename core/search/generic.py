@@ -8,9 +8,9 @@ from typing import Any
 from kifu.core.abilities import Dice
 from kifu.core.actions import Action
 from kifu.core.game import AnyGame
-from kifu.core.search.analysis import Analysis, two_shares
+from kifu.core.search.budget import Limits
 from kifu.core.search.fitted import spread
-from kifu.core.search.limits import Limits
+from kifu.core.search.searcher import Analysis, two_shares
 
 _WIN = 10_000.0  # beyond any lead in points
 _DEEPEST = 200

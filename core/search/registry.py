@@ -4,21 +4,21 @@ import threading
 from functools import lru_cache
 
 from kifu.core.game import AnyGame
-from kifu.core.games.chess_set.territorial import Territorial
+from kifu.core.games.chess_set.territorial.game import Territorial
 from kifu.core.games.race.machine import RaceGame
-from kifu.core.search.analysis import Searcher
+from kifu.core.search.budget import Budget
 from kifu.core.search.generic import GenericSearch
-from kifu.core.search.limits import Budget
+from kifu.core.search.searcher import Searcher
 
 
 def new_searcher(game: AnyGame) -> Searcher:
     """The first call for a game with a kernel loads it, which takes a second, or compiles it."""
     if isinstance(game, Territorial):
-        from kifu.core.search.territorial.searcher import TerritorialSearch
+        from kifu.core.search.kernels.territorial.searcher import TerritorialSearch
 
         return TerritorialSearch(game)
     if isinstance(game, RaceGame):
-        from kifu.core.search.race.searcher import RaceSearch
+        from kifu.core.search.kernels.race.searcher import RaceSearch
 
         return RaceSearch(game)
     return GenericSearch(game)

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from kifu.core.abilities import Dice
 from kifu.core.actions import Action
 from kifu.core.game import AnyGame, after
-from kifu.core.search.analysis import Analysis
-from kifu.core.search.limits import Budget, Limits
+from kifu.core.search.budget import Budget, Limits
 from kifu.core.search.registry import searcher_for
+from kifu.core.search.searcher import Analysis
 from kifu.core.search.thinking import conclude
 
 _FAULTS = {"??": 0.15, "?": 0.10, "?!": 0.05}  # the least drop in winning chance for each

@@ -4,8 +4,8 @@ import threading
 from collections.abc import Iterable
 from concurrent.futures import Future, wait
 
-from kifu.core.search.analysis import Analysis
-from kifu.core.search.limits import Limits
+from kifu.core.search.budget import Limits
+from kifu.core.search.searcher import Analysis
 
 _BRIEF_NODES = 50_000
 

@@ -13,7 +13,7 @@ from kifu.core.games.chess_set import symmetries
 from kifu.core.games.chess_set.bitboards import ALL, SQUARES, indices, reach
 from kifu.core.hints import SpellingHints
 from kifu.core.options import Option, changed, settle
-from kifu.core.words import quoted
+from kifu.core.wording import quoted
 
 SIDES = ("White", "Black")
 PIECE_NAMES = {"K": "king", "Q": "queen", "R": "rook", "B": "bishop", "N": "knight", "P": "pawn", "X": "piece"}

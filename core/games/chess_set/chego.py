@@ -19,7 +19,7 @@ from kifu.core.games.chess_set.base import (
 )
 from kifu.core.games.chess_set.bitboards import SQUARES, indices, names, reach
 from kifu.core.options import Option, choice
-from kifu.core.words import listed
+from kifu.core.wording import listed
 
 
 class CheGo(ChessSetGame, Itemised[Position]):

@@ -9,7 +9,7 @@ from kifu.core.game import Illegal, Json, Outcome
 from kifu.core.games.chess_set.base import PIECES, SIDES, ChessSetGame, Position, kinds_in, letter_of, piece_name
 from kifu.core.games.chess_set.bitboards import ALL, SQUARES, indices, names, reach
 from kifu.core.options import Option
-from kifu.core.words import counted
+from kifu.core.wording import counted
 
 
 @lru_cache(maxsize=64)

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from kifu.core.actions import Square
 from kifu.core.options import BadOption, Option, number
-from kifu.core.words import quoted
+from kifu.core.wording import quoted
 
 Stack: TypeAlias = tuple[int, ...]  # seats, bottom first
 Stacks: TypeAlias = tuple[Stack, ...]  # column by column

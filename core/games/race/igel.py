@@ -8,7 +8,7 @@ from kifu.core.games.race.machine import RaceGame
 from kifu.core.games.race.powers import canonical_powers, powers_in
 from kifu.core.games.race.state import TO_FINISH, Phase, Race
 from kifu.core.options import Option, number
-from kifu.core.words import listed
+from kifu.core.wording import listed
 
 
 class Igel(RaceGame):

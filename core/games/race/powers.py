@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from kifu.core.words import quoted, suggestion
+from kifu.core.wording import quoted, suggestion
 
 # With their numbers in the rulebook of Igel Ärgern.
 POWERS = {

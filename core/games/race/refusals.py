@@ -7,7 +7,7 @@ from kifu.core.game import Cause, Illegal, Outcome, Turn
 from kifu.core.games.race.course import Course
 from kifu.core.games.race.state import Phase, Race
 from kifu.core.games.race.steps import Steps, bought, no_power
-from kifu.core.words import counted, listed
+from kifu.core.wording import counted, listed
 
 _AWAITED = {
     Phase.SET_UP: "place a hedgehog",

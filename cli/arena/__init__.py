@@ -1,0 +1,1 @@
+"""Runs of games, and the players in them. Nothing here uses click or prints."""

@@ -1,0 +1,180 @@
+"""The file of `--out`. It only grows, and it is all that a run needs to resume."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from typing import BinaryIO, NamedTuple, Self
+
+from kifu.cli.files.guarded import GuardedFile
+from kifu.cli.status import Trouble
+from kifu.notation.read.kinds import Foreign, Kind
+from kifu.notation.read.packing import PACKED_SUFFIXES
+from kifu.notation.read.reading import Reading, parse
+from kifu.notation.read.splitting import split_records
+from kifu.notation.read.streams import read_path
+from kifu.notation.referee.checked import Checked
+from kifu.notation.referee.summary import tag
+
+_RUN = re.compile(rb'^\[Run "([^"\n]*)"\]', re.MULTILINE)
+# What a crash can leave after the Run tag: more of our own tags, the moves, and the remark on a forfeit.
+_TORN_REST = (
+    r'(?:\[(?:FEN|Result|Termination|Forfeit|Score) ".*"\]\n)*'
+    r'(?:\[[A-Za-z]*(?: (?:"[^"\n]*"?)?)?\]?|\n(?P<moves>[^\[\]{};]*)(?:\{[^}\n]*\}?)?)?'
+)
+
+
+class _Block(NamedTuple):
+    """A stretch of the file that starts with a bracket after a blank line, as each of our records does."""
+
+    start: int
+    line: int
+    data: bytes
+
+    @property
+    def run(self) -> str | None:
+        found = _RUN.search(self.data)
+        return found[1].decode(errors="replace") if found else None
+
+
+class Journal:
+    def __init__(self, path: str, run: str) -> None:
+        self.path, self.run = path, run
+        if path.lower().endswith((*PACKED_SUFFIXES, ".jsonl")) or path == "-":
+            advice = "pipe them to kifu fmt or gzip"
+            raise Trouble(f"--out appends plain records to a file, so it cannot be {path}; {advice}")
+        self._file = GuardedFile(path)
+        self._device: BinaryIO | None = None  # a pipe or the like, which has nothing to lose
+        self._stack = ExitStack()
+
+    def __enter__(self) -> Self:
+        """Raises OSError if the file cannot be written."""
+        if os.path.exists(self.path) and not os.path.isfile(self.path):
+            self._device = self._stack.enter_context(open(self.path, "ab"))
+        else:
+            self._stack.enter_context(self._file).append(b"")
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def begin(self) -> None:
+        """For a new run, which goes after whatever the file holds."""
+        last = None
+        for last in self._blocks():
+            if last.run == self.run:
+                raise Trouble(f"{self.path} already has games of this run; add --resume, or take another --seed")
+        if last and _swallows_the_next(last):
+            raise Trouble(f"{self.path}:{last.line}: this record would run into the new ones; close it with * first")
+        self._end_with_blank_line()
+
+    def resume(self, next_first_lines: Callable[[], str]) -> Iterator[Checked]:
+        """This run's whole records. Once they have all been taken, a torn one at the end is dropped."""
+        last, last_is_whole = None, False
+        for block in self._blocks():
+            if last and last.run == self.run and not last_is_whole:
+                raise self._damaged(last)
+            last, last_is_whole = block, False
+            if block.run == self.run and (checked := _whole(block.data)):
+                last_is_whole = True
+                yield checked
+        if last and not last_is_whole:
+            self._drop_torn(last, next_first_lines())
+        self._end_with_blank_line()
+
+    def append(self, text: str) -> None:
+        try:
+            if self._device:
+                self._device.write(text.encode())
+                self._device.flush()
+            else:
+                self._file.append(text.encode())
+        except OSError as error:
+            raise Trouble(f"cannot write {self.path}: {error.strerror}; --resume goes on from what it holds") from None
+
+    def _drop_torn(self, block: _Block, first_lines: str) -> None:
+        data = block.data.rstrip(b"\0")  # a power cut may leave zeros
+        if block.run == self.run and not _is_torn(data):
+            raise self._damaged(block)
+        if block.run != self.run and not first_lines.encode().startswith(data.rstrip()):
+            raise Trouble(
+                f"{self.path} ends with a game of another run ({block.run or 'no Run tag'}, and this is {self.run}); "
+                "--resume needs the same players, rules, games, budget and seed"
+            )
+        self._file.truncate(block.start)
+
+    def _damaged(self, block: _Block) -> Trouble:
+        return Trouble(f"{self.path}:{block.line}: this game of the run is damaged or edited; mend or delete it")
+
+    def _blocks(self) -> Iterator[_Block]:
+        if self._device:
+            return
+        self._require_plain_records()
+        with open(self.path, "rb") as file:
+            start, number, lines = 0, 1, list[bytes]()
+            for line in file:
+                if line.startswith((b"[", b"\0")) and lines and not lines[-1].strip():
+                    yield _Block(start, number, b"".join(lines))
+                    start, number, lines = start + sum(map(len, lines)), number + len(lines), []
+                lines.append(line)
+            if b"".join(lines).strip():
+                yield _Block(start, number, b"".join(lines))
+
+    def _require_plain_records(self) -> None:
+        try:
+            # A power cut may leave zeros, which do not make the file binary.
+            reading = Reading(chunk.rstrip(b"\0") for chunk in read_path(self.path))
+        except Foreign as foreign:
+            raise Trouble(f"{self.path} is {foreign.what}, so nothing can be added to it; name another file") from None
+        except OSError as error:
+            raise Trouble(f"cannot read {self.path}: {error.strerror or error}") from None
+        is_wide = "[".encode(reading.decoder.encoding) != b"["
+        if reading.packing or is_wide or reading.kind is not Kind.RECORDS:
+            fault = f"{self.path} is not a plain UTF-8 file of records, so nothing can be added to it"
+            raise Trouble(f"{fault}; name another file")
+
+    def _end_with_blank_line(self) -> None:
+        if not self._device and (size := os.path.getsize(self.path)):
+            with open(self.path, "rb") as file:
+                file.seek(max(0, size - 2))
+                end = file.read()
+            self.append("\n" * (2 - len(end) + len(end.rstrip(b"\n"))))
+
+
+def _only_record(text: str) -> Checked | None:
+    pieces = list(split_records([text]))
+    return Checked(parse(pieces[0])) if len(pieces) == 1 else None
+
+
+def _whole(data: bytes) -> Checked | None:
+    if not data.endswith(b"\n") and _is_torn(data.rstrip(b"\0")):
+        return None
+    checked = _only_record(data.decode(errors="replace"))
+    return checked if checked and checked.valid and checked.record.closing and tag(checked, "Round") else None
+
+
+def _is_torn(data: bytes) -> bool:
+    """Whether a record with our Run tag just breaks off, with nothing in it that a person has added."""
+    text = data.decode(errors="replace")
+    header = re.match(r'(?:\[\w+ ".*"\]\n)*?\[Run "\w+"\]\n?', text)
+    rest = re.fullmatch(_TORN_REST, text[header.end() :]) if header else None
+    if not (header and rest):
+        return False
+    if not rest["moves"]:
+        return True
+    if "\n\n" in rest["moves"].rstrip():
+        return False
+    # All but the word that the cut may have hit must be plain, legal play.
+    whole_words = re.sub(r"\S*\s*\Z", "", rest["moves"])
+    checked = _only_record(text[: header.end() + rest.start("moves")] + whole_words)
+    if not checked or any(move.has_notes for move in checked.record.main.moves):
+        return False
+    is_closed = checked.record.closing or re.search(r"(?:\s[0-9/]+(?:-[0-9/]+)+|\*)\s*\n\Z", text)
+    return not is_closed and all(error.code in ("truncated", "wrong-score") for error in checked.errors)
+
+
+def _swallows_the_next(block: _Block) -> bool:
+    """As bare tags do, with neither a Game tag nor a closing result."""
+    probe = '[Game "Territorial"]\n\n*\n'
+    *_, last = split_records([f"{block.data.decode(errors='replace')}\n\n{probe}"])
+    return len(parse(last).tags) != 1

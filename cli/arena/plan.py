@@ -1,0 +1,36 @@
+"""Everything that decides a run's games."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from kifu.cli.arena.players.specs import Spec
+from kifu.core.actions import Action
+from kifu.core.league.schedule import Schedule
+from kifu.core.search.budget import Budget
+
+
+class Opening(NamedTuple):
+    fen: str | None = None
+    actions: tuple[Action, ...] = ()
+
+
+class Plan(NamedTuple):
+    specs: Sequence[Spec]
+    schedule: Schedule
+    budget: Budget | None
+    max_turns: int
+    openings: Sequence[Opening] = (Opening(),)
+    random_plies: int = 0
+
+    def fingerprint(self) -> str:
+        """The Run tag. Files that were begun with it must resume in later versions, so only plain values go in."""
+        schedule = self.schedule
+        players = [
+            (each.name, each.kind, each.budget and tuple(each.budget), each.bids, each.command) for each in self.specs
+        ]
+        tables = [(rules.name, rules.options, rules.seats, seated) for rules, seated in schedule.tables]
+        openings = [(opening.fen, *map(str, opening.actions)) for opening in self.openings]
+        limits = self.budget and tuple(self.budget), self.max_turns, self.random_plies
+        settings = players, tables, schedule.games, schedule.seed, openings, limits
+        return hashlib.blake2b(ascii(settings).encode(), digest_size=6).hexdigest()

@@ -1,0 +1,52 @@
+"""Our side of the JSON protocol: a request a line, and an action in reply."""
+
+import json
+from typing import Any
+
+from kifu.cli.arena.players.built_in import built_in
+from kifu.cli.arena.players.specs import Spec
+from kifu.cli.console.terminal import safe
+from kifu.core.game import Illegal
+from kifu.core.games.registry import find_game
+from kifu.core.search.budget import Budget
+from kifu.core.seeds import derive
+from kifu.notation.referee.header import Defaults
+from kifu.notation.referee.history import Sofar, play_words
+from kifu.notation.referee.settings import game_from, read_setting
+
+
+class JsonEngine:
+    def __init__(self, spec: Spec, defaults: Defaults, budget: Budget | None, seed: int) -> None:
+        self.spec, self.defaults, self.budget, self.seed = spec, defaults, budget, seed
+        self._last: Sofar | None = None
+
+    def answer(self, line: str) -> str:
+        try:
+            return self._choose(json.loads(line, parse_constant=str))
+        except (json.JSONDecodeError, RecursionError):
+            return "info string this line is not JSON"
+        except (ValueError, Illegal) as error:
+            return f"info string {safe(' '.join(str(error).split()))}"
+
+    def _choose(self, request: Any) -> str:
+        if not isinstance(request, dict):
+            raise ValueError("a request is an object")
+
+        def field(key: str, *kinds: type) -> Any:
+            if (value := request.get(key)) is not None and type(value) not in kinds:
+                raise ValueError(f'"{key}" cannot be {json.dumps(value)[:40]}')
+            return value
+
+        name, moves = field("game", str), field("moves", list) or []
+        options = dict(read_setting(f"{key}={value}") for key, value in (field("options", dict) or {}).items())
+        game = game_from(Defaults(find_game(name), options) if name else self.defaults)
+        self._last = position = play_words(game, [str(word) for word in moves], field("fen", str), self._last)
+        turn = game.turn(position.state)
+        if turn.seat is None or turn.dice:
+            raise ValueError("the game is over" if turn.seat is None else "the dice act next, and not a player")
+        nodes, milliseconds = field("nodes", int), field("time_ms", int, float)
+        budget = self.budget
+        if nodes or milliseconds:
+            budget = Budget(nodes=max(1, nodes)) if nodes else Budget(max(1, min(1e9, milliseconds)) / 1000)
+        player = built_in(self.spec, game, budget, derive(self.seed, field("seed", int) or 0))
+        return str(player.choose(position.state, position.actions))

@@ -1,0 +1,174 @@
+"""Our side of the Universal Game Interface."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from importlib.metadata import version
+from threading import Event
+
+from kifu.cli.arena.players.built_in import budget_of, warm_up
+from kifu.cli.arena.players.specs import Spec
+from kifu.cli.arena.serve.go import read_go
+from kifu.cli.console.terminal import safe
+from kifu.core.abilities import Dice
+from kifu.core.game import AnyGame, Illegal
+from kifu.core.games.registry import GAMES, find_game
+from kifu.core.league.players import RandomPlayer
+from kifu.core.options import whole_number
+from kifu.core.search.budget import Budget, Limits
+from kifu.core.search.registry import searcher_for
+from kifu.core.search.searcher import Analysis
+from kifu.core.search.thinking import conclude
+from kifu.core.seeds import derive
+from kifu.core.wording import quoted, suggestion
+from kifu.notation.referee.header import Defaults
+from kifu.notation.referee.history import play_words
+from kifu.notation.referee.settings import game_from, read_setting
+
+_GAMES = [kind for kind in GAMES if not issubclass(kind, Dice)]
+
+
+class UgiEngine:
+    """Searches run in turn on a thread of their own, so that `stop` and `isready` are heard meanwhile."""
+
+    def __init__(self, spec: Spec, game: AnyGame, budget: Budget | None, seed: int, say: Callable[[str], None]) -> None:
+        self.spec, self.game, self.budget, self.seed, self.say = spec, game, budget, seed, say
+        self.settings, self.game_seed = dict(game.options), 0
+        self.position = play_words(game, [])
+        self._refused = False  # the runner's last position, so that `position` is not the one it means
+        self._worker = ThreadPoolExecutor(1)
+        self._searches: list[tuple[Limits, Future[None]]] = []
+
+    def obey(self, line: str) -> bool:
+        """False after `quit`."""
+        command, *words = line.split() or ["?"]
+        handlers: dict[str, Callable[[list[str]], None]] = {
+            "ugi": self._introduce,
+            "isready": self._get_ready,
+            "setoption": self._set_option,
+            "uginewgame": lambda _: self._set_position(["startpos"]),
+            "position": self._set_position,
+            "go": self._go,
+            "query": self._query,
+            "stop": self._stop,
+            "quit": self._stop,
+        }
+        try:
+            if command not in handlers:
+                raise ValueError(f"there is no command {quoted(command)}; {suggestion(command, handlers)}")
+            handlers[command](words)
+        except (ValueError, Illegal) as error:
+            self.say(f"info string {safe(str(error))}")
+        return command != "quit"
+
+    def close(self, *, at_once: bool) -> None:
+        for limits, _ in self._searches:
+            if at_once or not any(limits.budget):
+                limits.stop()
+        try:
+            for _, search in self._searches:
+                search.result()
+        finally:
+            self._stop([])
+            self._worker.shutdown()
+
+    def _introduce(self, _: list[str]) -> None:
+        self.say(f"id name kifu {version('kifu')}")
+        self.say("id author the kifu project")
+        self.say(f"option name Game type combo default {self.game.name} " + " ".join(f"var {g.name}" for g in _GAMES))
+        for name, default in {option.name: option.default for kind in _GAMES for option in kind.schema}.items():
+            self.say(f"option name {name} type string default {self.settings.get(name, default)}")
+        self.say("option name Seed type string default 0")
+        self.say("ugiok")
+
+    def _get_ready(self, _: list[str]) -> None:
+        self._warm_up()
+        self.say("readyok")
+
+    def _warm_up(self) -> None:
+        if self.spec.kind != "random":
+            warm_up(self.game)
+            self._searcher = searcher_for(self.game)
+
+    def _set_option(self, words: list[str]) -> None:
+        if len(words) < 4 or words[0] != "name" or words[2] != "value":
+            raise ValueError("write setoption name N value V")
+        name, value = words[1].lower(), " ".join(words[3:])
+        if name == "seed":
+            self.game_seed = whole_number(value, range(10**9))
+            return
+        kind = find_game(value) if name == "game" else type(self.game)
+        if kind not in _GAMES:
+            raise ValueError(f"UGI has no dice, so {kind.name} needs --protocol json")
+        settings = self.settings | ({} if name == "game" else dict([read_setting(f"{name}={value}")]))
+        own = {option.name: settings[option.name] for option in kind.schema if option.name in settings}
+        self.game, self.settings = game_from(Defaults(kind, own)), settings
+        self._set_position(["startpos"])
+
+    def _set_position(self, words: list[str]) -> None:
+        self._refused = True
+        split = words.index("moves") if "moves" in words else len(words)
+        start, moves = words[:split], words[split + 1 :]
+        if start != ["startpos"] and (len(start) < 2 or start[0] != "fen"):
+            raise ValueError("write position startpos or position fen F, and then any moves")
+        self.position = play_words(self.game, moves, " ".join(start[1:]) or None)
+        self._refused = False
+
+    def _query(self, words: list[str]) -> None:
+        outcome = self.game.outcome(self.position.state)
+        winners = outcome.winners if outcome else ()
+        if self._refused:
+            winners = (0, 1)  # a runner needs a result to end on, and whose fault it was is not known
+        answers = {
+            "p1turn": self.game.turn(self.position.state).mover == 0,
+            "gameover": self._refused or outcome is not None,
+            "result": {(): "none", (0,): "p1win", (1,): "p2win", (0, 1): "draw"}[winners],
+        }
+        if (question := " ".join(words)) not in answers:
+            raise ValueError(f"there is no query {quoted(question)}; {suggestion(question, answers)}")
+        self.say(f"response {str(answers[question]).lower()}")
+
+    def _go(self, words: list[str]) -> None:
+        game, position = self.game, self.position
+        seat = game.turn(position.state).seat
+        if self._refused or seat is None:
+            self.say("info string the position was refused" if self._refused else "info string the game is over")
+            self.say("bestmove none")
+            return
+        asked, passed_over = read_go(words, seat)
+        if passed_over:
+            self.say(f"info string go passes over {safe(quoted(' '.join(passed_over)))}")
+        budget = budget_of(self.spec, game, asked or self.budget)
+        self._warm_up()
+        limits, seed = Limits(budget), derive(self.seed, self.game_seed)
+        if self.spec.kind == "random":
+            self.say(f"bestmove {RandomPlayer(game, seed).choose(position.state, position.actions)}")
+            return
+        analyses = self._searcher.deepen(position.state, limits, derive(seed, len(position.actions)))
+        self._searches = [each for each in self._searches if not each[1].done()]
+        self._searches.append((limits, self._worker.submit(self._search, analyses, limits, seat)))
+
+    def _search(self, analyses: Iterator[Analysis], limits: Limits, seat: int) -> None:
+        stopped = Event()
+        limits.watch(stopped.set)
+        limits.restart()
+
+        def reported() -> Iterator[Analysis]:
+            for found in analyses:
+                self.say(_info(found, seat, limits.elapsed))
+                yield found
+            if not any(limits.budget):
+                stopped.wait()  # `go infinite` answers only when it is told to
+
+        self.say(f"bestmove {conclude(reported(), limits).line[0]}")
+
+    def _stop(self, _: list[str]) -> None:
+        for limits, _search in self._searches:
+            limits.stop()
+
+
+def _info(found: Analysis, seat: int, seconds: float) -> str:
+    # A game without points shows a proven win as 100 of them.
+    lead = 200 * (found.shares[0] - 0.5) if found.margin is None else found.margin
+    figures = f"nodes {found.nodes} time {seconds * 1000:.0f} nps {found.nodes / max(seconds, 1e-6):.0f}"
+    score = round(100 * (-lead if seat else lead))
+    return f"info depth {found.depth} score cp {score} {figures} pv {' '.join(map(str, found.line))}"

@@ -1,0 +1,169 @@
+"""The files of a command line, as a stream of records."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import click
+
+from kifu.cli.console import terminal
+from kifu.cli.files.folders import STDIN, Listing
+from kifu.cli.status import INVALID, OK, TROUBLE
+from kifu.cli.views.text.findings import describe
+from kifu.notation.findings import Finding, Source
+from kifu.notation.read.kinds import Kind
+from kifu.notation.read.reading import Reading, parse
+from kifu.notation.read.splitting import Piece
+from kifu.notation.read.streams import read_path, read_stream
+from kifu.notation.read.syntax_errors import undecodable
+from kifu.notation.referee.checked import Checked
+from kifu.notation.referee.header import Defaults
+from kifu.notation.syntax.folding import fold
+
+# These may mean that a record was not read as its author meant, so every command passes them on.
+_LOUD_WARNINGS = ("encoding", "misspelt-tag", "stray-text", "stray-actions", "contradiction")
+
+
+class Entry(NamedTuple):
+    file: str
+    number: int  # within its file, from 1; 0 for text that belongs to no record
+    piece: Piece
+
+
+def shown_name(path: str) -> str:
+    return "<stdin>" if path == STDIN else path
+
+
+def override_notes(file: str, checked: Checked) -> list[tuple[str, str]]:
+    """For each default that the record's tags contradict: its name, and what to say."""
+    flags = {name: "--game" if name == "Game" else f"--set {name}" for name in checked.header.overridden}
+    return [
+        (name, f"{file}:{checked.line}: note: the record's own tags win over {flag}") for name, flag in flags.items()
+    ]
+
+
+class Inputs:
+    """Also keeps the exit status, since a fault in one file or record does not stop the others."""
+
+    def __init__(self, files: tuple[str, ...], defaults: Defaults, encoding: str | None = None) -> None:
+        self.files = files
+        self.defaults = defaults
+        self.encoding = encoding
+        self.status = OK
+        self.quiet = False
+        self.takes_positions = False
+        self.tallies = False  # it reads everything before it writes, and a file reached twice must count once
+        self._noted: set[str] = set()
+
+    @property
+    def at_terminal(self) -> bool:
+        """No input was given, and none is being piped in."""
+        return not self.files and (sys.stdin is None or sys.stdin.isatty())
+
+    def fail(self, status: int, message: str | None = None) -> None:
+        self.status = max(self.status, status)
+        if message:
+            terminal.complain(message)
+
+    def paths(self) -> Iterator[str]:
+        if self.at_terminal:
+            raise click.UsageError("name a file or a folder, or pipe records in")
+        listing = Listing(self.files or [STDIN], tallies=self.tallies)
+        for fault in listing.faults:
+            self.fail(TROUBLE, fault)
+        for remark in listing.remarks:
+            self.remark(remark)
+        return iter(listing.paths)
+
+    def open(self, path: str) -> Reading | None:
+        """None, once that is reported, if it cannot be read."""
+        try:
+            return Reading(read_stream(sys.stdin.buffer) if path == STDIN else read_path(path), self.encoding)
+        except OSError as error:
+            self._cannot_read(path, error)
+            return None
+
+    def text(self, path: str) -> str:
+        """The whole of a file that holds no records, such as a list of names."""
+        if not (reading := self.open(path)):
+            return ""
+        try:
+            text = "".join(reading.texts())
+        except OSError as error:
+            self._cannot_read(path, error)
+            return ""
+        source = Source(text, fold(text))
+        findings = undecodable(source, 0, len(text))
+        if reading.decoder.guessed_at is not None:
+            findings.append(source.finding("encoding", reading.decoder.guessed_at, reading.decoder.warning))
+        self.report(shown_name(path), source, findings, [])
+        return text.replace("\ufeff", "")
+
+    def entries(self) -> Iterator[Entry]:
+        """With the text that belongs to no record."""
+        for path in self.paths():
+            if reading := self.open(path):
+                yield from self.entries_in(path, reading)
+
+    def entries_in(self, path: str, reading: Reading) -> Iterator[Entry]:
+        """A file that breaks off is reported, and what came before still counts."""
+        name, count, is_blank = shown_name(path), 0, True
+        if reading.kind is Kind.POSITIONS and not self.takes_positions:
+            fault = f"{name} holds positions, not records; score, moves, replay and play take them"
+            self.fail(INVALID, None if self.quiet else fault)
+            return
+        try:
+            for piece in reading.pieces():
+                count, is_blank = count + piece.is_game, False
+                yield Entry(name, count if piece.is_game else 0, piece)
+        except OSError as error:
+            self._cannot_read(path, error)
+            return
+        if not count and not (is_blank and path == STDIN):  # a filter upstream may well pass nothing
+            self.remark(f"{name} is empty" if is_blank else f"{name} holds no records")
+
+    def game_entries(self, only: int | None = None) -> Iterator[Entry]:
+        """Every record, or just the `only`th of all the input."""
+        count = 0
+        for entry in self.entries():
+            if not entry.piece.is_game:
+                self.report(entry.file, entry.piece.source, parse(entry.piece).findings, [])
+                continue
+            count += 1
+            if only in (None, count):
+                yield entry
+                if only:
+                    return
+        if only:
+            self.fail(TROUBLE, f"there is no record {only}: the input has {count}")
+
+    def games(self, only: int | None = None) -> Iterator[tuple[Entry, Checked]]:
+        """Invalid ones are reported, and passed on too."""
+        return ((entry, self.check(entry)) for entry in self.game_entries(only))
+
+    def check(self, entry: Entry) -> Checked:
+        checked = Checked(parse(entry.piece), self.defaults)
+        self.note(override_notes(entry.file, checked))
+        loud = [each for each in checked.findings if each.severity == "error" or each.code in _LOUD_WARNINGS]
+        self.report(entry.file, checked.record.source, loud, checked.header.players if loud else [])
+        return checked
+
+    def report(self, file: str, source: Source, findings: Iterable[Finding], players: list[str | None]) -> None:
+        for finding in findings:
+            terminal.tell(describe(file, source, finding, players, terminal.Paint(sys.stderr)))
+            if finding.severity == "error":
+                self.fail(INVALID)
+
+    def note(self, notes: list[tuple[str, str]]) -> None:
+        """Says each kind of thing once."""
+        for topic, text in notes:
+            if topic not in self._noted:
+                self._noted.add(topic)
+                terminal.tell(terminal.safe(text) + "\n")
+
+    def remark(self, text: str) -> None:
+        if not self.quiet:
+            terminal.complain(f"note: {text}")
+
+    def _cannot_read(self, path: str, error: OSError) -> None:
+        self.fail(TROUBLE, f"cannot read {shown_name(path)}: {error.strerror or error}")

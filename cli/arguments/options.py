@@ -1,0 +1,96 @@
+"""The options that several commands share."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import wraps
+from typing import Any
+
+import click
+
+from kifu.cli.arguments.inputs import Inputs
+from kifu.cli.console.terminal import safe
+from kifu.core.game import AnyGame
+from kifu.core.games.registry import GAMES, find_game
+from kifu.notation.read.decoding import find_encoding
+from kifu.notation.referee.header import Defaults
+from kifu.notation.referee.settings import SETTING_NAMES, game_from, read_setting
+
+Handler = Callable[..., None]
+
+
+class Parsed(click.ParamType):  # type: ignore[type-arg, unused-ignore]  # generic only in recent versions of Click
+    """A value read by a function that raises ValueError."""
+
+    def __init__(self, name: str, read: Callable[[str], object], completions: tuple[str, ...] = ()) -> None:
+        self.name = name
+        self.read = read
+        self.completions = completions
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> object:
+        try:
+            return self.read(value) if isinstance(value, str) else value
+        except ValueError as error:
+            self.fail(safe(str(error)), param, ctx)
+
+    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[Any]:
+        from click.shell_completion import CompletionItem
+
+        return [CompletionItem(word) for word in self.completions if word.lower().startswith(incomplete.lower())]
+
+
+SETTING = Parsed("option=value", read_setting, tuple(f"{name}=" for name in SETTING_NAMES.values()))
+encoding_option = click.option(
+    "--encoding", type=Parsed("name", find_encoding), help="The files' encoding, instead of a guess."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
+jobs_option = click.option("--jobs", "-j", type=click.IntRange(1, 256), default=1, metavar="N", help="Use N processes.")
+seed_option = click.option("--seed", type=int, default=1, metavar="N", help="Fixes all that is random. Default: 1.")
+record_option = click.option("--record", "only", type=click.IntRange(min=1), metavar="N", help="Only the Nth record.")
+
+
+def require_game(defaults: Defaults, flag: str = "--set") -> AnyGame:
+    try:
+        return game_from(defaults)
+    except ValueError as error:
+        raise click.BadParameter(safe(str(error)), param_hint=f"'{flag}'") from None
+
+
+def chooses_rules(handler: Handler) -> Handler:
+    """Adds --game and --set, and passes them on as `defaults`."""
+
+    @click.option(
+        "--game",
+        type=Parsed("name", find_game, tuple(kind.name for kind in GAMES)),
+        help=f"The game, where no tag says: {', '.join(kind.name for kind in GAMES)}.",
+    )
+    @click.option("--set", "settings", type=SETTING, multiple=True, help="A rule option, where no tag says.")
+    @wraps(handler)
+    def with_defaults(game: type[AnyGame] | None, settings: tuple[tuple[str, str], ...], **options: Any) -> None:
+        defaults = Defaults(game, dict(settings))
+        if game:
+            require_game(defaults)
+        handler(defaults=defaults, **options)
+
+    return with_defaults
+
+
+def reads_records(handler: Handler) -> Handler:
+    """Adds FILES and the options for reading them, passes them on as `inputs`, and exits with its status."""
+
+    @click.argument("files", nargs=-1, type=click.Path(readable=False, allow_dash=True))
+    @encoding_option
+    @chooses_rules
+    @wraps(handler)
+    def with_inputs(files: tuple[str, ...], encoding: str | None, defaults: Defaults, **options: Any) -> None:
+        inputs = Inputs(files, defaults, encoding)
+        with suppress(BrokenPipeError):  # what was found so far still counts
+            handler(inputs=inputs, **options)
+        click.get_current_context().exit(inputs.status)
+
+    return with_inputs
+
+
+def at_most_one(**flags: object) -> None:
+    given = [f"--{name.replace('_', '-')}" for name, value in flags.items() if value not in (None, False, ())]
+    if len(given) > 1:
+        raise click.UsageError(f"{' and '.join(given)} cannot be used together")

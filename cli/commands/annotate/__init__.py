@@ -1,0 +1,148 @@
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import click
+
+from kifu.cli.arena.players.built_in import warm_up
+from kifu.cli.arena.workers import in_order
+from kifu.cli.arguments.inputs import Entry, Inputs
+from kifu.cli.arguments.options import jobs_option, json_option, reads_records, record_option, seed_option
+from kifu.cli.arguments.players import takes_budget
+from kifu.cli.arguments.usage import Examples
+from kifu.cli.commands.annotate.commentary import Commentary, summary
+from kifu.cli.console import terminal
+from kifu.cli.console.progress import progress
+from kifu.cli.status import INVALID
+from kifu.cli.views.text.captions import seat_labels
+from kifu.core.actions import Action
+from kifu.core.game import Json
+from kifu.core.games.registry import Rules
+from kifu.core.search.budget import Budget
+from kifu.core.search.review import Decision, Luck, Performance, forced_from, review
+from kifu.core.seeds import derive
+from kifu.notation.limits import too_long
+from kifu.notation.referee.checked import Checked
+from kifu.notation.write.draft import Draft
+from kifu.notation.write.forms import Joiner, written
+from kifu.notation.write.json_lines import dump
+
+_Question = tuple[Rules, Any, Action, int]
+_Waiting = deque[tuple[Entry, Checked, Draft | None]]
+
+
+@click.command(
+    "annotate",
+    cls=Examples,
+    epilog="""
+        kifu annotate club.kifu > annotated.kifu
+        kifu annotate --time 1s --jobs 2 --record 3 club.kifu | kifu replay --html game.html
+        kifu annotate --nodes 100000 --json club.kifu | jq '.players[].accuracy'
+    """,
+)
+@takes_budget("200ms")
+@seed_option
+@jobs_option
+@record_option
+@json_option
+@reads_records
+def command(inputs: Inputs, budget: Budget | None, seed: int, jobs: int, only: int | None, as_json: bool) -> None:
+    """Write records back with the engine's view: evaluations, faults, better lines and luck.
+
+    The author's notes are kept. A second run replaces only the engine's.
+    """
+    waiting: _Waiting = deque()
+    notes: list[Decision | Luck] = []
+    joiner, players, stories = Joiner(), defaultdict[str, Performance](Performance), deque[list[str]](maxlen=2)
+    with progress("actions", None) as update:
+        questions = _questions(inputs, only, seed, waiting, update)
+        for note in in_order(partial(_answer, budget or Budget(0.2)), questions, jobs):
+            if note:
+                notes.append(note)
+                update(advance=1)
+                continue
+            entry, checked, draft = waiting.popleft()
+            if draft:
+                commentary = Commentary(draft, notes)
+                commentary.write()
+                stories.append(commentary.story())
+                for seat, label in enumerate(seat_labels(draft.game, [])):
+                    players[draft.players[seat] or label].add(notes, seat)
+            if not as_json:
+                terminal.show_data(_text(inputs, checked, draft, joiner))
+            elif draft:
+                terminal.show(dump(_as_json(entry, checked, draft, notes)) + "\n")
+            notes = []
+    lines = [f"{name}: {summary(performance)}" for name, performance in players.items()]
+    terminal.tell("".join(f"{terminal.safe(line)}\n" for line in (stories[0] if len(stories) == 1 else []) + lines))
+
+
+def _questions(
+    inputs: Inputs, only: int | None, seed: int, waiting: _Waiting, update: Callable[..., None]
+) -> Iterator[_Question | None]:
+    """One for each action, and None at the end of each record."""
+    total = 0
+    for entry, checked in inputs.games(only):
+        draft = Draft(checked) if checked.valid else None
+        waiting.append((entry, checked, draft))
+        if draft and draft.actions:
+            update(total=(total := total + len(draft.actions)))
+            for index, action in enumerate(draft.actions):
+                yield Rules.of(draft.game), draft.states[index], action, derive(seed, index)
+        yield None
+
+
+def _answer(budget: Budget, question: _Question | None) -> Decision | Luck | None:
+    if question is None:
+        return None
+    rules, state, action, seed = question
+    warm_up(game := rules.game())
+    return review(game, state, action, budget, seed)
+
+
+def _text(inputs: Inputs, checked: Checked, draft: Draft | None, joiner: Joiner) -> str:
+    if draft:
+        if not too_long(text := written(draft.finished(), joiner.form(checked.record))):
+            return joiner.next(text)
+        inputs.fail(INVALID, f"the record on line {checked.line} would grow past 4 MiB, and is left as it is")
+    return joiner.unchanged(checked.record) or ""
+
+
+def _as_json(entry: Entry, checked: Checked, draft: Draft, notes: Sequence[Decision | Luck]) -> dict[str, Json]:
+    decisions: list[Json] = []
+    rolls: list[Json] = []
+    for number, (action, note) in enumerate(zip(draft.actions, notes, strict=True), 1):
+        common: dict[str, Json] = {"number": number, "seat": note.seat + 1, "action": str(action)}
+        if isinstance(note, Luck):
+            rolls.append(common | {"luck": [round(gain, 4) for gain in note.gains]})
+            continue
+        view = note.played
+        judgement: dict[str, Json] = {"best": str(note.best.line[0]), "glyph": note.glyph, "drop": round(note.drop, 4)}
+        margin = None if view.margin is None else round(view.margin, 2) + 0
+        decisions.append(
+            common | judgement | {"exact": view.exact, "margin": margin, "shares": [round(s, 4) for s in view.shares]}
+        )
+    forced = forced_from(notes)
+    return {
+        "file": entry.file,
+        "record": entry.number,
+        "line": checked.line,
+        "game": draft.game.name,
+        "result": checked.result,
+        "decisions": decisions,
+        "rolls": rolls,
+        "forced_from": None if forced is None else forced + 1,
+        "players": [_player_json(name, Performance().add(notes, seat)) for seat, name in enumerate(draft.players)],
+    }
+
+
+def _player_json(name: str | None, performance: Performance) -> Json:
+    accuracy, luck = performance.accuracy, performance.luck
+    return {
+        "player": name,
+        "accuracy": None if accuracy is None else round(accuracy, 1),
+        "faults": performance.faults,
+        "drop": round(performance.lost, 4),
+        "luck": None if luck is None else round(luck, 4),
+    }

@@ -1,0 +1,154 @@
+import sys
+from collections import deque
+from collections.abc import Iterator, Mapping
+
+import click
+
+from kifu.cli.arguments.inputs import Inputs
+from kifu.cli.arguments.options import SETTING, at_most_one, json_option, reads_records, record_option
+from kifu.cli.arguments.outputs import Writer, output, output_option
+from kifu.cli.arguments.usage import Examples
+from kifu.cli.commands.score import scoring
+from kifu.cli.commands.score.scoring import Scored
+from kifu.cli.console import terminal
+from kifu.cli.console.csv_rows import csv_row
+from kifu.cli.status import INVALID
+from kifu.cli.views.text import captions
+from kifu.cli.views.text.board import draw_board
+from kifu.cli.views.text.captions import seat_labels
+from kifu.core.abilities import Auctions, Itemised
+from kifu.core.game import Json
+from kifu.core.games.registry import GAMES
+from kifu.core.wording import listed
+from kifu.notation.record import Line
+from kifu.notation.referee.walker import Played
+from kifu.notation.write.json_lines import dump
+
+_SEATS = range(max(kind.seat_counts[-1] for kind in GAMES))
+_COLUMNS = ["file", "record", "game", "finished", "result"]
+_COLUMNS += [f"{column}{seat + 1}" for seat in _SEATS for column in ("player", "score")]
+
+
+@click.command(
+    "score",
+    cls=Examples,
+    epilog="""
+        kifu score                      (asks for a real board, rank by rank)
+        kifu score club.kifu --record 2 --svg board.svg
+        kifu score --fen 3k4/8/2n5/8/4Q3/8/8/4K3
+        kifu score --what-if Link=pieces --csv club.kifu
+    """,
+)
+@click.option("--fen", metavar="TEXT", help="Score this Territorial position.")
+@click.option("--what-if", type=SETTING, multiple=True, help="Check by a record's own rules, but score by this one.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV, one row a game.")
+@output_option("svg", "Also draw the position.")
+@output_option("html", "Also write a page with every position.")
+@record_option
+@json_option
+@reads_records
+def command(
+    inputs: Inputs,
+    fen: str | None,
+    what_if: tuple[tuple[str, str], ...],
+    as_csv: bool,
+    svg: str | None,
+    html: str | None,
+    only: int | None,
+    as_json: bool,
+) -> None:
+    """Score records, or Territorial positions given as FEN or as diagrams."""
+    at_most_one(json=as_json, csv=as_csv)
+    at_most_one(svg=svg, html=html)
+    if fen is not None and inputs.files:
+        raise click.UsageError("give files or --fen, not both")
+    changes = _scoring_changes(dict(what_if))
+    if fen is not None:
+        found = scoring.from_fen(inputs, fen)
+    else:
+        found = scoring.from_keyboard(inputs) if inputs.at_terminal else scoring.from_files(inputs, only)
+
+    def printed() -> Iterator[Scored]:
+        count = 0
+        for count, original in enumerate(found, 1):
+            scored = original.under(changes)
+            if as_json:
+                terminal.show(dump(_as_json(scored)) + "\n")
+            elif as_csv:
+                terminal.show_data(csv_row(_COLUMNS) * (count == 1) + csv_row(_cells(scored)))
+            elif "-" not in (svg, html):
+                terminal.show("\n" * (count > 1) + _picture(scored, original))
+            yield scored
+        if not count and not inputs.status:
+            inputs.fail(INVALID, "no records or positions found")
+
+    with output(svg or html, inputs.files) as write:
+        if write and html:
+            _write_page(write, printed())
+        elif write:
+            from kifu.cli.views.svg.picture import Pictured, write_picture
+
+            write_picture(write, (Pictured(each.game, each.state, each.players, _verdict(each)) for each in printed()))
+        else:
+            deque(printed(), maxlen=0)
+
+
+def _write_page(write: Writer, positions: Iterator[Scored]) -> None:
+    from kifu.cli.views.html.page import Shown, write_page
+
+    def shown(scored: Scored) -> Shown:
+        result = scored.result
+        return Shown(scored.game, scored.players, scored.tags, Played(Line(), scored.state), _verdict(scored), result)
+
+    write_page(write, map(shown, positions))
+
+
+def _scoring_changes(changes: dict[str, str]) -> Mapping[str, str]:
+    known = dict.fromkeys(option.name for kind in GAMES if issubclass(kind, Itemised) for option in kind.schema)
+    for name in changes.keys() - known:
+        message = f"a finished game cannot be scored under another {name}; choose from {listed(known, 'or')}"
+        raise click.BadParameter(message, param_hint="'--what-if'")
+    return changes
+
+
+def _picture(scored: Scored, original: Scored) -> str:
+    game, paint = scored.game, terminal.Paint(sys.stdout)
+    text = paint(captions.title(f"{scored.file}:{scored.line}", game, scored.players), bold=True) + "\n"
+    if not scored.reported:
+        text += draw_board(game, scored.state, scored.players, paint, territory=True)
+        if isinstance(game, Itemised) and scored.scores:
+            text += captions.sums(seat_labels(game, scored.players), game.itemise(scored.state))
+    text += paint(_verdict(scored), bold=True) + "\n"
+    if scored is original:
+        return text
+    own = "the same" if _verdict(original) == _verdict(scored) else _verdict(original)
+    return f"{text}By its own rules: {own}\n"
+
+
+def _verdict(scored: Scored) -> str:
+    return captions.verdict(scored.game, scored.players, scored.claim, scored.scores, scored.why)
+
+
+def _as_json(scored: Scored) -> dict[str, Json]:
+    game, state = scored.game, scored.state
+    return {
+        "file": scored.file,
+        "record": scored.number,
+        "line": scored.line,
+        "game": game.name,
+        "options": game.options,
+        "finished": scored.finished,
+        "result": scored.result,
+        "scores": scored.scores,
+        **({"chips": game.chips(state)} if isinstance(game, Auctions) else {}),
+        "squares": game.itemise(state) if isinstance(game, Itemised) and not scored.reported else None,
+        "hands": None if scored.reported else game.view(state).get("hands"),
+        "tags": scored.tags,
+    }
+
+
+def _cells(scored: Scored) -> list[object]:
+    players, scores = dict(enumerate(scored.players)), dict(enumerate(scored.scores or ()))
+    result = scored.result
+    seats = [cell for seat in _SEATS for cell in (players.get(seat), scores.get(seat))]
+    return [scored.file, scored.number, scored.game.name, scored.finished, result, *seats]

@@ -1,0 +1,140 @@
+"""What `score` scores: records, and positions from files or typed in."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import click
+
+from kifu.cli.arguments.inputs import Inputs
+from kifu.cli.arguments.options import require_game
+from kifu.cli.console import terminal
+from kifu.core.abilities import Itemised, Layout, Positions
+from kifu.core.game import AnyGame, Illegal
+from kifu.core.games.registry import make_game
+from kifu.notation.findings import Source
+from kifu.notation.read.position_splitting import PositionPiece, fen_piece
+from kifu.notation.syntax.folding import fold
+from kifu.notation.syntax.positions import BadPosition, read_rank
+from kifu.notation.syntax.results import Claim
+
+
+class Scored(NamedTuple):
+    file: str
+    number: int
+    line: int
+    game: AnyGame
+    state: Any
+    finished: bool
+    winners: tuple[int, ...]
+    scores: tuple[float, ...] | None
+    players: Sequence[str | None] = ()
+    tags: Mapping[str, str] = {}
+    why: str | None = None  # it stopped early
+    reported: bool = False
+    forfeits: tuple[int, ...] = ()
+
+    @property
+    def claim(self) -> Claim:
+        return Claim(self.winners, self.forfeits)
+
+    @property
+    def result(self) -> str:
+        return self.claim.spelt(self.game.seats)
+
+    def under(self, changes: Mapping[str, str]) -> "Scored":
+        """The same position, scored by other rules. A result that did not come from the score stands."""
+        own = {name: value for name, value in changes.items() if any(name == each.name for each in self.game.schema)}
+        if not own or self.reported or not isinstance(self.game, Itemised):
+            return self
+        game = make_game(type(self.game), {**self.game.options, **own}, self.game.seats)
+        scores = game.scores(self.state) or ()
+        best = tuple(seat for seat, score in enumerate(scores) if score == max(scores))
+        return self._replace(game=game, scores=scores, winners=best if self.finished else self.winners)
+
+
+def from_files(inputs: Inputs, only: int | None) -> Iterator[Scored]:
+    """Every record and position, or just the `only`th of all the input."""
+    inputs.takes_positions = True
+    for entry in inputs.game_entries(only):
+        if isinstance(entry.piece, PositionPiece):
+            yield from _position(inputs, entry.file, entry.number, entry.piece)
+        elif (checked := inputs.check(entry)).valid and checked.game:
+            yield Scored(
+                entry.file,
+                entry.number,
+                checked.line,
+                checked.game,
+                checked.state,
+                checked.finished,
+                checked.winners,
+                checked.scores,
+                players=checked.header.players,
+                tags=checked.header.values,
+                why=checked.early_end,
+                reported=checked.reported,
+                forfeits=checked.forfeits,
+            )
+
+
+def from_fen(inputs: Inputs, fen: str) -> Iterator[Scored]:
+    return _position(inputs, "--fen", 1, fen_piece(Source(fen, fold(fen))))
+
+
+def from_keyboard(inputs: Inputs) -> Iterator[Scored]:
+    game = position_game(inputs)
+    terminal.tell(
+        "Sit on White's side, with a1 (dark) at your left. Type each rank from left to right, the far one first.\n"
+        "  White: K king, Q queen, X any other piece     Black: k, q, x     Empty: a dot, or 3 for three\n"
+        "  For example: x.xk3X\n"
+    )
+    rows = {rank: _ask_rank(rank) for rank in range(8, 0, -1)}
+    while True:
+        try:
+            yield _scored("board", 1, 1, game, Layout("".join(rows[rank] for rank in range(1, 9))))
+            return
+        except Illegal as refusal:
+            terminal.tell(f"That cannot be: {refusal.reason}.\n")
+        while (wrong := _typed("Which rank is wrong, 1 to 8? ")) not in map(str, rows):
+            pass
+        rows[int(wrong)] = _ask_rank(int(wrong))
+
+
+def position_game(inputs: Inputs) -> AnyGame:
+    game = require_game(inputs.defaults)
+    if not isinstance(game, Positions):
+        raise click.UsageError(f"{game.name} is read from records only, not from positions")
+    return game
+
+
+def _typed(prompt: str) -> str:
+    while not (line := terminal.ask(prompt, terminal.tell)):
+        if line is None:
+            raise click.Abort
+    return line
+
+
+def _ask_rank(rank: int) -> str:
+    while True:
+        try:
+            return read_rank(_typed(f"rank {rank}: "), rank)
+        except BadPosition as error:
+            terminal.tell(f"  {terminal.safe(str(error))}; type it again\n")
+
+
+def _position(inputs: Inputs, file: str, number: int, piece: PositionPiece) -> Iterator[Scored]:
+    game, source = position_game(inputs), piece.source
+    inputs.report(file, source, piece.findings, [])
+    try:
+        if piece.layout:
+            yield _scored(file, number, source.line, game, piece.layout)
+    except Illegal as refusal:
+        inputs.report(file, source, [source.finding(refusal.code, 0, refusal.reason, len(source.text))], [])
+
+
+def _scored(file: str, number: int, line: int, game: AnyGame, layout: Layout) -> Scored:
+    assert isinstance(game, Positions)
+    state = game.set_up(layout, to_play=False)
+    outcome = game.outcome(state)
+    return Scored(
+        file, number, line, game, state, bool(outcome), outcome.winners if outcome else (), game.scores(state)
+    )

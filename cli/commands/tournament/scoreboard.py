@@ -1,0 +1,61 @@
+"""What a tournament makes of its games as they come in."""
+
+import sys
+from collections.abc import Sequence
+
+from kifu.cli.arena.games import Report
+from kifu.cli.arena.repeats import Repeats
+from kifu.cli.console import terminal
+from kifu.cli.console.tables import figure
+from kifu.cli.views.text import ranking
+from kifu.core.stats.results import Rotations
+from kifu.core.stats.sprt import BOUND, Sprt
+from kifu.core.stats.standings import Standings
+from kifu.core.wording import counted
+
+
+class Scoreboard:
+    def __init__(self, names: Sequence[str], sprt: tuple[float, float] | None, *, streams: bool) -> None:
+        self.first, self.streams = names[0], streams
+        self.standings, self.repeats = Standings(), Repeats()
+        self.sprt = Sprt(*sprt) if sprt else None
+        self.games = self.forfeits = 0
+        self._pairs: Rotations[float | None] = Rotations()
+        self._told: set[tuple[str | None, str | None]] = set()
+
+    def take(self, report: Report) -> None:
+        result = report.result
+        if self.streams and report.text:
+            terminal.show_data(report.text)
+        self.games += 1
+        self.standings.add(result)
+        if result.forfeit is None:
+            self.repeats.add(report.identity)
+        else:
+            self.forfeits += 1
+            if report.remark and (kind := (result.players[result.forfeit], result.termination)) not in self._told:
+                self._told.add(kind)
+                terminal.complain(report.remark)
+        if self.sprt and self.first in result.players:
+            pair = self._pairs.add(result, result.share(result.players.index(self.first)) if result.winners else None)
+            if pair and None not in pair:
+                self.sprt.add(sum(filter(None, pair)))
+
+    def is_settled(self) -> bool:
+        return self.sprt is not None and self.sprt.accepted is not None
+
+    def status(self) -> str:
+        leaders = sorted(self.standings.entrants.values(), key=lambda entrant: -entrant.points)[:3]
+        return terminal.safe(", ".join(f"{entrant.name[:20]} {figure(entrant.points)}" for entrant in leaders))
+
+    def summary(self) -> str:
+        standings, paint = self.standings, terminal.Paint(sys.stderr)
+        text = ranking.as_table(standings.ranked(), paint, by_rating=standings.by_rating, tie_breaks=False)
+        if repeats := self.repeats.count:
+            text += f"warning: {repeats:,} of {counted(self.games, 'game')} repeated an earlier one, so the intervals "
+            text += "are too narrow; try --random-plies or --openings\n"
+        if sprt := self.sprt:
+            verdict = "undecided" if sprt.accepted is None else f"accepts ELO{sprt.accepted}"
+            text += f"SPRT {sprt.elos[0]:g},{sprt.elos[1]:g} for {terminal.safe(self.first)}: {verdict} after "
+            text += f"{counted(sum(sprt.pairs), 'pair')} {sprt.pairs}; LLR {sprt.ratio:.2f}, bounds ±{BOUND:.2f}\n"
+        return text

@@ -1,1 +1,0 @@
-"""Boards and scores as people see them."""

@@ -1,1 +1,0 @@
-"""Runs of many games, as `tournament` and `balance` play them."""

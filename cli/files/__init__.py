@@ -1,0 +1,1 @@
+"""Finding the user's files, and changing them safely."""

@@ -1,0 +1,1 @@
+"""Web pages. Only Python draws; a page just shows the parts."""

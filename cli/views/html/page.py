@@ -1,0 +1,123 @@
+"""Games as one web page.
+
+Every part of a drawing is stored once, and an action lists the parts that come and go. Each game's data is apart, and
+is parsed only when it is shown, so that a page of many games opens as fast as one.
+"""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+from kifu.cli.arguments.outputs import Writer
+from kifu.cli.console import terminal
+from kifu.cli.console.terminal import safe
+from kifu.cli.views.html.templates import rendered
+from kifu.cli.views.svg.picture import drawing_of, sprites
+from kifu.cli.views.svg.shapes import FONT, SEAT_COLOURS, Part
+from kifu.cli.views.text import captions
+from kifu.cli.views.text.captions import seat_labels
+from kifu.core.actions import Action
+from kifu.core.game import AnyGame
+from kifu.notation.record import Move
+from kifu.notation.referee.walker import Played, round_number
+from kifu.notation.write import annotations
+from kifu.notation.write.text import with_glyphs
+
+_ABOUT = ("Event", "Site", "Date", "Round")
+
+
+class Shown(NamedTuple):
+    game: AnyGame
+    players: Sequence[str | None]
+    tags: Mapping[str, str]
+    played: Played
+    verdict: str
+    result: str
+    closing_comments: Sequence[str] = ()
+
+
+def write_page(write: Writer, games: Iterator[Shown]) -> None:
+    if (first := next(games, None)) is None:
+        terminal.complain("there is no game to show")
+        return
+    page = _Page()
+    values = {"sprites": sprites(), "font": FONT, "colours": _embedded(SEAT_COLOURS)}
+    write(rendered("games.html", games=map(page.game, chain([first], games)), index=page.index, **values))
+
+
+def _embedded(value: object) -> str:
+    """JSON that cannot close the script element that holds it."""
+    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
+
+
+class _Page:
+    def __init__(self) -> None:
+        self._parts: dict[Part, int] = {}
+        self._titles: list[str] = []
+
+    def index(self) -> str:
+        return _embedded({"titles": self._titles, "parts": list(self._parts)})
+
+    def game(self, shown: Shown) -> str:
+        game, played = shown.game, shown.played
+        names = " v ".join(
+            name or label for name, label in zip([*shown.players, *[None] * 6], seat_labels(game, []), strict=False)
+        )
+        self._titles.append(safe(f"{len(self._titles) + 1}. {names}, {shown.result}"))
+        start = drawing_of(game, played.states[0], shown.players)
+        about = [
+            captions.rules(game),
+            *(f"{name} " * (name == "Round") + shown.tags[name] for name in _ABOUT if name in shown.tags),
+        ]
+        parts = self._numbered(start.parts)
+        return _embedded(
+            {
+                "title": safe(names),
+                "about": safe(" · ".join(about)),
+                "seats": seat_labels(game, shown.players),
+                "size": [start.width, start.height],
+                "start": sorted(parts),
+                "line": self._line(shown, played, parts),
+                "verdict": shown.verdict,
+                "closing": _prose(shown.closing_comments),
+            }
+        )
+
+    def _numbered(self, parts: Iterable[Part]) -> set[int]:
+        return {self._parts.setdefault(part, len(self._parts)) for part in parts}
+
+    def _line(self, shown: Shown, played: Played, parts: set[int]) -> list[Any]:
+        """Its comments and its moves. A move is its text, the parts that change, and whatever else it has."""
+        moves, before, interrupted = list[Any](), 0, False
+        for move, after in played.written():
+            written = [played.actions[at] for at in range(before, after) if played.moves[at]]
+            turn = shown.game.turn(played.states[after - len(written)])
+            now = self._numbered(drawing_of(shown.game, played.states[after], shown.players, written[-1]).parts)
+            extras = self._notes(shown, move, played.variations.get(move, []), parts)
+            if (turn.opens and not turn.mover) or not moves or interrupted:
+                extras["number"] = round_number(turn)
+            elif turn.opens and shown.game.family == "race":
+                extras["number"] = "|"
+            moves.append([_label(written, move), sorted(now ^ parts), *([extras] if extras else [])])
+            parts, before, interrupted = now, after, "comments" in extras or "variations" in extras
+        return [_prose(played.line.comments), moves]
+
+    def _notes(self, shown: Shown, move: Move, variations: Sequence[Played], parts: set[int]) -> dict[str, Any]:
+        if not move.has_notes:
+            return {}
+        notes = {
+            "comments": _prose(move.comments),
+            "chances": annotations.chances(move.comments, shown.game.seats),
+            "margin": annotations.margin(move.comments),
+            "variations": [self._line(shown, other, parts) for other in variations],
+        }
+        return {key: value for key, value in notes.items() if value not in (None, [])}
+
+
+def _label(actions: Sequence[Action], move: Move) -> str:
+    return with_glyphs(" ".join(map(str, actions)), move.glyphs)
+
+
+def _prose(comments: Sequence[str]) -> list[str]:
+    return [safe(words) for words in map(annotations.prose, comments) if words]

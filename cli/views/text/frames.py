@@ -1,0 +1,107 @@
+"""A checked game as a series of pictures, each with the actions and notes that led to it."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from textwrap import indent
+
+from kifu.cli.console.terminal import Paint, safe
+from kifu.cli.views.text import captions
+from kifu.cli.views.text.board import draw_board
+from kifu.cli.views.text.captions import seat_labels
+from kifu.core.actions import Action
+from kifu.core.game import AnyGame
+from kifu.notation.record import Line
+from kifu.notation.referee.checked import Checked
+from kifu.notation.syntax.results import spell_scores
+from kifu.notation.write.annotations import is_engines, readable
+from kifu.notation.write.text import with_glyphs, write_line
+
+
+class Frames:
+    """`stops[n]` is the index of the state after n written actions."""
+
+    def __init__(self, file: str, checked: Checked, game: AnyGame, paint: Paint) -> None:
+        self.checked, self.game, self.paint = checked, game, paint
+        self.played, self.players = checked.played, checked.header.players
+        written = self.played.written()
+        self.moves = [move for move, _ in written]
+        self.stops = [0, *(index for _, index in written)]
+        self.stops[-1] = len(self.played.actions)  # with any final implied skip
+        self.title = paint(captions.title(f"{file}:{checked.line}", game, self.players), bold=True) + "\n"
+
+    @property
+    def last(self) -> int:
+        return len(self.moves)
+
+    def turns(self) -> Iterator[range]:
+        """The written actions of each turn."""
+        for _, numbers in groupby(range(self.last), self._turn_of):
+            span = list(numbers)
+            yield range(span[0], span[-1] + 1)
+
+    def whole(self) -> Iterator[str]:
+        yield self.title + self._notes(self.played.line.comments)
+        if "FEN" in self.checked.header.tags:
+            yield self._board(0)
+        for span in self.turns():
+            yield "\n" + self._story(span) + self._board(span.stop)
+        yield "\n" + self._ending()
+
+    def at(self, count: int) -> str:
+        if count:
+            start = count - 1
+            while start and self._turn_of(start - 1) == self._turn_of(count - 1):
+                start -= 1
+            story = self._story(range(start, count))
+        else:
+            story = self._notes(self.played.line.comments)
+        return self.title + self._board(count) + story + (self._ending() if count == self.last else self._next(count))
+
+    def _turn_of(self, number: int) -> tuple[int, int]:
+        index = self.stops[number]
+        turn = self.game.turn(self.played.states[index + (self.played.moves[index] is None)])
+        return turn.round, turn.mover
+
+    def _story(self, span: range) -> str:
+        words, notes = [], ""
+        for number in span:
+            move, indices = self.moves[number], range(self.stops[number], self.stops[number + 1])
+            actions = " ".join(str(self.played.actions[at]) for at in indices if self.played.moves[at])
+            words.append(with_glyphs(actions, move.glyphs))
+            notes += self._notes([*move.comments, *(f"instead: {_unmarked(line)}" for line in move.variations)])
+        number, mover = self._turn_of(span[0])
+        who = seat_labels(self.game, self.players)[mover]
+        return f"Round {number}, {who}: {self.paint(' '.join(words), bold=True)}\n{notes}"
+
+    def _notes(self, notes: list[str]) -> str:
+        return "".join(self.paint(indent(safe(readable(note)), "  ; "), fg="green") + "\n" for note in notes if note)
+
+    def _board(self, count: int) -> str:
+        state, over = self.played.states[self.stops[count]], self.checked.finished and count == self.last
+        return draw_board(self.game, state, self.players, self.paint, focus=self.focus(count), territory=over)
+
+    def _next(self, count: int) -> str:
+        state = self.played.states[self.stops[count]]
+        turn, scores = self.game.turn(state), self.game.scores(state)
+        score = f"; score {spell_scores(scores)}" if scores else ""
+        return f"{captions.awaited(self.game, self.players, turn)}{score}\n"
+
+    def verdict(self) -> str:
+        if not self.checked.valid:
+            return "The record is invalid; this is as far as it can be played."
+        return captions.ending(self.game, self.checked)
+
+    def caption(self, count: int) -> str:
+        return self.verdict() if count == self.last else self._next(count).strip()
+
+    def focus(self, count: int) -> Action | None:
+        """The action to point out, unless the final score has the stage."""
+        index = self.stops[count]
+        return self.played.actions[index - 1] if index and not (self.checked.finished and count == self.last) else None
+
+    def _ending(self) -> str:
+        return self.paint(self.verdict(), bold=True) + "\n" + self._notes(self.checked.record.closing_comments)
+
+
+def _unmarked(line: Line) -> str:
+    return write_line(Line(line.moves, [text for text in line.comments if not is_engines(text)]))

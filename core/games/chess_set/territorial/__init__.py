@@ -1,0 +1,1 @@
+"""Chess Territorial: its rules, its score, and the positions that it can start from."""

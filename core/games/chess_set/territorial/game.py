@@ -1,0 +1,152 @@
+"""Chess Territorial, by Kanare Kato. Rule numbers are those of docs/rules.md."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+from kifu.core.abilities import Compensated, Itemised, Layout, Positions, Symmetry
+from kifu.core.actions import PASS, Action
+from kifu.core.game import Illegal, Json
+from kifu.core.games.chess_set import symmetries
+from kifu.core.games.chess_set.base import (
+    EMPTY,
+    PIECE_NAMES,
+    SIDES,
+    ChessSetGame,
+    Position,
+    kinds_in,
+    piece_name,
+    placements,
+)
+from kifu.core.games.chess_set.bitboards import ALL, EDGE, FIRST_STEPS, KING_REACH, SQUARES, indices, names, reach
+from kifu.core.games.chess_set.territorial.anchors import is_anchored
+from kifu.core.games.chess_set.territorial.set_up import position_from
+from kifu.core.games.chess_set.territorial.territory import Territory, territory
+from kifu.core.options import Option, choice, with_decimal_point
+from kifu.core.wording import quoted
+
+
+def _canonical_komi(text: str) -> str:
+    number = with_decimal_point(text)
+    if not re.fullmatch(r"[-+]?([0-9]{1,9}(\.[05]0*)?|\.50*)", number) or abs(float(number)) > 64:
+        raise ValueError(f"{quoted(text)} is not a multiple of 0.5 from -64 to 64")
+    return f"{float(number) + 0:g}"
+
+
+class Territorial(ChessSetGame, Positions[Position], Itemised[Position], Compensated):
+    name: ClassVar[str] = "Territorial"
+    aliases: ClassVar[tuple[str, ...]] = ("Chess Territorial", "チェス・テリトリアル", "チェステリトリアル")
+    schema: ClassVar[tuple[Option, ...]] = (
+        choice("Adjacency", "orthogonal", "all"),
+        choice("Link", "territory", "pieces"),
+        choice("KingRule", "edge", "free"),
+        choice("QueenRule", "black", "none", "both"),
+        Option("Komi", "0", _canonical_komi),
+    )
+
+    def __init__(self, given: Mapping[str, str], seats: int) -> None:
+        super().__init__(given, seats)
+        self.diagonals = self.settings["Adjacency"] == "all"
+        self.through_empty = self.settings["Link"] == "territory"
+        self.king_squares = EDGE if self.settings["KingRule"] == "edge" else ALL
+        self.queen_bound = (self.settings["QueenRule"] == "both", self.settings["QueenRule"] != "none")
+        komi = float(self.settings["Komi"])
+        self.komi = int(komi) if komi.is_integer() else komi
+
+    def place(self, state: Position, piece: str, index: int) -> Position:
+        side = state.ply & 1
+        hand = state.hands[side]
+        if "K" in hand and piece != "K":
+            raise Illegal("king-first", f"{SIDES[side]} must place the king first, before any {PIECE_NAMES[piece]}")
+        if piece not in hand or state.cells[index] != EMPTY:
+            self.require_piece_and_room(state, piece, index)
+        if piece == "K":
+            if not self.king_squares >> index & 1:
+                raise Illegal("king-edge", f"the king goes on the edge of the board, and {SQUARES[index]} is not")
+        elif len(hand) == 2 and piece not in self._allowed(hand, side):
+            reason = f"{SIDES[side]} may not keep the queen for last, so the queen goes before the {PIECE_NAMES[piece]}"
+            raise Illegal("queen-last", reason)
+        elif not is_anchored(state.cells, piece, side, index):
+            raise Illegal("no-anchor", _why_unanchored(piece, side, index))
+        return state.placed(piece, index)
+
+    def pass_turn(self, state: Position) -> Position:
+        if self._can_place(state, state.side):
+            raise Illegal("cannot-pass", f"{SIDES[state.side]} can still place a piece, and so may not pass")
+        return state._replace(ply=state.ply + 1)
+
+    def legal(self, state: Position) -> Sequence[Action]:
+        kinds = self._allowed(state.hands[state.side], state.side)
+        actions = [action for piece in kinds for action in placements(piece, self._targets(state, piece))]
+        return actions or ([] if self.is_over(state) else [PASS])
+
+    def is_over(self, state: Position) -> bool:
+        cells, (white, black), (hand, _), _, _, _ = state
+        # Nearly always a white pawn can go beside its king, and every round number asks.
+        if len(hand) > 2 and hand[-1] == "P" and KING_REACH[cells.find("K")] & ~(white | black):
+            return False
+        return not (self._can_place(state, 0) or self._can_place(state, 1))
+
+    def ending(self, state: Position) -> str:
+        return "neither side can place a piece" if any(state.hands) else "all 32 pieces are placed"
+
+    def scores(self, state: Position) -> tuple[float, ...]:
+        return self._territory(state, 0).points, self._territory(state, 1).points + self.komi
+
+    def itemise(self, state: Position) -> Sequence[Mapping[str, Json]]:
+        both = self._territory(state, 0), self._territory(state, 1)
+        return [
+            {"pieces": names(own.pieces), "empty": names(own.empty), "doubled": names(own.doubled), "komi": komi}
+            for own, komi in zip(both, (0, self.komi), strict=True)
+        ]
+
+    def set_up(self, layout: Layout, *, to_play: bool) -> Position:
+        return position_from(layout, self.king_squares, to_play=to_play)
+
+    def symmetries(self) -> Sequence[Symmetry]:
+        return symmetries.KEEPING_COLOURS
+
+    def _territory(self, state: Position, side: int) -> Territory:
+        return territory(state, side, diagonals=self.diagonals, through_empty=self.through_empty)
+
+    def _allowed(self, hand: str, side: int) -> list[str]:
+        """The kinds that rules 1 and 4 leave to choose from."""
+        if "K" in hand:
+            return ["K"]
+        if len(hand) == 2 and "Q" in hand and self.queen_bound[side]:
+            return ["Q"]
+        return kinds_in(hand)
+
+    def _targets(self, state: Position, piece: str) -> int:
+        if piece == "K":
+            return self.king_squares & state.empty
+        squares, occupied = 0, state.occupied
+        for index in indices(state.pieces[state.side]):
+            looker = state.cells[index].upper() if piece == "P" else piece
+            if looker != "P":
+                squares |= reach(looker, index, occupied)
+        return squares & ~occupied
+
+    def _can_place(self, state: Position, side: int) -> bool:
+        """A line has an empty square only if its first one is empty, so single steps settle this."""
+        hand, own = state.hands[side], state.pieces[side]
+        if "K" in hand or "X" in hand:
+            return True
+        empty = ~(own | state.pieces[1 - side])
+        for piece in self._allowed(hand, side):
+            if piece != "P":
+                if FIRST_STEPS[piece](own) & empty:
+                    return True
+                continue
+            for index in indices(own):
+                steps = FIRST_STEPS.get(state.cells[index].upper())
+                if steps and steps(1 << index) & empty:
+                    return True
+        return False
+
+
+def _why_unanchored(piece: str, side: int, index: int) -> str:
+    colour = SIDES[side].lower()
+    if piece == "P":
+        return f"a {colour} pawn needs a square that a {colour} high piece reaches, and none reaches {SQUARES[index]}"
+    return f"a {piece_name(piece, side)} on {SQUARES[index]} would reach no {colour} piece"

@@ -1,0 +1,1 @@
+"""Urigel: its rules, its auctions, and cards that are dealt."""

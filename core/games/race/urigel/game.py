@@ -1,0 +1,176 @@
+"""Project Urigel, a fan variant of Igel Ärgern: the powers are cards, bought at auction with time."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import ClassVar
+
+from kifu.core.abilities import Auctions, Purchase, Symmetry, Trade
+from kifu.core.actions import PASS, Action, Bid, NameCard, Reserve, Sale
+from kifu.core.game import Json, Outcome
+from kifu.core.games.race.course import COLUMNS, PITS
+from kifu.core.games.race.machine import RaceGame
+from kifu.core.games.race.powers import canonical_powers, powers_in
+from kifu.core.games.race.state import TO_FINISH, Auction, Phase, Race
+from kifu.core.games.race.symmetries import lane_symmetries
+from kifu.core.games.race.urigel import auctions
+from kifu.core.games.race.urigel.deal import Dealt, canonical_deal, deal_in
+from kifu.core.options import BadOption, Option, number
+from kifu.core.wording import listed
+
+AUCTION_FACE = 6
+
+
+class Urigel(RaceGame, Auctions[Race]):
+    name: ClassVar[str] = "Urigel"
+    aliases: ClassVar[tuple[str, ...]] = ("Project Urigel",)
+    schema: ClassVar[tuple[Option, ...]] = (
+        number("Lanes", 5, 3, 5),
+        COLUMNS,
+        PITS,
+        Option("Cards", "all", canonical_powers),
+        Option("Deal", "none", canonical_deal),
+        number("MaxBid", 999, 1, 9999),
+    )
+
+    def __init__(self, given: Mapping[str, str], seats: int) -> None:
+        super().__init__(given, seats)
+        self.faces += (AUCTION_FACE,)
+        self.cards = powers_in(self.settings["Cards"])
+        self.deal = deal_in(self.settings["Deal"])
+        self.max_bid = int(self.settings["MaxBid"])
+        if not self.cards:
+            raise BadOption("Cards", "at least one card must be in play")
+        for dealt in self.deal:
+            if dealt.seat >= seats:
+                raise BadOption("Deal", f"{dealt} is for a seat that this game lacks: it has {seats}")
+            if dealt.card not in self.cards:
+                raise BadOption("Deal", f"{dealt.card} is not in play; the cards are {listed(self.cards)}")
+
+    def start(self) -> Race:
+        hands = [[dealt for dealt in self.deal if dealt.seat == seat] for seat in range(self.seats)]
+        powers = tuple(frozenset(dealt.card for dealt in hand) for hand in hands)
+        chips = tuple(sum(dealt.chips for dealt in hand) for hand in hands)
+        return Race(self.empty_course(), powers, (0,) * self.seats, chips)
+
+    def legal(self, state: Race) -> Sequence[Action]:
+        if state.phase is Phase.PASS:
+            return [PASS]
+        if state.phase is Phase.CARD:
+            return [NameCard(card) for card in self.cards]
+        if state.phase is Phase.RESERVE:
+            return self._reserves
+        if state.auction:
+            return (PASS, *self._bids[state.auction.lowest_bid - 1 :])
+        return super().legal(state)
+
+    def play(self, state: Race, action: Action) -> Race:
+        phase, auction = state.phase, state.auction
+        if phase is Phase.PASS and action == PASS:
+            return self.end_turn(state.but(idle=()))
+        if phase is Phase.CARD and isinstance(action, NameCard):
+            return auctions.opened(state, action.card, self.cards)
+        if auction and phase is Phase.RESERVE and isinstance(action, Reserve):
+            return state.but(phase=Phase.BID, auction=auctions.with_reserve(auction, action.number, self.max_bid))
+        if auction and phase is Phase.BID and isinstance(action, Bid):
+            return self._next_bidder(state, auctions.with_bid(auction, action.number, self.max_bid))
+        if auction and phase is Phase.BID and action == PASS:
+            return self._next_bidder(state, auction)
+        return super().play(state, action)
+
+    def outcome(self, state: Race) -> Outcome | None:
+        if not state.winners:
+            return None
+        return Outcome(state.winners, f"{listed(f'seat {seat + 1}' for seat in state.winners)} finished with no chips")
+
+    def view(self, state: Race) -> dict[str, Json]:
+        auction: Json = None
+        if lot := state.auction:
+            auction = {
+                "card": lot.card,
+                "owner": None if lot.owner is None else lot.owner + 1,
+                "reserve": None if lot.owner is None or state.phase is Phase.RESERVE else lot.reserve,
+                "bid": lot.bid or None,
+                "bidder": None if lot.bidder is None else lot.bidder + 1,
+                "waiting": [seat + 1 for seat in lot.waiting],
+            }
+        bank = [card for card in self.cards if not any(card in held for held in state.powers)]
+        return super().view(state) | {"chips": list(state.chips), "bank": bank, "auction": auction}
+
+    def spell_out(self, state: Race, sale: Sale) -> Sequence[Action]:
+        # Outside an auction, `play` gives the refusal.
+        return auctions.spelt_out(state, state.auction, sale) if state.auction else [sale]
+
+    def modest_offers(self, state: Race) -> Sequence[Action]:
+        if not state.auction:
+            return ()
+        if state.phase is Phase.RESERVE:
+            return self._reserves[:3]
+        return (PASS, PASS, PASS, *self._bids[state.auction.lowest_bid - 1 :][:3])
+
+    def dealing(self, card: str, chips: int) -> Mapping[str, str]:
+        return {"Deal": str(Dealt(0, card, chips))}
+
+    def trade(self, states: Sequence[Race], actions: Sequence[Action]) -> Trade:
+        sales = []
+        for state, action in zip(states, actions, strict=False):
+            if (auction := state.auction) and state.phase is Phase.BID and len(auction.waiting) == 1:
+                price = action.number if isinstance(action, Bid) else auction.bid
+                sales += [Purchase(auction.card, price, auction.owner is not None)] if price else []
+        auctions_held = sum(isinstance(action, NameCard) for action in actions)
+        return Trade(auctions_held, sales, next(filter(None, map(self._finished, states)), []))
+
+    def chips(self, state: Race) -> tuple[int, ...]:
+        return state.chips
+
+    def symmetries(self) -> Sequence[Symmetry]:
+        return lane_symmetries(self.course, ring=False)
+
+    def examples(self) -> Sequence[str]:
+        return *super().examples(), str(NameCard(self.cards[0])), "bid=3", "pass"
+
+    def slips(self) -> Sequence[tuple[str, str]]:
+        return (
+            (r"(bid|reserve)\b", "write a whole number after it, as in {0}=3"),
+            (r"auction\b", f"write a card after it, as in {NameCard(self.cards[0])}"),
+            (r"sold\b", "write the buyer's seat and the price, as in sold=2:5"),
+            *super().slips(),
+        )
+
+    def rolled(self, state: Race, dice: tuple[int, ...]) -> Race:
+        return state.but(phase=Phase.CARD, idle=()) if AUCTION_FACE in dice else super().rolled(state, dice)
+
+    def after_goal(self, state: Race) -> Race | None:
+        finished = self._finished(state)
+        return _won(state, finished) or (self.end_turn(state) if state.mover in finished else None)
+
+    def end_turn(self, state: Race) -> Race:
+        """Rules 7 and 8. A finished seat that sold away its last chip wins before the others return theirs."""
+        if finished := self._finished(state):
+            if won := _won(state, finished):
+                return won
+            state = state.but(chips=tuple(count - (seat in finished) for seat, count in enumerate(state.chips)))
+        return _won(state, finished) or self.next_turn(state)
+
+    def first_phase(self, state: Race, mover: int) -> Phase:
+        return Phase.PASS if mover in self._finished(state) else super().first_phase(state, mover)
+
+    def _finished(self, state: Race) -> list[int]:
+        return [seat for seat, home in enumerate(self.course.at_goal(state.stacks, self.seats)) if home >= TO_FINISH]
+
+    def _next_bidder(self, state: Race, auction: Auction) -> Race:
+        if len(auction.waiting) > 1:
+            return state.but(auction=auction._replace(waiting=auction.waiting[1:]))
+        return self.end_turn(auctions.settled(state, auction))
+
+    @cached_property
+    def _bids(self) -> tuple[Action, ...]:
+        return tuple(map(Bid, range(1, self.max_bid + 1)))
+
+    @cached_property
+    def _reserves(self) -> tuple[Action, ...]:
+        return tuple(map(Reserve, range(1, self.max_bid + 1)))
+
+
+def _won(state: Race, finished: list[int]) -> Race | None:
+    winners = tuple(seat for seat in finished if not state.chips[seat])
+    return state.but(phase=Phase.OVER, winners=winners) if winners else None

@@ -1,0 +1,1 @@
+"""All that is compiled by numba, and the weights that it uses."""

@@ -1,0 +1,101 @@
+"""The search: every roll is weighed by its odds, and for each the mover plays the leg that looks best for itself."""
+
+from typing import Any
+
+import numba
+
+from kifu.core.search.kernels.jit import INT, helper, kernel
+from kifu.core.search.kernels.race.evaluation import evaluate
+from kifu.core.search.kernels.race.layout import (
+    ADVANCE,
+    LANE_CHANGE,
+    OVER,
+    ROLL,
+    SCRATCH,
+    SET_UP,
+    SPARE,
+    STATES,
+    TURBO,
+    WORK,
+)
+from kifu.core.search.kernels.race.machine import keep, make, roll
+from kifu.core.search.kernels.race.moves import generate
+
+
+@kernel(INT, WORK, STATES, INT)
+def list_moves(work: Any, states: Any, ply: int) -> int:
+    return generate(work, states[ply], ply)
+
+
+@kernel(numba.void, WORK, STATES, INT, INT)
+def descend(work: Any, states: Any, ply: int, move: int) -> None:
+    """Puts the state after the move at the next ply."""
+    states[ply + 1] = states[ply]
+    make(work, states[ply + 1], move)
+
+
+@kernel(numba.void, WORK, STATES, INT)
+def glance(work: Any, states: Any, ply: int) -> None:
+    evaluate(work, states[ply], ply)
+
+
+@kernel(numba.void, WORK, STATES, INT)
+def try_legs(work: Any, states: Any, ply: int) -> None:
+    """Keeps in the scratch state each end of this leg that beats `work.best`."""
+    for index in range(list_moves(work, states, ply)):
+        descend(work, states, ply, work.moves[ply, index])
+        if states[ply + 1].phase == LANE_CHANGE or states[ply + 1].phase == ADVANCE:
+            try_legs(work, states, ply + 1)
+        else:
+            glance(work, states, ply + 1)
+            if work.shares[ply + 1, states[ply].mover] > work.best:
+                work.best = work.shares[ply + 1, states[ply].mover]
+                states[SCRATCH] = states[ply + 1]
+
+
+@helper
+def play_leg(work: Any, states: Any, ply: int) -> None:
+    work.best = -1.0
+    try_legs(work, states, ply)
+    states[ply] = states[SCRATCH]
+
+
+@kernel(numba.void, WORK, STATES, INT, INT)
+def expect(work: Any, states: Any, ply: int, turns: int) -> None:
+    """Fills in `work.shares[ply]`, looking so many turns beyond this one. Spoils the state at that ply."""
+    state = states[ply]
+    while ROLL < state.phase < OVER or (state.phase == SET_UP and turns):
+        turns -= state.phase == SET_UP
+        play_leg(work, states, ply)
+    if state.phase == OVER or not turns:
+        glance(work, states, ply)
+        return
+    if work.stop or work.nodes >= work.node_limit:
+        work.stop = 1
+        return
+    spare = state.phase == SPARE
+    faces = work.lanes + (0 if spare else work.auctions)  # the face after the last lane stands for the 6
+    two_dice = not spare and state.powers[state.mover] & TURBO != 0
+    for seat in range(work.seats):
+        work.shares[ply, seat] = 0
+    for high in range(1, faces + 1):
+        for low in range(int(two_dice), high + 1 if two_dice else 1):
+            states[ply + 1] = states[ply]
+            if spare:
+                keep(states[ply + 1], high)
+            else:
+                roll(work, states[ply + 1], low, high)
+            expect(work, states, ply + 1, turns - (not spare))
+            odds = (1 + (low != high)) / faces**2 if two_dice else 1 / faces
+            for seat in range(work.seats):
+                work.shares[ply, seat] += odds * work.shares[ply + 1, seat]
+
+
+@kernel(numba.void, WORK, STATES, INT, INT)
+def weigh(work: Any, states: Any, total: int, turns: int) -> None:
+    """Fills in `work.results` for the first moves of ply 0. Once `work.stop` is set, they are void."""
+    for index in range(total):
+        descend(work, states, 0, work.moves[0, index])
+        expect(work, states, 1, turns)
+        for seat in range(work.seats):
+            work.results[index, seat] = work.shares[1, seat]

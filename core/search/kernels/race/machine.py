@@ -1,0 +1,143 @@
+"""Making a move or a roll, in place."""
+
+from typing import Any
+
+from kifu.core.search.kernels.jit import helper
+from kifu.core.search.kernels.race.layout import (
+    ADVANCE,
+    DIE,
+    FORWARD_FIRST,
+    JOSTLE,
+    LANE_CHANGE,
+    MEMORY,
+    NOBODY,
+    OVER,
+    PLACE,
+    ROLL,
+    SCRATCH,
+    SET_UP,
+    SKIP,
+    SPARE,
+    TURBO,
+    URHEDGEHOG,
+    USE,
+)
+from kifu.core.search.kernels.race.moves import lowest_own, steps
+
+
+@helper
+def make(work: Any, state: Any, move: int) -> None:
+    origin, target = move & 255, move >> 8 & 255
+    first = ADVANCE if state.powers[state.mover] & FORWARD_FIRST else LANE_CHANGE
+    done = 1 if state.phase == first else 2  # steps of this leg
+    if origin == PLACE:
+        hedgehog = 4 * state.mover + state.placed // work.seats
+        state.square[hedgehog], state.below[hedgehog], state.top[target] = target, state.top[target], hedgehog
+        state.placed += 1
+        state.legs, state.unused, done = 0, 0, 2
+    elif origin == USE:
+        _take_die(state, target)
+        done = 0
+    elif origin == target:
+        _lift(state, origin)
+    elif origin != SKIP and _step(work, state, origin, target, move >> 16):
+        if _is_won(work, state):
+            return
+        if state.home[state.mover] >= 3:
+            state.legs, state.unused, done = 0, 0, 2
+    go_on(work, state, done)
+
+
+@helper
+def keep(state: Any, die: int) -> None:
+    state.spares[state.mover], state.phase = die, ROLL
+
+
+@helper
+def roll(work: Any, state: Any, low: int, high: int) -> None:
+    """`low` is 0 for a single die."""
+    done = 2
+    if high <= work.lanes:
+        spare, state.spares[state.mover] = state.spares[state.mover], 0
+        least, most = min(low, spare), max(high, spare)
+        for die in (least, low + high + spare - least - most, most):
+            state.dice[state.unused] = die
+            state.unused += die > 0
+        state.legs = 1 + (low > 0)
+        if not state.powers[state.mover] & (TURBO | MEMORY):
+            _take_die(state, high)
+            done = 0
+    go_on(work, state, done)
+
+
+@helper
+def go_on(work: Any, state: Any, done: int) -> None:
+    """Stops at the next step that has a move, or the next leg, or the next turn."""
+    forward_first = state.powers[state.mover] & FORWARD_FIRST != 0
+    for step in range(done, 2):
+        state.phase = ADVANCE if (step == 0) == forward_first else LANE_CHANGE
+        if steps(work, state, SCRATCH):
+            return
+    if state.legs:
+        state.phase = DIE
+        return
+    if state.unused:
+        state.spares[state.mover], state.unused = state.dice[0], 0
+    while True:
+        for seat in range(work.seats):
+            state.chips[seat] -= state.home[seat] >= 3
+        if _is_won(work, state):
+            return
+        state.mover = state.mover + 1 if state.mover + 1 < work.seats else 0
+        if state.home[state.mover] < 3:
+            break
+    lacks_spare = state.powers[state.mover] & MEMORY and not state.spares[state.mover]
+    state.phase = SET_UP if state.placed < 4 * work.seats else SPARE if lacks_spare else ROLL
+
+
+@helper
+def _is_won(work: Any, state: Any) -> bool:
+    for seat in range(work.seats):
+        if state.home[seat] >= 3 and not state.chips[seat]:
+            state.winners |= 1 << seat
+            state.phase = OVER
+    return bool(state.phase == OVER)
+
+
+@helper
+def _take_die(state: Any, die: int) -> None:
+    state.die, state.legs, state.unused = die, state.legs - 1, state.unused - 1
+    for at in range(state.unused):
+        if state.dice[at] >= die:
+            state.dice[at] = state.dice[at + 1]
+
+
+@helper
+def _lift(state: Any, square: int) -> None:
+    lifted, over = lowest_own(state, square), state.top[square]
+    while state.below[over] != lifted:
+        over = state.below[over]
+    state.below[over] = state.below[lifted]
+    state.below[lifted], state.top[square] = state.top[square], lifted
+
+
+@helper
+def _step(work: Any, state: Any, origin: int, target: int, count: int) -> bool:
+    """Whether a hedgehog reached the goal."""
+    moving = bottom = state.top[origin]
+    for _ in range(count - 1):
+        bottom = state.below[bottom]
+    state.top[origin], state.below[bottom] = state.below[bottom], NOBODY
+    powers = state.powers[state.mover]
+    while True:
+        there, in_goal = state.top[target], target >> 3 == work.goal
+        pushes = powers & JOSTLE and there != NOBODY and not in_goal and (work.pit_ahead[target] or powers & URHEDGEHOG)
+        state.top[target] = moving
+        while moving != NOBODY:
+            state.square[moving] = target
+            state.home[moving >> 2] += in_goal
+            bottom, moving = moving, state.below[moving]
+        if not pushes:
+            state.below[bottom] = there
+            return bool(in_goal)
+        moving, target = there, target + 8

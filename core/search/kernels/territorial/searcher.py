@@ -1,0 +1,128 @@
+"""Drives the kernel: deeper and deeper, and near the end to an exact result."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from kifu.core import actions
+from kifu.core.actions import Action, PlacePiece
+from kifu.core.games.chess_set.base import Position, letter_of
+from kifu.core.games.chess_set.bitboards import SQUARES, indices
+from kifu.core.games.chess_set.territorial.game import Territorial
+from kifu.core.search.budget import Budget, Limits
+from kifu.core.search.fitted import fitted, spread
+from kifu.core.search.kernels.jit import new_record
+from kifu.core.search.kernels.territorial.alphabeta import INFINITE, search
+from kifu.core.search.kernels.territorial.bits import signed
+from kifu.core.search.kernels.territorial.board import KINDS, LAYOUT, NO_MOVE, PASS, Side
+from kifu.core.search.kernels.territorial.solver import secures
+from kifu.core.search.kernels.territorial.table import stored_move
+from kifu.core.search.searcher import Analysis, two_shares
+
+_ACTIONS = [*(PlacePiece(piece, square) for piece in KINDS for square in SQUARES), actions.PASS]
+_MOVES = {action: move for move, action in enumerate(_ACTIONS)}
+_NODES_A_SECOND = 5_000_000  # roughly; it sizes the table
+_SHALLOW = 50_000  # nodes
+
+
+def sides_of(state: Position) -> tuple[Side, Side]:
+    """The side to move, and the other."""
+    return _side(state, state.side), _side(state, 1 - state.side)
+
+
+def _side(state: Position, colour: int) -> Side:
+    on = dict.fromkeys(letter_of(KINDS, colour), 0)
+    for index in indices(state.pieces[colour]):
+        on[state.cells[index]] |= 1 << index
+    _, knights, bishops, rooks, queen, king = on.values()
+    boards = map(signed, (state.pieces[colour], rooks | queen, bishops | queen, knights, king | queen))
+    hand = state.hands[colour]
+    return Side._make((*boards, sum(1 << 4 * KINDS.index(piece) for piece in hand), len(hand), colour))
+
+
+class TerritorialSearch:
+    def __init__(self, game: Territorial) -> None:
+        self.game = game
+        self.work = work = new_record(LAYOUT)
+        work.diagonals, work.through_empty, work.queen_bound = game.diagonals, game.through_empty, game.queen_bound
+        work.king_squares, work.weights = signed(game.king_squares), fitted("territorial")
+        work.trait_weights = fitted("shortlist")
+        self._table: Any = np.zeros((1, 2), np.int64)
+        self.assess(game.start())  # numba's first call is slow
+
+    def deepen(self, state: Position, limits: Limits, seed: int, only: Action | None = None) -> Iterator[Analysis]:
+        work, (me, you) = self.work, sides_of(state)
+        left = me.left + you.left
+        self._begin(limits, seed, only)
+        analysis = None
+        for depth in limits.depths(left):
+            work.best = NO_MOVE
+            search(work, self._table, me, you, depth, -INFINITE, INFINITE, 0)
+            if work.best != NO_MOVE:
+                analysis = self._analysis(state, self._line(state, depth), int(work.value), depth, exact=False)
+            elif analysis is None:  # a forced pass, cut short
+                analysis = self._analysis(state, (actions.PASS,), 0, depth, exact=False)
+            yield analysis._replace(nodes=int(work.nodes))
+            if limits.spent(int(work.nodes)):
+                return
+        if analysis and left <= (limits.budget.depth or left):
+            yield from self._solve(state, analysis, round(int(work.value) / 100))
+
+    def assess(self, state: Position) -> tuple[float, ...]:
+        if outcome := self.game.outcome(state):
+            return outcome.shares(2)
+        return next(self.deepen(state, Limits(Budget(depth=1)), 0)).shares
+
+    def _begin(self, limits: Limits, seed: int, only: Action | None) -> None:
+        """Forgets the last search."""
+        work, budget = self.work, limits.budget
+        expected = min(limits.nodes, (budget.seconds or 1e9) * _NODES_A_SECOND, 60.0 ** min(budget.depth or 9, 9))
+        size = 1 << min(max(int(expected).bit_length() - 4, 8), 23)
+        if size == len(self._table) and size < 1 << 17:
+            self._table.fill(0)
+        else:
+            self._table = np.zeros((size, 2), np.int64)  # the system clears a large one page by page, as it is used
+        work.stop, work.nodes, work.node_limit, work.killers = 0, 0, limits.nodes, NO_MOVE
+        work.noise, work.shallow, work.only = signed(seed), expected < _SHALLOW, _MOVES[only] if only else NO_MOVE
+        limits.watch(lambda: setattr(work, "stop", 1))
+
+    def _solve(self, state: Position, estimate: Analysis, bar: int) -> Iterator[Analysis]:
+        """Moves the bar a point at a time, from a guess that is seldom far out."""
+        work, (me, you) = self.work, sides_of(state)
+        lower, upper, best = -INFINITE, INFINITE, estimate.line[0]
+        while lower < upper:
+            success = secures(work, self._table, me, you, bar, 0)
+            if work.stop:
+                proven = self._analysis(state, (best,), 100 * lower, estimate.depth, exact=True)
+                wins = proven.shares[state.side] == 1
+                yield proven._replace(exact=False) if wins else estimate._replace(nodes=int(work.nodes))
+                return
+            if success:
+                lower, best, bar = bar, _ACTIONS[work.best], bar + 1
+            else:
+                upper = bar = bar - 1
+        solved = self._analysis(state, (best,), 100 * lower, me.left + you.left, exact=True)
+        yield solved
+        work.only, line, bar = NO_MOVE, [best], -lower
+        while not self.game.is_over(state := self.game.play(state, line[-1])):
+            secures(work, self._table, *sides_of(state), bar, 0)
+            if work.stop:
+                break
+            line.append(_ACTIONS[work.best])
+            bar = -bar
+        yield solved._replace(line=tuple(line), nodes=int(work.nodes))
+
+    def _line(self, state: Position, length: int) -> tuple[Action, ...]:
+        line = [_ACTIONS[self.work.best]]
+        while len(line) < length and isinstance(last := line[-1], PlacePiece):
+            state = state.placed(last.piece, _MOVES[last] & 63)
+            if (move := stored_move(self._table, *sides_of(state))) >= PASS:
+                break
+            line.append(_ACTIONS[move])
+        return tuple(line)
+
+    def _analysis(self, state: Position, line: tuple[Action, ...], value: int, depth: int, *, exact: bool) -> Analysis:
+        margin = (-value if state.side else value) / 100 - self.game.komi
+        shares = two_shares(margin, None if exact else spread(self.game.name, state.ply // 2 + 1))
+        return Analysis(line, shares, margin, exact, depth, int(self.work.nodes))

@@ -1,0 +1,107 @@
+"""How one set of rules behaves, over many games."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple
+
+from kifu.core.abilities import Auctions, Compensated, Trade
+from kifu.core.actions import Action, squares_of
+from kifu.core.game import AnyGame
+from kifu.core.stats.estimates import Estimate, Measures, Z
+from kifu.core.stats.results import Result
+
+
+class Shares:
+    """Who wins, and by how much. It leaves out forfeits, byes and unfinished games."""
+
+    def __init__(self, game: AnyGame) -> None:
+        self.game = game
+        self.games = self.draws = self.forfeits = self.unfinished = 0
+        self.margins: Counter[float] = Counter()  # seat 1's lead, where there are two seats
+        self._measures = Measures()
+
+    def add(self, result: Result, margin: float | None) -> bool:
+        """Whether the game counts."""
+        self.forfeits += result.forfeit is not None or result.all_forfeit
+        self.unfinished += not (result.winners or result.all_forfeit)
+        if result.forfeit is not None or result.is_bye or not result.winners:
+            return False
+        self.games += 1
+        self.draws += len(result.winners) > 1
+        amounts: dict[Hashable, tuple[float, float]] = {
+            seat: (result.share(seat), 1) for seat in range(self.game.seats)
+        }
+        if margin is not None:
+            self.margins[margin] += 1
+            amounts["margin"] = margin, 1
+        self._measures.add(result, amounts)
+        return True
+
+    def by_seat(self) -> list[Estimate]:
+        """Empty without a game."""
+        return [share for seat in range(self.game.seats) if (share := self._measures[seat].share())]
+
+    def margin(self) -> Estimate | None:
+        return self._measures["margin"].mean()
+
+    def fair_komi(self) -> Estimate | None:
+        """The komi that would have brought these games nearest to even, and to either end of even's interval."""
+        if not (isinstance(self.game, Compensated) and self.margins):
+            return None
+        komi, games = self.game.komi, self.margins.total()
+        tried = [half / 2 for half in range(-256, 257)]
+        shares = {
+            each: sum(n * ((lead + komi > each) + (lead + komi >= each)) for lead, n in self.margins.items())
+            / 2
+            / games
+            for each in tried
+        }
+        doubt = Z / 2 / games**0.5
+        targets = 0.5, 0.5 + doubt, 0.5 - doubt
+        return Estimate(*(min(tried, key=lambda each: (abs(shares[each] - target), abs(each))) for target in targets))
+
+
+class Outline(NamedTuple):
+    """How one game went, from its start to its end."""
+
+    turns: int
+    squares: list[Counter[str]]  # where each seat put something
+    trade: Trade | None
+
+
+def outline_of(game: AnyGame, states: Sequence[Any], actions: Sequence[Action]) -> Outline | None:
+    """None for a game that was only reported, or that stopped early."""
+    if not actions or not game.outcome(states[-1]):
+        return None
+    turns, squares = 0, [Counter[str]() for _ in range(game.seats)]
+    for state, action in zip(states, actions, strict=False):
+        turn = game.turn(state)
+        turns += turn.opens
+        for square in squares_of(action)[-1:]:
+            squares[turn.seat or 0][str(square)] += 1
+    return Outline(turns, squares, game.trade(states, actions) if isinstance(game, Auctions) else None)
+
+
+class Statistics:
+    def __init__(self, game: AnyGame) -> None:
+        self.game, self.shares, self.measures = game, Shares(game), Measures()
+        self.lengths: Counter[int] = Counter()  # in turns
+        self.squares: list[Counter[str]] = [Counter() for _ in range(game.seats)]
+
+    def add(self, result: Result, margin: float | None, outline: Outline | None) -> None:
+        if not self.shares.add(result, margin) or not outline:
+            return
+        turns, squares, trade = outline
+        self.lengths[turns] += 1
+        for total, more in zip(self.squares, squares, strict=True):
+            total.update(more)
+        amounts: dict[Hashable, tuple[float, float]] = {"length": (turns, 1)}
+        if trade:
+            resales = sum(sale.resold for sale in trade.sales)
+            amounts |= {"auction_turns": (trade.auctions, turns), "sales": (len(trade.sales), 1)}
+            amounts |= {"resales": (resales, 1), "resold": (resales, len(trade.sales))}
+            amounts["first_finisher_loses"] = not set(trade.first_finishers) & set(result.winners), 1
+            for card in {sale.card for sale in trade.sales}:
+                prices = [sale.price for sale in trade.sales if sale.card == card]
+                amounts["price", card] = sum(prices), len(prices)
+        self.measures.add(result, amounts)

@@ -1,0 +1,98 @@
+"""What a file is. Its content decides, never its name."""
+
+import re
+from collections.abc import Iterator
+from enum import StrEnum
+from itertools import chain
+
+from kifu.notation.read.packing import packing_of
+from kifu.notation.read.position_splitting import is_position_line
+from kifu.notation.read.prose import starts_play
+from kifu.notation.syntax.folding import fold
+from kifu.notation.syntax.grammar import lexemes
+
+_LOOK_AHEAD = 1 << 16  # characters
+_JSON_LINE = r'\{\s*"[^"]*"\s*:\s*[-"{\[0-9tfn]|\{"moves":|\{.*?\{"tags"\s*:'
+_UNPACK = "unpack it first"
+_EXPORT = "save the records as plain text"
+PAGE = "a page or picture of kifu's"
+# How each begins, and what to do about it.
+_FOREIGN = {
+    "an office document": (rb"PK\x03\x04.{26}(?:\[Content_Types|mimetype|_rels/|docProps/|xl/)|\xd0\xcf\x11", _EXPORT),
+    "a zip archive": (rb"PK(?:\x03\x04|\x05\x06|\x07\x08)", _UNPACK),
+    "a tar archive": (rb".{257}ustar[\0 ]", _UNPACK),
+    "a 7z archive": (rb"7z\xbc\xaf", _UNPACK),
+    "a rar archive": (rb"Rar!\x1a\x07", _UNPACK),
+    "an lz4 archive": (rb'\x04"M\x18', _UNPACK),
+    "a PDF document": (rb"%PDF-[0-9]", _EXPORT),
+    "an RTF document": (rb"\{\\rtf", _EXPORT),
+    "an SQLite database": (rb"SQLite format 3\0", _EXPORT),
+    "a PNG image": (rb"\x89PNG\r", "type the moves into a text file"),
+    "a JPEG image": (rb"\xff\xd8\xff", "type the moves into a text file"),
+    "JSON, but not JSON Lines": (
+        rb'\s*(?:\[\s*\{\s*"\w+"\s*:|\{\s*\n\s*"(?:tags|moves)"\s*:)',
+        "put each record on a line of its own, as jq -c does",
+    ),
+    PAGE: (
+        rb"<svg xmlns=|<!DOCTYPE html>.{,200}\"default-src 'none'; style-src",
+        "name the records that it was made from",
+    ),
+}
+
+
+class Kind(StrEnum):
+    RECORDS = "records"  # or prose: a record may come further on
+    JSON_LINES = "JSON Lines"
+    POSITIONS = "positions"
+
+
+class Foreign(OSError, ValueError):
+    """A file that holds neither records nor positions."""
+
+    def __init__(self, what: str, advice: str) -> None:
+        super().__init__(f"it is {what}; {advice}")
+        self.what = what
+
+
+def refuse_foreign(head: bytes) -> None:
+    """`head` is how a file begins once it is unpacked."""
+    if head.startswith(b'[Game "'):
+        return
+    if packing := packing_of(head):
+        raise Foreign(f"packed twice, the inside with {packing.name}", _UNPACK)
+    for what, (signature, advice) in _FOREIGN.items():
+        if re.match(signature, head, re.DOTALL):
+            raise Foreign(what, advice)
+
+
+def kind_of(texts: Iterator[str]) -> tuple[Kind, Iterator[str]]:
+    """Raises Foreign. Reads no further than it must, and gives the texts back."""
+    head: list[str] = []
+    size, has_position, in_comment = 0, False, False
+    for text in texts:
+        head.append(text)
+        for line in map(str.strip, fold(text).split("\n")):
+            if kind := _decides(line, in_comment=in_comment, after_position=has_position):
+                return kind, chain(head, texts)
+            if in_comment or line.startswith(("{", "｛")):
+                in_comment = "}" not in line and "｝" not in line
+            elif is_position_line(line):
+                has_position = True
+        size += len(text)
+        if size > _LOOK_AHEAD or (has_position and not text):
+            break
+    return Kind.POSITIONS if has_position else Kind.RECORDS, chain(head, texts)
+
+
+def _decides(line: str, *, in_comment: bool, after_position: bool) -> Kind | None:
+    """A title can look like a position, so only the lack of any record makes a file one of positions."""
+    if line.startswith("{") and re.match(_JSON_LINE, line):
+        return Kind.JSON_LINES
+    first = next(lexemes(line), None)
+    if first and first.type == "TAG":
+        return Kind.RECORDS
+    if "\0" in line:
+        raise Foreign("binary data, not text", "if it is text after all, give --encoding")
+    if first is None or in_comment or not starts_play(line, 0) or is_position_line(line):
+        return None
+    return Kind.RECORDS if first.type == "ACTION" or not after_position else None

@@ -1,0 +1,201 @@
+"""One record's text to a written record, through the grammar."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, cast
+
+from lark import Tree, UnexpectedToken
+
+from kifu.core.game import AnyGame
+from kifu.core.wording import quoted
+from kifu.notation import limits
+from kifu.notation.findings import Finding, Source
+from kifu.notation.read.boundaries import Aside, Extent
+from kifu.notation.read.prose import find_actions, is_fence
+from kifu.notation.read.splitting import Piece
+from kifu.notation.read.syntax_errors import explain, open_variations, undecodable, with_hint
+from kifu.notation.record import GLYPHS, OTHER_GLYPHS, Line, Move, Record, Tag, Word
+from kifu.notation.syntax.folding import fold, plain, with_lf
+from kifu.notation.syntax.grammar import Lexeme, lexemes, parser
+from kifu.notation.syntax.tags import proper_name
+
+_OPENING_QUOTE = re.compile('["“”„＂]')
+_GLYPH_NUMBERS = GLYPHS | OTHER_GLYPHS
+
+
+def parse_piece(piece: Piece) -> Record:
+    """Never raises: what cannot be read becomes a finding, and the record keeps what came before it."""
+    source = piece.source
+    record = Record(source, piece.body)
+    record.findings += piece.findings
+    if piece.too_large:
+        record.at = len(source.folded) - len(source.folded.lstrip())
+        record.findings.append(source.finding("too-large", record.at, limits.TOO_LONG))
+        return record
+    record.is_game = piece.is_game
+    record.main.comments = [
+        text for aside in piece.asides if aside.start < piece.body for text in _aside(record, aside)
+    ]
+    # Padding keeps the offsets those of the source.
+    text = " " * piece.body + source.folded[piece.body : piece.end]
+    if not _within_limits(record, text):
+        return record
+    try:
+        tree = parser().parse(text)
+    except UnexpectedToken as error:
+        stop = cast(Any, error.token).at if error.token.type != "$END" else len(text)
+        record.findings.append(explain(source, text, stop))
+        tree = parser().parse(text[:stop] + "\n" + ")" * len(open_variations(text[:stop])))
+    else:
+        record.findings += undecodable(source, piece.body, piece.end)
+    _Builder(record).build(tree)
+    record.closing_comments += [
+        text for aside in piece.asides if aside.start >= piece.end for text in _aside(record, aside)
+    ]
+    return record
+
+
+def _aside(record: Record, aside: Aside) -> list[str]:
+    text = record.source.text[aside.start : aside.end]
+    if not text.isascii():
+        text = re.sub("[\ud800-\udfff]", "\ufffd", text)
+    if not aside.is_prose:
+        if re.match(r'\{\s*"(?:tags|moves)"\s*:', text):
+            message = "this looks like JSON Lines, but among other text it is a comment; give it a file of its own"
+            record.findings.append(record.source.finding("stray-actions", aside.start, message, len(text)))
+        return [_comment_text(text)]
+    lines = [stripped for line in with_lf(text).split("\n") if (stripped := line.replace("\ufeff", "").strip())]
+    lines = [line for line in lines if not is_fence(plain(line))]
+    if lines:
+        message = f"{quoted(lines[0])} is not part of any record; put it in braces to make it a comment"
+        at = aside.start + max(0, text.find(lines[0]))
+        record.findings.append(record.source.finding("stray-text", at, message, len(lines[0])))
+        record.findings += _lost_in_prose(record.source, aside)
+    return lines
+
+
+def _lost_in_prose(source: Source, aside: Aside) -> Iterator[Finding]:
+    """What its author may have meant to count."""
+    prose = source.folded[aside.start : aside.end]
+    if actions := find_actions(prose):
+        message = "these look like actions, but are read as prose; a game starts its own line, or follows its tags"
+        yield source.finding("stray-actions", aside.start + actions.start(), message, len(actions[0]))
+    for tag in re.finditer(r"(?m)^[ \t]*+(\[(\w++)[ \t:=][^\[\]\n]++\])", prose):
+        if name := proper_name(tag[2]):
+            message = f'{quoted(tag[1])} has no effect; a tag is written [{name} "value"]'
+            yield source.finding("misspelt-tag", aside.start + tag.start(1), message, len(tag[1]))
+            return
+
+
+def _comment_text(written: str) -> str:
+    return with_lf(written[1:] if written[0] in ";；%％" else written[1:-1]).strip()
+
+
+def _within_limits(record: Record, text: str) -> bool:
+    if len(text) < 2 * limits.MAX_ACTIONS and text.count("(") <= limits.MAX_DEPTH:
+        return True
+    actions = depth = 0
+    for word in lexemes(text):
+        actions += word.type == "ACTION"
+        depth += (word.type == "OPEN") - (word.type == "CLOSE")
+        if word.type == "UNKNOWN":
+            break
+        if actions > limits.MAX_ACTIONS or depth > limits.MAX_DEPTH:
+            message = limits.TOO_DEEP if depth > limits.MAX_DEPTH else limits.TOO_MANY_ACTIONS
+            record.findings.append(record.source.finding("too-large", word.at, message, len(word.text)))
+            return False
+    return True
+
+
+class _Builder:
+    def __init__(self, record: Record) -> None:
+        self.record = record
+        self.original = record.source.text
+
+    def build(self, tree: Tree[Any]) -> None:
+        record = self.record
+        for child in tree.children:
+            if isinstance(child, Tree):
+                self._add_moves(record.main, child)
+            elif child.type == "TAG":
+                record.tags.append(self._tag(child))
+            elif child.type in ("RESULT", "GLYPH_OR_RESULT"):
+                record.closing = Word(child.text, child.at)
+            else:
+                (record.closing_comments if record.closing else record.main.comments).append(self._comment(child))
+
+    def _tag(self, word: Lexeme) -> Tag:
+        text, at = word.text, word.at
+        name, usual, value = text[1:-2].partition(' "')
+        if usual and text[-2] == '"' and name.isalnum() and "\\" not in value and self.original.startswith(text, at):
+            return Tag(name, value, at, len(text))
+        opening = _OPENING_QUOTE.search(text)
+        if not opening:
+            name = re.split("[:=]", text, maxsplit=1)[0]
+            value = self.original[at + len(name) + 1 : at + len(text) - 1]
+            return Tag(name[1:].strip() + ":", value.strip(), at, len(text))
+        quote = opening.start()
+        name, *colon = re.split("[ \t]+", text[1:quote].strip(" \t"))
+        if not name.isascii():
+            name = self.original[at + text.index(name) :][: len(name)]
+        name += "".join(colon)
+        value = self.original[at + quote + 1 : at + len(text[:-1].rstrip(" \t")) - 1]
+        if "\\" in value:
+            value = re.sub(r'\\(["\\])', r"\1", value)
+        return Tag(name, value, at, len(text))
+
+    def _comment(self, word: Lexeme) -> str:
+        return _comment_text(self.original[word.at : word.at + len(word.text)])
+
+    def _add_moves(self, line: Line, tree: Tree[Any]) -> None:
+        moves = line.moves
+        marks: list[Word] = []
+        for child in tree.children:
+            if child.__class__ is not Lexeme:
+                moves[-1].variations = _plus(moves[-1].variations, self._variation(child))
+                continue
+            kind = child.type
+            if kind == "ACTION":
+                word, at = child.text, child.at
+                if "." in word:
+                    number, _, rest = word.partition(".")
+                    marks.append(tuple.__new__(Word, (number + ".", at)))  # Word(...), at half the cost
+                    at += len(word) - len(word := rest.lstrip())
+                moves.append(Move(word, at, marks or ()))
+                if marks:
+                    marks = []
+            elif kind in ("GLYPH", "GLYPH_OR_RESULT"):
+                moves[-1].glyphs = _plus(moves[-1].glyphs, _GLYPH_NUMBERS.get(child.text) or int(child.text[1:]))
+            elif kind != "COMMENT":
+                marks.append(Word(child.text, child.at))
+            elif moves:
+                moves[-1].comments = _plus(moves[-1].comments, self._comment(child))
+            else:
+                line.comments.append(self._comment(child))
+        line.marks = marks
+
+    def _variation(self, tree: Tree[Any]) -> Line:
+        line = Line()
+        for child in tree.children:
+            if isinstance(child, Tree):
+                self._add_moves(line, child)
+            elif child.type == "COMMENT":
+                line.comments.append(self._comment(child))
+        return line
+
+
+def _plus(items: Any, item: object) -> Any:
+    """Most moves have no notes, so a list is made only for the first."""
+    items = items or []
+    items.append(item)
+    return items
+
+
+def parse_actions(text: str, game: AnyGame | None = None) -> Record:
+    """Actions typed on a command line or at a prompt, where nothing is prose and no tag belongs."""
+    source = Source(text, fold(text))
+    record = parse_piece(Piece(source, 0, Extent([], 0, len(text))))
+    if record.tags:
+        record.findings.insert(0, source.finding("syntax", record.tags[0].at, "only actions belong here, not tags"))
+    record.findings = [with_hint(finding, game) for finding in record.findings]
+    return record

@@ -1,0 +1,122 @@
+"""The one way in: bytes to the texts of records and positions, and those to written records."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+
+from kifu.notation.read.decoding import Decoder
+from kifu.notation.read.kinds import Kind, kind_of, refuse_foreign
+from kifu.notation.read.packing import packing_of, unpacked
+from kifu.notation.read.parsing import parse_piece
+from kifu.notation.read.position_splitting import PositionPiece, read_positions
+from kifu.notation.read.splitting import Piece, split_records
+from kifu.notation.record import Record, Tag
+from kifu.notation.syntax.positions import write_fen
+
+_HEAD = 512  # bytes: enough for any signature
+
+
+class Reading:
+    """One file, read once. Making it raises OSError if the file cannot be opened, or is foreign."""
+
+    def __init__(self, chunks: Iterable[bytes], encoding: str | None = None) -> None:
+        self.decoder = Decoder(encoding)
+        self.is_whole = False  # it has been read to its end
+        self._fault: OSError | None = None
+        head, chunks = _with_head(self._until_fault(chunks))
+        self.packing = packing_of(head)
+        if self.packing:
+            head, chunks = _with_head(self._until_fault(unpacked(self.packing, chunks)))
+        if self._fault and not head:
+            raise self._fault
+        refuse_foreign(head)
+        self.kind, self._texts = kind_of(self.decoder.decode(head, chunks))
+
+    def texts(self) -> Iterator[str]:
+        yield from self._texts
+        self._finish()
+
+    def watch(self, listener: Callable[[str], None]) -> None:
+        """It gets all the text, as that is read."""
+
+        def watched(texts: Iterator[str]) -> Iterator[str]:
+            for text in texts:
+                listener(text)
+                yield text
+
+        self._texts = watched(self._texts)
+
+    def pieces(self) -> Iterator[Piece]:
+        """Raises OSError for a file that breaks off, but only after all that came before."""
+        decoder = self.decoder
+        for piece in _split(self.kind, self._texts):
+            if decoder.guessed_at is not None and self.kind is not Kind.POSITIONS:
+                at = decoder.guessed_at - piece.offset
+                if 0 <= at < len(piece.source.text):
+                    piece.findings.append(piece.source.finding("encoding", at, decoder.warning))
+            yield piece
+        self._finish()
+
+    def _finish(self) -> None:
+        if self._fault:
+            raise self._fault
+        self.is_whole = True
+
+    def _until_fault(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
+        try:
+            yield from chunks
+        except OSError as error:
+            self._fault = self._fault or error
+
+
+def split_text(text: str) -> Iterator[Piece]:
+    """Raises Foreign."""
+    refuse_foreign(text[:_HEAD].encode(errors="replace"))
+    return _split(*kind_of(iter([text])))
+
+
+def parse(piece: Piece) -> Record:
+    """A position becomes a record that starts there."""
+    if isinstance(piece, PositionPiece):
+        return _position_record(piece)
+    if piece.is_json and piece.is_game:
+        from kifu.notation.read.json_parsing import parse_json
+
+        return parse_json(piece)
+    record = parse_piece(piece)
+    record.is_json = piece.is_json
+    return record
+
+
+def is_like_a_record(piece: Piece) -> bool:
+    """As against prose that happens to begin with a number or a bracket."""
+    record = parse(piece)
+    return record.too_large or bool(record.tags or record.main.moves or (record.closing and record.readable))
+
+
+def _position_record(piece: PositionPiece) -> Record:
+    record = Record(piece.source)
+    record.is_game, record.is_known_whole = piece.is_game, True
+    record.findings += piece.findings
+    if piece.layout:
+        record.tags = [Tag("FEN", write_fen(piece.layout), 0, len(piece.source.text))]
+    return record
+
+
+def _split(kind: Kind, texts: Iterable[str]) -> Iterator[Piece]:
+    if kind is Kind.JSON_LINES:
+        from kifu.notation.read.json_splitting import split_lines
+
+        return split_lines(texts)
+    return read_positions(texts) if kind is Kind.POSITIONS else split_records(texts)
+
+
+def _with_head(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
+    """How the chunks begin, and all of them again. A pipe that pauses after a whole line is not waited for."""
+    head = b""
+    for chunk in chunks:
+        head += chunk
+        if len(head) >= _HEAD:
+            break
+        if not chunk and (b"\n" in head or b"\r" in head or packing_of(head)):
+            return head, chain([head, b""], chunks)
+    return head, chain([head], chunks)

@@ -1,0 +1,121 @@
+"""A stream of text to the texts of single records, in bounded memory."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from kifu.notation.findings import Finding, Source
+from kifu.notation.limits import MAX_BYTES, too_long
+from kifu.notation.read.boundaries import Aside, Boundaries, Extent, NeedMore, next_tags
+from kifu.notation.syntax.folding import fold
+
+
+class Piece:
+    """One record's text, with the prose and comments that belong to it. Offsets are within `source`."""
+
+    def __init__(self, source: Source, offset: int, extent: Extent) -> None:
+        self.source = source
+        self.offset = offset  # of its first character, in the whole text
+        self.asides, self.body, self.end = extent
+        self.is_json = False
+        self.too_large = False
+        self.findings: list[Finding] = []
+        self.before_pause = False  # the source is waiting, so a batch should not
+
+    @property
+    def is_game(self) -> bool:
+        return self.body < self.end or self.too_large
+
+    def absorb(self, tail: "Piece") -> None:
+        source, shift = self.source, len(self.source.text)
+        self.source = Source(
+            source.text + tail.source.text, source.folded + tail.source.folded, source.line, source.column
+        )
+        self.asides += [Aside(start + shift, end + shift, prose) for start, end, prose in tail.asides]
+
+
+def split_records(chunks: Iterable[str]) -> Iterator[Piece]:
+    """A record is held back until it is known whether the file ends after it, or until the source pauses."""
+    held: Piece | None = None
+    for piece in _Splitter().pieces(chunks):
+        if piece is None:
+            if held:
+                held.before_pause = True
+                yield held
+                held = None
+        elif piece.is_game:
+            if held:
+                yield held
+            held = piece
+        elif held:
+            held.absorb(piece)
+        elif piece.asides:
+            held = piece
+    if held:
+        yield held
+
+
+class _Splitter:
+    def __init__(self) -> None:
+        self.text = self.folded = ""
+        self.at = 0
+        self.offset, self.line, self.column = 0, 1, 1  # of `at`
+        self.skipping = False
+
+    def pieces(self, chunks: Iterable[str]) -> Iterator[Piece | None]:
+        """None marks a pause."""
+        arrived: list[str] = []
+        size = 0
+        for chunk in chain(chunks, [None]):
+            if chunk:
+                arrived.append(chunk)
+                size += len(chunk)
+                # An unfinished record is scanned again only when it has doubled, which keeps the time linear.
+                waiting = len(self.text) - self.at
+                if size < waiting and size + waiting <= MAX_BYTES:
+                    continue
+            if arrived or chunk is None:
+                new = "".join(arrived)
+                self.text, self.folded = self.text[self.at :] + new, self.folded[self.at :] + fold(new)
+                self.at, arrived, size = 0, [], 0
+                yield from self._scan(final=chunk is None)
+            if chunk == "":
+                yield None
+
+    def _scan(self, *, final: bool) -> Iterator[Piece]:
+        boundaries = Boundaries(self.folded, final=final)
+        while self.at < len(self.text):
+            if self.skipping:
+                resume = next_tags(self.folded, self.at)
+                self.skipping = resume is None
+                # The last few characters may be the start of a tag, in an endless line.
+                self._move_to(max(self.at, len(self.text) - (0 if final else 64)) if resume is None else resume)
+                if self.skipping:
+                    return
+                continue
+            try:
+                extent = boundaries.record_from(self.at)
+            except NeedMore:
+                if len(self.text) - self.at <= MAX_BYTES + 1024:
+                    return
+                extent = Boundaries(self.folded, final=True).record_from(self.at)
+                self.skipping = extent.end == len(self.text)
+            yield self._take(extent)
+
+    def _take(self, extent: Extent) -> Piece:
+        start, (asides, body, end) = self.at, extent
+        text = self.text[start:end]
+        source = Source(text, self.folded[start:end], self.line, self.column)
+        asides = [Aside(first - start, last - start, prose) for first, last, prose in asides]
+        piece = Piece(source, self.offset, Extent(asides, body - start, end - start))
+        piece.too_large = self.skipping or too_long(text.strip())
+        self._move_to(end)
+        return piece
+
+    def _move_to(self, end: int) -> None:
+        if lines := self.folded.count("\n", self.at, end):
+            self.line += lines
+            self.column = end - self.folded.rfind("\n", self.at, end)
+        else:
+            self.column += end - self.at
+        self.offset += end - self.at
+        self.at = end

@@ -1,0 +1,1 @@
+"""A written record to a judged one."""

@@ -1,0 +1,268 @@
+"""What a record's tags say: the game and its rules, the players, and what they claim."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from kifu.core.abilities import Positions
+from kifu.core.game import AnyGame, Illegal
+from kifu.core.games.registry import DEFAULT_GAME, UnknownGame, find_game, make_game
+from kifu.core.options import BadOption, whole_number
+from kifu.core.wording import counted, quoted
+from kifu.notation.findings import Finding
+from kifu.notation.record import Record, Tag
+from kifu.notation.syntax.byes import Bye, bye_of
+from kifu.notation.syntax.folding import plain
+from kifu.notation.syntax.positions import BadPosition, read_fen
+from kifu.notation.syntax.results import Claim, read_claim, read_scores, shares_in
+from kifu.notation.syntax.tags import OPTIONS, PLAYERS, SEATS, proper_name
+
+_MAX_REMARKS = 20  # each costs another reading of the tags
+
+
+class Defaults(NamedTuple):
+    """The rules for a record whose own tags do not say. `options` may hold Seats."""
+
+    game: type[AnyGame] | None = None
+    options: Mapping[str, str] = {}
+
+
+def player_tags(kind: type[AnyGame] | AnyGame, seats: int) -> tuple[str, ...]:
+    return kind.sides or PLAYERS[:seats]
+
+
+def is_usual_start(fen: str) -> bool:
+    return plain(fen).lower() == "startpos"
+
+
+class Header:
+    """`game` is None if the tags leave the rules or the start in doubt."""
+
+    def __init__(self, record: Record, defaults: Defaults) -> None:
+        self._record = record
+        self._read(defaults, set())
+        # A tag with a colon may be meant as a mere remark, as in [Game: "3"], so it never spoils its record.
+        faults: list[Finding] = []
+        remarks: set[Tag] = set()
+        while len(remarks) < _MAX_REMARKS and (fault := self._fault_of_tag_with_colon(remarks)):
+            tag, finding = fault
+            remarks.add(tag)
+            faults.append(finding._replace(code="misspelt-tag", message=f"this tag has no effect: {finding.message}"))
+            self._read(defaults, remarks)
+        self.findings += faults
+
+    def _read(self, defaults: Defaults, remarks: set[Tag]) -> None:
+        self.findings: list[Finding] = []
+        self.tags: dict[str, Tag] = {}  # by canonical name, in order
+        self.overridden: list[str] = []  # the defaults that this record's tags contradict
+        self.kind: type[AnyGame] | None = None
+        self.game: AnyGame | None = None
+        self.start: Any = None
+        self.bye: Bye | None = None
+        self.claim = Claim()
+        self.claimed_scores: tuple[float, ...] | None = None
+        self._collect(remarks)
+        try:
+            self.kind = kind = self._kind(defaults)
+            game = self._game(kind, defaults)
+            self.start = self._start(game)
+        except _Fatal:
+            return
+        self.game = game
+        if not self._record.main.moves:
+            self.bye = bye_of(self.players, self.termination)
+        self._claims(game)
+
+    def _fault_of_tag_with_colon(self, remarks: set[Tag]) -> tuple[Tag, Finding] | None:
+        errors = {(each.line, each.column): each for each in self.findings if each.severity == "error"}
+        for tag in self._record.tags if errors else ():
+            if _has_colon(tag) and tag not in remarks and (error := errors.get(self._record.source.locate(tag.at))):
+                return tag, error
+        return None
+
+    @property
+    def values(self) -> dict[str, str]:
+        return {name: tag.value for name, tag in self.tags.items()}
+
+    @property
+    def termination(self) -> str | None:
+        text = self.tags["Termination"].value.strip() if "Termination" in self.tags else ""
+        return None if text.lower() in ("", "normal") else text
+
+    @property
+    def players(self) -> list[str | None]:
+        """A name a seat, or None where the record gives none."""
+        if self.game is None:
+            return []
+        names = [
+            self.tags[tag].value.strip() if tag in self.tags else "" for tag in player_tags(self.game, self.game.seats)
+        ]
+        return [None if name in ("", "?") else name for name in names]
+
+    def read_claim(self, text: str, seats: int) -> Claim:
+        """A result as it may stand in this record. Raises ValueError."""
+        if self.bye and sorted(shares_in(text)) == ["0", "1/2"]:
+            return Claim((0, 1))
+        claim = read_claim(text, seats)
+        if claim.all_forfeit and self._record.main.moves:
+            raise ValueError(f"{quoted(text)} is a double forfeit, which only a record without actions can have")
+        return claim
+
+    def report(self, code: str, name: str, message: str) -> None:
+        """At that tag, or at the record's start if the value came from elsewhere."""
+        tag = self.tags.get(name) or Tag(name, "", self._record.at)
+        self.findings.append(self._record.source.finding(code, tag.at, message, tag.width))
+
+    def _fatal(self, code: str, name: str, message: str) -> "_Fatal":
+        self.report(code, name, message)
+        return _Fatal()
+
+    def _collect(self, remarks: set[Tag]) -> None:
+        unknown: dict[str, str] = {}
+        for tag in self._record.tags:
+            known = None if tag in remarks else proper_name(tag.name)
+            name = known or unknown.setdefault(tag.name.lower(), tag.name)
+            first = self.tags.setdefault(name, tag)
+            if first is tag:
+                continue
+            if known and _doubt(first) != _doubt(tag):
+                self._settle(name, *sorted((first, tag), key=_doubt))
+            else:
+                self._repeated(first, tag)
+        if "FEN" in self.tags and is_usual_start(self.tags["FEN"].value):
+            del self.tags["FEN"]
+
+    def _settle(self, name: str, plainer: Tag, other: Tag) -> None:
+        """One tag under two names, such as Game and Variant. If they differ, the plainer counts and both are kept."""
+        if self.tags[name] is other:
+            del self.tags[name]
+        if other.value != plainer.value and not (name == "Game" and _same_game(other.value, plainer.value)):
+            self.tags.setdefault(other.name, other)
+            message = (
+                f"{other.name} says {quoted(other.value)}, but {plainer.name} counts, with {quoted(plainer.value)}"
+            )
+            self.findings.append(self._record.source.finding("contradiction", other.at, message, other.width))
+        self.tags[name] = plainer
+
+    def _repeated(self, first: Tag, second: Tag) -> None:
+        if first.value != second.value:
+            source = self._record.source
+            earlier = f"{first.name} on line {source.locate(first.at)[0]} says {quoted(first.value)}"
+            message = f"{second.name} is given twice: here it is {quoted(second.value)}, but {earlier}"
+            self.findings.append(source.finding("bad-tag", second.at, message, second.width))
+
+    def _kind(self, defaults: Defaults) -> type[AnyGame]:
+        if "Game" not in self.tags:
+            return defaults.game or DEFAULT_GAME
+        try:
+            kind = find_game(self.tags["Game"].value)
+        except UnknownGame as error:
+            raise self._fatal("unknown-game", "Game", str(error)) from None
+        if defaults.game not in (None, kind):
+            self.overridden.append("Game")
+        return kind
+
+    def _game(self, kind: type[AnyGame], defaults: Defaults) -> AnyGame:
+        own = {option.name: option for option in kind.schema}
+        written = {}
+        for name, tag in self.tags.items():
+            if name in own:
+                written[name] = plain(tag.value)
+            elif name in OPTIONS:
+                self.report("misspelt-tag", name, f"{name} is not an option of {kind.name}, and is ignored")
+            elif option := _one_edit_from_option(name):
+                hint = f"; did you mean {option}?" if option in (*own, SEATS) else f" in {kind.name}"
+                self.report("misspelt-tag", name, f"the tag {name} has no effect{hint}")
+        given = {name: value for name, value in defaults.options.items() if name in own}
+        try:
+            game = make_game(kind, given | written, self._seats(kind, defaults))
+        except BadOption as error:
+            raise self._fatal("bad-tag", error.option, str(error)) from None
+        self.overridden += [
+            name for name in given if name in written and not own[name].agree(given[name], written[name])
+        ]
+        return game
+
+    def _seats(self, kind: type[AnyGame], defaults: Defaults) -> int:
+        numbered = [name for name in PLAYERS if name in self.tags]
+        highest = int(numbered[-1][-1]) if numbered else 0
+        default = int(defaults.options.get(SEATS, 0))
+        seats = min(max(highest, default, kind.seat_counts[0]), kind.seat_counts[-1])
+        if SEATS in self.tags:
+            try:
+                seats = whole_number(plain(self.tags[SEATS].value), kind.seat_counts)
+            except ValueError as error:
+                raise self._fatal("bad-tag", SEATS, f"{SEATS}: {error}") from None
+        if highest > seats:
+            message = f"there is no {numbered[-1]} in a game of {counted(seats, 'seat')}"
+            raise self._fatal("bad-tag", numbered[-1], message)
+        if default not in (0, seats):
+            self.overridden.append(SEATS)
+        if numbered and kind.sides:
+            self._rename(dict(zip(PLAYERS, kind.sides, strict=False)))
+        return seats
+
+    def _rename(self, new_names: Mapping[str, str]) -> None:
+        tags, self.tags = self.tags, {}
+        for name, tag in tags.items():
+            name = new_names.get(name, name)
+            if self.tags.setdefault(name, tag) is not tag:
+                self._repeated(self.tags[name], tag)
+
+    def _start(self, game: AnyGame) -> Any:
+        if "FEN" not in self.tags:
+            return game.start()
+        if not isinstance(game, Positions):
+            raise self._fatal("bad-tag", "FEN", f"a record of {game.name} cannot start from a FEN")
+        try:
+            return game.set_up(read_fen(self.tags["FEN"].value), to_play=True)
+        except (BadPosition, Illegal) as error:
+            raise self._fatal("bad-position", "FEN", str(error)) from None
+
+    def _claims(self, game: AnyGame) -> None:
+        try:
+            if result := self.tags.get("Result"):
+                self.claim = self.read_claim(result.value, game.seats)
+        except ValueError as error:
+            self.report("bad-tag", "Result", str(error))
+        try:
+            if score := self.tags.get("Score"):
+                self.claimed_scores = read_scores(score.value, game.seats)
+        except ValueError as error:
+            self.report("bad-tag", "Score", str(error))
+
+
+class _Fatal(Exception):
+    pass
+
+
+def _has_colon(tag: Tag) -> bool:
+    return tag.name.endswith((":", "="))
+
+
+def _doubt(tag: Tag) -> tuple[bool, bool]:
+    """How far its name is from the proper one, letter case apart."""
+    return _has_colon(tag), tag.name.lower().rstrip(":=") != (proper_name(tag.name) or "").lower()
+
+
+def _same_game(first: str, second: str) -> bool:
+    try:
+        return find_game(first) is find_game(second)
+    except UnknownGame:
+        return False
+
+
+@lru_cache(maxsize=256)
+def _one_edit_from_option(name: str) -> str | None:
+    if proper_name(name):
+        return None
+    return next((option for option in (*OPTIONS, SEATS) if _one_edit(name.lower().rstrip(":="), option.lower())), None)
+
+
+def _one_edit(first: str, second: str) -> bool:
+    """One letter changed, added or dropped, or two neighbours swapped."""
+    same = next(
+        (at for at, (a, b) in enumerate(zip(first, second, strict=False)) if a != b), min(len(first), len(second))
+    )
+    a, b = first[same:], second[same:]
+    return a[1:] == b[1:] or a[1:] == b or a == b[1:] or (a[:2] == b[1::-1] and a[2:] == b[2:])

@@ -1,0 +1,187 @@
+"""Plays written lines against the rules: implied skips, shorthand, round numbers and variations."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from kifu.core.abilities import Auctions, ImpliedSkips
+from kifu.core.actions import SKIP, Action, Sale
+from kifu.core.game import AnyGame, Cause, Illegal, Turn, seat_name
+from kifu.notation.findings import Finding, Scene, Source
+from kifu.notation.read.syntax_errors import with_hint
+from kifu.notation.record import GLYPHS, Line, Move, Word
+from kifu.notation.syntax.folding import fold
+from kifu.notation.syntax.spelling import read_action
+
+# Past this many, further variations of an already invalid record are left unjudged.
+_MAX_FINDINGS = 100
+
+
+class Played:
+    """The legal part of a line. `actions[i]` leads from `states[i]` to `states[i + 1]`."""
+
+    def __init__(self, line: Line, start: Any, parent: "tuple[Played, int] | None" = None) -> None:
+        self.line = line
+        self.parent = parent  # with the number of its actions that come before this line
+        self.states = [start]
+        self.actions: list[Action] = []
+        self.moves: list[Move | None] = []  # None for an implied skip; shorthand repeats
+        self.variations: dict[Move, list[Played]] = {}
+        self.complete = True
+
+    def add(self, action: Action, move: Move | None, state: Any) -> None:
+        self.actions.append(action)
+        self.moves.append(move)
+        self.states.append(state)
+
+    def written(self) -> list[tuple[Move, int]]:
+        """Each written action, with the index of the state after it."""
+        return list({move: index for index, move in enumerate(self.moves, 1) if move}.items())
+
+
+@lru_cache(maxsize=256)
+def round_number(turn: Turn) -> str:
+    return f"{turn.round}." if turn.opens and not turn.mover else f"{turn.round}..."
+
+
+def with_names(message: str, players: Sequence[str | None], *, keep_seat: bool = True) -> str:
+    """The rules say "seat 3"; a person wants to read "Chie"."""
+    introduced: set[int] = set()
+
+    def name(found: re.Match[str]) -> str:
+        seat = int(found[1]) - 1
+        player = players[seat] if 0 <= seat < len(players) else None
+        if not player:
+            return found[0]
+        first, player = seat not in introduced, player[:40]
+        introduced.add(seat)
+        return f"{player} ({found[0]})" if first and keep_seat else player
+
+    return re.sub(r"\bseat ([0-9])\b", name, message)
+
+
+class Walker:
+    def __init__(self, game: AnyGame, players: Sequence[str | None], source: Source) -> None:
+        self.game = game
+        self.players = players
+        self.source = source
+        self.findings: list[Finding] = []
+        self._skips = game if isinstance(game, ImpliedSkips) else None
+        self._check_marks = self._check_rolls = True  # each is warned of once
+
+    def play(self, line: Line, state: Any, parent: tuple[Played, int] | None = None) -> Played:
+        """Stops at the line's first illegal action."""
+        played, skips, play, family = Played(line, state, parent), self._skips, self.game.play, self.game.family
+        states, actions, moves = played.states, played.actions, played.moves
+        for move in line.moves:
+            action = read_action(move.word, family)
+            branch = len(actions)
+            if skips and skips.implies_skip(state, action):
+                played.add(SKIP, None, state := play(state, SKIP))
+            if (marks := move.marks) and (len(marks) > 1 or marks[0].text != round_number(self.game.turn(state))):
+                self._check(marks, state)
+            try:
+                if action.__class__ is Sale and isinstance(self.game, Auctions):
+                    for part in self.game.spell_out(state, action):
+                        played.add(part, move, state := play(state, part))
+                else:
+                    # The hottest line of a check: `played.add`, without the call.
+                    states.append(state := play(state, action))
+                    actions.append(action)
+                    moves.append(move)
+            except Illegal as refusal:
+                self._refuse(played, move, action, refusal)
+                return played
+            if move.glyphs and self.game.turn(states[-2]).dice:
+                self._check_glyphs_of_roll(move)
+            if move.variations and len(self.findings) < _MAX_FINDINGS:
+                start = played.states[branch]
+                played.variations[move] = [self.play(other, start, (played, branch)) for other in move.variations]
+        if line.marks:
+            self._check(line.marks, play(state, SKIP) if skips and skips.implies_skip(state, None) else state)
+        return played
+
+    def _check(self, marks: Sequence[Word], state: Any) -> None:
+        turn = self.game.turn(state)
+        if turn.seat is None:
+            return
+        expected = round_number(turn)
+        for mark in marks:
+            if mark.text.isdigit() and not turn.opens:
+                self._refuse_number(mark)
+                return
+            if not self._check_marks or _in_step(mark.text, turn):
+                continue
+            who = seat_name(self.game, turn.mover)
+            if turn.opens:
+                fault = f"here {who} is to move in round {turn.round}, which is written {expected}"
+            else:
+                fault = f"the turn of {who} in round {turn.round} is not over"
+            message = f'"{mark.text}" is out of step: {fault}; is an action missing, or one too many?'
+            if mark.text.isdigit() and turn.dice:
+                message += f" A roll is written {mark.text}:"
+            message = with_names(message, self.players)
+            self.findings.append(self.source.finding("round-number", mark.at, message, len(mark.text)))
+            self._check_marks = False
+
+    def _refuse_number(self, number: Word) -> None:
+        """Inside a turn it may be a bid without its word, and passing over that would change the game."""
+        if len(self.findings) < _MAX_FINDINGS:
+            message = f'"{number.text}" is not an action, and no round begins here'
+            finding = self.source.finding("syntax", number.at, message, len(number.text))
+            self.findings.append(with_hint(finding._replace(unread=""), self.game))
+
+    def _check_glyphs_of_roll(self, roll: Move) -> None:
+        if self._check_rolls and any(glyph in GLYPHS.values() for glyph in roll.glyphs):
+            message = "a roll is neither good nor bad; does this glyph stand for an action that could not be read?"
+            self.findings.append(self.source.finding("glyph-on-roll", roll.at, message, len(roll.word)))
+            self._check_rolls = False
+
+    def _refuse(self, played: Played, move: Move, action: Action, refusal: Illegal) -> None:
+        played.complete = False
+        message = with_names(self._as_written(refusal.reason, move, action), self.players)
+        if refusal.cause and (origin := _origin(played, refusal.cause)):
+            event = with_names(refusal.cause.event, self.players, keep_seat=False)
+            message += f" ({event} on line {self.source.locate(origin.at)[0]})"
+        # Shorthand may fail halfway, but what is offered in its place must fit where it was written.
+        before = played.moves.index(move) if played.moves[-1:] == [move] else -1
+        scene = Scene(self.game, played.states[before], action)
+        self.findings.append(self.source.finding(refusal.code, move.at, message, len(move.word), scene))
+
+    def _as_written(self, reason: str, move: Move, action: Action) -> str:
+        """The rules open a refusal with the action in their own spelling, which its author may never have used."""
+        written = self.source.text[move.at : move.at + len(move.word)]
+        if fold(written) != move.word:
+            written = move.word  # the record was built, or came from JSON with escapes
+        for opening in (f'"{action}" ', f"{action} "):
+            if reason.startswith(opening):
+                return opening.replace(str(action), written) + reason.removeprefix(opening)
+        return reason
+
+
+def _in_step(mark: str, turn: Turn) -> bool:
+    if mark == "|":
+        return turn.opens
+    if mark.isdigit():
+        return int(mark) == turn.round
+    return _plain_number(mark) == round_number(turn)
+
+
+def _plain_number(text: str) -> str:
+    digits = text.rstrip(". …")
+    return f"{int(digits)}." if text == f"{digits}." else f"{int(digits)}..."
+
+
+def _origin(played: Played, cause: Cause) -> Move | None:
+    """The written action that last made the cause true."""
+    place: tuple[Played, int] | None = (played, len(played.actions))
+    if not cause.holds(played.states[-1]):
+        return None
+    while place:
+        line, count = place
+        for index in range(count - 1, -1, -1):
+            if not cause.holds(line.states[index]):
+                return next(filter(None, line.moves[index::-1]), None)
+        place = line.parent
+    return None

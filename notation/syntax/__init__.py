@@ -1,0 +1,1 @@
+"""Single words: the grammar, and how actions, results, positions and tags are written."""

@@ -1,0 +1,37 @@
+"""How people write a bye."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from kifu.notation.syntax.folding import plain
+
+_BYE = r"bye|spielfrei|freilos"
+_NO_OPPONENT = re.compile(rf"\W*+(?:{_BYE})\W*+")
+_MENTION = re.compile(rf"\b(?:{_BYE})\b")
+_WORTH = {0.5: r"half|½|1/2|0[.,]5", 0.0: r"zero|\b0\b", 1.0: r"full|\b1\b"}
+
+
+class Bye(NamedTuple):
+    seat: int | None  # of the player who has it, if one is named
+    points: float | None  # if the Termination says
+
+
+def is_no_opponent(name: str | None) -> bool:
+    return bool(name and _NO_OPPONENT.fullmatch(plain(name).lower()))
+
+
+def mentions_bye(termination: str | None) -> bool:
+    return bool(termination and _MENTION.search(plain(termination).lower()))
+
+
+def bye_of(players: Sequence[str | None], termination: str | None) -> Bye | None:
+    """For a record without actions. A bye has at most one player."""
+    if not (mentions_bye(termination) or any(map(is_no_opponent, players))):
+        return None
+    present = [seat for seat, name in enumerate(players) if name and name != "-" and not is_no_opponent(name)]
+    if len(present) > 1:
+        return None
+    words = plain(termination or "").lower()
+    points = next((worth for worth, pattern in _WORTH.items() if re.search(rf"(?:{pattern}).{{0,9}}bye", words)), None)
+    return Bye(present[0] if present else None, points)

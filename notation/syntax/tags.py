@@ -1,0 +1,24 @@
+"""Every tag that kifu reads or writes, and the ways in which its name may be written."""
+
+from functools import lru_cache
+
+from kifu.core.games.registry import OPTION_NAMES
+from kifu.notation.syntax.folding import plain
+
+SEATS = "Seats"
+PLAYERS = tuple(f"Player{number}" for number in range(1, 10))
+OPTIONS = tuple(OPTION_NAMES.values())
+_TAGS = (
+    *("Game", SEATS, "FEN", *OPTIONS),
+    *("White", "Black", *PLAYERS),
+    *("Result", "Score", "Termination", "Forfeit"),
+    *("Event", "Site", "Date", "Round", "Board"),
+    *("Run", "Seed"),
+)
+TAG_NAMES = {name.lower(): name for name in _TAGS} | {"variant": "Game"}
+
+
+@lru_cache(maxsize=256)
+def proper_name(written: str) -> str | None:
+    """None for a tag that kifu does not know. Letter case is free, and a colon or an equals sign may follow."""
+    return TAG_NAMES.get(plain(written).lower().rstrip(":="))

@@ -1,0 +1,1 @@
+"""A judged record to text."""

@@ -1,0 +1,79 @@
+"""The engine's notes in a record: how they are written, told from the author's, and read back."""
+
+import re
+from collections.abc import Sequence
+
+from kifu.core.search.searcher import Analysis
+from kifu.notation.record import GLYPHS, Line, Move
+
+_MARK = "[%kifu "
+_BETTER = f"{_MARK}better]"
+
+
+def harmless(text: str) -> str:
+    """Someone else's words, changed so that they neither close a comment nor look like a tag."""
+    plain = re.sub(r"[{｛\[［]", "(", re.sub(r"[}｝\]］]", ")", text))
+    return "".join(sign if sign.isprintable() else " " for sign in plain)
+
+
+def comment(kind: str, text: str) -> str:
+    return f"{_MARK}{kind}] {harmless(text)}".rstrip()
+
+
+def add_view(move: Move, view: Analysis, glyph: str | None, text: str, better: Line | None) -> None:
+    """The author's own judgement of the action stands, so then the engine's is in its words only."""
+    if glyph and not any(each in GLYPHS.values() for each in move.glyphs):
+        move.glyphs = [GLYPHS[glyph], *move.glyphs]
+    else:
+        glyph = None
+    kind = ("exact" if view.exact else f"depth {view.depth}") + (f" {glyph}" if glyph else "")
+    figures = "" if view.margin is None else f" [%eval {round(view.margin, 1) + 0:g}]"
+    figures += f" [%win {' '.join(f'{share:.3f}' for share in view.shares)}]"
+    mark, _, words = comment(kind, text).partition("]")
+    move.comments = [*move.comments, f"{mark}]{figures}{words}"]
+    if better:
+        better.comments = [_BETTER]
+        move.variations = [*move.variations, better]
+
+
+def remove_engine_notes(line: Line) -> None:
+    """A line of the engine's that someone has added notes to stays."""
+    line.comments = [text for text in line.comments if not is_engines(text)]
+    for move in line.moves:
+        for text in filter(is_engines, move.comments):
+            sign = GLYPHS.get(text.partition("]")[0].split()[-1])
+            move.glyphs = [glyph for glyph in move.glyphs if glyph != sign]
+        move.comments = [text for text in move.comments if not is_engines(text)]
+        move.variations = [
+            other for other in move.variations if other.comments != [_BETTER] or any(m.has_notes for m in other.moves)
+        ]
+
+
+def is_engines(text: str) -> bool:
+    return text.startswith(_MARK)
+
+
+def prose(text: str) -> str:
+    """A comment without its `[%...]` commands."""
+    return re.sub(r"\[%[a-z]+ [^\[\]]*\] ?", "", text).strip()
+
+
+def readable(text: str) -> str:
+    """An engine's comment with its figures in words, and any other as it is."""
+    if not is_engines(text):
+        return text
+    return prose(re.sub(r"\[%win ([0-9. ]+)\]", r"chances \1.", re.sub(r"\[%eval (\S+)\]", r"margin \1;", text)))
+
+
+def chances(comments: Sequence[str], seats: int) -> list[float] | None:
+    for text in comments:
+        if found := re.search(rf"\[%win((?: [01](?:\.[0-9]+)?){{{seats}}})\]", text):
+            return [min(1.0, float(share)) for share in found[1].split()]
+    return None
+
+
+def margin(comments: Sequence[str]) -> float | None:
+    found = next(
+        filter(None, (re.search(r"\[%eval ([-+]?[0-9]{1,9}(?:\.[0-9]+)?)\]", text) for text in comments)), None
+    )
+    return float(found[1]) if found else None
