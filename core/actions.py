@@ -107,7 +107,7 @@ class Bid(Numbered):
 
 
 @dataclass(frozen=True, slots=True)
-class Decline(Action):
+class Word(Action):
     word: str
 
     def __str__(self) -> str:
@@ -125,8 +125,8 @@ class Sale(Action):
         return "unsold" if self.buyer is None else f"sold={self.buyer + 1}:{self.price}"
 
 
-PASS = Decline("pass")
-SKIP = Decline("skip")
+PASS = Word("pass")
+SKIP = Word("skip")
 
 
 def squares_of(action: Action) -> tuple[Square, ...]:

@@ -12,7 +12,7 @@ from kifu.notation import record as written_record
 from kifu.notation.read.json_parsing import tag_fault
 from kifu.notation.read.reading import Reading, split_text
 from kifu.notation.read.reading import parse as parse_one
-from kifu.notation.read.splitting import Piece
+from kifu.notation.read.splitting import RecordText
 from kifu.notation.read.streams import read_path
 from kifu.notation.referee.checked import Checked
 from kifu.notation.referee.header import Defaults
@@ -72,7 +72,7 @@ def read(path: str | os.PathLike[str], *, encoding: str | None = None) -> Iterat
 
     Raises OSError for a file that cannot be read or is neither, but nothing for a bad record.
     """
-    yield from _records(Reading(read_path(path), encoding).pieces())
+    yield from _records(Reading(read_path(path), encoding).record_texts())
 
 
 def parse(text: str) -> Iterator[Record]:
@@ -149,5 +149,5 @@ class Game:
         return Record(record_of(self._rules, self._actions, tags or {}))
 
 
-def _records(pieces: Iterable[Piece]) -> Iterator[Record]:
-    return (Record(parse_one(piece)) for piece in pieces if piece.is_game)
+def _records(record_texts: Iterable[RecordText]) -> Iterator[Record]:
+    return (Record(parse_one(record_text)) for record_text in record_texts if record_text.is_game)

@@ -20,7 +20,7 @@ class Tag(NamedTuple):
     width: int = 1
 
 
-class Word(NamedTuple):
+class Mark(NamedTuple):
     """A round number, a bar or a closing result."""
 
     text: str
@@ -32,7 +32,7 @@ class Move:
 
     __slots__ = ("at", "comments", "glyphs", "marks", "variations", "word")
 
-    def __init__(self, word: str, at: int = 0, marks: Sequence[Word] = ()) -> None:
+    def __init__(self, word: str, at: int = 0, marks: Sequence[Mark] = ()) -> None:
         self.word = word
         self.at = at
         self.marks = marks
@@ -53,7 +53,7 @@ class Line:
     def __init__(self, moves: list[Move] | None = None, comments: Sequence[str] = ()) -> None:
         self.moves = moves or []
         self.comments = list(comments)
-        self.marks: Sequence[Word] = ()
+        self.marks: Sequence[Mark] = ()
 
 
 class Record:
@@ -64,7 +64,7 @@ class Record:
         self.at = at
         self.tags: list[Tag] = []
         self.main = Line()
-        self.closing: Word | None = None
+        self.closing: Mark | None = None
         self.closing_comments: list[str] = []
         self.findings: list[Finding] = []
         self.is_json = False

@@ -44,14 +44,14 @@ def notes_of(line):
     return own + [note for move in line.moves for other in move.variations for note in ["(", *notes_of(other)]]
 
 
-def pieces_of(data):
+def texts_of(data):
     with contextlib.suppress(OSError):  # a foreign or damaged file
-        yield from Reading([data]).pieces()
+        yield from Reading([data]).record_texts()
 
 
 def records(data):
-    for piece in pieces_of(data):
-        record = parse(piece)
+    for record_text in texts_of(data):
+        record = parse(record_text)
         checked = Checked(record)
         for finding in checked.findings:
             assert "\x1b" not in describe("file", record.source, finding, checked.header.players, PLAIN)
@@ -61,8 +61,8 @@ def records(data):
         if checked.valid and record.is_game:
             text = written(canonical(checked), "kifu")
             for form in ("kifu", "jsonl"):
-                (piece,) = pieces_of(written(canonical(checked), form).encode())
-                again = Checked(parse(piece))
+                (record_text,) = texts_of(written(canonical(checked), form).encode())
+                again = Checked(parse(record_text))
                 assert (again.valid, again.result, again.played.actions) == (
                     True,
                     checked.result,
@@ -79,11 +79,11 @@ def jsonl(data):
 
 
 def positions(data):
-    for piece in read_positions([data.decode(errors="surrogateescape")]):
-        layout = piece.layout
-        assert len(piece.findings) == (layout is None)
+    for record_text in read_positions([data.decode(errors="surrogateescape")]):
+        layout = record_text.layout
+        assert len(record_text.findings) == (layout is None)
         if not layout:
-            describe("file", piece.source, piece.findings[0], [], PLAIN)
+            describe("file", record_text.source, record_text.findings[0], [], PLAIN)
             continue
         assert read_fen(write_fen(layout)) == layout
         for to_play in (False, True):

@@ -6,7 +6,7 @@ import pytest
 
 import kifu
 from kifu.core.games.race.powers import POWERS
-from kifu.notation.read.parsing import parse_piece
+from kifu.notation.read.parsing import parse_text
 from kifu.notation.read.splitting import split_records
 from kifu.notation.referee.history import bare_answer, play_words
 from kifu.notation.syntax.tags import TAG_NAMES
@@ -110,7 +110,7 @@ def test_fences_are_passed_over(fence, layout):
 def test_records_are_the_same_however_the_text_arrives():
     text = f'Title\nKe1\nKd8\n*\n[Round "1"]\n```\n{OPENING}\n```\n[Komi: 2]\n[Game: Territorial]\n% x\n+/-\nEnd\n'
     whole, by_line = (
-        [(record.tags, [move.word for move in record.main.moves]) for record in map(parse_piece, split_records(texts))]
+        [(record.tags, [move.word for move in record.main.moves]) for record in map(parse_text, split_records(texts))]
         for texts in ([text], text.splitlines(keepends=True))
     )
     assert len(whole) == 3

@@ -142,8 +142,8 @@ class Journal:
 
 
 def _only_record(text: str) -> Checked | None:
-    pieces = list(split_records([text]))
-    return Checked(parse(pieces[0])) if len(pieces) == 1 else None
+    record_texts = list(split_records([text]))
+    return Checked(parse(record_texts[0])) if len(record_texts) == 1 else None
 
 
 def _whole(data: bytes) -> Checked | None:

@@ -22,7 +22,7 @@ from kifu.cli.arena.plan import Plan
 from kifu.cli.arena.players.roster import USUAL_GRACE, Roster, require_protocols
 from kifu.cli.arena.players.specs import read_duration
 from kifu.cli.arena.workers import in_order
-from kifu.cli.arguments.options import Handler, Parsed, at_most_one, jobs_option
+from kifu.cli.arguments.flags import Handler, Parsed, at_most_one, jobs_option
 from kifu.cli.console import terminal
 from kifu.cli.console.progress import progress
 from kifu.core.wording import counted
@@ -37,7 +37,7 @@ max_turns_option = click.option(
 )
 
 
-class Venue(NamedTuple):
+class RunSettings(NamedTuple):
     """How a run is played. None of it changes the games."""
 
     jobs: int = 1
@@ -47,38 +47,40 @@ class Venue(NamedTuple):
     grace: float = USUAL_GRACE
 
 
-def takes_venue(handler: Handler) -> Handler:
+def takes_run_settings(handler: Handler) -> Handler:
     @jobs_option
     @click.option("--cluster", metavar="ADDRESS", help="Play on this Dask scheduler.")
     @click.option("--out", type=click.Path(dir_okay=False, readable=False), help="Append the records to this file.")
     @click.option("--resume", is_flag=True, help="Play only the games that --out lacks.")
     @click.option("--grace", type=Parsed("time", read_duration), default="1s", help="A bot's leeway. Default: 1s.")
     @wraps(handler)
-    def with_venue(jobs: int, cluster: str | None, out: str | None, resume: bool, grace: float, **options: Any) -> None:
+    def with_settings(
+        jobs: int, cluster: str | None, out: str | None, resume: bool, grace: float, **options: Any
+    ) -> None:
         at_most_one(jobs=jobs > 1, cluster=cluster)
         if resume and not out:
             raise click.UsageError("--resume needs --out, the file to go on with")
-        handler(venue=Venue(jobs, cluster, out, resume, grace), **options)
+        handler(run_settings=RunSettings(jobs, cluster, out, resume, grace), **options)
 
-    return with_venue
+    return with_settings
 
 
 class Runner:
-    def __init__(self, plan: Plan, venue: Venue, take: Callable[[Report], None]) -> None:
+    def __init__(self, plan: Plan, settings: RunSettings, take: Callable[[Report], None]) -> None:
         """`take` gets every game of the run once. One that this process played has its text."""
-        self.plan, self.venue, self.take = plan, venue, take
+        self.plan, self.settings, self.take = plan, settings, take
         self.run = plan.fingerprint()
         self._done = bytearray()  # a flag for each game of the schedule, as far as the file goes
 
     def play(self, is_settled: Callable[[], bool] = bool, status: Callable[[], str] = str) -> None:
         """Writes whole rotations only, and stops after one if the matter `is_settled`."""
-        plan, venue = self.plan, self.venue
+        plan, settings = self.plan, self.settings
         for table in plan.schedule.tables:
             require_protocols((plan.specs[number] for number in table.players), table.rules.game())
         with ExitStack() as stack:
-            journal = stack.enter_context(Journal(venue.out, self.run)) if venue.out else None
+            journal = stack.enter_context(Journal(settings.out, self.run)) if settings.out else None
             if journal:
-                self._recall(journal) if venue.resume else journal.begin()
+                self._recall(journal) if settings.resume else journal.begin()
             if is_settled() or self._done.count(1) == len(plan.schedule):
                 return
             reports = stack.enter_context(closing(self._reports(stack)))
@@ -122,19 +124,19 @@ class Runner:
         return number < len(self._done) and self._done[number] == 1
 
     def _reports(self, stack: ExitStack) -> Generator[Report, None, None]:
-        plan, venue, rules = self.plan, self.venue, self.plan.schedule.tables[0].rules
-        trial = partial(_try_once, plan, venue.grace)
-        if venue.cluster:
+        plan, settings, rules = self.plan, self.settings, self.plan.schedule.tables[0].rules
+        trial = partial(_try_once, plan, settings.grace)
+        if settings.cluster:
             from kifu.cli.arena.cluster import Cluster
 
-            cluster = stack.enter_context(Cluster(venue.cluster))
+            cluster = stack.enter_context(Cluster(settings.cluster))
             list(cluster.in_order(trial, [None]))
             return (report for report in cluster.in_order(play_remotely, self._jobs()))
-        if venue.jobs > 1:
+        if settings.jobs > 1:
             trial(None)
         else:
-            try_starting(plan.specs, rules, stack.enter_context(local_roster(plan.budget, venue.grace)))
-        return in_order(play_locally, self._jobs(), venue.jobs)
+            try_starting(plan.specs, rules, stack.enter_context(local_roster(plan.budget, settings.grace)))
+        return in_order(play_locally, self._jobs(), settings.jobs)
 
     def _jobs(self) -> Iterator[Job]:
         plan, schedule = self.plan, self.plan.schedule
@@ -143,7 +145,9 @@ class Runner:
                 continue
             table = schedule.tables[fixture.table].rules, tuple(plan.specs[number] for number in fixture.seating)
             start = plan.openings[fixture.lap % len(plan.openings)], plan.random_plies
-            yield Job(fixture, *table, *start, plan.max_turns, plan.budget, self.venue.grace, schedule.seed, self.run)
+            yield Job(
+                fixture, *table, *start, plan.max_turns, plan.budget, self.settings.grace, schedule.seed, self.run
+            )
 
 
 def _try_once(plan: Plan, grace: float, _: None) -> None:

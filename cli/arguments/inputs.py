@@ -13,7 +13,7 @@ from kifu.cli.views.text.findings import describe
 from kifu.notation.findings import Finding, Source
 from kifu.notation.read.kinds import Kind
 from kifu.notation.read.reading import Reading, parse
-from kifu.notation.read.splitting import Piece
+from kifu.notation.read.splitting import RecordText
 from kifu.notation.read.streams import read_path, read_stream
 from kifu.notation.read.syntax_errors import undecodable
 from kifu.notation.referee.checked import Checked
@@ -27,7 +27,7 @@ _LOUD_WARNINGS = ("encoding", "misspelt-tag", "stray-text", "stray-actions", "co
 class Entry(NamedTuple):
     file: str
     number: int  # within its file, from 1; 0 for text that belongs to no record
-    piece: Piece
+    record_text: RecordText
 
 
 def shown_name(path: str) -> str:
@@ -113,9 +113,9 @@ class Inputs:
             self.fail(INVALID, None if self.quiet else fault)
             return
         try:
-            for piece in reading.pieces():
-                count, is_blank = count + piece.is_game, False
-                yield Entry(name, count if piece.is_game else 0, piece)
+            for record_text in reading.record_texts():
+                count, is_blank = count + record_text.is_game, False
+                yield Entry(name, count if record_text.is_game else 0, record_text)
         except OSError as error:
             self._cannot_read(path, error)
             return
@@ -126,8 +126,8 @@ class Inputs:
         """Every record, or just the `only`th of all the input."""
         count = 0
         for entry in self.entries():
-            if not entry.piece.is_game:
-                self.report(entry.file, entry.piece.source, parse(entry.piece).findings, [])
+            if not entry.record_text.is_game:
+                self.report(entry.file, entry.record_text.source, parse(entry.record_text).findings, [])
                 continue
             count += 1
             if only in (None, count):
@@ -142,7 +142,7 @@ class Inputs:
         return ((entry, self.check(entry)) for entry in self.game_entries(only))
 
     def check(self, entry: Entry) -> Checked:
-        checked = Checked(parse(entry.piece), self.defaults)
+        checked = Checked(parse(entry.record_text), self.defaults)
         self.note(override_notes(entry.file, checked))
         loud = [each for each in checked.findings if each.severity == "error" or each.code in _LOUD_WARNINGS]
         self.report(entry.file, checked.record.source, loud, checked.header.players if loud else [])

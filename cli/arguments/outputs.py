@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import click
 
-from kifu.cli.arguments.options import Handler
+from kifu.cli.arguments.flags import Handler
 from kifu.cli.console import terminal
 from kifu.cli.files.folders import is_named_for_records
 from kifu.cli.status import Trouble
@@ -48,7 +48,7 @@ def _worth_keeping(path: str) -> str | None:
         return None if foreign.what == PAGE else foreign.what
     if reading.packing:
         return f"packed with {reading.packing.name}"
-    if reading.kind is not Kind.RECORDS or any(map(is_like_a_record, reading.pieces())):
+    if reading.kind is not Kind.RECORDS or any(map(is_like_a_record, reading.record_texts())):
         return f"a file of {reading.kind}"
     if os.path.getsize(path) and not path.lower().endswith(_PAGE_SUFFIXES):
         return "a text of yours"

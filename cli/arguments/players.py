@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from kifu.cli.arena.players.specs import BUILT_IN, OUTSIDE, read_spec, read_time
-from kifu.cli.arguments.options import Handler, Parsed, at_most_one
+from kifu.cli.arguments.flags import Handler, Parsed, at_most_one
 from kifu.core.search.budget import Budget
 
 

@@ -5,8 +5,8 @@ import click
 
 from kifu.cli.arena.plan import Plan
 from kifu.cli.arena.players.specs import Spec, read_spec, with_distinct_names
-from kifu.cli.arena.runner import Runner, Venue, max_turns_option, takes_venue
-from kifu.cli.arguments.options import Parsed, chooses_rules, json_option, require_game, seed_option
+from kifu.cli.arena.runner import Runner, RunSettings, max_turns_option, takes_run_settings
+from kifu.cli.arguments.flags import Parsed, chooses_rules, json_option, require_game, seed_option
 from kifu.cli.arguments.outputs import output, output_option
 from kifu.cli.arguments.players import players_option, takes_budget
 from kifu.cli.arguments.usage import Examples
@@ -59,7 +59,7 @@ def _variation(text: str) -> _Variation:
 @seed_option
 @output_option("html", "Also write a page with plots.")
 @json_option
-@takes_venue
+@takes_run_settings
 @chooses_rules
 def command(
     vary: tuple[_Variation, ...],
@@ -71,7 +71,7 @@ def command(
     seed: int,
     html: str | None,
     as_json: bool,
-    venue: Venue,
+    run_settings: RunSettings,
     defaults: Defaults,
 ) -> None:
     """Compare sets of rules by self-play: each seat's share, and the fair komi or card prices."""
@@ -91,9 +91,9 @@ def command(
     schedule = Schedule(
         [Table(Rules.of(row.game), (numbers[row.player],) * row.game.seats) for row in played], games, seed
     )
-    with output(html, [venue.out]) as write_page:
+    with output(html, [run_settings.out]) as write_page:
         Runner(
-            Plan(players, schedule, budget, max_turns), venue, lambda report: played[report.table].add(report)
+            Plan(players, schedule, budget, max_turns), run_settings, lambda report: played[report.table].add(report)
         ).play()
         sections = [comparison.as_section(captions.rules(game), rows, varied)]
         sections += [pricing.as_section(pricing.undealt.label(varied)) for pricing in pricings]

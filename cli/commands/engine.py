@@ -7,7 +7,7 @@ from kifu.cli.arena.players.specs import BUILT_IN, Spec
 from kifu.cli.arena.serve.json_protocol import JsonEngine
 from kifu.cli.arena.serve.lines import input_lines
 from kifu.cli.arena.serve.ugi import UgiEngine
-from kifu.cli.arguments.options import chooses_rules, require_game, seed_option
+from kifu.cli.arguments.flags import chooses_rules, require_game, seed_option
 from kifu.cli.arguments.players import spec_type, takes_budget
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.console import terminal

@@ -4,8 +4,8 @@ from tempfile import SpooledTemporaryFile
 
 import click
 
+from kifu.cli.arguments.flags import Parsed, at_most_one, reads_records
 from kifu.cli.arguments.inputs import Inputs
-from kifu.cli.arguments.options import Parsed, at_most_one, reads_records
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.console import terminal
 from kifu.notation.read.reading import parse
@@ -69,7 +69,7 @@ def _matching(inputs: Inputs, criteria: Criteria, *, valid: bool) -> Iterator[Ch
             if checked.valid != valid or not criteria.match(checked, _in_any_spelling):
                 continue
             if held or (names and not criteria.match(checked, _to_the_letter)):
-                pickle.dump(entry.piece, waiting)
+                pickle.dump(entry.record_text, waiting)
                 held += 1
             else:
                 yield checked

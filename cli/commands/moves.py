@@ -3,8 +3,8 @@ from typing import Any
 
 import click
 
+from kifu.cli.arguments.flags import json_option, reads_records, record_option, require_game
 from kifu.cli.arguments.inputs import Inputs
-from kifu.cli.arguments.options import json_option, reads_records, record_option, require_game
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.commands.score import scoring
 from kifu.cli.console import terminal

@@ -4,8 +4,8 @@ from collections import Counter
 import click
 
 from kifu.cli.arguments.copies import Copies, sheet_of
+from kifu.cli.arguments.flags import at_most_one, json_option, reads_records
 from kifu.cli.arguments.inputs import Inputs
-from kifu.cli.arguments.options import at_most_one, json_option, reads_records
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.console import terminal
 from kifu.cli.console.csv_rows import csv_row

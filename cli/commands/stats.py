@@ -5,8 +5,8 @@ import click
 
 from kifu.cli.arena.workers import in_order
 from kifu.cli.arguments.copies import Copies, Sheet, sheet_of
+from kifu.cli.arguments.flags import jobs_option, json_option, reads_records
 from kifu.cli.arguments.inputs import Entry, Inputs
-from kifu.cli.arguments.options import jobs_option, json_option, reads_records
 from kifu.cli.arguments.outputs import output, output_option
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.console import terminal
@@ -77,7 +77,7 @@ def command(inputs: Inputs, html: str | None, jobs: int, as_json: bool) -> None:
 
 def _observe(defaults: Defaults, entry: Entry) -> tuple[Entry | None, _Observed | None]:
     """The entry again if there is something to say about it, and what to count of it."""
-    checked = Checked(parse(entry.piece), defaults)
+    checked = Checked(parse(entry.record_text), defaults)
     remarkable = entry if checked.findings or checked.header.overridden else None
     if not (checked.valid and checked.game) or (result := result_of(checked)).is_bye:
         return remarkable, None

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import click
 
+from kifu.cli.arguments.flags import jobs_option, json_option, reads_records
 from kifu.cli.arguments.inputs import Entry, Inputs, override_notes
-from kifu.cli.arguments.options import jobs_option, json_option, reads_records
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.console import terminal
 from kifu.cli.status import INVALID
@@ -90,8 +90,8 @@ def _batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
     size = 0
     for entry in entries:
         batch.append(entry)
-        size += len(entry.piece.source.text)
-        if size >= _BATCH_CHARACTERS or entry.piece.before_pause:
+        size += len(entry.record_text.source.text)
+        if size >= _BATCH_CHARACTERS or entry.record_text.before_pause:
             yield batch
             batch, size = [], 0
     yield batch
@@ -102,7 +102,7 @@ def _answer_all(task: _Task, entries: list[Entry]) -> list[_Answer]:
 
 
 def _answer(task: _Task, entry: Entry) -> _Answer:
-    record = parse(entry.piece)
+    record = parse(entry.record_text)
     checked = Checked(record, task.defaults)
     findings = checked.findings if record.is_game else record.findings
     warnings = sum(finding.severity == "warning" for finding in findings)

@@ -97,8 +97,8 @@ class Listing:
 
 
 def _begins_like_records(path: str) -> bool:
-    pieces = Reading(islice(read_path(path), 1)).pieces()
-    return any(map(is_like_a_record, islice(pieces, 20)))
+    record_texts = Reading(islice(read_path(path), 1)).record_texts()
+    return any(map(is_like_a_record, islice(record_texts, 20)))
 
 
 def _standard_outputs() -> set[tuple[int, int]]:

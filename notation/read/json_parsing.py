@@ -8,9 +8,9 @@ from typing import Any
 from kifu.core.wording import quoted
 from kifu.notation import limits
 from kifu.notation.read.boundaries import survives_as_comment
-from kifu.notation.read.splitting import Piece
+from kifu.notation.read.splitting import RecordText
 from kifu.notation.read.syntax_errors import undecodable
-from kifu.notation.record import Line, Move, Record, Tag, Word
+from kifu.notation.record import Line, Mark, Move, Record, Tag
 from kifu.notation.syntax.folding import fold, with_lf
 from kifu.notation.syntax.grammar import is_action, is_one
 
@@ -30,18 +30,18 @@ class _Unreadable(Exception):
         self.at, self.code, self.message = at, code, message
 
 
-def parse_json(piece: Piece) -> Record:
+def parse_json(record_text: RecordText) -> Record:
     """Takes only what the text form can hold too, so that nothing is lost either way."""
-    record = Record(piece.source)
+    record = Record(record_text.source)
     record.is_json = record.is_known_whole = True  # a cut line does not parse
-    record.findings += piece.findings + undecodable(piece.source, 0, piece.end)
+    record.findings += record_text.findings + undecodable(record_text.source, 0, record_text.end)
     try:
-        if piece.too_large:
+        if record_text.too_large:
             raise _Unreadable(limits.TOO_LONG, code="too-large")
         if record.readable:
             _Reader(record).read()
     except _Unreadable as error:
-        record.findings.append(piece.source.finding(error.code, error.at, error.message))
+        record.findings.append(record_text.source.finding(error.code, error.at, error.message))
     return record
 
 
@@ -66,7 +66,7 @@ class _Reader:
         if result := fold(self._field(whole, "result", str, "")):
             self.cursor = 0
             self._seek("result")
-            record.closing = Word(result, self._seek(whole["result"]))
+            record.closing = Mark(result, self._seek(whole["result"]))
 
     def _load(self) -> Any:
         text = " " + self.text[1:] if self.text.startswith("\ufeff") else self.text

@@ -8,23 +8,23 @@ from itertools import chain
 from kifu.notation import limits
 from kifu.notation.findings import Source
 from kifu.notation.read.boundaries import Aside, Extent
-from kifu.notation.read.splitting import Piece
+from kifu.notation.read.splitting import RecordText
 from kifu.notation.syntax.folding import fold
 
 
-def split_lines(chunks: Iterable[str]) -> Iterator[Piece]:
-    """One piece for each line that is not blank. A line past the limit is dropped as it arrives."""
-    held: Piece | None = None
+def split_lines(chunks: Iterable[str]) -> Iterator[RecordText]:
+    """One text for each line that is not blank. A line past the limit is dropped as it arrives."""
+    held: RecordText | None = None
     pending, number, offset, dropped = "", 1, 0, 0
     for chunk in chain(chunks, ["\n"]):
         *lines, pending = (
             re.split(r"(?<=\n)|(?<=\r)(?!\n)", pending + chunk) if "\r" in chunk else _split_lf(pending + chunk)
         )
         for line in lines:
-            for piece in _pieces(line, number, offset, too_large=bool(dropped)):
+            for record_text in _record_texts(line, number, offset, too_large=bool(dropped)):
                 if held:
                     yield held
-                held = piece
+                held = record_text
             number, offset, dropped = number + 1, offset + dropped + len(line), 0
         if len(pending) > (0 if dropped else limits.MAX_BYTES):
             pending, dropped = pending[:100], dropped + max(0, len(pending) - 100)
@@ -41,7 +41,7 @@ def _split_lf(text: str) -> list[str]:
     return [*(f"{line}\n" for line in lines), rest]
 
 
-def _pieces(line: str, number: int, offset: int, *, too_large: bool) -> Iterator[Piece]:
+def _record_texts(line: str, number: int, offset: int, *, too_large: bool) -> Iterator[RecordText]:
     starts = [0]
     if line.find('{"tags"', 2) > 0 or line.startswith('{{"tags"'):
         try:
@@ -52,9 +52,9 @@ def _pieces(line: str, number: int, offset: int, *, too_large: bool) -> Iterator
     for start, end in zip(starts, [*starts[1:], len(line)], strict=True):
         text = line[start:end]
         if text.strip("\ufeff\x1a \t\r\n") or too_large:
-            piece = Piece(Source(text, fold(text), number, start + 1), offset + start, _extent(text))
-            piece.is_json, piece.too_large = True, too_large or limits.too_long(text.strip())
-            yield piece
+            record_text = RecordText(Source(text, fold(text), number, start + 1), offset + start, _extent(text))
+            record_text.is_json, record_text.too_large = True, too_large or limits.too_long(text.strip())
+            yield record_text
 
 
 def _extent(line: str) -> Extent:

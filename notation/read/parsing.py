@@ -12,9 +12,9 @@ from kifu.notation import limits
 from kifu.notation.findings import Finding, Source
 from kifu.notation.read.boundaries import Aside, Extent
 from kifu.notation.read.prose import find_actions, is_fence
-from kifu.notation.read.splitting import Piece
+from kifu.notation.read.splitting import RecordText
 from kifu.notation.read.syntax_errors import explain, open_variations, undecodable, with_hint
-from kifu.notation.record import GLYPHS, OTHER_GLYPHS, Line, Move, Record, Tag, Word
+from kifu.notation.record import GLYPHS, OTHER_GLYPHS, Line, Mark, Move, Record, Tag
 from kifu.notation.syntax.folding import fold, plain, with_lf
 from kifu.notation.syntax.grammar import Lexeme, lexemes, parser
 from kifu.notation.syntax.tags import proper_name
@@ -23,21 +23,21 @@ _OPENING_QUOTE = re.compile('["“”„＂]')
 _GLYPH_NUMBERS = GLYPHS | OTHER_GLYPHS
 
 
-def parse_piece(piece: Piece) -> Record:
+def parse_text(record_text: RecordText) -> Record:
     """Never raises: what cannot be read becomes a finding, and the record keeps what came before it."""
-    source = piece.source
-    record = Record(source, piece.body)
-    record.findings += piece.findings
-    if piece.too_large:
+    source = record_text.source
+    record = Record(source, record_text.body)
+    record.findings += record_text.findings
+    if record_text.too_large:
         record.at = len(source.folded) - len(source.folded.lstrip())
         record.findings.append(source.finding("too-large", record.at, limits.TOO_LONG))
         return record
-    record.is_game = piece.is_game
+    record.is_game = record_text.is_game
     record.main.comments = [
-        text for aside in piece.asides if aside.start < piece.body for text in _aside(record, aside)
+        text for aside in record_text.asides if aside.start < record_text.body for text in _aside(record, aside)
     ]
     # Padding keeps the offsets those of the source.
-    text = " " * piece.body + source.folded[piece.body : piece.end]
+    text = " " * record_text.body + source.folded[record_text.body : record_text.end]
     if not _within_limits(record, text):
         return record
     try:
@@ -47,10 +47,10 @@ def parse_piece(piece: Piece) -> Record:
         record.findings.append(explain(source, text, stop))
         tree = parser().parse(text[:stop] + "\n" + ")" * len(open_variations(text[:stop])))
     else:
-        record.findings += undecodable(source, piece.body, piece.end)
+        record.findings += undecodable(source, record_text.body, record_text.end)
     _Builder(record).build(tree)
     record.closing_comments += [
-        text for aside in piece.asides if aside.start >= piece.end for text in _aside(record, aside)
+        text for aside in record_text.asides if aside.start >= record_text.end for text in _aside(record, aside)
     ]
     return record
 
@@ -120,7 +120,7 @@ class _Builder:
             elif child.type == "TAG":
                 record.tags.append(self._tag(child))
             elif child.type in ("RESULT", "GLYPH_OR_RESULT"):
-                record.closing = Word(child.text, child.at)
+                record.closing = Mark(child.text, child.at)
             else:
                 (record.closing_comments if record.closing else record.main.comments).append(self._comment(child))
 
@@ -149,7 +149,7 @@ class _Builder:
 
     def _add_moves(self, line: Line, tree: Tree[Any]) -> None:
         moves = line.moves
-        marks: list[Word] = []
+        marks: list[Mark] = []
         for child in tree.children:
             if child.__class__ is not Lexeme:
                 moves[-1].variations = _plus(moves[-1].variations, self._variation(child))
@@ -159,7 +159,7 @@ class _Builder:
                 word, at = child.text, child.at
                 if "." in word:
                     number, _, rest = word.partition(".")
-                    marks.append(tuple.__new__(Word, (number + ".", at)))  # Word(...), at half the cost
+                    marks.append(tuple.__new__(Mark, (number + ".", at)))  # Word(...), at half the cost
                     at += len(word) - len(word := rest.lstrip())
                 moves.append(Move(word, at, marks or ()))
                 if marks:
@@ -167,7 +167,7 @@ class _Builder:
             elif kind in ("GLYPH", "GLYPH_OR_RESULT"):
                 moves[-1].glyphs = _plus(moves[-1].glyphs, _GLYPH_NUMBERS.get(child.text) or int(child.text[1:]))
             elif kind != "COMMENT":
-                marks.append(Word(child.text, child.at))
+                marks.append(Mark(child.text, child.at))
             elif moves:
                 moves[-1].comments = _plus(moves[-1].comments, self._comment(child))
             else:
@@ -194,7 +194,7 @@ def _plus(items: Any, item: object) -> Any:
 def parse_actions(text: str, game: AnyGame | None = None) -> Record:
     """Actions typed on a command line or at a prompt, where nothing is prose and no tag belongs."""
     source = Source(text, fold(text))
-    record = parse_piece(Piece(source, 0, Extent([], 0, len(text))))
+    record = parse_text(RecordText(source, 0, Extent([], 0, len(text))))
     if record.tags:
         record.findings.insert(0, source.finding("syntax", record.tags[0].at, "only actions belong here, not tags"))
     record.findings = [with_hint(finding, game) for finding in record.findings]

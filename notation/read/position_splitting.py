@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from kifu.core.abilities import Layout
 from kifu.notation.findings import Source
 from kifu.notation.read.boundaries import Extent
-from kifu.notation.read.splitting import Piece
+from kifu.notation.read.splitting import RecordText
 from kifu.notation.syntax.folding import fold
 from kifu.notation.syntax.grammar import is_one
 from kifu.notation.syntax.positions import CELLS, LONGEST_LINE, PIECES, BadPosition, read_fen, read_rank
@@ -17,7 +17,7 @@ _FRAME = (
 )
 
 
-class PositionPiece(Piece):
+class PositionText(RecordText):
     """A position, or else a finding. `source` is the line that either is reported at."""
 
     def __init__(self, source: Source, layout: Layout | None, *, is_stray: bool = False) -> None:
@@ -25,9 +25,9 @@ class PositionPiece(Piece):
         self.layout = layout
 
 
-def fen_piece(source: Source) -> PositionPiece:
+def fen_text(source: Source) -> PositionText:
     try:
-        return PositionPiece(source, read_fen(source.folded))
+        return PositionText(source, read_fen(source.folded))
     except BadPosition as error:
         return _fault(source, "bad-position", str(error))
 
@@ -36,7 +36,7 @@ def is_position_line(line: str) -> bool:
     return not line.startswith((";", "#", "%")) and (_is_fen(line) or _is_row(line))
 
 
-def read_positions(texts: Iterable[str]) -> Iterator[PositionPiece]:
+def read_positions(texts: Iterable[str]) -> Iterator[PositionText]:
     """`texts` end at line ends. Lines that belong to no position get one warning between them."""
     diagram, warned = _Diagram(), False
     for source in _lines(texts):
@@ -48,7 +48,7 @@ def read_positions(texts: Iterable[str]) -> Iterator[PositionPiece]:
             continue
         yield from diagram.close()
         if _is_fen(line):
-            yield fen_piece(source)
+            yield fen_text(source)
         elif not warned and not line.lstrip().startswith((";", "#", "%", "```")):
             warned = True
             yield _fault(source, "stray-text", "this line, like any other that is no part of a position, is left out")
@@ -63,7 +63,7 @@ class _Diagram:
         """A line that touches an incomplete diagram is one of its rows, however wrong."""
         return bool(self.rows) and "." in line.translate(CELLS)
 
-    def add(self, row: Source) -> Iterator[PositionPiece]:
+    def add(self, row: Source) -> Iterator[PositionText]:
         gap = bool(self.rows) and row.line - self.rows[-1].line > 1
         spaced_out = len(self.rows) < 2 or self.rows[1].line - self.rows[0].line > 1
         if (gap and not spaced_out) or (
@@ -74,7 +74,7 @@ class _Diagram:
         if len(self.rows) == 8:
             yield from self.close()
 
-    def close(self) -> Iterator[PositionPiece]:
+    def close(self) -> Iterator[PositionText]:
         rows, self.rows = self.rows, []
         cells = []
         for rank, row in zip(range(8, 0, -1), rows, strict=False):
@@ -89,7 +89,7 @@ class _Diagram:
                 yield _fault(row, "bad-position", str(error))
                 return
         if len(rows) == 8:
-            yield PositionPiece(rows[0], Layout("".join(reversed(cells))))
+            yield PositionText(rows[0], Layout("".join(reversed(cells))))
         elif rows:
             yield _fault(rows[0], "bad-position", f"a diagram has 8 rows, and this one has {len(rows)}")
 
@@ -122,8 +122,8 @@ def _lines(texts: Iterable[str]) -> Iterator[Source]:
     yield Source(pending, fold(pending), number + 1)
 
 
-def _fault(source: Source, code: str, message: str) -> PositionPiece:
+def _fault(source: Source, code: str, message: str) -> PositionText:
     indent = len(source.folded) - len(source.folded.lstrip())
-    piece = PositionPiece(source, None, is_stray=code == "stray-text")
-    piece.findings.append(source.finding(code, indent, message, len(source.folded.strip())))
-    return piece
+    record_text = PositionText(source, None, is_stray=code == "stray-text")
+    record_text.findings.append(source.finding(code, indent, message, len(source.folded.strip())))
+    return record_text

@@ -6,9 +6,9 @@ from itertools import chain
 from kifu.notation.read.decoding import Decoder
 from kifu.notation.read.kinds import Kind, kind_of, refuse_foreign
 from kifu.notation.read.packing import packing_of, unpacked
-from kifu.notation.read.parsing import parse_piece
-from kifu.notation.read.position_splitting import PositionPiece, read_positions
-from kifu.notation.read.splitting import Piece, split_records
+from kifu.notation.read.parsing import parse_text
+from kifu.notation.read.position_splitting import PositionText, read_positions
+from kifu.notation.read.splitting import RecordText, split_records
 from kifu.notation.record import Record, Tag
 from kifu.notation.syntax.positions import write_fen
 
@@ -45,15 +45,15 @@ class Reading:
 
         self._texts = watched(self._texts)
 
-    def pieces(self) -> Iterator[Piece]:
+    def record_texts(self) -> Iterator[RecordText]:
         """Raises OSError for a file that breaks off, but only after all that came before."""
         decoder = self.decoder
-        for piece in _split(self.kind, self._texts):
+        for record_text in _split(self.kind, self._texts):
             if decoder.guessed_at is not None and self.kind is not Kind.POSITIONS:
-                at = decoder.guessed_at - piece.offset
-                if 0 <= at < len(piece.source.text):
-                    piece.findings.append(piece.source.finding("encoding", at, decoder.warning))
-            yield piece
+                at = decoder.guessed_at - record_text.offset
+                if 0 <= at < len(record_text.source.text):
+                    record_text.findings.append(record_text.source.finding("encoding", at, decoder.warning))
+            yield record_text
         self._finish()
 
     def _finish(self) -> None:
@@ -68,41 +68,41 @@ class Reading:
             self._fault = self._fault or error
 
 
-def split_text(text: str) -> Iterator[Piece]:
+def split_text(text: str) -> Iterator[RecordText]:
     """Raises Foreign."""
     refuse_foreign(text[:_HEAD].encode(errors="replace"))
     return _split(*kind_of(iter([text])))
 
 
-def parse(piece: Piece) -> Record:
+def parse(record_text: RecordText) -> Record:
     """A position becomes a record that starts there."""
-    if isinstance(piece, PositionPiece):
-        return _position_record(piece)
-    if piece.is_json and piece.is_game:
+    if isinstance(record_text, PositionText):
+        return _position_record(record_text)
+    if record_text.is_json and record_text.is_game:
         from kifu.notation.read.json_parsing import parse_json
 
-        return parse_json(piece)
-    record = parse_piece(piece)
-    record.is_json = piece.is_json
+        return parse_json(record_text)
+    record = parse_text(record_text)
+    record.is_json = record_text.is_json
     return record
 
 
-def is_like_a_record(piece: Piece) -> bool:
+def is_like_a_record(record_text: RecordText) -> bool:
     """As against prose that happens to begin with a number or a bracket."""
-    record = parse(piece)
+    record = parse(record_text)
     return record.too_large or bool(record.tags or record.main.moves or (record.closing and record.readable))
 
 
-def _position_record(piece: PositionPiece) -> Record:
-    record = Record(piece.source)
-    record.is_game, record.is_known_whole = piece.is_game, True
-    record.findings += piece.findings
-    if piece.layout:
-        record.tags = [Tag("FEN", write_fen(piece.layout), 0, len(piece.source.text))]
+def _position_record(record_text: PositionText) -> Record:
+    record = Record(record_text.source)
+    record.is_game, record.is_known_whole = record_text.is_game, True
+    record.findings += record_text.findings
+    if record_text.layout:
+        record.tags = [Tag("FEN", write_fen(record_text.layout), 0, len(record_text.source.text))]
     return record
 
 
-def _split(kind: Kind, texts: Iterable[str]) -> Iterator[Piece]:
+def _split(kind: Kind, texts: Iterable[str]) -> Iterator[RecordText]:
     if kind is Kind.JSON_LINES:
         from kifu.notation.read.json_splitting import split_lines
 

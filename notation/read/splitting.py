@@ -9,7 +9,7 @@ from kifu.notation.read.boundaries import Aside, Boundaries, Extent, NeedMore, n
 from kifu.notation.syntax.folding import fold
 
 
-class Piece:
+class RecordText:
     """One record's text, with the prose and comments that belong to it. Offsets are within `source`."""
 
     def __init__(self, source: Source, offset: int, extent: Extent) -> None:
@@ -25,7 +25,7 @@ class Piece:
     def is_game(self) -> bool:
         return self.body < self.end or self.too_large
 
-    def absorb(self, tail: "Piece") -> None:
+    def absorb(self, tail: "RecordText") -> None:
         source, shift = self.source, len(self.source.text)
         self.source = Source(
             source.text + tail.source.text, source.folded + tail.source.folded, source.line, source.column
@@ -33,23 +33,23 @@ class Piece:
         self.asides += [Aside(start + shift, end + shift, prose) for start, end, prose in tail.asides]
 
 
-def split_records(chunks: Iterable[str]) -> Iterator[Piece]:
+def split_records(chunks: Iterable[str]) -> Iterator[RecordText]:
     """A record is held back until it is known whether the file ends after it, or until the source pauses."""
-    held: Piece | None = None
-    for piece in _Splitter().pieces(chunks):
-        if piece is None:
+    held: RecordText | None = None
+    for record_text in _Splitter().record_texts(chunks):
+        if record_text is None:
             if held:
                 held.before_pause = True
                 yield held
                 held = None
-        elif piece.is_game:
+        elif record_text.is_game:
             if held:
                 yield held
-            held = piece
+            held = record_text
         elif held:
-            held.absorb(piece)
-        elif piece.asides:
-            held = piece
+            held.absorb(record_text)
+        elif record_text.asides:
+            held = record_text
     if held:
         yield held
 
@@ -61,7 +61,7 @@ class _Splitter:
         self.offset, self.line, self.column = 0, 1, 1  # of `at`
         self.skipping = False
 
-    def pieces(self, chunks: Iterable[str]) -> Iterator[Piece | None]:
+    def record_texts(self, chunks: Iterable[str]) -> Iterator[RecordText | None]:
         """None marks a pause."""
         arrived: list[str] = []
         size = 0
@@ -81,7 +81,7 @@ class _Splitter:
             if chunk == "":
                 yield None
 
-    def _scan(self, *, final: bool) -> Iterator[Piece]:
+    def _scan(self, *, final: bool) -> Iterator[RecordText]:
         boundaries = Boundaries(self.folded, final=final)
         while self.at < len(self.text):
             if self.skipping:
@@ -101,15 +101,15 @@ class _Splitter:
                 self.skipping = extent.end == len(self.text)
             yield self._take(extent)
 
-    def _take(self, extent: Extent) -> Piece:
+    def _take(self, extent: Extent) -> RecordText:
         start, (asides, body, end) = self.at, extent
         text = self.text[start:end]
         source = Source(text, self.folded[start:end], self.line, self.column)
         asides = [Aside(first - start, last - start, prose) for first, last, prose in asides]
-        piece = Piece(source, self.offset, Extent(asides, body - start, end - start))
-        piece.too_large = self.skipping or too_long(text.strip())
+        record_text = RecordText(source, self.offset, Extent(asides, body - start, end - start))
+        record_text.too_large = self.skipping or too_long(text.strip())
         self._move_to(end)
-        return piece
+        return record_text
 
     def _move_to(self, end: int) -> None:
         if lines := self.folded.count("\n", self.at, end):

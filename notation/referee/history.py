@@ -18,7 +18,7 @@ from kifu.notation.syntax.spelling import read_action
 _ANSWERS = {"roll": "{}:", "spare": "keep={}", "die": "use={}", "reserve": "reserve={}", "bid": "bid={}"}
 
 
-class Sofar(NamedTuple):
+class History(NamedTuple):
     game: AnyGame
     fen: str | None
     words: list[str]
@@ -56,7 +56,7 @@ def start_of(game: AnyGame, fen: str | None) -> Any:
     return game.set_up(read_fen(fen), to_play=True)
 
 
-def play_words(game: AnyGame, words: list[str], fen: str | None = None, earlier: Sofar | None = None) -> Sofar:
+def play_words(game: AnyGame, words: list[str], fen: str | None = None, earlier: History | None = None) -> History:
     """Raises Illegal or BadPosition. If the words go on from `earlier`, only the new ones are played."""
     if earlier and earlier[:2] == (game, fen) and _begins(words, earlier.words):
         actions, state = list(earlier.actions), earlier.state
@@ -68,7 +68,7 @@ def play_words(game: AnyGame, words: list[str], fen: str | None = None, earlier:
         except Illegal as refusal:
             raise Illegal(refusal.code, f"action {len(actions) + 1}, {quoted(word)}: {refusal.reason}") from None
         actions.append(action)
-    return Sofar(game, fen, words, actions, state)
+    return History(game, fen, words, actions, state)
 
 
 def _begins(words: Sequence[str], start: Sequence[str]) -> bool:

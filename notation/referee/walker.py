@@ -10,7 +10,7 @@ from kifu.core.actions import SKIP, Action, Sale
 from kifu.core.game import AnyGame, Cause, Illegal, Turn, seat_name
 from kifu.notation.findings import Finding, Scene, Source
 from kifu.notation.read.syntax_errors import with_hint
-from kifu.notation.record import GLYPHS, Line, Move, Word
+from kifu.notation.record import GLYPHS, Line, Mark, Move
 from kifu.notation.syntax.folding import fold
 from kifu.notation.syntax.spelling import read_action
 
@@ -102,7 +102,7 @@ class Walker:
             self._check(line.marks, play(state, SKIP) if skips and skips.implies_skip(state, None) else state)
         return played
 
-    def _check(self, marks: Sequence[Word], state: Any) -> None:
+    def _check(self, marks: Sequence[Mark], state: Any) -> None:
         turn = self.game.turn(state)
         if turn.seat is None:
             return
@@ -125,7 +125,7 @@ class Walker:
             self.findings.append(self.source.finding("round-number", mark.at, message, len(mark.text)))
             self._check_marks = False
 
-    def _refuse_number(self, number: Word) -> None:
+    def _refuse_number(self, number: Mark) -> None:
         """Inside a turn it may be a bid without its word, and passing over that would change the game."""
         if len(self.findings) < _MAX_FINDINGS:
             message = f'"{number.text}" is not an action, and no round begins here'

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from kifu.core.actions import SKIP, Action, Bid
 from kifu.core.game import AnyGame
-from kifu.notation.record import Line, Move, Record, Tag, Word
+from kifu.notation.record import Line, Mark, Move, Record, Tag
 from kifu.notation.referee.checked import Checked
 from kifu.notation.referee.forfeits import tagged_forfeit
 from kifu.notation.referee.header import player_tags
@@ -20,7 +20,7 @@ def canonical(checked: Checked) -> Record:
     record = Record()
     record.tags = [Tag(name, value) for name, value in _tags(checked, checked.game).items()]
     record.main = _line(checked.game, checked.played)
-    record.closing = Word(checked.result)
+    record.closing = Mark(checked.result)
     record.closing_comments = checked.record.closing_comments
     if not fit_one_line(record.closing_comments):
         if moves := record.main.moves:
@@ -85,8 +85,8 @@ def _line(game: AnyGame, played: Played) -> Line:
     return line
 
 
-def _marks(game: AnyGame, played: Played, index: int, line: Line) -> tuple[Word, ...]:
+def _marks(game: AnyGame, played: Played, index: int, line: Line) -> tuple[Mark, ...]:
     turn, race = game.turn(played.states[index]), game.family == "race"
     if (turn.opens and not turn.mover) or (not race and (not line.moves or line.moves[-1].variations)):
-        return (Word(round_number(turn)),)
-    return (Word("|"),) if race and turn.opens and line.moves else ()
+        return (Mark(round_number(turn)),)
+    return (Mark("|"),) if race and turn.opens and line.moves else ()

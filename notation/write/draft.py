@@ -6,7 +6,7 @@ from typing import Any
 from kifu.core.abilities import ImpliedSkips
 from kifu.core.actions import SKIP, Action
 from kifu.core.game import AnyGame
-from kifu.notation.record import Line, Move, Record, Tag, Word
+from kifu.notation.record import Line, Mark, Move, Record, Tag
 from kifu.notation.referee.checked import Checked
 from kifu.notation.referee.walker import Played
 from kifu.notation.syntax.results import spell_result
@@ -62,7 +62,7 @@ class Draft:
             harmless(f"Termination was: {tag.value}") for tag in record.tags if tag.name == "Termination"
         ]
         record.tags = [tag for tag in record.tags if tag.name != "Termination"] + [Tag("Termination", "resignation")]
-        record.closing = Word(
+        record.closing = Mark(
             spell_result([other for other in range(self.game.seats) if other != seat], self.game.seats)
         )
 

@@ -11,14 +11,14 @@ from kifu.core.games.registry import find_game
 from kifu.core.search.budget import Budget
 from kifu.core.seeds import derive
 from kifu.notation.referee.header import Defaults
-from kifu.notation.referee.history import Sofar, play_words
+from kifu.notation.referee.history import History, play_words
 from kifu.notation.referee.settings import game_from, read_setting
 
 
 class JsonEngine:
     def __init__(self, spec: Spec, defaults: Defaults, budget: Budget | None, seed: int) -> None:
         self.spec, self.defaults, self.budget, self.seed = spec, defaults, budget, seed
-        self._last: Sofar | None = None
+        self._last: History | None = None
 
     def answer(self, line: str) -> str:
         try:

@@ -7,8 +7,8 @@ import click
 
 from kifu.cli.arena.players.built_in import warm_up
 from kifu.cli.arena.workers import in_order
+from kifu.cli.arguments.flags import jobs_option, json_option, reads_records, record_option, seed_option
 from kifu.cli.arguments.inputs import Entry, Inputs
-from kifu.cli.arguments.options import jobs_option, json_option, reads_records, record_option, seed_option
 from kifu.cli.arguments.players import takes_budget
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.commands.annotate.commentary import Commentary, summary

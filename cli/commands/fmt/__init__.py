@@ -1,7 +1,7 @@
 import click
 
+from kifu.cli.arguments.flags import at_most_one, reads_records
 from kifu.cli.arguments.inputs import Inputs, shown_name
-from kifu.cli.arguments.options import at_most_one, reads_records
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.commands.fmt.formatting import formatted, rewrite, would_change
 from kifu.cli.console import terminal
@@ -47,7 +47,9 @@ def command(inputs: Inputs, check: bool, write: bool, form: str | None) -> None:
     for entry in inputs.entries():
         text = formatted(inputs, entry, joiner).text
         if text is None:
-            terminal.complain(f"{entry.file}:{entry.piece.source.line}: this text cannot be written, and is left out")
+            terminal.complain(
+                f"{entry.file}:{entry.record_text.source.line}: this text cannot be written, and is left out"
+            )
         else:
             terminal.show_data(text)
 

@@ -25,8 +25,8 @@ class Formatted(NamedTuple):
 
 
 def formatted(inputs: Inputs, entry: Entry, joiner: Joiner) -> Formatted:
-    if not entry.piece.is_game:
-        record = parse(entry.piece)
+    if not entry.record_text.is_game:
+        record = parse(entry.record_text)
         inputs.report(entry.file, record.source, record.findings, [])
         return Formatted(joiner.unchanged(record))
     checked = inputs.check(entry)
@@ -82,7 +82,7 @@ class _Formatting:
         for entry in inputs.entries_in(path, reading):
             text, checked, is_canonical = formatted(inputs, entry, joiner)
             if text is None:
-                self.lost_line = self.lost_line or entry.piece.source.line
+                self.lost_line = self.lost_line or entry.record_text.source.line
             if checked:
                 self._meaning.update(_meaning(checked))
             if checked and checked.record.unread_keys and (is_canonical or form == TEXT):
@@ -103,8 +103,12 @@ class _Formatting:
         """An invalid record can run into its new neighbour, and spelling out can pass a limit."""
         stated = self._inputs.encoding and self.storage.encoding
         try:
-            pieces = Reading(self.storage.stored(self.texts()), stated).pieces()
-            records = (Checked(parse(piece), self._inputs.defaults) for piece in pieces if piece.is_game)
+            record_texts = Reading(self.storage.stored(self.texts()), stated).record_texts()
+            records = (
+                Checked(parse(record_text), self._inputs.defaults)
+                for record_text in record_texts
+                if record_text.is_game
+            )
             return digest(map(_meaning, records)) == self._meaning.digest()
         except UnicodeError:
             return False

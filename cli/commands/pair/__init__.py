@@ -4,10 +4,10 @@ from itertools import combinations
 
 import click
 
+from kifu.cli.arguments.flags import at_most_one, chooses_rules, encoding_option, require_game, seed_option
 from kifu.cli.arguments.inputs import Inputs
-from kifu.cli.arguments.options import at_most_one, chooses_rules, encoding_option, require_game, seed_option
 from kifu.cli.arguments.usage import Examples
-from kifu.cli.commands.pair.earlier_rounds import History
+from kifu.cli.commands.pair.earlier_rounds import EarlierRounds
 from kifu.cli.console import terminal
 from kifu.cli.status import Trouble
 from kifu.core.game import AnyGame
@@ -63,15 +63,15 @@ def command(
     """
     at_most_one(rounds=rounds, swiss=swiss)
     given = [spelling(name) for name in [*names, *(_names_in(roll, encoding) if roll else [])]]
-    people, history = People(), History()
+    people, earlier = People(), EarlierRounds()
     if swiss:
-        history.read(Inputs(swiss, defaults, encoding), people)
+        earlier.read(Inputs(swiss, defaults, encoding), people)
     for name in given:
         people.introduce(name)
-    results, last_round, event = history.results(people), history.last_round(people), event or history.event
+    results, last_round, event = earlier.results(people), earlier.last_round(people), event or earlier.event
     known = list(dict.fromkeys(name for result in results for name in result.players if name))
     players = given or known
-    game = require_game(history.next_rules(defaults))
+    game = require_game(earlier.next_rules(defaults))
     _require_one_each(given, people, known)
     _require_names(players, event)
     for note in [*people.notes(), *_newcomers(given, known)]:

@@ -18,7 +18,7 @@ from kifu.notation.referee.summary import awaits_result, result_of, tag
 from kifu.notation.syntax.tags import SEATS
 
 
-class History:
+class EarlierRounds:
     def __init__(self) -> None:
         self.event = ""
         self._games: list[tuple[int, Result, bool]] = []  # the round or 0, the result, and whether bots played
@@ -80,7 +80,7 @@ def _sheets(inputs: Inputs) -> Iterator[tuple[Entry, Checked]]:
 
 
 def _is_valid(entry: Entry, defaults: Defaults) -> bool:
-    return Checked(parse(entry.piece), defaults).valid
+    return Checked(parse(entry.record_text), defaults).valid
 
 
 def _round_of(checked: Checked) -> int:

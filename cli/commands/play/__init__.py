@@ -7,8 +7,8 @@ import click
 
 from kifu.cli.arena.players.roster import Roster, require_protocols
 from kifu.cli.arena.players.specs import BUILT_IN, HUMAN, Spec, with_distinct_names
+from kifu.cli.arguments.flags import chooses_rules, encoding_option, require_game
 from kifu.cli.arguments.inputs import Inputs
-from kifu.cli.arguments.options import chooses_rules, encoding_option, require_game
 from kifu.cli.arguments.players import players_option, takes_budget
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.commands.play.game_file import GameFile

@@ -45,9 +45,9 @@ class GameFile:
         entries = inputs.entries_in(self.path, reading) if reading else iter(())
         self.is_position = reading is not None and reading.kind is Kind.POSITIONS
         if self.is_position:
-            entries = (entry for entry in entries if entry.piece.is_game)
+            entries = (entry for entry in entries if entry.record_text.is_game)
         found = list(islice(entries, 2))
-        checked = inputs.check(found[0]) if len(found) == 1 and found[0].piece.is_game else None
+        checked = inputs.check(found[0]) if len(found) == 1 and found[0].record_text.is_game else None
         if inputs.status:
             raise click.exceptions.Exit(inputs.status)
         if not (reading and checked):

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import click
 
+from kifu.cli.arguments.flags import Parsed, at_most_one, json_option, reads_records, record_option
 from kifu.cli.arguments.inputs import Entry, Inputs
-from kifu.cli.arguments.options import Parsed, at_most_one, json_option, reads_records, record_option
 from kifu.cli.arguments.outputs import Writer, output, output_option
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.commands.replay.stepping import step_through
@@ -98,12 +98,12 @@ def _write_picture(write: Writer, places: Iterator[tuple[Frames, int]]) -> None:
 
 
 def _write_page(write: Writer, games: Iterator[Frames]) -> None:
-    from kifu.cli.views.html.page import Shown, write_page
+    from kifu.cli.views.html.page import PageGame, write_page
 
-    def shown(frames: Frames) -> Shown:
+    def shown(frames: Frames) -> PageGame:
         checked = frames.checked
         ending = frames.verdict(), checked.result, checked.record.closing_comments
-        return Shown(frames.game, frames.players, checked.header.values, frames.played, *ending)
+        return PageGame(frames.game, frames.players, checked.header.values, frames.played, *ending)
 
     write_page(write, map(shown, games))
 

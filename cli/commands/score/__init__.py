@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 
 import click
 
+from kifu.cli.arguments.flags import SETTING, at_most_one, json_option, reads_records, record_option
 from kifu.cli.arguments.inputs import Inputs
-from kifu.cli.arguments.options import SETTING, at_most_one, json_option, reads_records, record_option
 from kifu.cli.arguments.outputs import Writer, output, output_option
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.commands.score import scoring
@@ -94,11 +94,13 @@ def command(
 
 
 def _write_page(write: Writer, positions: Iterator[Scored]) -> None:
-    from kifu.cli.views.html.page import Shown, write_page
+    from kifu.cli.views.html.page import PageGame, write_page
 
-    def shown(scored: Scored) -> Shown:
+    def shown(scored: Scored) -> PageGame:
         result = scored.result
-        return Shown(scored.game, scored.players, scored.tags, Played(Line(), scored.state), _verdict(scored), result)
+        return PageGame(
+            scored.game, scored.players, scored.tags, Played(Line(), scored.state), _verdict(scored), result
+        )
 
     write_page(write, map(shown, positions))
 

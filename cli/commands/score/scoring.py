@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 
 import click
 
+from kifu.cli.arguments.flags import require_game
 from kifu.cli.arguments.inputs import Inputs
-from kifu.cli.arguments.options import require_game
 from kifu.cli.console import terminal
 from kifu.core.abilities import Itemised, Layout, Positions
 from kifu.core.game import AnyGame, Illegal
 from kifu.core.games.registry import make_game
 from kifu.notation.findings import Source
-from kifu.notation.read.position_splitting import PositionPiece, fen_piece
+from kifu.notation.read.position_splitting import PositionText, fen_text
 from kifu.notation.syntax.folding import fold
 from kifu.notation.syntax.positions import BadPosition, read_rank
 from kifu.notation.syntax.results import Claim
@@ -56,8 +56,8 @@ def from_files(inputs: Inputs, only: int | None) -> Iterator[Scored]:
     """Every record and position, or just the `only`th of all the input."""
     inputs.takes_positions = True
     for entry in inputs.game_entries(only):
-        if isinstance(entry.piece, PositionPiece):
-            yield from _position(inputs, entry.file, entry.number, entry.piece)
+        if isinstance(entry.record_text, PositionText):
+            yield from _position(inputs, entry.file, entry.number, entry.record_text)
         elif (checked := inputs.check(entry)).valid and checked.game:
             yield Scored(
                 entry.file,
@@ -77,7 +77,7 @@ def from_files(inputs: Inputs, only: int | None) -> Iterator[Scored]:
 
 
 def from_fen(inputs: Inputs, fen: str) -> Iterator[Scored]:
-    return _position(inputs, "--fen", 1, fen_piece(Source(fen, fold(fen))))
+    return _position(inputs, "--fen", 1, fen_text(Source(fen, fold(fen))))
 
 
 def from_keyboard(inputs: Inputs) -> Iterator[Scored]:
@@ -121,12 +121,12 @@ def _ask_rank(rank: int) -> str:
             terminal.tell(f"  {terminal.safe(str(error))}; type it again\n")
 
 
-def _position(inputs: Inputs, file: str, number: int, piece: PositionPiece) -> Iterator[Scored]:
-    game, source = position_game(inputs), piece.source
-    inputs.report(file, source, piece.findings, [])
+def _position(inputs: Inputs, file: str, number: int, record_text: PositionText) -> Iterator[Scored]:
+    game, source = position_game(inputs), record_text.source
+    inputs.report(file, source, record_text.findings, [])
     try:
-        if piece.layout:
-            yield _scored(file, number, source.line, game, piece.layout)
+        if record_text.layout:
+            yield _scored(file, number, source.line, game, record_text.layout)
     except Illegal as refusal:
         inputs.report(file, source, [source.finding(refusal.code, 0, refusal.reason, len(source.text))], [])
 

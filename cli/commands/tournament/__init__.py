@@ -4,8 +4,8 @@ import click
 
 from kifu.cli.arena.plan import Opening, Plan
 from kifu.cli.arena.players.specs import Spec, with_distinct_names
-from kifu.cli.arena.runner import Runner, Venue, max_turns_option, takes_venue
-from kifu.cli.arguments.options import Parsed, chooses_rules, require_game, seed_option
+from kifu.cli.arena.runner import Runner, RunSettings, max_turns_option, takes_run_settings
+from kifu.cli.arguments.flags import Parsed, chooses_rules, require_game, seed_option
 from kifu.cli.arguments.players import players_option, takes_budget
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.commands.tournament.openings import read_openings
@@ -62,7 +62,7 @@ def _elo_bounds(text: str) -> tuple[float, float]:
 @click.option(
     "--sprt", type=Parsed("elo0,elo1", _elo_bounds), help="Exit 3 unless the first player proves ELO1 better."
 )
-@takes_venue
+@takes_run_settings
 @chooses_rules
 def command(
     specs: tuple[Spec, ...],
@@ -75,7 +75,7 @@ def command(
     seed: int,
     fail_on_forfeit: bool,
     sprt: tuple[float, float] | None,
-    venue: Venue,
+    run_settings: RunSettings,
     defaults: Defaults,
 ) -> None:
     """Play bots against each other, and stream the records.
@@ -96,9 +96,9 @@ def command(
     )
     if games % game.seats:
         terminal.complain(f"note: {game.seats} seats do not rotate evenly through {counted(games, 'game')}")
-    board = Scoreboard([spec.name for spec in players], sprt, streams=not (venue.out and sys.stdout.isatty()))
-    with terminal.outlasting_reader(bool(venue.out or sprt or fail_on_forfeit)):
-        Runner(plan, venue, board.take).play(board.is_settled, board.status)
+    board = Scoreboard([spec.name for spec in players], sprt, streams=not (run_settings.out and sys.stdout.isatty()))
+    with terminal.outlasting_reader(bool(run_settings.out or sprt or fail_on_forfeit)):
+        Runner(plan, run_settings, board.take).play(board.is_settled, board.status)
     terminal.tell(board.summary())
     if fail_on_forfeit and board.forfeits:
         terminal.complain(f"--fail-on-forfeit: {counted(board.forfeits, 'game')} forfeited")

@@ -27,7 +27,7 @@ from kifu.notation.write.text import with_glyphs
 _ABOUT = ("Event", "Site", "Date", "Round")
 
 
-class Shown(NamedTuple):
+class PageGame(NamedTuple):
     game: AnyGame
     players: Sequence[str | None]
     tags: Mapping[str, str]
@@ -37,7 +37,7 @@ class Shown(NamedTuple):
     closing_comments: Sequence[str] = ()
 
 
-def write_page(write: Writer, games: Iterator[Shown]) -> None:
+def write_page(write: Writer, games: Iterator[PageGame]) -> None:
     if (first := next(games, None)) is None:
         terminal.complain("there is no game to show")
         return
@@ -59,7 +59,7 @@ class _Page:
     def index(self) -> str:
         return _embedded({"titles": self._titles, "parts": list(self._parts)})
 
-    def game(self, shown: Shown) -> str:
+    def game(self, shown: PageGame) -> str:
         game, played = shown.game, shown.played
         names = " v ".join(
             name or label for name, label in zip([*shown.players, *[None] * 6], seat_labels(game, []), strict=False)
@@ -87,7 +87,7 @@ class _Page:
     def _numbered(self, parts: Iterable[Part]) -> set[int]:
         return {self._parts.setdefault(part, len(self._parts)) for part in parts}
 
-    def _line(self, shown: Shown, played: Played, parts: set[int]) -> list[Any]:
+    def _line(self, shown: PageGame, played: Played, parts: set[int]) -> list[Any]:
         """Its comments and its moves. A move is its text, the parts that change, and whatever else it has."""
         moves, before, interrupted = list[Any](), 0, False
         for move, after in played.written():
@@ -103,7 +103,7 @@ class _Page:
             parts, before, interrupted = now, after, "comments" in extras or "variations" in extras
         return [_prose(played.line.comments), moves]
 
-    def _notes(self, shown: Shown, move: Move, variations: Sequence[Played], parts: set[int]) -> dict[str, Any]:
+    def _notes(self, shown: PageGame, move: Move, variations: Sequence[Played], parts: set[int]) -> dict[str, Any]:
         if not move.has_notes:
             return {}
         notes = {
