@@ -14,6 +14,7 @@ import click  # noqa: E402
 from kifu.cli.arguments.usage import Examples  # noqa: E402
 from kifu.cli.console import terminal  # noqa: E402
 from kifu.cli.status import INTERRUPTED, OK, TROUBLE, Trouble  # noqa: E402
+from kifu.core.wording import safe  # noqa: E402
 
 gc.enable()
 
@@ -58,13 +59,13 @@ class _Commands(Examples, click.Group):
         if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
             from kifu.core.wording import quoted, suggestion
 
-            ctx.fail(terminal.safe(f"there is no command {quoted(args[0])}; {suggestion(args[0], COMMANDS)}"))
+            ctx.fail(safe(f"there is no command {quoted(args[0])}; {suggestion(args[0], COMMANDS)}"))
         return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         # Click would make status 1 of these, which here means an invalid record.
         try:
-            return super().invoke(ctx)
+            return self._invoke_blaming_plugins(ctx)
         except (KeyboardInterrupt, click.Abort):
             _leave(INTERRUPTED)
         except BrokenPipeError:
@@ -75,6 +76,15 @@ class _Commands(Examples, click.Group):
         except OSError as error:
             terminal.complain(f"{error.filename or 'cannot write the output'}: {error.strerror or error}")
             _leave(TROUBLE)
+
+    def _invoke_blaming_plugins(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except Exception as error:
+            plugins = sys.modules.get("kifu.core.games.plugins")  # most runs have no need to load it
+            if fault := plugins and plugins.blame(error):
+                raise Trouble(str(fault)) from None
+            raise
 
 
 def _leave(status: int) -> NoReturn:
@@ -94,8 +104,20 @@ def _leave(status: int) -> NoReturn:
     """,
 )
 @click.version_option(package_name="kifu", message="%(prog)s %(version)s")
-def kifu() -> None:
+@click.option(
+    "--plugin",
+    "plugin_files",
+    type=click.Path(readable=False),
+    multiple=True,
+    metavar="FILE",
+    help="Add the games of this Python file. May repeat.",
+)
+def kifu(plugin_files: tuple[str, ...]) -> None:
     """Referee, analyst and tournament director for Chess Territorial, Urigel, Igel Ärgern, ChessNim and CheGo."""
+    if plugin_files:
+        from kifu.core.games import plugins
+
+        plugins.load_for_children_too(plugin_files)
 
 
 def main() -> None:

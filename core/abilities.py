@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Generic, NamedTuple
 
-from kifu.core.actions import Action, Sale
+from kifu.core.actions import Action
 from kifu.core.game import Json, S
 
 
@@ -64,10 +64,6 @@ class Auctions(ABC, Generic[S]):
     @abstractmethod
     def trade(self, states: Sequence[S], actions: Sequence[Action]) -> Trade:
         """What was bought and sold in a whole game."""
-
-    @abstractmethod
-    def spell_out(self, state: S, sale: Sale) -> Sequence[Action]:
-        """The actions that the shorthand stands for. Raises Illegal if it cannot stand here."""
 
     @abstractmethod
     def modest_offers(self, state: S) -> Sequence[Action]:

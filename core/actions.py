@@ -1,5 +1,6 @@
 """Every kind of action. `str(action)` is its canonical spelling."""
 
+import unicodedata
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -20,13 +21,24 @@ class Square(NamedTuple):
 
 
 class Action:
+    """Immutable and hashable, and equal to any other of the same meaning."""
+
     __slots__ = ()
+
+    @property
+    def squares(self) -> tuple[Square, ...]:
+        """Those that a drawing points out. The last is where the action leads."""
+        return ()
 
 
 @dataclass(frozen=True, slots=True)
 class PlacePiece(Action):
     piece: str
     square: Square
+
+    @property
+    def squares(self) -> tuple[Square, ...]:
+        return (self.square,)
 
     def __str__(self) -> str:
         return f"{self.piece}@{self.square}"
@@ -35,6 +47,10 @@ class PlacePiece(Action):
 @dataclass(frozen=True, slots=True)
 class PlaceHedgehog(Action):
     square: Square
+
+    @property
+    def squares(self) -> tuple[Square, ...]:
+        return (self.square,)
 
     def __str__(self) -> str:
         return f"@{self.square}"
@@ -49,6 +65,10 @@ class Step(Action):
     sandwich: int | None = None
 
     @property
+    def squares(self) -> tuple[Square, ...]:
+        return self.origin, self.target
+
+    @property
     def sideways(self) -> bool:
         return self.origin.column == self.target.column
 
@@ -59,6 +79,10 @@ class Step(Action):
 @dataclass(frozen=True, slots=True)
 class Lift(Action):
     square: Square
+
+    @property
+    def squares(self) -> tuple[Square, ...]:
+        return (self.square,)
 
     def __str__(self) -> str:
         return f"^{self.square}"
@@ -108,15 +132,17 @@ class Bid(Numbered):
 
 @dataclass(frozen=True, slots=True)
 class Word(Action):
-    word: str
+    """An action that is nothing but its spelling."""
+
+    text: str
 
     def __str__(self) -> str:
-        return self.word
+        return self.text
 
 
 @dataclass(frozen=True, slots=True)
 class Sale(Action):
-    """Shorthand for the rest of an auction. It is never legal itself: see `Auctions.spell_out`."""
+    """Shorthand for the rest of an auction. It is never legal itself: see `Game.resolve`."""
 
     buyer: int | None  # None if the card went unsold
     price: int = 0
@@ -127,11 +153,9 @@ class Sale(Action):
 
 PASS = Word("pass")
 SKIP = Word("skip")
+PASS_SPELLINGS = ("pass", "--", "パス")
 
 
-def squares_of(action: Action) -> tuple[Square, ...]:
-    if isinstance(action, Step):
-        return action.origin, action.target
-    if isinstance(action, PlacePiece | PlaceHedgehog | Lift):
-        return (action.square,)
-    return ()
+def simplified(word: str) -> str:
+    """In lower case, and without the marks that phones add unseen."""
+    return unicodedata.normalize("NFKC", word).lower().replace("\ufe0f", "")

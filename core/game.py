@@ -1,14 +1,17 @@
 """What every game offers. Seats count from 0 in code, and from 1 wherever people or scripts see them."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import reduce
-from typing import Any, ClassVar, NamedTuple, Protocol, TypeAlias, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, TypeAlias, TypeVar
 
-from kifu.core.actions import Action
-from kifu.core.options import Option
+from kifu.core.actions import Action, Word
+from kifu.core.board import Board
+from kifu.core.options import Option, changed, settle
 
 Json: TypeAlias = "bool | int | float | str | Sequence[Json] | Mapping[str, Json] | None"
 S = TypeVar("S")
+MOST_SEATS = 6
 
 
 class Turn(NamedTuple):
@@ -53,39 +56,74 @@ class Illegal(Exception):
         self.cause = cause
 
 
-class Game(Protocol[S]):
+class Game(ABC, Generic[S]):
     """A game with its options bound. States are immutable and hashable."""
 
     name: ClassVar[str]
-    aliases: ClassVar[tuple[str, ...]]
-    family: ClassVar[str]  # games of one family are written and drawn alike
-    sides: ClassVar[tuple[str, ...]]  # the seats' own names, if they have any
-    seat_counts: ClassVar[range]
-    schema: ClassVar[tuple[Option, ...]]
-
-    seats: int
-    options: Mapping[str, str]  # those not at their default, in canonical spelling
+    family: ClassVar[str]  # games of one family are drawn alike
+    aliases: ClassVar[tuple[str, ...]] = ()
+    sides: ClassVar[tuple[str, ...]] = ()  # the seats' own names, if they have any
+    seat_counts: ClassVar[range] = range(2, 3)
+    schema: ClassVar[tuple[Option, ...]] = ()
+    long_turns: ClassVar[bool] = False  # so records get a bar between turns, and a round a line
 
     def __init__(self, given: Mapping[str, str], seats: int) -> None:
         """Raises BadOption. `given` is keyed by the names in `schema`."""
+        self.seats = seats
+        self.settings = settle(self.schema, given)
+        self.options = changed(self.schema, self.settings)  # those not at their default
 
-    def __hash__(self) -> int: ...
-
+    @abstractmethod
     def start(self) -> S: ...
 
+    @abstractmethod
     def turn(self, state: S) -> Turn: ...
 
-    def legal(self, state: S) -> Sequence[Action]: ...
+    @abstractmethod
+    def legal(self, state: S) -> Sequence[Action]:
+        """Empty once the game is over, and only then."""
 
+    @abstractmethod
     def play(self, state: S, action: Action) -> S:
-        """Raises Illegal. Checks the one action, without listing the others."""
+        """Raises Illegal for any action that `resolve` lets through and that is not legal."""
 
+    @abstractmethod
     def outcome(self, state: S) -> Outcome | None: ...
 
-    def scores(self, state: S) -> tuple[float, ...] | None: ...
+    def scores(self, state: S) -> tuple[float, ...] | None:
+        return None
+
+    def board(self, state: S) -> Board:
+        return Board()
 
     def view(self, state: S) -> Mapping[str, Json]:
-        """The whole state, for JSON and for drawing."""
+        """The game's own keys in the JSON of a state."""
+        return {}
+
+    def parse(self, word: str) -> Action | None:
+        """What a written word says, without a board. None if it is no word of this game."""
+        return Word(word)
+
+    def resolve(self, state: S, written: Action) -> Sequence[Action]:
+        """The actions that a parsed word stands for here. Raises Illegal."""
+        legal, spelling = self.legal(state), str(written)
+        if outcome := self.outcome(state):
+            raise Illegal("game-over", f"the game is over: {outcome.reason}")
+        matches = [action for action in legal if str(action) == spelling]
+        matches = matches or [action for action in legal if str(action).lower() == spelling.lower()]
+        if len(matches) == 1:
+            return matches
+        if not isinstance(written, Word):
+            self.play(state, written)  # the rules may know why
+        raise Illegal("illegal-action", f"{written} is not legal here")
+
+    def examples(self) -> Sequence[str]:
+        """Spellings to show to someone who wrote no word of this game."""
+        return [str(action) for action in self.legal(self.start())[:2]]
+
+    def slips(self) -> Sequence[tuple[str, str]]:
+        """Patterns for the start of a mistyped word in lower case, each with advice in which {0} is the match."""
+        return ()
 
 
 AnyGame: TypeAlias = Game[Any]

@@ -1,6 +1,14 @@
 """Small pieces of English for messages."""
 
+import re
 from collections.abc import Iterable
+
+_CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+
+
+def safe(text: str) -> str:
+    """Someone else's text, with each control character replaced by one visible one."""
+    return text if text.isprintable() else re.sub(_CONTROLS, "\ufffd", text)
 
 
 def listed(items: Iterable[object], joiner: str = "and") -> str:

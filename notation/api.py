@@ -133,7 +133,7 @@ class Game:
     def play(self, action: str) -> None:
         """One action, in any spelling. Raises IllegalAction, and then nothing has changed."""
         try:
-            known = read_word(self._rules, action)
+            known = read_word(self._rules, self._state, action)
             self._state = self._rules.play(self._state, known)
         except Illegal as refusal:
             error = IllegalAction(refusal.reason)

@@ -56,6 +56,11 @@ class Source:
         unseen = offset > starts[row] and self.text[starts[row]] == "\ufeff"
         return self.line + row, offset - starts[row] - unseen + (1 if row else self.column)
 
+    def as_typed(self, at: int, word: str) -> str:
+        """A folded word, in its author's own signs if it stands here: a built record has no text."""
+        end = at + len(word)
+        return self.text[at:end] if self.folded[at:end] == word else word
+
     def line_of(self, offset: int) -> int:
         return self.line + self.folded.count("\n", 0, offset)
 

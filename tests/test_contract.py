@@ -13,7 +13,7 @@ import kifu
 from kifu.cli import status
 from kifu.cli.main import COMMANDS
 from kifu.cli.main import kifu as group
-from kifu.core.games.registry import GAMES
+from kifu.core.games.registry import BUILT_IN_GAMES
 from tests.helpers import SAMPLES, random_text, rows
 
 DATA = Path(__file__).parent / "data"
@@ -90,7 +90,9 @@ def json_keys(run, save):
 
 def test_the_public_surface(run, save):
     statuses = [f"status {name} {value}" for name, value in vars(status).items() if name.isupper()]
-    options = [f"option {kind.name} {option.name}={option.default}" for kind in GAMES for option in kind.schema]
+    options = [
+        f"option {kind.name} {option.name}={option.default}" for kind in BUILT_IN_GAMES for option in kind.schema
+    ]
     surface = {*flags(), *python_names(), *json_keys(run, save), *statuses, *options}
     promised = set((DATA / "contract.txt").read_text().splitlines())
     Path("contract.txt").write_text("".join(f"{line}\n" for line in sorted(surface)))

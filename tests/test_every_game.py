@@ -9,10 +9,9 @@ from hypothesis import strategies as st
 import kifu
 from kifu.core import actions as a
 from kifu.core.game import Illegal
-from kifu.core.games.registry import GAMES
+from kifu.core.games.registry import BUILT_IN_GAMES
 from kifu.notation.read.reading import Reading, parse
 from kifu.notation.referee.checked import Checked
-from kifu.notation.syntax.spelling import read_action
 from tests.helpers import RULE_SETS, random_game, random_text, rules, walk
 
 every_game = pytest.mark.parametrize(("name", "options"), RULE_SETS, ids=[name for name, _ in RULE_SETS])
@@ -47,9 +46,9 @@ def accepts(game, state, action):
 
 def test_the_suite_covers_every_game_and_option():
     covered = {(name, option) for name, options in RULE_SETS for option in options}
-    families = {(kind.family, option) for kind in GAMES for name, option in covered if name == kind.name}
-    assert {name for name, _ in RULE_SETS} == {kind.name for kind in GAMES}
-    assert {(kind.family, option.name) for kind in GAMES for option in kind.schema} <= families
+    families = {(kind.family, option) for kind in BUILT_IN_GAMES for name, option in covered if name == kind.name}
+    assert {name for name, _ in RULE_SETS} == {kind.name for kind in BUILT_IN_GAMES}
+    assert {(kind.family, option.name) for kind in BUILT_IN_GAMES for option in kind.schema} <= families
 
 
 @every_game
@@ -70,7 +69,7 @@ def test_turn_outcome_and_spelling_agree(name, options, seed):
     game = rules(name, options)
     for state, legal, action in walk(game, seed):
         assert (game.turn(state).seat is None) == (game.outcome(state) is not None) == (not legal)
-        assert action is None or read_action(str(action), game.family) == action
+        assert action is None or game.parse(str(action)) == action
 
 
 @every_game
@@ -100,7 +99,7 @@ def test_writing_then_reading_gives_the_same_record(name, options, seed, limit, 
 
 
 @pytest.mark.parametrize("form", ["kifu", "jsonl"])
-@pytest.mark.parametrize("name", [kind.name for kind in GAMES])
+@pytest.mark.parametrize("name", [kind.name for kind in BUILT_IN_GAMES])
 def test_a_cut_at_any_byte_spares_the_next_record(name, form):
     plain = random_text(name, limit=12, tags={"Event": 'あ "é" {'})
     noted = plain.rstrip("*\n ") + "! {é [x] 表} ; to the end\n() *\n"

@@ -214,7 +214,7 @@ def test_percent_lines_are_comments():
         (RACE + "2: ± a2-b2?? *", []),
         ("1. ♔\ufe0fe1 ♚\ufe0e@d8 \u200e2. ♕\u200be4\u2060 ♞\u200dc6 *\ufe0f", []),
         ("1. K@e1 K@d8 2. e8=Q *", ["syntax"]),
-        ("1. K@e1 0-0", ["wrong-result"]),
+        ("1. K@e1 0-0", ["syntax"]),
         ("1. K@e1 -/-", ["wrong-result"]),
         ('[Result "0-0"] 1. K@e1 *', ["bad-tag"]),
         ('[Result "0-0"] 1-0', ["wrong-result"]),

@@ -1,14 +1,15 @@
 """Work spread over the machines of a Dask scheduler, with its results in order."""
 
 import logging
+import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from importlib.metadata import version
 from typing import Any, TypeVar
 
-from kifu.cli.console import terminal
 from kifu.cli.status import Trouble
+from kifu.core.games import plugins
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -16,13 +17,13 @@ _TRIES = 5  # each survives three lost workers, which is as many as Dask allows
 
 
 class Cluster:
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, note: Callable[[str], None]) -> None:
         try:
             from distributed import Client
         except ImportError:
             raise Trouble('--cluster needs Dask; in a clone of kifu, run: pip install ".[cluster]"') from None
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
-        self.address = address
+        self.address, self._note = address, note
         try:
             self._client: Any = Client(address, timeout=10, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
@@ -47,7 +48,7 @@ class Cluster:
 
     def _room(self) -> int:
         if not (threads := self._guarded(lambda: sum(self._client.nthreads().values()))):
-            terminal.tell(f"Waiting for a worker to join {terminal.safe(self.address)}\n")
+            self._note(f"Waiting for a worker to join {self.address}")
         return int(4 * max(threads, 2))
 
     def _submit(self, work: Callable[[T], R], task: T) -> Any:
@@ -70,7 +71,7 @@ class Cluster:
 
         try:
             return call()
-        except (Trouble, KilledWorker):
+        except (Trouble, KilledWorker, plugins.PluginError):
             raise
         except (OSError, CancelledError):
             raise Trouble(f"the scheduler at {self.address} is lost") from None
@@ -79,10 +80,15 @@ class Cluster:
 
 
 class _Call:
+    """It brings the plug-ins along, and is unpacked only once they are loaded."""
+
     def __init__(self, work: Callable[[Any], Any], task: Any) -> None:
-        self.work, self.task, self.version = work, task, version("kifu")
+        self.packed, self.plugins, self.version = pickle.dumps((work, task)), plugins.sources(), version("kifu")
 
     def __call__(self) -> Any:
         if (theirs := version("kifu")) != self.version:
             raise Trouble(f"a worker has kifu {theirs}, and would not play as {self.version} does")
-        return self.work(self.task)
+        with plugins.blaming():
+            plugins.adopt(self.plugins)
+            work, task = pickle.loads(self.packed)
+            return work(task)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from kifu.cli.arena.players.specs import Spec
 from kifu.core.actions import Action
+from kifu.core.games.registry import BUILT_IN_GAMES, find_game
 from kifu.core.league.schedule import Schedule
 from kifu.core.search.budget import Budget
 
@@ -33,4 +34,7 @@ class Plan(NamedTuple):
         openings = [(opening.fen, *map(str, opening.actions)) for opening in self.openings]
         limits = self.budget and tuple(self.budget), self.max_turns, self.random_plies
         settings = players, tables, schedule.games, schedule.seed, openings, limits
-        return hashlib.blake2b(ascii(settings).encode(), digest_size=6).hexdigest()
+        # A plug-in's module is named for its code, so a run does not go on under edited rules.
+        kinds = dict.fromkeys(find_game(table.rules.name) for table in schedule.tables)
+        plug_ins = [kind.__module__ for kind in kinds if kind not in BUILT_IN_GAMES]
+        return hashlib.blake2b(ascii((*settings, *plug_ins)).encode(), digest_size=6).hexdigest()

@@ -2,10 +2,8 @@
 
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing
-from functools import partial, wraps
-from typing import Any, NamedTuple
-
-import click
+from functools import partial
+from typing import NamedTuple
 
 from kifu.cli.arena.games import (
     Job,
@@ -19,22 +17,10 @@ from kifu.cli.arena.games import (
 )
 from kifu.cli.arena.journal import Journal
 from kifu.cli.arena.plan import Plan
-from kifu.cli.arena.players.roster import USUAL_GRACE, Roster, require_protocols
-from kifu.cli.arena.players.specs import read_duration
+from kifu.cli.arena.players.roster import USUAL_GRACE, Roster, prepare_table
 from kifu.cli.arena.workers import in_order
-from kifu.cli.arguments.flags import Handler, Parsed, at_most_one, jobs_option
-from kifu.cli.console import terminal
-from kifu.cli.console.progress import progress
 from kifu.core.wording import counted
 from kifu.notation.referee.summary import tag
-
-max_turns_option = click.option(
-    "--max-turns",
-    type=click.IntRange(1, 10_000),
-    default=2000,
-    metavar="N",
-    help="Then the result is *. Default: 2000.",
-)
 
 
 class RunSettings(NamedTuple):
@@ -47,66 +33,58 @@ class RunSettings(NamedTuple):
     grace: float = USUAL_GRACE
 
 
-def takes_run_settings(handler: Handler) -> Handler:
-    @jobs_option
-    @click.option("--cluster", metavar="ADDRESS", help="Play on this Dask scheduler.")
-    @click.option("--out", type=click.Path(dir_okay=False, readable=False), help="Append the records to this file.")
-    @click.option("--resume", is_flag=True, help="Play only the games that --out lacks.")
-    @click.option("--grace", type=Parsed("time", read_duration), default="1s", help="A bot's leeway. Default: 1s.")
-    @wraps(handler)
-    def with_settings(
-        jobs: int, cluster: str | None, out: str | None, resume: bool, grace: float, **options: Any
-    ) -> None:
-        at_most_one(jobs=jobs > 1, cluster=cluster)
-        if resume and not out:
-            raise click.UsageError("--resume needs --out, the file to go on with")
-        handler(run_settings=RunSettings(jobs, cluster, out, resume, grace), **options)
+class Listener(NamedTuple):
+    """Whom a run reports to."""
 
-    return with_settings
+    take: Callable[[Report], None]  # gets every game of the run once; one that was just played has its text
+    is_settled: Callable[[], bool]  # so that no more games are needed
+    advanced: Callable[[int], None]  # by so many games
+    note: Callable[[str], None]
 
 
 class Runner:
-    def __init__(self, plan: Plan, settings: RunSettings, take: Callable[[Report], None]) -> None:
-        """`take` gets every game of the run once. One that this process played has its text."""
-        self.plan, self.settings, self.take = plan, settings, take
+    def __init__(self, plan: Plan, settings: RunSettings, listener: Listener) -> None:
+        self.plan, self.settings, self.listener = plan, settings, listener
         self.run = plan.fingerprint()
         self._done = bytearray()  # a flag for each game of the schedule, as far as the file goes
 
-    def play(self, is_settled: Callable[[], bool] = bool, status: Callable[[], str] = str) -> None:
-        """Writes whole rotations only, and stops after one if the matter `is_settled`."""
+    def play(self) -> None:
         plan, settings = self.plan, self.settings
         for table in plan.schedule.tables:
-            require_protocols((plan.specs[number] for number in table.players), table.rules.game())
+            prepare_table([plan.specs[number] for number in table.players], table.rules.game())
         with ExitStack() as stack:
             journal = stack.enter_context(Journal(settings.out, self.run)) if settings.out else None
-            if journal:
-                self._recall(journal) if settings.resume else journal.begin()
-            if is_settled() or self._done.count(1) == len(plan.schedule):
+            if journal and settings.resume:
+                self._recall(journal)
+            elif journal:
+                journal.begin()
+            if self.listener.is_settled() or self._done.count(1) == len(plan.schedule):
                 return
-            reports = stack.enter_context(closing(self._reports(stack)))
-            update = stack.enter_context(progress("games", len(plan.schedule)))
-            update(completed=self._done.count(1))
-            rotation: list[Report] = []
             try:
-                for report in reports:
-                    rotation.append(report)
-                    if report.ends_rotation:
-                        self._record(rotation, journal)
-                        update(advance=len(rotation), description=status())
-                        rotation = []
-                        if is_settled():
-                            return
-                self._record(rotation, journal)
+                self._take_rotations(stack.enter_context(closing(self._reports(stack))), journal)
             except KeyboardInterrupt:
                 if journal:
-                    terminal.tell(f"\nTo go on with {terminal.safe(journal.path)}, add --resume to this command.\n")
+                    self.listener.note(f"\nTo go on with {journal.path}, add --resume to this command.")
                 raise
+
+    def _take_rotations(self, reports: Iterator[Report], journal: Journal | None) -> None:
+        """Writes whole rotations only, and stops after one if the matter is settled."""
+        rotation: list[Report] = []
+        for report in reports:
+            rotation.append(report)
+            if report.ends_rotation:
+                self._record(rotation, journal)
+                rotation = []
+                if self.listener.is_settled():
+                    return
+        self._record(rotation, journal)
 
     def _record(self, rotation: list[Report], journal: Journal | None) -> None:
         if journal:
             journal.append("".join(report.text for report in rotation))
         for report in rotation:
-            self.take(report)
+            self.listener.take(report)
+        self.listener.advanced(len(rotation))
 
     def _recall(self, journal: Journal) -> None:
         for checked in journal.resume(self._next_first_lines):
@@ -114,8 +92,9 @@ class Runner:
             if place and not self._is_done(place[1]):
                 self._done += bytes(max(0, place[1] + 1 - len(self._done)))
                 self._done[place[1]] = 1
-                self.take(report_of(place[0], checked))
-        terminal.tell(f"Resuming after {counted(self._done.count(1), 'game')} of {len(self.plan.schedule):,}.\n")
+                self.listener.take(report_of(place[0], checked))
+        self.listener.advanced(self._done.count(1))
+        self.listener.note(f"Resuming after {counted(self._done.count(1), 'game')} of {len(self.plan.schedule):,}.")
 
     def _next_first_lines(self) -> str:
         return next(map(first_lines, self._jobs()), "")
@@ -129,7 +108,7 @@ class Runner:
         if settings.cluster:
             from kifu.cli.arena.cluster import Cluster
 
-            cluster = stack.enter_context(Cluster(settings.cluster))
+            cluster = stack.enter_context(Cluster(settings.cluster, self.listener.note))
             list(cluster.in_order(trial, [None]))
             return (report for report in cluster.in_order(play_remotely, self._jobs()))
         if settings.jobs > 1:

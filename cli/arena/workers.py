@@ -8,7 +8,10 @@ import threading
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
 from typing import TypeVar
+
+from kifu.core.games import plugins
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -19,13 +22,13 @@ def in_order(work: Callable[[T], R], tasks: Iterable[T], jobs: int) -> Generator
     if jobs == 1:
         yield from map(work, tasks)
         return
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _follow_parent)
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _start_worker)
     ahead: queue.Queue[Future[R] | BaseException | None] = queue.Queue(4 * jobs)
 
     def submit_all() -> None:
         try:
             for task in tasks:
-                ahead.put(pool.submit(work, task))
+                ahead.put(pool.submit(_perform, work, task))
             ahead.put(None)
         except BaseException as error:
             ahead.put(error)
@@ -44,6 +47,17 @@ def in_order(work: Callable[[T], R], tasks: Iterable[T], jobs: int) -> Generator
         raise
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _perform(work: Callable[[T], R], task: T) -> R:
+    with plugins.blaming():  # the traceback does not reach the parent
+        return work(task)
+
+
+def _start_worker() -> None:
+    _follow_parent()
+    with suppress(plugins.PluginError):  # it is raised again if a game is needed from there
+        plugins.load_named()
 
 
 def _follow_parent() -> None:

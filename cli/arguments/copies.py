@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from kifu.cli.console import terminal
 from kifu.core.games.registry import Rules
+from kifu.core.wording import safe
 from kifu.notation.referee.checked import Checked
 from kifu.notation.referee.people import name_key
 from kifu.notation.referee.summary import tag
@@ -94,4 +95,4 @@ class Copies:
 
 
 def _warn(sheet: Sheet, message: str) -> None:
-    terminal.tell(terminal.safe(f"{sheet.place}: warning: {message}") + "\n")
+    terminal.tell(safe(f"{sheet.place}: warning: {message}") + "\n")

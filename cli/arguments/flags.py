@@ -8,12 +8,12 @@ from typing import Any
 import click
 
 from kifu.cli.arguments.inputs import Inputs
-from kifu.cli.console.terminal import safe
 from kifu.core.game import AnyGame
-from kifu.core.games.registry import GAMES, find_game
+from kifu.core.games.registry import BUILT_IN_GAMES, find_game
+from kifu.core.wording import safe
 from kifu.notation.read.decoding import find_encoding
 from kifu.notation.referee.header import Defaults
-from kifu.notation.referee.settings import SETTING_NAMES, game_from, read_setting
+from kifu.notation.referee.settings import game_from, read_setting, setting_names
 
 Handler = Callable[..., None]
 
@@ -38,7 +38,8 @@ class Parsed(click.ParamType):  # type: ignore[type-arg, unused-ignore]  # gener
         return [CompletionItem(word) for word in self.completions if word.lower().startswith(incomplete.lower())]
 
 
-SETTING = Parsed("option=value", read_setting, tuple(f"{name}=" for name in SETTING_NAMES.values()))
+SETTING_STARTS = tuple(f"{name}=" for name in setting_names(BUILT_IN_GAMES))
+SETTING = Parsed("option=value", read_setting, SETTING_STARTS)
 encoding_option = click.option(
     "--encoding", type=Parsed("name", find_encoding), help="The files' encoding, instead of a guess."
 )
@@ -60,8 +61,8 @@ def chooses_rules(handler: Handler) -> Handler:
 
     @click.option(
         "--game",
-        type=Parsed("name", find_game, tuple(kind.name for kind in GAMES)),
-        help=f"The game, where no tag says: {', '.join(kind.name for kind in GAMES)}.",
+        type=Parsed("name", find_game, tuple(kind.name for kind in BUILT_IN_GAMES)),
+        help=f"The game, where no tag says: {', '.join(kind.name for kind in BUILT_IN_GAMES)}, or a plug-in's.",
     )
     @click.option("--set", "settings", type=SETTING, multiple=True, help="A rule option, where no tag says.")
     @wraps(handler)

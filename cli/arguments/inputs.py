@@ -10,6 +10,7 @@ from kifu.cli.console import terminal
 from kifu.cli.files.folders import STDIN, Listing
 from kifu.cli.status import INVALID, OK, TROUBLE
 from kifu.cli.views.text.findings import describe
+from kifu.core.wording import safe
 from kifu.notation.findings import Finding, Source
 from kifu.notation.read.kinds import Kind
 from kifu.notation.read.reading import Reading, parse
@@ -159,7 +160,7 @@ class Inputs:
         for topic, text in notes:
             if topic not in self._noted:
                 self._noted.add(topic)
-                terminal.tell(terminal.safe(text) + "\n")
+                terminal.tell(safe(text) + "\n")
 
     def remark(self, text: str) -> None:
         if not self.quiet:

@@ -1,20 +1,21 @@
 """The file of `--svg` or `--html`."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 import click
 
 from kifu.cli.arguments.flags import Handler
 from kifu.cli.console import terminal
+from kifu.cli.console.terminal import Writer
 from kifu.cli.files.folders import is_named_for_records
 from kifu.cli.status import Trouble
+from kifu.core.wording import safe
 from kifu.notation.read.kinds import PAGE, Foreign, Kind
 from kifu.notation.read.reading import Reading, is_like_a_record
 from kifu.notation.read.streams import read_path
 
-Writer = Callable[[Iterable[str]], None]
 _PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".svg")
 
 
@@ -32,7 +33,7 @@ def output(path: str | None, spared: Sequence[str | None]) -> Iterator[Writer | 
 
     assert path
     if is_named_for_records(path) or os.path.realpath(path) in map(os.path.realpath, filter(None, spared)):
-        raise click.UsageError(terminal.safe(f"{path} is for records, and a picture or page would overwrite them"))
+        raise click.UsageError(safe(f"{path} is for records, and a picture or page would overwrite them"))
     with GuardedFile(path) as file, terminal.outlasting_reader():
         if file.exists and (content := _worth_keeping(path)):
             raise Trouble(f"{path} is {content}, which a picture or page would overwrite; name a new file for it")

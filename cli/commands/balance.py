@@ -5,10 +5,11 @@ import click
 
 from kifu.cli.arena.plan import Plan
 from kifu.cli.arena.players.specs import Spec, read_spec, with_distinct_names
-from kifu.cli.arena.runner import Runner, RunSettings, max_turns_option, takes_run_settings
-from kifu.cli.arguments.flags import Parsed, chooses_rules, json_option, require_game, seed_option
+from kifu.cli.arena.runner import RunSettings
+from kifu.cli.arguments.flags import SETTING_STARTS, Parsed, chooses_rules, json_option, require_game, seed_option
 from kifu.cli.arguments.outputs import output, output_option
 from kifu.cli.arguments.players import players_option, takes_budget
+from kifu.cli.arguments.runs import max_turns_option, play_run, takes_run_settings
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.console import terminal
 from kifu.cli.views.reports import comparison
@@ -22,7 +23,7 @@ from kifu.core.league.schedule import Schedule, Table
 from kifu.core.search.budget import Budget
 from kifu.core.search.registry import has_kernel, usual_budget
 from kifu.notation.referee.header import Defaults
-from kifu.notation.referee.settings import SETTING_NAMES, read_setting
+from kifu.notation.referee.settings import read_setting
 from kifu.notation.write.json_lines import dump
 
 _Variation = tuple[str, tuple[str, ...]]
@@ -45,7 +46,7 @@ def _variation(text: str) -> _Variation:
 )
 @click.option(
     "--vary",
-    type=Parsed("option=a,b", _variation, tuple(f"{name}=" for name in SETTING_NAMES.values())),
+    type=Parsed("option=a,b", _variation, SETTING_STARTS),
     multiple=True,
     help="Compare these values. May repeat: every combination is played.",
 )
@@ -92,9 +93,8 @@ def command(
         [Table(Rules.of(row.game), (numbers[row.player],) * row.game.seats) for row in played], games, seed
     )
     with output(html, [run_settings.out]) as write_page:
-        Runner(
-            Plan(players, schedule, budget, max_turns), run_settings, lambda report: played[report.table].add(report)
-        ).play()
+        plan = Plan(players, schedule, budget, max_turns)
+        play_run(plan, run_settings, lambda report: played[report.table].add(report))
         sections = [comparison.as_section(captions.rules(game), rows, varied)]
         sections += [pricing.as_section(pricing.undealt.label(varied)) for pricing in pricings]
         if write_page:

@@ -3,7 +3,7 @@ import threading
 import click
 
 from kifu.cli.arena.players.built_in import warm_up
-from kifu.cli.arena.players.specs import BUILT_IN, Spec
+from kifu.cli.arena.players.specs import BUILT_IN, Spec, speaks_ugi
 from kifu.cli.arena.serve.json_protocol import JsonEngine
 from kifu.cli.arena.serve.lines import input_lines
 from kifu.cli.arena.serve.ugi import UgiEngine
@@ -11,8 +11,7 @@ from kifu.cli.arguments.flags import chooses_rules, require_game, seed_option
 from kifu.cli.arguments.players import spec_type, takes_budget
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.console import terminal
-from kifu.core.abilities import Dice
-from kifu.core.games.registry import GAMES, make_game
+from kifu.core.games.registry import BUILT_IN_GAMES, make_game
 from kifu.core.search.budget import Budget
 from kifu.notation.referee.header import Defaults
 
@@ -41,15 +40,15 @@ def command(spec: Spec, protocol: str, budget: Budget | None, seed: int, default
 
     if protocol == "json":
         # This protocol has no handshake, so whatever game is asked for must be loaded before the first line is read.
-        for each in [game] if defaults.game else [make_game(kind, {}) for kind in GAMES]:
+        for each in [game] if defaults.game else [make_game(kind, {}) for kind in BUILT_IN_GAMES]:
             if spec.kind != "random":
                 warm_up(each)
         answering = JsonEngine(spec, defaults, budget, seed)
         for line in input_lines():
             say(answering.answer(line))
         return
-    if isinstance(game, Dice):
-        raise click.UsageError(f"UGI has no dice, so {game.name} needs --protocol json")
+    if not speaks_ugi(type(game), game.seats):
+        raise click.UsageError(f"UGI has no dice and two seats, so {game.name} needs --protocol json")
     engine, at_once = UgiEngine(spec, game, budget, seed, say), True
     try:
         at_once = not all(map(engine.obey, input_lines()))

@@ -3,7 +3,8 @@
 import io
 from collections.abc import Iterable, Sequence
 
-from kifu.cli.console.terminal import Paint, safe
+from kifu.cli.console.terminal import Paint
+from kifu.core.wording import safe
 
 
 def table(heads: Sequence[str], rows: Iterable[Sequence[object]], paint: Paint, *, left: Sequence[int] = (0,)) -> str:

@@ -2,18 +2,18 @@
 
 import io
 import os
-import re
 import sys
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, TextIO
 
 import click
 
+from kifu.core.wording import safe
 from kifu.notation.read.waiting import wait_for
 
-_CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+Writer = Callable[[Iterable[str]], None]  # to a file, or to standard output
 
 
 class _Output:
@@ -48,11 +48,6 @@ def discard(stream: TextIO) -> None:
     """From now on. Python also flushes the stream on its way out, and would fail again."""
     with suppress(io.UnsupportedOperation):  # it is no file
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-
-
-def safe(text: str) -> str:
-    """Someone else's text, with each control character replaced by one visible one."""
-    return text if text.isprintable() else re.sub(_CONTROLS, "\ufffd", text)
 
 
 def width(text: str) -> int:

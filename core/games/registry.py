@@ -1,4 +1,4 @@
-"""The games, by name."""
+"""The games, by name. Plug-ins are looked for only when the games at hand do not answer."""
 
 import unicodedata
 from collections.abc import Mapping
@@ -13,28 +13,62 @@ from kifu.core.games.race.igel import Igel
 from kifu.core.games.race.urigel.game import Urigel
 from kifu.core.wording import quoted, suggestion
 
-GAMES: tuple[type[AnyGame], ...] = (Territorial, ChessNim, CheGo, Igel, Urigel)
-DEFAULT_GAME = GAMES[0]
-OPTION_NAMES = {option.name.lower(): option.name for kind in GAMES for option in kind.schema}
+BUILT_IN_GAMES: tuple[type[AnyGame], ...] = (Territorial, ChessNim, CheGo, Igel, Urigel)
+DEFAULT_GAME = BUILT_IN_GAMES[0]
+_games = {kind.name: kind for kind in BUILT_IN_GAMES}
 
 
 class UnknownGame(ValueError):
     pass
 
 
-def _key(name: str) -> str:
-    letters = "".join(unicodedata.normalize("NFKC", name).casefold().split())
-    return "".join(filter(str.isprintable, letters))
+def add(kind: type[AnyGame]) -> None:
+    if _games.get(kind.name) is not kind:
+        _games[kind.name] = kind
+        _named.cache_clear()
 
 
-_BY_KEY = {_key(name): kind for kind in GAMES for name in (kind.name, *kind.aliases)}
+def games_at_hand() -> list[type[AnyGame]]:
+    return list(_games.values())
+
+
+def all_games() -> list[type[AnyGame]]:
+    """Raises PluginError."""
+    from kifu.core.games.plugins import discover
+
+    discover()
+    return games_at_hand()
+
+
+def rivals_of(kind: type[AnyGame]) -> list[type[AnyGame]]:
+    """The games that answer to any of its names."""
+    return [other for other in games_at_hand() if _keys(other) & _keys(kind)]
+
+
+def find_game(name: str) -> type[AnyGame]:
+    """Raises UnknownGame or PluginError."""
+    if kind := _named(name):
+        return kind
+    names = [each.name for each in all_games()]
+    if kind := _named(name):
+        return kind
+    hint = suggestion(name, names)
+    raise UnknownGame(f"there is no game {quoted(name)}, or its plug-in is missing (see --plugin); {hint}")
 
 
 @lru_cache(maxsize=64)
-def find_game(name: str) -> type[AnyGame]:
-    if kind := _BY_KEY.get(_key(name)):
-        return kind
-    raise UnknownGame(f"there is no game {quoted(name)}; {suggestion(name, (kind.name for kind in GAMES))}")
+def _named(name: str) -> type[AnyGame] | None:
+    return next((kind for kind in _games.values() if _key(name) in _keys(kind)), None)
+
+
+def _keys(kind: type[AnyGame]) -> set[str]:
+    """A variant does not inherit the other names of its original."""
+    return {_key(name) for name in (kind.name, *vars(kind).get("aliases", ()))}
+
+
+def _key(name: str) -> str:
+    letters = "".join(unicodedata.normalize("NFKC", name).casefold().split())
+    return "".join(filter(str.isprintable, letters))
 
 
 class Rules(NamedTuple):
@@ -49,14 +83,14 @@ class Rules(NamedTuple):
         return cls(game.name, tuple(game.options.items()), game.seats)
 
     def game(self) -> AnyGame:
-        return _make(*self)
+        return _make(find_game(self.name), self.options, self.seats)
 
 
 def make_game(kind: type[AnyGame], options: Mapping[str, str], seats: int = 2) -> AnyGame:
     """Raises BadOption. Records mostly share their rules, so equal games are one object."""
-    return _make(kind.name, tuple(options.items()), seats)
+    return _make(kind, tuple(options.items()), seats)
 
 
 @lru_cache(maxsize=64)
-def _make(name: str, options: tuple[tuple[str, str], ...], seats: int) -> AnyGame:
-    return find_game(name)(dict(options), seats)
+def _make(kind: type[AnyGame], options: tuple[tuple[str, str], ...], seats: int) -> AnyGame:
+    return kind(dict(options), seats)

@@ -18,5 +18,6 @@ def spread(game: str, round_number: int) -> float:
 
 
 def price_of(card: str, seats: int) -> float:
-    """In chips, at the start of a race on the default course."""
-    return float(fitted("prices")[card][seats - 2])
+    """In chips, at the start of a race on the default course. A plug-in's card has not been measured."""
+    prices = fitted("prices")
+    return float(prices[card][seats - 2]) if card in prices else 0.0

@@ -5,23 +5,38 @@ from functools import lru_cache
 
 from kifu.core.game import AnyGame
 from kifu.core.games.chess_set.territorial.game import Territorial
+from kifu.core.games.race.igel import Igel
 from kifu.core.games.race.machine import RaceGame
+from kifu.core.games.race.urigel.game import Urigel
 from kifu.core.search.budget import Budget
 from kifu.core.search.generic import GenericSearch
 from kifu.core.search.searcher import Searcher
 
+_RACE_OPTIONS = {"Lanes", "Columns", "Pits"}
+# A kernel repeats the rules of these very classes, and knows just these options. A subclass may have other rules.
+_COMPILED: dict[type[AnyGame], set[str]] = {
+    Territorial: {"Adjacency", "Link", "KingRule", "QueenRule", "Komi"},
+    Igel: {*_RACE_OPTIONS, "Rules"},
+    Urigel: {*_RACE_OPTIONS, "Cards", "Deal", "MaxBid"},
+}
+
+
+def has_kernel(game: AnyGame) -> bool:
+    return type(game) in _COMPILED and game.options.keys() <= _COMPILED[type(game)]
+
 
 def new_searcher(game: AnyGame) -> Searcher:
     """The first call for a game with a kernel loads it, which takes a second, or compiles it."""
+    if not has_kernel(game):
+        return GenericSearch(game)
     if isinstance(game, Territorial):
         from kifu.core.search.kernels.territorial.searcher import TerritorialSearch
 
         return TerritorialSearch(game)
-    if isinstance(game, RaceGame):
-        from kifu.core.search.kernels.race.searcher import RaceSearch
+    from kifu.core.search.kernels.race.searcher import RaceSearch
 
-        return RaceSearch(game)
-    return GenericSearch(game)
+    assert isinstance(game, RaceGame)
+    return RaceSearch(game)
 
 
 def searcher_for(game: AnyGame) -> Searcher:
@@ -32,10 +47,6 @@ def searcher_for(game: AnyGame) -> Searcher:
 @lru_cache(maxsize=32)
 def _shared(game: AnyGame, thread: int) -> Searcher:
     return new_searcher(game)
-
-
-def has_kernel(game: AnyGame) -> bool:
-    return isinstance(game, Territorial | RaceGame)
 
 
 def usual_budget(game: AnyGame) -> Budget:

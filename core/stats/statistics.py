@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 from kifu.core.abilities import Auctions, Compensated, Trade
-from kifu.core.actions import Action, squares_of
+from kifu.core.actions import Action
 from kifu.core.game import AnyGame
 from kifu.core.stats.estimates import Estimate, Measures, Z
 from kifu.core.stats.results import Result
@@ -77,7 +77,7 @@ def outline_of(game: AnyGame, states: Sequence[Any], actions: Sequence[Action]) 
     for state, action in zip(states, actions, strict=False):
         turn = game.turn(state)
         turns += turn.opens
-        for square in squares_of(action)[-1:]:
+        for square in action.squares[-1:]:
             squares[turn.seat or 0][str(square)] += 1
     return Outline(turns, squares, game.trade(states, actions) if isinstance(game, Auctions) else None)
 

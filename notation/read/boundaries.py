@@ -32,7 +32,7 @@ _PATTERNS = {
         r"(?:[{｛;\[]|(?<=\n)%|(?<=\s)(?P<fence>" + FENCE + r"[a-z]*+)"
         r"|(?P<result>(?:(?=\*)|(?<![\w/=:$-]))<RESULT>)(?![ \t]*+\)))"
     ),
-    "forfeit": r"[\s,\ufe0f]*+<GLYPH_OR_RESULT>",
+    "forfeit": r"[\s,\ufe0f]*+(?:<GLYPH_OR_RESULT>|<WORD_OR_RESULT>)",
     "tags resume": _TAGS_RESUME,
     "prose end": (
         rf"(?P<tags>{_TAGS_RESUME})"

@@ -12,7 +12,7 @@ from kifu.notation.read.splitting import RecordText
 from kifu.notation.read.syntax_errors import undecodable
 from kifu.notation.record import Line, Mark, Move, Record, Tag
 from kifu.notation.syntax.folding import fold, with_lf
-from kifu.notation.syntax.grammar import is_action, is_one
+from kifu.notation.syntax.grammar import is_one, is_word
 
 _LINE_KEYS = ("comments", "moves", "notes")
 
@@ -130,7 +130,7 @@ class _Reader:
             self.actions += 1
             if self.actions > limits.MAX_ACTIONS:
                 raise _Unreadable(limits.TOO_MANY_ACTIONS, at, "too-large")
-            if not is_action(word):
+            if not is_word(word):
                 raise _Unreadable(f'{quoted(written)} is not an action; "moves" holds one a string', at)
             line.moves.append(Move(word, at))
         for note in self._items(holder, "notes", _Object):

@@ -16,7 +16,7 @@ from kifu.notation.read.splitting import RecordText
 from kifu.notation.read.syntax_errors import explain, open_variations, undecodable, with_hint
 from kifu.notation.record import GLYPHS, OTHER_GLYPHS, Line, Mark, Move, Record, Tag
 from kifu.notation.syntax.folding import fold, plain, with_lf
-from kifu.notation.syntax.grammar import Lexeme, lexemes, parser
+from kifu.notation.syntax.grammar import WORDS, Lexeme, lexemes, parser
 from kifu.notation.syntax.tags import proper_name
 
 _OPENING_QUOTE = re.compile('["“”„＂]')
@@ -96,7 +96,7 @@ def _within_limits(record: Record, text: str) -> bool:
         return True
     actions = depth = 0
     for word in lexemes(text):
-        actions += word.type == "ACTION"
+        actions += word.type in WORDS
         depth += (word.type == "OPEN") - (word.type == "CLOSE")
         if word.type == "UNKNOWN":
             break
@@ -119,7 +119,7 @@ class _Builder:
                 self._add_moves(record.main, child)
             elif child.type == "TAG":
                 record.tags.append(self._tag(child))
-            elif child.type in ("RESULT", "GLYPH_OR_RESULT"):
+            elif child.type in ("RESULT", "GLYPH_OR_RESULT", "WORD_OR_RESULT"):
                 record.closing = Mark(child.text, child.at)
             else:
                 (record.closing_comments if record.closing else record.main.comments).append(self._comment(child))
@@ -155,9 +155,9 @@ class _Builder:
                 moves[-1].variations = _plus(moves[-1].variations, self._variation(child))
                 continue
             kind = child.type
-            if kind == "ACTION":
+            if kind in WORDS:
                 word, at = child.text, child.at
-                if "." in word:
+                if kind == "ACTION" and "." in word:
                     number, _, rest = word.partition(".")
                     marks.append(tuple.__new__(Mark, (number + ".", at)))  # Word(...), at half the cost
                     at += len(word) - len(word := rest.lstrip())

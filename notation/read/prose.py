@@ -10,7 +10,7 @@ FENCE = r"(?:`{3,}+|~{3,}+)"
 _SAMPLE_LENGTH = 200
 _PATTERNS = {
     "word": (
-        r"(?P<action><ACTION>)|(?P<result><RESULT>)|(?P<tag><TAG>)"
+        r"(?P<action><ACTION>)|(?P<result><RESULT>|<WORD_OR_RESULT>)|(?P<tag><TAG>)"
         r"|<COMMENT>|[{｛](?s:.*)|<NUMBER>|<GLYPH>|<GLYPH_OR_RESULT>|[|()]|(?P<other>[^\s,\ufe0f]++)"
     ),
     # Unlike "A4" or "10:", this is no word of a title.
@@ -36,7 +36,7 @@ class _Sample(NamedTuple):
 def starts_play(text: str, at: int) -> bool:
     """Where a record is due: a game with a slip in it still counts, but "1. Runde" and "U12 Cup" do not."""
     first = next(lexemes(text, at), None)
-    if first is None or first.type not in ("NUMBER", "ACTION", "RESULT"):
+    if first is None or first.type not in ("NUMBER", "ACTION", "RESULT", "WORD_OR_RESULT"):
         return False
     if first.text.isdigit():
         return interrupts_prose(text, at)

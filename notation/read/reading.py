@@ -10,6 +10,7 @@ from kifu.notation.read.parsing import parse_text
 from kifu.notation.read.position_splitting import PositionText, read_positions
 from kifu.notation.read.splitting import RecordText, split_records
 from kifu.notation.record import Record, Tag
+from kifu.notation.syntax.grammar import is_action
 from kifu.notation.syntax.positions import write_fen
 
 _HEAD = 512  # bytes: enough for any signature
@@ -90,7 +91,9 @@ def parse(record_text: RecordText) -> Record:
 def is_like_a_record(record_text: RecordText) -> bool:
     """As against prose that happens to begin with a number or a bracket."""
     record = parse(record_text)
-    return record.too_large or bool(record.tags or record.main.moves or (record.closing and record.readable))
+    if record.main.moves:
+        return bool(record.tags) or any(is_action(move.word) for move in record.main.moves)
+    return record.too_large or bool(record.tags or (record.closing and record.readable))
 
 
 def _position_record(record_text: PositionText) -> Record:

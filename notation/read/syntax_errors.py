@@ -3,7 +3,6 @@
 import re
 
 from kifu.core.game import AnyGame
-from kifu.core.hints import SpellingHints
 from kifu.core.wording import listed, quoted
 from kifu.notation.findings import Finding, Source
 from kifu.notation.syntax.grammar import UNKNOWN, lexemes
@@ -49,8 +48,12 @@ def explain(source: Source, text: str, at: int) -> Finding:
     written = re.split(r"[\s,|(){;\[]", text[at : at + 200], maxsplit=1, flags=re.ASCII)[0] or word.text
     if bad_bytes := undecodable(source, at, at + len(written)):
         return bad_bytes[0]
-    shown = quoted(source.text[at : at + len(written)])
-    return source.finding("syntax", at, f"{shown} is not an action", len(written))._replace(unread=written)
+    return no_action(source, at, written)
+
+
+def no_action(source: Source, at: int, word: str) -> Finding:
+    shown = quoted(source.as_typed(at, word))
+    return source.finding("syntax", at, f"{shown} is not an action", len(word))._replace(unread=word)
 
 
 def undecodable(source: Source, start: int, end: int) -> list[Finding]:
@@ -70,8 +73,7 @@ def with_hint(finding: Finding, game: AnyGame | None) -> Finding:
 
 def _hint(written: str, game: AnyGame | None) -> str:
     remark = "a remark goes in {braces}"
-    own = game if isinstance(game, SpellingHints) else None
-    for pattern, hint in (*_HINTS, *(own.slips() if own else ())):
+    for pattern, hint in (*_HINTS, *(game.slips() if game else ())):
         if found := re.match(pattern, written):
             return hint.format(found[0])
-    return f"actions look like {listed(own.examples(), 'or')}, and {remark}" if own else remark
+    return f"actions look like {listed(game.examples(), 'or')}, and {remark}" if game else remark

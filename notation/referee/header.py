@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from kifu.core.abilities import Positions
 from kifu.core.game import AnyGame, Illegal
-from kifu.core.games.registry import DEFAULT_GAME, UnknownGame, find_game, make_game
+from kifu.core.games.registry import BUILT_IN_GAMES, DEFAULT_GAME, UnknownGame, find_game, make_game
 from kifu.core.options import BadOption, whole_number
 from kifu.core.wording import counted, quoted
 from kifu.notation.findings import Finding
@@ -164,13 +164,16 @@ class Header:
 
     def _game(self, kind: type[AnyGame], defaults: Defaults) -> AnyGame:
         own = {option.name: option for option in kind.schema}
+        if kind not in BUILT_IN_GAMES:
+            names = {name.lower(): name for name in (*own, *kind.sides)}
+            self._rename({name: names.get(name.lower().rstrip(":="), name) for name in self.tags})
         written = {}
         for name, tag in self.tags.items():
             if name in own:
                 written[name] = plain(tag.value)
             elif name in OPTIONS:
                 self.report("misspelt-tag", name, f"{name} is not an option of {kind.name}, and is ignored")
-            elif option := _one_edit_from_option(name):
+            elif option := _one_edit_from_option(name, kind):
                 hint = f"; did you mean {option}?" if option in (*own, SEATS) else f" in {kind.name}"
                 self.report("misspelt-tag", name, f"the tag {name} has no effect{hint}")
         given = {name: value for name, value in defaults.options.items() if name in own}
@@ -253,10 +256,11 @@ def _same_game(first: str, second: str) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _one_edit_from_option(name: str) -> str | None:
+def _one_edit_from_option(name: str, kind: type[AnyGame]) -> str | None:
     if proper_name(name):
         return None
-    return next((option for option in (*OPTIONS, SEATS) if _one_edit(name.lower().rstrip(":="), option.lower())), None)
+    options = (*(option.name for option in kind.schema), *OPTIONS, SEATS)
+    return next((option for option in options if _one_edit(name.lower().rstrip(":="), option.lower())), None)
 
 
 def _one_edit(first: str, second: str) -> bool:

@@ -9,10 +9,10 @@ from kifu.core.actions import Action
 from kifu.core.game import AnyGame, Illegal
 from kifu.core.wording import quoted
 from kifu.notation.referee.header import is_usual_start
+from kifu.notation.referee.walker import foreign_action
 from kifu.notation.syntax.folding import plain
-from kifu.notation.syntax.grammar import is_action, lexemes
+from kifu.notation.syntax.grammar import is_action, is_word, lexemes
 from kifu.notation.syntax.positions import read_fen
-from kifu.notation.syntax.spelling import read_action
 
 # For each thing that a game may await, the action that a bare answer stands for.
 _ANSWERS = {"roll": "{}:", "spare": "keep={}", "die": "use={}", "reserve": "reserve={}", "bid": "bid={}"}
@@ -26,11 +26,18 @@ class History(NamedTuple):
     state: Any
 
 
-def read_word(game: AnyGame, text: str) -> Action:
-    """In any spelling. Raises Illegal if it is no action at all."""
-    if not is_action(word := plain(text)):
+def read_word(game: AnyGame, state: Any, text: str) -> Action:
+    """One action, in any spelling. Raises Illegal, though perhaps only `play` will."""
+    word = plain(text)
+    written = game.parse(word) if is_word(word) else None
+    if written is None:
+        if is_action(word):
+            raise foreign_action(game, state, word)
         raise Illegal("syntax", f"{quoted(text)} is not an action")
-    return read_action(word, game.family)
+    actions = game.resolve(state, written)
+    if len(actions) != 1:
+        raise Illegal("unexpected-action", f"{word} stands for several actions, and here they come one at a time")
+    return actions[0]
 
 
 def bare_answer(game: AnyGame, state: Any, typed: str) -> str:
@@ -64,7 +71,7 @@ def play_words(game: AnyGame, words: list[str], fen: str | None = None, earlier:
         actions, state = [], start_of(game, fen)
     for word in words[len(actions) :]:
         try:
-            state = game.play(state, action := read_word(game, word))
+            state = game.play(state, action := read_word(game, state, word))
         except Illegal as refusal:
             raise Illegal(refusal.code, f"action {len(actions) + 1}, {quoted(word)}: {refusal.reason}") from None
         actions.append(action)

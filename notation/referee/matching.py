@@ -7,13 +7,15 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from kifu.core.abilities import Symmetric, Symmetry
-from kifu.core.games.registry import UnknownGame, find_game
+from kifu.core.game import AnyGame
+from kifu.core.games.registry import BUILT_IN_GAMES, UnknownGame, all_games, find_game, make_game
 from kifu.core.wording import quoted
 from kifu.notation.read.parsing import parse_actions
 from kifu.notation.record import Record
 from kifu.notation.referee.checked import Checked
 from kifu.notation.referee.people import is_by_bots, spelling
 from kifu.notation.referee.walker import Walker
+from kifu.notation.syntax.grammar import is_action
 from kifu.notation.syntax.positions import read_fen
 from kifu.notation.syntax.results import read_claim, shares_in
 from kifu.notation.syntax.tags import SEATS
@@ -63,6 +65,9 @@ def read_opening(text: str) -> Record | None:
     record = parse_actions(text)
     for finding in record.findings:
         raise ValueError(finding.message)
+    for word in (move.word for move in record.main.moves if not is_action(move.word)):
+        if not any(make_game(kind, {}, kind.seat_counts[0]).parse(word) for kind in all_games()):
+            raise ValueError(f"{quoted(word)} is not an action")
     return record if record.main.moves else None
 
 
@@ -74,10 +79,17 @@ def identity(checked: Checked) -> bytes | None:
     cells = read_fen(tags["FEN"].value).cells if "FEN" in tags else ""
     images = (
         (symmetry.cells(cells) if cells else "") + " ".join([str(symmetry.action(action)) for action in actions])
-        for symmetry in (game.symmetries() if isinstance(game, Symmetric) else [Symmetry(lambda action: action)])
+        for symmetry in _symmetries(game)
     )
     description = game.name, game.seats, sorted(game.options.items()), min(images)
     return hashlib.blake2b(repr(description).encode(), digest_size=16).digest()
+
+
+def _symmetries(game: AnyGame) -> Sequence[Symmetry]:
+    """A variant's rule may well break those that it inherits."""
+    if isinstance(game, Symmetric) and type(game) in BUILT_IN_GAMES:
+        return game.symmetries()
+    return [Symmetry(lambda action: action)]
 
 
 def _plain(text: str) -> str:

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from kifu.core.abilities import Auctions, ImpliedSkips
-from kifu.core.actions import SKIP, Action, Sale
+from kifu.core.abilities import ImpliedSkips
+from kifu.core.actions import SKIP, Action, Word
 from kifu.core.game import AnyGame, Cause, Illegal, Turn, seat_name
 from kifu.notation.findings import Finding, Scene, Source
-from kifu.notation.read.syntax_errors import with_hint
+from kifu.notation.read.syntax_errors import no_action, with_hint
 from kifu.notation.record import GLYPHS, Line, Mark, Move
-from kifu.notation.syntax.folding import fold
-from kifu.notation.syntax.spelling import read_action
+from kifu.notation.syntax.grammar import is_action
 
 # Past this many, further variations of an already invalid record are left unjudged.
 _MAX_FINDINGS = 100
@@ -30,10 +29,11 @@ class Played:
         self.variations: dict[Move, list[Played]] = {}
         self.complete = True
 
-    def add(self, action: Action, move: Move | None, state: Any) -> None:
+    def add(self, action: Action, move: Move | None, state: Any) -> Any:
         self.actions.append(action)
         self.moves.append(move)
         self.states.append(state)
+        return state
 
     def written(self) -> list[tuple[Move, int]]:
         """Each written action, with the index of the state after it."""
@@ -61,6 +61,13 @@ def with_names(message: str, players: Sequence[str | None], *, keep_seat: bool =
     return re.sub(r"\bseat ([0-9])\b", name, message)
 
 
+def foreign_action(game: AnyGame, state: Any, word: str) -> Illegal:
+    """For a word that is an action of another game."""
+    seat = game.turn(state).seat
+    due = "which is over" if seat is None else f"which is waiting for {seat_name(game, seat)}"
+    return Illegal("unexpected-action", f"{word} is not an action of this game, {due}")
+
+
 class Walker:
     def __init__(self, game: AnyGame, players: Sequence[str | None], source: Source) -> None:
         self.game = game
@@ -69,38 +76,54 @@ class Walker:
         self.findings: list[Finding] = []
         self._skips = game if isinstance(game, ImpliedSkips) else None
         self._check_marks = self._check_rolls = True  # each is warned of once
+        self._has_stopped = False  # short of the end of some line
 
-    def play(self, line: Line, state: Any, parent: tuple[Played, int] | None = None) -> Played:
-        """Stops at the line's first illegal action."""
-        played, skips, play, family = Played(line, state, parent), self._skips, self.game.play, self.game.family
-        states, actions, moves = played.states, played.actions, played.moves
+    def play(self, line: Line, state: Any) -> Played:
+        """Each line is played up to its first illegal action. Words that are no actions are reported beyond it too."""
+        played = self._play(line, state, None)
+        if self._has_stopped:
+            self._check_words(line)
+        return played
+
+    def _play(self, line: Line, state: Any, parent: tuple[Played, int] | None) -> Played:
+        game, skips, played = self.game, self._skips, Played(line, state, parent)
         for move in line.moves:
-            action = read_action(move.word, family)
-            branch = len(actions)
-            if skips and skips.implies_skip(state, action):
-                played.add(SKIP, None, state := play(state, SKIP))
-            if (marks := move.marks) and (len(marks) > 1 or marks[0].text != round_number(self.game.turn(state))):
+            written, branch = game.parse(move.word), len(played.actions)
+            if written is None:
+                self._stop_at_word(played, move)
+                return played
+            if skips and skips.implies_skip(state, written):
+                state = played.add(SKIP, None, game.play(state, SKIP))
+            if (marks := move.marks) and (len(marks) > 1 or marks[0].text != round_number(game.turn(state))):
                 self._check(marks, state)
             try:
-                if action.__class__ is Sale and isinstance(self.game, Auctions):
-                    for part in self.game.spell_out(state, action):
-                        played.add(part, move, state := play(state, part))
-                else:
-                    # The hottest line of a check: `played.add`, without the call.
-                    states.append(state := play(state, action))
-                    actions.append(action)
-                    moves.append(move)
+                for action in game.resolve(state, written):
+                    state = played.add(action, move, game.play(state, action))
             except Illegal as refusal:
-                self._refuse(played, move, action, refusal)
+                self._refuse(played, move, written, refusal)
                 return played
-            if move.glyphs and self.game.turn(states[-2]).dice:
+            if move.glyphs and game.turn(played.states[-2]).dice:
                 self._check_glyphs_of_roll(move)
             if move.variations and len(self.findings) < _MAX_FINDINGS:
                 start = played.states[branch]
-                played.variations[move] = [self.play(other, start, (played, branch)) for other in move.variations]
+                played.variations[move] = [self._play(other, start, (played, branch)) for other in move.variations]
         if line.marks:
-            self._check(line.marks, play(state, SKIP) if skips and skips.implies_skip(state, None) else state)
+            self._check(line.marks, game.play(state, SKIP) if skips and skips.implies_skip(state, None) else state)
         return played
+
+    def _stop_at_word(self, played: Played, move: Move) -> None:
+        played.complete, self._has_stopped = False, True
+        if is_action(move.word):
+            self._refuse(played, move, Word(move.word), foreign_action(self.game, played.states[-1], move.word))
+
+    def _check_words(self, line: Line) -> None:
+        for move in line.moves:
+            if len(self.findings) >= _MAX_FINDINGS:
+                return
+            if self.game.parse(move.word) is None and not is_action(move.word):
+                self.findings.append(with_hint(no_action(self.source, move.at, move.word), self.game))
+            for variation in move.variations:
+                self._check_words(variation)
 
     def _check(self, marks: Sequence[Mark], state: Any) -> None:
         turn = self.game.turn(state)
@@ -139,7 +162,7 @@ class Walker:
             self._check_rolls = False
 
     def _refuse(self, played: Played, move: Move, action: Action, refusal: Illegal) -> None:
-        played.complete = False
+        played.complete, self._has_stopped = False, True
         message = with_names(self._as_written(refusal.reason, move, action), self.players)
         if refusal.cause and (origin := _origin(played, refusal.cause)):
             event = with_names(refusal.cause.event, self.players, keep_seat=False)
@@ -151,9 +174,7 @@ class Walker:
 
     def _as_written(self, reason: str, move: Move, action: Action) -> str:
         """The rules open a refusal with the action in their own spelling, which its author may never have used."""
-        written = self.source.text[move.at : move.at + len(move.word)]
-        if fold(written) != move.word:
-            written = move.word  # the record was built, or came from JSON with escapes
+        written = self.source.as_typed(move.at, move.word)
         for opening in (f'"{action}" ', f"{action} "):
             if reason.startswith(opening):
                 return opening.replace(str(action), written) + reason.removeprefix(opening)

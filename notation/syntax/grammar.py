@@ -15,6 +15,7 @@ from kifu.notation.cache import cache_folder
 
 FLAGS = re.IGNORECASE | re.ASCII
 UNKNOWN = "UNKNOWN"
+WORDS = ("ACTION", "WORD", "WORD_OR_RESULT")
 
 
 class Lexeme:
@@ -54,7 +55,8 @@ def parser() -> Lark:
 def _any_terminal() -> re.Pattern[str]:
     ignored = parser().lexer_conf.ignore
     names = [each.name for each in parser().terminals if each.name not in ignored]
-    names.sort(key=lambda name: name != "ACTION")  # it may begin with a NUMBER; no others overlap
+    # An ACTION may begin with a NUMBER, and a WORD is whatever is left; no others overlap.
+    names.sort(key=lambda name: (name != "ACTION", name == "WORD"))
     choices = "|".join(f"(?P<{name}>{terminal(name)})" for name in names)
     return re.compile(rf"(?:{'|'.join(map(terminal, ignored))})?+(?:{choices}|(?P<{UNKNOWN}>(?s:.))|\Z)", FLAGS)
 
@@ -76,8 +78,13 @@ def expanded(pattern: str) -> re.Pattern[str]:
 
 
 def is_action(text: str) -> bool:
-    """Whether the whole text is one action, without a round number."""
+    """Whether the whole text is one word of a usual shape, without a round number."""
     return is_one("ACTION", text) and "." not in text
+
+
+def is_word(text: str) -> bool:
+    """Whether the whole text could be an action of some game."""
+    return is_action(text) or is_one("WORD", text) or is_one("WORD_OR_RESULT", text)
 
 
 def is_one(kind: str, text: str) -> bool:

@@ -2,12 +2,13 @@
 
 from functools import lru_cache
 
-from kifu.core.games.registry import OPTION_NAMES
+from kifu.core.games.registry import BUILT_IN_GAMES
 from kifu.notation.syntax.folding import plain
 
 SEATS = "Seats"
 PLAYERS = tuple(f"Player{number}" for number in range(1, 10))
-OPTIONS = tuple(OPTION_NAMES.values())
+# A plug-in's options count only in its own records, so that loading it changes no other game's.
+OPTIONS = tuple(dict.fromkeys(option.name for kind in BUILT_IN_GAMES for option in kind.schema))
 _TAGS = (
     *("Game", SEATS, "FEN", *OPTIONS),
     *("White", "Black", *PLAYERS),

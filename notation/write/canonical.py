@@ -1,7 +1,9 @@
 """The canonical form of a valid record: spellings, numbers and bars, and tags filled in."""
 
 from collections.abc import Iterable, Mapping
+from itertools import groupby
 
+from kifu.core.abilities import ImpliedSkips
 from kifu.core.actions import SKIP, Action, Bid
 from kifu.core.game import AnyGame
 from kifu.notation.record import Line, Mark, Move, Record, Tag
@@ -67,14 +69,14 @@ def _line(game: AnyGame, played: Played) -> Line:
     line, count = Line(comments=played.line.comments), len(played.actions)
     variations: dict[int, list[Played]] = {}
     notes: dict[int, Move] = {}
-    for index, written in enumerate(played.moves):
-        if written and written.has_notes and played.moves[index - 1 : index] != [written]:
+    for written, indices in groupby(range(count), played.moves.__getitem__):
+        if written and written.has_notes:
             # Shorthand became several actions: its variations replace the first, and its notes are about the bid.
-            variations[index] = played.variations.get(written, [])
-            span = [at for at in range(index, min(index + game.seats + 1, count)) if played.moves[at] is written]
+            span = list(indices)
+            variations[span[0]] = played.variations.get(written, [])
             notes[next((at for at in span if isinstance(played.actions[at], Bid)), span[-1])] = written
     for index, action in enumerate(played.actions):
-        if action == SKIP and index not in notes and index + 1 < count:
+        if action == SKIP and isinstance(game, ImpliedSkips) and index not in notes and index + 1 < count:
             continue
         move = Move(str(action), marks=_marks(game, played, index, line))
         if index in notes:
@@ -86,7 +88,8 @@ def _line(game: AnyGame, played: Played) -> Line:
 
 
 def _marks(game: AnyGame, played: Played, index: int, line: Line) -> tuple[Mark, ...]:
-    turn, race = game.turn(played.states[index]), game.family == "race"
-    if (turn.opens and not turn.mover) or (not race and (not line.moves or line.moves[-1].variations)):
+    turn = game.turn(played.states[index])
+    is_interrupted = not line.moves or line.moves[-1].variations
+    if (turn.opens and not turn.mover) or (is_interrupted and not game.long_turns):
         return (Mark(round_number(turn)),)
-    return (Mark("|"),) if race and turn.opens and line.moves else ()
+    return (Mark("|"),) if game.long_turns and turn.opens and line.moves else ()

@@ -10,7 +10,6 @@ from kifu.notation.record import Line, Mark, Move, Record, Tag
 from kifu.notation.referee.checked import Checked
 from kifu.notation.referee.walker import Played
 from kifu.notation.syntax.results import spell_result
-from kifu.notation.syntax.spelling import read_action
 from kifu.notation.write.annotations import harmless
 from kifu.notation.write.canonical import canonical
 from kifu.notation.write.text import write_line
@@ -78,7 +77,7 @@ class Draft:
 
     def _follows_skip(self, state: Any, line: Line) -> bool:
         assert isinstance(self.game, ImpliedSkips)
-        return not line.moves or self.game.implies_skip(state, read_action(line.moves[0].word, self.game.family))
+        return not line.moves or self.game.implies_skip(state, self.game.parse(line.moves[0].word))
 
 
 def line_of(actions: Sequence[Action]) -> Line:

@@ -50,9 +50,10 @@ class Bot(ABC):
         try:
             answer = self.ask(self._process, state, [str(action) for action in history])
             self._is_new_game = self._is_fresh = False
-            return read_word(self.game, answer)
-        except Illegal:
-            raise Forfeit("rules infraction", f"it answered {quoted(answer)}, which is not an action") from None
+            return read_word(self.game, state, answer)
+        except Illegal as refusal:
+            fault = "which is not an action" if refusal.code == "syntax" else f"but {refusal.reason}"
+            raise Forfeit("rules infraction", f"it answered {quoted(answer)}, {fault}") from None
         except Silence:
             hint = "its line has no newline" if self._process.partial_line else _FLUSH_HINT
             raise Forfeit("time forfeit", f"it did not answer in time; {hint}") from None

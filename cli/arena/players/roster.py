@@ -3,12 +3,10 @@
 import os
 from collections.abc import Iterable
 
-import click
-
 from kifu.cli.arena.players.bots import Bot, JsonBot, UgiBot
-from kifu.cli.arena.players.built_in import built_in
-from kifu.cli.arena.players.specs import BUILT_IN, OUTSIDE, Spec
-from kifu.core.abilities import Dice
+from kifu.cli.arena.players.built_in import announce_search, built_in
+from kifu.cli.arena.players.specs import BUILT_IN, OUTSIDE, Spec, speaks_ugi
+from kifu.cli.status import Trouble
 from kifu.core.game import AnyGame
 from kifu.core.league.players import Player
 from kifu.core.search.budget import Budget
@@ -16,12 +14,15 @@ from kifu.core.search.budget import Budget
 USUAL_GRACE = 1.0
 
 
-def require_protocols(specs: Iterable[Spec], game: AnyGame) -> None:
+def prepare_table(specs: Iterable[Spec], game: AnyGame) -> None:
+    """Raises Trouble if one of them cannot play this game here."""
     for spec in specs:
-        if spec.kind == "ugi" and isinstance(game, Dice):
-            raise click.UsageError(f"UGI has no dice, so {spec.name} cannot play {game.name}; use json:COMMAND")
+        if spec.kind in ("greedy", "search"):
+            announce_search(type(game))
+        if spec.kind == "ugi" and not speaks_ugi(type(game), game.seats):
+            raise Trouble(f"UGI has no dice and two seats, so {spec.name} cannot play {game.name}; use json:COMMAND")
         if spec.kind in OUTSIDE and os.name == "nt":
-            raise click.UsageError("outside players need Linux, macOS or WSL")
+            raise Trouble("outside players need Linux, macOS or WSL")
 
 
 class Roster:

@@ -5,6 +5,8 @@ import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from kifu.core.abilities import Dice
+from kifu.core.game import AnyGame
 from kifu.core.options import whole_number
 from kifu.core.search.budget import Budget
 from kifu.core.wording import quoted, suggestion
@@ -21,6 +23,10 @@ class Spec(NamedTuple):
     budget: Budget | None = None
     bids: bool = True
     command: tuple[str, ...] = ()
+
+
+def speaks_ugi(kind: type[AnyGame], seats: int = 2) -> bool:
+    return not issubclass(kind, Dice) and seats == 2 and seats in kind.seat_counts
 
 
 def read_duration(text: str) -> float:

@@ -3,13 +3,13 @@
 import json
 from typing import Any
 
-from kifu.cli.arena.players.built_in import built_in
+from kifu.cli.arena.players.built_in import announce_search, built_in
 from kifu.cli.arena.players.specs import Spec
-from kifu.cli.console.terminal import safe
 from kifu.core.game import Illegal
 from kifu.core.games.registry import find_game
 from kifu.core.search.budget import Budget
 from kifu.core.seeds import derive
+from kifu.core.wording import safe
 from kifu.notation.referee.header import Defaults
 from kifu.notation.referee.history import History, play_words
 from kifu.notation.referee.settings import game_from, read_setting
@@ -48,5 +48,7 @@ class JsonEngine:
         budget = self.budget
         if nodes or milliseconds:
             budget = Budget(nodes=max(1, nodes)) if nodes else Budget(max(1, min(1e9, milliseconds)) / 1000)
+        if self.spec.kind != "random":
+            announce_search(type(game))
         player = built_in(self.spec, game, budget, derive(self.seed, field("seed", int) or 0))
         return str(player.choose(position.state, position.actions))

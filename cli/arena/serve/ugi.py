@@ -5,13 +5,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from importlib.metadata import version
 from threading import Event
 
-from kifu.cli.arena.players.built_in import budget_of, warm_up
-from kifu.cli.arena.players.specs import Spec
+from kifu.cli.arena.players.built_in import announce_search, budget_of, warm_up
+from kifu.cli.arena.players.specs import Spec, speaks_ugi
 from kifu.cli.arena.serve.go import read_go
-from kifu.cli.console.terminal import safe
-from kifu.core.abilities import Dice
 from kifu.core.game import AnyGame, Illegal
-from kifu.core.games.registry import GAMES, find_game
+from kifu.core.games.registry import find_game, games_at_hand
 from kifu.core.league.players import RandomPlayer
 from kifu.core.options import whole_number
 from kifu.core.search.budget import Budget, Limits
@@ -19,12 +17,10 @@ from kifu.core.search.registry import searcher_for
 from kifu.core.search.searcher import Analysis
 from kifu.core.search.thinking import conclude
 from kifu.core.seeds import derive
-from kifu.core.wording import quoted, suggestion
+from kifu.core.wording import quoted, safe, suggestion
 from kifu.notation.referee.header import Defaults
 from kifu.notation.referee.history import play_words
 from kifu.notation.referee.settings import game_from, read_setting
-
-_GAMES = [kind for kind in GAMES if not issubclass(kind, Dice)]
 
 
 class UgiEngine:
@@ -72,10 +68,11 @@ class UgiEngine:
             self._worker.shutdown()
 
     def _introduce(self, _: list[str]) -> None:
+        games = [kind for kind in games_at_hand() if speaks_ugi(kind)]
         self.say(f"id name kifu {version('kifu')}")
         self.say("id author the kifu project")
-        self.say(f"option name Game type combo default {self.game.name} " + " ".join(f"var {g.name}" for g in _GAMES))
-        for name, default in {option.name: option.default for kind in _GAMES for option in kind.schema}.items():
+        self.say(f"option name Game type combo default {self.game.name} " + " ".join(f"var {g.name}" for g in games))
+        for name, default in {option.name: option.default for kind in games for option in kind.schema}.items():
             self.say(f"option name {name} type string default {self.settings.get(name, default)}")
         self.say("option name Seed type string default 0")
         self.say("ugiok")
@@ -86,6 +83,7 @@ class UgiEngine:
 
     def _warm_up(self) -> None:
         if self.spec.kind != "random":
+            announce_search(type(self.game))
             warm_up(self.game)
             self._searcher = searcher_for(self.game)
 
@@ -97,8 +95,8 @@ class UgiEngine:
             self.game_seed = whole_number(value, range(10**9))
             return
         kind = find_game(value) if name == "game" else type(self.game)
-        if kind not in _GAMES:
-            raise ValueError(f"UGI has no dice, so {kind.name} needs --protocol json")
+        if not speaks_ugi(kind):
+            raise ValueError(f"UGI has no dice and two seats, so {kind.name} needs --protocol json")
         settings = self.settings | ({} if name == "game" else dict([read_setting(f"{name}={value}")]))
         own = {option.name: settings[option.name] for option in kind.schema if option.name in settings}
         self.game, self.settings = game_from(Defaults(kind, own)), settings

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from kifu.cli.arena.players.built_in import warm_up
+from kifu.cli.arena.players.built_in import announce_search, warm_up
 from kifu.cli.arena.workers import in_order
 from kifu.cli.arguments.flags import jobs_option, json_option, reads_records, record_option, seed_option
 from kifu.cli.arguments.inputs import Entry, Inputs
@@ -22,6 +22,7 @@ from kifu.core.games.registry import Rules
 from kifu.core.search.budget import Budget
 from kifu.core.search.review import Decision, Luck, Performance, forced_from, review
 from kifu.core.seeds import derive
+from kifu.core.wording import safe
 from kifu.notation.limits import too_long
 from kifu.notation.referee.checked import Checked
 from kifu.notation.write.draft import Draft
@@ -75,7 +76,7 @@ def command(inputs: Inputs, budget: Budget | None, seed: int, jobs: int, only: i
                 terminal.show(dump(_as_json(entry, checked, draft, notes)) + "\n")
             notes = []
     lines = [f"{name}: {summary(performance)}" for name, performance in players.items()]
-    terminal.tell("".join(f"{terminal.safe(line)}\n" for line in (stories[0] if len(stories) == 1 else []) + lines))
+    terminal.tell("".join(f"{safe(line)}\n" for line in (stories[0] if len(stories) == 1 else []) + lines))
 
 
 def _questions(
@@ -87,6 +88,7 @@ def _questions(
         draft = Draft(checked) if checked.valid else None
         waiting.append((entry, checked, draft))
         if draft and draft.actions:
+            announce_search(type(draft.game))
             update(total=(total := total + len(draft.actions)))
             for index, action in enumerate(draft.actions):
                 yield Rules.of(draft.game), draft.states[index], action, derive(seed, index)

@@ -7,6 +7,7 @@ from kifu.cli.commands.fmt.formatting import formatted, rewrite, would_change
 from kifu.cli.console import terminal
 from kifu.cli.files.folders import STDIN
 from kifu.cli.status import INVALID, TROUBLE, Trouble
+from kifu.core.wording import safe
 from kifu.notation.write.forms import FORMS, Joiner
 
 
@@ -41,7 +42,7 @@ def command(inputs: Inputs, check: bool, write: bool, form: str | None) -> None:
         for path in inputs.paths():
             if would_change(inputs, path, form):
                 inputs.fail(INVALID)
-                terminal.show(f"{terminal.safe(shown_name(path))}\n")
+                terminal.show(f"{safe(shown_name(path))}\n")
         return
     joiner = Joiner(form)
     for entry in inputs.entries():
@@ -57,7 +58,7 @@ def command(inputs: Inputs, check: bool, write: bool, form: str | None) -> None:
 def _rewrite(inputs: Inputs, path: str, form: str | None) -> None:
     try:
         if rewrite(inputs, path, form):
-            terminal.tell(f"rewrote {terminal.safe(path)}\n")
+            terminal.tell(f"rewrote {safe(path)}\n")
     except Trouble as refusal:
         inputs.fail(TROUBLE, str(refusal))
     except OSError as error:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import click
 
-from kifu.cli.arena.players.roster import Roster, require_protocols
+from kifu.cli.arena.players.roster import Roster, prepare_table
 from kifu.cli.arena.players.specs import BUILT_IN, HUMAN, Spec, with_distinct_names
 from kifu.cli.arguments.flags import chooses_rules, encoding_option, require_game
 from kifu.cli.arguments.inputs import Inputs
@@ -19,7 +19,7 @@ from kifu.core.game import Illegal
 from kifu.core.league.match import Forfeit
 from kifu.core.search.budget import Budget
 from kifu.core.seeds import derive
-from kifu.core.wording import counted
+from kifu.core.wording import counted, safe
 from kifu.notation.read.packing import PACKED_SUFFIXES
 from kifu.notation.referee.checked import Checked
 from kifu.notation.referee.header import Defaults, player_tags
@@ -69,7 +69,7 @@ def command(
             checked = _new_game(specs, defaults, checked.header.values if checked else {}, manual=manual)
         draft = Draft(checked)
         seated = _seated(specs, draft.players)
-        require_protocols(seated, draft.game)
+        prepare_table(seated, draft.game)
         fen = checked.header.values.get("FEN")
         with Roster(budget) as roster:
             bots = [
@@ -88,7 +88,7 @@ def command(
 
 def _say_saved(path: str, *, is_over: bool = False) -> None:
     next_step = "To learn from it: kifu annotate" if is_over else "To go on: kifu play"
-    terminal.tell(terminal.safe(f"\nThe game is in {path}. {next_step} {shlex.quote(path)}\n"))
+    terminal.tell(safe(f"\nThe game is in {path}. {next_step} {shlex.quote(path)}\n"))
 
 
 def _new_game(specs: Sequence[Spec], defaults: Defaults, start: Mapping[str, str], *, manual: bool) -> Checked:

@@ -15,6 +15,7 @@ from kifu.core.search.budget import Budget, Limits
 from kifu.core.search.registry import searcher_for
 from kifu.core.search.thinking import conclude
 from kifu.core.seeds import seeded_roll
+from kifu.core.wording import safe
 from kifu.notation.read.parsing import parse_actions
 from kifu.notation.referee.checked import Checked
 from kifu.notation.referee.history import bare_answer
@@ -98,7 +99,7 @@ class Sitting:
         for index, action in enumerate(played.actions):
             if not self._asked(len(draft.actions)):
                 written = next(filter(None, played.moves[index:]))
-                terminal.show(f"{terminal.safe(written.word)} is not yours to play, so nothing was played.\n")
+                terminal.show(f"{safe(written.word)} is not yours to play, so nothing was played.\n")
                 draft.take_back_to(count)
                 return
             draft.play(action)

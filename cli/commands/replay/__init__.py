@@ -6,10 +6,11 @@ import click
 
 from kifu.cli.arguments.flags import Parsed, at_most_one, json_option, reads_records, record_option
 from kifu.cli.arguments.inputs import Entry, Inputs
-from kifu.cli.arguments.outputs import Writer, output, output_option
+from kifu.cli.arguments.outputs import output, output_option
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.commands.replay.stepping import step_through
 from kifu.cli.console import terminal
+from kifu.cli.console.terminal import Writer
 from kifu.cli.status import TROUBLE
 from kifu.cli.views.text.frames import Frames
 from kifu.core.game import Json

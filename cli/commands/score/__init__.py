@@ -6,25 +6,26 @@ import click
 
 from kifu.cli.arguments.flags import SETTING, at_most_one, json_option, reads_records, record_option
 from kifu.cli.arguments.inputs import Inputs
-from kifu.cli.arguments.outputs import Writer, output, output_option
+from kifu.cli.arguments.outputs import output, output_option
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.commands.score import scoring
 from kifu.cli.commands.score.scoring import Scored
 from kifu.cli.console import terminal
 from kifu.cli.console.csv_rows import csv_row
+from kifu.cli.console.terminal import Writer
 from kifu.cli.status import INVALID
 from kifu.cli.views.text import captions
 from kifu.cli.views.text.board import draw_board
 from kifu.cli.views.text.captions import seat_labels
 from kifu.core.abilities import Auctions, Itemised
-from kifu.core.game import Json
-from kifu.core.games.registry import GAMES
+from kifu.core.game import MOST_SEATS, Json
+from kifu.core.games.registry import games_at_hand
 from kifu.core.wording import listed
 from kifu.notation.record import Line
 from kifu.notation.referee.walker import Played
 from kifu.notation.write.json_lines import dump
 
-_SEATS = range(max(kind.seat_counts[-1] for kind in GAMES))
+_SEATS = range(MOST_SEATS)
 _COLUMNS = ["file", "record", "game", "finished", "result"]
 _COLUMNS += [f"{column}{seat + 1}" for seat in _SEATS for column in ("player", "score")]
 
@@ -106,7 +107,9 @@ def _write_page(write: Writer, positions: Iterator[Scored]) -> None:
 
 
 def _scoring_changes(changes: dict[str, str]) -> Mapping[str, str]:
-    known = dict.fromkeys(option.name for kind in GAMES if issubclass(kind, Itemised) for option in kind.schema)
+    known = dict.fromkeys(
+        option.name for kind in games_at_hand() if issubclass(kind, Itemised) for option in kind.schema
+    )
     for name in changes.keys() - known:
         message = f"a finished game cannot be scored under another {name}; choose from {listed(known, 'or')}"
         raise click.BadParameter(message, param_hint="'--what-if'")

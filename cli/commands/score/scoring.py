@@ -11,6 +11,7 @@ from kifu.cli.console import terminal
 from kifu.core.abilities import Itemised, Layout, Positions
 from kifu.core.game import AnyGame, Illegal
 from kifu.core.games.registry import make_game
+from kifu.core.wording import safe
 from kifu.notation.findings import Source
 from kifu.notation.read.position_splitting import PositionText, fen_text
 from kifu.notation.syntax.folding import fold
@@ -118,7 +119,7 @@ def _ask_rank(rank: int) -> str:
         try:
             return read_rank(_typed(f"rank {rank}: "), rank)
         except BadPosition as error:
-            terminal.tell(f"  {terminal.safe(str(error))}; type it again\n")
+            terminal.tell(f"  {safe(str(error))}; type it again\n")
 
 
 def _position(inputs: Inputs, file: str, number: int, record_text: PositionText) -> Iterator[Scored]:

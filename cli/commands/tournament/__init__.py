@@ -4,9 +4,10 @@ import click
 
 from kifu.cli.arena.plan import Opening, Plan
 from kifu.cli.arena.players.specs import Spec, with_distinct_names
-from kifu.cli.arena.runner import Runner, RunSettings, max_turns_option, takes_run_settings
+from kifu.cli.arena.runner import RunSettings
 from kifu.cli.arguments.flags import Parsed, chooses_rules, require_game, seed_option
 from kifu.cli.arguments.players import players_option, takes_budget
+from kifu.cli.arguments.runs import max_turns_option, play_run, takes_run_settings
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.commands.tournament.openings import read_openings
 from kifu.cli.console import terminal
@@ -98,7 +99,7 @@ def command(
         terminal.complain(f"note: {game.seats} seats do not rotate evenly through {counted(games, 'game')}")
     board = Scoreboard([spec.name for spec in players], sprt, streams=not (run_settings.out and sys.stdout.isatty()))
     with terminal.outlasting_reader(bool(run_settings.out or sprt or fail_on_forfeit)):
-        Runner(plan, run_settings, board.take).play(board.is_settled, board.status)
+        play_run(plan, run_settings, board.take, board.is_settled, board.status)
     terminal.tell(board.summary())
     if fail_on_forfeit and board.forfeits:
         terminal.complain(f"--fail-on-forfeit: {counted(board.forfeits, 'game')} forfeited")

@@ -11,7 +11,7 @@ from kifu.cli.views.text import ranking
 from kifu.core.stats.results import Rotations
 from kifu.core.stats.sprt import BOUND, Sprt
 from kifu.core.stats.standings import Standings
-from kifu.core.wording import counted
+from kifu.core.wording import counted, safe
 
 
 class Scoreboard:
@@ -46,7 +46,7 @@ class Scoreboard:
 
     def status(self) -> str:
         leaders = sorted(self.standings.entrants.values(), key=lambda entrant: -entrant.points)[:3]
-        return terminal.safe(", ".join(f"{entrant.name[:20]} {figure(entrant.points)}" for entrant in leaders))
+        return safe(", ".join(f"{entrant.name[:20]} {figure(entrant.points)}" for entrant in leaders))
 
     def summary(self) -> str:
         standings, paint = self.standings, terminal.Paint(sys.stderr)
@@ -56,6 +56,6 @@ class Scoreboard:
             text += "are too narrow; try --random-plies or --openings\n"
         if sprt := self.sprt:
             verdict = "undecided" if sprt.accepted is None else f"accepts ELO{sprt.accepted}"
-            text += f"SPRT {sprt.elos[0]:g},{sprt.elos[1]:g} for {terminal.safe(self.first)}: {verdict} after "
+            text += f"SPRT {sprt.elos[0]:g},{sprt.elos[1]:g} for {safe(self.first)}: {verdict} after "
             text += f"{counted(sum(sprt.pairs), 'pair')} {sprt.pairs}; LLR {sprt.ratio:.2f}, bounds ±{BOUND:.2f}\n"
         return text

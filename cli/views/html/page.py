@@ -9,9 +9,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
-from kifu.cli.arguments.outputs import Writer
 from kifu.cli.console import terminal
-from kifu.cli.console.terminal import safe
+from kifu.cli.console.terminal import Writer
 from kifu.cli.views.html.templates import rendered
 from kifu.cli.views.svg.picture import drawing_of, sprites
 from kifu.cli.views.svg.shapes import FONT, SEAT_COLOURS, Part
@@ -19,6 +18,7 @@ from kifu.cli.views.text import captions
 from kifu.cli.views.text.captions import seat_labels
 from kifu.core.actions import Action
 from kifu.core.game import AnyGame
+from kifu.core.wording import safe
 from kifu.notation.record import Move
 from kifu.notation.referee.walker import Played, round_number
 from kifu.notation.write import annotations
@@ -97,7 +97,7 @@ class _Page:
             extras = self._notes(shown, move, played.variations.get(move, []), parts)
             if (turn.opens and not turn.mover) or not moves or interrupted:
                 extras["number"] = round_number(turn)
-            elif turn.opens and shown.game.family == "race":
+            elif turn.opens and shown.game.long_turns:
                 extras["number"] = "|"
             moves.append([_label(written, move), sorted(now ^ parts), *([extras] if extras else [])])
             parts, before, interrupted = now, after, "comments" in extras or "variations" in extras

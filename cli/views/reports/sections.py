@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from kifu.cli.console.tables import table
-from kifu.cli.console.terminal import Paint, safe
+from kifu.cli.console.terminal import Paint
 from kifu.cli.views.html.templates import rendered
 from kifu.core.game import Json
 from kifu.core.stats.estimates import Estimate
 from kifu.core.stats.statistics import Shares
+from kifu.core.wording import safe
 
 Table = tuple[Sequence[str], Sequence[Sequence[object]]]
 

@@ -7,8 +7,8 @@ from importlib import resources
 from textwrap import wrap
 from typing import Any, NamedTuple
 
-from kifu.cli.arguments.outputs import Writer
 from kifu.cli.console import terminal
+from kifu.cli.console.terminal import Writer
 from kifu.cli.views.svg import chess_set, race
 from kifu.cli.views.svg.shapes import FONT, PAPER, Drawing, box, escaped, text
 from kifu.cli.views.text.board import marks_for

@@ -4,7 +4,8 @@ import html
 import re
 from typing import NamedTuple
 
-from kifu.cli.console.terminal import safe, width
+from kifu.cli.console.terminal import width
+from kifu.core.wording import safe
 
 INK, FAINT, PAPER = "#22262b", "#666d75", "#fffdf8"
 # Okabe and Ito's colours, which colour-blind readers can tell apart. A seat always has its number as well.

@@ -8,7 +8,7 @@ from kifu.cli.views.text import chess_set, race
 from kifu.cli.views.text.captions import seat_labels
 from kifu.cli.views.text.marks import Marks
 from kifu.core.abilities import Itemised
-from kifu.core.actions import Action, squares_of
+from kifu.core.actions import Action
 from kifu.core.game import AnyGame
 
 _DRAWINGS: dict[str, Callable[[Mapping[str, Any], Marks, Sequence[str], Paint], str]] = {
@@ -35,7 +35,7 @@ def marks_for(
     game: AnyGame, state: Any, focus: Action | None, offers: Sequence[Action] = (), *, territory: bool
 ) -> Marks:
     return Marks(
-        focus=[str(square) for square in squares_of(focus)] if focus else [],
-        offers={str(square) for action in offers for square in squares_of(action)[-1:]},
+        focus=[str(square) for square in focus.squares] if focus else [],
+        offers={str(square) for action in offers for square in action.squares[-1:]},
         items=game.itemise(state) if territory and isinstance(game, Itemised) else [],
     )

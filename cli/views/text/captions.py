@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from kifu.cli.console.terminal import padded, safe, width
+from kifu.cli.console.terminal import padded, width
 from kifu.core.game import AnyGame, Turn, seat_name
-from kifu.core.wording import counted, listed
+from kifu.core.wording import counted, listed, safe
 from kifu.notation.referee.checked import Checked
 from kifu.notation.referee.walker import with_names
 from kifu.notation.syntax.results import Claim, plain_number, spell_scores

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from textwrap import indent
 
-from kifu.cli.console.terminal import Paint, safe, width
+from kifu.cli.console.terminal import Paint, width
 from kifu.core.actions import PlacePiece
+from kifu.core.wording import safe
 from kifu.notation.findings import Finding, Scene, Source
 
 _MARGIN = "    "

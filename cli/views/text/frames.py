@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from itertools import groupby
 from textwrap import indent
 
-from kifu.cli.console.terminal import Paint, safe
+from kifu.cli.console.terminal import Paint
 from kifu.cli.views.text import captions
 from kifu.cli.views.text.board import draw_board
 from kifu.cli.views.text.captions import seat_labels
 from kifu.core.actions import Action
 from kifu.core.game import AnyGame
+from kifu.core.wording import safe
 from kifu.notation.record import Line
 from kifu.notation.referee.checked import Checked
 from kifu.notation.syntax.results import spell_scores

@@ -8,11 +8,10 @@ from typing import ClassVar, NamedTuple
 
 from kifu.core.abilities import Symmetric, Symmetry
 from kifu.core.actions import PASS, Action, PlacePiece
-from kifu.core.game import Cause, Illegal, Json, Outcome, Turn
-from kifu.core.games.chess_set import symmetries
+from kifu.core.game import Cause, Game, Illegal, Json, Outcome, Turn
+from kifu.core.games.chess_set import spelling, symmetries
 from kifu.core.games.chess_set.bitboards import ALL, SQUARES, indices, reach
-from kifu.core.hints import SpellingHints
-from kifu.core.options import Option, changed, settle
+from kifu.core.options import Option
 from kifu.core.wording import quoted
 
 SIDES = ("White", "Black")
@@ -89,17 +88,12 @@ def _canonical_hand(text: str) -> str:
 PIECES = Option("Pieces", FULL_SET, _canonical_hand)
 
 
-class ChessSetGame(Symmetric, SpellingHints):
-    aliases: ClassVar[tuple[str, ...]] = ()
+class ChessSetGame(Game[Position], Symmetric):
     family: ClassVar[str] = "chess-set"
     sides: ClassVar[tuple[str, ...]] = SIDES
-    seat_counts: ClassVar[range] = range(2, 3)
-    schema: ClassVar[tuple[Option, ...]]
 
     def __init__(self, given: Mapping[str, str], seats: int) -> None:
-        self.settings = settle(self.schema, given)
-        self.options: Mapping[str, str] = changed(self.schema, self.settings)
-        self.seats = seats
+        super().__init__(given, seats)
         self.hand = self.settings.get(PIECES.name, FULL_SET)
 
     @abstractmethod
@@ -111,9 +105,6 @@ class ChessSetGame(Symmetric, SpellingHints):
 
     @abstractmethod
     def pass_turn(self, state: Position) -> Position: ...
-
-    @abstractmethod
-    def scores(self, state: Position) -> tuple[float, ...] | None: ...
 
     def start(self) -> Position:
         return Position(EMPTY * 64, (0, 0), (self.hand, self.hand), 0)
@@ -139,18 +130,17 @@ class ChessSetGame(Symmetric, SpellingHints):
                 raise Illegal("game-over", f"the game is over: {outcome.reason}", ended) from None
             raise
 
+    def parse(self, word: str) -> Action | None:
+        return spelling.parse(word)
+
+    def resolve(self, state: Position, written: Action) -> Sequence[Action]:
+        return (written,)
+
     def examples(self) -> Sequence[str]:
-        return "N@f3", "P@e4"
+        return spelling.EXAMPLES
 
     def slips(self) -> Sequence[tuple[str, str]]:
-        return (
-            (
-                r"[kqrbnp]\S*[x+#]|[a-h]x|[+#]|o-o|0-0",
-                "nothing moves, captures or checks here; a placement is written N@f3",
-            ),
-            (r"[a-z]@[a-z][0-9]+$", "the pieces are K, Q, R, B, N and P"),
-            (r"[0-9]+$", "a round number is written {0}."),
-        )
+        return spelling.SLIPS
 
     def outcome(self, state: Position) -> Outcome | None:
         scores = self.scores(state) if self.is_over(state) else None
@@ -184,7 +174,3 @@ class ChessSetGame(Symmetric, SpellingHints):
 @lru_cache(maxsize=256)
 def _turn(ply: int, over: bool) -> Turn:
     return Turn(None if over else ply & 1, ply // 2 + 1, ply & 1, True, "nothing" if over else "placement")
-
-
-def placements(piece: str, squares: int) -> list[Action]:
-    return [PlacePiece(piece, SQUARES[index]) for index in indices(squares)]

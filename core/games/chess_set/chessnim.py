@@ -63,8 +63,5 @@ class ChessNim(ChessSetGame):
     def outcome(self, state: Position) -> Outcome | None:
         return Outcome((1 - state.side,), self.ending(state)) if self.is_over(state) else None
 
-    def scores(self, state: Position) -> None:
-        return None
-
     def view(self, state: Position) -> dict[str, Json]:
         return super().view(state) | {"free": names(free_squares(state))}

@@ -6,41 +6,28 @@ from itertools import combinations_with_replacement, count, islice
 from typing import ClassVar
 
 from kifu.core.abilities import Dice, ImpliedSkips, Symmetric, Symmetry
-from kifu.core.actions import SKIP, Action, Keep, Lift, PlaceHedgehog, Roll, Step, Use, squares_of
-from kifu.core.game import Illegal, Json, Outcome, Turn
-from kifu.core.games.race import refusals
+from kifu.core.actions import SKIP, Action, Keep, Lift, PlaceHedgehog, Roll, Step, Use
+from kifu.core.game import Game, Illegal, Json, Turn
+from kifu.core.games.race import refusals, spelling
 from kifu.core.games.race.course import Course, Stacks, with_stack
 from kifu.core.games.race.state import HEDGEHOGS, Idle, Phase, Race, with_item
 from kifu.core.games.race.steps import Steps
 from kifu.core.games.race.symmetries import lane_symmetries
-from kifu.core.hints import SpellingHints
-from kifu.core.options import Option, changed, settle
 
 
-class RaceGame(Dice[Race], ImpliedSkips[Race], Symmetric, SpellingHints):
-    aliases: ClassVar[tuple[str, ...]] = ()
+class RaceGame(Game[Race], Dice[Race], ImpliedSkips[Race], Symmetric):
     family: ClassVar[str] = "race"
-    sides: ClassVar[tuple[str, ...]] = ()
     seat_counts: ClassVar[range] = range(2, 7)
-    schema: ClassVar[tuple[Option, ...]]
+    long_turns: ClassVar[bool] = True
 
     def __init__(self, given: Mapping[str, str], seats: int) -> None:
-        self.settings = settle(self.schema, given)
+        super().__init__(given, seats)
         self.course = Course(self.settings, pits_given="Pits" in given)
-        self.seats = seats
         self.faces = tuple(range(1, self.course.lanes + 1))
-        options = changed(self.schema, self.settings)
         if self.course.special_pits:
-            options["Pits"] = self.course.special_pits
+            self.options["Pits"] = self.course.special_pits
         else:
-            options.pop("Pits", None)
-        self.options: Mapping[str, str] = options
-
-    @abstractmethod
-    def start(self) -> Race: ...
-
-    @abstractmethod
-    def outcome(self, state: Race) -> Outcome | None: ...
+            self.options.pop("Pits", None)
 
     @abstractmethod
     def after_goal(self, state: Race) -> Race | None:
@@ -78,7 +65,7 @@ class RaceGame(Dice[Race], ImpliedSkips[Race], Symmetric, SpellingHints):
         phase = state.phase
         if outcome := self.outcome(state):
             raise refusals.game_over(outcome)
-        for square in squares_of(action):
+        for square in action.squares:
             if not self.course.has(square):
                 raise Illegal("off-board", f"there is no square {square}: the course ends at {self.course.squares[-1]}")
         match action:
@@ -149,6 +136,12 @@ class RaceGame(Dice[Race], ImpliedSkips[Race], Symmetric, SpellingHints):
 
     def symmetries(self) -> Sequence[Symmetry]:
         return lane_symmetries(self.course, ring=all("Tube" in powers for powers in self.start().powers))
+
+    def parse(self, word: str) -> Action | None:
+        return spelling.parse(word)
+
+    def resolve(self, state: Race, written: Action) -> Sequence[Action]:
+        return (written,)
 
     def examples(self) -> Sequence[str]:
         return "@a3", "3:", "a2-b2"

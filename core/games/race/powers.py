@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from kifu.core.wording import quoted, suggestion
 
-# With their numbers in the rulebook of Igel Ärgern.
+# With their numbers in the rulebook of Igel Ärgern. Stored files say `all` for these ten, so none is ever added here.
 POWERS = {
     "Fizzy": 4,
     "Turbo": 5,
@@ -49,9 +50,10 @@ _BY_KEY = {
 _BY_NUMBER = {str(number): power for power, number in POWERS.items()}
 
 
-def find_power(text: str) -> str | None:
-    """By its English, German or Japanese name in any letter case, or by number."""
-    return _BY_NUMBER.get(text) or _BY_KEY.get(_key(text))
+def find_power(text: str, extras: Sequence[str] = ()) -> str | None:
+    """By its English, German or Japanese name in any letter case, or by number. `extras` are a plug-in's."""
+    extra = next((name for name in extras if _key(name) == _key(text)), None)
+    return _BY_NUMBER.get(text) or _BY_KEY.get(_key(text)) or extra
 
 
 def items_in(text: str) -> list[str]:
@@ -59,20 +61,24 @@ def items_in(text: str) -> list[str]:
     return re.findall(r"[^\s,]+(?: zugm[^\s,]+)?", text, re.IGNORECASE)
 
 
-def require_power(text: str) -> str:
-    if power := find_power(text):
+def require_power(text: str, extras: Sequence[str] = ()) -> str:
+    if power := find_power(text, extras):
         return power
-    raise ValueError(f"there is no power {quoted(text)}; {suggestion(text, POWERS)}")
+    raise ValueError(f"there is no power {quoted(text)}; {suggestion(text, [*POWERS, *extras])}")
 
 
-def canonical_powers(text: str) -> str:
-    if text.lower() in ("all", "none"):
-        return text.lower()
-    named = {require_power(word) for word in items_in(text)}
+def canonical_powers(text: str, extras: Sequence[str] = ()) -> str:
+    if text.lower() == "none":
+        return "none"
+    named: set[str] = set()
+    for word in items_in(text):
+        named.update(POWERS if word.lower() == "all" else [require_power(word, extras)])
     if not named:
         raise ValueError("no power is named")
-    return "all" if len(named) == len(POWERS) else " ".join(power for power in POWERS if power in named)
+    own = ["all"] if named >= POWERS.keys() else [power for power in POWERS if power in named]
+    return " ".join(own + [power for power in extras if power in named])
 
 
 def powers_in(canonical: str) -> tuple[str, ...]:
-    return tuple(power for power in POWERS if canonical == "all" or power in canonical.split())
+    groups = {"all": tuple(POWERS), "none": ()}
+    return tuple(power for word in canonical.split() for power in groups.get(word, (word,)))

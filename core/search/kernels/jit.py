@@ -1,12 +1,14 @@
 """What the kernels need of numba. With NUMBA_DISABLE_JIT=1 they run as plain Python, to the same results."""
 
 import contextlib
+import functools
 import hashlib
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import event
 from numba.extending import intrinsic
 
 from kifu.core.search.kernels.cache import KernelCache
@@ -65,3 +67,17 @@ def native(typer: Callable[..., Any]) -> Callable[[F], F]:
 def new_record(layout: np.dtype[Any]) -> Any:
     """A kernel's whole working memory, which it passes around as one pointer."""
     return np.zeros(1, layout).view(np.recarray)[0]
+
+
+def on_compiling(tell: Callable[[], None]) -> contextlib.AbstractContextManager[object]:
+    """Calls `tell` if the block has anything to compile, before the first thing."""
+    once = functools.cache(tell)
+
+    class Notice(event.Listener):  # type: ignore[misc]  # numba has no types
+        def on_start(self, _: object) -> None:
+            once()
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    return cast(contextlib.AbstractContextManager[object], event.install_listener("numba:compile", Notice()))

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from kifu.core.abilities import Compensated, Itemised, Layout, Positions, Symmetry
-from kifu.core.actions import PASS, Action
+from kifu.core.actions import PASS, Action, PlacePiece, Square
 from kifu.core.game import Illegal, Json
 from kifu.core.games.chess_set import symmetries
 from kifu.core.games.chess_set.base import (
@@ -16,7 +16,6 @@ from kifu.core.games.chess_set.base import (
     Position,
     kinds_in,
     piece_name,
-    placements,
 )
 from kifu.core.games.chess_set.bitboards import ALL, EDGE, FIRST_STEPS, KING_REACH, SQUARES, indices, names, reach
 from kifu.core.games.chess_set.territorial.anchors import is_anchored
@@ -52,6 +51,11 @@ class Territorial(ChessSetGame, Positions[Position], Itemised[Position], Compens
         self.queen_bound = (self.settings["QueenRule"] == "both", self.settings["QueenRule"] != "none")
         komi = float(self.settings["Komi"])
         self.komi = int(komi) if komi.is_integer() else komi
+        self._may_object = type(self).objection is not Territorial.objection  # which rules out the short cuts
+
+    def objection(self, state: Position, piece: str, square: Square) -> str | None:
+        """For a variant to override: why a placement that the usual rules allow is illegal."""
+        return None
 
     def place(self, state: Position, piece: str, index: int) -> Position:
         side = state.ply & 1
@@ -68,6 +72,8 @@ class Territorial(ChessSetGame, Positions[Position], Itemised[Position], Compens
             raise Illegal("queen-last", reason)
         elif not is_anchored(state.cells, piece, side, index):
             raise Illegal("no-anchor", _why_unanchored(piece, side, index))
+        if self._may_object and (objection := self.objection(state, piece, SQUARES[index])):
+            raise Illegal("variant-rule", objection)
         return state.placed(piece, index)
 
     def pass_turn(self, state: Position) -> Position:
@@ -76,14 +82,17 @@ class Territorial(ChessSetGame, Positions[Position], Itemised[Position], Compens
         return state._replace(ply=state.ply + 1)
 
     def legal(self, state: Position) -> Sequence[Action]:
-        kinds = self._allowed(state.hands[state.side], state.side)
-        actions = [action for piece in kinds for action in placements(piece, self._targets(state, piece))]
-        return actions or ([] if self.is_over(state) else [PASS])
+        return self._placements(state) or ([] if self.is_over(state) else [PASS])
 
     def is_over(self, state: Position) -> bool:
         cells, (white, black), (hand, _), _, _, _ = state
         # Nearly always a white pawn can go beside its king, and every round number asks.
-        if len(hand) > 2 and hand[-1] == "P" and KING_REACH[cells.find("K")] & ~(white | black):
+        if (
+            len(hand) > 2
+            and hand[-1] == "P"
+            and KING_REACH[cells.find("K")] & ~(white | black)
+            and not self._may_object
+        ):
             return False
         return not (self._can_place(state, 0) or self._can_place(state, 1))
 
@@ -91,20 +100,35 @@ class Territorial(ChessSetGame, Positions[Position], Itemised[Position], Compens
         return "neither side can place a piece" if any(state.hands) else "all 32 pieces are placed"
 
     def scores(self, state: Position) -> tuple[float, ...]:
-        return self._territory(state, 0).points, self._territory(state, 1).points + self.komi
+        return self._points(state, 0), self._points(state, 1)
 
     def itemise(self, state: Position) -> Sequence[Mapping[str, Json]]:
-        both = self._territory(state, 0), self._territory(state, 1)
-        return [
-            {"pieces": names(own.pieces), "empty": names(own.empty), "doubled": names(own.doubled), "komi": komi}
-            for own, komi in zip(both, (0, self.komi), strict=True)
-        ]
+        items: list[Mapping[str, Json]] = []
+        for side, score in enumerate(self.scores(state)):
+            own = self._territory(state, side)
+            squares = {"pieces": names(own.pieces), "empty": names(own.empty), "doubled": names(own.doubled)}
+            bonus = score - self._points(state, side)  # of a variant that scores otherwise
+            items.append({**squares, "komi": self.komi if side else 0, **({"bonus": bonus} if bonus else {})})
+        return items
 
     def set_up(self, layout: Layout, *, to_play: bool) -> Position:
         return position_from(layout, self.king_squares, to_play=to_play)
 
     def symmetries(self) -> Sequence[Symmetry]:
         return symmetries.KEEPING_COLOURS
+
+    def _points(self, state: Position, side: int) -> float:
+        return self._territory(state, side).points + (self.komi if side else 0)
+
+    def _placements(self, state: Position) -> list[PlacePiece]:
+        actions = [
+            PlacePiece(piece, SQUARES[index])
+            for piece in self._allowed(state.hands[state.side], state.side)
+            for index in indices(self._targets(state, piece))
+        ]
+        if self._may_object:
+            return [action for action in actions if not self.objection(state, action.piece, action.square)]
+        return actions
 
     def _territory(self, state: Position, side: int) -> Territory:
         return territory(state, side, diagonals=self.diagonals, through_empty=self.through_empty)
@@ -130,6 +154,8 @@ class Territorial(ChessSetGame, Positions[Position], Itemised[Position], Compens
     def _can_place(self, state: Position, side: int) -> bool:
         """A line has an empty square only if its first one is empty, so single steps settle this."""
         hand, own = state.hands[side], state.pieces[side]
+        if self._may_object and "X" not in hand:
+            return bool(self._placements(state if side == state.side else state._replace(ply=state.ply + 1)))
         if "K" in hand or "X" in hand:
             return True
         empty = ~(own | state.pieces[1 - side])

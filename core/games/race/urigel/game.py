@@ -1,7 +1,7 @@
 """Project Urigel, a fan variant of Igel Ärgern: the powers are cards, bought at auction with time."""
 
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property, partial
 from typing import ClassVar
 
 from kifu.core.abilities import Auctions, Purchase, Symmetry, Trade
@@ -9,15 +9,22 @@ from kifu.core.actions import PASS, Action, Bid, NameCard, Reserve, Sale
 from kifu.core.game import Json, Outcome
 from kifu.core.games.race.course import COLUMNS, PITS
 from kifu.core.games.race.machine import RaceGame
-from kifu.core.games.race.powers import canonical_powers, powers_in
+from kifu.core.games.race.powers import canonical_powers, find_power, powers_in
 from kifu.core.games.race.state import TO_FINISH, Auction, Phase, Race
 from kifu.core.games.race.symmetries import lane_symmetries
 from kifu.core.games.race.urigel import auctions
 from kifu.core.games.race.urigel.deal import Dealt, canonical_deal, deal_in
 from kifu.core.options import BadOption, Option, number
-from kifu.core.wording import listed
+from kifu.core.wording import listed, quoted
 
 AUCTION_FACE = 6
+
+
+def _card_options(extras: tuple[str, ...]) -> tuple[Option, Option]:
+    return (
+        Option("Cards", " ".join(["all", *extras]), partial(canonical_powers, extras=extras)),
+        Option("Deal", "none", partial(canonical_deal, extras=extras)),
+    )
 
 
 class Urigel(RaceGame, Auctions[Race]):
@@ -27,16 +34,25 @@ class Urigel(RaceGame, Auctions[Race]):
         number("Lanes", 5, 3, 5),
         COLUMNS,
         PITS,
-        Option("Cards", "all", canonical_powers),
-        Option("Deal", "none", canonical_deal),
+        *_card_options(()),
         number("MaxBid", 999, 1, 9999),
     )
+    extra_cards: ClassVar[tuple[str, ...]] = ()  # a variant's, besides the ten
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        for card in cls.extra_cards:
+            if not (card.isascii() and card.isalpha()) or card.lower() in ("all", "none") or find_power(card):
+                raise ValueError(f"{quoted(card)} will not do for a card; its name is a new word of letters")
+        if "extra_cards" in vars(cls):
+            own = {option.name: option for option in _card_options(cls.extra_cards)}
+            cls.schema = tuple(own.get(option.name, option) for option in cls.schema)
 
     def __init__(self, given: Mapping[str, str], seats: int) -> None:
         super().__init__(given, seats)
         self.faces += (AUCTION_FACE,)
         self.cards = powers_in(self.settings["Cards"])
-        self.deal = deal_in(self.settings["Deal"])
+        self.deal = deal_in(self.settings["Deal"], self.extra_cards)
         self.max_bid = int(self.settings["MaxBid"])
         if not self.cards:
             raise BadOption("Cards", "at least one card must be in play")
@@ -96,9 +112,16 @@ class Urigel(RaceGame, Auctions[Race]):
         bank = [card for card in self.cards if not any(card in held for held in state.powers)]
         return super().view(state) | {"chips": list(state.chips), "bank": bank, "auction": auction}
 
-    def spell_out(self, state: Race, sale: Sale) -> Sequence[Action]:
-        # Outside an auction, `play` gives the refusal.
-        return auctions.spelt_out(state, state.auction, sale) if state.auction else [sale]
+    def resolve(self, state: Race, written: Action) -> Sequence[Action]:
+        if isinstance(written, Sale) and state.auction:  # outside an auction, `play` gives the refusal
+            return auctions.spelt_out(state, state.auction, written)
+        if isinstance(written, NameCard) and written.card not in self.cards:
+            return (NameCard(find_power(written.card, self.extra_cards) or written.card),)
+        return (written,)
+
+    def chips_returned(self, cards: Collection[str]) -> int:
+        """Rule 7, for a finished seat that holds these cards."""
+        return 1
 
     def modest_offers(self, state: Race) -> Sequence[Action]:
         if not state.auction:
@@ -148,7 +171,10 @@ class Urigel(RaceGame, Auctions[Race]):
         if finished := self._finished(state):
             if won := _won(state, finished):
                 return won
-            state = state.but(chips=tuple(count - (seat in finished) for seat, count in enumerate(state.chips)))
+            chips = list(state.chips)
+            for seat in finished:
+                chips[seat] = max(0, chips[seat] - self.chips_returned(state.powers[seat]))
+            state = state.but(chips=tuple(chips))
         return _won(state, finished) or self.next_turn(state)
 
     def first_phase(self, state: Race, mover: int) -> Phase:

@@ -1,0 +1,57 @@
+"""The options of the commands that play a run of games, and how such a run is shown."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+from kifu.cli.arena.games import Report
+from kifu.cli.arena.plan import Plan
+from kifu.cli.arena.players.specs import read_duration
+from kifu.cli.arena.runner import Listener, Runner, RunSettings
+from kifu.cli.arguments.flags import Handler, Parsed, at_most_one, jobs_option
+from kifu.cli.console import terminal
+from kifu.cli.console.progress import progress
+from kifu.core.wording import safe
+
+max_turns_option = click.option(
+    "--max-turns",
+    type=click.IntRange(1, 10_000),
+    default=2000,
+    metavar="N",
+    help="Then the result is *. Default: 2000.",
+)
+
+
+def takes_run_settings(handler: Handler) -> Handler:
+    @jobs_option
+    @click.option("--cluster", metavar="ADDRESS", help="Play on this Dask scheduler.")
+    @click.option("--out", type=click.Path(dir_okay=False, readable=False), help="Append the records to this file.")
+    @click.option("--resume", is_flag=True, help="Play only the games that --out lacks.")
+    @click.option("--grace", type=Parsed("time", read_duration), default="1s", help="A bot's leeway. Default: 1s.")
+    @wraps(handler)
+    def with_settings(jobs: int, cluster: str | None, out: str | None, resume: bool, grace: float, **rest: Any) -> None:
+        at_most_one(jobs=jobs > 1, cluster=cluster)
+        if resume and not out:
+            raise click.UsageError("--resume needs --out, the file to go on with")
+        handler(run_settings=RunSettings(jobs, cluster, out, resume, grace), **rest)
+
+    return with_settings
+
+
+def play_run(
+    plan: Plan,
+    settings: RunSettings,
+    take: Callable[[Report], None],
+    is_settled: Callable[[], bool] = lambda: False,
+    status: Callable[[], str] = lambda: "",
+) -> None:
+    with progress("games", len(plan.schedule)) as update:
+        listener = Listener(
+            take=take,
+            is_settled=is_settled,
+            advanced=lambda games: update(advance=games, description=status()),
+            note=lambda text: terminal.tell(safe(text) + "\n"),
+        )
+        Runner(plan, settings, listener).play()

@@ -1,0 +1,31 @@
+"""What a plug-in needs to add a game. These names are public; docs/plugins.md teaches them."""
+
+from kifu.core.abilities import Dice
+from kifu.core.actions import Action, Square, Word
+from kifu.core.board import Board, Cell, Panel, Piece
+from kifu.core.game import Game, Illegal, Outcome, Turn
+from kifu.core.games.chess_set.territorial.game import Territorial
+from kifu.core.games.plugins import PluginError, load
+from kifu.core.games.race.urigel.game import Urigel
+from kifu.core.options import choice, number
+
+__all__ = [
+    "Action",
+    "Board",
+    "Cell",
+    "Dice",
+    "Game",
+    "Illegal",
+    "Outcome",
+    "Panel",
+    "Piece",
+    "PluginError",
+    "Square",
+    "Territorial",
+    "Turn",
+    "Urigel",
+    "Word",
+    "choice",
+    "load",
+    "number",
+]
