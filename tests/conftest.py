@@ -8,8 +8,8 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from kifu.cli.main import kifu
-from tests.helpers import ROOT
-from tests.strays import no_strays
+from tests.support.helpers import ROOT
+from tests.support.strays import no_strays
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=25, suppress_health_check=list(HealthCheck)

@@ -1,0 +1,65 @@
+import re
+from pathlib import Path
+
+import pytest
+
+import kifu
+from tests.support.helpers import SAMPLES, process, random_text, rows, verdict
+
+RACE = """[Game "Urigel"] [Player1 "A}[Game"] a1 a2 a3 a4 a5 a1 a2 a3 {mine}
+2: a2-b2! (a5-a4 a2-b2 {other}) 6: auction=Urhedgehog sold=1:300 4: a4-b4 *"""
+
+
+def annotate(run, path, *options):
+    return run("annotate", "--nodes", 2000, *options, path)
+
+
+@pytest.mark.parametrize("name", ["territorial", "commented", "chego", "race"])
+def test_the_result_is_valid_and_a_second_run_changes_nothing(run, save, name):
+    path = save(RACE, "in.kifu") if name == "race" else SAMPLES / f"{name}.kifu"
+    once = run("annotate", "--nodes", 100, path).stdout
+    assert verdict(once).findings == []
+    assert run("annotate", "--nodes", 100, save(once)).stdout == once
+    assert all(comment in once for comment in re.findall(r"\{[^{}]*\}", Path(path).read_text()))
+
+
+def test_the_authors_glyph_outlasts_the_engines(run, save):
+    text = annotate(run, save(annotate(run, save(RACE)).stdout)).stdout
+    assert "a2-b2!" in text
+    assert "(a5-a4 a2-b2 {other})" in text.replace("\n", " ")
+    assert re.search(r"bid=300\?\?\s.*too dear", text)
+
+
+def test_the_end_is_exact_and_faults_have_better_lines(run, save):
+    result = annotate(run, save(random_text()), "--nodes", 100_000, "--json")
+    (row,), (white, black) = rows(result.stdout), verdict(random_text()).scores
+    assert len(row["decisions"]) == 32
+    assert all(decision["exact"] for decision in row["decisions"][-6:])
+    assert row["decisions"][-1]["margin"] == white - black
+    assert row["forced_from"] <= 32
+    for decision in row["decisions"]:
+        expected = [None, "?!", "?", "??"][sum(decision["drop"] >= least for least in (0.05, 0.1, 0.15))]
+        assert decision["glyph"] == expected
+        assert decision["best"] != decision["action"] or not decision["drop"]
+    assert any(decision["glyph"] for decision in row["decisions"])
+    assert "White: accuracy" in result.stderr
+
+
+def test_a_race_tells_luck(run, save):
+    (row,) = rows(annotate(run, save(random_text("Igel")), "--json").stdout)
+    assert row["players"][0]["luck"] == pytest.approx(sum(roll["luck"][0] for roll in row["rolls"]), abs=0.01)
+    assert row["players"][0]["luck"] == -row["players"][1]["luck"] != 0
+
+
+def test_an_invalid_record_passes_through(run, save):
+    result = run("annotate", "--nodes", 10, save("K@e4 *\n\nK@e1 *\n"), status=1)
+    assert [record.moves for record in kifu.parse(result.stdout)] == [["K@e4"], ["K@e1"]]
+
+
+def test_jobs_change_nothing(run, save):
+    path = save(random_text() + RACE)
+    assert process("annotate", "--nodes", 2000, "--jobs", 2, path).stdout == annotate(run, path).stdout
+
+
+def test_a_time_needs_its_unit(run):
+    assert "with its unit" in run("annotate", "--time", 50, "x", status=2).stderr

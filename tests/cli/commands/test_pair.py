@@ -1,0 +1,112 @@
+import random
+from collections import Counter
+from itertools import combinations
+
+import pytest
+
+import kifu
+from kifu.core.games.registry import Rules
+from kifu.core.league.round_robin import round_robin
+from kifu.core.league.swiss import Swiss
+from kifu.core.stats.results import Result
+from tests.support.helpers import random_text
+
+NINE = list("ABCDEFGHI")
+
+
+def meetings(plan):
+    return Counter(frozenset(pair) for tables in plan for table in tables for pair in combinations(table, 2))
+
+
+def tables(text):
+    sheets = [record.tags for record in kifu.parse(text) if kifu.check(record).findings == []]
+    return [[name for tag, name in tags.items() if tag.startswith(("Player", "White", "Black"))] for tags in sheets]
+
+
+@pytest.mark.parametrize("players", range(2, 13))
+def test_a_round_robin_has_even_colours(players):
+    plan = round_robin(players, 2, None, 0)
+    assert list(meetings(plan).values()) == [1] * (players * (players - 1) // 2)
+    whites = Counter(table[0] for tables in plan for table in tables)
+    assert all(abs(2 * whites[player] - (players - 1)) <= 1 for player in range(players))
+
+
+def test_nine_at_tables_of_three_all_meet_once(run):
+    result = run("pair", *NINE, "--game", "Urigel", "--set", "Seats=3", "--rounds", 4)
+    assert list(meetings([tables(result.stdout)]).values()) == [1] * 36
+    assert "meet 1 time" in result.stderr
+
+
+@pytest.mark.parametrize(("players", "seats", "rounds"), [(16, 4, 5), (12, 3, 4), (10, 3, 3), (20, 4, 4)])
+def test_larger_tables_have_no_needless_repeat(players, seats, rounds):
+    plan = round_robin(players, seats, rounds, 1)
+    assert all(sorted(player for table in tables for player in table) == list(range(players)) for tables in plan)
+    assert max(meetings(plan).values()) == 1
+
+
+@pytest.mark.parametrize(("players", "rounds", "seats"), [(9, 5, 2), (9, 7, 2), (100, 6, 2), (18, 3, 3)])
+def test_a_swiss_has_no_rematch_and_no_second_bye(players, rounds, seats):
+    names, results, plan, rng = [str(number) for number in range(players)], [], [], random.Random(1)
+    for _ in range(rounds):
+        plan.append(Swiss(names, results).next_round(seats, 1))
+        for table in plan[-1]:
+            winners, termination = ((0,), "bye") if len(table) == 1 else ((rng.randrange(seats),), None)
+            results.append(Result(Rules("Igel", (), seats), tuple(map(str, table)), winners, None, termination))
+    assert max(meetings(plan).values()) == 1
+    assert max(Counter(table[0] for tables in plan for table in tables if len(table) == 1).values(), default=1) == 1
+    colours = Counter(
+        (player, table.index(player)) for tables in plan for table in tables[: players // 2] for player in table
+    )
+    assert all(abs(colours[player, 0] - colours[player, 1]) <= 2 + (seats > 2) for player in range(players))
+
+
+def test_a_swiss_round_waits_for_every_result(run, save):
+    first = run("pair", *NINE, "--swiss", save("", "club/1.kifu"), "--game", "CheGo", "--event", "Cup").stdout
+    save(first, "club/1.kifu")
+    assert "club/1.kifu:1: A v E has no result yet" in run("pair", "--swiss", "club", status=1).stderr
+    save(first.replace('[Result "*"]', '[Result "1-0"]'), "club/1.kifu")
+    second = run("pair", "--swiss", "club", "--swiss", "club/1.kifu").stdout
+    assert '[Game "CheGo"]\n[Event "Cup"]\n[Round "2"]' in second
+    assert set(tables(second)[0]) <= {table[0] for table in tables(first)}
+    assert "did you mean" not in run("pair", "A", "B", "Zoe", "--swiss", "club").stderr
+
+
+def race(number, *names, **more):
+    tags = {"Game": "Igel", "Round": number} | {f"Player{seat}": name for seat, name in enumerate(names, 1)} | more
+    return "".join(f'[{tag} "{value}"]\n' for tag, value in tags.items()) + "\n1-0-0\n\n"
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ([], ["Igel", "4", None, "C"]),
+        (["--game", "Igel"], ["Igel", "4", None, "C"]),
+        (["--set", "Columns=7"], ["Igel", "4", "7", "C"]),
+        (["--game", "Igel", "--set", "Lanes=5"], ["Igel", "5", None, "C"]),
+        (["--game", "ChessNim"], ["ChessNim", None, None, None]),
+    ],
+)
+def test_a_swiss_keeps_the_rules_that_are_not_changed(run, save, options, expected):
+    path = save(race(2, "A", "B", "C", Lanes=4) + race(1, "C", "A", "B", Lanes=3))
+    tags = next(iter(kifu.parse(run("pair", "--swiss", path, *options).stdout))).tags
+    assert [tags.get("Game"), tags.get("Lanes"), tags.get("Columns"), "C" if "Player3" in tags else None] == expected
+
+
+def test_a_new_option_does_not_spoil_a_game_that_was_played_without_it(run, save):
+    path = save(random_text(tags={"White": "A", "Black": "B", "Round": "1"}))
+    assert '[Komi "30"]' in run("pair", "--swiss", path, "--set", "Komi=30").stdout
+
+
+def test_the_encoding_is_for_the_players_and_the_results(run, save):
+    players = save("Иван\nПётр\n".encode("cp1251"), "players.txt")
+    results = save('[White "Иван"] [Black "Пётр"] [Round "1"] 1-0'.encode("cp1251"))
+    done = run("pair", "--players", players, "--swiss", results, "--encoding", "cp1251")
+    assert (tables(done.stdout), done.stderr) == ([["Пётр", "Иван"]], "Round 2: 1 sheet\n")
+
+
+def test_names(run, save):
+    assert tables(run("pair", "--players", save("# club\r\n愛子\r\n\r\n表\r\n".encode("cp932"))).stdout) == [
+        ["愛子", "表"]
+    ]
+    assert "listed twice" in run("pair", "A", "A", status=2).stderr
+    assert "at least two" in run("pair", "A", status=2).stderr

@@ -1,0 +1,99 @@
+import csv
+import io
+import math
+import re
+
+import pytest
+
+from benchmarks.simulations import coverage, sprt_errors
+from kifu.cli.console.csv_rows import csv_row
+from tests.support.helpers import rows
+
+
+def games(*results):
+    """Each is "white black result", with a count in front if it is not 1."""
+    text = ""
+    for *count, white, black, result in map(str.split, results):
+        text += f'[White "{white}"] [Black "{black}"] [Result "{result}"] *\n' * int(count[0] if count else 1)
+    return text
+
+
+@pytest.fixture
+def ranked(run, save):
+    return lambda text: {row["player"]: row for row in rows(run("standings", "--json", save(text)).stdout)}
+
+
+def test_points_and_tie_breaks(ranked):
+    table = ranked(games("A B 1-0", "C D 1-0", "A C 1/2-1/2", "B D 1-0") + '[White "D"] [Termination "bye"] 1-0')
+    assert [(name, row["points"], row["buchholz"]) for name, row in table.items()] == [
+        ("A", 1.5, 2.5),
+        ("C", 1.5, 2.5),
+        ("B", 1, 2.5),
+        ("D", 1, 2.5),
+    ]
+    assert [table["D"][key] for key in ("games", "wins", "losses", "byes")] == [2, 0, 2, 1]
+
+
+def test_three_wins_in_four_are_191_elo(ranked):
+    table = ranked(games("300 A B 1-0", "100 A B 0-1", "300 B A 0-1", "100 B A 1-0"))
+    assert table["A"]["rating"] - table["B"]["rating"] == pytest.approx(400 * math.log10(3), abs=1)
+    assert table["A"]["high"] - table["A"]["rating"] == pytest.approx(
+        1.96 * 173.7 / math.sqrt(800 * 3 / 16) / 2, abs=0.5
+    )
+
+
+def test_a_perfect_score_is_finite(ranked):
+    row = ranked(games("20 A B 1-0", "20 B A 0-1"))["A"]
+    assert 0 < row["low"] < row["rating"] < row["high"] < 1500
+
+
+def test_the_seat_is_not_mistaken_for_strength(ranked):
+    row = ranked(games("40 A B 0-1", "10 B A 0-1"))["A"]
+    assert row["low"] < 0 < row["high"]
+
+
+def test_a_gauntlet_is_ranked_by_rating(run, save):
+    text = games(
+        "7 hero ace 0-1", "3 hero ace 1-0", "7 ace hero 1-0", "3 ace hero 0-1", "10 hero dud 1-0", "10 dud hero 0-1"
+    )
+    shown = run("standings", "--crosstable", save(text)).stdout
+    assert [line.split()[1] for line in shown.splitlines()[1:4]] == ["ace", "hero", "dud"]
+    assert "never met" in shown
+    assert "14/20" in shown
+
+
+def test_groups_that_never_met_are_marked(ranked):
+    assert [row["group"] for row in ranked(games("A B 1-0", "C D 1-0")).values()] == [1, 2, 1, 2]
+
+
+def test_a_table_of_three(ranked):
+    table = ranked('[Game "Igel"] [Player1 "A"] [Player2 "B"] [Player3 "C"] 1/2-0-1/2')
+    assert [(row["points"], row["draws"], row["rating"] > 0) for row in table.values()] == [(0.5, 1, True)] * 2 + [
+        (0, 0, False)
+    ]
+
+
+def test_csv_and_what_is_left_out(run, save):
+    result = run("standings", "--csv", "--crosstable", save(games("=A B 1-0", "C D *", "? B 1-0")))
+    assert [(row["player"], row["B"]) for row in csv.DictReader(result.stdout.splitlines())] == [
+        ("'=A", "1.0"),
+        ("B", ""),
+    ]
+    assert "no result yet" in result.stderr
+    assert "has no name" in result.stderr
+
+
+@pytest.mark.parametrize("name", ["a;=1+1;", "a\t@b", "a\n-1", "a\r+1", 'a;"=1"', "a; ＝1", "a;\t=1", "=1;=2"])
+def test_text_stays_text_wherever_a_spreadsheet_splits_it(name):
+    line = csv_row([name, -1])
+    assert not [part for part in re.split("[;\t\r\n]", line) if part.lstrip(' "').startswith(tuple("=+-@＝"))]
+    ((cell, number),) = csv.reader(io.StringIO(line, newline=None))
+    assert (cell.replace("'", ""), number) == (name.replace("\r", "\n"), "-1")
+
+
+def test_intervals_cover_the_truth_with_paired_games():
+    assert 0.9 <= coverage(players=3, seats=2, rotations=40, luck=1.5, trials=100) <= 0.99
+
+
+def test_sprt_errs_rarely():
+    assert max(sprt_errors(0, 100, trials=100)) <= 0.1

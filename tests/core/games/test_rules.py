@@ -1,0 +1,148 @@
+"""Each rule, as a record that breaks it and the words that a player gets."""
+
+import random
+
+import pytest
+
+import kifu
+from tests.support.helpers import SAMPLES, verdict
+
+KINGS = "K@e1 K@d8 "
+START = "a1 a2 a3 a4 a5 a6 a2 a1 "  # seat 1 is on top in lanes 2, 3 and 5
+URIGEL = "a1 a2 a3 a4 a5 a1 a2 a3 "
+SHORT = {"Lanes": 3, "Columns": 5, "Pits": "none"}
+SHORT_START = "a1 a2 a3 a1 a2 a3 a1 a2 "
+LATE = '[FEN "kpppp3/pppprr2/bbn5/8/8/BBNN4/PPPPRR2/KPPPP3 b"]'
+
+
+def record(game, moves, **tags):
+    return "".join(f'[{name} "{value}"]\n' for name, value in {"Game": game, **tags}.items()) + moves + " *"
+
+
+REFUSALS = [
+    ("Territorial", {}, "Q@e4", "king-first", "White must place the king first"),
+    ("Territorial", {}, "K@e4", "king-edge", "e4 is not"),
+    ("Territorial", {}, "K@i9", "off-board", "no square i9"),
+    ("Territorial", {}, "K@e1 K@e1", "occupied", "taken by the white king (it was placed on line 2)"),
+    ("Territorial", {}, KINGS + "K@a1", "not-in-hand", "no king left"),
+    ("Territorial", {}, KINGS + "R@b5", "no-anchor", "a white rook on b5 would reach no white piece"),
+    ("Territorial", {}, KINGS + "P@e4", "no-anchor", "none reaches e4"),
+    ("Territorial", {}, KINGS + "pass", "cannot-pass", "White can still place"),
+    ("Territorial", {}, KINGS + "bid=3", "unexpected-action", "waiting for White"),
+    ("Territorial", {}, LATE + " N@c8", "occupied", "c8 is taken"),
+    ("Territorial", {}, LATE + " N@d5", "queen-last", "Black may not keep the queen"),
+    ("ChessNim", {}, "R@a1 P@b1", "no-progress", "fewer than 49"),
+    ("ChessNim", {}, "pass", "cannot-pass", "nobody passes"),
+    ("ChessNim", {"Pieces": "Q"}, "K@a1", "not-in-hand", "without a king"),
+    ("ChessNim", {"Pieces": "Q"}, "Q@a1 Q@b3 Q@c5", "game-over", "no piece left"),
+    ("CheGo", {}, "Q@e4 N@e5", "not-neutral", "belongs to White, through the white queen on e4"),
+    ("CheGo", {}, "Q@e4 N@f6", "attacks-piece", "would reach the white queen on e4"),
+    ("CheGo", {}, "P@e8", "no-reach", "no empty square"),
+    ("CheGo", {}, "pass pass Q@a1", "game-over", "both sides passed"),
+    ("Igel", {}, "a1 a1", "not-lowest", "a1 already has 1 hedgehog"),
+    ("Igel", {}, "b1", "not-lowest", "not in the start column"),
+    ("Igel", {}, START + "7:", "bad-roll", "not 7"),
+    ("Igel", {}, START + "35:", "no-power", "Turbo"),
+    ("Igel", {}, START + "keep=3", "no-power", "Memory"),
+    ("Igel", {}, START + "3: use=3", "no-power", "Turbo or Memory"),
+    ("Igel", {}, START + "3: a4-b4", "wrong-lane", "the die shows 3"),
+    ("Igel", {}, START + "3: a4-a3", "not-yours", "belongs to seat 2"),
+    ("Igel", {}, START + "3: a3-a5", "not-adjacent", "not neighbours"),
+    ("Igel", {}, START + "3: a3-c3", "not-adjacent", "neither"),
+    ("Igel", {}, START + "3: c3-d3", "empty-square", "no hedgehog on c3"),
+    ("Igel", {}, START + "3: a3-a7", "off-board", "no square a7"),
+    ("Igel", {}, START + "3: 4:", "must-advance", "from a3"),
+    ("Igel", {}, START + "3: a2-a3 a3-a4", "must-advance", "only one lane change"),
+    ("Igel", {}, START + "pass", "cannot-pass", "has to roll"),
+    ("Igel", {}, START + "3: ^a1", "no-power", "Fizzy"),
+    ("Igel", {}, START + "3: a2-a3x2", "no-power", "Sandwich"),
+    ("Igel", {}, START + "3: a3-b3 3: b3-a3", "no-power", "Backwards"),
+    ("Igel", {}, START + "3: a3-b3 3: a1-a6", "not-adjacent", "only with Tube"),
+    ("Igel", {}, START + "5: a5-b5 5: b5-c5 5: c5-d5", "in-pit", "the pit on c5"),
+    ("Igel", SHORT, SHORT_START + "1: a1-b1 1: b1-c1 1: c1-d1 1: d1-e1 1: e1-e2", "at-goal", "moves no more"),
+    ("Igel", {"Rules": "Fizzy"}, START + "3: ^a1", "cannot-lift", "the one on a2 is free"),
+    ("Igel", {"Rules": "Sandwich"}, START + "3: a2-a3x2", "bad-sandwich", "bottom one belongs to seat 2"),
+    ("Igel", {"Rules": "Sandwich"}, START + "3: a2-a3x3", "bad-sandwich", "2 hedgehogs, not 3"),
+    ("Igel", {"Rules": "Sandwich"}, START + "3: a2-a3x1", "bad-sandwich", "at least two"),
+    ("Igel", {"Rules": "Turbo"}, START + "3:", "bad-roll", "rolls two dice"),
+    ("Igel", {"Rules": "Turbo"}, START + "35: use=4", "no-such-die", "only 3 or 5"),
+    ("Igel", {"Rules": "Memory"}, START + "3:", "unexpected-action", "spare die"),
+    ("Igel", {"Rules": "Memory"}, START + "keep=7", "bad-roll", "rolled again"),
+    ("Igel", {"Rules": "ForwardFirst"}, START + "3: a2-a3", "must-advance", "comes afterwards"),
+    ("Urigel", {}, URIGEL + "6: auction=Trubo", "no-such-card", "did you mean Turbo?"),
+    ("Urigel", {"Cards": "Tube"}, URIGEL + "6: auction=5", "no-such-card", "Turbo is not in play"),
+    ("Urigel", {}, URIGEL + "6: auction=9 bid=3 bid=3", "bid-too-low", "seat 2 bid 3 on line 2"),
+    ("Urigel", {}, URIGEL + "6: auction=9 bid=0", "bid-too-low", "at least 1"),
+    ("Urigel", {}, URIGEL + "6: auction=9 bid=1000", "bid-too-high", "999"),
+    ("Urigel", {}, URIGEL + "6: auction=9 pass 3:", "unexpected-action", "waiting for seat 1 to bid or pass for Tube"),
+    ("Urigel", {}, URIGEL + "6: auction=9 sold=3:4", "unexpected-action", "there are 2 seats"),
+    ("Urigel", {}, URIGEL + "6: auction=9 pass unsold", "unexpected-action", "has begun"),
+    ("Urigel", {"Deal": "2:Tube"}, URIGEL + "6: auction=9 reserve=0", "bid-too-low", "a reserve is at least 1"),
+    ("Urigel", {"Deal": "2:Tube"}, URIGEL + "6: auction=9 reserve=4 bid=3", "bid-too-low", "reserve for Tube is 4"),
+    ("Urigel", {"Deal": "2:Tube"}, URIGEL + "6: auction=9 pass", "unexpected-action", "name a reserve"),
+    ("Urigel", {"Player2": "Ben"}, URIGEL + "6: auction=5 sold=2:4\n3:", "bad-roll", "Ben bought Turbo on line 3"),
+]
+
+
+@pytest.mark.parametrize(("game", "tags", "moves", "code", "words"), REFUSALS)
+def test_a_broken_rule_is_named_at_its_action(game, tags, moves, code, words):
+    text = record(game, moves, **tags)
+    (finding,) = verdict(text).findings
+    assert finding.code == code
+    assert words in finding.message
+    assert text.splitlines()[finding.line - 1][finding.column - 1 :] == moves.split()[-1] + " *"
+
+
+def played(name, moves, **options):
+    game = kifu.Game(name, options)
+    for action in moves.split():
+        game.play(action)
+    return game
+
+
+@pytest.mark.parametrize(("depth", "count"), [(1, 28), (2, 756), (3, 36_332), (4, 1_687_964)])
+def test_territorial_perft(run, depth, count):
+    assert run("moves", "--game", "Territorial", "--perft", depth).stdout == f"{count}\n"
+
+
+@pytest.mark.parametrize(
+    ("options", "scores"),
+    [
+        # The king on dark e1 has light d1, f1 and e2; the rook on e3 has light d3, f3 and e4, joined through e2.
+        ({}, [16, 2]),
+        ({"Link": "pieces"}, [12, 2]),
+        ({"Adjacency": "all", "Komi": "0.5"}, [16, 3.5]),
+    ],
+)
+def test_territory_under_each_reading(options, scores):
+    assert played("Territorial", "K@e1 K@h8 R@e3", **options).state["scores"] == scores
+
+
+def test_the_inventors_chego_game_has_his_score():
+    (game,) = kifu.read(SAMPLES / "chego.kifu")
+    assert kifu.check(game).scores == [19, 17]
+
+
+def test_jostle_pushes_a_whole_stack_forward():
+    stacks = played("Igel", START + "4: a3-a2", Rules="Jostle").state["stacks"]
+    assert (stacks["a2"], stacks["b2"]) == ([1], [2, 1])
+
+
+def test_a_sale_moves_chips_from_the_owner_and_takes_the_spare():
+    state = played("Urigel", URIGEL + "keep=2 6: auction=6 reserve=2 bid=5", Deal="1:Memory+3").state
+    assert (state["chips"], state["powers"], state["spares"]) == ([0, 5], [[], ["Memory"]], [None, None])
+
+
+def test_a_finished_seat_passes_and_pays_until_it_wins():
+    game, rng = played("Urigel", SHORT_START, Deal="1:Tube+3 2:Fizzy+999", **SHORT), random.Random(0)
+    while game.state["scores"][0] < 3 or game.state["awaits"] not in ("roll", "pass"):
+        game.play(rng.choice([action for action in game.legal() if action != "6:"]))
+    assert game.state["chips"][0] == 2
+    while game.state["seat"] != 1:
+        game.play(game.legal()[0])
+    with pytest.raises(kifu.IllegalAction) as refusal:
+        game.play("1:")
+    assert refusal.value.code == "must-pass"
+    while legal := game.legal():
+        game.play(legal[0])
+    assert game.result == "1-0"

@@ -1,0 +1,220 @@
+"""The compiled searches, held to the plain rules."""
+
+import os
+import random
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from kifu.core.actions import PASS, Keep
+from kifu.core.games.race.state import Phase
+from kifu.core.search.budget import Budget, Limits
+from kifu.core.search.kernels.race import expectimax, layout
+from kifu.core.search.kernels.race.encoding import decode, encode
+from kifu.core.search.kernels.territorial.alphabeta import search
+from kifu.core.search.kernels.territorial.board import INPUTS, KINDS, NO_MOVE
+from kifu.core.search.kernels.territorial.searcher import sides_of
+from kifu.core.search.kernels.territorial.shortlist import shortlist
+from kifu.core.search.registry import new_searcher, searcher_for
+from kifu.notation.syntax.spelling import read_action
+from tests.support.helpers import rules, walk
+
+# As plain Python, which is how their coverage is measured, the kernels are hundreds of times slower.
+PLAIN = os.environ.get("NUMBA_DISABLE_JIT") == "1"
+many, some = settings(max_examples=5 if PLAIN else 25), settings(max_examples=2 if PLAIN else 8)
+seeds = st.integers(0, 2**32)
+territorial_options = st.fixed_dictionaries(
+    {
+        "Adjacency": st.sampled_from(["orthogonal", "all"]),
+        "Link": st.sampled_from(["territory", "pieces"]),
+        "KingRule": st.sampled_from(["edge", "free"]),
+        "QueenRule": st.sampled_from(["black", "none", "both"]),
+        "Komi": st.sampled_from([0, 2.5, -3]),
+    }
+)
+race_rules = st.one_of(
+    st.tuples(
+        st.just("Igel"),
+        st.fixed_dictionaries(
+            {
+                "Seats": st.integers(2, 6),
+                "Lanes": st.integers(3, 6),
+                "Columns": st.integers(5, 6),
+                "Rules": st.sets(st.sampled_from(list(layout.BITS)), min_size=1).map(sorted).map(" ".join),
+            }
+        ),
+    ),
+    st.tuples(
+        st.just("Urigel"),
+        st.fixed_dictionaries(
+            {"Seats": st.integers(2, 4), "Lanes": st.integers(3, 5), "Columns": st.just(6), "MaxBid": st.just(5)}
+        ),
+    ),
+)
+
+
+def think(game, state, only=None, **budget):
+    return list(searcher_for(game).deepen(state, Limits(Budget(**budget)), 1, only))[-1]
+
+
+def brute_force(game, state):
+    if not (legal := game.legal(state)):
+        return game.scores(state)[0] - game.scores(state)[1]
+    return (min if state.side else max)(brute_force(game, game.play(state, action)) for action in legal)
+
+
+def placements_left(game, seed, count):
+    return next(state for state, legal, _ in walk(game, seed) if len("".join(state.hands)) <= count or not legal)
+
+
+@many
+@given(territorial_options, seeds)
+def test_territorial_moves_and_scores(options, seed):
+    game = rules("Territorial", options)
+    work, table = new_searcher(game).work, np.zeros((256, 2), np.int64)
+    work.weights, work.noise = 0, 0
+    for state, legal, _ in list(walk(game, seed))[seed % 3 : -1 : 3]:
+        work.moves[0], work.stop, work.only = NO_MOVE, 0, NO_MOVE
+        value = search(work, table, *sides_of(state), 1, -(10**5), 10**5, 0)
+        listed = [
+            f"{KINDS[move >> 6]}@{'abcdefgh'[move & 7]}{(move >> 3 & 7) + 1}" for move in work.moves[0] if move < 384
+        ]
+        assert sorted(listed) == sorted(str(action) for action in legal if action != PASS)
+        if legal != [PASS]:
+            leads = [(after := game.scores(game.play(state, action)))[0] - after[1] + game.komi for action in legal]
+            assert value == 100 * (-min(leads) if state.side else max(leads))
+
+
+@many
+@given(territorial_options, seeds)
+def test_the_solver_agrees_with_brute_force(options, seed):
+    game = rules("Territorial", options)
+    state = placements_left(game, seed, 2 + (seed % 8 == 1))
+    found = think(game, state)
+    assert (found.exact, found.margin) == (True, brute_force(game, state))
+    action = random.Random(seed).choice(game.legal(state))
+    assert think(game, state, action).margin == brute_force(game, game.play(state, action))
+
+
+@some
+@given(territorial_options, seeds)
+def test_a_deeper_solution_is_the_best_of_its_successors_and_its_line_reaches_it(options, seed):
+    game = rules("Territorial", options)
+    state = placements_left(game, seed, 4 if PLAIN else 5)
+    found = think(game, state)
+    margins = [think(game, game.play(state, action)).margin for action in game.legal(state)]
+    assert found.margin == (min if state.side else max)(margins)
+    for action in found.line:
+        state = game.play(state, action)
+    assert brute_force(game, state) == found.margin
+    assert game.outcome(state)
+
+
+@pytest.mark.skipif(PLAIN, reason="too slow as plain Python")
+@settings(max_examples=5)
+@given(territorial_options, seeds)
+def test_a_solution_that_tries_wild_hands_is_the_best_of_its_successors(options, seed):
+    game = rules("Territorial", options)
+    state = placements_left(game, seed, 6)
+    margins = [think(game, game.play(state, action)).margin for action in game.legal(state)]
+    assert think(game, state).margin == (min if state.side else max)(margins)
+
+
+def test_the_shortlist_keeps_the_squares_with_the_highest_sums():
+    game = rules("Territorial", {})
+    searcher, state = new_searcher(game), placements_left(game, 1, 20)
+    work, sides = searcher.work, sides_of(state)
+    work.moves[1, :64] = range(64)
+    assert shortlist(work, *sides, 1, 0, 64, 5) == 5
+    sums = [work.trait_weights[2] @ (work.traits >> square & 1) for square in range(64)]
+    assert [sums[entry & 63] for entry in work.moves[1, :5]] == sorted(sums, reverse=True)[:5]
+    assert len(set(sums)) > 10
+
+
+def test_the_solver_knows_a_forced_pass():
+    game = rules("Territorial", {})
+    text = """Kc1 Ke1 Qb2 Rf1 Rc4 Nd3 f2 Qb1 Ne5 Rd2 Rc5 b4 Na3 Na2 Bh2 Be3 d1 g1 Bc3 Bd4 a5 f4 b5 e2 d5 c2 f7 a1 f3"""
+    state, states = game.start(), []
+    for word in text.split():
+        states.append(state := game.play(state, read_action(word, game.family)))
+    assert think(game, state).line[0] == PASS
+    assert [think(game, each).margin for each in states[-3:]] == [brute_force(game, each) for each in states[-3:]]
+
+
+@pytest.mark.parametrize("left", [20, 7])
+def test_a_selective_search_gives_a_legal_line_within_its_budget(left):
+    game = rules("Territorial", {})
+    state = placements_left(game, 1, left)
+    found = think(game, state, nodes=2500)
+    assert (found.depth >= 2, found.exact, found.nodes < 3000) == (True, False, True)
+    for action in found.line:
+        state = game.play(state, action)
+
+
+def test_the_network_computes_what_numpy_does():
+    game = rules("Territorial", {})
+    searcher, state = new_searcher(game), placements_left(game, 1, 20)
+    work, lead = searcher.work, game.scores(state)[0] - game.scores(state)[1]
+    value = search(work, np.zeros((256, 2), np.int64), *sides_of(state), 0, 0, 0, 0)
+    hidden = np.maximum(work.features @ work.weights[:INPUTS] + work.weights[INPUTS + 40], 0)
+    assert value / 100 == pytest.approx(lead + hidden @ work.weights[INPUTS + 41], abs=0.02)
+
+
+def meaning(state):
+    """A kernel state without the hedgehogs' numbers, which mean nothing."""
+    stacks = {}
+    for square, hedgehog in enumerate(state.top.tolist()):
+        while hedgehog != layout.NOBODY:
+            assert state.square[hedgehog] == square
+            stacks.setdefault(square, []).append(hedgehog >> 2)
+            hedgehog = state.below[hedgehog]
+    turn = state.mover, state.legs, state.dice[: state.unused].tolist(), state.spares.tolist()
+    return stacks, state.chips.tolist(), state.home.tolist(), state.phase, state.winners or turn
+
+
+def past_passes(game, state):
+    while state.phase is Phase.PASS:
+        state = game.play(state, PASS)
+    return state
+
+
+@many
+@given(race_rules, seeds)
+def test_race_moves(named, seed):
+    game = rules(*named)
+    searcher = new_searcher(game)
+    work, states = searcher.work, searcher.states
+    moving = [stage for stage in walk(game, seed) if stage[0].phase in ("placement", "die", "lane-change", "advance")]
+    for state, legal, _ in [*random.Random(seed).sample(moving, min(25, len(moving))), *moving[-4:]]:
+        searcher.load(state)
+        moves = work.moves[0, : expectimax.list_moves(work, states, 0)].tolist()
+        assert sorted(map(str, map(decode, moves))) == sorted(map(str, legal))
+        for move in moves:
+            expectimax.descend(work, states, 0, move)
+            fields = np.array(encode(game, past_passes(game, game.play(state, decode(move)))), np.int32)
+            assert meaning(states[1]) == meaning(fields.view(layout.STATE_LAYOUT).view(np.recarray)[0])
+
+
+@some
+@given(race_rules, seeds)
+def test_the_race_kernel_weighs_rolls_as_the_rules_do(named, seed):
+    game = rules(*named)
+    searcher = new_searcher(game)
+
+    def average(state):
+        total = np.zeros(game.seats)
+        for roll, odds in game.odds(state):
+            after = game.play(state, roll)
+            total += odds * (average(after) if isinstance(roll, Keep) else np.array(searcher.assess(after)))
+        return total
+
+    rolling = [state for state, _, _ in walk(game, seed) if game.turn(state).dice]
+    for state in random.Random(seed).sample(rolling, 2):
+        expected = average(state)
+        searcher.load(state)
+        searcher.work.node_limit = 1 << 60
+        expectimax.expect(searcher.work, searcher.states, 0, 1)
+        # Equal-looking legs may be tried in another order, and then a second leg can differ.
+        assert searcher.work.shares[0, : game.seats] == pytest.approx(expected, abs=0.01)

@@ -1,0 +1,105 @@
+import threading
+
+import pytest
+
+from kifu.core.actions import PASS, Bid
+from kifu.core.league.match import play_match
+from kifu.core.league.players import RandomPlayer, SearchPlayer
+from kifu.core.search.budget import Budget, Limits
+from kifu.core.search.generic import GenericSearch
+from kifu.core.search.registry import searcher_for
+from kifu.core.search.review import review
+from kifu.core.search.thinking import conclude
+from kifu.core.seeds import seeded_roll
+from kifu.notation.referee.history import play_words
+from tests.support.helpers import RULE_SETS, rules, walk
+
+URIGEL = ["a1", "a2", "a3", "a4", "a5", "a1", "a2", "a3", "6:"]
+
+
+def searching(game, seed, nodes=200, **options):
+    return SearchPlayer(game, searcher_for(game), Budget(nodes=nodes), seed, **options)
+
+
+def match(game, players, seed=0):
+    return play_match(game, game.start(), [], players, seed, 2000)
+
+
+@pytest.mark.parametrize(("name", "options"), RULE_SETS, ids=[name for name, _ in RULE_SETS])
+def test_search_plays_every_game_to_its_end(name, options):
+    game = rules(name, options)
+    played = match(game, [searching(game, 1), *[RandomPlayer(game, 2)] * (game.seats - 1)])
+    assert (played.termination, bool(played.winners)) == (None, True)
+
+
+@pytest.mark.parametrize("name", ["Territorial", "CheGo", "Igel", "Urigel"])
+def test_search_beats_random(name):
+    game = rules(name)
+    assert {match(game, [RandomPlayer(game, seed), searching(game, seed)], seed).winners for seed in range(3)} == {(1,)}
+
+
+@pytest.mark.parametrize("name", ["Territorial", "Urigel"])
+def test_the_seed_decides_the_game(name):
+    game = rules(name)
+    games = [match(game, [searching(game, seed)] * 2).actions for seed in (1, 2, 1)]
+    assert games[0] == games[2] != games[1]
+
+
+def test_the_generic_search_solves_a_small_chessnim():
+    game = rules("ChessNim", {"Pieces": "QQQ"})
+
+    def mover_wins(state):
+        return any(not mover_wins(game.play(state, action)) for action in game.legal(state))
+
+    for seed in range(3):
+        state = [state for state, _, _ in walk(game, seed)][4]
+        found = list(GenericSearch(game).deepen(state, Limits(Budget()), 0))[-1]
+        assert (found.exact, found.shares[state.side]) == (True, mover_wins(state))
+
+
+def test_the_generic_search_also_plays_with_dice():
+    game = rules("Igel", {"Seats": 3, "Lanes": 3, "Columns": 5})
+    player = SearchPlayer(game, GenericSearch(game), Budget(depth=3), 1)
+    assert match(game, [player] * 3).winners
+
+
+@pytest.mark.parametrize("name", ["Territorial", "CheGo", "Igel"])
+def test_an_endless_search_can_be_stopped(name):
+    game, limits = rules(name), Limits(Budget())
+    searcher = searcher_for(game)
+    threading.Timer(0.05, limits.stop).start()
+    assert conclude(searcher.deepen(game.start(), limits, 0), limits).line[0] in game.legal(game.start())
+
+
+def test_a_good_card_is_bid_for_up_to_a_point():
+    game = rules("Urigel")
+
+    def choice(*words, **options):
+        position = play_words(game, [*URIGEL, "auction=Urhedgehog", *words])
+        return searching(game, 1, **options).choose(position.state, position.actions)
+
+    assert (choice("pass"), choice("bid=2"), choice("bid=200")) == (Bid(1), Bid(3), PASS)
+    assert choice("pass", bids=False) == PASS
+
+
+def test_a_race_with_backwards_does_not_stall():
+    game = rules("Urigel", {"Deal": "2:Backwards 2:Turbo"})
+    for seed in range(4):
+        assert game.turn(match(game, [searching(game, seed, nodes=1)] * 2, seed).state).round < 200
+
+
+def test_luck_averages_to_nothing():
+    game = rules("Urigel", {"Deal": "1:Turbo 2:Memory", "MaxBid": 5})
+    for state in [state for state, _, _ in walk(game, 1) if game.turn(state).dice][:40:3]:
+        gains = [(odds, review(game, state, roll, Budget(), 0).gains[0]) for roll, odds in game.odds(state)]
+        assert sum(odds for odds, _ in gains) == pytest.approx(1)
+        assert sum(odds * gain for odds, gain in gains) == pytest.approx(0, abs=1e-9)
+        assert any(gain for _, gain in gains)
+
+
+def test_seeded_rolls_have_the_odds_of_real_dice():
+    game = rules("Urigel", {"Lanes": 3, "Deal": "1:Turbo"})
+    state = next(state for state, _, _ in walk(game, 1) if game.turn(state).dice)
+    rolls = [seeded_roll(game, state, seed) for seed in range(4000)]
+    for roll, odds in game.odds(state):
+        assert rolls.count(roll) / 4000 == pytest.approx(odds, abs=0.02)

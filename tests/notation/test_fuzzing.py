@@ -1,0 +1,29 @@
+"""The fuzzer's checks, on what it has found and on seeded mutations."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.support.fuzzing import TARGETS, seeds
+
+SIGNS = [sign.encode() for sign in ("", *'{}[]()";\n\r\\|*-/ 0', "｛", "｝", "“", "\ufeff", "skip ", '[Game "')] + [
+    b"\xff"
+]
+FOUND = [("records", b"*2:4 {;}y  z\n*"), ("records", b"K@e1 (K@a1) *\n; }\n{more}")]
+
+
+@pytest.mark.parametrize("target", TARGETS)
+@settings(max_examples=150)
+@given(st.data())
+def test_mutations(target, data):
+    text = data.draw(st.sampled_from(seeds(target)))
+    for at, cut, sign in data.draw(
+        st.lists(st.tuples(st.integers(0, len(text)), st.integers(0, 3), st.sampled_from(SIGNS)), max_size=3)
+    ):
+        text = text[:at] + sign + text[at + cut :]
+    TARGETS[target](text)
+
+
+@pytest.mark.parametrize(("target", "data"), FOUND)
+def test_what_the_fuzzer_found(target, data):
+    TARGETS[target](data)

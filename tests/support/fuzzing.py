@@ -1,0 +1,138 @@
+"""What must hold for any bytes at all. With atheris: python -m tests.support.fuzzing TARGET CORPUS -max_total_time=300"""
+
+import contextlib
+import io
+import sys
+from pathlib import Path
+
+if __name__ == "__main__":
+    import atheris
+
+    instrumenting = atheris.instrument_imports(include=["kifu"])
+else:
+    instrumenting = contextlib.nullcontext()
+
+with instrumenting:
+    import kifu
+    from kifu.cli.arena.players.specs import read_spec
+    from kifu.cli.arena.serve.json_protocol import JsonEngine
+    from kifu.cli.arena.serve.ugi import UgiEngine
+    from kifu.cli.console.terminal import Paint
+    from kifu.cli.views.text.findings import describe
+    from kifu.cli.views.text.frames import Frames
+    from kifu.core.game import Illegal
+    from kifu.core.games.registry import DEFAULT_GAME, make_game
+    from kifu.notation.read import (
+        json_parsing,  # noqa: F401  # loaded late otherwise, and so not instrumented
+        json_splitting,  # noqa: F401  # loaded late otherwise, and so not instrumented
+    )
+    from kifu.notation.read.position_splitting import read_positions
+    from kifu.notation.read.reading import Reading, parse
+    from kifu.notation.referee.checked import Checked
+    from kifu.notation.referee.header import Defaults
+    from kifu.notation.syntax.positions import read_fen, write_fen
+    from kifu.notation.write.canonical import canonical
+    from kifu.notation.write.draft import Draft
+    from kifu.notation.write.forms import written
+
+PLAIN, GAME, RANDOM = Paint(io.StringIO()), make_game(DEFAULT_GAME, {}), read_spec("random")
+SAMPLES = Path(__file__).parents[2] / "samples"
+
+
+def notes_of(line):
+    own = [*line.comments, *(note for move in line.moves for note in (*move.comments, *map(str, move.glyphs)))]
+    return own + [note for move in line.moves for other in move.variations for note in ["(", *notes_of(other)]]
+
+
+def texts_of(data):
+    with contextlib.suppress(OSError):  # a foreign or damaged file
+        yield from Reading([data]).record_texts()
+
+
+def records(data):
+    for record_text in texts_of(data):
+        record = parse(record_text)
+        checked = Checked(record)
+        for finding in checked.findings:
+            assert "\x1b" not in describe("file", record.source, finding, checked.header.players, PLAIN)
+        if checked.game:
+            frames = Frames("file", checked, checked.game, PLAIN)
+            assert "\x1b" not in frames.at(frames.last)
+        if checked.valid and record.is_game:
+            text = written(canonical(checked), "kifu")
+            for form in ("kifu", "jsonl"):
+                (record_text,) = texts_of(written(canonical(checked), form).encode())
+                again = Checked(parse(record_text))
+                assert (again.valid, again.result, again.played.actions) == (
+                    True,
+                    checked.result,
+                    checked.played.actions,
+                )
+                kept, had = (sorted(notes_of(each.main) + each.closing_comments) for each in (again.record, record))
+                assert (kept, len(again.header.tags) >= len(checked.header.tags)) == (had, True)
+                assert written(canonical(again), "kifu") == text
+            assert Checked(Draft(checked).finished()).valid
+
+
+def jsonl(data):
+    records(b'{"moves": []}\n' + data)
+
+
+def positions(data):
+    for record_text in read_positions([data.decode(errors="surrogateescape")]):
+        layout = record_text.layout
+        assert len(record_text.findings) == (layout is None)
+        if not layout:
+            describe("file", record_text.source, record_text.findings[0], [], PLAIN)
+            continue
+        assert read_fen(write_fen(layout)) == layout
+        for to_play in (False, True):
+            with contextlib.suppress(Illegal):
+                state = GAME.set_up(layout, to_play=to_play)
+                GAME.outcome(state), GAME.itemise(state), to_play and GAME.legal(state)
+
+
+def engine(data):
+    said, lines = [], [line for line in data.decode(errors="replace").split("\n") if line.strip()]
+    ugi, asked = UgiEngine(RANDOM, GAME, None, 1, said.append), JsonEngine(RANDOM, Defaults(), None, 1)
+    for line in lines:
+        said.append(asked.answer(line)) if line.startswith("{") else ugi.obey(line)
+    ugi.close(at_once=True)
+    assert not any(set(line) & set("\n\r\x1b") for line in said)
+    "".join(said).encode(errors="replace")
+
+
+TARGETS = {target.__name__: target for target in (records, jsonl, positions, engine)}
+
+
+def seeds(target):
+    short = [
+        '[Game "Urigel"] [Deal "1:Memory+2 2:Turbo"] a1 a2 a3 a4 a5 a1 a2 a3 keep=2 2: use 2 a2-b2! (a5-a4 {x}) '
+        "16: auction 6 reserve 2 sold=2:4 {y} ; z\n*",
+        '[FEN "k7/8/8/8/8/8/8/K7 w"]\n[Komi "-1.5"]\n[White "é表"]\n[Termination "x"] 2. Qa4 1-0 {end}\nprose',
+        (SAMPLES / "commented.kifu").read_text(),
+        (SAMPLES / "chego.kifu").read_text(),
+    ]
+    return [
+        text.encode()
+        for text in {
+            "records": [*short, (SAMPLES / "slips.kifu").read_text(), (SAMPLES / "territorial.kifu").read_text()],
+            "jsonl": [kifu.write(kifu.parse(text), to="jsonl") for text in short],
+            "positions": [(SAMPLES / "position.txt").read_text(), "7k/8/8/8/8/4X3/8/4K3 b - - 0 1\n"],
+            "engine": [
+                "ugi\nsetoption name Game value CheGo\nsetoption name Pieces value K*\n"
+                "position startpos moves K@e1 pass\ngo p1time 5 p2time 5 depth 1\nquery result\nstop",
+                "position fen k7/8/8/8/8/8/8/K7 w\nisready\ngo infinite",
+                '{"game": "Urigel", "options": {"Seats": 3}, "moves": ["@a1"], "time_ms": 5, "fen": null, "seed": 2}',
+            ],
+        }[target]
+    ]
+
+
+if __name__ == "__main__":
+    name, corpus = sys.argv.pop(1), Path(sys.argv[1])
+    corpus.mkdir(exist_ok=True)
+    for number, seed in enumerate(seeds(name)):
+        (corpus / f"seed{number}").write_bytes(seed)
+    atheris.Setup(sys.argv, TARGETS[name])
+    atheris.Fuzz()
