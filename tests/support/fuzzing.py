@@ -1,4 +1,4 @@
-"""What must hold for any bytes at all. With atheris: python -m tests.support.fuzzing TARGET CORPUS -max_total_time=300"""
+"""What must hold for any bytes at all. With atheris: python -m tests.support.fuzzing TARGET CORPUS"""
 
 import contextlib
 import io
