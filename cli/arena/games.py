@@ -127,5 +127,6 @@ def _opening(game: AnyGame, job: Job, dice: int) -> list[Action]:
         if game.outcome(state := game.play(state, action)):
             break
         actions.append(action)
-        due -= not rolls
+        if not rolls:
+            due -= 1
     return actions

@@ -138,7 +138,8 @@ class Journal:
             with open(self.path, "rb") as file:
                 file.seek(max(0, size - 2))
                 end = file.read()
-            self.append("\n" * (2 - len(end) + len(end.rstrip(b"\n"))))
+            if end != b"\n\n":
+                self.append("\n" if end.endswith(b"\n") else "\n\n")
 
 
 def _only_record(text: str) -> Checked | None:

@@ -122,10 +122,17 @@ class Runner:
         for fixture in schedule:
             if self._done and (place := schedule.place_of(fixture.round)) and self._is_done(place[1]):
                 continue
-            table = schedule.tables[fixture.table].rules, tuple(plan.specs[number] for number in fixture.seating)
-            start = plan.openings[fixture.lap % len(plan.openings)], plan.random_plies
             yield Job(
-                fixture, *table, *start, plan.max_turns, plan.budget, self.settings.grace, schedule.seed, self.run
+                fixture=fixture,
+                rules=schedule.tables[fixture.table].rules,
+                specs=tuple(plan.specs[number] for number in fixture.seating),
+                opening=plan.openings[fixture.lap % len(plan.openings)],
+                random_plies=plan.random_plies,
+                max_turns=plan.max_turns,
+                budget=plan.budget,
+                grace=self.settings.grace,
+                seed=schedule.seed,
+                run=self.run,
             )
 
 

@@ -66,7 +66,8 @@ def command(inputs: Inputs, strict: bool, quiet: bool, jobs: int, as_json: bool)
             if answer.output:
                 # Once the verdict is bad, no more reading can change it.
                 with terminal.outlasting_reader(not inputs.status):
-                    (terminal.tell if as_json and not answer.is_game else terminal.show)(answer.output)
+                    write = terminal.tell if as_json and not answer.is_game else terminal.show
+                    write(answer.output)
     records = tally["valid"] + tally["invalid"]
     if not records:
         inputs.fail(INVALID, None if quiet or inputs.status > INVALID else "no records found")

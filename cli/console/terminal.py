@@ -3,7 +3,6 @@
 import io
 import os
 import sys
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, TextIO
@@ -52,9 +51,9 @@ def discard(stream: TextIO) -> None:
 
 def width(text: str) -> int:
     """In terminal cells."""
-    if text.isascii():
-        return len(text)
-    return sum(0 if unicodedata.combining(sign) else 1 + (unicodedata.east_asian_width(sign) in "WF") for sign in text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 def padded(text: str, cells: int) -> str:

@@ -28,7 +28,7 @@ def round_robin(players: int, seats: int, rounds: int | None, seed: int) -> list
 def split(order: Sequence[int], seats: int) -> Round:
     """Where the numbers do not work out, some tables are smaller, so that nobody sits out."""
     count = math.ceil(len(order) / seats)
-    ends = [-(-len(order) * table // count) for table in range(count + 1)]
+    ends = [math.ceil(len(order) * table / count) for table in range(count + 1)]
     return [list(order[start:end]) for start, end in pairwise(ends)]
 
 
@@ -86,10 +86,14 @@ def _circle(players: int, number: int) -> Round:
     """With an odd number one sits out. Each further cycle has the colours reversed."""
     size = players - 1 + players % 2
     cycle, turn = divmod(number, size)
-    tables = [[(turn + step) % size, (turn - step) % size][:: (-1) ** step] for step in range(1, size // 2 + 1)]
+    tables = [_seated((turn + step) % size, (turn - step) % size, step) for step in range(1, size // 2 + 1)]
     if size < players:
-        tables.insert(0, [turn, size][:: (-1) ** turn])
-    return [table[:: (-1) ** cycle] for table in tables]
+        tables.insert(0, _seated(turn, size, turn))
+    return [_seated(one, other, cycle) for one, other in tables]
+
+
+def _seated(one: int, other: int, swaps: int) -> list[int]:
+    return [other, one] if swaps % 2 else [one, other]
 
 
 def _plane(order: int, slope: int) -> Round:

@@ -73,7 +73,9 @@ class Swiss:
 
     def _coloured(self, one: int, other: int) -> list[int]:
         pair = sorted((one, other), key=self.rank.__getitem__)
-        return sorted(pair[:: (-1) ** self.rank[pair[0]]], key=lambda player: -self._wish(player))
+        if self.rank[pair[0]] % 2:  # where the wishes are equal, the boards take turns
+            pair.reverse()
+        return sorted(pair, key=lambda player: -self._wish(player))
 
     def _tables(self, seats: int, seed: int) -> Round:
         players, spread = range(len(self.order)), max(self.points) - min(self.points) or 1

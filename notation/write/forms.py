@@ -39,8 +39,9 @@ class Joiner:
         return self._form
 
     def next(self, text: str) -> str:
-        gap, self._started = self._started and self._form == TEXT, True
-        return "\n" * gap + text
+        needs_gap = self._started and self._form == TEXT
+        self._started = True
+        return "\n" + text if needs_gap else text
 
     def unchanged(self, record: Record) -> str | None:
         """The record as it was written, or None if that cannot be said in this form."""

@@ -13,14 +13,17 @@ _BREAK = "\n"
 def write_text(record: Record) -> str:
     """Ends with a newline. A record with bars between its turns gets one round a line."""
     tags = "".join(f'[{tag.name} "{_escaped(tag.value)}"]\n' for tag in record.tags)
-    race = any(mark.text == "|" for move in record.main.moves for mark in move.marks)
-    words = list(_words(record.main, 1 if race else _ROUNDS_A_LINE))
+    has_bars = any(mark.text == "|" for move in record.main.moves for mark in move.marks)
+    words = list(_words(record.main, 1 if has_bars else _ROUNDS_A_LINE))
     closing = [record.closing.text if record.closing else "*"] if record.is_game else []
-    if not fit_one_line(record.closing_comments):
-        words += [*_comments(record.closing_comments), *closing]
+    if fit_one_line(record.closing_comments):
+        if has_bars:
+            words.append(_BREAK)
+        words.append(" ".join([*closing, *map(_comment, record.closing_comments)]))
     else:
-        words += [_BREAK] * race + [" ".join([*closing, *map(_comment, record.closing_comments)])]
-    return tags + "\n" * bool(tags) + _wrapped(words, whole_rounds=race)
+        words += [*_comments(record.closing_comments), *closing]
+    actions = _wrapped(words, whole_rounds=has_bars)
+    return f"{tags}\n{actions}" if tags else actions
 
 
 def fit_one_line(comments: Sequence[str]) -> bool:
@@ -33,8 +36,8 @@ def glyph_sign(glyph: int) -> str:
 
 
 def with_glyphs(word: str, glyphs: Sequence[int]) -> str:
-    signs = [glyph_sign(glyph) for glyph in glyphs]
-    return word + " " * bool(glyphs and glyphs[0] not in _SIGNS) + " ".join(signs)
+    signs = " ".join(map(glyph_sign, glyphs))
+    return f"{word} {signs}" if signs.startswith("$") else word + signs
 
 
 def write_line(line: Line) -> str:

@@ -94,7 +94,7 @@ class JsonBot(Bot):
             "fen": self.fen,
             "seed": self.seed,
         }
-        process.send(dump(request), seconds + self.grace + IDLE_SECONDS * self._is_fresh)
+        process.send(dump(request), seconds + self.grace + (IDLE_SECONDS if self._is_fresh else 0))
         if self._is_fresh and not process.patiently(process.has_read):
             raise Forfeit("time forfeit", "it never read its input")
         return process.receive(time.monotonic() + seconds + self.grace).strip('"')
@@ -119,7 +119,8 @@ class UgiBot(Bot):
         start = f"fen {self.fen}" if self.fen else "startpos"
         go = f"go movetime {max(1, round(seconds * 1000))}" if seconds else f"go nodes {nodes}"
         allowed = (seconds or IDLE_SECONDS + nodes / 10_000) + self.grace
-        process.send(f"position {start}{' moves ' * bool(moves)}{' '.join(moves)}\n{go}", allowed)
+        position = f"{start} moves {' '.join(moves)}" if moves else start
+        process.send(f"position {position}\n{go}", allowed)
         deadline = time.monotonic() + allowed
         while (words := process.receive(deadline).split())[:1] != ["bestmove"]:
             pass

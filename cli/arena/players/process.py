@@ -1,7 +1,6 @@
 """An outside program on two pipes. Every wait has a deadline, and the program cannot outlive ours."""
 
 import contextlib
-import glob
 import os
 import select
 import signal
@@ -44,6 +43,7 @@ class Process:
         self._input, self._output = child.stdin.fileno(), child.stdout.fileno()
         os.set_blocking(self._input, False)
         self._pending = b""
+        self._cpu_seconds = 0.0
         self.received = 0  # bytes since the last line was sent
 
     @property
@@ -125,13 +125,19 @@ class Process:
         return failure(f"it was killed by signal {-status}" if status < 0 else f"it exited with status {status}")
 
     def _is_busy(self) -> bool:
-        """Whether any of its processes is running. Only Linux tells."""
-        for path in glob.glob("/proc/[0-9]*/stat"):
-            with contextlib.suppress(OSError, ValueError), open(path, "rb") as file:
-                state, _, _, session, *_ = file.read().rpartition(b")")[2].split()
-                if int(session) == self._child.pid and state in b"RD":
-                    return True
-        return False
+        """Whether any of its processes has computed since the last look, or is waiting to."""
+        import psutil
+
+        try:
+            program = psutil.Process(self._child.pid)
+            family = [program, *program.children(recursive=True)]
+            seconds = sum(sum(each.cpu_times()[:2]) for each in family)
+            # Elsewhere a process that sleeps is called running too.
+            is_waiting = psutil.LINUX and any(each.status() in ("running", "disk-sleep") for each in family)
+        except psutil.Error as error:
+            return isinstance(error, psutil.NoSuchProcess) and error.pid != self._child.pid  # a child has just ended
+        has_computed, self._cpu_seconds = seconds != self._cpu_seconds, seconds
+        return bool(has_computed or is_waiting)
 
 
 def _ready(descriptor: int, event: int, seconds: float) -> bool:

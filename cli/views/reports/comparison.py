@@ -38,19 +38,12 @@ def as_section(title: str, rows: Sequence[Row], varied: Sequence[str]) -> Sectio
     labels = seat_labels(max((row.game for row in rows), key=lambda game: game.seats), [])
     shown = labels[:1] if len(labels) == 2 else labels
     komis = [row.shares.fair_komi() for row in rows]
-    cells = [
-        [
-            *(row.settings[name] for name in varied),
-            row.player,
-            row.shares.games,
-            row.distinct,
-            *[*map(percent, row.shares.by_seat()), *[""] * len(shown)][: len(shown)],
-            row.shares.draws,
-            *(["{:g} ({:g} to {:g})".format(*komi) if komi else "-"] if any(komis) else []),
-        ]
-        for row, komi in zip(rows, komis, strict=True)
-    ]
     heads = [*varied, "Player", "Games", "Distinct", *(f"{label}'s share" for label in shown), "Draws"]
+    cells: list[list[object]] = [[*(row.settings[name] for name in varied), *_figures(row, len(shown))] for row in rows]
+    if any(komis):
+        heads.append("Fair komi")
+        for line, komi in zip(cells, komis, strict=True):
+            line.append("{:g} ({:g} to {:g})".format(*komi) if komi else "-")
     notes = ["These are bots' results; the brackets hold 95% intervals."]
     if any(row.distinct < 0.95 * row.shares.games for row in rows):
         notes.append("Warning: where few games are distinct, the interval is too narrow.")
@@ -60,15 +53,22 @@ def as_section(title: str, rows: Sequence[Row], varied: Sequence[str]) -> Sectio
     def plotted() -> list[Any]:
         from kifu.cli.views.reports import plots
 
-        gaps = [
-            (
-                row.label(varied) + f", seat {seat + 1}" * (row.game.seats > 2),
-                Estimate(*(x - 1 / row.game.seats for x in share)),
-            )
-            for row in rows
-            for seat, share in enumerate(row.shares.by_seat()[: 1 if row.game.seats == 2 else None])
-        ]
+        gaps = [gap for row in rows for gap in _gaps(row, varied)]
         whose = f"{labels[0]}'s share" if len(labels) == 2 else "Share"
         return [plots.intervals(f"{whose}, in points above an even one", gaps, 0, 100)]
 
-    return Section(title, [(heads + ["Fair komi"] * any(komis), cells)], notes, plotted)
+    return Section(title, [(heads, cells)], notes, plotted)
+
+
+def _figures(row: Row, seats_shown: int) -> list[object]:
+    shares = [percent(share) for share in row.shares.by_seat()[:seats_shown]]
+    blanks = [""] * (seats_shown - len(shares))
+    return [row.player, row.shares.games, row.distinct, *shares, *blanks, row.shares.draws]
+
+
+def _gaps(row: Row, varied: Sequence[str]) -> list[tuple[str, Estimate]]:
+    """How far each share is above an even one. Of two seats, the first says it all."""
+    gaps = [Estimate(*(end - 1 / row.game.seats for end in share)) for share in row.shares.by_seat()]
+    if row.game.seats == 2:
+        return [(row.label(varied), gap) for gap in gaps[:1]]
+    return [(f"{row.label(varied)}, seat {seat}", gap) for seat, gap in enumerate(gaps, 1)]

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import math
 import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -39,8 +40,8 @@ def intervals(title: str, rows: Sequence[tuple[str, Estimate]], mark: float, sca
 def histogram(title: str, counts: Mapping[Any, int]) -> Plot:
     figure, axes = _figure(title, 2.6)
     span = int(max(counts) - min(counts)) + 1
-    step = -(-span // 40)
-    edges = [min(counts) - 0.5 + step * place for place in range(-(-span // step) + 1)]
+    step = math.ceil(span / 40)
+    edges = [min(counts) - 0.5 + step * place for place in range(math.ceil(span / step) + 1)]
     axes.hist(list(counts), edges, weights=list(counts.values()), color=SEAT_COLOURS[1], edgecolor=PAPER)
     axes.set_ylabel("games")
     return _finished(title, figure)
