@@ -36,9 +36,9 @@ class Move:
         self.word = word
         self.at = at
         self.marks = marks
-        self.glyphs: Sequence[int] = ()
-        self.comments: Sequence[str] = ()
-        self.variations: Sequence[Line] = ()
+        self.glyphs: list[int] = []
+        self.comments: list[str] = []
+        self.variations: list[Line] = []
 
     @property
     def has_notes(self) -> bool:

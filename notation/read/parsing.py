@@ -151,25 +151,25 @@ class _Builder:
         moves = line.moves
         marks: list[Mark] = []
         for child in tree.children:
-            if child.__class__ is not Lexeme:
-                moves[-1].variations = _plus(moves[-1].variations, self._variation(child))
+            if isinstance(child, Tree):
+                moves[-1].variations.append(self._variation(child))
                 continue
             kind = child.type
             if kind in WORDS:
                 word, at = child.text, child.at
                 if kind == "ACTION" and "." in word:
                     number, _, rest = word.partition(".")
-                    marks.append(tuple.__new__(Mark, (number + ".", at)))  # Word(...), at half the cost
-                    at += len(word) - len(word := rest.lstrip())
-                moves.append(Move(word, at, marks or ()))
-                if marks:
-                    marks = []
+                    marks.append(Mark(number + ".", at))
+                    word = rest.lstrip()
+                    at += len(child.text) - len(word)
+                moves.append(Move(word, at, marks))
+                marks = []
             elif kind in ("GLYPH", "GLYPH_OR_RESULT"):
-                moves[-1].glyphs = _plus(moves[-1].glyphs, _GLYPH_NUMBERS.get(child.text) or int(child.text[1:]))
+                moves[-1].glyphs.append(_GLYPH_NUMBERS.get(child.text) or int(child.text[1:]))
             elif kind != "COMMENT":
                 marks.append(Mark(child.text, child.at))
             elif moves:
-                moves[-1].comments = _plus(moves[-1].comments, self._comment(child))
+                moves[-1].comments.append(self._comment(child))
             else:
                 line.comments.append(self._comment(child))
         line.marks = marks
@@ -182,13 +182,6 @@ class _Builder:
             elif child.type == "COMMENT":
                 line.comments.append(self._comment(child))
         return line
-
-
-def _plus(items: Any, item: object) -> Any:
-    """Most moves have no notes, so a list is made only for the first."""
-    items = items or []
-    items.append(item)
-    return items
 
 
 def parse_actions(text: str, game: AnyGame | None = None) -> Record:

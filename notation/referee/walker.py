@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
 
 from kifu.core.abilities import ImpliedSkips
@@ -40,7 +39,6 @@ class Played:
         return list({move: index for index, move in enumerate(self.moves, 1) if move}.items())
 
 
-@lru_cache(maxsize=256)
 def round_number(turn: Turn) -> str:
     return f"{turn.round}." if turn.opens and not turn.mover else f"{turn.round}..."
 

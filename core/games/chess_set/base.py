@@ -3,7 +3,6 @@
 import re
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
 from typing import ClassVar, NamedTuple
 
 from kifu.core.abilities import Symmetric, Symmetry
@@ -48,18 +47,13 @@ class Position(NamedTuple):
 
     def placed(self, piece: str, index: int) -> "Position":
         """After the side to move places a piece. Nothing is checked."""
-        cells, (white, black), hands, ply, captures, _ = self
-        hand = hands[ply & 1]
-        if "*" not in hand or piece + "*" not in hand:
-            hand = hand.replace(piece, "", 1)
-        if ply & 1:
-            letter, pieces, hands = piece.lower(), (white, black | 1 << index), (hands[0], hand)
-        else:
-            letter, pieces, hands = piece, (white | 1 << index, black), (hand, hands[1])
-        # This is Position(...), at half the cost.
-        return tuple.__new__(
-            Position, (f"{cells[:index]}{letter}{cells[index + 1 :]}", pieces, hands, ply + 1, captures, 0)
-        )
+        side = self.side
+        pieces, hands = list(self.pieces), list(self.hands)
+        pieces[side] |= 1 << index
+        if f"{piece}*" not in hands[side]:
+            hands[side] = hands[side].replace(piece, "", 1)
+        cells = self.cells[:index] + letter_of(piece, side) + self.cells[index + 1 :]
+        return Position(cells, (pieces[0], pieces[1]), (hands[0], hands[1]), self.ply + 1, self.captures)
 
     def describe(self, index: int) -> str:
         letter = self.cells[index]
@@ -110,7 +104,10 @@ class ChessSetGame(Game[Position], Symmetric):
         return Position(EMPTY * 64, (0, 0), (self.hand, self.hand), 0)
 
     def turn(self, state: Position) -> Turn:
-        return _turn(state.ply, self.is_over(state))
+        side, number = state.side, state.ply // 2 + 1
+        if self.is_over(state):
+            return Turn(None, number, side, True, "nothing")
+        return Turn(side, number, side, True, "placement")
 
     def play(self, state: Position, action: Action) -> Position:
         # Whether the game is over is asked only after a refusal, since a legal action shows that it is not.
@@ -169,8 +166,3 @@ class ChessSetGame(Game[Position], Symmetric):
         if state.cells[index] != EMPTY:
             filled = Cause("it was placed", lambda earlier: earlier.cells[index] != EMPTY)
             raise Illegal("occupied", f"{SQUARES[index]} is taken by {state.describe(index).split(' on ')[0]}", filled)
-
-
-@lru_cache(maxsize=256)
-def _turn(ply: int, over: bool) -> Turn:
-    return Turn(None if over else ply & 1, ply // 2 + 1, ply & 1, True, "nothing" if over else "placement")

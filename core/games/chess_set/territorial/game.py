@@ -9,7 +9,6 @@ from kifu.core.actions import PASS, Action, PlacePiece, Square
 from kifu.core.game import Illegal, Json
 from kifu.core.games.chess_set import symmetries
 from kifu.core.games.chess_set.base import (
-    EMPTY,
     PIECE_NAMES,
     SIDES,
     ChessSetGame,
@@ -62,8 +61,7 @@ class Territorial(ChessSetGame, Positions[Position], Itemised[Position], Compens
         hand = state.hands[side]
         if "K" in hand and piece != "K":
             raise Illegal("king-first", f"{SIDES[side]} must place the king first, before any {PIECE_NAMES[piece]}")
-        if piece not in hand or state.cells[index] != EMPTY:
-            self.require_piece_and_room(state, piece, index)
+        self.require_piece_and_room(state, piece, index)
         if piece == "K":
             if not self.king_squares >> index & 1:
                 raise Illegal("king-edge", f"the king goes on the edge of the board, and {SQUARES[index]} is not")
