@@ -23,7 +23,8 @@ class Square(NamedTuple):
 class Action:
     """Immutable and hashable, and equal to any other of the same meaning."""
 
-    __slots__ = ()
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({vars(self)})"
 
     @property
     def squares(self) -> tuple[Square, ...]:
@@ -31,7 +32,7 @@ class Action:
         return ()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, repr=False)
 class PlacePiece(Action):
     piece: str
     square: Square
@@ -44,19 +45,26 @@ class PlacePiece(Action):
         return f"{self.piece}@{self.square}"
 
 
-@dataclass(frozen=True, slots=True)
-class PlaceHedgehog(Action):
+@dataclass(frozen=True, repr=False)
+class _OnSquare(Action):
     square: Square
 
     @property
     def squares(self) -> tuple[Square, ...]:
         return (self.square,)
 
+
+class PlaceHedgehog(_OnSquare):
     def __str__(self) -> str:
         return f"@{self.square}"
 
 
-@dataclass(frozen=True, slots=True)
+class Lift(_OnSquare):
+    def __str__(self) -> str:
+        return f"^{self.square}"
+
+
+@dataclass(frozen=True, repr=False)
 class Step(Action):
     """A lane change if the column stays, else an advance. `sandwich` counts the hedgehogs that go together."""
 
@@ -76,19 +84,7 @@ class Step(Action):
         return f"{self.origin}-{self.target}" + ("" if self.sandwich is None else f"x{self.sandwich}")
 
 
-@dataclass(frozen=True, slots=True)
-class Lift(Action):
-    square: Square
-
-    @property
-    def squares(self) -> tuple[Square, ...]:
-        return (self.square,)
-
-    def __str__(self) -> str:
-        return f"^{self.square}"
-
-
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, repr=False)
 class Roll(Action):
     dice: tuple[int, ...]  # ascending
 
@@ -96,7 +92,7 @@ class Roll(Action):
         return "".join(map(str, self.dice)) + ":"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, repr=False)
 class NameCard(Action):
     card: str
 
@@ -104,7 +100,7 @@ class NameCard(Action):
         return f"auction={self.card}"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, repr=False)
 class Numbered(Action):
     """An action that is a word and a number."""
 
@@ -115,22 +111,22 @@ class Numbered(Action):
 
 
 class Keep(Numbered):
-    __slots__ = ()
+    pass
 
 
 class Use(Numbered):
-    __slots__ = ()
+    pass
 
 
 class Reserve(Numbered):
-    __slots__ = ()
+    pass
 
 
 class Bid(Numbered):
-    __slots__ = ()
+    pass
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, repr=False)
 class Word(Action):
     """An action that is nothing but its spelling."""
 
@@ -140,7 +136,7 @@ class Word(Action):
         return self.text
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, repr=False)
 class Sale(Action):
     """Shorthand for the rest of an auction. It is never legal itself: see `Game.resolve`."""
 

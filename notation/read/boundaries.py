@@ -95,7 +95,11 @@ class Boundaries:
                 if not closed and text[start] in "{｛":
                     return Extent(asides, start, at)
                 asides.append(Aside(start, at, is_prose=False))
-            elif _pattern("tag start").match(text, start) or starts_play(text, start):
+            elif (
+                text.startswith('[Game "', start)
+                or _pattern("tag start").match(text, start)
+                or starts_play(text, start)
+            ):
                 return Extent(asides, start, self._body_end(start))
             else:
                 at = self._prose_end(start)

@@ -7,7 +7,12 @@ from typing import AnyStr
 
 UTF8 = "utf-8"
 _ENDLESS_LINE = 1 << 18
-_MARKED = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
 _WIDE = {"utf_16_le": "UTF-16", "utf_16_be": "UTF-16"}
 _NARROW = {"cp932": "Shift-JIS", "cp1252": "Windows-1252"}
 # A cut character must not swallow the bracket that starts the next record, so these are decoded apart.
@@ -47,7 +52,7 @@ class Decoder:
     def decode(self, head: bytes, chunks: Iterable[bytes]) -> Iterator[str]:
         """`head` is how the chunks begin."""
         if self._stated in (None, "utf-16"):
-            marked = next((each for each in _MARKED if head.startswith("\ufeff".encode(each))), None)
+            marked = next((name for mark, name in _MARKS.items() if head.startswith(mark)), None)
             if marked:
                 self.encoding = marked
             elif self._stated or b"\0" in head[:4]:

@@ -19,7 +19,6 @@ from kifu.notation.syntax.folding import fold, plain, with_lf
 from kifu.notation.syntax.grammar import WORDS, Lexeme, lexemes, parser
 from kifu.notation.syntax.tags import proper_name
 
-_OPENING_QUOTE = re.compile('["“”„＂]')
 _GLYPH_NUMBERS = GLYPHS | OTHER_GLYPHS
 
 
@@ -129,7 +128,7 @@ class _Builder:
         name, usual, value = text[1:-2].partition(' "')
         if usual and text[-2] == '"' and name.isalnum() and "\\" not in value and self.original.startswith(text, at):
             return Tag(name, value, at, len(text))
-        opening = _OPENING_QUOTE.search(text)
+        opening = re.search('["“”„＂]', text)
         if not opening:
             name = re.split("[:=]", text, maxsplit=1)[0]
             value = self.original[at + len(name) + 1 : at + len(text) - 1]

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from kifu.notation.syntax.folding import plain
 
 _BYE = r"bye|spielfrei|freilos"
-_NO_OPPONENT = re.compile(rf"\W*+(?:{_BYE})\W*+")
-_MENTION = re.compile(rf"\b(?:{_BYE})\b")
+_NO_OPPONENT = rf"\W*+(?:{_BYE})\W*+"
+_MENTION = rf"\b(?:{_BYE})\b"
 _WORTH = {0.5: r"half|½|1/2|0[.,]5", 0.0: r"zero|\b0\b", 1.0: r"full|\b1\b"}
 
 
@@ -18,11 +18,11 @@ class Bye(NamedTuple):
 
 
 def is_no_opponent(name: str | None) -> bool:
-    return bool(name and _NO_OPPONENT.fullmatch(plain(name).lower()))
+    return bool(name and re.fullmatch(_NO_OPPONENT, plain(name).lower()))
 
 
 def mentions_bye(termination: str | None) -> bool:
-    return bool(termination and _MENTION.search(plain(termination).lower()))
+    return bool(termination and re.search(_MENTION, plain(termination).lower()))
 
 
 def bye_of(players: Sequence[str | None], termination: str | None) -> Bye | None:

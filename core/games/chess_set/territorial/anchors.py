@@ -26,7 +26,7 @@ _ANCHORS = {
 
 def is_anchored(cells: str, piece: str, side: int, index: int) -> bool:
     for looker, anchors in _ANCHORS[piece][side]:
-        for ray in _rays(looker)[index]:
+        for ray in _rays(looker, index):
             for other in ray:
                 if (letter := cells[other]) != EMPTY:
                     if letter in anchors:
@@ -36,12 +36,11 @@ def is_anchored(cells: str, piece: str, side: int, index: int) -> bool:
 
 
 @cache
-def _rays(piece: str) -> list[list[bytes]]:
-    """From each square, the lines to look along. The longest come first, as the likeliest to end on an anchor."""
-    directions, length = _MOVES[piece]
-
-    def ray(column: int, row: int, across: int, up: int) -> bytes:
+def _rays(piece: str, index: int) -> list[list[int]]:
+    """The lines to look along from a square. The longest come first, as the likeliest to end on an anchor."""
+    (column, row), (directions, length) = SQUARES[index], _MOVES[piece]
+    rays = []
+    for across, up in directions:
         steps = [(column + across * step, row + up * step) for step in range(1, length + 1)]
-        return bytes([y * 8 + x for x, y in steps if 0 <= x < 8 and 0 <= y < 8])
-
-    return [sorted(filter(None, (ray(*at, *way) for way in directions)), key=len, reverse=True) for at in SQUARES]
+        rays.append([y * 8 + x for x, y in steps if 0 <= x < 8 and 0 <= y < 8])
+    return sorted(filter(None, rays), key=len, reverse=True)
