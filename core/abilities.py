@@ -88,4 +88,4 @@ class Compensated:
 class Itemised(ABC, Generic[S]):
     @abstractmethod
     def itemise(self, state: S) -> Sequence[Mapping[str, Json]]:
-        """What each seat's score is made of: lists of squares, and plain numbers."""
+        """What each seat's score is made of, for JSON. People see the terms and territories of `board`."""

@@ -60,7 +60,6 @@ class Game(ABC, Generic[S]):
     """A game with its options bound. States are immutable and hashable."""
 
     name: ClassVar[str]
-    family: ClassVar[str]  # games of one family are drawn alike
     aliases: ClassVar[tuple[str, ...]] = ()
     sides: ClassVar[tuple[str, ...]] = ()  # the seats' own names, if they have any
     seat_counts: ClassVar[range] = range(2, 3)

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 from kifu.core.abilities import Auctions, Compensated, Trade
-from kifu.core.actions import Action
+from kifu.core.actions import Action, Square
 from kifu.core.game import AnyGame
 from kifu.core.stats.estimates import Estimate, Measures, Z
 from kifu.core.stats.results import Result
@@ -50,12 +50,10 @@ class Shares:
             return None
         komi, games = self.game.komi, self.margins.total()
         tried = [half / 2 for half in range(-256, 257)]
-        shares = {
-            each: sum(n * ((lead + komi > each) + (lead + komi >= each)) for lead, n in self.margins.items())
-            / 2
-            / games
-            for each in tried
-        }
+        shares = {}
+        for each in tried:
+            wins = sum(count for lead, count in self.margins.items() if lead + komi > each)
+            shares[each] = (wins + self.margins[each - komi] / 2) / games
         doubt = Z / 2 / games**0.5
         targets = 0.5, 0.5 + doubt, 0.5 - doubt
         return Estimate(*(min(tried, key=lambda each: (abs(shares[each] - target), abs(each))) for target in targets))
@@ -65,7 +63,7 @@ class Outline(NamedTuple):
     """How one game went, from its start to its end."""
 
     turns: int
-    squares: list[Counter[str]]  # where each seat put something
+    squares: list[Counter[Square]]  # where each seat put something
     trade: Trade | None
 
 
@@ -73,12 +71,12 @@ def outline_of(game: AnyGame, states: Sequence[Any], actions: Sequence[Action]) 
     """None for a game that was only reported, or that stopped early."""
     if not actions or not game.outcome(states[-1]):
         return None
-    turns, squares = 0, [Counter[str]() for _ in range(game.seats)]
+    turns, squares = 0, [Counter[Square]() for _ in range(game.seats)]
     for state, action in zip(states, actions, strict=False):
         turn = game.turn(state)
         turns += turn.opens
         for square in action.squares[-1:]:
-            squares[turn.seat or 0][str(square)] += 1
+            squares[turn.seat or 0][square] += 1
     return Outline(turns, squares, game.trade(states, actions) if isinstance(game, Auctions) else None)
 
 
@@ -86,7 +84,7 @@ class Statistics:
     def __init__(self, game: AnyGame) -> None:
         self.game, self.shares, self.measures = game, Shares(game), Measures()
         self.lengths: Counter[int] = Counter()  # in turns
-        self.squares: list[Counter[str]] = [Counter() for _ in range(game.seats)]
+        self.squares: list[Counter[Square]] = [Counter() for _ in range(game.seats)]
 
     def add(self, result: Result, margin: float | None, outline: Outline | None) -> None:
         if not self.shares.add(result, margin) or not outline:

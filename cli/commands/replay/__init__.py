@@ -68,9 +68,8 @@ def command(
                 if step:
                     step_through(frames, count or 0)
                 elif not as_json:
-                    terminal.show(
-                        "\n" * bool(number) + ("".join(frames.whole()) if count is None else frames.at(count))
-                    )
+                    text = "".join(frames.whole()) if count is None else frames.at(count)
+                    terminal.show(f"\n{text}" if number else text)
                 elif frames.checked.valid:
                     for index in range(1, frames.stops[-1] + 1) if count is None else [frames.stops[count]]:
                         terminal.show(dump(_as_json(entry, frames, index)) + "\n")
@@ -89,10 +88,10 @@ def _games(inputs: Inputs, only: int | None, at: int | None) -> Iterator[tuple[E
 
 
 def _write_picture(write: Writer, places: Iterator[tuple[Frames, int]]) -> None:
-    from kifu.cli.views.svg.picture import Pictured, write_picture
+    from kifu.cli.views.svg.picture import Picture, write_picture
 
     pictures = (
-        Pictured(each.game, each.played.states[each.stops[at]], each.players, each.caption(at), each.focus(at))
+        Picture(each.game, each.played.states[each.stops[at]], each.players, each.caption(at), each.focus(at))
         for each, at in places
     )
     write_picture(write, pictures)
@@ -101,12 +100,12 @@ def _write_picture(write: Writer, places: Iterator[tuple[Frames, int]]) -> None:
 def _write_page(write: Writer, games: Iterator[Frames]) -> None:
     from kifu.cli.views.html.page import PageGame, write_page
 
-    def shown(frames: Frames) -> PageGame:
+    def page_game(frames: Frames) -> PageGame:
         checked = frames.checked
-        ending = frames.verdict(), checked.result, checked.record.closing_comments
-        return PageGame(frames.game, frames.players, checked.header.values, frames.played, *ending)
+        tags, closing = checked.header.values, checked.record.closing_comments
+        return PageGame(frames.game, frames.players, tags, frames.played, frames.verdict(), checked.result, closing)
 
-    write_page(write, map(shown, games))
+    write_page(write, map(page_game, games))
 
 
 def _as_json(entry: Entry, frames: Frames, index: int) -> dict[str, Json]:
@@ -114,16 +113,20 @@ def _as_json(entry: Entry, frames: Frames, index: int) -> dict[str, Json]:
     game, played = frames.game, frames.played
     move = played.moves[index - 1] if index else None
     seat = game.turn(played.states[index - 1]).seat if index else None
-    at = bisect_right(frames.stops, index - 1) - (move is None) if index else 0
+    implied = index > 0 and move is None
+    at = bisect_right(frames.stops, index - 1)
+    if implied:
+        at -= 1
     notes = move if move and played.moves[index : index + 1] != [move] else None
+    comments = notes.comments if notes else []
     return {
         "file": entry.file,
         "record": entry.number,
         "at": frames.last if index == frames.stops[-1] else at,
         "seat": None if seat is None else seat + 1,
         "action": str(played.actions[index - 1]) if index else None,
-        "implied": bool(index) and move is None,
+        "implied": implied,
         "glyphs": notes.glyphs if notes else [],
-        "comments": notes.comments if notes else [] if index else played.line.comments,
+        "comments": comments if index else played.line.comments,
         "state": snapshot(game, played.states[index]),
     }

@@ -76,9 +76,11 @@ def command(
             if as_json:
                 terminal.show(dump(_as_json(scored)) + "\n")
             elif as_csv:
-                terminal.show_data(csv_row(_COLUMNS) * (count == 1) + csv_row(_cells(scored)))
+                heads = csv_row(_COLUMNS) if count == 1 else ""
+                terminal.show_data(heads + csv_row(_cells(scored)))
             elif "-" not in (svg, html):
-                terminal.show("\n" * (count > 1) + _picture(scored, original))
+                gap = "\n" if count > 1 else ""
+                terminal.show(gap + _as_text(scored, original))
             yield scored
         if not count and not inputs.status:
             inputs.fail(INVALID, "no records or positions found")
@@ -87,9 +89,9 @@ def command(
         if write and html:
             _write_page(write, printed())
         elif write:
-            from kifu.cli.views.svg.picture import Pictured, write_picture
+            from kifu.cli.views.svg.picture import Picture, write_picture
 
-            write_picture(write, (Pictured(each.game, each.state, each.players, _verdict(each)) for each in printed()))
+            write_picture(write, (Picture(each.game, each.state, each.players, _verdict(each)) for each in printed()))
         else:
             deque(printed(), maxlen=0)
 
@@ -97,13 +99,11 @@ def command(
 def _write_page(write: Writer, positions: Iterator[Scored]) -> None:
     from kifu.cli.views.html.page import PageGame, write_page
 
-    def shown(scored: Scored) -> PageGame:
-        result = scored.result
-        return PageGame(
-            scored.game, scored.players, scored.tags, Played(Line(), scored.state), _verdict(scored), result
-        )
-
-    write_page(write, map(shown, positions))
+    games = (
+        PageGame(each.game, each.players, each.tags, Played(Line(), each.state), _verdict(each), each.result)
+        for each in positions
+    )
+    write_page(write, games)
 
 
 def _scoring_changes(changes: dict[str, str]) -> Mapping[str, str]:
@@ -116,13 +116,13 @@ def _scoring_changes(changes: dict[str, str]) -> Mapping[str, str]:
     return changes
 
 
-def _picture(scored: Scored, original: Scored) -> str:
+def _as_text(scored: Scored, original: Scored) -> str:
     game, paint = scored.game, terminal.Paint(sys.stdout)
     text = paint(captions.title(f"{scored.file}:{scored.line}", game, scored.players), bold=True) + "\n"
     if not scored.reported:
         text += draw_board(game, scored.state, scored.players, paint, territory=True)
-        if isinstance(game, Itemised) and scored.scores:
-            text += captions.sums(seat_labels(game, scored.players), game.itemise(scored.state))
+        if scored.scores:
+            text += captions.sums(seat_labels(game, scored.players), game.board(scored.state).panels)
     text += paint(_verdict(scored), bold=True) + "\n"
     if scored is original:
         return text
@@ -136,6 +136,7 @@ def _verdict(scored: Scored) -> str:
 
 def _as_json(scored: Scored) -> dict[str, Json]:
     game, state = scored.game, scored.state
+    hands = [captions.spell_hand(panel.hand) for panel in game.board(state).panels if panel.hand is not None]
     return {
         "file": scored.file,
         "record": scored.number,
@@ -147,13 +148,12 @@ def _as_json(scored: Scored) -> dict[str, Json]:
         "scores": scored.scores,
         **({"chips": game.chips(state)} if isinstance(game, Auctions) else {}),
         "squares": game.itemise(state) if isinstance(game, Itemised) and not scored.reported else None,
-        "hands": None if scored.reported else game.view(state).get("hands"),
+        "hands": hands if hands and not scored.reported else None,
         "tags": scored.tags,
     }
 
 
 def _cells(scored: Scored) -> list[object]:
     players, scores = dict(enumerate(scored.players)), dict(enumerate(scored.scores or ()))
-    result = scored.result
     seats = [cell for seat in _SEATS for cell in (players.get(seat), scores.get(seat))]
-    return [scored.file, scored.number, scored.game.name, scored.finished, result, *seats]
+    return [scored.file, scored.number, scored.game.name, scored.finished, scored.result, *seats]

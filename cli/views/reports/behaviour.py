@@ -6,7 +6,9 @@ from typing import Any
 from kifu.cli.views.reports.sections import Section, Table, amount, estimate_json, percent, shares_json
 from kifu.cli.views.text import captions
 from kifu.cli.views.text.captions import seat_labels
+from kifu.cli.views.text.grid import column_letters, rows_from_top
 from kifu.core.abilities import Auctions
+from kifu.core.actions import Square
 from kifu.core.game import Json
 from kifu.core.stats.estimates import Estimate
 from kifu.core.stats.statistics import Statistics
@@ -27,24 +29,24 @@ def as_json(stats: Statistics) -> dict[str, Json]:
         row |= {key: estimate_json(measures[key].share()) for key in _TRADE_SHARES}
         row |= {key: estimate_json(measures[key].mean()) for key in _TRADE_MEANS}
         row["prices"] = {card: estimate_json(price) for card, price in _prices(stats).items()}
-    return row | {"squares": [dict(sorted(squares.items())) for squares in stats.squares]}
+    return row | {
+        "squares": [{str(square): seen[square] for square in sorted(seen, key=str)} for seen in stats.squares]
+    }
 
 
 def as_section(stats: Statistics) -> Section:
     game, shares, measures, labels = stats.game, stats.shares, stats.measures, seat_labels(stats.game, [])
     rows = [[f"{label}'s share", percent(share)] for label, share in zip(labels, shares.by_seat(), strict=False)]
     rows.append(["Draws and shared wins", f"{shares.draws:,}"])
-    rows += [[f"{labels[0]}'s margin", amount(shares.margin())]] if shares.margins else []
-    rows += [["Fair komi", amount(komi)]] if (komi := shares.fair_komi()) else []
+    if shares.margins:
+        rows.append([f"{labels[0]}'s margin", amount(shares.margin())])
+    if komi := shares.fair_komi():
+        rows.append(["Fair komi", amount(komi)])
     if len(stats.lengths) == 1:
         rows.append(["Turns", str(min(stats.lengths))])
     elif stats.lengths:
-        rows.append(
-            [
-                "Turns",
-                f"{amount(measures['length'].mean())}; {min(stats.lengths)} at least, {max(stats.lengths)} at most",
-            ]
-        )
+        extremes = f"{min(stats.lengths)} at least, {max(stats.lengths)} at most"
+        rows.append(["Turns", f"{amount(measures['length'].mean())}; {extremes}"])
     tables: list[Table] = [(["Measure", "Value (95% interval)"], rows)]
     if isinstance(game, Auctions) and stats.lengths:
         rows += [[words, percent(measures[key].share())] for key, words in _TRADE_SHARES.items()]
@@ -53,18 +55,17 @@ def as_section(stats: Statistics) -> Section:
         tables.append((["Card", "Sales", "Price paid"], sold))
     left_out = {"forfeit": shares.forfeits, "unfinished game": shares.unfinished}
     notes = [f"{counted(count, what)} left out." for what, count in left_out.items() if count]
-    maps = _maps(stats) if stats.lengths else {}
+    maps = _heat_maps(stats)
 
     def plotted() -> list[Any]:
         from kifu.cli.views.reports import plots
 
-        made = [
-            plots.intervals(
-                "Share of the wins, %", list(zip(labels, shares.by_seat(), strict=False)), 1 / game.seats, 100
-            )
-        ]
-        made += [plots.histogram(f"{labels[0]}'s margin", shares.margins)] if shares.margins else []
-        made += [plots.histogram("Turns", stats.lengths)] if len(stats.lengths) > 1 else []
+        wins = list(zip(labels, shares.by_seat(), strict=False))
+        made = [plots.intervals("Share of the wins, %", wins, 1 / game.seats, 100)]
+        if shares.margins:
+            made.append(plots.histogram(f"{labels[0]}'s margin", shares.margins))
+        if len(stats.lengths) > 1:
+            made.append(plots.histogram("Turns", stats.lengths))
         if paid := [(card, price) for card, price in _prices(stats).items() if price]:
             made.append(plots.intervals("Price paid, in chips", paid, 0))
         return made + [plots.heat_map(title, *grid) for title, grid in maps.items()]
@@ -73,7 +74,7 @@ def as_section(stats: Statistics) -> Section:
         ([title, *columns], [[name, *map(round, row)] for name, row in grid.items()])
         for title, (columns, grid) in maps.items()
     ]
-    seats = f", {game.seats} seats" * (len(game.seat_counts) > 1)
+    seats = f", {game.seats} seats" if len(game.seat_counts) > 1 else ""
     return Section(f"{captions.rules(game)}{seats}: {counted(shares.games, 'game')}", tables, notes, plotted, grids)
 
 
@@ -82,19 +83,18 @@ def _prices(stats: Statistics) -> dict[str, Estimate | None]:
     return {card: stats.measures["price", card].mean() for card in cards}
 
 
-def _maps(stats: Statistics) -> dict[str, tuple[str, dict[str, list[float]]]]:
-    """How often a square is moved to, in a hundred games: for each side, or in a race for all seats together."""
+def _heat_maps(stats: Statistics) -> dict[str, tuple[str, dict[str, list[float]]]]:
+    """How often a square is moved to, in a hundred games: for each side, or for nameless seats together."""
     game, games = stats.game, stats.lengths.total()
-    view: Any = game.view(game.start())
-    columns, rows = (
-        "abcdefghijkl"[: view.get("columns", 8)],
-        "123456"[: view["lanes"]] if "lanes" in view else "87654321",
-    )
-    counts = dict(zip(game.sides, stats.squares, strict=False)) or {"Arrivals": sum(stats.squares, Counter[str]())}
-    return {
-        f"{who} in 100 games": (
-            columns,
-            {row: [100 * seen[column + row] / games for column in columns] for row in rows},
-        )
-        for who, seen in counts.items()
-    }
+    board = game.board(game.start())
+    if not (board.columns and board.rows and any(stats.squares)):
+        return {}
+    counts = dict(zip(game.sides, stats.squares, strict=False)) or {"Arrivals": sum(stats.squares, Counter[Square]())}
+    maps = {}
+    for who, seen in counts.items():
+        rows = {
+            str(row + 1): [100 * seen[Square(column, row)] / games for column in range(board.columns)]
+            for row in rows_from_top(board)
+        }
+        maps[f"{who} in 100 games"] = column_letters(board.columns), rows
+    return maps

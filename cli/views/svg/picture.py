@@ -1,29 +1,20 @@
-"""Any game's position as SVG."""
+"""One position as an SVG file."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
 from importlib import resources
 from textwrap import wrap
 from typing import Any, NamedTuple
 
 from kifu.cli.console import terminal
 from kifu.cli.console.terminal import Writer
-from kifu.cli.views.svg import chess_set, race
+from kifu.cli.views.svg.board import drawing_of
 from kifu.cli.views.svg.shapes import FONT, PAPER, Drawing, box, escaped, text
-from kifu.cli.views.text.board import marks_for
-from kifu.cli.views.text.captions import seat_labels
-from kifu.cli.views.text.marks import Marks
 from kifu.core.actions import Action
 from kifu.core.game import AnyGame
 
-_DRAWINGS: dict[str, Callable[[Mapping[str, Any], Marks, Sequence[str]], Drawing]] = {
-    "chess-set": chess_set.draw,
-    "race": race.draw,
-}
 
-
-class Pictured(NamedTuple):
+class Picture(NamedTuple):
     game: AnyGame
     state: Any
     players: Sequence[str | None]
@@ -31,17 +22,11 @@ class Pictured(NamedTuple):
     focus: Action | None = None
 
 
-def drawing_of(game: AnyGame, state: Any, players: Sequence[str | None], focus: Action | None = None) -> Drawing:
-    marks = marks_for(game, state, focus, territory=True)
-    return _DRAWINGS[game.family](game.view(state), marks, seat_labels(game, players))
-
-
-@cache
 def sprites() -> str:
     return re.sub("<!--.*?-->\n", "", resources.files(__package__).joinpath("sprites.svg").read_text("utf-8"))
 
 
-def write_picture(write: Writer, pictures: Iterator[Pictured]) -> None:
+def write_picture(write: Writer, pictures: Iterator[Picture]) -> None:
     """A file holds only the first."""
     if (first := next(pictures, None)) is None:
         terminal.complain("there is no position to draw")

@@ -2,12 +2,14 @@
 
 import html
 import re
+from textwrap import wrap
 from typing import NamedTuple
 
 from kifu.cli.console.terminal import width
 from kifu.core.wording import safe
 
-INK, FAINT, PAPER = "#22262b", "#666d75", "#fffdf8"
+INK, FAINT, PAPER, ACCENT = "#22262b", "#666d75", "#fffdf8", "#c2185b"
+OUTLINE = f'stroke="{INK}"'
 # Okabe and Ito's colours, which colour-blind readers can tell apart. A seat always has its number as well.
 SEAT_COLOURS = ("#e69f00", "#56b4e9", "#2bbf94", "#f0e442", "#cc79a7", "#e8753a")
 FONT = 'font-family="system-ui, Helvetica, Arial, sans-serif"'
@@ -16,8 +18,6 @@ Part = tuple[int, str]  # a layer, and SVG; higher layers cover lower ones
 
 
 class Drawing(NamedTuple):
-    """One set of rules always has the same size."""
-
     width: int
     height: int
     parts: list[Part]
@@ -36,10 +36,17 @@ def shortened(words: str, cells: int) -> str:
     return words + "…"
 
 
+def wrapped(words: str, cells: int) -> list[str]:
+    """Wide letters make for fewer of them in a line."""
+    return wrap(words, cells if width(words) <= len(words) else cells // 2)
+
+
 def text(
     x: float, y: float, words: str, size: float = 14, *, fill: str = INK, anchor: str = "start", bold: bool = False
 ) -> str:
-    style = f' text-anchor="{anchor}"' * (anchor != "start") + ' font-weight="700"' * bold
+    style = "" if anchor == "start" else f' text-anchor="{anchor}"'
+    if bold:
+        style += ' font-weight="700"'
     return f'<text x="{x:g}" y="{y:g}" font-size="{size:g}" fill="{fill}"{style}>{escaped(words)}</text>'
 
 
@@ -49,3 +56,10 @@ def box(x: float, y: float, across: float, down: float, fill: str, more: str = "
 
 def sprite(name: str, x: float, y: float, scale: float = 1, more: str = "") -> str:
     return f'<use href="#{name}" transform="translate({x:g} {y:g}) scale({scale:g})" {more}/>'
+
+
+def die(x: float, y: float, face: int, fill: str = "#fff") -> str:
+    pips = [(0, 0)] if face % 2 else []
+    pips += [(-1, 1), (1, -1), (-1, -1), (1, 1), (-1, 0), (1, 0)][: face - len(pips)]
+    dots = "".join(f'<circle cx="{x + 10 + 5 * a:g}" cy="{y + 10 + 5 * b:g}" r="1.8" fill="{INK}"/>' for a, b in pips)
+    return box(x, y, 20, 20, fill, f'rx="4" {OUTLINE}') + dots

@@ -1,9 +1,10 @@
 """The lines around a board: who is playing, and how the game stands."""
 
+import math
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from kifu.cli.console.terminal import padded, width
+from kifu.core.board import Panel, Piece, Term
 from kifu.core.game import AnyGame, Turn, seat_name
 from kifu.core.wording import counted, listed, safe
 from kifu.notation.referee.checked import Checked
@@ -22,15 +23,15 @@ _AWAITED = {
 
 
 def seat_labels(game: AnyGame, players: Sequence[str | None]) -> list[str]:
-    names = [*players, *[None] * game.seats]
-    return [
-        seat_name(game, seat).capitalize() + (f" ({safe(name)})" if name else "")
-        for seat, name in enumerate(names[: game.seats])
-    ]
+    labels = [seat_name(game, seat).capitalize() for seat in range(game.seats)]
+    for seat, name in enumerate(players[: game.seats]):
+        if name:
+            labels[seat] += f" ({name})"
+    return [safe(label) for label in labels]
 
 
 def awaited(game: AnyGame, players: Sequence[str | None], turn: Turn) -> str:
-    return f"{seat_labels(game, players)[turn.seat or 0]} to {_AWAITED.get(turn.awaits, turn.awaits)}"
+    return f"{seat_labels(game, players)[turn.seat or 0]} to {safe(_AWAITED.get(turn.awaits, turn.awaits))}"
 
 
 def rules(game: AnyGame) -> str:
@@ -61,29 +62,32 @@ def ending(game: AnyGame, checked: Checked) -> str:
     return verdict(game, players, Claim(checked.winners, checked.forfeits), checked.scores, why)
 
 
-def sums(labels: Sequence[str], items: Sequence[Mapping[str, Any]]) -> str:
+def sums(labels: Sequence[str], panels: Sequence[Panel]) -> str:
+    """A line for each seat whose score has terms."""
     room = max(map(width, labels))
     return "".join(
-        f"{padded(label, room)}  {' = '.join(sum_of(own))}\n" for label, own in zip(labels, items, strict=True)
+        f"{padded(label, room)}  {sum_of(panel.terms)} = {total_of(panel.terms)}\n"
+        for label, panel in zip(labels, panels, strict=False)
+        if panel.terms
     )
 
 
-def sum_of(items: Mapping[str, Any]) -> tuple[str, str]:
-    """One seat's score: its terms, and their total."""
-    amounts = {name: len(value) if isinstance(value, list) else value for name, value in items.items()}
-    terms = [_term(name, amount) for name, amount in amounts.items() if name != "komi" or amount]
-    return " + ".join(terms).replace("+ -", "- "), str(plain_number(sum(amounts.values())))
+def sum_of(terms: Sequence[Term], *, brief: bool = False) -> str:
+    words = []
+    for amount, adjective, noun in terms:
+        if not noun or (brief and adjective):
+            words.append(f"{plain_number(amount)} {adjective}")
+        else:
+            words.append(counted(int(amount), f"{adjective} {noun}".strip()))
+    return " + ".join(words).replace("+ -", "- ")
 
 
-def _term(name: str, amount: float) -> str:
-    noun = {"pieces": "piece", "empty": "empty square", "captures": "capture"}.get(name)
-    return counted(int(amount), noun) if noun else f"{amount} {name}"
+def total_of(terms: Sequence[Term]) -> str:
+    return str(plain_number(sum(term.amount for term in terms)))
 
 
-def auction_line(auction: Mapping[str, Any]) -> str:
-    parts = [f"For sale: {auction['card']}, from " + (f"seat {auction['owner']}" if auction["owner"] else "the bank")]
-    if auction["reserve"]:
-        parts.append(f"reserve {auction['reserve']}")
-    if auction["bid"]:
-        parts.append(f"seat {auction['bidder']} bids {auction['bid']}")
-    return "; ".join(parts)
+def spell_hand(hand: Mapping[Piece, float]) -> str:
+    letters = []
+    for piece, count in hand.items():
+        letters += [piece.letter, "*"] if count == math.inf else [piece.letter] * int(count)
+    return "".join(letters)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from textwrap import indent
 
 from kifu.cli.console.terminal import Paint, width
-from kifu.core.actions import PlacePiece
 from kifu.core.wording import safe
 from kifu.notation.findings import Finding, Scene, Source
 
@@ -29,18 +28,19 @@ def _excerpt(source: Source, finding: Finding) -> tuple[str, str, str]:
     if len(line) <= 2 * _CONTEXT + 20:
         parts = line[:start], line[start:end], line[end:]
     else:
-        before = "..." * (start > _CONTEXT) + line[max(0, start - _CONTEXT) : start]
-        parts = before, line[start:end], line[end : end + _CONTEXT] + "..." * (len(line) > end + _CONTEXT)
+        before = "..." + line[start - _CONTEXT : start] if start > _CONTEXT else line[:start]
+        after = line[end : end + _CONTEXT] + "..." if len(line) > end + _CONTEXT else line[end:]
+        parts = before, line[start:end], after
     before, marked, after = (safe(part.replace("\t", " ")) for part in parts)
     return before, marked, after
 
 
 def describe_scene(scene: Scene, players: Sequence[str | None], paint: Paint) -> str:
-    from kifu.cli.views.text.board import draw_board  # a clean record draws nothing
+    from kifu.cli.views.text.board import draw_board, offered_squares  # a clean record draws nothing
     from kifu.core.hints import nearest
 
     game, state, action = scene
     near = nearest(action, game.legal(state))
     board = draw_board(game, state, players, paint, focus=action, offers=near)
-    marked = " (marked +)" if any(isinstance(each, PlacePiece) for each in near) else ""
-    return board + (f"Nearest legal{marked}: {' '.join(map(str, near))}\n" if near else "")
+    marked = " (marked +)" if offered_squares(game.board(state), near) else ""
+    return board + (f"Nearest legal{marked}: {safe(' '.join(map(str, near)))}\n" if near else "")

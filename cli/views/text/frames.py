@@ -1,4 +1,4 @@
-"""A checked game as a series of pictures, each with the actions and notes that led to it."""
+"""A checked game as a series of boards, each with the actions and notes that led to it."""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -60,7 +60,9 @@ class Frames:
 
     def _turn_of(self, number: int) -> tuple[int, int]:
         index = self.stops[number]
-        turn = self.game.turn(self.played.states[index + (self.played.moves[index] is None)])
+        if self.played.moves[index] is None:  # an implied skip
+            index += 1
+        turn = self.game.turn(self.played.states[index])
         return turn.round, turn.mover
 
     def _story(self, span: range) -> str:
@@ -68,7 +70,7 @@ class Frames:
         for number in span:
             move, indices = self.moves[number], range(self.stops[number], self.stops[number + 1])
             actions = " ".join(str(self.played.actions[at]) for at in indices if self.played.moves[at])
-            words.append(with_glyphs(actions, move.glyphs))
+            words.append(with_glyphs(safe(actions), move.glyphs))
             notes += self._notes([*move.comments, *(f"instead: {_unmarked(line)}" for line in move.variations)])
         number, mover = self._turn_of(span[0])
         who = seat_labels(self.game, self.players)[mover]

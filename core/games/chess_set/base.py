@@ -7,9 +7,11 @@ from typing import ClassVar, NamedTuple
 
 from kifu.core.abilities import Symmetric, Symmetry
 from kifu.core.actions import PASS, Action, PlacePiece
+from kifu.core.board import Board
 from kifu.core.game import Cause, Game, Illegal, Json, Outcome, Turn
 from kifu.core.games.chess_set import spelling, symmetries
 from kifu.core.games.chess_set.bitboards import ALL, SQUARES, indices, reach
+from kifu.core.games.chess_set.board import chess_board
 from kifu.core.options import Option
 from kifu.core.wording import quoted
 
@@ -83,7 +85,6 @@ PIECES = Option("Pieces", FULL_SET, _canonical_hand)
 
 
 class ChessSetGame(Game[Position], Symmetric):
-    family: ClassVar[str] = "chess-set"
     sides: ClassVar[tuple[str, ...]] = SIDES
 
     def __init__(self, given: Mapping[str, str], seats: int) -> None:
@@ -148,6 +149,9 @@ class ChessSetGame(Game[Position], Symmetric):
     @abstractmethod
     def ending(self, state: Position) -> str:
         """Why a finished game is over."""
+
+    def board(self, state: Position) -> Board:
+        return chess_board(state.cells, state.hands)
 
     def view(self, state: Position) -> dict[str, Json]:
         return {"board": [state.cells[row : row + 8] for row in range(56, -1, -8)], "hands": list(state.hands)}

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from kifu.core.abilities import Itemised
 from kifu.core.actions import PASS, Action, PlacePiece
+from kifu.core.board import Board, Term, Territory
 from kifu.core.game import Illegal, Json
 from kifu.core.games.chess_set.base import (
     EMPTY,
@@ -18,6 +19,7 @@ from kifu.core.games.chess_set.base import (
     piece_name,
 )
 from kifu.core.games.chess_set.bitboards import SQUARES, indices, names, reach
+from kifu.core.games.chess_set.board import squares_in, with_score
 from kifu.core.options import Option, choice
 from kifu.core.wording import listed
 
@@ -72,6 +74,14 @@ class CheGo(ChessSetGame, Itemised[Position]):
     def itemise(self, state: Position) -> Sequence[Mapping[str, Json]]:
         owned = self._owned(state)
         return [{"empty": names(owned[side]), "captures": state.captures[side]} for side in (0, 1)]
+
+    def board(self, state: Position) -> Board:
+        owned = self._owned(state)
+        terms = [
+            [Term(own.bit_count(), "empty", "square"), Term(taken, noun="capture")]
+            for own, taken in zip(owned, state.captures, strict=True)
+        ]
+        return with_score(super().board(state), [Territory(squares_in(own)) for own in owned], terms)
 
     def view(self, state: Position) -> dict[str, Json]:
         return super().view(state) | {"captures": list(state.captures), "passes": state.passes}

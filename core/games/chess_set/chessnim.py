@@ -5,9 +5,11 @@ from functools import lru_cache
 from typing import ClassVar
 
 from kifu.core.actions import Action, PlacePiece
+from kifu.core.board import Board
 from kifu.core.game import Illegal, Json, Outcome
 from kifu.core.games.chess_set.base import PIECES, SIDES, ChessSetGame, Position, kinds_in, letter_of, piece_name
 from kifu.core.games.chess_set.bitboards import ALL, SQUARES, indices, names, reach
+from kifu.core.games.chess_set.board import squares_in
 from kifu.core.options import Option
 from kifu.core.wording import counted
 
@@ -62,6 +64,9 @@ class ChessNim(ChessSetGame):
 
     def outcome(self, state: Position) -> Outcome | None:
         return Outcome((1 - state.side,), self.ending(state)) if self.is_over(state) else None
+
+    def board(self, state: Position) -> Board:
+        return super().board(state)._replace(free=squares_in(free_squares(state)))
 
     def view(self, state: Position) -> dict[str, Json]:
         return super().view(state) | {"free": names(free_squares(state))}

@@ -7,8 +7,10 @@ from typing import ClassVar
 
 from kifu.core.abilities import Dice, ImpliedSkips, Symmetric, Symmetry
 from kifu.core.actions import SKIP, Action, Keep, Lift, PlaceHedgehog, Roll, Step, Use
+from kifu.core.board import Board
 from kifu.core.game import Game, Illegal, Json, Turn
 from kifu.core.games.race import refusals, spelling
+from kifu.core.games.race.board import race_board
 from kifu.core.games.race.course import Course, Stacks, with_stack
 from kifu.core.games.race.state import HEDGEHOGS, Idle, Phase, Race, with_item
 from kifu.core.games.race.steps import Steps
@@ -16,7 +18,6 @@ from kifu.core.games.race.symmetries import lane_symmetries
 
 
 class RaceGame(Game[Race], Dice[Race], ImpliedSkips[Race], Symmetric):
-    family: ClassVar[str] = "race"
     seat_counts: ClassVar[range] = range(2, 7)
     long_turns: ClassVar[bool] = True
 
@@ -117,6 +118,9 @@ class RaceGame(Game[Race], Dice[Race], ImpliedSkips[Race], Symmetric):
 
     def scores(self, state: Race) -> tuple[float, ...]:
         return tuple(self.course.at_goal(state.stacks, self.seats))
+
+    def board(self, state: Race) -> Board:
+        return race_board(self.course, state)
 
     def view(self, state: Race) -> dict[str, Json]:
         squares = self.course.squares

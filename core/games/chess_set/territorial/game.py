@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from kifu.core.abilities import Compensated, Itemised, Layout, Positions, Symmetry
 from kifu.core.actions import PASS, Action, PlacePiece, Square
+from kifu.core.board import Board
 from kifu.core.game import Illegal, Json
 from kifu.core.games.chess_set import symmetries
 from kifu.core.games.chess_set.base import (
@@ -18,6 +19,7 @@ from kifu.core.games.chess_set.base import (
 )
 from kifu.core.games.chess_set.bitboards import ALL, EDGE, FIRST_STEPS, KING_REACH, SQUARES, indices, names, reach
 from kifu.core.games.chess_set.territorial.anchors import is_anchored
+from kifu.core.games.chess_set.territorial.board import with_territory
 from kifu.core.games.chess_set.territorial.set_up import position_from
 from kifu.core.games.chess_set.territorial.territory import Territory, territory
 from kifu.core.options import Option, choice, with_decimal_point
@@ -108,6 +110,10 @@ class Territorial(ChessSetGame, Positions[Position], Itemised[Position], Compens
             bonus = score - self._points(state, side)  # of a variant that scores otherwise
             items.append({**squares, "komi": self.komi if side else 0, **({"bonus": bonus} if bonus else {})})
         return items
+
+    def board(self, state: Position) -> Board:
+        territories = self._territory(state, 0), self._territory(state, 1)
+        return with_territory(super().board(state), territories, self.scores(state), self.komi)
 
     def set_up(self, layout: Layout, *, to_play: bool) -> Position:
         return position_from(layout, self.king_squares, to_play=to_play)

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from kifu.core.abilities import Auctions, Purchase, Symmetry, Trade
 from kifu.core.actions import PASS, Action, Bid, NameCard, Reserve, Sale
+from kifu.core.board import Board
 from kifu.core.game import Json, Outcome
 from kifu.core.games.race.course import COLUMNS, PITS
 from kifu.core.games.race.machine import RaceGame
@@ -13,6 +14,7 @@ from kifu.core.games.race.powers import canonical_powers, find_power, powers_in
 from kifu.core.games.race.state import TO_FINISH, Auction, Phase, Race
 from kifu.core.games.race.symmetries import lane_symmetries
 from kifu.core.games.race.urigel import auctions
+from kifu.core.games.race.urigel.board import with_market
 from kifu.core.games.race.urigel.deal import Dealt, canonical_deal, deal_in
 from kifu.core.options import BadOption, Option, number
 from kifu.core.wording import listed, quoted
@@ -97,6 +99,9 @@ class Urigel(RaceGame, Auctions[Race]):
         if not state.winners:
             return None
         return Outcome(state.winners, f"{listed(f'seat {seat + 1}' for seat in state.winners)} finished with no chips")
+
+    def board(self, state: Race) -> Board:
+        return with_market(super().board(state), state, self.cards)
 
     def view(self, state: Race) -> dict[str, Json]:
         auction: Json = None

@@ -1,0 +1,133 @@
+"""Any game's board, as the parts of a picture. A page draws every position, so the parts that recur are cached."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from kifu.cli.console.terminal import width
+from kifu.cli.views.svg import shapes
+from kifu.cli.views.svg.art import Art
+from kifu.cli.views.svg.shapes import ACCENT, FAINT, OUTLINE, SEAT_COLOURS, Drawing, Part, box, text
+from kifu.cli.views.svg.track import TrackArt
+from kifu.cli.views.text.captions import seat_labels, sum_of, total_of
+from kifu.core.actions import Action, Square
+from kifu.core.board import Board, Market, Panel, Piece
+from kifu.core.game import AnyGame
+
+_GREY = "#eceae3"
+_LINE = 18  # of notes and facts
+
+
+def drawing_of(game: AnyGame, state: Any, players: Sequence[str | None], focus: Action | None = None) -> Drawing:
+    board = game.board(state)
+    art = _art(board.columns, board.rows, game.seats, board.track.pits if board.track else None)
+    parts = _grid(board, art, focus.squares if focus else ()) if board.columns and board.rows else []
+    y = art.bottom
+    if board.notes:
+        y = _add_lines(parts, art, board.notes, art.left, y) + 10
+    for seat, label in enumerate(seat_labels(game, players)):
+        y = _add_panel(parts, art, seat, label, board.panels[seat] if seat < len(board.panels) else Panel(), y)
+    if board.market:
+        y = _add_market(parts, art, board.market, y)
+    return Drawing(art.right + art.margin, y + art.foot, parts)
+
+
+@lru_cache(maxsize=16)
+def _art(columns: int, rows: int, seats: int, pits: frozenset[Square] | None) -> Art:
+    return Art(columns, rows, seats) if pits is None else TrackArt(columns, rows, seats, pits)
+
+
+def _grid(board: Board, art: Art, focus: Sequence[Square]) -> list[Part]:
+    parts = [(0, art.ground)]
+    for side, territory in enumerate(board.territories):
+        doubled = set(territory.doubled or ())
+        parts += [_territory(art, at, side, at in doubled, at in board.cells) for at in territory.squares]
+    parts += [_dot(art, square) for square in board.free or ()]
+    parts += [_stack(art, square, tuple(cell.pieces)) for square, cell in board.cells.items() if cell.pieces]
+    if isinstance(art, TrackArt) and board.track and board.track.die:
+        parts.append((1, _rolled_lane(art, board.track.die)))
+    return parts + art.focus(focus) if focus else parts
+
+
+@lru_cache(maxsize=1024)
+def _territory(art: Art, square: Square, side: int, doubled: bool, occupied: bool) -> Part:
+    return 1, art.territory(square, side, doubled, occupied)
+
+
+@lru_cache(maxsize=64)
+def _dot(art: Art, square: Square) -> Part:
+    return 1, art.dot(square)
+
+
+@lru_cache(maxsize=64)
+def _rolled_lane(art: TrackArt, face: int) -> str:
+    return art.rolled_lane(face)
+
+
+@lru_cache(maxsize=4096)
+def _stack(art: Art, square: Square, pieces: tuple[Piece, ...]) -> Part:
+    return 3, art.stack(square, pieces)
+
+
+def _add_lines(parts: list[Part], art: Art, paragraphs: Sequence[str], x: int, y: int) -> int:
+    """Like the other `_add` functions, it returns where the next thing may start."""
+    for paragraph in paragraphs:
+        for line in shapes.wrapped(paragraph, int((art.right - x) / 7.5)):
+            parts.append((1, text(x, y + 12, line, 13)))
+            y += _LINE
+    return y
+
+
+def _add_panel(parts: list[Part], art: Art, seat: int, label: str, panel: Panel, y: int) -> int:
+    x, name, facts = art.left + art.name_indent, shapes.shortened(label, art.name_letters), " · ".join(panel.facts)
+    parts.append(_name(art, seat, name, y))
+    if panel.terms:
+        parts.append((1, text(x, y + 28, sum_of(panel.terms, brief=True), 12, fill=FAINT)))
+        parts.append((1, text(art.right, y + 22, total_of(panel.terms), 24, anchor="end", bold=True)))
+    if panel.spare_die:
+        word = text(art.right - 179, y + 16, "spare", 11, fill=FAINT, anchor="end")
+        parts.append((1, shapes.die(art.right - 175, y + 2, panel.spare_die, _GREY) + word))
+    if facts and not panel.terms and 9 * width(name + facts) <= art.right - x:
+        parts.append((1, text(art.right, y + art.name_baseline, facts, 15, anchor="end")))
+    elif facts:
+        y = _add_lines(parts, art, [facts], x, y + (34 if panel.terms else 20)) - 20
+    y += 30
+    if panel.hand is not None:
+        parts += [_held(art, *held, x - 4 + 46 * place, y + 1) for place, held in enumerate(panel.hand.items())]
+        y += 32
+    if panel.cards is not None:
+        parts.append(_cards(art, tuple(panel.cards), y - 5, SEAT_COLOURS[seat]))
+        y += 20
+    return y
+
+
+def _add_market(parts: list[Part], art: Art, market: Market, y: int) -> int:
+    parts += [(1, text(art.left, y + 14, "Bank", fill=FAINT)), _cards(art, tuple(market.bank), y, _GREY)]
+    if market.sale:
+        banner = box(art.left, y + 26, art.right - art.left, 26, ACCENT, 'rx="5"')
+        parts.append((1, banner + text(art.left + 8, y + 44, market.sale, 12.5, fill="#fff")))
+    return y + 56
+
+
+@lru_cache(maxsize=64)
+def _name(art: Art, seat: int, name: str, y: int) -> Part:
+    return 1, art.badge(seat, y) + text(art.left + art.name_indent, y + art.name_baseline, name, 15, bold=True)
+
+
+@lru_cache(maxsize=1024)
+def _held(art: Art, piece: Piece, count: float, x: int, y: int) -> Part:
+    return 1, art.piece(piece, x, y, 0.55) + text(x + 23, y + 19, "×∞" if count == math.inf else f"×{count}", 12)
+
+
+@lru_cache(maxsize=1024)
+def _cards(art: Art, cards: tuple[str, ...], y: int, fill: str) -> Part:
+    """A long row is squeezed to fit."""
+    start, x, row = art.left + art.name_indent, 0, ""
+    for card in cards:
+        room = 7 * len(card) + 9
+        row += box(x, 0, room, 19, fill, f'rx="3" fill-opacity=".5" {OUTLINE} stroke-width=".7"')
+        row += text(x + room / 2, 13.5, card, 11.5, anchor="middle")
+        x += room + 3
+    squeeze = min(1, (art.right - start) / (x or 1))
+    return 1, f'<g transform="translate({start} {y}) scale({squeeze:.3g} 1)">{row}</g>'
