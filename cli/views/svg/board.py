@@ -33,7 +33,7 @@ def drawing_of(game: AnyGame, state: Any, players: Sequence[str | None], focus: 
     return Drawing(art.right + art.margin, y + art.foot, parts)
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=16)  # the other caches know an art by its identity
 def _art(columns: int, rows: int, seats: int, pits: frozenset[Square] | None) -> Art:
     return Art(columns, rows, seats) if pits is None else TrackArt(columns, rows, seats, pits)
 
@@ -46,7 +46,7 @@ def _grid(board: Board, art: Art, focus: Sequence[Square]) -> list[Part]:
     parts += [_dot(art, square) for square in board.free or ()]
     parts += [_stack(art, square, tuple(cell.pieces)) for square, cell in board.cells.items() if cell.pieces]
     if isinstance(art, TrackArt) and board.track and board.track.die:
-        parts.append((1, _rolled_lane(art, board.track.die)))
+        parts.append((1, art.rolled_lane(board.track.die)))
     return parts + art.focus(focus) if focus else parts
 
 
@@ -58,11 +58,6 @@ def _territory(art: Art, square: Square, side: int, doubled: bool, occupied: boo
 @lru_cache(maxsize=64)
 def _dot(art: Art, square: Square) -> Part:
     return 1, art.dot(square)
-
-
-@lru_cache(maxsize=64)
-def _rolled_lane(art: TrackArt, face: int) -> str:
-    return art.rolled_lane(face)
 
 
 @lru_cache(maxsize=4096)
@@ -88,8 +83,9 @@ def _add_panel(parts: list[Part], art: Art, seat: int, label: str, panel: Panel,
     if panel.spare_die:
         word = text(art.right - 179, y + 16, "spare", 11, fill=FAINT, anchor="end")
         parts.append((1, shapes.die(art.right - 175, y + 2, panel.spare_die, _GREY) + word))
-    if facts and not panel.terms and 9 * width(name + facts) <= art.right - x:
-        parts.append((1, text(art.right, y + art.name_baseline, facts, 15, anchor="end")))
+    letters = width(name) + sum(width(fact) + 2 for fact in panel.facts)
+    if facts and not panel.terms and 9 * letters <= art.right - x:
+        parts.append(_beside_name(art, facts, y))
     elif facts:
         y = _add_lines(parts, art, [facts], x, y + (34 if panel.terms else 20)) - 20
     y += 30
@@ -113,6 +109,11 @@ def _add_market(parts: list[Part], art: Art, market: Market, y: int) -> int:
 @lru_cache(maxsize=64)
 def _name(art: Art, seat: int, name: str, y: int) -> Part:
     return 1, art.badge(seat, y) + text(art.left + art.name_indent, y + art.name_baseline, name, 15, bold=True)
+
+
+@lru_cache(maxsize=1024)
+def _beside_name(art: Art, facts: str, y: int) -> Part:
+    return 1, text(art.right, y + art.name_baseline, facts, 15, anchor="end")
 
 
 @lru_cache(maxsize=1024)

@@ -7,7 +7,7 @@ from kifu.core.actions import Square
 from kifu.core.board import Board, Piece
 from kifu.core.wording import safe
 
-# Numbers from the 256 colours.
+# Numbers from the 256 colours. a1 is dark, as on a real board.
 _DARK, _LIGHT, _OFFER, _FOCUS, _BLACK = 248, 252, 151, 217, 16
 _TERRITORY = ((229, 220), (153, 75))  # each side's plain and doubled squares
 _INKS = (124, _BLACK, 22, 19, 90, 94)  # a seat each

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
 
 from kifu.core.actions import Square
 from kifu.core.board import Board, Cell, Panel, Piece, Term, Territory
@@ -26,7 +25,6 @@ def squares_in(bitboard: int) -> list[Square]:
     return [SQUARES[index] for index in indices(bitboard)]
 
 
-@lru_cache(maxsize=1024)
 def _counts(hand: str) -> dict[Piece, float]:
     letters = dict.fromkeys(hand.replace("*", ""))
     return {_PIECES[letter]: math.inf if f"{letter}*" in hand else hand.count(letter) for letter in letters}
