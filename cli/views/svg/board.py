@@ -25,11 +25,15 @@ def drawing_of(game: AnyGame, state: Any, players: Sequence[str | None], focus: 
     parts = _grid(board, art, focus.squares if focus else ()) if board.columns and board.rows else []
     y = art.bottom
     if board.notes:
-        y = _add_lines(parts, art, board.notes, art.left, y) + 10
+        notes = _lines(art, board.notes, art.left, y)
+        parts += notes
+        y += _LINE * len(notes) + 10
     for seat, label in enumerate(seat_labels(game, players)):
-        y = _add_panel(parts, art, seat, label, board.panels[seat] if seat < len(board.panels) else Panel(), y)
+        panel, y = _panel(art, seat, label, board.panels[seat] if seat < len(board.panels) else Panel(), y)
+        parts += panel
     if board.market:
-        y = _add_market(parts, art, board.market, y)
+        parts += _market(art, board.market, y)
+        y += 56
     return Drawing(art.right + art.margin, y + art.foot, parts)
 
 
@@ -46,7 +50,7 @@ def _grid(board: Board, art: Art, focus: Sequence[Square]) -> list[Part]:
     parts += [_dot(art, square) for square in board.free or ()]
     parts += [_stack(art, square, tuple(cell.pieces)) for square, cell in board.cells.items() if cell.pieces]
     if isinstance(art, TrackArt) and board.track and board.track.die:
-        parts.append((1, art.rolled_lane(board.track.die)))
+        parts.append((1, _rolled_lane(art, board.track.die)))
     return parts + art.focus(focus) if focus else parts
 
 
@@ -60,60 +64,61 @@ def _dot(art: Art, square: Square) -> Part:
     return 1, art.dot(square)
 
 
+@lru_cache(maxsize=64)
+def _rolled_lane(art: TrackArt, face: int) -> str:
+    return art.rolled_lane(face)
+
+
 @lru_cache(maxsize=4096)
 def _stack(art: Art, square: Square, pieces: tuple[Piece, ...]) -> Part:
     return 3, art.stack(square, pieces)
 
 
-def _add_lines(parts: list[Part], art: Art, paragraphs: Sequence[str], x: int, y: int) -> int:
-    """Like the other `_add` functions, it returns where the next thing may start."""
-    for paragraph in paragraphs:
-        for line in shapes.wrapped(paragraph, int((art.right - x) / 7.5)):
-            parts.append((1, text(x, y + 12, line, 13)))
-            y += _LINE
-    return y
+def _lines(art: Art, paragraphs: Sequence[str], x: int, y: int) -> list[Part]:
+    lines = [line for paragraph in paragraphs for line in shapes.wrapped(paragraph, int((art.right - x) / 7.5))]
+    return [(1, text(x, y + 12 + _LINE * number, line, 13)) for number, line in enumerate(lines)]
 
 
-def _add_panel(parts: list[Part], art: Art, seat: int, label: str, panel: Panel, y: int) -> int:
-    x, name, facts = art.left + art.name_indent, shapes.shortened(label, art.name_letters), " · ".join(panel.facts)
-    parts.append(_name(art, seat, name, y))
+def _panel(art: Art, seat: int, label: str, panel: Panel, y: int) -> tuple[list[Part], int]:
+    """Its parts, and where it ends."""
+    heading, end = _heading(art, seat, label, " · ".join(panel.facts), bool(panel.terms), y)
+    parts, x = list(heading), art.left + art.name_indent
     if panel.terms:
         parts.append((1, text(x, y + 28, sum_of(panel.terms, brief=True), 12, fill=FAINT)))
         parts.append((1, text(art.right, y + 22, total_of(panel.terms), 24, anchor="end", bold=True)))
     if panel.spare_die:
         word = text(art.right - 179, y + 16, "spare", 11, fill=FAINT, anchor="end")
         parts.append((1, shapes.die(art.right - 175, y + 2, panel.spare_die, _GREY) + word))
-    letters = width(name) + sum(width(fact) + 2 for fact in panel.facts)
-    if facts and not panel.terms and 9 * letters <= art.right - x:
-        parts.append(_beside_name(art, facts, y))
-    elif facts:
-        y = _add_lines(parts, art, [facts], x, y + (34 if panel.terms else 20)) - 20
-    y += 30
     if panel.hand is not None:
-        parts += [_held(art, *held, x - 4 + 46 * place, y + 1) for place, held in enumerate(panel.hand.items())]
-        y += 32
+        for place, (piece, count) in enumerate(panel.hand.items()):
+            parts.append(_held(art, piece, count, x - 4 + 46 * place, end + 1))
+        end += 32
     if panel.cards is not None:
-        parts.append(_cards(art, tuple(panel.cards), y - 5, SEAT_COLOURS[seat]))
-        y += 20
-    return y
+        parts.append(_cards(art, tuple(panel.cards), end - 5, SEAT_COLOURS[seat]))
+        end += 20
+    return parts, end
 
 
-def _add_market(parts: list[Part], art: Art, market: Market, y: int) -> int:
-    parts += [(1, text(art.left, y + 14, "Bank", fill=FAINT)), _cards(art, tuple(market.bank), y, _GREY)]
+@lru_cache(maxsize=256)
+def _heading(art: Art, seat: int, label: str, facts: str, has_terms: bool, y: int) -> tuple[list[Part], int]:
+    """A seat's name, with its facts beside it or else under it; and where they end."""
+    x, name = art.left + art.name_indent, shapes.shortened(label, art.name_letters)
+    parts = [(1, art.badge(seat, y) + text(x, y + art.name_baseline, name, 15, bold=True))]
+    if not facts:
+        return parts, y + 30
+    if not has_terms and 9 * width(name + facts) <= art.right - x:
+        return [*parts, (1, text(art.right, y + art.name_baseline, facts, 15, anchor="end"))], y + 30
+    top = y + (34 if has_terms else 20)
+    lines = _lines(art, [facts], x, top)
+    return parts + lines, top + _LINE * len(lines) + 10
+
+
+def _market(art: Art, market: Market, y: int) -> list[Part]:
+    parts = [(1, text(art.left, y + 14, "Bank", fill=FAINT)), _cards(art, tuple(market.bank), y, _GREY)]
     if market.sale:
         banner = box(art.left, y + 26, art.right - art.left, 26, ACCENT, 'rx="5"')
         parts.append((1, banner + text(art.left + 8, y + 44, market.sale, 12.5, fill="#fff")))
-    return y + 56
-
-
-@lru_cache(maxsize=64)
-def _name(art: Art, seat: int, name: str, y: int) -> Part:
-    return 1, art.badge(seat, y) + text(art.left + art.name_indent, y + art.name_baseline, name, 15, bold=True)
-
-
-@lru_cache(maxsize=1024)
-def _beside_name(art: Art, facts: str, y: int) -> Part:
-    return 1, text(art.right, y + art.name_baseline, facts, 15, anchor="end")
+    return parts
 
 
 @lru_cache(maxsize=1024)
