@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from kifu.core.actions import PASS, SKIP, Action, Numbered, PlacePiece, Sale, Step
+from kifu.core.actions import PASS, SKIP, Action, Numbered, PlacePiece, Roll, Sale, Step
 
 
 def nearest(refused: Action, legal: Sequence[Action], count: int = 6) -> list[Action]:
@@ -11,7 +11,7 @@ def nearest(refused: Action, legal: Sequence[Action], count: int = 6) -> list[Ac
 
 
 def _distance(refused: Action, other: Action) -> tuple[int, float]:
-    if refused not in (PASS, SKIP) and not refused.squares and not isinstance(refused, Numbered | Sale):
+    if refused not in (PASS, SKIP) and not refused.squares and not isinstance(refused, Numbered | Sale | Roll):
         return 0, -SequenceMatcher(None, str(refused)[:40], str(other)).ratio()
     if other == PASS and isinstance(refused, Numbered):
         return 0, 0  # the one alternative to a bid, which a long row of bids would crowd out

@@ -18,7 +18,6 @@ from kifu.core.search.kernels.territorial.board import INPUTS, KINDS, NO_MOVE
 from kifu.core.search.kernels.territorial.searcher import sides_of
 from kifu.core.search.kernels.territorial.shortlist import shortlist
 from kifu.core.search.registry import new_searcher, searcher_for
-from kifu.notation.syntax.spelling import read_action
 from tests.support.helpers import rules, walk
 
 # As plain Python, which is how their coverage is measured, the kernels are hundreds of times slower.
@@ -138,7 +137,7 @@ def test_the_solver_knows_a_forced_pass():
     text = """Kc1 Ke1 Qb2 Rf1 Rc4 Nd3 f2 Qb1 Ne5 Rd2 Rc5 b4 Na3 Na2 Bh2 Be3 d1 g1 Bc3 Bd4 a5 f4 b5 e2 d5 c2 f7 a1 f3"""
     state, states = game.start(), []
     for word in text.split():
-        states.append(state := game.play(state, read_action(word, game.family)))
+        states.append(state := game.play(state, game.parse(word)))
     assert think(game, state).line[0] == PASS
     assert [think(game, each).margin for each in states[-3:]] == [brute_force(game, each) for each in states[-3:]]
 
