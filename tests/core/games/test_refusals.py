@@ -1,17 +1,13 @@
 """Each rule, as a record that breaks it and the words that a player gets."""
 
-import random
-
 import pytest
 
-import kifu
-from tests.support.helpers import SAMPLES, verdict
+from tests.core.games.examples import SHORT, SHORT_START
+from tests.support.helpers import verdict
 
 KINGS = "K@e1 K@d8 "
 START = "a1 a2 a3 a4 a5 a6 a2 a1 "  # seat 1 is on top in lanes 2, 3 and 5
 URIGEL = "a1 a2 a3 a4 a5 a1 a2 a3 "
-SHORT = {"Lanes": 3, "Columns": 5, "Pits": "none"}
-SHORT_START = "a1 a2 a3 a1 a2 a3 a1 a2 "
 LATE = '[FEN "kpppp3/pppprr2/bbn5/8/8/BBNN4/PPPPRR2/KPPPP3 b"]'
 
 
@@ -91,58 +87,3 @@ def test_a_broken_rule_is_named_at_its_action(game, tags, moves, code, words):
     assert finding.code == code
     assert words in finding.message
     assert text.splitlines()[finding.line - 1][finding.column - 1 :] == moves.split()[-1] + " *"
-
-
-def played(name, moves, **options):
-    game = kifu.Game(name, options)
-    for action in moves.split():
-        game.play(action)
-    return game
-
-
-@pytest.mark.parametrize(("depth", "count"), [(1, 28), (2, 756), (3, 36_332), (4, 1_687_964)])
-def test_territorial_perft(run, depth, count):
-    assert run("moves", "--game", "Territorial", "--perft", depth).stdout == f"{count}\n"
-
-
-@pytest.mark.parametrize(
-    ("options", "scores"),
-    [
-        # The king on dark e1 has light d1, f1 and e2; the rook on e3 has light d3, f3 and e4, joined through e2.
-        ({}, [16, 2]),
-        ({"Link": "pieces"}, [12, 2]),
-        ({"Adjacency": "all", "Komi": "0.5"}, [16, 3.5]),
-    ],
-)
-def test_territory_under_each_reading(options, scores):
-    assert played("Territorial", "K@e1 K@h8 R@e3", **options).state["scores"] == scores
-
-
-def test_the_inventors_chego_game_has_his_score():
-    (game,) = kifu.read(SAMPLES / "chego.kifu")
-    assert kifu.check(game).scores == [19, 17]
-
-
-def test_jostle_pushes_a_whole_stack_forward():
-    stacks = played("Igel", START + "4: a3-a2", Rules="Jostle").state["stacks"]
-    assert (stacks["a2"], stacks["b2"]) == ([1], [2, 1])
-
-
-def test_a_sale_moves_chips_from_the_owner_and_takes_the_spare():
-    state = played("Urigel", URIGEL + "keep=2 6: auction=6 reserve=2 bid=5", Deal="1:Memory+3").state
-    assert (state["chips"], state["powers"], state["spares"]) == ([0, 5], [[], ["Memory"]], [None, None])
-
-
-def test_a_finished_seat_passes_and_pays_until_it_wins():
-    game, rng = played("Urigel", SHORT_START, Deal="1:Tube+3 2:Fizzy+999", **SHORT), random.Random(0)
-    while game.state["scores"][0] < 3 or game.state["awaits"] not in ("roll", "pass"):
-        game.play(rng.choice([action for action in game.legal() if action != "6:"]))
-    assert game.state["chips"][0] == 2
-    while game.state["seat"] != 1:
-        game.play(game.legal()[0])
-    with pytest.raises(kifu.IllegalAction) as refusal:
-        game.play("1:")
-    assert refusal.value.code == "must-pass"
-    while legal := game.legal():
-        game.play(legal[0])
-    assert game.result == "1-0"
