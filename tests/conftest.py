@@ -1,7 +1,5 @@
 import compileall
 import os
-import subprocess
-import sys
 
 import pytest
 from click.testing import CliRunner
@@ -9,6 +7,7 @@ from hypothesis import HealthCheck, settings
 
 from kifu.cli.main import kifu
 from tests.support.helpers import ROOT
+from tests.support.kernels import compile_kernels, needs_engine
 from tests.support.strays import no_strays
 
 settings.register_profile(
@@ -18,16 +17,17 @@ settings.load_profile("seeded")
 
 
 def pytest_sessionstart(session):
-    """Compiles both kernels side by side, or every worker and subprocess would compile them for itself."""
-    if not hasattr(session.config, "workerinput"):
-        modules = "territorial.searcher", "race.expectimax"
-        children = [
-            subprocess.Popen([sys.executable, "-c", f"import kifu.core.search.kernels.{name}"]) for name in modules
-        ]
-        for layer in ("cli", "core", "notation"):  # the subprocesses may be forbidden to keep their bytecode
-            compileall.compile_dir(ROOT / layer, quiet=1)
-        for child in children:
-            child.wait()
+    """Compiles once, or every worker and subprocess would do so for itself.
+
+    The arguments decide, and not the tests that they select: only the workers collect, and collecting imports kernels.
+    """
+    config = session.config
+    if hasattr(config, "workerinput"):
+        return
+    for layer in ("cli", "core", "notation"):  # the subprocesses may be forbidden to keep their bytecode
+        compileall.compile_dir(ROOT / layer, quiet=1)
+    if any(needs_engine(argument, config.invocation_params.dir) for argument in config.args):
+        compile_kernels()
 
 
 @pytest.fixture(autouse=True, scope="module")

@@ -111,7 +111,9 @@ def test_a_position_is_no_record(run, save, command):
 @pytest.mark.parametrize("command", READERS)
 @pytest.mark.parametrize(("text", "words"), [("", "is empty"), ("{a note}", "holds no records")])
 def test_no_file_is_met_with_silence(run, save, command, text, words):
-    result = run(command, save(text, "a.kifu"), save("K@e1 *\n"), *["--nodes", 1] * (command == "annotate"))
+    budget = ["--nodes", 1] if command == "annotate" else []
+    # CheGo is annotated without a kernel.
+    result = run(command, save(text, "a.kifu"), save('[Game "CheGo"] K@e1 *\n'), *budget)
     assert f"a.kifu {words}" in result.stderr
 
 

@@ -1,21 +1,10 @@
-import random
-from collections import Counter
-from itertools import combinations
-
 import pytest
 
 import kifu
-from kifu.core.games.registry import Rules
-from kifu.core.league.round_robin import round_robin
-from kifu.core.league.swiss import Swiss
-from kifu.core.stats.results import Result
+from tests.core.league.meetings import meetings
 from tests.support.helpers import random_text
 
 NINE = list("ABCDEFGHI")
-
-
-def meetings(plan):
-    return Counter(frozenset(pair) for tables in plan for table in tables for pair in combinations(table, 2))
 
 
 def tables(text):
@@ -23,41 +12,10 @@ def tables(text):
     return [[name for tag, name in tags.items() if tag.startswith(("Player", "White", "Black"))] for tags in sheets]
 
 
-@pytest.mark.parametrize("players", range(2, 13))
-def test_a_round_robin_has_even_colours(players):
-    plan = round_robin(players, 2, None, 0)
-    assert list(meetings(plan).values()) == [1] * (players * (players - 1) // 2)
-    whites = Counter(table[0] for tables in plan for table in tables)
-    assert all(abs(2 * whites[player] - (players - 1)) <= 1 for player in range(players))
-
-
 def test_nine_at_tables_of_three_all_meet_once(run):
     result = run("pair", *NINE, "--game", "Urigel", "--set", "Seats=3", "--rounds", 4)
     assert list(meetings([tables(result.stdout)]).values()) == [1] * 36
     assert "meet 1 time" in result.stderr
-
-
-@pytest.mark.parametrize(("players", "seats", "rounds"), [(16, 4, 5), (12, 3, 4), (10, 3, 3), (20, 4, 4)])
-def test_larger_tables_have_no_needless_repeat(players, seats, rounds):
-    plan = round_robin(players, seats, rounds, 1)
-    assert all(sorted(player for table in tables for player in table) == list(range(players)) for tables in plan)
-    assert max(meetings(plan).values()) == 1
-
-
-@pytest.mark.parametrize(("players", "rounds", "seats"), [(9, 5, 2), (9, 7, 2), (100, 6, 2), (18, 3, 3)])
-def test_a_swiss_has_no_rematch_and_no_second_bye(players, rounds, seats):
-    names, results, plan, rng = [str(number) for number in range(players)], [], [], random.Random(1)
-    for _ in range(rounds):
-        plan.append(Swiss(names, results).next_round(seats, 1))
-        for table in plan[-1]:
-            winners, termination = ((0,), "bye") if len(table) == 1 else ((rng.randrange(seats),), None)
-            results.append(Result(Rules("Igel", (), seats), tuple(map(str, table)), winners, None, termination))
-    assert max(meetings(plan).values()) == 1
-    assert max(Counter(table[0] for tables in plan for table in tables if len(table) == 1).values(), default=1) == 1
-    colours = Counter(
-        (player, table.index(player)) for tables in plan for table in tables[: players // 2] for player in table
-    )
-    assert all(abs(colours[player, 0] - colours[player, 1]) <= 2 + (seats > 2) for player in range(players))
 
 
 def test_a_swiss_round_waits_for_every_result(run, save):

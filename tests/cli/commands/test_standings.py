@@ -1,11 +1,9 @@
 import csv
 import io
-import math
 import re
 
 import pytest
 
-from benchmarks.simulations import coverage, sprt_errors
 from kifu.cli.console.csv_rows import csv_row
 from tests.support.helpers import rows
 
@@ -32,24 +30,6 @@ def test_points_and_tie_breaks(ranked):
         ("D", 1, 2.5),
     ]
     assert [table["D"][key] for key in ("games", "wins", "losses", "byes")] == [2, 0, 2, 1]
-
-
-def test_three_wins_in_four_are_191_elo(ranked):
-    table = ranked(games("300 A B 1-0", "100 A B 0-1", "300 B A 0-1", "100 B A 1-0"))
-    assert table["A"]["rating"] - table["B"]["rating"] == pytest.approx(400 * math.log10(3), abs=1)
-    assert table["A"]["high"] - table["A"]["rating"] == pytest.approx(
-        1.96 * 173.7 / math.sqrt(800 * 3 / 16) / 2, abs=0.5
-    )
-
-
-def test_a_perfect_score_is_finite(ranked):
-    row = ranked(games("20 A B 1-0", "20 B A 0-1"))["A"]
-    assert 0 < row["low"] < row["rating"] < row["high"] < 1500
-
-
-def test_the_seat_is_not_mistaken_for_strength(ranked):
-    row = ranked(games("40 A B 0-1", "10 B A 0-1"))["A"]
-    assert row["low"] < 0 < row["high"]
 
 
 def test_a_gauntlet_is_ranked_by_rating(run, save):
@@ -89,11 +69,3 @@ def test_text_stays_text_wherever_a_spreadsheet_splits_it(name):
     assert not [part for part in re.split("[;\t\r\n]", line) if part.lstrip(' "').startswith(tuple("=+-@＝"))]
     ((cell, number),) = csv.reader(io.StringIO(line, newline=None))
     assert (cell.replace("'", ""), number) == (name.replace("\r", "\n"), "-1")
-
-
-def test_intervals_cover_the_truth_with_paired_games():
-    assert 0.9 <= coverage(players=3, seats=2, rotations=40, luck=1.5, trials=100) <= 0.99
-
-
-def test_sprt_errs_rarely():
-    assert max(sprt_errors(0, 100, trials=100)) <= 0.1

@@ -36,7 +36,9 @@ def test_a_smaller_course_drops_the_pits_that_are_not_between_start_and_goal():
 
 
 @pytest.mark.parametrize(
-    ("option", "least", "most"), [("Lanes", 3, 6), ("Columns", 5, 12), ("Seats", 2, 6)], ids=["lanes", "columns", "seats"]
+    ("option", "least", "most"),
+    [("Lanes", 3, 6), ("Columns", 5, 12), ("Seats", 2, 6)],
+    ids=["lanes", "columns", "seats"],
 )
 def test_the_limits_of_the_options(option, least, most):
     for value in (least, most):

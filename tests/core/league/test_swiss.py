@@ -1,0 +1,81 @@
+import random
+from collections import Counter
+
+import pytest
+
+from kifu.core.games.registry import Rules
+from kifu.core.league.swiss import Swiss
+from kifu.core.stats.results import Result
+from tests.core.league.meetings import meetings
+
+
+def history(player, colours, points):
+    """A game for each W or B, against people who have left. The first `points` games are won."""
+    results = []
+    for number, colour in enumerate(colours):
+        seat = "WB".index(colour)
+        players = (player, "gone") if colour == "W" else ("gone", player)
+        winner = seat if number < points else 1 - seat
+        results.append(Result(Rules("Territorial", (), 2), players, (winner,)))
+    return results
+
+
+def leaders_and_trailers(leaders, trailers):
+    """A and B have won every game with the first colours, and C and D have lost every game with the second."""
+    won = [result for name in "AB" for result in history(name, leaders, len(leaders))]
+    return won + [result for name in "CD" for result in history(name, trailers, 0)]
+
+
+def next_round(results):
+    """Each table as White's name and Black's."""
+    names = list("ABCD")
+    return ["".join(names[player] for player in table) for table in Swiss(names, results).next_round(2, 1)]
+
+
+def opponents(results):
+    return {"".join(sorted(table)) for table in next_round(results)}
+
+
+def test_the_upper_half_meets_the_lower():
+    assert opponents([]) == {"AC", "BD"}
+
+
+def test_due_colours_come_before_halves():
+    colours = {"A": "W", "B": "B", "C": "W", "D": "B"}
+    tables = next_round([result for name, colour in colours.items() for result in history(name, colour, 1)])
+    assert {white for white, _ in tables} == {"B", "D"}
+
+
+@pytest.mark.parametrize(("leaders", "trailers"), [("W", "B"), ("WBW", "BWB")])
+def test_equal_points_come_before_due_colours(leaders, trailers):
+    assert opponents(leaders_and_trailers(leaders, trailers)) == {"AB", "CD"}
+
+
+@pytest.mark.parametrize(
+    ("leaders", "trailers", "whites"),
+    [("BWW", "WBB", "CD"), ("WBB", "BWW", "AB"), ("WWBW", "BBWB", "CD"), ("BBWB", "WWBW", "AB")],
+    ids=["white running", "black running", "white surplus", "black surplus"],
+)
+def test_no_third_of_a_colour_comes_before_equal_points(leaders, trailers, whites):
+    assert {white for white, _ in next_round(leaders_and_trailers(leaders, trailers))} == set(whites)
+
+
+def test_no_rematch_comes_before_a_third_of_a_colour():
+    played = [Result(Rules("Territorial", (), 2), tuple(table), (0,)) for table in ("AC", "BD", "AD", "BC")]
+    assert opponents(played) == {"AB", "CD"}
+
+
+@pytest.mark.parametrize(("players", "rounds", "seats"), [(9, 5, 2), (9, 7, 2), (100, 6, 2), (18, 3, 3)])
+def test_a_swiss_has_no_rematch_and_no_second_bye(players, rounds, seats):
+    names, results, plan, rng = [str(number) for number in range(players)], [], [], random.Random(1)
+    for _ in range(rounds):
+        plan.append(Swiss(names, results).next_round(seats, 1))
+        for table in plan[-1]:
+            winners, termination = ((0,), "bye") if len(table) == 1 else ((rng.randrange(seats),), None)
+            results.append(Result(Rules("Igel", (), seats), tuple(map(str, table)), winners, None, termination))
+    assert max(meetings(plan).values()) == 1
+    assert max(Counter(table[0] for tables in plan for table in tables if len(table) == 1).values(), default=1) == 1
+    colours = Counter(
+        (player, table.index(player)) for tables in plan for table in tables[: players // 2] for player in table
+    )
+    assert all(abs(colours[player, 0] - colours[player, 1]) <= 2 + (seats > 2) for player in range(players))

@@ -1,0 +1,27 @@
+import math
+
+import pytest
+
+from benchmarks.simulations import coverage
+from tests.core.stats.tables import ranked
+
+
+def test_three_wins_in_four_are_191_elo():
+    table = ranked(["A B 1-0", "B A 0-1"] * 300 + ["A B 0-1", "B A 1-0"] * 100)
+    first, second = table["A"].rating, table["B"].rating
+    assert first.value - second.value == pytest.approx(400 * math.log10(3), abs=1)
+    assert first.high - first.value == pytest.approx(1.96 * 173.7 / math.sqrt(800 * 3 / 16) / 2, abs=0.5)
+
+
+def test_a_perfect_score_is_finite():
+    rating = ranked(["A B 1-0", "B A 0-1"] * 20)["A"].rating
+    assert 0 < rating.low < rating.value < rating.high < 1500
+
+
+def test_the_seat_is_not_mistaken_for_strength():
+    rating = ranked(["A B 0-1"] * 40 + ["B A 0-1"] * 10)["A"].rating
+    assert rating.low < 0 < rating.high
+
+
+def test_intervals_cover_the_truth_with_paired_games():
+    assert 0.9 <= coverage(players=3, seats=2, rotations=40, luck=1.5, trials=100) <= 0.99

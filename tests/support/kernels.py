@@ -1,0 +1,40 @@
+"""Which tests need the compiled engine, which takes most of a minute to compile when numba's cache is empty."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parents[1]
+# Folders and files in which no test searches. A test that does still passes there, but compiles for itself.
+WITHOUT_ENGINE = [
+    "cli/arguments",
+    "cli/commands/test_filter.py",
+    "cli/commands/test_fmt.py",
+    "cli/commands/test_pair.py",
+    "cli/commands/test_people.py",
+    "cli/commands/test_replay.py",
+    "cli/commands/test_score.py",
+    "cli/commands/test_standings.py",
+    "cli/commands/test_stats.py",
+    "cli/commands/test_validate.py",
+    "cli/files",
+    "core/games",
+    "core/league",
+    "core/stats",
+    "notation",
+    "support",
+]
+
+
+def needs_engine(argument, folder):
+    """Whether an argument of pytest, given in that folder, may select a test that searches."""
+    path = (folder / argument.partition("::")[0]).resolve()
+    return not any(path.is_relative_to(TESTS / area) for area in WITHOUT_ENGINE)
+
+
+def compile_kernels():
+    """Both side by side, into the cache that every worker and subprocess then reads."""
+    modules = "territorial.searcher", "race.expectimax"
+    children = [subprocess.Popen([sys.executable, "-c", f"import kifu.core.search.kernels.{name}"]) for name in modules]
+    for child in children:
+        child.wait()
