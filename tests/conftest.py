@@ -10,6 +10,9 @@ from tests.support.helpers import ROOT
 from tests.support.kernels import compile_kernels, needs_engine
 from tests.support.strays import no_strays
 
+# As the program does for itself. On small matrices, more threads only spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=25, suppress_health_check=list(HealthCheck)
 )

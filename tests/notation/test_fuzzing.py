@@ -1,5 +1,7 @@
 """The fuzzer's checks, on what it has found and on seeded mutations."""
 
+from functools import cache
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -9,6 +11,7 @@ from tests.support.fuzzing import TARGETS, seeds
 SIGNS = [sign.encode() for sign in ("", *'{}[]()";\n\r\\|*-/ 0', "｛", "｝", "“", "\ufeff", "skip ", '[Game "')] + [
     b"\xff"
 ]
+seeds_of = cache(seeds)
 FOUND = [("records", b"*2:4 {;}y  z\n*"), ("records", b"K@e1 (K@a1) *\n; }\n{more}")]
 
 
@@ -16,7 +19,7 @@ FOUND = [("records", b"*2:4 {;}y  z\n*"), ("records", b"K@e1 (K@a1) *\n; }\n{mor
 @settings(max_examples=150)
 @given(st.data())
 def test_mutations(target, data):
-    text = data.draw(st.sampled_from(seeds(target)))
+    text = data.draw(st.sampled_from(seeds_of(target)))
     for at, cut, sign in data.draw(
         st.lists(st.tuples(st.integers(0, len(text)), st.integers(0, 3), st.sampled_from(SIGNS)), max_size=3)
     ):

@@ -6,7 +6,7 @@ import kifu
 from kifu.notation.read.parsing import parse_text
 from kifu.notation.read.splitting import split_records
 from tests.notation.texts import OPENING
-from tests.support.helpers import codes, random_text, rows
+from tests.support.helpers import codes, random_game, random_text, rows
 
 
 def test_records_are_the_same_however_the_text_arrives():
@@ -45,7 +45,10 @@ def nested(depth):
 
 
 def with_actions(count):
-    return "K@e1 " + "(K@a1) " * (count - 1) + "*"
+    """A long variation is cheaper to check than as many short ones."""
+    game = random_game().record().moves
+    whole, single = divmod(count - 1, len(game))
+    return "K@e1 " + f"({' '.join(game)}) " * whole + "(K@a1) " * single + "*"
 
 
 def of_size(size):

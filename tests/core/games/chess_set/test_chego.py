@@ -113,6 +113,12 @@ def test_3_all_go_at_once_and_the_movers_own_too():
     assert_state(game, captures=[2, 1], scores=[7 + 2, 2 + 1])
 
 
+def test_3_one_piece_may_capture_for_both_sides():
+    game = played("CheGo", "N@h8 N@h1 P@a2 P@a4 N@b3")
+    assert_state(game, captures=[1, 1])
+    assert game.state["board"][4:7] == ["........", ".N......", "........"]
+
+
 def test_4_and_5_two_passes_running_end_the_game_and_more_points_win():
     game = played("CheGo", "pass N@a1 pass")
     assert_state(game, passes=1, seat=2, result="*")

@@ -216,9 +216,46 @@ def test_5_a_side_that_cannot_place_passes_and_what_it_keeps_is_worth_nothing():
     assert_state(play(game, "R@f4"), hands=["R", ""], scores=[2 * 15, 2 * 19], result="0-1")
 
 
+def upside_down(actions):
+    return actions.translate(str.maketrans("12345678", "87654321"))
+
+
+# This wall leaves h3 open, which only a diagonal leads to.
+OPEN_CORNER = "K@h2 P@g3 R@a3 P@f3 P@e3 P@d3 P@c3 P@b3 P@a8 P@a7 Q@a4 B@b4 B@c4 N@d4 N@e4"
+
+
+@pytest.mark.parametrize("turned", [str, upside_down], ids=["upright", "upside down"])
+@pytest.mark.parametrize(
+    ("shut_in", "wall", "choices"),
+    [
+        (SHUT_IN, OPEN_CORNER, "pass"),
+        (SHUT_IN.replace("B@e2", "R@e2"), OPEN_CORNER, "B@h3"),
+        (SHUT_IN.replace("B@e2", "R@e2"), WALL, "pass"),
+        (SHUT_IN.replace("N@g2", "R@g2"), WALL, "N@f4 N@g4"),
+        (SHUT_IN.replace("P@a2", "R@a2"), WALL, "P@f4 P@g4"),
+        ("K@a1 R@h1 P@d1 P@e1 P@f1 P@g1 P@a2 P@b2 R@c2 B@d2 N@b1 N@c1 B@e2 Q@f2 P@g2", WALL, "pass"),
+    ],
+    ids=["rook", "bishop through a gap", "bishop", "knight over the wall", "pawn by a knight's reach", "pawn"],
+)
+def test_5_whether_a_side_can_place_depends_on_the_piece_that_it_has_left(turned, shut_in, wall, choices):
+    game = territorial(turned(in_turns(shut_in, wall)))
+    assert game.legal() == turned(choices).split()
+    if choices == "pass":
+        assert_state(play(game, "pass"), seat=2)
+    else:
+        assert_refused(game, "pass", "cannot-pass")
+
+
+def test_5_a_side_passes_for_as_long_as_the_other_can_place():
+    white = "K@a1 R@g1 P@d1 P@e1 P@f1 P@a2 P@b2 R@c2 B@d2 N@b1 N@c1 B@e2 Q@f2 pass pass pass"
+    black = "K@h2 P@g3 R@a3 P@f3 P@e3 P@d3 P@c3 P@b3 P@g2 P@h1 Q@a4 B@b4 B@c4 N@d4 N@e4 R@f4"
+    assert_state(territorial(in_turns(white, black)), hands=["PPP", ""], result="0-1")
+
+
 def test_5_the_game_is_over_as_soon_as_neither_can_place():
-    game = territorial(in_turns(WALL, SHUT_IN) + " R@f4")
-    assert_state(game, hands=["", "R"], result="1-0")
+    game = territorial(in_turns(WALL, SHUT_IN))
+    assert_state(game, finished=False)
+    assert_state(play(game, "R@f4"), hands=["", "R"], result="1-0")
     assert_refused(game, "pass", "game-over")
 
 
@@ -227,6 +264,7 @@ def test_5_the_game_is_over_as_soon_as_neither_can_place():
     [
         # A king on dark e1 has light d1, f1 and e2. One on dark h8 has no dark square next to it.
         ("K@e1 K@h8", {}, [2 * 4, 2 * 1]),
+        ("K@a1 K@h1", {}, [2 * 3, 2 * 3]),
         ("K@d1 K@a8", {}, [2 * 1, 2 * 3]),
         # Black's king takes d1 from White, and has c1 and d2.
         ("K@e1 K@d1", {}, [2 * 3, 2 * 3]),
@@ -248,3 +286,9 @@ def test_5_the_game_is_over_as_soon_as_neither_can_place():
 )
 def test_6_and_7_territory_counts_double_where_it_is_joined_to_king_or_queen(actions, options, scores):
     assert territorial(actions, **options).state["scores"] == scores
+
+
+@pytest.mark.parametrize("komi", ["0.25", "64.5", "-64.5"])
+def test_komi_is_in_half_points_up_to_64(komi):
+    with pytest.raises(ValueError, match="from -64 to 64"):
+        territorial(Komi=komi)

@@ -56,6 +56,14 @@ def test_a_pit_lies_between_start_and_goal():
             played("Igel", Pits=square)
 
 
+def test_pits_are_squares_and_the_record_names_any_but_the_usual():
+    assert played("Igel", Pits="b2 c1").record().tags["Pits"] == "c1 b2"
+    assert played("Igel", Pits="none").record().tags["Pits"] == "none"
+    assert "Pits" not in played("Igel", Lanes=3, Columns=5, Pits="d1").record().tags
+    with pytest.raises(ValueError, match="is not a square"):
+        played("Igel", Pits="deep")
+
+
 def test_1_a_hedgehog_starts_on_top_of_a_lowest_stack():
     game = played("Igel", "a1", **SHORT)
     assert_choices(game, "@a2 @a3")
@@ -176,6 +184,11 @@ def test_5_three_in_the_goal_win_covered_or_not_whoever_moved_them():
     assert_state(game, seat=None, awaits="nothing", scores=[3, 1], result="1-0")
     assert game.legal() == []
     assert_refused(game, "1:", "game-over")
+
+
+def test_5_a_step_from_two_in_the_goal_to_four_wins_too():
+    game = short_race("Igel", "a1..e1 a1..e1 a3..e3 a2..d2 a2..d2 a2..d2 2: d2-e2x3", Rules="Sandwich")
+    assert_state(game, scores=[2, 4], result="0-1")
 
 
 def test_5_seats_that_get_there_with_the_same_step_share_the_win():

@@ -28,6 +28,12 @@ def test_rules_gives_every_seat_the_powers():
     assert_state(played("Igel", Rules="all"), powers=[ten.split()] * 2)
 
 
+def test_the_rulebooks_numbers():
+    names = "Fizzy Turbo Memory Sandwich Tube Urhedgehog Anarcho Jostle ForwardFirst Backwards"
+    numbers = [4, 5, 6, 8, 9, 10, 11, 13, 31, 32]
+    assert [played("Igel", Rules=number).state["powers"][0] for number in numbers] == [[name] for name in names.split()]
+
+
 def test_a_power_acts_only_in_its_holders_turns():
     game = short_race("Urigel", "1:", Deal="2:Tube")
     assert_choices(game, "a1-a2 skip")
@@ -35,8 +41,9 @@ def test_a_power_acts_only_in_its_holders_turns():
 
 
 def test_fizzy_lifts_the_lowest_of_a_mover_with_no_free_hedgehog():
-    game = played("Igel", BURIED + "a2..b2 a2..b2 1:", Rules="Fizzy", **SHORT)
-    assert_choices(game, "^a1 ^a3 ^b2 skip")
+    game = played("Igel", BURIED + "a2..b2 a2..b2", Rules="Fizzy", **SHORT)
+    assert_choices(game, "1: 2: 3:")
+    assert_choices(play(game, "1:"), "^a1 ^a3 ^b2 skip")
     assert_changes(game, "^a1", """
         1212 .  .  .  .  |  2121 .  .  .  .
         .    12 .  .  .  |  .    12 .  .  .
@@ -72,6 +79,16 @@ def test_fizzy_does_nothing_while_a_hedgehog_is_free():
 def test_fizzy_asks_only_about_the_movers_own_even_with_anarcho():
     game = played("Igel", BURIED + "a2..b2 a2..b2 1:", Rules="Fizzy Anarcho", **SHORT)
     assert_choices(game, "^a1 ^a3 ^b2 a1-a2 a3-a2 b2-b1 b2-b3 skip")
+
+
+def test_fizzy_with_anarcho_is_the_same_for_seat_2():
+    game = with_powers("Fizzy Anarcho", "a3..b3 a3..b3 a1..b1 1: a1-a2 b1-c1 1: a1-a2 c1-d1 1:")
+    assert_board(game, """
+        .     .  .  1  .
+        21221 .  .  .  .
+        .     21 .  .  .
+    """)  # fmt: skip
+    assert_choices(game, "^a2 ^b3 a2-a1 a2-a3 b3-b2 d1-d2 skip")
 
 
 def test_turbo_rolls_two_dice_for_two_legs_in_either_order():
@@ -229,3 +246,4 @@ def test_backwards_takes_anybodys_hedgehog_back_unless_it_is_at_the_start():
         212 .  .  .  .  |  212 .  .  .  .
         12  .  .  .  .  |  12  .  .  .  .
     """)  # fmt: skip
+    assert_choices(play(game, "a1..c1 1: skip"), "a1-b1 c1-d1 c1-b1")

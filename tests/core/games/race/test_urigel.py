@@ -49,6 +49,23 @@ def test_a_deal_hands_out_cards_and_chips():
     assert_state(game, powers=[["Anarcho"], ["Fizzy", "Tube"]], chips=[0, 13], bank=["Jostle"])
 
 
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"Lanes": 2}, "from 3 to"),
+        ({"Lanes": 6}, "from 3 to 5"),
+        ({"MaxBid": 0}, "from 1 to 9999"),
+        ({"MaxBid": 10_000}, "from 1 to 9999"),
+        ({"Cards": "none"}, "at least one card"),
+        ({"Deal": "3:Tube"}, "a seat that this game lacks"),
+        ({"Deal": "1:Tube", "Cards": "Turbo"}, "not in play"),
+    ],
+)
+def test_the_limits_of_the_options(options, words):
+    with pytest.raises(ValueError, match=words):
+        played("Urigel", **options)
+
+
 def test_2_a_six_starts_an_auction_in_place_of_the_leg():
     game = urigel()
     assert_choices(game, "1: 2: 3: 6:")
@@ -99,6 +116,17 @@ def test_4_the_owner_does_not_bid(owner, bidders):
     assert three_seats("6: auction=Tube reserve=1", Deal=f"{owner}:Tube").state["auction"]["waiting"] == bidders
 
 
+def test_4_a_bid_cannot_be_matched():
+    assert_choices(urigel("6: auction=Tube bid=1", MaxBid=3), "pass bid=2 bid=3")
+
+
+def test_4_nobody_names_another_card_or_a_reserve_during_the_bids():
+    game = urigel("6: auction=Tube bid=1")
+    assert game.state["auction"]["bidder"] == 2
+    assert_refused(game, "auction=Turbo", "unexpected-action")
+    assert_refused(game, "reserve=5", "unexpected-action")
+
+
 def test_4_the_highest_bid_is_999():
     assert urigel("6: auction=Tube").legal()[-1] == "bid=999"
 
@@ -130,6 +158,11 @@ def test_6_a_seat_with_three_home_passes_and_its_last_hedgehog_stays():
     assert_choices(game, "pass")
     assert_refused(game, "1:", "must-pass")
     assert_state(play(game, "pass a3..b3"), seat=1, awaits="pass", powers=[["Tube"], []])
+
+
+def test_6_a_seat_with_all_four_home_has_finished_too():
+    game = urigel("a1..e1 a1..e1 a3..e3 a2..d2 a2..d2 a2..d2 2: d2-e2x3", Deal="2:Sandwich+5")
+    assert_state(game, scores=[2, 4], chips=[0, 4])
 
 
 def test_6_finishing_ends_the_movers_turn():
