@@ -24,3 +24,8 @@ def test_a_race_is_written_a_round_a_line_with_shorthand_spelt_out():
     assert text.endswith("5. 2: a2-b2 | 6: auction=Turbo bid=4 {dear} pass\n6. 13: use=3\n*\n")
     long = random_text("Igel", {"Seats": 6, "Rules": "all"}).split("\n\n")[1].splitlines()
     assert all(line.startswith(f"{number}. ") for number, line in enumerate(long[:-1], 1))
+
+
+def test_the_shorthand_for_a_resale_has_a_reserve_of_1():
+    text = kifu.write(kifu.parse(f'[Deal "2:Tube"] {RACE} 6: auction=Tube sold=1:4 *'))
+    assert "auction=Tube reserve=1 bid=4" in text

@@ -220,11 +220,15 @@ def upside_down(actions):
     return actions.translate(str.maketrans("12345678", "87654321"))
 
 
+def half_turned(actions):
+    return upside_down(actions).translate(str.maketrans("abcdefgh", "hgfedcba"))
+
+
 # This wall leaves h3 open, which only a diagonal leads to.
 OPEN_CORNER = "K@h2 P@g3 R@a3 P@f3 P@e3 P@d3 P@c3 P@b3 P@a8 P@a7 Q@a4 B@b4 B@c4 N@d4 N@e4"
 
 
-@pytest.mark.parametrize("turned", [str, upside_down], ids=["upright", "upside down"])
+@pytest.mark.parametrize("turned", [str, upside_down, half_turned])
 @pytest.mark.parametrize(
     ("shut_in", "wall", "choices"),
     [
@@ -239,11 +243,20 @@ OPEN_CORNER = "K@h2 P@g3 R@a3 P@f3 P@e3 P@d3 P@c3 P@b3 P@a8 P@a7 Q@a4 B@b4 B@c4 
 )
 def test_5_whether_a_side_can_place_depends_on_the_piece_that_it_has_left(turned, shut_in, wall, choices):
     game = territorial(turned(in_turns(shut_in, wall)))
-    assert game.legal() == turned(choices).split()
     if choices == "pass":
+        assert game.legal() == ["pass"]
         assert_state(play(game, "pass"), seat=2)
     else:
+        assert set(game.legal()) == set(turned(choices).split())
         assert_refused(game, "pass", "cannot-pass")
+
+
+def test_5_one_piece_that_can_be_placed_forbids_a_pass():
+    white = "K@a1 R@h1 P@b1 P@c1 P@d1 P@e1 P@f1 P@g1 P@a2 P@b2 Q@c2 B@d2 B@e2 N@f2"
+    black = "K@h3 R@a3 P@g3 P@f3 P@e3 P@d3 P@c3 P@b3 P@h2 P@g2 Q@a4 B@b4 B@c4 N@d4"
+    game = territorial(in_turns(white, black))
+    assert (game.state["hands"][0], kinds(game)) == ("RN", {"N"})
+    assert_refused(game, "pass", "cannot-pass")
 
 
 def test_5_a_side_passes_for_as_long_as_the_other_can_place():

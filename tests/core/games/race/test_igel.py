@@ -149,7 +149,7 @@ def test_3_then_it_must_advance_anybodys_hedgehog_in_the_rolled_lane():
         212 .  .  .  .  |  212 .  .  .  .
         1   2  .  .  .  |  .   21 .  .  .
     """)  # fmt: skip
-    assert_state(game, seat=1, round=6, awaits="roll", die=None)
+    assert_state(game, seat=1, round=6, awaits="roll", legs=0, die=None)
 
 
 def test_3_a_lane_change_may_empty_the_rolled_lane_and_then_nothing_advances():
