@@ -70,10 +70,10 @@ def _pair(rules: Rules, first: str, second: str, seed: int) -> float:
     return (share_of(0, there.winners) + share_of(1, back.winners)) / 2
 
 
-def match(rules: Rules, first: str, second: str, games: int) -> Score:
+def match(rules: Rules, first: str, second: str, games: int, jobs: int = JOBS) -> Score:
     """The interval is Jeffreys', on as many games as would give the variance that the pairs show."""
     warm_up(rules.game())
-    pairs = list(in_order(partial(_pair, rules, first, second), range(games // 2), JOBS))
+    pairs = list(in_order(partial(_pair, rules, first, second), range(games // 2), jobs))
     share, variance = mean(pairs), stdev(pairs) ** 2 / len(pairs)
     worth = min(games, share * (1 - share) / variance) if variance else games
     low, high = beta.ppf([0.025, 0.975], worth * share + 0.5, worth * (1 - share) + 0.5)

@@ -27,9 +27,7 @@ class Plan(NamedTuple):
     def fingerprint(self) -> str:
         """The Run tag. Files that were begun with it must resume in later versions, so only plain values go in."""
         schedule = self.schedule
-        players = [
-            (each.name, each.kind, each.budget and tuple(each.budget), each.bids, each.command) for each in self.specs
-        ]
+        players = [_plain(spec) for spec in self.specs]
         tables = [(rules.name, rules.options, rules.seats, seated) for rules, seated in schedule.tables]
         openings = [(opening.fen, *map(str, opening.actions)) for opening in self.openings]
         limits = self.budget and tuple(self.budget), self.max_turns, self.random_plies
@@ -38,3 +36,9 @@ class Plan(NamedTuple):
         kinds = dict.fromkeys(find_game(table.rules.name) for table in schedule.tables)
         plug_ins = [kind.__module__ for kind in kinds if kind not in BUILT_IN_GAMES]
         return hashlib.blake2b(ascii((*settings, *plug_ins)).encode(), digest_size=6).hexdigest()
+
+
+def _plain(spec: Spec) -> tuple[object, ...]:
+    """A setting that came after the first release is left out where it is not used."""
+    first_release = spec.name, spec.kind, spec.budget and tuple(spec.budget), spec.bids, spec.command
+    return (*first_release, spec.level) if spec.level else first_release

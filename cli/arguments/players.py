@@ -18,7 +18,7 @@ def spec_type(kinds: Sequence[str]) -> Parsed:
 def players_option(help_text: str, *more_kinds: str, required: bool = False) -> Callable[[Handler], Handler]:
     kind = spec_type((*more_kinds, *BUILT_IN, *OUTSIDE))
     specs = "[NAME=] and " + ", ".join(
-        [*more_kinds, "random, greedy, search[:time=T|nodes=N], ugi:COMMAND or json:COMMAND."]
+        [*more_kinds, "random, greedy, search[:level=N|time=T|nodes=N], ugi:COMMAND or json:COMMAND."]
     )
     return click.option(
         "--player", "-p", "specs", type=kind, multiple=True, required=required, help=f"{help_text} {specs}"

@@ -31,7 +31,7 @@ from kifu.notation.referee.header import Defaults
 @seed_option
 @chooses_rules
 def command(spec: Spec, protocol: str, budget: Budget | None, seed: int, defaults: Defaults) -> None:
-    """Be the engine for another program. SPEC is random, greedy or search."""
+    """Be the engine for another program. SPEC is random, greedy, search or search:level=N."""
     game, speaking = require_game(defaults), threading.Lock()
 
     def say(line: str) -> None:

@@ -8,6 +8,7 @@ from functools import cache
 from kifu.cli.arena.players.specs import Spec
 from kifu.core.game import AnyGame
 from kifu.core.games.registry import BUILT_IN_GAMES
+from kifu.core.league.levels import LevelPlayer
 from kifu.core.league.players import Player, RandomPlayer, SearchPlayer
 from kifu.core.search.budget import Budget
 from kifu.core.search.registry import has_kernel, searcher_for, usual_budget
@@ -47,4 +48,6 @@ def built_in(spec: Spec, game: AnyGame, budget: Budget | None, seed: int) -> Pla
     if spec.kind == "random":
         return RandomPlayer(game, seed)
     warm_up(game)
+    if spec.level:
+        return LevelPlayer(game, searcher_for(game), spec.level, seed, bids=spec.bids)
     return SearchPlayer(game, searcher_for(game), budget_of(spec, game, budget), seed, bids=spec.bids)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from kifu.core.abilities import Dice
 from kifu.core.game import AnyGame
+from kifu.core.league.levels import LEVELS
 from kifu.core.options import whole_number
 from kifu.core.search.budget import Budget
 from kifu.core.wording import quoted, suggestion
@@ -23,6 +24,7 @@ class Spec(NamedTuple):
     budget: Budget | None = None
     bids: bool = True
     command: tuple[str, ...] = ()
+    level: int | None = None
 
 
 def speaks_ugi(kind: type[AnyGame], seats: int = 2) -> bool:
@@ -74,10 +76,14 @@ def _with_settings(spec: Spec, text: str) -> Spec:
             budget = budget._replace(nodes=whole_number(value, range(1, 10**9)))
         elif key == "depth":
             budget = budget._replace(depth=whole_number(value, range(1, 100)))
+        elif key == "level":
+            spec = spec._replace(level=whole_number(value, range(min(LEVELS), max(LEVELS) + 1)))
         elif key == "bids" and value == "never":
             spec = spec._replace(bids=False)
         else:
-            raise ValueError(f"search takes time=50ms, nodes=20000, depth=4 or bids=never, not {quoted(text)}")
+            raise ValueError(f"search takes level=3, time=50ms, nodes=20000, depth=4 or bids=never, not {quoted(text)}")
+    if spec.level and any(budget):
+        raise ValueError("a level has its own budget, so it takes no time, nodes or depth")
     return spec._replace(budget=budget if any(budget) else None)
 
 
@@ -86,7 +92,8 @@ def with_distinct_names(specs: Sequence[Spec]) -> list[Spec]:
     for spec in specs:
         name, number = spec.name, 1
         while name in taken or (number > 1 and name in given):
-            name = f"{spec.name}-{(number := number + 1)}"
+            number += 1
+            name = f"{spec.name}-{number}"
         taken.add(name)
         distinct.append(spec._replace(name=name))
     return distinct

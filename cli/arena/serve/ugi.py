@@ -5,12 +5,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from importlib.metadata import version
 from threading import Event
 
-from kifu.cli.arena.players.built_in import announce_search, budget_of, warm_up
+from kifu.cli.arena.players.built_in import announce_search, budget_of, built_in, warm_up
 from kifu.cli.arena.players.specs import Spec, speaks_ugi
 from kifu.cli.arena.serve.go import read_go
 from kifu.core.game import AnyGame, Illegal
 from kifu.core.games.registry import find_game, games_at_hand
-from kifu.core.league.players import RandomPlayer
 from kifu.core.options import whole_number
 from kifu.core.search.budget import Budget, Limits
 from kifu.core.search.registry import searcher_for
@@ -138,8 +137,8 @@ class UgiEngine:
         budget = budget_of(self.spec, game, asked or self.budget)
         self._warm_up()
         limits, seed = Limits(budget), derive(self.seed, self.game_seed)
-        if self.spec.kind == "random":
-            self.say(f"bestmove {RandomPlayer(game, seed).choose(position.state, position.actions)}")
+        if self.spec.kind == "random" or self.spec.level:  # these answer at once, whatever the budget
+            self.say(f"bestmove {built_in(self.spec, game, None, seed).choose(position.state, position.actions)}")
             return
         analyses = self._searcher.deepen(position.state, limits, derive(seed, len(position.actions)))
         self._searches = [each for each in self._searches if not each[1].done()]

@@ -1,0 +1,36 @@
+"""Each level against the one below it, on one core: python -m benchmarks.levels [territorial] [race] [chego]"""
+
+import sys
+from collections.abc import Iterator
+from itertools import pairwise
+
+from benchmarks.matches import match, standard
+from benchmarks.measure import judge, run_parts
+from kifu.core.league.levels import LEVELS
+
+LADDER = ["random", *(f"search:level={level}" for level in LEVELS)]
+
+
+def _climb(game: str, games: int, *, stride: int, at_least: float, at_most: float | None = None) -> Iterator[bool]:
+    for lower, upper in pairwise(LADDER[::stride]):
+        score = match(standard(game), upper, lower, games, jobs=1)
+        yield judge(f"{game}, {upper} against {lower}, {score}", score.share, at_least=at_least, at_most=at_most)
+
+
+def territorial() -> Iterator[bool]:
+    yield from _climb("Territorial", 300, stride=1, at_least=0.65, at_most=0.85)
+    for level in LADDER[-3:]:
+        print(f"       Territorial, {level} against greedy, {match(standard('Territorial'), level, 'greedy', 100, 1)}")
+
+
+def race() -> Iterator[bool]:
+    """The dice blur neighbouring levels, so every second one plays."""
+    return _climb("Igel", 200, stride=2, at_least=0.5)
+
+
+def chego() -> Iterator[bool]:
+    return _climb("CheGo", 40, stride=2, at_least=0.5)
+
+
+if __name__ == "__main__":
+    sys.exit(not run_parts(territorial, race, chego))
