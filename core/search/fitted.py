@@ -13,11 +13,25 @@ def fitted(name: str) -> Any:
 
 def spread(game: str, round_number: int) -> float:
     """The lead in points that makes the odds of winning e to 1, in this round of this game."""
-    by_round: list[float] = fitted("spreads").get(game, [5.0])
-    return by_round[min(round_number, len(by_round)) - 1]
+    return _in_round(fitted("spreads").get(game, [5.0]), round_number)
+
+
+def human_spread(game: str, round_number: int) -> float | None:
+    """The same between fallible players, if it has been measured."""
+    by_round = fitted("human")["spreads"].get(game)
+    return _in_round(by_round, round_number) if by_round else None
+
+
+def human_trust(game: str) -> float:
+    """The part of the engine's log-odds that holds between fallible players; all, where that is not measured."""
+    return float(fitted("human")["trust"].get(game, 1))
 
 
 def price_of(card: str, seats: int) -> float:
     """In chips, at the start of a race on the default course. A plug-in's card has not been measured."""
     prices = fitted("prices")
     return float(prices[card][seats - 2]) if card in prices else 0.0
+
+
+def _in_round(by_round: list[float], round_number: int) -> float:
+    return by_round[min(round_number, len(by_round)) - 1]
