@@ -26,6 +26,8 @@ COMMANDS = (
     "fmt",
     "filter",
     "annotate",
+    "analyse",
+    "analyze",
     "play",
     "engine",
     "tournament",

@@ -3,9 +3,33 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from kifu.notation.api import Finding, Game, IllegalAction, Record, Verdict, check, parse, read, write
+    from kifu.notation.api import (
+        Finding,
+        Game,
+        IllegalAction,
+        Line,
+        Record,
+        Verdict,
+        analyse,
+        check,
+        parse,
+        read,
+        write,
+    )
 
-__all__ = ["Finding", "Game", "IllegalAction", "Record", "Verdict", "check", "parse", "read", "write"]
+__all__ = [
+    "Finding",
+    "Game",
+    "IllegalAction",
+    "Line",
+    "Record",
+    "Verdict",
+    "analyse",
+    "check",
+    "parse",
+    "read",
+    "write",
+]
 
 
 def __getattr__(name: str) -> object:

@@ -1,13 +1,19 @@
 """The public Python interface, exported by `kifu`. It trades in strings and plain values, and hides the rest."""
 
+import copy
+import math
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from kifu.core.abilities import Dice
 from kifu.core.actions import Action
 from kifu.core.game import Illegal
 from kifu.core.games.registry import find_game
+from kifu.core.search.appraisal import USUAL_BUDGET, USUAL_LINES, appraise
+from kifu.core.search.budget import Budget
+from kifu.core.search.scales import Scale
 from kifu.notation import record as written_record
 from kifu.notation.read.json_parsing import tag_fault
 from kifu.notation.read.reading import Reading, split_text
@@ -20,6 +26,7 @@ from kifu.notation.referee.history import read_word
 from kifu.notation.referee.settings import game_from, read_setting
 from kifu.notation.referee.snapshot import snapshot
 from kifu.notation.syntax.results import spell_result
+from kifu.notation.write.appraisals import plain_appraisal
 from kifu.notation.write.canonical import canonical, record_of
 from kifu.notation.write.forms import FORMS, Joiner, written
 
@@ -59,6 +66,17 @@ class Verdict:
     result: str
     scores: list[float] | None
     findings: list[Finding]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Line:
+    """An action, its value, and the actions that are expected from it on."""
+
+    action: str
+    margin: float | None
+    shares: list[float]
+    exact: bool
+    line: list[str]
 
 
 class IllegalAction(ValueError):
@@ -115,6 +133,7 @@ class Game:
         self._rules = game_from(Defaults(find_game(name), settings))
         self._state = self._rules.start()
         self._actions: tuple[Action, ...] = ()
+        self._states: tuple[Any, ...] = ()  # before each action
 
     @property
     def state(self) -> dict[str, Any]:
@@ -134,12 +153,32 @@ class Game:
         """One action, in any spelling. Raises IllegalAction, and then nothing has changed."""
         try:
             known = read_word(self._rules, self._state, action)
-            self._state = self._rules.play(self._state, known)
+            following = self._rules.play(self._state, known)
         except Illegal as refusal:
             error = IllegalAction(refusal.reason)
             error.code = refusal.code
             raise error from None
         self._actions += (known,)
+        self._states += (self._state,)
+        self._state = following
+
+    def undo(self) -> str:
+        """Takes back the last action, and returns it. Raises ValueError if there is none."""
+        if not self._actions:
+            raise ValueError("there is nothing to take back")
+        last = self._actions[-1]
+        self._state, self._actions, self._states = self._states[-1], self._actions[:-1], self._states[:-1]
+        return str(last)
+
+    def copy(self) -> "Game":
+        """A game of its own, with the same past."""
+        return copy.copy(self)
+
+    def odds(self) -> dict[str, float]:
+        """Where a roll is due, each one with its probability. Empty elsewhere."""
+        if not (isinstance(self._rules, Dice) and self._rules.turn(self._state).dice):
+            return {}
+        return {str(roll): odds for roll, odds in self._rules.odds(self._state)}
 
     def record(self, tags: Mapping[str, str] | None = None) -> Record:
         """The game so far. Raises ValueError for a tag that cannot be written."""
@@ -147,6 +186,34 @@ class Game:
             if fault := tag_fault(name, value):
                 raise ValueError(fault)
         return Record(record_of(self._rules, self._actions, tags or {}))
+
+
+def analyse(
+    position: Game | Record,
+    *,
+    lines: int = USUAL_LINES,
+    seconds: float | None = None,
+    nodes: int | None = None,
+    scale: str = "human",
+) -> list[Line]:
+    """The best actions in a game or at the end of a record, best first. Empty at a roll, and after the end.
+
+    Raises ValueError for an invalid record or a senseless argument.
+    """
+    for name, amount in {"lines": lines, "seconds": seconds, "nodes": nodes}.items():
+        if amount is not None and not 0 < amount < math.inf:
+            raise ValueError(f"{name} must be a positive number, not {amount!r}")
+    if isinstance(position, Game):
+        rules, state = position._rules, position._state
+    else:
+        checked = Checked(position._written)
+        for error in checked.errors:
+            raise ValueError(f"the record is invalid: line {error.line}: {error.message}")
+        assert checked.game is not None
+        rules, state = checked.game, checked.state
+    budget = Budget(seconds, nodes) if seconds or nodes else USUAL_BUDGET
+    *_, last = appraise(rules, state, lines, budget, Scale(scale))
+    return [Line(**found) for found in plain_appraisal(last)["lines"]]
 
 
 def _records(record_texts: Iterable[RecordText]) -> Iterator[Record]:

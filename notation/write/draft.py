@@ -8,6 +8,7 @@ from kifu.core.actions import SKIP, Action
 from kifu.core.game import AnyGame
 from kifu.notation.record import Line, Mark, Move, Record, Tag
 from kifu.notation.referee.checked import Checked
+from kifu.notation.referee.header import player_tags
 from kifu.notation.referee.walker import Played
 from kifu.notation.syntax.results import spell_result
 from kifu.notation.write.annotations import harmless
@@ -54,6 +55,13 @@ class Draft:
             move = moves[len(moves) - len(typed.actions) + after - 1]
             move.glyphs, move.comments, move.variations = written.glyphs, written.comments, written.variations
         self._comment([*typed.line.comments, *closing_comments])
+
+    def hand_over(self, seat: int, name: str) -> None:
+        """The earlier name stays on in a comment."""
+        tag_name = player_tags(self.game, self.game.seats)[seat]
+        self._comment([harmless(f"From here {name} plays in place of {self.players[seat]}.")])
+        self.record.tags = [Tag(tag_name, name) if tag.name == tag_name else tag for tag in self.record.tags]
+        self.players[seat] = name
 
     def resign(self, seat: int) -> None:
         record = self.record

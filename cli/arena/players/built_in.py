@@ -24,9 +24,13 @@ def announce_search(kind: type[AnyGame]) -> None:
         _log.warning("%s has no compiled engine, so it gets the generic search, which is far weaker.", kind.name)
 
 
+def is_ready(game: AnyGame) -> bool:
+    return type(game) in _warm or not has_kernel(game)
+
+
 def warm_up(game: AnyGame) -> None:
     """Loads the game's kernel before any clock runs, and says so if it has to be compiled first."""
-    if type(game) in _warm or not has_kernel(game):
+    if is_ready(game):
         return
     from kifu.core.search.kernels.jit import on_compiling
 

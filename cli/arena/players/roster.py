@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from kifu.cli.arena.players.bots import Bot, JsonBot, UgiBot
 from kifu.cli.arena.players.built_in import announce_search, built_in
-from kifu.cli.arena.players.specs import BUILT_IN, OUTSIDE, Spec, speaks_ugi
+from kifu.cli.arena.players.specs import BUILT_IN, OUTSIDE, SEARCHING, Spec, speaks_ugi
 from kifu.cli.status import Trouble
 from kifu.core.game import AnyGame
 from kifu.core.league.players import Player
@@ -17,7 +17,7 @@ USUAL_GRACE = 1.0
 def prepare_table(specs: Iterable[Spec], game: AnyGame) -> None:
     """Raises Trouble if one of them cannot play this game here."""
     for spec in specs:
-        if spec.kind in ("greedy", "search"):
+        if spec.kind in SEARCHING:
             announce_search(type(game))
         if spec.kind == "ugi" and not speaks_ugi(type(game), game.seats):
             raise Trouble(f"UGI has no dice and two seats, so {spec.name} cannot play {game.name}; use json:COMMAND")

@@ -14,6 +14,7 @@ from kifu.core.wording import quoted, suggestion
 from kifu.notation.read.json_parsing import tag_fault
 
 BUILT_IN = ("random", "greedy", "search")
+SEARCHING = ("greedy", "search")
 OUTSIDE = ("ugi", "json")
 HUMAN = "human"
 

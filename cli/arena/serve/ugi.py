@@ -2,16 +2,19 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from importlib.metadata import version
 from threading import Event
 
 from kifu.cli.arena.players.built_in import announce_search, budget_of, built_in, warm_up
 from kifu.cli.arena.players.specs import Spec, speaks_ugi
 from kifu.cli.arena.serve.go import read_go
+from kifu.core.actions import Action
 from kifu.core.game import AnyGame, Illegal
 from kifu.core.games.registry import find_game, games_at_hand
 from kifu.core.options import whole_number
 from kifu.core.search.budget import Budget, Limits
+from kifu.core.search.lines import Ranking, rank
 from kifu.core.search.registry import searcher_for
 from kifu.core.search.searcher import Analysis
 from kifu.core.search.thinking import conclude
@@ -21,13 +24,15 @@ from kifu.notation.referee.header import Defaults
 from kifu.notation.referee.history import play_words
 from kifu.notation.referee.settings import game_from, read_setting
 
+_MOST_LINES = 500
+
 
 class UgiEngine:
     """Searches run in turn on a thread of their own, so that `stop` and `isready` are heard meanwhile."""
 
     def __init__(self, spec: Spec, game: AnyGame, budget: Budget | None, seed: int, say: Callable[[str], None]) -> None:
         self.spec, self.game, self.budget, self.seed, self.say = spec, game, budget, seed, say
-        self.settings, self.game_seed = dict(game.options), 0
+        self.settings, self.game_seed, self.lines = dict(game.options), 0, 1
         self.position = play_words(game, [])
         self._refused = False  # the runner's last position, so that `position` is not the one it means
         self._worker = ThreadPoolExecutor(1)
@@ -74,6 +79,7 @@ class UgiEngine:
         for name, default in {option.name: option.default for kind in games for option in kind.schema}.items():
             self.say(f"option name {name} type string default {self.settings.get(name, default)}")
         self.say("option name Seed type string default 0")
+        self.say(f"option name MultiPV type spin default 1 min 1 max {_MOST_LINES}")
         self.say("ugiok")
 
     def _get_ready(self, _: list[str]) -> None:
@@ -92,6 +98,9 @@ class UgiEngine:
         name, value = words[1].lower(), " ".join(words[3:])
         if name == "seed":
             self.game_seed = whole_number(value, range(10**9))
+            return
+        if name == "multipv":
+            self.lines = whole_number(value, range(1, _MOST_LINES + 1))
             return
         kind = find_game(value) if name == "game" else type(self.game)
         if not speaks_ugi(kind):
@@ -140,32 +149,51 @@ class UgiEngine:
         if self.spec.kind == "random" or self.spec.level:  # these answer at once, whatever the budget
             self.say(f"bestmove {built_in(self.spec, game, None, seed).choose(position.state, position.actions)}")
             return
-        analyses = self._searcher.deepen(position.state, limits, derive(seed, len(position.actions)))
+        if self.lines > 1:
+            think = partial(self._best_of_many, rank(game, self._searcher, position.state, self.lines, limits))
+        else:
+            analyses = self._searcher.deepen(position.state, limits, derive(seed, len(position.actions)))
+            think = partial(self._best, analyses)
         self._searches = [each for each in self._searches if not each[1].done()]
-        self._searches.append((limits, self._worker.submit(self._search, analyses, limits, seat)))
+        self._searches.append((limits, self._worker.submit(self._search, think, limits, seat)))
 
-    def _search(self, analyses: Iterator[Analysis], limits: Limits, seat: int) -> None:
-        stopped = Event()
-        limits.watch(stopped.set)
+    def _search(self, think: Callable[[Limits, int], Action], limits: Limits, seat: int) -> None:
         limits.restart()
+        self.say(f"bestmove {think(limits, seat)}")
 
+    def _best(self, analyses: Iterator[Analysis], limits: Limits, seat: int) -> Action:
         def reported() -> Iterator[Analysis]:
             for found in analyses:
                 self.say(_info(found, seat, limits.elapsed))
                 yield found
-            if not any(limits.budget):
-                stopped.wait()  # `go infinite` answers only when it is told to
+            _wait_if_infinite(limits)
 
-        self.say(f"bestmove {conclude(reported(), limits).line[0]}")
+        return conclude(reported(), limits).line[0]
+
+    def _best_of_many(self, rankings: Iterator[Ranking], limits: Limits, seat: int) -> Action:
+        for ranking in rankings:
+            for place, found in enumerate(ranking.lines, 1):
+                self.say(_info(found._replace(nodes=ranking.nodes), seat, limits.elapsed, place))
+        _wait_if_infinite(limits)
+        return ranking.lines[0].line[0]
 
     def _stop(self, _: list[str]) -> None:
         for limits, _search in self._searches:
             limits.stop()
 
 
-def _info(found: Analysis, seat: int, seconds: float) -> str:
+def _wait_if_infinite(limits: Limits) -> None:
+    """`go infinite` answers only when it is told to."""
+    if not any(limits.budget):
+        stopped = Event()
+        limits.watch(stopped.set)
+        stopped.wait()
+
+
+def _info(found: Analysis, seat: int, seconds: float, place: int | None = None) -> str:
     # A game without points shows a proven win as 100 of them.
     lead = 200 * (found.shares[0] - 0.5) if found.margin is None else found.margin
     figures = f"nodes {found.nodes} time {seconds * 1000:.0f} nps {found.nodes / max(seconds, 1e-6):.0f}"
     score = round(100 * (-lead if seat else lead))
-    return f"info depth {found.depth} score cp {score} {figures} pv {' '.join(map(str, found.line))}"
+    multipv = f" multipv {place}" if place else ""
+    return f"info depth {found.depth}{multipv} score cp {score} {figures} pv {' '.join(map(str, found.line))}"

@@ -1,30 +1,36 @@
+import os
 import random
 import shlex
-import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from itertools import islice
 
 import click
 
 from kifu.cli.arena.players.roster import Roster, prepare_table
-from kifu.cli.arena.players.specs import BUILT_IN, HUMAN, Spec, with_distinct_names
+from kifu.cli.arena.players.specs import HUMAN, Spec
+from kifu.cli.arena.players.warming import Warming
 from kifu.cli.arguments.flags import chooses_rules, encoding_option, require_game
 from kifu.cli.arguments.inputs import Inputs
 from kifu.cli.arguments.players import players_option, takes_budget
+from kifu.cli.arguments.scales import scale_option
+from kifu.cli.arguments.starts import Place, Start, chooses_place, starts
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.commands.play.game_file import GameFile
+from kifu.cli.commands.play.opponents import Opponents
+from kifu.cli.commands.play.seating import new_game, take_seats
 from kifu.cli.commands.play.sitting import Sitting
 from kifu.cli.console import terminal
 from kifu.cli.status import Trouble
 from kifu.core.game import Illegal
+from kifu.core.league.levels import LEVELS
 from kifu.core.league.match import Forfeit
 from kifu.core.search.budget import Budget
-from kifu.core.seeds import derive
-from kifu.core.wording import counted, safe
+from kifu.core.search.scales import Scale
+from kifu.core.wording import safe
 from kifu.notation.read.packing import PACKED_SUFFIXES
 from kifu.notation.referee.checked import Checked
-from kifu.notation.referee.header import Defaults, player_tags
+from kifu.notation.referee.header import Defaults
 from kifu.notation.syntax.tags import SEATS
-from kifu.notation.write.canonical import record_of
 from kifu.notation.write.draft import Draft
 
 
@@ -32,52 +38,73 @@ from kifu.notation.write.draft import Draft
     "play",
     cls=Examples,
     epilog="""
-        kifu play
+        kifu play --level 3
         kifu play -p search -p Aiko=human --time 100ms lesson.kifu
         kifu play --game Urigel -p Aiko=human -p Ben=human -p Chie=human --dice manual club.kifu
         kifu play lesson.kifu           (goes on where it stopped)
+        kifu play --at 12 lesson.kifu   (tries the 13th action again, in a new file)
     """,
 )
 @click.argument("file", required=False, type=click.Path(dir_okay=False))
 @players_option("Takes the next seat; by default you, then search.", HUMAN)
+@click.option(
+    "--level",
+    type=click.IntRange(min(LEVELS), max(LEVELS)),
+    metavar="N",
+    help="How well search plays. Default: as well as it can.",
+)
+@chooses_place
 @click.option("--dice", type=click.Choice(["auto", "manual"]), default="auto", help="With manual, type the real rolls.")
 @takes_budget("500ms")
 @click.option("--seed", type=int, metavar="N", help="Fixes the dice and the engine's choices.")
+@scale_option
 @encoding_option
 @chooses_rules
 def command(
     file: str | None,
     specs: tuple[Spec, ...],
+    level: int | None,
+    place: Place,
     dice: str,
     budget: Budget | None,
     seed: int | None,
+    scale: Scale,
     encoding: str | None,
     defaults: Defaults,
 ) -> None:
     """Play a game at the terminal, with hint and undo.
 
-    The game is saved to FILE after every action, and goes on from FILE if that exists. If FILE holds a position, the
-    game starts there and is saved to a new file.
+    The game is saved to FILE after every action, and goes on from FILE if that exists. If FILE holds a position, or
+    --record, --at or --after picks one in it, FILE stays as it is and the game is saved to a new file.
     """
     budget, manual = budget or Budget(0.5), dice == "manual"
+    seed = random.getrandbits(60) if seed is None else seed
+    source = None
+    if file and file != "-" and (place.needs_record or (place.is_given and _holds_something(file))):
+        source, file = file, None
     if file == "-" or (file and file.lower().endswith(PACKED_SUFFIXES)):
         raise click.UsageError("the game is saved after every action, so FILE must be a plain file")
-    seed = random.getrandbits(60) if seed is None else seed
     with GameFile(file) as saved:
         checked = saved.read(Inputs((saved.path,), defaults, encoding))
-        if checked is None or saved.is_position:
-            checked = _new_game(specs, defaults, checked.header.values if checked else {}, manual=manual)
-        draft = Draft(checked)
-        seated = _seated(specs, draft.players)
+        if checked and not saved.is_position:
+            draft = Draft(checked)
+        else:
+            if place.is_given:
+                inputs = Inputs((source,), defaults, encoding) if source else Inputs((), _with_seats(defaults, specs))
+                start = _chosen(inputs, place)
+                own_seat = start.game.turn(start.state).seat or 0
+            else:
+                game = require_game(_with_seats(defaults, specs))
+                start, own_seat = Start(game, game.start()), 0
+                if checked:
+                    start = Start(game, checked.state, checked.header.values["FEN"])
+            draft = new_game(start, specs, level, own_seat=own_seat, manual=manual)
+        seated = take_seats(draft, specs, level)
         prepare_table(seated, draft.game)
-        fen = checked.header.values.get("FEN")
-        with Roster(budget) as roster:
-            bots = [
-                None if spec.kind == HUMAN else roster.player(spec, draft.game, derive(seed, seat), fen)
-                for seat, spec in enumerate(seated)
-            ]
+        with Roster(budget) as roster, Warming(draft.game) as warming:
+            opponents = Opponents(seated, roster, warming, seed, Checked(draft.record).header.values.get("FEN"))
             try:
-                Sitting(draft, saved, bots, budget).run(seed, manual_dice=manual)
+                Sitting(draft, saved, opponents, budget, scale, manual_dice=manual).run(seed)
             except (Forfeit, Illegal) as fault:
                 raise Trouble(f"the bot failed: {fault}. The game so far is in {saved.path}") from None
             except KeyboardInterrupt:
@@ -91,20 +118,26 @@ def _say_saved(path: str, *, is_over: bool = False) -> None:
     terminal.tell(safe(f"\nThe game is in {path}. {next_step} {shlex.quote(path)}\n"))
 
 
-def _new_game(specs: Sequence[Spec], defaults: Defaults, start: Mapping[str, str], *, manual: bool) -> Checked:
+def _holds_something(path: str) -> bool:
+    return os.path.exists(path) and os.path.getsize(path) > 0
+
+
+def _with_seats(defaults: Defaults, specs: Sequence[Spec]) -> Defaults:
     if len(specs) > 2 and SEATS not in defaults.options:
-        defaults = defaults._replace(options={**defaults.options, SEATS: str(len(specs))})
-    game = require_game(defaults)
-    others = HUMAN if manual else "search"
-    table = [*specs] or [Spec(HUMAN, HUMAN)]
-    table = with_distinct_names(table + [Spec(others, others)] * (game.seats - len(table)))
-    names = dict(zip(player_tags(game, game.seats), (spec.name for spec in table), strict=False))
-    return Checked(record_of(game, [], {"Date": time.strftime("%Y.%m.%d"), **names, **start}))
+        return defaults._replace(options={**defaults.options, SEATS: str(len(specs))})
+    return defaults
 
 
-def _seated(specs: Sequence[Spec], names: Sequence[str | None]) -> list[Spec]:
-    """A seat that no -p fills goes by its name in the record. That can be a built-in player, never a program."""
-    if len(specs) > len(names):
-        raise click.UsageError(f"this game has {counted(len(names), 'seat')}, not {len(specs)}")
-    kinds = [(name or "").split(":")[0].rstrip("-23456") for name in names[len(specs) :]]
-    return with_distinct_names([*specs, *(Spec(kind, kind if kind in BUILT_IN else HUMAN) for kind in kinds)])
+def _chosen(inputs: Inputs, place: Place) -> Start:
+    if place.needs_record and not inputs.files:
+        raise click.UsageError("--record and --at need a FILE to take the record from")
+    found = list(islice(starts(inputs, place, reads_pipe=False), 2))
+    if inputs.status:
+        raise click.exceptions.Exit(inputs.status)
+    if not found:
+        raise Trouble(f"there is no position to start from in {inputs.files[0]}")
+    if len(found) > 1:
+        raise Trouble(f"{inputs.files[0]} holds several records; choose one with --record N")
+    if found[0].game.outcome(found[0].state):
+        raise Trouble("the game is over in that position; choose an earlier one, as with --at N")
+    return found[0]

@@ -1,18 +1,22 @@
 """A game at the terminal, saved after every action."""
 
 import sys
-from collections.abc import Callable, Sequence
 
-from kifu.cli.arena.players.built_in import warm_up
 from kifu.cli.commands.play.game_file import GameFile
+from kifu.cli.commands.play.opponents import Opponents
+from kifu.cli.commands.play.pieces import actions_of
 from kifu.cli.console import terminal
 from kifu.cli.views.text import captions
 from kifu.cli.views.text.board import draw_board
 from kifu.cli.views.text.captions import seat_labels
+from kifu.cli.views.text.chances import percent
 from kifu.cli.views.text.findings import describe
-from kifu.core.league.players import Player
+from kifu.core.abilities import Dice
+from kifu.core.actions import Action
 from kifu.core.search.budget import Budget, Limits
+from kifu.core.search.lines import NO_NOISE
 from kifu.core.search.registry import searcher_for
+from kifu.core.search.scales import Scale, on_scale
 from kifu.core.search.thinking import conclude
 from kifu.core.seeds import seeded_roll
 from kifu.core.wording import safe
@@ -20,37 +24,39 @@ from kifu.notation.read.parsing import parse_actions
 from kifu.notation.referee.checked import Checked
 from kifu.notation.referee.history import bare_answer
 from kifu.notation.referee.walker import Walker
+from kifu.notation.syntax.results import spell_scores
 from kifu.notation.write.draft import Draft
 
-_HELP = "Type an action, or several, or one of: hint, undo, moves, resign, quit.\n"
+_HELP = """Type an action, or several, or one of: hint, undo, moves, resign, quit.
+Name a piece to see where it may go.
+"""
 
 
 class Sitting:
-    """`bots` has None for each seat that a person takes."""
-
-    def __init__(self, draft: Draft, file: GameFile, bots: Sequence[Player | None], budget: Budget) -> None:
-        self.draft, self.file, self.bots, self.budget = draft, file, bots, budget
-        self.game, self.labels = draft.game, seat_labels(draft.game, draft.players)
+    def __init__(
+        self, draft: Draft, file: GameFile, bots: Opponents, budget: Budget, scale: Scale, *, manual_dice: bool
+    ) -> None:
+        self.draft, self.file, self.bots, self.budget, self.scale = draft, file, bots, budget, scale
+        self.game, self.labels, self.manual_dice = draft.game, seat_labels(draft.game, draft.players), manual_dice
         self.paint = terminal.Paint(sys.stdout)
         self._leaving = False
         self._drawn: object = None
 
-    def run(self, seed: int, *, manual_dice: bool) -> None:
+    def run(self, seed: int) -> None:
         draft, game = self.draft, self.game
-        self._asked: Callable[[int], bool] = lambda index: (
-            manual_dice if (turn := game.turn(draft.states[index])).dice else not self.bots[turn.seat or 0]
-        )
         checked = self._save()
-        terminal.show(_HELP * (manual_dice or not all(self.bots)))
+        if self.manual_dice or not all(map(self.bots.have, range(game.seats))):
+            terminal.show(_HELP)
         while not (checked.decided or self._leaving):
-            state, count = draft.states[-1], len(draft.actions)
+            state = draft.states[-1]
             turn = game.turn(state)
-            if self._asked(count):
-                self._ask(seed)
+            seat = turn.seat or 0
+            if self._asked(len(draft.actions)):
+                self._ask()
             else:
-                bot = None if turn.dice else self.bots[turn.seat or 0]
-                draft.play(bot.choose(state, draft.actions) if bot else seeded_roll(game, state, seed))
-                terminal.show(f"{self.labels[turn.seat or 0]} {'plays' if bot else 'rolls'} {draft.actions[-1]}\n")
+                action = seeded_roll(game, state, seed) if turn.dice else self.bots.choose(seat, state, draft.actions)
+                draft.play(action)
+                terminal.show(f"{self.labels[seat]} {'rolls' if turn.dice else 'plays'} {action}\n")
             checked = self._save()
         if checked.decided:
             terminal.show("\n" + draw_board(game, draft.states[-1], draft.players, self.paint, territory=True))
@@ -60,21 +66,29 @@ class Sitting:
         self.file.save(self.draft.finished())
         return Checked(self.draft.record)
 
-    def _ask(self, seed: int) -> None:
+    def _asked(self, index: int) -> bool:
+        """Whether a person types the action with this index."""
+        turn = self.game.turn(self.draft.states[index])
+        return self.manual_dice if turn.dice else not self.bots.have(turn.seat or 0)
+
+    def _ask(self) -> None:
         draft, game = self.draft, self.game
         state, last = draft.states[-1], draft.actions[-1] if draft.actions else None
         turn, legal = game.turn(state), game.legal(state)
         if self._drawn is not state:
             self._drawn = state
             terminal.show("\n" + draw_board(game, state, draft.players, self.paint, focus=last, territory=True))
-            terminal.show(f"Legal: {' '.join(map(str, legal))}\n" * (len(legal) <= 16 and not turn.dice))
+            self._show_score()
+            if len(legal) <= 16 and not turn.dice:
+                terminal.show(f"Legal: {' '.join(map(str, legal))}\n")
+        self.bots.get_ready()
         typed = terminal.ask(f"{captions.awaited(game, draft.players, turn)}> ", terminal.show)
         typed = "quit" if typed is None else typed
         match typed.lower():
             case "quit" | "exit":
                 self._leaving = True
             case "hint" if not turn.dice:
-                self._hint(seed, turn.seat or 0)
+                self._hint(turn.seat or 0)
             case "undo":
                 self._undo()
             case "moves":
@@ -85,8 +99,29 @@ class Sitting:
                 draft.play(legal[0])
             case "" | "help" | "?" | "hint":
                 terminal.show(_HELP)
-            case _:
-                self._play(bare_answer(game, state, typed))
+            case text if text.startswith("moves "):
+                self._show_offers(actions_of(game, legal, text.split(maxsplit=1)[1]) or [])
+            case text:
+                offers = actions_of(game, legal, text)
+                if offers is None:
+                    self._play(bare_answer(game, state, typed))
+                else:
+                    self._show_offers(offers)
+
+    def _show_score(self) -> None:
+        if not (scores := self.game.scores(self.draft.states[-1])):
+            return
+        text, (highest, second, *_) = f"Score: {spell_scores(scores)}", sorted(scores, reverse=True)
+        if highest > second and not isinstance(self.game, Dice):  # a race is not led by whoever got one home first
+            text += f"; {self.labels[scores.index(highest)]} leads by {highest - second:g}"
+        terminal.show(text + "\n")
+
+    def _show_offers(self, offers: list[Action]) -> None:
+        if not offers:
+            terminal.show("No such piece can go anywhere now.\n")
+            return
+        terminal.show(draw_board(self.game, self.draft.states[-1], self.draft.players, self.paint, offers=offers))
+        terminal.show(f"Legal: {' '.join(map(str, offers))}\n")
 
     def _play(self, typed: str) -> None:
         """All of the typed actions, or none."""
@@ -105,11 +140,12 @@ class Sitting:
             draft.play(action)
         draft.keep_notes(played, record.closing_comments)
 
-    def _hint(self, seed: int, seat: int) -> None:
-        warm_up(self.game)
-        limits = Limits(self.budget)
-        found = conclude(searcher_for(self.game).deepen(self.draft.states[-1], limits, seed), limits)
-        terminal.show(f"Hint: {found.line[0]}, with a winning chance of {found.shares[seat]:.0%}\n")
+    def _hint(self, seat: int) -> None:
+        self.bots.warming.finish()
+        game, state = self.game, self.draft.states[-1]
+        searcher, limits = searcher_for(game), Limits(self.budget)
+        found = on_scale(game, state, conclude(searcher.deepen(state, limits, NO_NOISE), limits), self.scale)
+        terminal.show(f"Hint: {found.line[0]}, with a winning chance of {percent(found.shares[seat])}\n")
 
     def _undo(self) -> None:
         index = next(filter(self._asked, range(len(self.draft.actions) - 1, -1, -1)), None)
