@@ -13,7 +13,9 @@ from kifu.core.search.thinking import conclude
 NO_NOISE = 0  # as a seed
 _GROWTH = 3  # of the nodes, from round to round
 _RESERVES = 2  # actions that are searched as deeply as the lines, and may take their places
-_AMPLE = 8  # a search that was allowed this many times the nodes that it used has nothing more to find
+# A search that was cut short tells only of its last whole depth. No depth costs this many times the one before,
+_AMPLE = 200
+_FEW_NODES = 50  # except after a handful of nodes
 
 
 class Ranking(NamedTuple):
@@ -39,18 +41,19 @@ class _Findings(NamedTuple):
     """Of one search."""
 
     analyses: Sequence[Analysis]
-    allowed: int  # nodes
+    allowed: int = 0  # nodes
+    is_final: bool = False  # more would change nothing
 
     @property
     def last(self) -> Analysis:
         return self.analyses[-1]
 
     @property
-    def is_final(self) -> bool:
-        return self.last.nodes * (1 if self.last.exact else _AMPLE) < self.allowed
+    def is_provisional(self) -> bool:
+        return not (self.is_final or self.last.exact or max(self.last.shares) == 1)
 
     def at(self, depth: int) -> Analysis:
-        if self.is_final or self.last.exact:
+        if not self.is_provisional:
             return self.last
         return next((found for found in reversed(self.analyses) if found.depth <= depth), self.analyses[0])
 
@@ -62,13 +65,14 @@ class _Ranker:
         self.game, self.searcher, self.state, self.count, self.limits = game, searcher, state, count, limits
         self.seat, self.actions = game.turn(state).seat or 0, game.legal(state)
         self.nodes = 0
+        self._untold = 0  # the most that searches can have spent on depths that they did not finish
         self._current = Limits(Budget())
         self._found: dict[Action | None, _Findings] = {}  # None is the search that chooses for itself
         limits.watch(lambda: self._current.stop())
 
     def rounds(self) -> Iterator[Ranking]:
         for action in [None, *self.actions]:
-            self._found[action] = _Findings(self._search(self.state, Budget(depth=1), action), 0)
+            self._found[action] = _Findings(self._search(self.state, Budget(depth=1), action))
         ranking = self._ranking(self._favourites([]))
         yield ranking
         size, seconds = self.nodes, self.limits.elapsed
@@ -87,7 +91,7 @@ class _Ranker:
 
     def _next_size(self, size: int, seconds: float) -> int:
         """Only whole rounds count, so the last takes all that is left. It is 0 if that would find nothing new."""
-        affordable: float = self.limits.nodes - self.nodes
+        affordable: float = self.limits.nodes - self.nodes - self._untold
         if self.limits.seconds_left is not None:
             affordable = min(affordable, 0.85 * size * self.limits.seconds_left / max(seconds, 1e-6))
         if affordable > _GROWTH * (_GROWTH + 2) * size:
@@ -99,8 +103,19 @@ class _Ranker:
         allowed = nodes // max(1, len(unsettled))
         for action in unsettled:
             if allowed > self._found[action].allowed and not self.limits.spent(0):
-                budget = Budget(nodes=allowed, depth=self.limits.budget.depth)
-                self._found[action] = _Findings(self._search(self.state, budget, action), allowed)
+                self._found[action] = self._findings(action, allowed)
+
+    def _findings(self, action: Action | None, allowed: int) -> _Findings:
+        deepest = self.limits.budget.depth
+        analyses = self._search(self.state, Budget(nodes=allowed, depth=deepest), action)
+        last = analyses[-1]
+        if last.exact or last.depth == deepest:
+            is_final = last.nodes < allowed
+        else:
+            is_final = _AMPLE * max(last.nodes, _FEW_NODES) < allowed
+        if not is_final:
+            self._untold += max(0, allowed - last.nodes)
+        return _Findings(analyses, allowed, is_final)
 
     def _search(self, state: Any, budget: Budget, only: Action | None = None) -> list[Analysis]:
         self._current = limits = Limits(budget)
@@ -123,7 +138,7 @@ class _Ranker:
     def _compared(self, actions: Iterable[Action]) -> list[Analysis]:
         """Best first. Estimates compare only at one depth, and none can be above a proven best."""
         findings = [self._found[action] for action in actions]
-        depth = min((each.last.depth for each in findings if not (each.is_final or each.last.exact)), default=0)
+        depth = min((each.last.depth for each in findings if each.is_provisional), default=0)
         analyses = [each.at(depth) for each in findings]
         if (best := self._found[None].last).exact:
             analyses = [self._bounded(found, best) for found in analyses]

@@ -46,6 +46,17 @@ def test_each_kind_of_limit(engine, limit):
     assert infos[-1].split(" pv ")[1].split()[0] == best.split()[1]
 
 
+def test_multipv_ranks_several_actions_and_keeps_the_position(engine):
+    engine.ask("position startpos moves K@e1 K@d8\nsetoption name MultiPV value 3\ngo infinite", "info")
+    *infos, best = engine.ask("isready", "readyok")[:-1] + engine.ask("stop", "bestmove")
+    engine.ask("setoption name MultiPV value 1\nisready", "readyok")
+    found = [re.search(r"multipv (\d) score cp (\S+) .* pv (\S+)", info).groups() for info in infos[-2:]]
+    assert [place for place, _, _ in found] == ["2", "3"]
+    assert int(found[0][1]) >= int(found[1][1])
+    assert len({best.split()[1], found[0][2], found[1][2]}) == 3
+    assert not best.startswith("bestmove K")
+
+
 def test_infinite_answers_isready_and_waits_for_stop(engine):
     engine.ask(f"position startpos moves {' '.join(MOVES[:-1])}\ngo infinite", "info")
     assert not any(line.startswith("bestmove") for line in engine.ask("isready", "readyok"))

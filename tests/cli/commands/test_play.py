@@ -1,12 +1,16 @@
 """`kifu play` on a pseudo-terminal."""
 
+import re
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
+from click.testing import CliRunner
 
 import kifu
-from tests.support.helpers import Screen, verdict
+from kifu.cli.main import kifu as group
+from tests.support.helpers import SAMPLES, Screen, verdict
 
 
 def moves(path):
@@ -75,3 +79,49 @@ def test_a_file_that_is_not_one_valid_game_is_left_alone(run, save):
     for text, status in [("K@e1 *\nK@e1 *\n", 2), ("K@e4 *", 1), ("my shopping list", 2)]:
         run("play", save(text), status=status)
         assert Path("game.kifu").read_text() == text
+
+
+def sit(*arguments, typed="quit"):
+    result = CliRunner().invoke(group, ["play", *map(str, arguments)], input=typed + "\n", catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.stdout
+
+
+def test_a_game_goes_on_at_its_level(run):
+    sit("--level", 2, "--seed", 1, "whole.kifu", typed="K@a1\nP@a2\nquit")
+    sit("--level", 2, "--seed", 1, "parts.kifu", typed="K@a1\nquit")
+    assert "Black (search:level=2) plays" in sit("--seed", 1, "parts.kifu", typed="P@a2\nquit")
+    assert moves("parts.kifu") == moves("whole.kifu")
+    sit("--level", 5, "parts.kifu")
+    assert next(kifu.read("parts.kifu")).tags["Black"] == "search:level=5"
+    assert "in place of search:level=2" in Path("parts.kifu").read_text()
+    assert "there is none" in run("play", "--level", 2, "-p", "human", "-p", "random", status=2).stderr
+
+
+def test_a_mistake_is_tried_again_in_a_new_file(run, save):
+    text = 'K@a1 *\n[Komi "1.5"]\nK@e1 K@d8 Q@e2 P@d7 *\n'
+    source = save(text, "club.kifu")
+    assert "--record N" in run("play", "--at", 1, source, status=2).stderr
+    assert "over in that position" in run("play", "--at", "end", SAMPLES / "territorial.kifu", status=2).stderr
+    assert "Black (human) to place" in sit("--record", 2, "--at", 3, "--level", 1, source, typed="P@c7\nquit")
+    (new,) = Path().glob("game-*.kifu")
+    assert (moves(new)[:4], next(kifu.read(new)).tags["Komi"]) == (["K@e1", "K@d8", "Q@e2", "P@c7"], "1.5")
+    assert Path(source).read_text() == text
+
+
+def test_a_fen_the_score_and_where_a_piece_may_go(run):
+    shown = sit("--fen", "k7/8/8/8/8/8/8/4K3", "--after", "P@e2 P@a7", "a.kifu", typed="knight\nmoves K\nquit")
+    assert re.search(r"Score: \d+-\d+; White \(human\) leads by", shown)
+    assert "Legal: N@c1 N@g1 N@c2 N@g2 N@c3 N@d3 N@f3 N@g3 N@d4 N@f4\n" in shown
+    assert "No such piece" in shown
+    assert (moves("a.kifu"), next(kifu.read("a.kifu")).tags["FEN"]) == (["P@e2", "P@a7"], "k7/8/8/8/8/8/8/4K3")
+    race = sit("--game", "Urigel", "--after", "a1 a2 a3 a4 a5 a1 a2 a3 2:", typed="a2\nquit")
+    assert "Legal: a2-a1 a2-a3\n" in race
+
+
+def test_the_prompt_and_quit_do_not_wait_for_the_compiler(tmp_path):
+    with Screen("play", tmp_path / "game.kifu", NUMBA_CACHE_DIR=str(tmp_path)) as screen:
+        assert "Compiling" not in screen.expect("to place> ")
+        (compiler,) = psutil.Process(screen.child.pid).children()
+        screen.type("quit\n")
+        assert (screen.status(), compiler.is_running()) == (0, False)
