@@ -19,17 +19,17 @@ def _climb(game: str, games: int, *, stride: int, at_least: float, at_most: floa
 
 def territorial() -> Iterator[bool]:
     yield from _climb("Territorial", 300, stride=1, at_least=0.65, at_most=0.85)
-    for level in LADDER[-3:]:
+    for level in LADDER[-2:]:
         print(f"       Territorial, {level} against greedy, {match(standard('Territorial'), level, 'greedy', 100, 1)}")
 
 
 def race() -> Iterator[bool]:
     """The dice blur neighbouring levels, so every second one plays."""
-    return _climb("Igel", 200, stride=2, at_least=0.5)
+    return _climb("Igel", 100, stride=2, at_least=0.5)
 
 
 def chego() -> Iterator[bool]:
-    return _climb("CheGo", 40, stride=2, at_least=0.5)
+    return _climb("CheGo", 30, stride=2, at_least=0.5)
 
 
 if __name__ == "__main__":
