@@ -35,7 +35,9 @@ class SearchPlayer:
         limits, turn = Limits(self.budget), self.game.turn(state)
         if not self.bids and turn.awaits == "bid":
             return PASS
-        if turn.awaits == "advance" and len(legal := self.game.legal(state)) == 1:
-            return legal[0]
+        if turn.awaits == "advance":
+            legal = self.game.legal(state)
+            if len(legal) == 1:
+                return legal[0]
         analyses = self.searcher.deepen(state, limits, derive(self.seed, len(history)))
         return conclude(analyses, limits, action_only=True).line[0]

@@ -88,17 +88,14 @@ def command(
         checked = saved.read(Inputs((saved.path,), defaults, encoding))
         if checked and not saved.is_position:
             draft = Draft(checked)
+        elif place.is_given:
+            inputs = Inputs((source,), defaults, encoding) if source else Inputs((), _with_seats(defaults, specs))
+            start = _chosen(inputs, place)
+            draft = new_game(start, specs, level, manual=manual, own_seat=start.game.turn(start.state).seat or 0)
         else:
-            if place.is_given:
-                inputs = Inputs((source,), defaults, encoding) if source else Inputs((), _with_seats(defaults, specs))
-                start = _chosen(inputs, place)
-                own_seat = start.game.turn(start.state).seat or 0
-            else:
-                game = require_game(_with_seats(defaults, specs))
-                start, own_seat = Start(game, game.start()), 0
-                if checked:
-                    start = Start(game, checked.state, checked.header.values["FEN"])
-            draft = new_game(start, specs, level, own_seat=own_seat, manual=manual)
+            game = require_game(_with_seats(defaults, specs))
+            start = Start(game, checked.state, checked.header.values["FEN"]) if checked else Start(game, game.start())
+            draft = new_game(start, specs, level, manual=manual)
         seated = take_seats(draft, specs, level)
         prepare_table(seated, draft.game)
         with Roster(budget) as roster, Warming(draft.game) as warming:

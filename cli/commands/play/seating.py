@@ -18,13 +18,13 @@ from kifu.notation.write.draft import Draft
 _PERSON, _ENGINE = Spec(HUMAN, HUMAN), Spec("search", "search")
 
 
-def new_game(start: Start, specs: Sequence[Spec], level: int | None, *, own_seat: int, manual: bool) -> Draft:
+def new_game(start: Start, specs: Sequence[Spec], level: int | None, *, manual: bool, own_seat: int = 0) -> Draft:
     """Without `specs`, the person takes `own_seat`."""
     game = start.game
     table = [*specs, *[_PERSON if manual and not level else _ENGINE] * (game.seats - len(specs))]
     if not specs:
         table[own_seat] = _PERSON
-    names = (spec.name for spec in with_distinct_names([_at_level(spec, level) for spec in table]))
+    names = (spec.name for spec in with_distinct_names([_at_level(spec, spec.level or level) for spec in table]))
     tags = {"Date": time.strftime("%Y.%m.%d"), **dict(zip(player_tags(game, game.seats), names, strict=False))}
     if start.fen:
         tags["FEN"] = start.fen
@@ -37,7 +37,8 @@ def take_seats(draft: Draft, specs: Sequence[Spec], level: int | None) -> list[S
     if len(specs) > len(names):
         raise click.UsageError(f"this game has {counted(len(names), 'seat')}, not {len(specs)}")
     recorded = [_named(name or "") for name in names]
-    table = with_distinct_names([_at_level(spec, level) for spec in [*specs, *recorded[len(specs) :]]])
+    given = [_at_level(spec, spec.level or level) for spec in specs]
+    table = with_distinct_names([*given, *(_at_level(spec, level) for spec in recorded[len(specs) :])])
     if level and not any(spec.level == level for spec in table):
         raise click.UsageError("--level is for a seat that search takes, and there is none; add -p search")
     for seat, (spec, before) in enumerate(zip(table, recorded, strict=True)):
