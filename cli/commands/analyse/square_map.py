@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 from kifu.cli.console.terminal import Paint
+from kifu.cli.views.text.grid import column_letters, rows_from_top
 from kifu.core.actions import Action, PlacePiece, Square
 from kifu.core.board import Board
 
 _WIDTH = 6
-_CHESS_BOARD = 8
 # Backgrounds from the 256 colours, green to red, each for a loss of less than so many points.
 _SHADES = {0.25: 77, 1: 151, 2: 230, 4: 223}
 _WORST_SHADE, _BLACK = 217, 16
@@ -18,13 +18,13 @@ def square_map(board: Board, losses: Mapping[Action, float], paint: Paint) -> st
     for action in sorted(losses, key=losses.__getitem__):
         if isinstance(action, PlacePiece):
             best.setdefault(action.square, (action.piece, losses[action]))
-    if not best:
+    if not (best and board.columns):
         return ""
-    columns, rows = range(board.columns or _CHESS_BOARD), range(board.rows or _CHESS_BOARD)
+    columns = range(board.columns)
     lines = ["Each square's best piece, and the points that it loses against the best action"]
-    for row in reversed(rows):
+    for row in rows_from_top(board):
         lines.append(f"{row + 1:<2}" + "".join(_cell(best.get(Square(column, row)), paint) for column in columns))
-    lines.append("  " + "".join(chr(ord("a") + column).center(_WIDTH) for column in columns))
+    lines.append("  " + "".join(letter.center(_WIDTH) for letter in column_letters(board.columns)))
     return "".join(f"{line.rstrip()}\n" for line in lines) + "\n"
 
 
