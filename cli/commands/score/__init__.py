@@ -9,6 +9,9 @@ from kifu.cli.arguments.inputs import Inputs
 from kifu.cli.arguments.outputs import output, output_option
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.commands.score import scoring
+from kifu.cli.commands.score.doubting import doubt_line, message_of, tell_doubts
+from kifu.cli.commands.score.prompt import from_keyboard
+from kifu.cli.commands.score.proving import DEFAULT_NODES, write_proofs
 from kifu.cli.commands.score.scoring import Scored
 from kifu.cli.console import terminal
 from kifu.cli.console.csv_rows import csv_row
@@ -23,6 +26,7 @@ from kifu.core.games.registry import games_at_hand
 from kifu.core.wording import listed
 from kifu.notation.record import Line
 from kifu.notation.referee.walker import Played
+from kifu.notation.write.forms import JSONL, TEXT
 from kifu.notation.write.json_lines import dump
 
 _SEATS = range(MOST_SEATS)
@@ -38,11 +42,16 @@ _COLUMNS += [f"{column}{seat + 1}" for seat in _SEATS for column in ("player", "
         kifu score club.kifu --record 2 --svg board.svg
         kifu score --fen 3k4/8/2n5/8/4Q3/8/8/4K3
         kifu score --what-if Link=pieces --csv club.kifu
+        kifu score --prove board.txt > game.kifu
     """,
 )
 @click.option("--fen", metavar="TEXT", help="Score this Territorial position.")
 @click.option("--what-if", type=SETTING, multiple=True, help="Check by a record's own rules, but score by this one.")
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV, one row a game.")
+@click.option("--prove", is_flag=True, help="In place of the score, write a legal game that ends in the position.")
+@click.option(
+    "--nodes", type=click.IntRange(min=1), metavar="N", help=f"The budget of --prove. Default: {DEFAULT_NODES}."
+)
 @output_option("svg", "Also draw the position.")
 @output_option("html", "Also write a page with every position.")
 @record_option
@@ -53,6 +62,8 @@ def command(
     fen: str | None,
     what_if: tuple[tuple[str, str], ...],
     as_csv: bool,
+    prove: bool,
+    nodes: int | None,
     svg: str | None,
     html: str | None,
     only: int | None,
@@ -61,16 +72,23 @@ def command(
     """Score records, or Territorial positions given as FEN or as diagrams."""
     at_most_one(json=as_json, csv=as_csv)
     at_most_one(svg=svg, html=html)
+    for name, value in {"csv": as_csv, "svg": svg, "html": html, "what_if": what_if}.items():
+        at_most_one(prove=prove, **{name: value})
+    if nodes and not prove:
+        raise click.UsageError("--nodes is the budget of --prove, and needs it")
     if fen is not None and inputs.files:
         raise click.UsageError("give files or --fen, not both")
     changes = _scoring_changes(dict(what_if))
     if fen is not None:
         found = scoring.from_fen(inputs, fen)
     else:
-        found = scoring.from_keyboard(inputs) if inputs.at_terminal else scoring.from_files(inputs, only)
+        found = from_keyboard(inputs) if inputs.at_terminal else scoring.from_files(inputs, only)
+    found = _at_least_one(inputs, found)
+    if prove:
+        write_proofs(inputs, found, nodes or DEFAULT_NODES, JSONL if as_json else TEXT)
+        return
 
     def printed() -> Iterator[Scored]:
-        count = 0
         for count, original in enumerate(found, 1):
             scored = original.under(changes)
             if as_json:
@@ -78,12 +96,13 @@ def command(
             elif as_csv:
                 heads = csv_row(_COLUMNS) if count == 1 else ""
                 terminal.show_data(heads + csv_row(_cells(scored)))
-            elif "-" not in (svg, html):
+                tell_doubts(scored, scored.doubts)
+            elif "-" in (svg, html):
+                tell_doubts(scored, scored.doubts)
+            else:
                 gap = "\n" if count > 1 else ""
                 terminal.show(gap + _as_text(scored, original))
             yield scored
-        if not count and not inputs.status:
-            inputs.fail(INVALID, "no records or positions found")
 
     with output(svg or html, inputs.files) as write:
         if write and html:
@@ -94,6 +113,15 @@ def command(
             write_picture(write, (Picture(each.game, each.state, each.players, _verdict(each)) for each in printed()))
         else:
             deque(printed(), maxlen=0)
+
+
+def _at_least_one(inputs: Inputs, found: Iterator[Scored]) -> Iterator[Scored]:
+    is_empty = True
+    for scored in found:
+        is_empty = False
+        yield scored
+    if is_empty and not inputs.status:
+        inputs.fail(INVALID, "no records or positions found")
 
 
 def _write_page(write: Writer, positions: Iterator[Scored]) -> None:
@@ -118,16 +146,16 @@ def _scoring_changes(changes: dict[str, str]) -> Mapping[str, str]:
 
 def _as_text(scored: Scored, original: Scored) -> str:
     game, paint = scored.game, terminal.Paint(sys.stdout)
-    text = paint(captions.title(f"{scored.file}:{scored.line}", game, scored.players), bold=True) + "\n"
+    text = paint(captions.title(scored.place, game, scored.players), bold=True) + "\n"
     if not scored.reported:
         text += draw_board(game, scored.state, scored.players, paint, territory=True)
         if scored.scores:
             text += captions.sums(seat_labels(game, scored.players), game.board(scored.state).panels)
     text += paint(_verdict(scored), bold=True) + "\n"
-    if scored is original:
-        return text
-    own = "the same" if _verdict(original) == _verdict(scored) else _verdict(original)
-    return f"{text}By its own rules: {own}\n"
+    if scored is not original:
+        own = "the same" if _verdict(original) == _verdict(scored) else _verdict(original)
+        text += f"By its own rules: {own}\n"
+    return text + "".join(paint(doubt_line(doubt, game), fg="yellow") for doubt in scored.doubts)
 
 
 def _verdict(scored: Scored) -> str:
@@ -150,6 +178,7 @@ def _as_json(scored: Scored) -> dict[str, Json]:
         "squares": game.itemise(state) if isinstance(game, Itemised) and not scored.reported else None,
         "hands": hands if hands and not scored.reported else None,
         "tags": scored.tags,
+        "doubts": [{"code": doubt.code, "message": message_of(doubt, game)} for doubt in scored.doubts],
     }
 
 

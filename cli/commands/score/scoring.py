@@ -1,4 +1,4 @@
-"""What `score` scores: records, and positions from files or typed in."""
+"""What `score` scores: records, and positions that came without their games."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -7,15 +7,13 @@ import click
 
 from kifu.cli.arguments.flags import require_game
 from kifu.cli.arguments.inputs import Inputs
-from kifu.cli.console import terminal
 from kifu.core.abilities import Itemised, Layout, Positions
+from kifu.core.examining import Doubt, Examinable
 from kifu.core.game import AnyGame, Illegal
 from kifu.core.games.registry import make_game
-from kifu.core.wording import safe
 from kifu.notation.findings import Source
 from kifu.notation.read.position_splitting import PositionText, fen_text
 from kifu.notation.syntax.folding import fold
-from kifu.notation.syntax.positions import BadPosition, read_rank
 from kifu.notation.syntax.results import Claim
 
 
@@ -33,6 +31,11 @@ class Scored(NamedTuple):
     why: str | None = None  # it stopped early
     reported: bool = False
     forfeits: tuple[int, ...] = ()
+    doubts: Sequence[Doubt] = ()
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}"
 
     @property
     def claim(self) -> Claim:
@@ -81,25 +84,6 @@ def from_fen(inputs: Inputs, fen: str) -> Iterator[Scored]:
     return _position(inputs, "--fen", 1, fen_text(Source(fen, fold(fen))))
 
 
-def from_keyboard(inputs: Inputs) -> Iterator[Scored]:
-    game = position_game(inputs)
-    terminal.tell(
-        "Sit on White's side, with a1 (dark) at your left. Type each rank from left to right, the far one first.\n"
-        "  White: K king, Q queen, X any other piece     Black: k, q, x     Empty: a dot, or 3 for three\n"
-        "  For example: x.xk3X\n"
-    )
-    rows = {rank: _ask_rank(rank) for rank in range(8, 0, -1)}
-    while True:
-        try:
-            yield _scored("board", 1, 1, game, Layout("".join(rows[rank] for rank in range(1, 9))))
-            return
-        except Illegal as refusal:
-            terminal.tell(f"That cannot be: {refusal.reason}.\n")
-        while (wrong := _typed("Which rank is wrong, 1 to 8? ")) not in map(str, rows):
-            pass
-        rows[int(wrong)] = _ask_rank(int(wrong))
-
-
 def position_game(inputs: Inputs) -> AnyGame:
     game = require_game(inputs.defaults)
     if not isinstance(game, Positions):
@@ -107,35 +91,23 @@ def position_game(inputs: Inputs) -> AnyGame:
     return game
 
 
-def _typed(prompt: str) -> str:
-    while not (line := terminal.ask(prompt, terminal.tell)):
-        if line is None:
-            raise click.Abort
-    return line
-
-
-def _ask_rank(rank: int) -> str:
-    while True:
-        try:
-            return read_rank(_typed(f"rank {rank}: "), rank)
-        except BadPosition as error:
-            terminal.tell(f"  {safe(str(error))}; type it again\n")
-
-
 def _position(inputs: Inputs, file: str, number: int, record_text: PositionText) -> Iterator[Scored]:
     game, source = position_game(inputs), record_text.source
     inputs.report(file, source, record_text.findings, [])
     try:
         if record_text.layout:
-            yield _scored(file, number, source.line, game, record_text.layout)
+            yield scored_position(file, number, source.line, game, record_text.layout)
     except Illegal as refusal:
         inputs.report(file, source, [source.finding(refusal.code, 0, refusal.reason, len(source.text))], [])
 
 
-def _scored(file: str, number: int, line: int, game: AnyGame, layout: Layout) -> Scored:
+def scored_position(
+    file: str, number: int, line: int, game: AnyGame, layout: Layout, nodes: int | None = None
+) -> Scored:
+    """Raises Illegal."""
     assert isinstance(game, Positions)
     state = game.set_up(layout, to_play=False)
     outcome = game.outcome(state)
-    return Scored(
-        file, number, line, game, state, bool(outcome), outcome.winners if outcome else (), game.scores(state)
-    )
+    winners = outcome.winners if outcome else ()
+    doubts = game.doubts(state, nodes) if isinstance(game, Examinable) else ()
+    return Scored(file, number, line, game, state, bool(outcome), winners, game.scores(state), doubts=doubts)

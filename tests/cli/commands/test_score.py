@@ -5,6 +5,9 @@ import pytest
 from tests.support.helpers import SAMPLES, Screen, random_text, rows
 
 FEN = "7k/8/8/8/8/4R3/8/4K3"
+SAMPLE = "8/Pp6/kBnPrP2/ppPqQr2/1B2pR2/Pn1pNpN1/3PbPb1/3pKPRp"
+FROM_RANK_1 = "/".join(reversed(SAMPLE.split("/")))
+STRANDED = "7N/Pp6/kBnPrP2/ppPqQr2/1B2pR2/Pn1p1pN1/3PbPb1/3pKPRp"
 RANKS = [".......k", *["........"] * 4, "....R...", "........", "....K..."]
 
 
@@ -81,5 +84,93 @@ def test_a_real_board_is_typed_rank_by_rank():
         screen.type("7k\n8\n8\n8\n8\n4X3\n8\n8\n")
         screen.expect("no king.*\n.*Which rank")
         screen.type("1\n4K3\n")
+        screen.expect("1  . . . . K . . .\r\n.*\nIs this the board")
+        screen.type("\n")
         screen.expect("score 16-2")
+        screen.expect("FEN.*: 7k/8/8/8/8/4X3/8/4K3")
         assert screen.status() == 0
+
+
+def test_the_prompt_goes_back_mends_and_asks_about_each_doubt():
+    ranks = FROM_RANK_1.split("/")
+    with Screen("score") as screen:
+        screen.expect("rank 8: ")
+        screen.type("back\n8\nＢack\n" + "\n".join([*ranks[:6], "P7", ranks[7]]) + "\n")
+        screen.expect("Is this the board")
+        screen.type("\n")
+        screen.expect(r"doubt\[turned\].*\n.*y or n")
+        screen.type("n\n")
+        screen.expect(r"doubt\[missing-piece\].*a black pawn.*\n.*rank to mend")
+        screen.type(f"9\n2\n{ranks[6]}\n\ny\n\n")
+        assert "doubt" not in screen.expect("Here it is, turned(?s:.*)score 31-35").split("Here it is")[1]
+        assert screen.status() == 0
+
+
+def test_the_typing_outlives_an_interruption():
+    with Screen("score") as screen:
+        screen.expect("rank 8: ")
+        screen.type("\n".join(RANKS) + "\n")
+        screen.expect("Is this the board")
+        screen.type("\x03")
+        screen.expect(f"FEN.*: {FEN}")
+        assert screen.status() == 130
+
+
+@pytest.mark.parametrize(
+    ("fen", "expected"),
+    [
+        (SAMPLE, {}),
+        (FEN, {}),
+        (FROM_RANK_1, {"turned": "the score is 31-35"}),
+        (STRANDED, {"unreachable": "the white knight on h8 cannot"}),
+        (SAMPLE.replace("KPRp", "KPR1"), {"missing-piece": "lacks a black pawn"}),
+        (SAMPLE.replace("Pp6", "1p6"), {"missing-piece": "a white pawn", "unreachable": "White must have passed"}),
+        (SAMPLE.replace("q", "1"), {"missing-piece": "the black queen", "unreachable": "may not keep the queen"}),
+    ],
+)
+def test_doubts(run, fen, expected):
+    (row,) = rows(run("score", "--json", "--fen", fen).stdout)
+    assert [doubt["code"] for doubt in row["doubts"]] == list(expected)
+    text, table = run("score", "--fen", fen), run("score", "--csv", "--fen", fen)
+    for doubt in row["doubts"]:
+        assert expected[doubt["code"]] in doubt["message"]
+        line = f"doubt[{doubt['code']}]: {doubt['message']}\n"
+        assert line in text.stdout
+        assert line in table.stderr
+    assert "doubt" not in table.stdout
+
+
+def test_a_doubt_leaves_the_score_and_follows_what_if(run):
+    (row,) = rows(run("score", "--json", "--what-if", "Komi=2", "--fen", FROM_RANK_1).stdout)
+    assert row["scores"] == [21, 24]
+    assert row["doubts"][0]["message"].endswith("31-37")
+
+
+def test_a_record_has_no_doubts(run, save):
+    paths = save(f'[FEN "{STRANDED}"] *'), SAMPLES / "igel.kifu"
+    assert [row["doubts"] for row in rows(run("score", "--json", *paths).stdout)] == [[], []]
+
+
+@pytest.mark.parametrize("form", [(), ("--json",)])
+def test_a_proof_is_a_valid_record_of_the_position(run, save, form):
+    rules = "--set", "QueenRule=both"
+    boards = save(f"{SAMPLE}\n{SAMPLE.translate(str.maketrans('RBNPrbnp', 'XXXXxxxx'))}\n{FEN}\n", "boards.txt")
+    proofs = save(run("score", "--prove", *form, *rules, boards).stdout)
+    run("validate", "--strict", proofs)
+    found, due = (rows(run("score", "--json", *arguments).stdout) for arguments in ([proofs], [*rules, boards]))
+    assert [(row["squares"], row["options"]) for row in found] == [(row["squares"], row["options"]) for row in due]
+    assert not any("FEN" in row["tags"] for row in found)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        (("--fen", STRANDED), 1, "no legal game leads here"),
+        (("--fen", SAMPLE, "--nodes", 5), 3, "undecided: the search ran out of its 5 nodes"),
+        ((SAMPLES / "igel.kifu",), 1, "cannot be proved"),
+        (("--fen", SAMPLE, "--csv"), 2, "cannot be used together"),
+    ],
+)
+def test_no_proof(run, arguments, status, words):
+    result = run("score", "--prove", *arguments, status=status)
+    assert (result.stdout, words in result.stderr) == ("", True)

@@ -7,6 +7,7 @@ from typing import ClassVar
 from kifu.core.abilities import Compensated, Itemised, Layout, Positions, Symmetry
 from kifu.core.actions import PASS, Action, PlacePiece, Square
 from kifu.core.board import Board
+from kifu.core.examining import Doubt, Examinable
 from kifu.core.game import Illegal, Json
 from kifu.core.games.chess_set import symmetries
 from kifu.core.games.chess_set.base import (
@@ -20,6 +21,7 @@ from kifu.core.games.chess_set.base import (
 from kifu.core.games.chess_set.bitboards import ALL, EDGE, FIRST_STEPS, KING_REACH, SQUARES, indices, names, reach
 from kifu.core.games.chess_set.territorial.anchors import is_anchored
 from kifu.core.games.chess_set.territorial.board import with_territory
+from kifu.core.games.chess_set.territorial.examination import Examination
 from kifu.core.games.chess_set.territorial.set_up import position_from
 from kifu.core.games.chess_set.territorial.territory import Territory, territory
 from kifu.core.options import Option, choice, with_decimal_point
@@ -33,7 +35,7 @@ def _canonical_komi(text: str) -> str:
     return f"{float(number) + 0:g}"
 
 
-class Territorial(ChessSetGame, Positions[Position], Itemised[Position], Compensated):
+class Territorial(ChessSetGame, Positions[Position], Itemised[Position], Examinable[Position], Compensated):
     name: ClassVar[str] = "Territorial"
     aliases: ClassVar[tuple[str, ...]] = ("Chess Territorial", "チェス・テリトリアル", "チェステリトリアル")
     schema: ClassVar[tuple[Option, ...]] = (
@@ -117,6 +119,15 @@ class Territorial(ChessSetGame, Positions[Position], Itemised[Position], Compens
 
     def set_up(self, layout: Layout, *, to_play: bool) -> Position:
         return position_from(layout, self.king_squares, to_play=to_play)
+
+    def doubts(self, state: Position, nodes: int | None = None) -> Sequence[Doubt]:
+        return list(self._examination().doubts(state, nodes))
+
+    def prove(self, state: Position, nodes: int) -> Sequence[Action]:
+        return self._examination().prove(state, nodes)
+
+    def _examination(self) -> Examination:
+        return Examination(self, self._allowed, usual_rules=type(self) is Territorial)
 
     def symmetries(self) -> Sequence[Symmetry]:
         return symmetries.KEEPING_COLOURS

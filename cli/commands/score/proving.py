@@ -1,0 +1,38 @@
+"""`score --prove`: a legal game for each position, or why there is none."""
+
+from collections.abc import Iterable
+
+from kifu.cli.arguments.inputs import Inputs
+from kifu.cli.commands.score.doubting import tell_doubts
+from kifu.cli.commands.score.scoring import Scored
+from kifu.cli.console import terminal
+from kifu.cli.status import GATE_FAILED, INVALID
+from kifu.core.examining import UNREACHABLE, Examinable, Undecided, Unreachable
+from kifu.notation.referee.checked import Checked
+from kifu.notation.write.canonical import canonical, record_of
+from kifu.notation.write.forms import Joiner, written
+
+DEFAULT_NODES = 100_000
+_REMARK = "One way to reach the position, found by a search. The real game may have gone otherwise."
+
+
+def write_proofs(inputs: Inputs, positions: Iterable[Scored], nodes: int, form: str) -> None:
+    joiner = Joiner(form)
+    for scored in positions:
+        game = scored.game
+        if not isinstance(game, Examinable):
+            inputs.fail(INVALID, f"{scored.place}: a position of {game.name} cannot be proved")
+            continue
+        if scored.reported:
+            inputs.fail(INVALID, f"{scored.place}: this record has only a result, and no position to prove")
+            continue
+        tell_doubts(scored, [doubt for doubt in scored.doubts if doubt.code != UNREACHABLE])
+        try:
+            record = record_of(game, game.prove(scored.state, nodes), {})
+        except Unreachable as proof:
+            inputs.fail(INVALID, f"{scored.place}: {proof}")
+        except Undecided as reason:
+            inputs.fail(GATE_FAILED, f"{scored.place}: undecided: {reason}; the position may or may not be reachable")
+        else:
+            record.main.comments = [_REMARK]
+            terminal.show_data(joiner.next(written(canonical(Checked(record)), form)))
