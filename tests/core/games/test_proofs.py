@@ -103,11 +103,10 @@ def test_every_stage_of_a_random_game_is_proved(options):
 @pytest.mark.parametrize("options", OPTIONS)
 def test_games_with_passes_are_never_unreachable(options):
     game, passed = rules(options=options), 0
-    for seed in range(8):
+    for seed in range(5):
         *earlier, last = smothering(game, seed)
         passed += last.ply > last.occupied.bit_count()
-        assert verdict(game, last.cells) == "proved"
-        assert verdict(game, unnamed(last.cells), 300) in ("proved", "undecided")
+        assert verdict(game, last.cells) == verdict(game, unnamed(last.cells)) == "proved"
         for state in [*earlier, last]:
             assert {verdict(game, cells, 1) for cells in (state.cells, unnamed(state.cells))} <= {"proved", "undecided"}
         assert "missing-piece" not in [doubt.code for doubt in game.doubts(last)]

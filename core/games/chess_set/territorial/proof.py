@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from kifu.core.actions import PASS, Action, PlacePiece
 from kifu.core.examining import Undecided
 from kifu.core.game import Game, Illegal
-from kifu.core.games.chess_set.base import KINDS, Position
-from kifu.core.games.chess_set.bitboards import SQUARES, indices
+from kifu.core.games.chess_set.base import FULL_SET, KINDS, Position
+from kifu.core.games.chess_set.bitboards import FIRST_STEPS, SQUARES, indices
 from kifu.core.games.chess_set.territorial import prospects
 from kifu.core.games.chess_set.territorial.obstacles import has_room, passing_side
 from kifu.core.games.chess_set.territorial.prospects import UNNAMED_KINDS, Squares
@@ -33,6 +33,7 @@ class ProofSearch:
         self._goal = goal
         self._kinds = prospects.by_kind(goal.cells)
         self._passer = passing_side(goal)
+        self._kept_pawns = self._fewest_pawns_kept()
         self._refuted: set[tuple[str, int]] = set()
         self._trouble = [0.0] * 64
         self._random = random.Random(0)
@@ -79,8 +80,10 @@ class ProofSearch:
     def _actions(self, state: Position) -> Iterator[Action]:
         side = state.side
         if not self._goal.pieces[side] & state.empty:
-            if self._goal.pieces[1 - side] & state.empty:
-                yield PASS
+            yield PASS
+            # If that failed for squares that were still open, the other side should fill them sooner.
+            openings = {square for action in self._game.legal(state) for square in action.squares}
+            self._blame(sum(1 << square.row * 8 + square.column for square in openings))
             return
         if "K" in state.hands[side]:
             yield from (PlacePiece("K", SQUARES[index]) for index in indices(self._kinds[side]["K"]))
@@ -88,7 +91,7 @@ class ProofSearch:
         placed = prospects.by_kind(state.cells)
         if self._is_hopeless(state, 1 - side, placed[1 - side]) or self._is_hopeless(state, side, placed[side]):
             return
-        wanted = prospects.candidates(self._kinds[side], state, side)
+        wanted = self._candidates(state, side)
         ready = next(prospects.waves(placed[side], wanted, state.empty), {})
         ranked = [(self._urgency(kind, index), kind, index) for kind in KINDS for index in indices(ready.get(kind, 0))]
         for _, kind, index in sorted(ranked, reverse=True):
@@ -103,13 +106,25 @@ class ProofSearch:
         if side == self._passer and not self._may_get_stuck(state.hands[side], side, placed):
             return True
         goal, empty = self._kinds[side], state.empty
-        found = prospects.possible(placed, prospects.candidates(goal, state, side), empty)
+        found = prospects.possible(placed, self._candidates(state, side), empty)
         stranded = self._goal.pieces[side] & empty & ~prospects.union(found)
         if not stranded and goal["X"] & empty:
-            stranded = prospects.short_of_pieces(found, state.hands[side])
-        for index in indices(stranded):
-            self._trouble[index] += 1 / stranded.bit_count()
+            kept = self._kept_pawns if side == self._passer else 0
+            stranded = prospects.short_of_pieces(found, state.hands[side].replace("P", "", kept))
+        self._blame(stranded)
         return bool(stranded)
+
+    def _blame(self, squares: int) -> None:
+        for index in indices(squares):
+            self._trouble[index] += 1 / squares.bit_count()
+
+    def _candidates(self, state: Position, side: int) -> Squares:
+        wanted = prospects.candidates(self._kinds[side], state, side)
+        if side == self._passer and self._kept_pawns:
+            # It would have a square for a pawn, unless all its high pieces are hemmed in.
+            for kind in "RBN":
+                wanted[kind] &= ~FIRST_STEPS[kind](self._goal.empty)
+        return wanted
 
     def _may_get_stuck(self, hand: str, side: int, placed: Squares) -> bool:
         """Whether it still holds enough pieces that could be the ones that it is left with."""
@@ -118,3 +133,13 @@ class ProofSearch:
             return True
         held = sum(hand.count(kind) for kind in UNNAMED_KINDS if not has_room(kind, self._goal, side, placed))
         return held >= len(left)
+
+    def _fewest_pawns_kept(self) -> int:
+        """By a side that passes: what it is left with, less the high pieces for which it may have no room."""
+        side = self._passer
+        if side is None or "Q" in self._goal.hands[side]:
+            return 0
+        named = self._kinds[side]
+        kept = [kind for kind in "RBN" if not has_room(kind, self._goal, side, named)]
+        high_pieces = sum(FULL_SET.count(kind) - named[kind].bit_count() for kind in kept)
+        return max(0, len(self._goal.hands[side]) - high_pieces)
