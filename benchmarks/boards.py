@@ -13,7 +13,7 @@ from functools import cache
 from statistics import median
 
 from benchmarks.measure import judge, run_parts
-from kifu.cli.commands.score.proving import DEFAULT_NODES
+from kifu.cli.commands.score import DEFAULT_NODES
 from kifu.core.abilities import Layout
 from kifu.core.actions import Action
 from kifu.core.examining import Undecided, Unreachable

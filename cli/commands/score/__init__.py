@@ -11,7 +11,6 @@ from kifu.cli.arguments.usage import Examples
 from kifu.cli.commands.score import scoring
 from kifu.cli.commands.score.doubting import doubt_line, message_of, tell_doubts
 from kifu.cli.commands.score.prompt import from_keyboard
-from kifu.cli.commands.score.proving import DEFAULT_NODES, write_proofs
 from kifu.cli.commands.score.scoring import Scored
 from kifu.cli.console import terminal
 from kifu.cli.console.csv_rows import csv_row
@@ -26,9 +25,9 @@ from kifu.core.games.registry import games_at_hand
 from kifu.core.wording import listed
 from kifu.notation.record import Line
 from kifu.notation.referee.walker import Played
-from kifu.notation.write.forms import JSONL, TEXT
 from kifu.notation.write.json_lines import dump
 
+DEFAULT_NODES = 100_000
 _SEATS = range(MOST_SEATS)
 _COLUMNS = ["file", "record", "game", "finished", "result"]
 _COLUMNS += [f"{column}{seat + 1}" for seat in _SEATS for column in ("player", "score")]
@@ -85,7 +84,9 @@ def command(
         found = from_keyboard(inputs) if inputs.at_terminal else scoring.from_files(inputs, only)
     found = _at_least_one(inputs, found)
     if prove:
-        write_proofs(inputs, found, nodes or DEFAULT_NODES, JSONL if as_json else TEXT)
+        from kifu.cli.commands.score.proving import write_proofs
+
+        write_proofs(inputs, found, nodes or DEFAULT_NODES, as_json=as_json)
         return
 
     def printed() -> Iterator[Scored]:

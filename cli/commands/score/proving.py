@@ -10,13 +10,13 @@ from kifu.cli.status import GATE_FAILED, INVALID
 from kifu.core.examining import UNREACHABLE, Examinable, Undecided, Unreachable
 from kifu.notation.referee.checked import Checked
 from kifu.notation.write.canonical import canonical, record_of
-from kifu.notation.write.forms import Joiner, written
+from kifu.notation.write.forms import JSONL, TEXT, Joiner, written
 
-DEFAULT_NODES = 100_000
 _REMARK = "One way to reach the position, found by a search. The real game may have gone otherwise."
 
 
-def write_proofs(inputs: Inputs, positions: Iterable[Scored], nodes: int, form: str) -> None:
+def write_proofs(inputs: Inputs, positions: Iterable[Scored], nodes: int, *, as_json: bool) -> None:
+    form = JSONL if as_json else TEXT
     joiner = Joiner(form)
     for scored in positions:
         game = scored.game

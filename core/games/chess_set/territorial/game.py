@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from kifu.core.abilities import Compensated, Itemised, Layout, Positions, Symmetry
 from kifu.core.actions import PASS, Action, PlacePiece, Square
@@ -21,11 +21,13 @@ from kifu.core.games.chess_set.base import (
 from kifu.core.games.chess_set.bitboards import ALL, EDGE, FIRST_STEPS, KING_REACH, SQUARES, indices, names, reach
 from kifu.core.games.chess_set.territorial.anchors import is_anchored
 from kifu.core.games.chess_set.territorial.board import with_territory
-from kifu.core.games.chess_set.territorial.examination import Examination
 from kifu.core.games.chess_set.territorial.set_up import position_from
 from kifu.core.games.chess_set.territorial.territory import Territory, territory
 from kifu.core.options import Option, choice, with_decimal_point
 from kifu.core.wording import quoted
+
+if TYPE_CHECKING:
+    from kifu.core.games.chess_set.territorial.examination import Examination
 
 
 def _canonical_komi(text: str) -> str:
@@ -126,7 +128,9 @@ class Territorial(ChessSetGame, Positions[Position], Itemised[Position], Examina
     def prove(self, state: Position, nodes: int) -> Sequence[Action]:
         return self._examination().prove(state, nodes)
 
-    def _examination(self) -> Examination:
+    def _examination(self) -> "Examination":
+        from kifu.core.games.chess_set.territorial.examination import Examination  # few commands need it
+
         return Examination(self, self._allowed, usual_rules=type(self) is Territorial)
 
     def symmetries(self) -> Sequence[Symmetry]:
