@@ -1,4 +1,4 @@
-"""The engine's strength, speed, solver, calibration and clock. Name parts to run only those. Exits 1 on a miss."""
+"""The engine's strength, speed, solver, clock and chances in races. Name parts to run only those. Exits 1 on a miss."""
 
 import random
 import signal
@@ -10,16 +10,16 @@ from itertools import accumulate
 from statistics import median, quantiles
 from typing import Any
 
+from benchmarks.analysis import calibrate
 from benchmarks.matches import match, self_play, standard
 from benchmarks.measure import KIFU, judge, prepare, run_parts
-from benchmarks.self_play import many_thoughts
 from kifu.cli.arena.players.built_in import warm_up
 from kifu.core.search.budget import Budget, Limits
+from kifu.core.search.comparison import compare
 from kifu.core.search.generic import GenericSearch
 from kifu.core.search.registry import searcher_for
-from kifu.core.search.review import Decision, review
+from kifu.core.search.scales import Scale
 from kifu.core.search.thinking import conclude
-from kifu.core.stats.estimates import Ratio
 
 TERRITORIAL = standard("Territorial")
 
@@ -77,35 +77,16 @@ def solver() -> Iterator[bool]:
     rng, exact = random.Random(1), []
     for states in games:
         for state, _ in states[-6:]:
-            note = review(game, state, rng.choice(game.legal(state)), Budget(0.2), 1)
-            exact.append(isinstance(note, Decision) and note.played.exact and note.best.exact)
+            found = compare(game, state, rng.choice(game.legal(state)), Budget(0.2), Scale.HUMAN)
+            exact.append(found.before.exact and found.after.exact)
     yield judge("share of the last six that annotate finds exact in 200 ms", sum(exact) / len(exact), at_least=1)
 
 
 def calibration() -> Iterator[bool]:
-    for name, nodes, games in (("Territorial", 20_000, 300), ("Igel", 500, 400), ("Urigel", 500, 400)):
-        bins, luck = [Ratio() for _ in range(5)], Ratio()
-        for game in many_thoughts(standard(name), nodes, range(games)):
-            luck.add(game.luck, 1)
-            # Seen from the favourite's side, to the nearest 10%.
-            chances = [view.shares[0] for _, view in game.views if not view.exact]
-            for tenth, ratio in enumerate(bins, 5):
-                wins = [
-                    game.share if p >= 0.5 else 1 - game.share for p in chances if round(10 * max(p, 1 - p)) == tenth
-                ]
-                ratio.add(sum(wins), len(wins))
-        found = {tenth: ratio.share() for tenth, ratio in enumerate(bins, 5)}
-        print(
-            name,
-            f"in {games} games:",
-            *(f"{n}0%: {s.mean:.0%} ({s.low:.0%} to {s.high:.0%})" for n, s in found.items() if s),
-        )
-        yield judge(
-            f"{name}, won of positions given 70%", found[7].mean if found[7] else 0, at_least=0.65, at_most=0.75
-        )
-        if luck.total and (mean := luck.mean()):
-            what = f"{name}, mean luck {mean.mean:+.3f} ({mean.low:+.3f} to {mean.high:+.3f}), in half-widths"
-            yield judge(what, abs(mean.mean) / (mean.high - mean.mean), at_most=1)
+    """Territorial's is in analysis.py."""
+    for name in ("Igel", "Urigel"):
+        for scale in Scale:
+            yield calibrate(name, scale, 400)
 
 
 def resident_megabytes(pid: int) -> float:

@@ -1,50 +1,77 @@
-"""Self-play that keeps what the engine thought along the way."""
+"""Games between the players that each scale of winning chances is about, and what the engine thinks of them."""
 
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
+from itertools import accumulate
+from typing import Any, NamedTuple
 
-from benchmarks.matches import JOBS
+from benchmarks.matches import JOBS, player
 from kifu.cli.arena.players.built_in import warm_up
 from kifu.cli.arena.workers import in_order
+from kifu.core.actions import Action
+from kifu.core.game import share_of
 from kifu.core.games.registry import Rules
-from kifu.core.league.players import RandomPlayer
+from kifu.core.league.match import play_match
+from kifu.core.league.players import Player, RandomPlayer
 from kifu.core.search.budget import Budget, Limits
 from kifu.core.search.registry import searcher_for
-from kifu.core.search.review import Luck, review
-from kifu.core.search.searcher import Analysis
-from kifu.core.search.thinking import conclude
-from kifu.core.seeds import derive, seeded_roll
+from kifu.core.search.scales import Scale
+from kifu.core.search.searcher import NO_NOISE, Analysis
+from kifu.core.seeds import derive
+
+MIDDLE_LEVELS = ("search:level=4", "search:level=5")
+RANDOM_ACTIONS = 5  # at most, to open a game between engines, so that uneven positions come up too
+NODES = {"Territorial": 5_000, "CheGo": 200, "Igel": 500, "Urigel": 500}  # of the engines, and of the analysis
+
+
+class Sample(NamedTuple):
+    states: list[Any]
+    actions: list[Action]
+    share: float  # seat 1's, in the end
 
 
 class Thoughts(NamedTuple):
     views: list[tuple[int, Analysis]]  # with their rounds
-    share: float  # seat 1's, in the end
-    luck: float  # seat 1's
+    share: float
 
 
-def thoughts(rules: Rules, nodes: int, seed: int) -> Thoughts:
-    """Up to five random actions open the game, so that uneven positions come up too."""
-    warm_up(game := rules.game())
-    state, views, luck, ply = game.start(), [], 0.0, 0
-    while (turn := game.turn(state)).seat is not None:
-        if turn.dice:
-            action = seeded_roll(game, state, seed)
-            roll = review(game, state, action, Budget(), 0)
-            luck += roll.gains[0] if isinstance(roll, Luck) else 0
-        elif ply < seed % 6:
-            action = RandomPlayer(game, derive(seed, ply)).choose(state, [])
-        else:
-            limits = Limits(Budget(nodes=nodes))
-            view = conclude(searcher_for(game).deepen(state, limits, derive(seed, ply)), limits, action_only=True)
+class _RandomAtFirst(NamedTuple):
+    opener: Player
+    engine: Player
+    actions: int
+
+    def choose(self, state: Any, history: Any) -> Action:
+        return (self.opener if len(history) < self.actions else self.engine).choose(state, history)
+
+
+def sample(rules: Rules, specs: tuple[str, ...], seed: int, random_actions: int = 0) -> Sample:
+    game = rules.game()
+    players = [
+        _RandomAtFirst(RandomPlayer(game, derive(seed)), player(spec, rules, derive(seed, seat)), random_actions)
+        for seat, spec in enumerate(specs)
+    ]
+    played = play_match(game, game.start(), [], players, seed, 2000)
+    states = list(accumulate(played.actions, game.play, initial=game.start()))
+    return Sample(states, list(played.actions), share_of(0, played.winners))
+
+
+def typical_game(rules: Rules, scale: Scale, seed: int) -> Sample:
+    if scale is Scale.HUMAN:
+        return sample(rules, (MIDDLE_LEVELS[seed % 2], MIDDLE_LEVELS[seed // 2 % 2]), seed)
+    return sample(rules, (f"search:nodes={NODES[rules.game().name]}",) * 2, seed, seed % (RANDOM_ACTIONS + 1))
+
+
+def thoughts(rules: Rules, scale: Scale, seed: int) -> Thoughts:
+    """Of every third position, since neighbours say much the same."""
+    game, played, views = rules.game(), typical_game(rules, scale, seed), []
+    first = RANDOM_ACTIONS if scale is Scale.ENGINE else 0
+    for state in played.states[first + seed % 3 : -1 : 3]:
+        if not (turn := game.turn(state)).dice:
+            *_, view = searcher_for(game).deepen(state, Limits(Budget(nodes=NODES[game.name])), NO_NOISE)
             views.append((turn.round, view._replace(line=())))
-            action = view.line[0]
-        state, ply = game.play(state, action), ply + 1
-    outcome = game.outcome(state)
-    assert outcome
-    return Thoughts(views, outcome.shares(game.seats)[0], luck)
+    return Thoughts(views, played.share)
 
 
-def many_thoughts(rules: Rules, nodes: int, seeds: range) -> Iterator[Thoughts]:
+def many_thoughts(rules: Rules, scale: Scale, seeds: range) -> Iterator[Thoughts]:
     warm_up(rules.game())
-    return in_order(partial(thoughts, rules, nodes), seeds, JOBS)
+    return in_order(partial(thoughts, rules, scale), seeds, JOBS)

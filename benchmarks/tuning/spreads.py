@@ -1,31 +1,45 @@
-"""Fits winning chances to the results of self-play.
+"""Fits winning chances to the results of games, on both scales. Name games to fit only those, or `races`.
 
 For a game of points, that is the logistic curve from a lead to a chance, round by round. The races' network learns
-from its own later opinions, which leaves it too cautious, so its log-odds are stretched by one factor.
+from its own later opinions, which leaves it too cautious, so its log-odds are stretched by one factor; another says
+how much of them holds between the middle levels.
 """
+
+import sys
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_expit, logit
 
 from benchmarks.matches import standard
-from benchmarks.self_play import many_thoughts
+from benchmarks.self_play import Thoughts, many_thoughts
 from benchmarks.tuning.training import rounded, save
 from kifu.core.search.fitted import fitted
 from kifu.core.search.kernels.race.layout import INPUTS
+from kifu.core.search.scales import Scale
 
-GAMES = {"Territorial": (20_000, 600, 16), "CheGo": (400, 200, 12)}  # nodes, games, rounds
-RACES, RACE_NODES, RACE_SEEDS = ("Igel", "Urigel"), 500, range(10**6, 10**6 + 300)
+GAMES = {"Territorial": (500, 16), "CheGo": (120, 12)}  # games a scale, rounds
+RACES, RACE_GAMES = ("Igel", "Urigel"), 150
+FIRST_SEED = 10**6  # the benchmarks test on others
+
+
+def play(name: str, scale: Scale, games: int) -> list[Thoughts]:
+    return list(many_thoughts(standard(name), scale, range(FIRST_SEED, FIRST_SEED + games)))
 
 
 def surprise(odds: np.ndarray, share: np.ndarray) -> float:
     return -np.mean(share * log_expit(odds) + (1 - share) * log_expit(-odds))
 
 
-def fit(name: str, nodes: int, games: int, rounds: int) -> list[float]:
+def fit_spreads(name: str, scale: Scale) -> list[float]:
     """The spread's logarithm is a parabola in the round, which keeps the few games from making it jump about."""
-    played = many_thoughts(standard(name), nodes, range(10**6, 10**6 + games))
-    samples = [(number, view.margin, game.share) for game in played for number, view in game.views if not view.exact]
+    games, rounds = GAMES[name]
+    samples = [
+        (number, view.margin, game.share)
+        for game in play(name, scale, games)
+        for number, view in game.views
+        if scale is Scale.HUMAN or not view.exact
+    ]
     number, margin, share = np.array(samples, float).T
 
     def spreads(terms: np.ndarray, number: np.ndarray) -> np.ndarray:
@@ -35,16 +49,35 @@ def fit(name: str, nodes: int, games: int, rounds: int) -> list[float]:
     return spreads(best, np.arange(1, rounds + 1)).round(2).tolist()
 
 
-def stretch_races() -> None:
-    played = [game for name in RACES for game in many_thoughts(standard(name), RACE_NODES, RACE_SEEDS)]
+def fit_factor(played: list[Thoughts]) -> float:
     chance, share = np.array([(view.shares[0], game.share) for game in played for _, view in game.views]).T
     (factor,) = minimize(lambda factor: surprise(factor * logit(chance.clip(1e-3, 1 - 1e-3)), share), [1]).x
-    print(f"the races' log-odds are stretched by {factor:.2f}")
-    network = np.array(fitted("race")["network"])
-    network[INPUTS + 1 :: 2] *= factor
-    save("race", {"chip": round(factor * fitted("race")["chip"], 3), "network": rounded(network)})
+    return float(factor)
+
+
+def fit_game(name: str) -> None:
+    engine, human = fitted("spreads"), fitted("human")
+    human["spreads"][name] = fit_spreads(name, Scale.HUMAN)
+    engine[name] = fit_spreads(name, Scale.ENGINE)
+    print(f"{name}: spreads {engine[name]} between engines, and {human['spreads'][name]} between the middle levels")
+    save("spreads", engine)
+    save("human", human)
+
+
+def fit_races() -> None:
+    stretch = fit_factor([game for name in RACES for game in play(name, Scale.ENGINE, RACE_GAMES)])
+    human, network = fitted("human"), np.array(fitted("race")["network"])
+    for name in RACES:
+        human["trust"][name] = round(fit_factor(play(name, Scale.HUMAN, RACE_GAMES)) / stretch, 2)
+    print(f"the races' log-odds are stretched by {stretch:.2f}, and between the middle levels {human['trust']} holds")
+    network[INPUTS + 1 :: 2] *= stretch
+    save("race", {"chip": round(stretch * fitted("race")["chip"], 3), "network": rounded(network)})
+    save("human", human)
 
 
 if __name__ == "__main__":
-    save("spreads", {name: fit(name, *settings) for name, settings in GAMES.items()})
-    stretch_races()
+    for part in sys.argv[1:] or [*GAMES, "races"]:
+        if part == "races":
+            fit_races()
+        else:
+            fit_game(part)

@@ -1,77 +1,145 @@
-"""The engine's view of a played game: each decision against the best one, and each roll against the average."""
+"""The story of a played game: one value for each position, and every verdict read off that series."""
 
 import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from kifu.core.abilities import Dice
 from kifu.core.actions import Action
-from kifu.core.game import AnyGame, after
-from kifu.core.search.budget import Budget, Limits
-from kifu.core.search.registry import searcher_for
-from kifu.core.search.searcher import Analysis
-from kifu.core.search.thinking import conclude
+from kifu.core.game import AnyGame
+from kifu.core.reasons import Reasons
+from kifu.core.search.comparison import FAULTS, Comparison
+from kifu.core.search.searcher import Analysis, lead_of
 
-_FAULTS = {"??": 0.15, "?": 0.10, "?!": 0.05}  # the least drop in winning chance for each
-_LINE = 4  # a better line has at least so many actions, unless the dice come first
-_FOR_THE_BEST = 0.7  # of the budget; the rest is for the action that was played
+_DIGITS = 4  # shares are rounded before anything is read off them, so that the printed figures add up
+_CLEARLY_BELOW = 0.006  # a threshold, so that the drop does not reach it in whole per cent either
 
 
 class Decision(NamedTuple):
     seat: int
-    best: Analysis
-    played: Analysis
+    before: Analysis  # its line is the best one
+    after: Analysis
     forced: bool
+    why: str | None = None  # of a fault, in words that follow "It"
+
+    @property
+    def best(self) -> Action:
+        return self.before.line[0]
 
     @property
     def drop(self) -> float:
-        return self.best.shares[self.seat] - self.played.shares[self.seat]
+        return round(self.before.shares[self.seat] - self.after.shares[self.seat], _DIGITS)
+
+    @property
+    def points(self) -> float | None:
+        """What it cost, in a game of points."""
+        if self.before.margin is None or self.after.margin is None:
+            return None
+        return max(0, round(lead_of(self.before, self.seat) - lead_of(self.after, self.seat), 2))
 
     @property
     def glyph(self) -> str | None:
-        return next((sign for sign, least in _FAULTS.items() if self.drop >= least), None)
+        return next((sign for sign, least in FAULTS.items() if self.drop >= least), None)
 
 
 class Luck(NamedTuple):
     seat: int
-    gains: tuple[float, ...]  # each seat's winning chance after this roll, less that after the average roll
+    before: Analysis
+    after: Analysis
+
+    @property
+    def gains(self) -> tuple[float, ...]:
+        """Each seat's winning chance after this roll, less that before it."""
+        return tuple(round(now - was, _DIGITS) for was, now in zip(self.before.shares, self.after.shares, strict=True))
 
 
-def review(game: AnyGame, state: Any, action: Action, budget: Budget, seed: int) -> Decision | Luck:
-    turn, searcher = game.turn(state), searcher_for(game)
-    seat = turn.seat or 0
-    if turn.dice and isinstance(game, Dice):
-        ends = {roll: (odds, searcher.assess(game.play(state, roll))) for roll, odds in game.odds(state)}
-        average = [sum(odds * shares[each] for odds, shares in ends.values()) for each in range(game.seats)]
-        return Luck(seat, tuple(now - usual for now, usual in zip(ends[action][1], average, strict=True)))
-
-    def think(state: Any, budget: Budget, only: Action | None = None) -> Analysis:
-        limits = Limits(budget)
-        return conclude(searcher.deepen(state, limits, seed, only), limits)
-
-    clock = Limits(budget)
-    best = played = think(state, budget.scaled(_FOR_THE_BEST))
-    if best.line[0] != action:
-        used = max(clock.elapsed / (budget.seconds or math.inf), best.nodes / clock.nodes)
-        rest = budget.scaled(1 - min(used, _FOR_THE_BEST))
-        # Two values compare only if both are exact, or both come from the same depth.
-        played = think(state, rest._replace(depth=None if best.exact else best.depth), action)
-        if best.exact and not played.exact:
-            best = think(state, rest._replace(depth=played.depth), best.line[0])
-        if _rank(played, seat) >= _rank(best, seat) and played.exact >= best.exact:
-            best = played
-    decision = Decision(seat, best, played, len(game.legal(state)) == 1)
-    if not decision.glyph:
-        return decision
-    line, end = list(best.line), after(game, state, best.line)
-    while (now := game.turn(end)).seat is not None and not now.dice and (len(line) < _LINE or not now.opens):
-        line.append(think(end, budget.scaled(0.02)).line[0])
-        end = game.play(end, line[-1])
-    return decision._replace(best=best._replace(line=tuple(line)))
+def review(
+    game: AnyGame, states: Sequence[Any], actions: Sequence[Action], comparisons: Sequence[Comparison]
+) -> list[Decision | Luck]:
+    """A note for each action, whose `after` is the next one's `before`. `states` has the last position too."""
+    if not actions:
+        return []
+    notes: list[Decision | Luck] = []
+    after = _rounded(_last_value(game, states[-1], comparisons[-1].after))
+    for index in reversed(range(len(actions))):
+        state, action, found = states[index], actions[index], comparisons[index]
+        turn = game.turn(state)
+        seat, earlier = turn.seat or 0, comparisons[index - 1].after if index else None
+        if turn.dice:
+            searched = earlier is not None and not game.turn(states[index - 1]).dice
+            before = earlier if earlier and searched else found.before
+            notes.append(Luck(seat, _rounded(before), after))
+        else:
+            if earlier and earlier.exact and len(earlier.line) > 1 and not found.before.exact:
+                found = found._replace(before=earlier._replace(line=earlier.line[1:]))
+            notes.append(_decision(game, state, action, found, after))
+        after = notes[-1].before
+    return notes[::-1]
 
 
-def _rank(analysis: Analysis, seat: int) -> tuple[float, float]:
-    return analysis.shares[seat], (analysis.margin or 0) * (-1 if seat else 1)
+def _last_value(game: AnyGame, state: Any, found: Analysis) -> Analysis:
+    outcome = game.outcome(state)
+    if outcome is None:
+        return found
+    scores = game.scores(state)
+    margin = scores[0] - scores[1] if scores and found.margin is not None else None
+    return found._replace(shares=outcome.shares(game.seats), margin=margin)
+
+
+def _decision(game: AnyGame, state: Any, action: Action, found: Comparison, after: Analysis) -> Decision:
+    seat, best = game.turn(state).seat or 0, found.before
+    forced = len(game.legal(state)) == 1
+    if best.line[0] == action or not _is_better(best, after, seat):
+        # Nothing better is known, so the position is worth what came of it.
+        won = after.margin is None and after.shares[seat] == 1
+        exact = after.exact and (best.exact or forced or won)
+        return Decision(seat, after._replace(line=(action,), exact=exact), after, forced)
+    decision = Decision(seat, _rounded(_borne_out(found, after, seat)), after, forced)
+    if decision.glyph and isinstance(game, Reasons):
+        return decision._replace(why=game.why_worse(state, found.after.line, best.line))
+    return decision
+
+
+def _is_better(best: Analysis, after: Analysis, seat: int) -> bool:
+    if best.margin is None or after.margin is None or _changes_result(best, after):
+        return best.shares[seat] > after.shares[seat]
+    return lead_of(best, seat) > lead_of(after, seat)
+
+
+def _changes_result(best: Analysis, after: Analysis) -> bool:
+    return best.exact and favourites(best) != favourites(after)
+
+
+def _borne_out(found: Comparison, after: Analysis, seat: int) -> Analysis:
+    """The best action's value, held back where it would name a worse fault than the comparison found.
+
+    The two values come from different searches, and a lead counts for more as the end nears. Neither is the mover's
+    doing. A proven change of the result is.
+    """
+    best = found.before
+    gap = best.shares[seat] - after.shares[seat]
+    if gap <= 0:
+        return best._replace(shares=after.shares)
+    most = min((least - _CLEARLY_BELOW for least in FAULTS.values() if least > found.drop), default=1)
+    if gap <= most or _changes_result(best, after):
+        return best
+
+    def between(low: float, high: float) -> float:
+        return low + (high - low) * most / gap
+
+    shares = tuple(map(between, after.shares, best.shares))
+    if best.exact or best.margin is None or after.margin is None:
+        return best._replace(shares=shares)
+    return best._replace(shares=shares, margin=between(after.margin, best.margin))
+
+
+def _rounded(value: Analysis) -> Analysis:
+    margin = None if value.margin is None else round(value.margin, 2) + 0
+    return value._replace(shares=tuple(round(share, _DIGITS) for share in value.shares), margin=margin)
+
+
+def favourites(value: Analysis) -> list[int]:
+    """The seats with the best chance. Where the value is exact, they win with best play."""
+    return [seat for seat, share in enumerate(value.shares) if share == max(value.shares)]
 
 
 class Performance:
@@ -79,7 +147,7 @@ class Performance:
 
     def __init__(self) -> None:
         self.decisions = 0
-        self.faults = dict.fromkeys(_FAULTS, 0)
+        self.faults = dict.fromkeys(FAULTS, 0)
         self.lost = 0.0  # winning chance, summed
         self.luck: float | None = None
         self._marks = 0.0
@@ -95,8 +163,8 @@ class Performance:
                 self.luck = (self.luck or 0) + note.gains[seat]
             elif note.seat == seat and not note.forced:
                 self.decisions += 1
-                self.lost += max(0, note.drop)
-                self._marks += 100 * math.pow(0.5, max(0, note.drop) / 0.05)
+                self.lost += note.drop
+                self._marks += 100 * math.pow(0.5, note.drop / 0.05)
                 if note.glyph:
                     self.faults[note.glyph] += 1
         return self
@@ -104,12 +172,10 @@ class Performance:
 
 def forced_from(notes: Sequence[Decision | Luck]) -> int | None:
     """The index of the first action after which the result is proven, and stays the same to the end."""
-    start, last = None, notes[-1] if notes else None
-    for index in range(len(notes) - 1, -1, -1):
-        note = notes[index]
-        if not (isinstance(note, Decision) and isinstance(last, Decision) and note.played.exact):
-            break
-        if note.played.shares != last.played.shares:
+    start = None
+    for index in reversed(range(len(notes))):
+        value = notes[index].after
+        if not value.exact or favourites(value) != favourites(notes[-1].after):
             break
         start = index
     return start

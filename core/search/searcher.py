@@ -7,6 +7,8 @@ from typing import Any, NamedTuple, Protocol
 from kifu.core.actions import Action
 from kifu.core.search.budget import Limits
 
+NO_NOISE = 0  # the seed for analysis: a search then does nothing to vary its play or to hurry it
+
 
 class Analysis(NamedTuple):
     line: tuple[Action, ...]  # the best action, and what is expected to follow
@@ -25,6 +27,12 @@ class Searcher(Protocol):
 
     def assess(self, state: Any) -> tuple[float, ...]:
         """Each seat's winning chance at a glance, in any state."""
+
+
+def lead_of(analysis: Analysis, seat: int) -> float:
+    """The margin as this seat sees it; 0 in a game without one."""
+    lead = analysis.margin or 0
+    return -lead if seat else lead
 
 
 def two_shares(margin: float, spread: float | None) -> tuple[float, float]:

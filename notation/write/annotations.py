@@ -20,17 +20,23 @@ def comment(kind: str, text: str) -> str:
     return f"{_MARK}{kind}] {harmless(text)}".rstrip()
 
 
+def valued_comment(kind: str, view: Analysis, text: str = "") -> str:
+    """A comment that gives the value of the position at its place."""
+    parts = [comment(kind, "")]
+    if view.margin is not None:
+        parts.append(f"[%eval {round(view.margin, 1) + 0:g}]")
+    parts.append(f"[%win {' '.join(f'{share:.3f}' for share in view.shares)}]")
+    return " ".join([*parts, harmless(text)]).rstrip()
+
+
 def add_view(move: Move, view: Analysis, glyph: str | None, text: str, better: Line | None) -> None:
     """The author's own judgement of the action stands, so then the engine's is in its words only."""
     if glyph and not any(each in GLYPHS.values() for each in move.glyphs):
         move.glyphs = [GLYPHS[glyph], *move.glyphs]
     else:
         glyph = None
-    kind = ("exact" if view.exact else f"depth {view.depth}") + (f" {glyph}" if glyph else "")
-    figures = "" if view.margin is None else f" [%eval {round(view.margin, 1) + 0:g}]"
-    figures += f" [%win {' '.join(f'{share:.3f}' for share in view.shares)}]"
-    mark, _, words = comment(kind, text).partition("]")
-    move.comments = [*move.comments, f"{mark}]{figures}{words}"]
+    kind = "exact" if view.exact else f"depth {view.depth}"
+    move.comments = [*move.comments, valued_comment(f"{kind} {glyph}" if glyph else kind, view, text)]
     if better:
         better.comments = [_BETTER]
         move.variations = [*move.variations, better]
@@ -73,7 +79,7 @@ def chances(comments: Sequence[str], seats: int) -> list[float] | None:
 
 
 def margin(comments: Sequence[str]) -> float | None:
-    found = next(
-        filter(None, (re.search(r"\[%eval ([-+]?[0-9]{1,9}(?:\.[0-9]+)?)\]", text) for text in comments)), None
-    )
-    return float(found[1]) if found else None
+    for text in comments:
+        if found := re.search(r"\[%eval ([-+]?[0-9]{1,9}(?:\.[0-9]+)?)\]", text):
+            return float(found[1])
+    return None

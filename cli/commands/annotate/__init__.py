@@ -7,9 +7,10 @@ import click
 
 from kifu.cli.arena.players.built_in import announce_search, warm_up
 from kifu.cli.arena.workers import in_order
-from kifu.cli.arguments.flags import jobs_option, json_option, reads_records, record_option, seed_option
+from kifu.cli.arguments.flags import jobs_option, json_option, reads_records, record_option
 from kifu.cli.arguments.inputs import Entry, Inputs
 from kifu.cli.arguments.players import takes_budget
+from kifu.cli.arguments.scales import scale_option
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.commands.annotate.commentary import Commentary, summary
 from kifu.cli.console import terminal
@@ -20,8 +21,10 @@ from kifu.core.actions import Action
 from kifu.core.game import Json
 from kifu.core.games.registry import Rules
 from kifu.core.search.budget import Budget
+from kifu.core.search.comparison import Comparison, compare
 from kifu.core.search.review import Decision, Luck, Performance, forced_from, review
-from kifu.core.seeds import derive
+from kifu.core.search.scales import Scale
+from kifu.core.search.searcher import Analysis
 from kifu.core.wording import safe
 from kifu.notation.limits import too_long
 from kifu.notation.referee.checked import Checked
@@ -29,7 +32,7 @@ from kifu.notation.write.draft import Draft
 from kifu.notation.write.forms import Joiner, written
 from kifu.notation.write.json_lines import dump
 
-_Question = tuple[Rules, Any, Action, int]
+_Question = tuple[Rules, Any, Action]
 _Waiting = deque[tuple[Entry, Checked, Draft | None]]
 
 
@@ -39,33 +42,35 @@ _Waiting = deque[tuple[Entry, Checked, Draft | None]]
     epilog="""
         kifu annotate club.kifu > annotated.kifu
         kifu annotate --time 1s --jobs 2 --record 3 club.kifu | kifu replay --html game.html
-        kifu annotate --nodes 100000 --json club.kifu | jq '.players[].accuracy'
+        kifu annotate --nodes 100000 --scale engine --json club.kifu | jq '.players[].accuracy'
     """,
 )
 @takes_budget("200ms")
-@seed_option
+@scale_option
+@click.option("--seed", type=int, metavar="N", expose_value=False, help="Changes nothing: analysis has no noise.")
 @jobs_option
 @record_option
 @json_option
 @reads_records
-def command(inputs: Inputs, budget: Budget | None, seed: int, jobs: int, only: int | None, as_json: bool) -> None:
-    """Write records back with the engine's view: evaluations, faults, better lines and luck.
+def command(inputs: Inputs, budget: Budget | None, scale: Scale, jobs: int, only: int | None, as_json: bool) -> None:
+    """Write records back with the engine's view: winning chances, faults and why, better lines and luck.
 
     The author's notes are kept. A second run replaces only the engine's.
     """
     waiting: _Waiting = deque()
-    notes: list[Decision | Luck] = []
+    comparisons: list[Comparison] = []
     joiner, players, stories = Joiner(), defaultdict[str, Performance](Performance), deque[list[str]](maxlen=2)
     with progress("actions", None) as update:
-        questions = _questions(inputs, only, seed, waiting, update)
-        for note in in_order(partial(_answer, budget or Budget(0.2)), questions, jobs):
-            if note:
-                notes.append(note)
+        questions = _questions(inputs, only, waiting, update)
+        for answer in in_order(partial(_answer, budget or Budget(0.2), scale), questions, jobs):
+            if answer:
+                comparisons.append(answer)
                 update(advance=1)
                 continue
             entry, checked, draft = waiting.popleft()
             if draft:
-                commentary = Commentary(draft, notes)
+                notes = review(draft.game, draft.states, draft.actions, comparisons)
+                commentary = Commentary(draft, notes, scale)
                 commentary.write()
                 stories.append(commentary.story())
                 for seat, label in enumerate(seat_labels(draft.game, [])):
@@ -73,14 +78,15 @@ def command(inputs: Inputs, budget: Budget | None, seed: int, jobs: int, only: i
             if not as_json:
                 terminal.show_data(_text(inputs, checked, draft, joiner))
             elif draft:
-                terminal.show(dump(_as_json(entry, checked, draft, notes)) + "\n")
-            notes = []
-    lines = [f"{name}: {summary(performance)}" for name, performance in players.items()]
-    terminal.tell("".join(f"{safe(line)}\n" for line in (stories[0] if len(stories) == 1 else []) + lines))
+                terminal.show(dump(_as_json(entry, checked, draft, notes, scale)) + "\n")
+            comparisons = []
+    lines = stories[0] if len(stories) == 1 else []
+    lines += [f"{name}: {summary(performance)}" for name, performance in players.items()]
+    terminal.tell("".join(f"{safe(line)}\n" for line in lines))
 
 
 def _questions(
-    inputs: Inputs, only: int | None, seed: int, waiting: _Waiting, update: Callable[..., None]
+    inputs: Inputs, only: int | None, waiting: _Waiting, update: Callable[..., None]
 ) -> Iterator[_Question | None]:
     """One for each action, and None at the end of each record."""
     total = 0
@@ -89,18 +95,20 @@ def _questions(
         waiting.append((entry, checked, draft))
         if draft and draft.actions:
             announce_search(type(draft.game))
-            update(total=(total := total + len(draft.actions)))
+            total += len(draft.actions)
+            update(total=total)
             for index, action in enumerate(draft.actions):
-                yield Rules.of(draft.game), draft.states[index], action, derive(seed, index)
+                yield Rules.of(draft.game), draft.states[index], action
         yield None
 
 
-def _answer(budget: Budget, question: _Question | None) -> Decision | Luck | None:
+def _answer(budget: Budget, scale: Scale, question: _Question | None) -> Comparison | None:
     if question is None:
         return None
-    rules, state, action, seed = question
-    warm_up(game := rules.game())
-    return review(game, state, action, budget, seed)
+    rules, state, action = question
+    game = rules.game()
+    warm_up(game)
+    return compare(game, state, action, budget, scale)
 
 
 def _text(inputs: Inputs, checked: Checked, draft: Draft | None, joiner: Joiner) -> str:
@@ -111,20 +119,18 @@ def _text(inputs: Inputs, checked: Checked, draft: Draft | None, joiner: Joiner)
     return joiner.unchanged(checked.record) or ""
 
 
-def _as_json(entry: Entry, checked: Checked, draft: Draft, notes: Sequence[Decision | Luck]) -> dict[str, Json]:
+def _as_json(
+    entry: Entry, checked: Checked, draft: Draft, notes: Sequence[Decision | Luck], scale: Scale
+) -> dict[str, Json]:
     decisions: list[Json] = []
     rolls: list[Json] = []
     for number, (action, note) in enumerate(zip(draft.actions, notes, strict=True), 1):
         common: dict[str, Json] = {"number": number, "seat": note.seat + 1, "action": str(action)}
         if isinstance(note, Luck):
-            rolls.append(common | {"luck": [round(gain, 4) for gain in note.gains]})
+            rolls.append(common | {"luck": note.gains, "shares": note.after.shares})
             continue
-        view = note.played
-        judgement: dict[str, Json] = {"best": str(note.best.line[0]), "glyph": note.glyph, "drop": round(note.drop, 4)}
-        margin = None if view.margin is None else round(view.margin, 2) + 0
-        decisions.append(
-            common | judgement | {"exact": view.exact, "margin": margin, "shares": [round(s, 4) for s in view.shares]}
-        )
+        verdict: dict[str, Json] = {"best": str(note.best), "glyph": note.glyph, "drop": note.drop}
+        decisions.append(common | verdict | _value_json(note.after) | {"points": note.points, "why": note.why})
     forced = forced_from(notes)
     return {
         "file": entry.file,
@@ -132,11 +138,17 @@ def _as_json(entry: Entry, checked: Checked, draft: Draft, notes: Sequence[Decis
         "line": checked.line,
         "game": draft.game.name,
         "result": checked.result,
+        "scale": scale.value,
+        "start": _value_json(notes[0].before) if notes else None,
         "decisions": decisions,
         "rolls": rolls,
         "forced_from": None if forced is None else forced + 1,
         "players": [_player_json(name, Performance().add(notes, seat)) for seat, name in enumerate(draft.players)],
     }
+
+
+def _value_json(value: Analysis) -> dict[str, Json]:
+    return {"exact": value.exact, "margin": value.margin, "shares": value.shares}
 
 
 def _player_json(name: str | None, performance: Performance) -> Json:

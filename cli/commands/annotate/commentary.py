@@ -3,82 +3,115 @@
 from collections.abc import Sequence
 
 from kifu.cli.views.text.captions import seat_labels
-from kifu.core.actions import PASS, Bid, Reserve
-from kifu.core.search.review import Decision, Luck, Performance, forced_from, turning_points
+from kifu.core.search.review import Decision, Luck, Performance, favourites, forced_from, turning_points
+from kifu.core.search.scales import Scale
 from kifu.core.search.searcher import Analysis
 from kifu.core.wording import counted, listed
-from kifu.notation.referee.walker import round_number
+from kifu.notation.referee.walker import round_number, with_names
 from kifu.notation.write import annotations
 from kifu.notation.write.draft import Draft, line_of
 
 _FAULTS = {"??": "blunder", "?": "mistake", "?!": "slip"}
+_BETWEEN = {Scale.HUMAN: "fallible players", Scale.ENGINE: "engines"}
 _NOTABLE_LUCK = 0.05
+_LONGEST_LINE = 8
 
 
 class Commentary:
-    def __init__(self, draft: Draft, notes: Sequence[Decision | Luck]) -> None:
-        self.draft, self.notes = draft, notes
+    def __init__(self, draft: Draft, notes: Sequence[Decision | Luck], scale: Scale) -> None:
+        self.draft, self.notes, self.scale = draft, notes, scale
         self.labels = seat_labels(draft.game, draft.players)
+        self.forced = forced_from(notes)
+        if self.forced == len(notes) - 1 and draft.game.outcome(draft.states[-1]):
+            self.forced = None  # that a finished game is decided is no news
 
     def write(self) -> None:
-        main, forced = self.draft.record.main, forced_from(self.notes)
+        main = self.draft.record.main
         annotations.remove_engine_notes(main)
+        if not self.notes:
+            return
         for index, (move, note) in enumerate(zip(main.moves, self.notes, strict=True)):
-            if isinstance(note, Decision):
-                text = self._verdict(note) if note.glyph else self._points_lost(note)
-                if index == forced:
-                    text += f" From here the result is forced: {self._ending(note.played)}."
-                better = line_of(note.best.line[:8]) if note.glyph else None
-                annotations.add_view(move, note.played, note.glyph, text.strip(), better)
-            elif abs(gain := note.gains[note.seat]) >= _NOTABLE_LUCK:
-                text = f"{'A lucky' if gain > 0 else 'An unlucky'} roll: {100 * gain:+.0f} points of winning chance."
-                move.comments = [*move.comments, annotations.comment("luck", text)]
+            if isinstance(note, Luck):
+                move.comments = [*move.comments, annotations.valued_comment("luck", note.after, _fortune(note))]
+                continue
+            text = self._verdict(note) if note.glyph else _points_lost(note)
+            if index == self.forced:
+                text += f" From here the result is forced: {self._ending(note.after)}."
+            better = line_of(note.before.line[:_LONGEST_LINE]) if note.glyph else None
+            annotations.add_view(move, note.after, note.glyph, text.strip(), better)
         players = [
             f"{label}: {summary(Performance().add(self.notes, seat))}." for seat, label in enumerate(self.labels)
         ]
-        main.comments += [annotations.comment("summary", text) for text in [*players, *self.story()] if self.notes]
+        main.comments += [annotations.comment("summary", text) for text in [*players, *self.story()]]
+        scale = f"Winning chances are those between {_BETWEEN[self.scale]}."
+        main.comments.append(annotations.valued_comment("start", self.notes[0].before, scale))
 
     def story(self) -> list[str]:
         lines = []
         for index in turning_points(self.notes):
             note = self.notes[index]
             assert isinstance(note, Decision)
-            lines.append(
-                f"Turning point: {self._place(index)}{note.glyph} by {self.labels[note.seat]}. {self._fall(note)}"
-            )
-        if (start := forced_from(self.notes)) is not None and isinstance(note := self.notes[start], Decision):
-            lines.append(f"The result was forced from {self._place(start)} at the latest: {self._ending(note.played)}.")
+            place = f"{self._place(index)}{note.glyph} by {self.labels[note.seat]}"
+            lines.append(f"Turning point: {place}{_cost(note)}. {self._lesson(note)}")
+        if self.forced is not None:
+            ending = self._ending(self.notes[self.forced].after)
+            lines.append(f"The result was forced from {self._place(self.forced)} at the latest: {ending}.")
         return lines
 
     def _place(self, index: int) -> str:
         return f"{round_number(self.draft.game.turn(self.draft.states[index]))} {self.draft.actions[index]}"
 
     def _verdict(self, note: Decision) -> str:
-        played, best = note.played.line[0], note.best.line[0]
-        why = ""
-        if isinstance(played, Bid):
-            why = ", too dear" if not isinstance(best, Bid) or best.number < played.number else ", too easily outbid"
-        elif isinstance(played, Reserve) and isinstance(best, Reserve):
-            why = ", too cheap" if played.number < best.number else ", too dear to sell"
-        elif played == PASS and isinstance(best, Bid):
-            why = ", as the card was worth buying"
-        return f"A {_FAULTS[note.glyph or '']}{why}. {self._fall(note)}"
+        return f"A {_FAULTS[note.glyph or '']}{_cost(note)}. {self._lesson(note)}"
 
-    def _fall(self, note: Decision) -> str:
-        before, after = note.best.shares[note.seat], note.played.shares[note.seat]
-        return f"The winning chance falls from {before:.0%} to {after:.0%}; better is {note.best.line[0]}."
+    def _lesson(self, note: Decision) -> str:
+        sentences = []
+        if note.why:
+            sentences.append(f"It {with_names(note.why, self.draft.players)}.")
+        if note.before.exact and note.after.exact and favourites(note.before) != favourites(note.after):
+            was, now = (_result_for(note.seat, value) for value in (note.before, note.after))
+            sentences.append(f"With best play, {was} has become {now}.")
+        before, after = note.before.shares[note.seat], note.after.shares[note.seat]
+        sentences.append(f"The winning chance falls from {before:.0%} to {after:.0%}; better is {note.best}.")
+        return " ".join(sentences)
 
-    def _points_lost(self, note: Decision) -> str:
-        best, played = note.best, note.played
-        if not (best.exact and played.exact and (lost := abs((best.margin or 0) - (played.margin or 0)))):
-            return ""
-        return f"{best.line[0]} was {counted(int(lost), 'point')} better."
-
-    def _ending(self, view: Analysis) -> str:
-        if view.shares[0] == view.shares[1]:
+    def _ending(self, value: Analysis) -> str:
+        winners = favourites(value)
+        if len(winners) == len(self.labels):
             return "a draw with best play"
-        margin = f" by {abs(view.margin):g}" if view.margin else ""
-        return f"{self.labels[view.shares.index(1)]} wins{margin} with best play"
+        if len(winners) > 1:
+            return f"{listed(self.labels[seat] for seat in winners)} share the win with best play"
+        margin = f" by {abs(value.margin):g}" if value.margin else ""
+        return f"{self.labels[winners[0]]} wins{margin} with best play"
+
+
+def _result_for(seat: int, value: Analysis) -> str:
+    winners = favourites(value)
+    if seat not in winners:
+        return "a loss"
+    return "a win" if len(winners) == 1 else "a draw"
+
+
+def _points(note: Decision) -> str:
+    points = round(note.points or 0, 1)
+    amount = f"{points:g} point{'' if points == 1 else 's'}"
+    return amount if note.before.exact and note.after.exact else f"about {amount}"
+
+
+def _cost(note: Decision) -> str:
+    return f", costing {_points(note)}" if round(note.points or 0, 1) else ""
+
+
+def _points_lost(note: Decision) -> str:
+    """Where the game is all but decided, points are lost with no chance to speak of."""
+    return f"{note.best} was {_points(note)} better." if note.points and (note.before.exact or note.points >= 2) else ""
+
+
+def _fortune(note: Luck) -> str:
+    gain = note.gains[note.seat]
+    if abs(gain) < _NOTABLE_LUCK:
+        return ""
+    return f"{'A lucky' if gain > 0 else 'An unlucky'} roll: {100 * gain:+.0f} points of winning chance."
 
 
 def summary(performance: Performance) -> str:

@@ -8,6 +8,7 @@ from kifu.core.abilities import Itemised
 from kifu.core.actions import PASS, Action, PlacePiece
 from kifu.core.board import Board, Term, Territory
 from kifu.core.game import Illegal, Json
+from kifu.core.games.chess_set import chego_reasons
 from kifu.core.games.chess_set.base import (
     EMPTY,
     PIECES,
@@ -21,10 +22,11 @@ from kifu.core.games.chess_set.base import (
 from kifu.core.games.chess_set.bitboards import SQUARES, indices, names, reach
 from kifu.core.games.chess_set.board import squares_in, with_score
 from kifu.core.options import Option, choice
+from kifu.core.reasons import Reasons
 from kifu.core.wording import listed
 
 
-class CheGo(ChessSetGame, Itemised[Position]):
+class CheGo(ChessSetGame, Itemised[Position], Reasons[Position]):
     name: ClassVar[str] = "CheGo"
     schema: ClassVar[tuple[Option, ...]] = (PIECES, choice("Control", "majority", "sole"))
 
@@ -82,6 +84,9 @@ class CheGo(ChessSetGame, Itemised[Position]):
             for own, taken in zip(owned, state.captures, strict=True)
         ]
         return with_score(super().board(state), [Territory(squares_in(own)) for own in owned], terms)
+
+    def why_worse(self, state: Position, played: Sequence[Action], better: Sequence[Action]) -> str | None:
+        return chego_reasons.why_worse(self, state, played, better)
 
     def view(self, state: Position) -> dict[str, Json]:
         return super().view(state) | {"captures": list(state.captures), "passes": state.passes}

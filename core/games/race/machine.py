@@ -9,15 +9,16 @@ from kifu.core.abilities import Dice, ImpliedSkips, Symmetric, Symmetry
 from kifu.core.actions import SKIP, Action, Keep, Lift, PlaceHedgehog, Roll, Step, Use
 from kifu.core.board import Board
 from kifu.core.game import Game, Illegal, Json, Turn
-from kifu.core.games.race import refusals, spelling
 from kifu.core.games.race.board import race_board
+from kifu.core.games.race import reasons, refusals, spelling
 from kifu.core.games.race.course import Course, Stacks, with_stack
 from kifu.core.games.race.state import HEDGEHOGS, Idle, Phase, Race, with_item
 from kifu.core.games.race.steps import Steps
 from kifu.core.games.race.symmetries import lane_symmetries
+from kifu.core.reasons import Reasons
 
 
-class RaceGame(Game[Race], Dice[Race], ImpliedSkips[Race], Symmetric):
+class RaceGame(Game[Race], Dice[Race], ImpliedSkips[Race], Reasons[Race], Symmetric):
     seat_counts: ClassVar[range] = range(2, 7)
     long_turns: ClassVar[bool] = True
 
@@ -140,6 +141,9 @@ class RaceGame(Game[Race], Dice[Race], ImpliedSkips[Race], Symmetric):
 
     def symmetries(self) -> Sequence[Symmetry]:
         return lane_symmetries(self.course, ring=all("Tube" in powers for powers in self.start().powers))
+
+    def why_worse(self, state: Race, played: Sequence[Action], better: Sequence[Action]) -> str | None:
+        return reasons.why_worse(self, self.course, state, played, better)
 
     def parse(self, word: str) -> Action | None:
         return spelling.parse(word)

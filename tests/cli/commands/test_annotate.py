@@ -1,9 +1,11 @@
 import re
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 
 import kifu
+from kifu.notation.write import annotations
 from tests.support.helpers import SAMPLES, process, random_text, rows, verdict
 
 RACE = """[Game "Urigel"] [Player1 "A}[Game"] a1 a2 a3 a4 a5 a1 a2 a3 {mine}
@@ -49,6 +51,34 @@ def test_a_race_tells_luck(run, save):
     (row,) = rows(annotate(run, save(random_text("Igel")), "--json").stdout)
     assert row["players"][0]["luck"] == pytest.approx(sum(roll["luck"][0] for roll in row["rolls"]), abs=0.01)
     assert row["players"][0]["luck"] == -row["players"][1]["luck"] != 0
+
+
+@pytest.mark.parametrize("scale", ["human", "engine"])
+@pytest.mark.parametrize("text", [random_text(), random_text("Igel", {"Seats": 3}, limit=60)], ids=["board", "race"])
+def test_the_record_and_the_json_tell_one_story(run, save, text, scale):
+    path = save(text)
+    (row,) = rows(annotate(run, path, "--scale", scale, "--json").stdout)
+    steps = sorted(row["decisions"] + row["rolls"], key=lambda step: step["number"])
+    series = [row["start"], *steps]
+    for before, step in pairwise(series):
+        change = step["shares"][step["seat"] - 1] - before["shares"][step["seat"] - 1]
+        assert change == pytest.approx(step["luck"][step["seat"] - 1] if "luck" in step else -step["drop"], abs=1e-9)
+    written = annotate(run, path, "--scale", scale).stdout
+    comments = re.findall(r"\{([^{}]*\[%win[^{}]*)\}", written)
+    assert len(comments) == len(series)
+    for index, (comment, step) in enumerate(zip(comments, series, strict=True)):
+        assert annotations.chances([comment], len(step["shares"])) == pytest.approx(step["shares"], abs=0.00051)
+        if step.get("glyph"):
+            was, now = (each["shares"][step["seat"] - 1] for each in series[index - 1 : index + 1])
+            assert f"falls from {was:.0%} to {now:.0%}; better is {step['best']}" in comment
+            assert (step["why"] or "") in comment
+    assert any(step.get("why") for step in steps)
+
+
+def test_the_seed_changes_nothing_and_the_scale_does(run, save):
+    path = save(RACE + "\n" + random_text(limit=6))
+    usual = annotate(run, path).stdout
+    assert annotate(run, path, "--seed", 7).stdout == usual != annotate(run, path, "--scale", "engine").stdout
 
 
 def test_an_invalid_record_passes_through(run, save):

@@ -21,9 +21,11 @@ from kifu.core.games.chess_set.base import (
 from kifu.core.games.chess_set.bitboards import ALL, EDGE, FIRST_STEPS, KING_REACH, SQUARES, indices, names, reach
 from kifu.core.games.chess_set.territorial.anchors import is_anchored
 from kifu.core.games.chess_set.territorial.board import with_territory
+from kifu.core.games.chess_set.territorial.reasons import Explainer
 from kifu.core.games.chess_set.territorial.set_up import position_from
 from kifu.core.games.chess_set.territorial.territory import Territory, territory
 from kifu.core.options import Option, choice, with_decimal_point
+from kifu.core.reasons import Reasons
 from kifu.core.wording import quoted
 
 if TYPE_CHECKING:
@@ -37,7 +39,9 @@ def _canonical_komi(text: str) -> str:
     return f"{float(number) + 0:g}"
 
 
-class Territorial(ChessSetGame, Positions[Position], Itemised[Position], Examinable[Position], Compensated):
+class Territorial(
+    ChessSetGame, Positions[Position], Itemised[Position], Examinable[Position], Reasons[Position], Compensated
+):
     name: ClassVar[str] = "Territorial"
     aliases: ClassVar[tuple[str, ...]] = ("Chess Territorial", "チェス・テリトリアル", "チェステリトリアル")
     schema: ClassVar[tuple[Option, ...]] = (
@@ -118,6 +122,9 @@ class Territorial(ChessSetGame, Positions[Position], Itemised[Position], Examina
     def board(self, state: Position) -> Board:
         territories = self._territory(state, 0), self._territory(state, 1)
         return with_territory(super().board(state), territories, self.scores(state), self.komi)
+
+    def why_worse(self, state: Position, played: Sequence[Action], better: Sequence[Action]) -> str | None:
+        return Explainer(self, self._territory).why_worse(state, played, better)
 
     def set_up(self, layout: Layout, *, to_play: bool) -> Position:
         return position_from(layout, self.king_squares, to_play=to_play)

@@ -18,7 +18,7 @@ from kifu.core.search.kernels.race.encoding import decode, encode, is_backward, 
 from kifu.core.search.kernels.race.evaluation import STANDARD_RACE
 from kifu.core.search.kernels.race.expectimax import expect, glance, list_moves, weigh
 from kifu.core.search.kernels.race.layout import DEEPEST, PLIES, STATE_LAYOUT
-from kifu.core.search.searcher import Analysis
+from kifu.core.search.searcher import NO_NOISE, Analysis
 
 _FIELDS = struct.Struct(f"{STATE_LAYOUT.itemsize // 4}i")
 _CANDIDATES = (6, 4, 3, 2)  # that go on after depth 1, 2, ...
@@ -27,6 +27,7 @@ _GROWTH = 4  # a depth costs at least this many times all before it
 # Going back can stall a race for a thousand rounds at no cost in winning chance, so it is given one, which grows.
 _PATIENT_ROUNDS, _IMPATIENCE = 30, 0.003
 _NOISE = 0.0005  # of winning chance; it is what makes games with the same dice differ
+_AUCTION_NOISE = 1e-9  # enough to break a tie
 
 
 class RaceSearch:
@@ -39,16 +40,16 @@ class RaceSearch:
         self.assess(game.start())  # numba's first call is slow
 
     def deepen(self, state: Race, limits: Limits, seed: int, only: Action | None = None) -> Iterator[Analysis]:
-        rng = random.Random(seed)
         if state.phase is Phase.PASS:
             yield Analysis((PASS,), self.assess(state), None, False, 1, 1)
         elif isinstance(self.game, Urigel) and (state.auction or state.phase is Phase.CARD):
             market, seat = self._market(self.game, state), self.game.turn(state).seat or 0
             ends = {action: market.after(state, action) for action in ([only] if only else market.sensible(state))}
-            best = max(ends, key=lambda action: ends[action][seat] * (1 + 1e-9 * rng.random()))
+            rng, noise = random.Random(seed), 0 if seed == NO_NOISE else _AUCTION_NOISE
+            best = max(ends, key=lambda action: ends[action][seat] * (1 + noise * rng.random()))
             yield Analysis((best,), ends[best], None, False, 1, len(ends))
         else:
-            yield from self._deepen_moves(state, limits, rng, only)
+            yield from self._deepen_moves(state, limits, seed, only)
 
     def assess(self, state: Race) -> tuple[float, ...]:
         if state.auction or state.phase is Phase.CARD:
@@ -62,15 +63,18 @@ class RaceSearch:
     def load(self, state: Race) -> None:
         _FIELDS.pack_into(self._fields, 0, *encode(self.game, state))
 
-    def _deepen_moves(self, state: Race, limits: Limits, rng: random.Random, only: Action | None) -> Iterator[Analysis]:
+    def _deepen_moves(self, state: Race, limits: Limits, seed: int, only: Action | None) -> Iterator[Analysis]:
         work, mover = self.work, state.mover
         self.load(state)
         work["stop"], work["nodes"], work["node_limit"] = 0, 0, limits.nodes  # far faster than by attribute
         limits.watch(lambda: setattr(work, "stop", 1))
         moves = self._moves[: list_moves(work, self.states, 0)].tolist()
-        bonus = {move: _NOISE * rng.random() for move in moves if only is None or decode(move) == only}
-        moves, overtime = list(bonus), max(0, state.turns // self.game.seats - _PATIENT_ROUNDS)
-        penalty = {move: _IMPATIENCE * overtime * is_backward(move) for move in moves}
+        moves = [move for move in moves if only is None or decode(move) == only]
+        bonus, penalty = dict.fromkeys(moves, 0.0), dict[int, float]()
+        if seed != NO_NOISE:
+            rng, overtime = random.Random(seed), max(0, state.turns // self.game.seats - _PATIENT_ROUNDS)
+            bonus = {move: _NOISE * rng.random() for move in moves}
+            penalty = {move: _IMPATIENCE * overtime for move in moves if is_backward(move)}
         for depth in limits.depths(_SET_UP_DEPTH if state.phase is Phase.SET_UP else DEEPEST):
             self._moves[: len(moves)] = moves
             weigh(work, self.states, len(moves), depth - 1)
@@ -78,8 +82,9 @@ class RaceSearch:
                 return
             shares, nodes = dict(zip(moves, self._results[: len(moves)].tolist(), strict=True)), int(work["nodes"])
             # The noise fades where the game is decided, or it would pass over a win in one.
+            chances = {move: shares[move][mover] for move in moves}
             worth = {
-                move: (own := shares[move][mover]) + 4 * own * (1 - own) * bonus[move] - penalty[move] for move in moves
+                move: own + 4 * own * (1 - own) * bonus[move] - penalty.get(move, 0) for move, own in chances.items()
             }
             moves = sorted(moves, key=worth.__getitem__, reverse=True)[: _CANDIDATES[min(depth, len(_CANDIDATES)) - 1]]
             yield Analysis((decode(moves[0]),), tuple(shares[moves[0]]), None, False, depth, nodes)

@@ -1,0 +1,130 @@
+"""Whether annotate can be believed: steady marks, honest chances, bounded memory. Name parts to run only those."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import kifu
+from benchmarks.matches import JOBS, standard
+from benchmarks.measure import KIFU, judge, prepare, run, run_parts
+from benchmarks.self_play import NODES, Sample, sample, typical_game
+from kifu.cli.arena.players.built_in import warm_up
+from kifu.cli.arena.workers import in_order
+from kifu.core.games.registry import Rules
+from kifu.core.search.budget import Budget, Limits
+from kifu.core.search.comparison import compare
+from kifu.core.search.registry import searcher_for
+from kifu.core.search.review import Decision, Luck, review
+from kifu.core.search.scales import Scale
+from kifu.core.search.searcher import NO_NOISE, lead_of
+from kifu.core.stats.estimates import Ratio
+
+TERRITORIAL = standard("Territorial")
+WEAK_GAMES, BASE_NODES = 32, 10_000
+FEN = "8/1q6/1R1Pr3/8/4rB2/8/3Pb1PK/5k2 b"
+SOLVED_PLACEMENTS = 6
+CALIBRATION_GAMES, CALIBRATION_NODES = 300, 2_000
+
+
+def weak_games(count: int) -> list[Sample]:
+    """Each of the levels 2 to 5 against each."""
+    levels = [(2 + seed % 4, 2 + seed // 4 % 4) for seed in range(count)]
+    return [
+        sample(TERRITORIAL, (f"search:level={white}", f"search:level={black}"), 500 + seed)
+        for seed, (white, black) in enumerate(levels)
+    ]
+
+
+def text_of(actions: Sequence[object]) -> str:
+    game = kifu.Game("Territorial")
+    for action in actions:
+        game.play(str(action))
+    return kifu.write([game.record()])
+
+
+def annotated(games: Sequence[Sample], *options: object) -> list[dict[str, Any]]:
+    """All decisions, as the command tells them."""
+    command = [KIFU, "annotate", "--json", "--jobs", str(JOBS), *map(str, options)]
+    text = "\n".join(text_of(game.actions) for game in games)
+    output = subprocess.run(command, input=text, text=True, capture_output=True, check=True).stdout
+    return [decision for line in output.splitlines() for decision in json.loads(line)["decisions"]]
+
+
+def thrown_wins(games: Sequence[Sample]) -> Iterator[int]:
+    """The places, among all decisions, where a search of our own finds that one of the last turned a win to a loss."""
+    game, first = TERRITORIAL.game(), 0
+    for played in games:
+        for index in range(len(played.actions) - SOLVED_PLACEMENTS, len(played.actions)):
+            state, leads = played.states[index], []
+            for only in (None, played.actions[index]):
+                *_, found = searcher_for(game).deepen(state, Limits(Budget(nodes=10**7)), NO_NOISE, only)
+                leads.append(lead_of(found, state.side) if found.exact else 0)
+            if leads[0] > 0 > leads[1]:
+                yield first + index
+        first += len(played.actions)
+
+
+def steadiness() -> Iterator[bool]:
+    games = weak_games(WEAK_GAMES)
+    base, tenfold = (annotated(games, "--nodes", nodes) for nodes in (BASE_NODES, 10 * BASE_NODES))
+    marked = [decision for decision in base if decision["glyph"]]
+    explained = sum(bool(decision["why"]) for decision in marked)
+    print(f"{len(marked)} of {len(base)} moves are marked at {BASE_NODES:,} nodes, and {explained} of those say why")
+    reseeded = annotated(games, "--nodes", BASE_NODES, "--seed", 2)
+    changed = sum(one["glyph"] != other["glyph"] for one, other in zip(base, reseeded, strict=True))
+    yield judge("glyphs that change with the seed", changed, at_most=0)
+    for what, these, those in (("ten times", base, tenfold), ("a tenth of", tenfold, base)):
+        kept = [bool(other["glyph"]) for one, other in zip(these, those, strict=True) if one["glyph"] in ("?", "??")]
+        yield judge(f"of {len(kept)} ? and ??, marked at {what} the budget", sum(kept) / len(kept), at_least=0.95)
+    thrown = list(thrown_wins(games))
+    for nodes, decisions in ((BASE_NODES, base), (10 * BASE_NODES, tenfold)):
+        unmarked = sum(not decisions[place]["glyph"] for place in thrown)
+        yield judge(f"of {len(thrown)} solved wins thrown away, unmarked at {nodes:,} nodes", unmarked, at_most=0)
+
+
+def forecasts(rules: Rules, scale: Scale, seed: int) -> list[tuple[float, float]]:
+    """For each position in a review: the favourite's chance, and its share in the end."""
+    game, played = rules.game(), typical_game(rules, scale, seed)
+    budget = Budget(nodes=min(NODES[game.name], CALIBRATION_NODES))
+    found = [compare(game, *step, budget, scale) for step in zip(played.states, played.actions, strict=False)]
+    notes: list[Decision | Luck] = review(game, played.states, played.actions, found)
+    chances = [note.before.shares[0] for note in notes]
+    return [(chance, played.share) if chance >= 0.5 else (1 - chance, 1 - played.share) for chance in chances]
+
+
+def calibrate(name: str, scale: Scale, games: int) -> bool:
+    rules, bins = standard(name), {tenth: Ratio() for tenth in range(5, 10)}
+    warm_up(rules.game())
+    for game in in_order(partial(forecasts, rules, scale), range(games), JOBS):
+        for tenth, ratio in bins.items():
+            shares = [share for chance, share in game if round(10 * chance) == tenth]
+            ratio.add(sum(shares), len(shares))
+    found = {tenth: ratio.share() for tenth, ratio in bins.items()}
+    figures = [f"{tenth}0%: {won.mean:.0%} ({won.low:.0%} to {won.high:.0%})" for tenth, won in found.items() if won]
+    print(f"{name}, {scale} scale, {games} games:", *figures)
+    seventy = found[7].mean if found[7] else 0
+    return judge(f"{name}, {scale} scale, won of positions given 70%", seventy, at_least=0.65, at_most=0.75)
+
+
+def calibration() -> Iterator[bool]:
+    for scale in Scale:
+        yield calibrate("Territorial", scale, CALIBRATION_GAMES)
+
+
+def memory() -> Iterator[bool]:
+    """Twenty seconds get the largest table that a search ever takes. A bad action gets every look."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "one.kifu")
+        path.write_text(f'[FEN "{FEN}"]\nB@g6 *\n')
+        usage = run([KIFU, "annotate", "--time", "20s", str(path)])
+    yield judge("megabytes to annotate at 20 s a decision", usage.megabytes, at_most=400)
+
+
+if __name__ == "__main__":
+    prepare()
+    sys.exit(not run_parts(steadiness, calibration, memory))
