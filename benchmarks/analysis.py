@@ -25,7 +25,7 @@ from kifu.core.search.searcher import NO_NOISE, lead_of
 from kifu.core.stats.estimates import Ratio
 
 TERRITORIAL = standard("Territorial")
-WEAK_GAMES, BASE_NODES = 32, 10_000
+WEAK_GAMES, BASE_NODES = 32, 20_000
 FEN = "8/1q6/1R1Pr3/8/4rB2/8/3Pb1PK/5k2 b"
 SOLVED_PLACEMENTS = 6
 CALIBRATION_GAMES, CALIBRATION_NODES = 300, 2_000
@@ -117,12 +117,12 @@ def calibration() -> Iterator[bool]:
 
 
 def memory() -> Iterator[bool]:
-    """Twenty seconds get the largest table that a search ever takes. A bad action gets every look."""
+    """At this budget every search gets the largest table that there is, one after another."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "one.kifu")
         path.write_text(f'[FEN "{FEN}"]\nB@g6 *\n')
-        usage = run([KIFU, "annotate", "--time", "20s", str(path)])
-    yield judge("megabytes to annotate at 20 s a decision", usage.megabytes, at_most=400)
+        usage = run([KIFU, "annotate", "--time", "15s", str(path)])
+    yield judge("megabytes to annotate at 15 s a decision", usage.megabytes, at_most=400)
 
 
 if __name__ == "__main__":

@@ -15,8 +15,10 @@ from kifu.core.search.searcher import NO_NOISE, Analysis, lead_of, two_shares
 from kifu.core.search.thinking import conclude
 
 FAULTS = {"??": 0.15, "?": 0.10, "?!": 0.05}  # the least drop in winning chance for each
-# The part of the budget for each search of a look, and the drops that leave the verdict in doubt after it.
-_LOOKS = ((0.1, 0.025, 1.0), (0.25, 0.035, 0.18), (0.75, 0.0, 0.0))
+# Parts of the budget. A look is two searches: of the best action, and of the one that was played.
+_FOR_THE_BEST, _FIRST_LOOK, _SECOND_LOOK = 0.5, 0.15, 0.5
+_FOR_A_PROOF = 1.5  # where the search has seen the end, but not proven it
+_DOUBTFUL = 0.03, 0.2  # drops that are near a threshold
 _STEADYING = 4  # so many of the last depths are averaged, since a value swings with who has the last word
 _LINE = 4  # a line has at least so many actions, unless the dice come first
 _FOR_A_LINE = 0.02  # of the budget, for each action that is added to it
@@ -29,19 +31,15 @@ class Comparison(NamedTuple):
 
 
 def compare(game: AnyGame, state: Any, action: Action, budget: Budget, scale: Scale) -> Comparison:
-    """Looks again, and for longer, while the verdict is in doubt. So no fault rests on the first look."""
+    """Finds the best action, weighs the played one against it, and does that again for longer if in doubt."""
     if game.turn(state).dice:
         return _roll(game, state, action, scale)
-    rivals: dict[Action, None] = {}
-    for part, least, most in _LOOKS:
-        effort = budget.scaled(part)
-        open_search = _search(game, state, effort)
-        rivals[open_search[-1].line[0]] = None
-        found = _weigh(game, state, action, list(rivals), open_search, effort, scale)
-        if found.before.exact and found.after.exact:
-            break
-        if not (least <= found.drop <= most or _nearly_solved(game, state, found)):
-            break
+    open_search = _search(game, state, budget.scaled(_FOR_THE_BEST))
+    if not open_search[-1].exact and game.outcome(after(game, state, open_search[-1].line)):
+        open_search = _search(game, state, budget.scaled(_FOR_A_PROOF))
+    found = _weigh(game, state, action, open_search, budget.scaled(_FIRST_LOOK), scale)
+    if _in_doubt(found):
+        found = _weigh(game, state, action, open_search, budget.scaled(_SECOND_LOOK), scale)
     if found.drop < min(FAULTS.values()):
         return found
     effort = budget.scaled(_FOR_A_LINE)
@@ -63,17 +61,14 @@ def _weigh(
     game: AnyGame,
     state: Any,
     action: Action,
-    rivals: Sequence[Action],
     open_search: Sequence[Analysis],
     effort: Budget,
     scale: Scale,
 ) -> Comparison:
     seat, solved = game.turn(state).seat or 0, open_search[-1].exact
-    if solved or list(rivals) == [action]:
-        searches = {open_search[-1].line[0]: open_search}
-    else:
-        searches = {rival: _search(game, state, effort, rival) for rival in rivals}
-    if action not in searches:
+    rival = open_search[-1].line[0]
+    searches = {rival: open_search if solved or rival == action else _search(game, state, effort, rival)}
+    if rival != action:
         searches[action] = _search(game, state, effort, action)
     depth = min((search[-1].depth for search in searches.values() if not search[-1].exact), default=0)
     views = {each: _steadied(game, state, search, depth) for each, search in searches.items()}
@@ -122,8 +117,10 @@ def _rank(analysis: Analysis, seat: int) -> tuple[float, float]:
     return analysis.shares[seat], lead_of(analysis, seat)
 
 
-def _nearly_solved(game: AnyGame, state: Any, found: Comparison) -> bool:
-    return found.before.exact or found.after.exact or game.outcome(after(game, state, found.before.line)) is not None
+def _in_doubt(found: Comparison) -> bool:
+    if found.before.exact or found.after.exact:
+        return found.before.exact != found.after.exact
+    return _DOUBTFUL[0] <= found.drop <= _DOUBTFUL[1]
 
 
 def _extended(game: AnyGame, state: Any, analysis: Analysis, effort: Budget) -> Analysis:

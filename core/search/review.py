@@ -11,6 +11,7 @@ from kifu.core.search.comparison import FAULTS, Comparison
 from kifu.core.search.searcher import Analysis, lead_of
 
 _DIGITS = 4  # shares are rounded before anything is read off them, so that the printed figures add up
+_KEPT = 0.6  # of the drop that a comparison confirmed, against anything short of a proof
 _CLEARLY_BELOW = 0.006  # a threshold, so that the drop does not reach it in whole per cent either
 
 
@@ -86,7 +87,9 @@ def _last_value(game: AnyGame, state: Any, found: Analysis) -> Analysis:
 
 
 def _decision(game: AnyGame, state: Any, action: Action, found: Comparison, after: Analysis) -> Decision:
-    seat, best = game.turn(state).seat or 0, found.before
+    seat = game.turn(state).seat or 0
+    found = found._replace(before=_lifted(found, after, seat))
+    best = found.before
     forced = len(game.legal(state)) == 1
     if best.line[0] == action or not _is_better(best, after, seat):
         # Nothing better is known, so the position is worth what came of it.
@@ -97,6 +100,21 @@ def _decision(game: AnyGame, state: Any, action: Action, found: Comparison, afte
     if decision.glyph and isinstance(game, Reasons):
         return decision._replace(why=game.why_worse(state, found.after.line, best.line))
     return decision
+
+
+def _lifted(found: Comparison, after: Analysis, seat: int) -> Analysis:
+    """The best action's value. If the played one came to look better than it did, the best is likely underrated too."""
+    best, played = found.before, found.after
+    if best.exact or played.exact or after.exact or found.drop < FAULTS["?!"]:
+        return best
+    shares = tuple(
+        now + _KEPT * (high - low) for now, high, low in zip(after.shares, best.shares, played.shares, strict=True)
+    )
+    if shares[seat] <= best.shares[seat] or min(shares) <= 0:
+        return best
+    if after.margin is None or best.margin is None or played.margin is None:
+        return best._replace(shares=shares)
+    return best._replace(shares=shares, margin=after.margin + _KEPT * (best.margin - played.margin))
 
 
 def _is_better(best: Analysis, after: Analysis, seat: int) -> bool:
