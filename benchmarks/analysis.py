@@ -25,7 +25,7 @@ from kifu.core.search.searcher import NO_NOISE, lead_of
 from kifu.core.stats.estimates import Ratio
 
 TERRITORIAL = standard("Territorial")
-WEAK_GAMES, BASE_NODES = 32, 20_000
+WEAK_GAMES, BASE_NODES = 32, 15_000
 FEN = "8/1q6/1R1Pr3/8/4rB2/8/3Pb1PK/5k2 b"
 SOLVED_PLACEMENTS = 6
 CALIBRATION_GAMES, CALIBRATION_NODES = 300, 2_000

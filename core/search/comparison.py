@@ -16,8 +16,8 @@ from kifu.core.search.thinking import conclude
 
 FAULTS = {"??": 0.15, "?": 0.10, "?!": 0.05}  # the least drop in winning chance for each
 # Parts of the budget. A look is two searches: of the best action, and of the one that was played.
-_FOR_THE_BEST, _FIRST_LOOK, _SECOND_LOOK = 0.5, 0.15, 0.5
-_FOR_A_PROOF = 1.5  # where the search has seen the end, but not proven it
+_FOR_THE_BEST, _FIRST_LOOK, _SECOND_LOOK = 1 / 2, 1 / 6, 1 / 2
+_FOR_A_PROOF = 4 / 3  # where the search has seen the end, but not proven it
 _DOUBTFUL = 0.03, 0.2  # drops that are near a threshold
 _STEADYING = 4  # so many of the last depths are averaged, since a value swings with who has the last word
 _LINE = 4  # a line has at least so many actions, unless the dice come first

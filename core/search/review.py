@@ -96,7 +96,7 @@ def _decision(game: AnyGame, state: Any, action: Action, found: Comparison, afte
         won = after.margin is None and after.shares[seat] == 1
         exact = after.exact and (best.exact or forced or won)
         return Decision(seat, after._replace(line=(action,), exact=exact), after, forced)
-    decision = Decision(seat, _rounded(_borne_out(found, after, seat)), after, forced)
+    decision = Decision(seat, _rounded(_agreeing(_borne_out(found, after, seat))), after, forced)
     if decision.glyph and isinstance(game, Reasons):
         return decision._replace(why=game.why_worse(state, found.after.line, best.line))
     return decision
@@ -148,6 +148,13 @@ def _borne_out(found: Comparison, after: Analysis, seat: int) -> Analysis:
     if best.exact or best.margin is None or after.margin is None:
         return best._replace(shares=shares)
     return best._replace(shares=shares, margin=between(after.margin, best.margin))
+
+
+def _agreeing(value: Analysis) -> Analysis:
+    """An estimate that was moved across even must not leave the lead with one seat and the odds with the other."""
+    if not value.exact and (value.margin or 0) * (value.shares[0] - 0.5) < 0:
+        return value._replace(margin=0.0)
+    return value
 
 
 def _rounded(value: Analysis) -> Analysis:

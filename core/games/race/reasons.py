@@ -7,7 +7,7 @@ from typing import NamedTuple
 from kifu.core.actions import PASS, Action, Bid, Reserve
 from kifu.core.game import Game
 from kifu.core.games.race.course import Course
-from kifu.core.games.race.state import Auction, Race
+from kifu.core.games.race.state import Auction, Phase, Race
 from kifu.core.reasons import in_words, spelt
 from kifu.core.wording import counted
 
@@ -27,6 +27,8 @@ def why_worse(
 ) -> str | None:
     if state.auction:
         return _price(state.auction, played[0], better[0])
+    if state.phase is Phase.CARD:
+        return None
     (played, end), (better, other) = _turn(game, state, played), _turn(game, state, better)
     mover, ours, theirs = state.mover, _plights(course, end), _plights(course, other)
     it_leaves = "leaves" if len(played) == 1 else f"leads to {spelt(played[1:])}, which leaves"
@@ -36,7 +38,7 @@ def why_worse(
                 return f"{it_leaves} {_describe(course, plight)}"
         for plight in _surplus(theirs, ours, kind):
             if (plight.seat == mover) == (kind == _HOME):
-                return f"misses {spelt(better)}, which leaves {_describe(course, plight)}"
+                return f"misses {spelt(better)}, which would leave {_describe(course, plight)}"
     for seat in sorted(range(game.seats), key=lambda seat: seat != mover):
         ahead = _progress(course, end, seat) - _progress(course, other, seat)
         if ahead and (ahead < 0) == (seat == mover):
@@ -51,7 +53,7 @@ def _price(auction: Auction, played: Action, better: Action) -> str | None:
     card = auction.card
     if isinstance(played, Bid):
         dear = not isinstance(better, Bid) or better.number < played.number
-        return f"bids {counted(played.number, 'chip')} for {card}, which is {'too dear' if dear else 'easily outbid'}"
+        return f"bids {counted(played.number, 'chip')} for {card}, which is {'too dear' if dear else 'too low'}"
     if isinstance(played, Reserve) and isinstance(better, Reserve):
         verdict = "too cheap" if played.number < better.number else "too dear to sell"
         return f"asks {counted(played.number, 'chip')} for {card}, which is {verdict}"
@@ -76,9 +78,10 @@ def _plights(course: Course, state: Race) -> Counter[Plight]:
         for height, seat in enumerate(stack):
             if index >= course.goal:
                 plights[Plight(seat, _HOME, index)] += 1
-            elif course.straggler(state.stacks, index) is not None and "Urhedgehog" not in state.powers[seat]:
+                continue
+            if course.straggler(state.stacks, index) is not None and "Urhedgehog" not in state.powers[seat]:
                 plights[Plight(seat, _TRAPPED, index)] += 1
-            elif height < len(stack) - 1:
+            if height < len(stack) - 1:
                 plights[Plight(seat, _COVERED, index)] += 1
     return plights
 

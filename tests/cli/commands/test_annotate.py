@@ -54,7 +54,11 @@ def test_a_race_tells_luck(run, save):
 
 
 @pytest.mark.parametrize("scale", ["human", "engine"])
-@pytest.mark.parametrize("text", [random_text(), random_text("Igel", {"Seats": 3}, limit=60)], ids=["board", "race"])
+@pytest.mark.parametrize(
+    "text",
+    [random_text(), random_text("Igel", {"Seats": 3, "Columns": 5, "Lanes": 3}, limit=60)],
+    ids=["board", "race"],
+)
 def test_the_record_and_the_json_tell_one_story(run, save, text, scale):
     path = save(text)
     (row,) = rows(annotate(run, path, "--scale", scale, "--json").stdout)

@@ -147,7 +147,7 @@ class RaceClaims(Claims):
         self.has(self.own_turn(rest), int(seat), plight, square)
 
     def says_misses(self, words, seat, plight, square):
-        r"misses (.+), which leaves a hedgehog of seat (\d) (home|covered|trapped in the pit) on (\w+)"
+        r"misses (.+), which would leave a hedgehog of seat (\d) (home|covered|trapped in the pit) on (\w+)"
         assert (int(seat) == self.state.mover + 1) == (plight == "home")
         self.has(self.start_of(self.better, words), int(seat), plight, square)
 
@@ -160,7 +160,7 @@ class RaceClaims(Claims):
         assert ours - theirs == (number(count) if way == "on" else -number(count))
 
     def says_price(self, verb, chips, card, verdict):
-        r"(bids|asks) (\d+) chips? for (\w+), which is (too dear|easily outbid|too cheap|too dear to sell)"
+        r"(bids|asks) (\d+) chips? for (\w+), which is (too dear|too low|too cheap|too dear to sell)"
         assert str(self.played[0]) == f"{'bid' if verb == 'bids' else 'reserve'}={chips}"
         assert self.view([])["auction"]["card"] == card
         assert ("dear" in verdict) == (getattr(self.better[0], "number", 0) < int(chips))

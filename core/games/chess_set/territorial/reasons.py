@@ -27,7 +27,7 @@ class Explainer:
     def why_worse(self, state: Position, played: Sequence[Action], better: Sequence[Action]) -> str | None:
         """What happens at once is easier to learn from than what happens later, so it comes first."""
         for reasons in (
-            [*self._allowed(state, played, better[0]), *self._missed(state, played[0], better[0])],
+            [*self._allowed(state, played, better), *self._missed(state, played[0], better[0])],
             self._spent(state, played[0], better[0]),
             self._later_cuts(state, played, better),
             self._in_the_end(state, played, better),
@@ -37,18 +37,20 @@ class Explainer:
                 return best.text
         return None
 
-    def _allowed(self, state: Position, played: Sequence[Action], better: Action) -> Iterator[Reason]:
-        """What the expected reply does, and would not do after the better action."""
+    def _allowed(self, state: Position, played: Sequence[Action], better: Sequence[Action]) -> Iterator[Reason]:
+        """What the expected reply does, beyond what it or the other line's reply would do after the better action."""
         if len(played) < 2 or not isinstance(reply := played[1], PlacePiece):
             return
         side, rival = state.side, SIDES[1 - state.side]
-        now, instead = self.game.play(state, played[0]), self.game.play(state, better)
+        now, instead = self.game.play(state, played[0]), self.game.play(state, better[0])
         cut, joined = self._effects(now, reply)
-        cut_anyway, joined_anyway = self._effects(instead, reply)
-        if (avoidable := cut.bit_count() - cut_anyway.bit_count()) >= _LEAST:
+        anyway = [self._effects(instead, answer) for answer in (reply, *better[1:2])]
+        avoidable = cut.bit_count() - max(squares.bit_count() for squares, _ in anyway)
+        if avoidable >= _LEAST:
             what = f"cut {self._region(now, side, cut)} at {reply.square}"
             yield Reason(avoidable, f"lets {rival} {what}: {in_words(cut.bit_count())} squares are no longer doubled")
-        if (avoidable := joined.bit_count() - joined_anyway.bit_count()) >= _LEAST:
+        avoidable = joined.bit_count() - max(squares.bit_count() for _, squares in anyway)
+        if avoidable >= _LEAST:
             gain = f"{in_words(joined.bit_count())} of {rival}'s squares become doubled"
             yield Reason(avoidable, f"lets {rival} play {reply}: {gain}")
 
@@ -56,10 +58,12 @@ class Explainer:
         rival = 1 - state.side
         cut, joined = self._effects(state, better)
         cut_anyway, joined_anyway = self._effects(state, played)
-        if (missed := cut.bit_count() - cut_anyway.bit_count()) >= _LEAST:
+        missed = cut.bit_count() - cut_anyway.bit_count()
+        if missed >= _LEAST:
             loss = f"{in_words(cut.bit_count())} of {SIDES[rival]}'s squares would no longer be doubled"
             yield Reason(missed, f"misses a cut of {self._region(state, rival, cut)} with {better}: {loss}")
-        if (missed := joined.bit_count() - joined_anyway.bit_count()) >= _LEAST:
+        missed = joined.bit_count() - joined_anyway.bit_count()
+        if missed >= _LEAST:
             gain = f"{in_words(joined.bit_count())} of {SIDES[state.side]}'s squares would become doubled"
             yield Reason(missed, f"misses {better}: {gain}")
 
