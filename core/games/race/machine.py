@@ -9,8 +9,8 @@ from kifu.core.abilities import Dice, ImpliedSkips, Symmetric, Symmetry
 from kifu.core.actions import SKIP, Action, Keep, Lift, PlaceHedgehog, Roll, Step, Use
 from kifu.core.board import Board
 from kifu.core.game import Game, Illegal, Json, Turn
-from kifu.core.games.race.board import race_board
 from kifu.core.games.race import reasons, refusals, spelling
+from kifu.core.games.race.board import race_board
 from kifu.core.games.race.course import Course, Stacks, with_stack
 from kifu.core.games.race.state import HEDGEHOGS, Idle, Phase, Race, with_item
 from kifu.core.games.race.steps import Steps
