@@ -214,7 +214,11 @@ def test_what_is_said_of_territorial_is_true():
     seen = kinds_checked(TerritorialClaims, other, states_of(other), 4)
     seen |= kinds_checked(TerritorialClaims, game, states_of(game), 6)
     opening = "K@h2 K@f1 B@f4 B@e2 P@g2 R@e4 P@d2 R@e6 P@d6 Q@b7 R@b6"
-    for words in ((opening, "B@g6 P@e3", "P@e3"), (f"{opening} B@g6", "P@g1", "P@e3")):
+    for words in (
+        (opening, "B@g6 P@e3", "P@e3"),
+        (f"{opening} B@g6", "P@g1", "P@e3"),
+        ("K@h2 K@f1 B@f4 B@e2 P@g2", "R@e4 R@f2", "P@f2"),
+    ):
         before, played, better = ([game.parse(word) for word in each.split()] for each in words)
         state = after(game, game.start(), before)
         seen.add(TerritorialClaims(game, state, played, better).check(game.why_worse(state, played, better)))
