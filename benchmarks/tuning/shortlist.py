@@ -1,71 +1,82 @@
-"""Fits the weights of Territorial's shortlist, so that it ranks first the squares that the evaluation likes best."""
+"""Fits the weights of Territorial's shortlist, so that it ranks first the moves that the evaluation likes best."""
 
 from typing import Any
 
 import numba
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import log_softmax, softmax
 
-from benchmarks.tuning.territorial import RULE_SETS
-from benchmarks.tuning.training import Array, save
-from kifu.core.games.chess_set.territorial.game import Territorial
-from kifu.core.search.kernels.territorial.alphabeta import INFINITE, search
-from kifu.core.search.kernels.territorial.board import QUEEN, STAGES, TRAITS, Side, placed
+from benchmarks.tuning.territorial_games import Array, rule_table, set_rules, side_at
+from kifu.core.search.kernels.territorial.board import Side, placed
 from kifu.core.search.kernels.territorial.evaluation import evaluate
+from kifu.core.search.kernels.territorial.features import describe
+from kifu.core.search.kernels.territorial.layout import MOST_TRAITS, SHORTLIST_ROWS, STAGES
 from kifu.core.search.kernels.territorial.moves import generate
-from kifu.core.search.kernels.territorial.searcher import TerritorialSearch, sides_of
-from kifu.core.search.kernels.territorial.shortlist import stage_of, survey
+from kifu.core.search.kernels.territorial.shortlist import kind_row, stage_of, survey
+from kifu.core.search.kernels.territorial.squares import pattern_row
 
-GAMES, STRAYING = 100, 0.08  # for each set of rules; the share of random moves
-ILLEGAL, TOLERANCE = -1e4, 0.3  # in points
-SCALE = 7  # as large as keeps a square's sum within its byte
+TOLERANCE = 0.25  # points; a move that is so much worse is wanted e times less
+RATE = 0.15
+UNIT = 64  # what 1.0 is in the kernel's integers
+MOST_MOVES = 128  # a plain piece and the queen, on each square
 
 
 @numba.njit
-def play(work: Any, white: Side, black: Side, seed: int) -> tuple[Array, Array, Array]:
-    """For each position: its stage, its traits, and the value of placing on each square."""
-    np.random.seed(seed)
-    stages, traits = np.full(32 * GAMES, -1), np.zeros((32 * GAMES, TRAITS), np.int64)
-    values, row = np.full((32 * GAMES, 64), ILLEGAL, np.float32), 0
-    for _ in range(GAMES):
-        me, you, table = white, black, np.zeros((1 << 10, 2), np.int64)
-        while me.left:
-            search(work, table, me, you, 2, -INFINITE, INFINITE, 0)
-            moves = work.moves[0, : generate(work, me, you, 0, False)]
-            if not len(moves):
-                break
-            survey(work, me, you)
-            traits[row] = work.traits
-            for move in moves[moves < 64 * QUEEN]:
-                stages[row], values[row, move & 63] = stage_of(me, you), -evaluate(work, you, placed(me, move)) / 100
-            strays = np.random.random() < STRAYING or not me.pieces
-            me, you, row = you, placed(me, np.random.choice(moves) if strays else work.best), row + 1
-    return stages, traits, values
+def _rows_of(work: Any, me: Side, you: Side, move: int, rows: Array) -> int:
+    """Lists the weights that add up to the move's promise, and returns how many they are."""
+    start, square, total = stage_of(me, you, move) * SHORTLIST_ROWS, move & 63, 2
+    rows[0], rows[1] = start + pattern_row(work, square), start + kind_row(me, move)
+    for trait in range(work.total_traits):
+        rows[total] = start + work.trait_rows[trait]
+        total += work.trait_squares[trait] >> square & 1
+    return total
 
 
-def fit(traits: Array, values: Array) -> list[int]:
-    bits = np.unpackbits(traits.view(np.uint8).reshape(-1, TRAITS, 8), axis=2, bitorder="little")
-    inputs = bits.transpose(0, 2, 1).astype(np.float32, order="C")
-    barred, wanted = np.where(values > ILLEGAL, 0, np.float32(ILLEGAL)), softmax(values / TOLERANCE, axis=1)
-
-    def loss(weights: Array) -> tuple[float, Array]:
-        logs = log_softmax(inputs @ weights.astype(np.float32) + barred, axis=1)
-        slope = (np.exp(logs) - wanted).reshape(-1) @ inputs.reshape(-1, TRAITS) / len(logs)
-        return -(wanted * logs).sum() / len(logs) + 1e-3 * weights @ weights, slope + 2e-3 * weights
-
-    weights = (SCALE * minimize(loss, np.zeros(TRAITS), jac=True, method="L-BFGS-B", tol=1e-5).x).round()
-    sums = inputs @ weights
-    kept = np.take_along_axis(values, np.argsort(-(sums + barred))[:, :5], 1).max(1) == values.max(1)
-    print(f"the best square is among the first five in {kept.mean():.0%}; sums run from {sums.min()} to {sums.max()}")
-    return weights.astype(int).tolist()
+@numba.njit
+def _softmax(values: Array) -> Array:
+    odds = np.exp(values - values.max())
+    return odds / odds.sum()
 
 
-def samples(number: int) -> tuple[Array, Array, Array]:
-    game = Territorial(RULE_SETS[number], 2)
-    return play(TerritorialSearch(game).work, *sides_of(game.start()), number)
+@numba.njit
+def _learn(work: Any, rules: Array, positions: Array, weights: Array) -> Array:
+    """One pass of AdaGrad. Returns the points lost in each position by trying only the first three moves."""
+    squares, slopes, losses = np.full_like(weights, 0.05), np.zeros_like(weights), np.zeros(len(positions))
+    rows, lengths = np.zeros((MOST_MOVES, MOST_TRAITS + 3), np.int64), np.zeros(MOST_MOVES, np.int64)
+    for number, position in enumerate(positions):
+        me, you = side_at(position.sides[0]), side_at(position.sides[1])
+        set_rules(work, rules[position.rules])
+        work.searches += 1
+        total = generate(work, me, you, 0, False)
+        values, promises = np.zeros(total), np.zeros(total)
+        for at in range(total):
+            values[at] = -evaluate(work, you, placed(me, work.moves[0, at])) / 100
+        describe(work, me, you)
+        survey(work, me, you)
+        for at in range(total):
+            lengths[at] = _rows_of(work, me, you, work.moves[0, at], rows[at])
+            for row in rows[at, : lengths[at]]:
+                promises[at] += weights[row]
+        errors = _softmax(promises) - _softmax(values / TOLERANCE)
+        for at in range(total):
+            for row in rows[at, : lengths[at]]:
+                slopes[row] += errors[at]
+        for at in range(total):
+            for row in rows[at, : lengths[at]]:
+                if slopes[row]:
+                    squares[row] += slopes[row] ** 2
+                    weights[row] -= RATE * slopes[row] / np.sqrt(squares[row])
+                    slopes[row] = 0
+        found = -np.inf
+        for _ in range(min(total, 3)):
+            found = max(found, values[promises.argmax()])
+            promises[promises.argmax()] = -np.inf
+        losses[number] = values.max() - found
+    return losses
 
 
-if __name__ == "__main__":
-    stages, traits, values = map(np.concatenate, zip(*map(samples, range(len(RULE_SETS))), strict=True))
-    save("shortlist", [fit(traits[stages == stage], values[stages == stage]) for stage in range(STAGES)])
+def fit_shortlist(work: Any, positions: Array) -> tuple[Array, float]:
+    """Goes on from the weights in `work`. Also returns the mean loss in points, of trying only three moves."""
+    weights = work.shortlist_weights.ravel() / UNIT
+    losses = _learn(work, rule_table(), positions, weights)
+    rounded = (UNIT * weights).round().astype(np.int16).reshape(STAGES, SHORTLIST_ROWS)
+    return rounded, float(losses[len(losses) // 2 :].mean())

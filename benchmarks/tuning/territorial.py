@@ -1,126 +1,83 @@
-"""Tunes Territorial's evaluation by self-play: each position learns from the searches that follow it (TD(λ))."""
+"""Tunes Territorial's evaluation and shortlist: each position learns from the searches that follow it (TD(λ)).
 
-from collections import deque
-from concurrent.futures import ThreadPoolExecutor
+FOLDER keeps the positions and the unrounded network, so a run goes on where the last one stopped. An empty one starts
+from a new network, with games of the engine as it is. The package's weights are replaced after each generation.
+"""
+
+from pathlib import Path
 from typing import Any
 
 import click
-import numba
 import numpy as np
 
-from benchmarks.tuning.training import Array, Network, rounded, save
-from kifu.core.games.chess_set.territorial.game import Territorial
-from kifu.core.search.fitted import fitted
-from kifu.core.search.kernels.territorial.alphabeta import INFINITE, search
-from kifu.core.search.kernels.territorial.board import INPUTS, NO_MOVE, Side, lead, placed
-from kifu.core.search.kernels.territorial.evaluation import describe
-from kifu.core.search.kernels.territorial.moves import generate
-from kifu.core.search.kernels.territorial.searcher import TerritorialSearch, sides_of
-from kifu.core.search.kernels.territorial.solver import secures
+from benchmarks.tuning.shortlist import fit_shortlist
+from benchmarks.tuning.territorial_games import RULE_SETS, Array, play, work_for
+from benchmarks.tuning.territorial_network import Network
+from benchmarks.tuning.training import FOLDER
 
-LAMBDA, EXPLORATION, SOLVED = 0.8, 0.05, 5
-RULE_SETS = [{}] * 9 + [
-    {"QueenRule": "none"},
-    {"QueenRule": "both", "KingRule": "free"},
-    {"QueenRule": "none", "KingRule": "free"},
-    {"Link": "pieces"},
-    {"Link": "pieces", "QueenRule": "none"},
-    {"Adjacency": "all"},
-    {"Adjacency": "all", "Link": "pieces"},
-]
-STAGE, TARGET = INPUTS, INPUTS + 1
+CHECKED_POSITIONS, SHORTLIST_POSITIONS = 100_000, 120_000
 
 
-@numba.njit(nogil=True)
-def value_of(work: Any, table: Any, me: Side, you: Side, depth: int) -> float:
-    for step in range(1, depth):
-        search(work, table, me, you, step, -INFINITE, INFINITE, 0)
-    value = search(work, table, me, you, depth, -INFINITE, INFINITE, 0) / 100
-    if me.left + you.left > SOLVED:
-        return value
-    bar = round(value)
-    while not secures(work, table, me, you, bar, 0):
-        bar -= 1
-    while secures(work, table, me, you, bar + 1, 0):
-        bar += 1
-    return bar
+def save(path: Path, arrays: dict[str, Array]) -> None:
+    """Whole or not at all, in case the run is stopped."""
+    partial = path.with_name("partial.npz")
+    np.savez_compressed(partial, **arrays)
+    partial.replace(path)
 
 
-@numba.njit(nogil=True)
-def note(work: Any, row: Array, me: Side, you: Side) -> None:
-    """The target is what the network must add to the lead on the board."""
-    row[TARGET] = -describe(work, me, you)
-    row[STAGE] = me.left + you.left
-    for index in range(INPUTS):
-        row[index] = work.features[index]
+def shipped_work(rules: int) -> Any:
+    """With the weights as they are now on disk, or none if they do not fit the network's shape."""
+    work = work_for(rules)
+    for name in ("territorial", "shortlist"):
+        arrays = dict(np.load(FOLDER / f"{name}.npz"))
+        if all(work[field].shape == values.shape for field, values in arrays.items()):
+            for field, values in arrays.items():
+                work[field] = values
+    return work
 
 
-@numba.njit(nogil=True)
-def play(work: Any, white: Side, black: Side, games: int, depth: int, seed: int) -> Array:
-    """A row for each position played, and one for a random neighbour, since a search meets mostly bad positions."""
-    np.random.seed(seed)
-    samples, table = np.zeros((games, 2, 32, INPUTS + 2), np.float32), np.zeros((1 << 12, 2), np.int64)
-    values, explored = np.zeros(32), np.zeros(32, np.bool_)
-    for game in range(games):
-        me, you, plies = white, black, 0
-        work.noise = np.random.randint(1, 1 << 60)
-        table.fill(0)
-        while True:
-            total = generate(work, me, you, 0, np.random.random() < 0.3)
-            if not total:
-                break
-            stray = placed(me, work.moves[0, np.random.randint(total)])
-            note(work, samples[game, 1, plies], you, stray)
-            samples[game, 1, plies, TARGET] += value_of(work, table, you, stray, depth - 1)
-            note(work, samples[game, 0, plies], me, you)
-            values[plies] = value_of(work, table, me, you, depth)
-            explored[plies] = np.random.random() < (0.5 if plies < 2 else EXPLORATION)
-            after = stray if explored[plies] else placed(me, work.best)
-            me, you, plies = you, after, plies + 1
-        later = value_of(work, table, me, you, depth) if me.left + you.left else lead(work, me, you)
-        for ply in range(plies - 1, -1, -1):
-            later = values[ply] if explored[ply] else (1 - LAMBDA) * values[ply] - LAMBDA * later
-            samples[game, 0, ply, TARGET] += later
-    return samples.reshape(-1, INPUTS + 2)
-
-
-def generation(weights: Array, games: int, depth: int, seed: int, jobs: int) -> Array:
-    def batch(number: int) -> Array:
-        game = Territorial(RULE_SETS[number], 2)
-        work = TerritorialSearch(game).work
-        work.weights, work.stop, work.node_limit, work.only = weights, 0, 1 << 62, NO_MOVE
-        return play(work, *sides_of(game.start()), games // len(RULE_SETS), depth, seed * 100 + number)
-
-    with ThreadPoolExecutor(jobs) as pool:
-        samples = np.concatenate(list(pool.map(batch, range(len(RULE_SETS)))))
-    return samples[samples[:, STAGE] > 0]
-
-
-def learn(samples: Array, weights: Array | None, rate: float, rng: np.random.Generator) -> Array:
-    features, targets = np.ascontiguousarray(samples[:, :INPUTS]), samples[:, TARGET]
-    network = Network(features, 33, weights, rng)
-    stages = samples[:, STAGE].astype(int)
-    network.fit(features, stages, lambda picked, outputs: np.clip(outputs - targets[picked], -4, 4), 10_000, rate)
-    return network.raw
+def latest_positions(folder: Path, count: int) -> Array:
+    """The newest come first."""
+    batches: list[Array] = []
+    for path in sorted(folder.glob("positions-*.npy"), reverse=True):
+        if sum(map(len, batches)) < count:
+            batches.append(np.load(path, mmap_mode="r"))
+    return np.concatenate(batches)
 
 
 @click.command(help=__doc__)
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--generations", default=10)
-@click.option("--games", default=2000, help="In each generation.")
+@click.option("--positions", default=1_500_000, help="New ones in each generation.")
+@click.option("--window", default=8_000_000, help="How many of the latest positions to learn from; 144 bytes each.")
+@click.option("--samples", default=12_000_000, help="How many to draw from those, in each generation.")
 @click.option("--depth", default=3)
 @click.option("--rate", default=0.003)
-@click.option("--seed", default=1)
-@click.option("--jobs", default=2)
-@click.option("--afresh", is_flag=True, help="Start from the bare score.")
-def main(generations: int, games: int, depth: int, rate: float, seed: int, jobs: int, afresh: bool) -> None:
-    rng, recent = np.random.default_rng(seed), deque[Array](maxlen=2 if afresh else 3)
-    weights = np.array(fitted("territorial"), np.float32) * (not afresh)
-    for number in range(generations):
-        recent.append(generation(weights, games, depth, seed * 1000 + number, jobs))
-        weights = learn(np.concatenate(recent), weights if weights.any() else None, rate, rng)
-        save("territorial", rounded(weights))
-        opening = recent[-1][recent[-1][:, STAGE] == 32, TARGET].mean()
-        print(f"generation {number + 1}: White's expected lead at the start is {opening:+.2f}", flush=True)
+def main(folder: Path, generations: int, positions: int, window: int, samples: int, depth: int, rate: float) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    checkpoint = folder / "network.npz"
+    for _ in range(generations):
+        number = len(list(folder.glob("positions-*.npy")))
+        rng = np.random.default_rng(number)
+        if positions:
+            works = [shipped_work(rules) for rules in range(len(RULE_SETS))]
+            np.save(folder / "partial.npy", play(works, positions, depth, number))
+            (folder / "partial.npy").replace(folder / f"positions-{number:04}.npy")
+
+        known = latest_positions(folder, window)
+        network = Network(dict(np.load(checkpoint))) if checkpoint.exists() else Network.untrained(known, rng)
+        before = network.errors(rng.choice(known[: positions or None], CHECKED_POSITIONS)).std()
+        after = network.fit(known, samples, rate, rng)
+        save(checkpoint, network.parts)
+        save(FOLDER / "territorial.npz", network.rounded())
+
+        weights, loss = fit_shortlist(shipped_work(0), rng.choice(known, min(len(known), SHORTLIST_POSITIONS)))
+        save(FOLDER / "shortlist.npz", {"shortlist_weights": weights})
+        print(
+            f"batch {number}: an error of {before:.3f} points on the new positions, and {after:.3f} in training;",
+            f"a shortlist of three loses {loss:.3f}",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

@@ -14,9 +14,13 @@ from kifu.core.search.budget import Budget, Limits
 from kifu.core.search.kernels.race import expectimax, layout
 from kifu.core.search.kernels.race.encoding import decode, encode
 from kifu.core.search.kernels.territorial.alphabeta import search
-from kifu.core.search.kernels.territorial.board import INPUTS, KINDS, NO_MOVE
+from kifu.core.search.kernels.territorial.bits import signed
+from kifu.core.search.kernels.territorial.board import KINDS, NO_MOVE, Side
+from kifu.core.search.kernels.territorial.evaluation import evaluate
+from kifu.core.search.kernels.territorial.layout import A_PHASE, COUNTS, PATTERN_ROWS, ROWS
 from kifu.core.search.kernels.territorial.searcher import sides_of
 from kifu.core.search.kernels.territorial.shortlist import shortlist
+from kifu.core.search.kernels.territorial.squares import pattern_rows
 from kifu.core.search.registry import new_searcher, searcher_for
 from tests.support.helpers import rules, walk
 
@@ -74,6 +78,7 @@ def test_territorial_moves_and_scores(options, seed):
     game = rules("Territorial", options)
     work, table = new_searcher(game).work, np.zeros((256, 2), np.int64)
     work.weights, work.noise = 0, 0
+    work.searches += 1
     for state, legal, _ in list(walk(game, seed))[seed % 3 : -1 : 3]:
         work.moves[0], work.stop, work.only = NO_MOVE, 0, NO_MOVE
         value = search(work, table, *sides_of(state), 1, -(10**5), 10**5, 0)
@@ -127,7 +132,12 @@ def test_the_shortlist_keeps_the_squares_with_the_highest_sums():
     work, sides = searcher.work, sides_of(state)
     work.moves[1, :64] = range(64)
     assert shortlist(work, *sides, 1, 0, 64, 5) == 5
-    sums = [work.trait_weights[2] @ (work.traits >> square & 1) for square in range(64)]
+    weights, traits = work.shortlist_weights[2].astype(int), slice(work.total_traits)
+    patterns = weights[work.pattern_rows[work.surroundings] + work.access]
+    sums = [
+        weights[work.trait_rows[traits]] @ (work.trait_squares[traits] >> square & 1) + patterns[square]
+        for square in range(64)
+    ]
     assert [sums[entry & 63] for entry in work.moves[1, :5]] == sorted(sums, reverse=True)[:5]
     assert len(set(sums)) > 10
 
@@ -157,8 +167,43 @@ def test_the_network_computes_what_numpy_does():
     searcher, state = new_searcher(game), placements_left(game, 1, 20)
     work, lead = searcher.work, game.scores(state)[0] - game.scores(state)[1]
     value = search(work, np.zeros((256, 2), np.int64), *sides_of(state), 0, 0, 0, 0)
-    hidden = np.maximum(work.features @ work.weights[:INPUTS] + work.weights[INPUTS + 40], 0)
-    assert value / 100 == pytest.approx(lead + hidden @ work.weights[INPUTS + 41], abs=0.02)
+    rows = work.rows.astype(int)
+    hidden = np.maximum(work.counts @ rows[:COUNTS] + rows[work.picked[: work.total_picked]].sum(axis=0), 0)
+    middle = np.maximum(hidden @ work.middle[19 // A_PHASE] + work.biases[20], 0)
+    assert value / 100 == pytest.approx(lead + np.concatenate([hidden, middle]) @ work.weights[20], abs=0.02)
+
+
+def test_each_pattern_of_neighbours_has_rows_of_its_own():
+    assert sorted(set(pattern_rows())) == list(range(PATTERN_ROWS, ROWS, 8))
+
+
+@pytest.mark.parametrize("kings", ["Kb1 Kh5", "Ka6 Kd8"])
+def test_the_evaluation_is_the_same_for_each_symmetry_and_for_either_colour(kings):
+    game = rules("Territorial", {"QueenRule": "none"})
+    work, state = new_searcher(game).work, game.start()
+    for word in kings.split():
+        state = game.play(state, game.parse(word))
+    rng = random.Random(1)
+    for piece in "QQRRNNBBPPPP":
+        state = game.play(state, rng.choice([action for action in game.legal(state) if action.piece == piece]))
+
+    def turned(side, board, swap):
+        moved = [sum(1 << int(to) for at, to in enumerate(board.flat) if bits >> at & 1) for bits in side[:5]]
+        return Side(*map(signed, moved), side.hand, side.left, side.colour ^ swap)
+
+    board = np.arange(64).reshape(8, 8)
+    views = (board, 0), (board.T, 0), (board[::-1, ::-1], 0), (board[:, ::-1], 1)
+    assert len({evaluate(work, *(turned(side, *view) for side in sides_of(state))) for view in views}) == 1
+
+
+def test_a_search_is_not_swayed_by_the_evaluations_that_the_last_one_remembered():
+    game = rules("Territorial", {})
+    state, used = placements_left(game, 1, 20), new_searcher(game)
+
+    def analyses(searcher, seed):
+        return list(searcher.deepen(state, Limits(Budget(nodes=300)), seed))
+
+    assert analyses(used, 1) != analyses(used, 2) == analyses(new_searcher(game), 2)
 
 
 def meaning(state):

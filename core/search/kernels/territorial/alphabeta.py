@@ -3,9 +3,10 @@
 from typing import Any
 
 from kifu.core.search.kernels.jit import INT, helper, kernel
-from kifu.core.search.kernels.territorial.board import NO_MOVE, PASS, SIDE, WORK, Side, lead, placed
+from kifu.core.search.kernels.territorial.board import NO_MOVE, PASS, SIDE, Side, lead, placed
 from kifu.core.search.kernels.territorial.evaluation import evaluate
-from kifu.core.search.kernels.territorial.moves import can_place, generate, is_spent, pick, promote, rate, remember
+from kifu.core.search.kernels.territorial.layout import WORK
+from kifu.core.search.kernels.territorial.moves import generate, is_spent, pick, promote, remember
 from kifu.core.search.kernels.territorial.shortlist import shortlist
 from kifu.core.search.kernels.territorial.table import LOWER, TABLE, UPPER, fetch, key_of, store
 
@@ -21,6 +22,7 @@ def _shortlisted(depth: int) -> int:
 
 @helper
 def _reduction(rank: int) -> int:
+    """In plies, for the move that makes the `rank`th best first impression."""
     return (rank >= 1) + (rank >= 3) + (rank >= 7)
 
 
@@ -41,7 +43,7 @@ def search(work: Any, table: Any, me: Side, you: Side, depth: int, alpha: int, b
     total = generate(work, me, you, ply, ply == 0 or me.left <= 2)
     if not total:
         value = 100 * lead(work, me, you)
-        if can_place(work, you, me):
+        if generate(work, you, me, ply + 1, False):
             value = -search(work, table, you, me, depth, -beta, -alpha, ply + 1)
         if not ply and not work.stop:
             work.best, work.value = PASS, value
@@ -60,7 +62,9 @@ def search(work: Any, table: Any, me: Side, you: Side, depth: int, alpha: int, b
             break
         if rated and rank >= front:
             if rank == front:
-                rate(work, me, you, ply, front, total)
+                for at in range(front, total):
+                    move = int(work.moves[ply, at]) & 511
+                    work.moves[ply, at] = move - 512 * evaluate(work, you, placed(me, move))
             if ply and rank >= _WIDTH:
                 break
             pick(work, ply, rank, total)
@@ -93,6 +97,6 @@ def search(work: Any, table: Any, me: Side, you: Side, depth: int, alpha: int, b
                     remember(work, ply, best_move)
                     break
     if depth >= known_depth:
-        bound = LOWER * (best > floor) | UPPER * (best < beta)
+        bound = (LOWER if best > floor else 0) | (UPPER if best < beta else 0)
         store(table, key, best, depth, bound, best_move if best > floor or hint == NO_MOVE else hint)
     return best

@@ -15,6 +15,7 @@ def signed(value: int) -> int:
 
 LIGHT = signed(bitboards.LIGHT)
 EDGE = signed(bitboards.EDGE)
+CENTRE = 0x00003C3C3C3C0000
 NOT_A = signed(0xFEFEFEFEFEFEFEFE)
 NOT_H = signed(0x7F7F7F7F7F7F7F7F)
 
@@ -76,6 +77,18 @@ def touching_two(squares: int) -> int:
 def touching_three(squares: int) -> int:
     a, b, c, d = east(squares), west(squares), up(squares, 8), down(squares, 8)
     return a & b & (c | d) | c & d & (a | b)
+
+
+@helper
+def necks(region: int) -> int:
+    """The squares whose neighbours in the region are not all joined to each other round the corners."""
+    left, right, below, above = east(region), west(region), up(region, 8), down(region, 8)
+    # Going round clockwise, each group of neighbours has one end.
+    a = above & ~(right & west(above))
+    b = right & ~(below & west(below))
+    c = below & ~(left & east(below))
+    d = left & ~(above & east(above))
+    return a & b | c & d | (a | b) & (c | d)
 
 
 @helper

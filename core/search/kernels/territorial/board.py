@@ -3,10 +3,8 @@
 from typing import Any, NamedTuple
 
 import numba
-import numpy as np
 
 from kifu.core.search.kernels.jit import INT, helper
-from kifu.core.search.kernels.network import HIDDEN, rows
 from kifu.core.search.kernels.territorial.bits import (
     LIGHT,
     bishop_sight,
@@ -25,25 +23,6 @@ KINDS = "PNBRQK"
 PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING = range(6)
 PASS, NO_MOVE = 384, 385
 WILD = 1 << 24  # in a hand
-INPUTS = 64  # of the network
-STAGES, TRAITS = 4, 35  # of the shortlist
-PLIES = 66  # every placement could follow a pass
-
-LAYOUT = np.dtype(
-    [
-        *((name, "i8") for name in ("diagonals", "through_empty", "king_squares")),
-        ("queen_bound", "i8", 2),
-        *((name, "i8") for name in ("stop", "nodes", "node_limit", "noise", "shallow", "only", "best", "value")),
-        ("killers", "i8", (PLIES, 2)),
-        ("moves", "i8", (PLIES, 320)),
-        ("weights", "f4", (rows(INPUTS, 33), HIDDEN)),
-        ("trait_weights", "i8", (STAGES, TRAITS)),
-        ("traits", "i8", TRAITS),
-        ("promise", "u1", 64),
-        ("features", "f4", INPUTS),
-    ],
-    align=True,
-)
 
 
 class Side(NamedTuple):
@@ -57,13 +36,12 @@ class Side(NamedTuple):
     colour: int  # 0 for White
 
 
-WORK = numba.from_dtype(LAYOUT)
 SIDE = numba.types.NamedUniTuple(INT, len(Side._fields), Side)
 
 
 @helper
 def held(side: Side, kind: int) -> int:
-    return side.hand >> 4 * kind & 15
+    return (side.hand >> 4 * kind) & 15
 
 
 @helper
@@ -103,7 +81,8 @@ def wild(side: Side) -> Side:
 @helper
 def reach(side: Side, empty: int, hand: int) -> int:
     """Where any piece of that hand may go, by rules 2 and 3."""
-    pawns, pieces = -min(hand & 15, 1), side.pieces  # all bits or none, so that nothing branches
+    pieces = side.pieces
+    pawns = -min(hand & 15, 1)  # all bits if it has one, else none, so that nothing branches
     steps = knight_steps(pieces if hand & 15 << 4 * KNIGHT else side.knights & pawns)
     steps |= (orthogonal_steps(side.royals) | diagonal_steps(side.royals)) & pawns
     straight = pieces if hand & (15 << 4 * ROOK | 15 << 4 * QUEEN) else side.straight & pawns
@@ -135,7 +114,7 @@ def targets(work: Any, side: Side, kind: int, empty: int) -> int:
 
 @helper
 def own_colour(side: Side) -> int:
-    return LIGHT ^ -side.colour
+    return ~LIGHT if side.colour else LIGHT
 
 
 @helper

@@ -27,16 +27,15 @@ from kifu.core.search.kernels.territorial.board import (
     next_to,
     own_colour,
     placed,
-    plain_targets,
     points,
-    targets,
+    reach,
 )
 
 
 @helper
-def last_one(work: Any, me: Side, you: Side, bar: int, ply: int) -> bool:
+def _last_one(work: Any, me: Side, you: Side, bar: int, ply: int) -> bool:
     """Whether the last placement can reach the bar. If it takes a certain square, that becomes the ply's killer."""
-    squares, killer = _squares(work, me, ~(me.pieces | you.pieces)), int(work.killers[ply, 0]) & 63
+    squares, killer = last_squares(me, ~(me.pieces | you.pieces)), int(work.killers[ply, 0]) & 63
     work.nodes += 1
     # A placement never lowers the lead, so one that is there without it will do too.
     if lead(work, _after(me, killer) if squares & up(1, killer) else me, you) >= bar:
@@ -48,29 +47,31 @@ def last_one(work: Any, me: Side, you: Side, bar: int, ply: int) -> bool:
 
 
 @helper
-def last_two(work: Any, me: Side, you: Side, bar: int, ply: int) -> bool:
-    """A reply that refutes one square refutes most, and those are found by playing the reply first."""
+def last_two(work: Any, me: Side, you: Side, squares: int, bar: int, ply: int) -> bool:
+    """Whether one of the mover's `squares` reaches the bar against every reply.
+
+    A reply that refutes one square refutes most, and those are found by playing the reply first.
+    """
     empty = ~(me.pieces | you.pieces)
-    squares, square = _squares(work, me, empty), int(work.killers[ply, 0]) & 63
-    if not squares:
-        return not last_one(work, you, me, 1 - bar, ply + 1)
+    square = int(work.killers[ply, 0]) & 63
     while squares:
         if not squares & up(1, square):
             square = first(squares)
-        if not last_one(work, you, _after(me, square), 1 - bar, ply + 1):
+        if not _last_one(work, you, _after(me, square), 1 - bar, ply + 1):
             work.killers[ply, 0] = square
             return True
         squares ^= up(1, square)
         reply = int(work.killers[ply + 1, 0]) & 63
-        blocks = _blocks(work, you, up(1, reply), empty)
+        blocks = _blocks(you, up(1, reply), empty)
         if blocks:
             squares = squares & blocks | _from_first_success(work, me, _after(you, reply), squares & ~blocks, bar)
     return False
 
 
 @helper
-def _squares(work: Any, side: Side, empty: int) -> int:
-    return targets(work, side, QUEEN, empty) if held(side, QUEEN) else plain_targets(work, side, empty)
+def last_squares(side: Side, empty: int) -> int:
+    """Where a side's last piece may go."""
+    return reach(side, empty, 1 << 4 * QUEEN if held(side, QUEEN) else side.hand & 0xFFFF)
 
 
 @helper
@@ -79,11 +80,11 @@ def _after(side: Side, square: int) -> Side:
 
 
 @helper
-def _blocks(work: Any, side: Side, square: int, empty: int) -> int:
+def _blocks(side: Side, square: int, empty: int) -> int:
     """Where one piece might keep the side from this square; nowhere only if it cannot go there as it is."""
-    if _squares(work, side, square & empty):  # it needs no line
+    if last_squares(side, square & empty):  # it needs no line
         return square
-    if not _squares(work, side, empty) & square:
+    if not last_squares(side, empty) & square:
         return 0
     straight = rook_sight(square, empty) & rook_sight(side.pieces, empty)
     return square | straight | bishop_sight(square, empty) & bishop_sight(side.pieces, empty)
@@ -105,7 +106,7 @@ def _from_first_success(work: Any, me: Side, you: Side, squares: int, bar: int) 
     cuts = links(theirs, you.pieces, flood(you.royals, you.pieces))
     hopes = cuts | joins & (orthogonal_steps((me.pieces | mine) & ~doubled) | mine & ~doubled)
     for taken, where in enumerate((-1, yours, theirs)):
-        hopes |= where & (_gaining(work, fresh, need - taken) | joins & _gaining(work, fresh, need - taken + 1 >> 1))
+        hopes |= where & (_gaining(work, fresh, need - taken) | joins & _gaining(work, fresh, (need - taken + 1) >> 1))
     squares &= hopes
     while squares:
         bit = up(1, first(squares))
@@ -128,5 +129,10 @@ def _gaining(work: Any, fresh: int, least: int) -> int:
         return -1
     if least > 5:
         return 0
-    squares = orthogonal_steps(fresh) if least == 2 else touching_two(fresh) if least == 3 else touching_three(fresh)
+    if least == 2:
+        squares = orthogonal_steps(fresh)
+    elif least == 3:
+        squares = touching_two(fresh)
+    else:
+        squares = touching_three(fresh)
     return squares | (diagonal_steps(fresh) if work.diagonals else 0)

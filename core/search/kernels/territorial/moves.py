@@ -6,19 +6,8 @@ import numba
 
 from kifu.core.search.kernels.jit import INT, helper, kernel
 from kifu.core.search.kernels.territorial.bits import first, up
-from kifu.core.search.kernels.territorial.board import (
-    KING,
-    NO_MOVE,
-    PASS,
-    QUEEN,
-    SIDE,
-    WILD,
-    WORK,
-    Side,
-    placed,
-    targets,
-)
-from kifu.core.search.kernels.territorial.evaluation import evaluate
+from kifu.core.search.kernels.territorial.board import KING, NO_MOVE, PASS, QUEEN, SIDE, WILD, Side, targets
+from kifu.core.search.kernels.territorial.layout import WORK
 
 _QUEEN_WAITS_UNTIL = 3  # pieces in hand
 
@@ -46,14 +35,6 @@ def generate(work: Any, me: Side, you: Side, ply: int, every_kind: bool) -> int:
 
 
 @helper
-def can_place(work: Any, me: Side, you: Side) -> bool:
-    squares = 0
-    for kind in range(KING + 1):
-        squares |= targets(work, me, kind, ~(me.pieces | you.pieces))
-    return squares != 0
-
-
-@helper
 def promote(work: Any, ply: int, front: int, total: int, move: int) -> int:
     """Puts the move next in line if it is in the list, and returns the new length of the line."""
     if move != NO_MOVE:
@@ -63,13 +44,6 @@ def promote(work: Any, ply: int, front: int, total: int, move: int) -> int:
                 work.moves[ply, front] = move
                 return front + 1
     return front
-
-
-@helper
-def rate(work: Any, me: Side, you: Side, ply: int, front: int, total: int) -> None:
-    for at in range(front, total):
-        move = int(work.moves[ply, at]) & 511
-        work.moves[ply, at] = move - 512 * evaluate(work, you, placed(me, move))
 
 
 @helper

@@ -11,11 +11,11 @@ from kifu.core.games.chess_set.base import Position, letter_of
 from kifu.core.games.chess_set.bitboards import SQUARES, indices
 from kifu.core.games.chess_set.territorial.game import Territorial
 from kifu.core.search.budget import Budget, Limits
-from kifu.core.search.fitted import fitted, spread
-from kifu.core.search.kernels.jit import new_record
+from kifu.core.search.fitted import spread
 from kifu.core.search.kernels.territorial.alphabeta import INFINITE, search
 from kifu.core.search.kernels.territorial.bits import signed
-from kifu.core.search.kernels.territorial.board import KINDS, LAYOUT, NO_MOVE, PASS, Side
+from kifu.core.search.kernels.territorial.board import KINDS, NO_MOVE, PASS, Side
+from kifu.core.search.kernels.territorial.memory import new_work
 from kifu.core.search.kernels.territorial.solver import secures
 from kifu.core.search.kernels.territorial.table import stored_move
 from kifu.core.search.searcher import Analysis, two_shares
@@ -44,10 +44,7 @@ def _side(state: Position, colour: int) -> Side:
 class TerritorialSearch:
     def __init__(self, game: Territorial) -> None:
         self.game = game
-        self.work = work = new_record(LAYOUT)
-        work.diagonals, work.through_empty, work.queen_bound = game.diagonals, game.through_empty, game.queen_bound
-        work.king_squares, work.weights = signed(game.king_squares), fitted("territorial")
-        work.trait_weights = fitted("shortlist")
+        self.work = new_work(game)
         self._table: Any = np.zeros((1, 2), np.int64)
         self.assess(game.start())  # numba's first call is slow
 
@@ -83,8 +80,11 @@ class TerritorialSearch:
             self._table.fill(0)
         else:
             self._table = np.zeros((size, 2), np.int64)  # the system clears a large one page by page, as it is used
-        work.stop, work.nodes, work.node_limit, work.killers = 0, 0, limits.nodes, NO_MOVE
-        work.noise, work.shallow, work.only = signed(seed), expected < _SHALLOW, _MOVES[only] if only else NO_MOVE
+        work.searches += 1
+        work.stop, work.nodes, work.node_limit = 0, 0, limits.nodes
+        work.noise, work.shallow = signed(seed), expected < _SHALLOW
+        work.killers = NO_MOVE
+        work.only = _MOVES[only] if only else NO_MOVE
         limits.watch(lambda: setattr(work, "stop", 1))
 
     def _solve(self, state: Position, estimate: Analysis, bar: int) -> Iterator[Analysis]:

@@ -1,99 +1,85 @@
-"""Which squares deserve an evaluation. A weighted sum of their traits ranks all 64 for the price of evaluating one."""
+"""Which moves deserve an evaluation. A sum of weights ranks them all for the price of evaluating one."""
 
 from typing import Any
 
 from kifu.core.search.kernels.jit import INT, helper, kernel
 from kifu.core.search.kernels.territorial.bits import (
-    EDGE,
+    CENTRE,
     diagonal_steps,
-    down,
-    flood,
+    knight_steps,
     orthogonal_steps,
-    times,
-    touching_three,
     touching_two,
 )
-from kifu.core.search.kernels.territorial.board import (
-    PAWN,
-    QUEEN,
-    SIDE,
-    TRAITS,
-    WORK,
-    Side,
-    claimed,
-    joined,
-    links,
-    own_colour,
-    targets,
-)
+from kifu.core.search.kernels.territorial.board import QUEEN, SIDE, Side
+from kifu.core.search.kernels.territorial.features import add_trait, describe
+from kifu.core.search.kernels.territorial.layout import KIND_ROWS, STAGES, TRAIT_ROWS, WORK
 from kifu.core.search.kernels.territorial.moves import pick
+from kifu.core.search.kernels.territorial.squares import pattern_row
+from kifu.core.search.kernels.territorial.vectors import tally
 
-_A_SIDE = 16  # traits
-_A_FILE = 0x0101010101010101
-_FLOOR = 80  # a square's sum lives in one byte, so it starts high enough to stay above 0
+_A_SIDE = 12  # traits
 
 
 @helper
-def stage_of(me: Side, you: Side) -> int:
-    return me.left + you.left - 1 >> 3
+def stage_of(me: Side, you: Side, move: int) -> int:
+    """Which weights judge this move. A royal doubles what it touches, so it has its own."""
+    return STAGES - 1 if move >= 64 * QUEEN else (me.left + you.left - 1) // 8
+
+
+@helper
+def kind_row(me: Side, move: int) -> int:
+    """The same piece is worth more or less, as the hand is full or nearly empty."""
+    return KIND_ROWS + 6 * me.left + (move >> 6)
 
 
 @helper
 def survey(work: Any, me: Side, you: Side) -> None:
-    """Fills in the squares that have each trait."""
+    """Comes after `describe`, and adds the traits that lie beyond a square's four neighbours."""
     empty = ~(me.pieces | you.pieces)
-    for at in range(0, 2 * _A_SIDE, _A_SIDE):
-        _survey_side(work, at, you if at else me, empty)
-    work.traits[2 * _A_SIDE] = own_colour(me)
-    work.traits[2 * _A_SIDE + 1] = EDGE
-    work.traits[2 * _A_SIDE + 2] = targets(work, me, PAWN, empty)
+    for whose in range(2):
+        _survey_side(work, whose, you.pieces if whose else me.pieces, empty)
+    add_trait(work, TRAIT_ROWS + 2 * _A_SIDE, CENTRE)
+    add_trait(work, TRAIT_ROWS + 2 * _A_SIDE + 1, orthogonal_steps(CENTRE))
 
 
 @helper
-def _survey_side(work: Any, at: int, side: Side, empty: int) -> None:
-    pieces, squares = side.pieces, claimed(work, side, empty)
-    doubled, solid = joined(work, side.royals, pieces, squares), flood(side.royals, pieces)
-    single, fresh = (pieces | squares) & ~doubled, empty & own_colour(side) & ~squares
-    border, cuts = orthogonal_steps(doubled), links(doubled, pieces, solid)
-    inner = touching_two(single) & single
-
-    traits = work.traits
-    traits[at] = squares
-    traits[at + 1] = doubled
-    traits[at + 2] = orthogonal_steps(fresh)
-    traits[at + 3] = touching_two(fresh)
-    traits[at + 4] = touching_three(fresh)
-    traits[at + 5] = border
-    traits[at + 6] = border & touching_two(fresh)
-    traits[at + 7] = orthogonal_steps(single)
-    traits[at + 8] = border & orthogonal_steps(single)
-    traits[at + 9] = border & orthogonal_steps(inner | orthogonal_steps(inner) & single)
-    traits[at + 10] = orthogonal_steps(solid)
-    traits[at + 11] = cuts
-    traits[at + 12] = cuts & orthogonal_steps(solid)
-    traits[at + 13] = diagonal_steps(pieces)
-    traits[at + 14] = orthogonal_steps(border & empty)
-    traits[at + 15] = orthogonal_steps(orthogonal_steps(border & empty) & fresh)
+def _survey_side(work: Any, whose: int, pieces: int, empty: int) -> None:
+    doubled, promised = int(work.doubled[whose]), int(work.promised[whose])
+    solid, fresh = int(work.solid[whose]), int(work.fresh[whose])
+    border, queens_border = orthogonal_steps(doubled) & empty, orthogonal_steps(promised) & empty
+    near_singles = orthogonal_steps(orthogonal_steps(pieces & ~doubled) & empty) & empty
+    row = TRAIT_ROWS + whose * _A_SIDE
+    add_trait(work, row, border)
+    add_trait(work, row + 1, queens_border)
+    add_trait(work, row + 2, border & touching_two(fresh))
+    add_trait(work, row + 3, orthogonal_steps(border))
+    add_trait(work, row + 4, orthogonal_steps(orthogonal_steps(border) & fresh))
+    add_trait(work, row + 5, orthogonal_steps(orthogonal_steps(queens_border) & fresh))
+    add_trait(work, row + 6, border & orthogonal_steps(near_singles & fresh))
+    add_trait(work, row + 7, diagonal_steps(pieces))
+    add_trait(work, row + 8, diagonal_steps(solid))
+    add_trait(work, row + 9, diagonal_steps(pieces & doubled))
+    add_trait(work, row + 10, knight_steps(pieces))
+    add_trait(work, row + 11, touching_two(orthogonal_steps(fresh) & empty))
 
 
 @kernel(INT, WORK, SIDE, SIDE, INT, INT, INT, INT)
 def shortlist(work: Any, me: Side, you: Side, ply: int, front: int, total: int, length: int) -> int:
-    """Brings the most promising moves to the front, in order, and returns where they end. A royal always stays."""
+    """Brings the most promising moves to the front, in order, and returns where they end."""
+    describe(work, me, you)
     survey(work, me, you)
-    weights = work.trait_weights[stage_of(me, you)]
-    for file in range(8):
-        sums = times(_FLOOR, _A_FILE)  # a byte for each rank
-        for trait in range(TRAITS):
-            sums += int(weights[trait]) * (down(work.traits[trait], file) & _A_FILE)
-        for rank in range(8):
-            work.promise[8 * file + rank] = down(sums, 8 * rank) & 255
+    tallied = 0  # a bit for each stage
     for at in range(front, total):
         move = int(work.moves[ply, at]) & 511
-        promise = int(work.promise[8 * (move & 7) + (move >> 3 & 7)])
-        work.moves[ply, at] = move + 512 * promise
-        if move >= 64 * QUEEN:
-            work.moves[ply, at] += 512 * 256
-            length += 1
+        stage, square = stage_of(me, you, move), move & 63
+        weights = work.shortlist_weights[stage]
+        if not tallied >> stage & 1:
+            tallied |= 1 << stage
+            for trait in range(work.total_traits):
+                work.trait_weights[trait] = weights[work.trait_rows[trait]]
+            tally(work.promise[stage], work.trait_squares, work.trait_weights, work.total_traits)
+        promise = int(work.promise[stage, square]) + int(weights[pattern_row(work, square)])
+        work.moves[ply, at] = move + 512 * (promise + int(weights[kind_row(me, move)]))
     end = min(total, front + length)
     for at in range(front, end):
         pick(work, ply, at, total)

@@ -12,7 +12,6 @@ from kifu.core.search.kernels.territorial.board import (
     QUEEN,
     SIDE,
     WILD,
-    WORK,
     Side,
     lead,
     placed,
@@ -21,8 +20,10 @@ from kifu.core.search.kernels.territorial.board import (
     targets,
     wild,
 )
-from kifu.core.search.kernels.territorial.last_placements import last_one, last_two
-from kifu.core.search.kernels.territorial.moves import can_place, generate, is_spent, pick, promote, rate, remember
+from kifu.core.search.kernels.territorial.evaluation import evaluate
+from kifu.core.search.kernels.territorial.last_placements import last_squares, last_two
+from kifu.core.search.kernels.territorial.layout import WORK
+from kifu.core.search.kernels.territorial.moves import generate, is_spent, pick, promote, remember
 from kifu.core.search.kernels.territorial.table import LOWER, TABLE, UPPER, fetch, key_of, store
 
 _PROVEN = 255  # as a depth in the table
@@ -68,8 +69,10 @@ def secures(work: Any, table: Any, me: Side, you: Side, bar: int, ply: int) -> b
 
     Once `work.stop` is set, the answer is void.
     """
-    if ply and me.left == 1 and you.left <= 1:
-        return last_two(work, me, you, bar, ply) if you.left else last_one(work, me, you, bar, ply)
+    if ply and me.left == 1 and you.left == 1:
+        squares = last_squares(me, ~(me.pieces | you.pieces))
+        if squares:
+            return last_two(work, me, you, squares, bar, ply)
     if ply and is_spent(work):
         return False
     work.nodes += 1
@@ -89,7 +92,7 @@ def secures(work: Any, table: Any, me: Side, you: Side, bar: int, ply: int) -> b
     if not total:
         if not ply:
             work.best = PASS
-        if can_place(work, you, me):
+        if generate(work, you, me, ply + 1, False):
             return not secures(work, table, you, me, 1 - bar, ply + 1)
         return lead(work, me, you) >= bar
     front, rated = promote(work, ply, 0, total, hint), me.left + you.left >= _RATED_FROM
@@ -100,14 +103,17 @@ def secures(work: Any, table: Any, me: Side, you: Side, bar: int, ply: int) -> b
     for rank in range(total):
         if rated and rank >= front:
             if rank == front:
-                rate(work, me, you, ply, front, total)
+                for at in range(front, total):
+                    move = int(work.moves[ply, at]) & 511
+                    work.moves[ply, at] = move - 512 * evaluate(work, you, placed(me, move))
             pick(work, ply, rank, total)
         entry = int(work.moves[ply, rank])
         move = entry & 511
         square = up(1, move & 63) if move < 64 * QUEEN else 0
         if rank >= front + 2 and square & ~tried and _try_wild(work, me, you, entry, bar):
             tried |= square
-            refuted |= square * secures(work, table, you, placed(wild(me), move), 1 - bar, ply + 1)
+            if secures(work, table, you, placed(wild(me), move), 1 - bar, ply + 1):
+                refuted |= square
         if move == opener or square & refuted:
             continue
         if not secures(work, table, you, placed(me, move), 1 - bar, ply + 1):

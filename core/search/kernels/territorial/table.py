@@ -26,7 +26,7 @@ def _with_side(key: int, side: Side) -> int:
 
 @helper
 def store(table: Any, key: int, value: int, depth: int, bound: int, move: int) -> None:
-    row = key & len(table) - 1
+    row = key & (len(table) - 1)
     table[row, 0] = key
     table[row, 1] = value << 20 | depth << 12 | bound << 10 | move
 
@@ -34,7 +34,7 @@ def store(table: Any, key: int, value: int, depth: int, bound: int, move: int) -
 @helper
 def fetch(table: Any, key: int) -> tuple[int, int, int, int]:
     """Value, depth, bound and move."""
-    row = key & len(table) - 1
+    row = key & (len(table) - 1)
     entry = int(table[row, 1]) if table[row, 0] == key else NO_MOVE
     return entry >> 20, entry >> 12 & 255, entry >> 10 & 3, entry & 1023
 

@@ -1,0 +1,107 @@
+"""Territorial's engine against an older release, whose `kifu` program KIFU_OLD names. Exits 1 on a miss.
+
+Name parts to run only those. `drift` works without an older release too.
+"""
+
+import math
+import os
+import random
+import shlex
+import subprocess
+import sys
+from collections.abc import Iterator
+from statistics import mean, median
+from typing import Any
+
+import kifu
+from benchmarks.matches import player, standard
+from benchmarks.measure import KIFU, judge, prepare, run_parts
+from kifu.core.stats.estimates import Ratio
+
+OLD = os.environ.get("KIFU_OLD")
+TERRITORIAL = standard("Territorial")
+GAMES, WEAK_GAMES = 400, 30
+WEAK_PLAYERS = "random", "score", "greedy"  # `score` minds only the present score
+BUDGETS = 100_000, 1_000_000  # nodes
+WHITES_SHARE = {"1-0": 1.0, "1/2-1/2": 0.5, "0-1": 0.0}
+
+
+def against_old() -> Iterator[bool]:
+    if not OLD:
+        raise SystemExit("set KIFU_OLD to the kifu program of an older release")
+    command = [KIFU, "tournament", "--games", str(GAMES), "--time", "50ms", "--set", "Komi=-1.5", "--random-plies", "2"]
+    for name, program in (("new", KIFU), ("old", OLD)):
+        command += ["-p", f"{name}=ugi:{shlex.quote(program)} engine"]
+    records = kifu.parse(subprocess.check_output([*command, "--fail-on-forfeit"], text=True))
+    shares, pairs = [], Ratio()
+    for record in records:
+        share = WHITES_SHARE[record.tags["Result"]]
+        shares.append(share if record.tags["White"] == "new" else 1 - share)
+    for there, back in zip(shares[::2], shares[1::2], strict=True):
+        pairs.add(there + back, 2)
+    score = pairs.share()
+    assert score
+    what = f"50 ms against the older engine, {score.mean:.1%} ({score.low:.1%} to {score.high:.1%}) in {GAMES} games"
+    yield judge(what, score.mean, at_least=0.65)
+
+
+def best_by_score(game: Any, state: Any, rng: random.Random) -> Any:
+    def lead_after(action: Any) -> tuple[float, float]:
+        scores = game.scores(game.play(state, action))
+        return scores[state.side] - scores[1 - state.side], rng.random()
+
+    return max(game.legal(state), key=lead_after)
+
+
+def weak_game(seed: int) -> list[str]:
+    """The seeds go through each pairing of the weak players in turn."""
+    game, rng = TERRITORIAL.game(), random.Random(seed)
+    names = [WEAK_PLAYERS[number] for number in divmod(seed % len(WEAK_PLAYERS) ** 2, len(WEAK_PLAYERS))]
+    state, actions = game.start(), []
+    while not game.is_over(state):
+        if (name := names[state.side]) == "score":
+            actions.append(best_by_score(game, state, rng))
+        else:
+            actions.append(player(name, TERRITORIAL, seed).choose(state, actions))
+        state = game.play(state, actions[-1])
+    return [str(action) for action in actions]
+
+
+def drifts(program: str, positions: list[list[str]]) -> list[float]:
+    """For each position, by how many points the engine's value moves from the small budget to the large one."""
+    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    with subprocess.Popen([program, "engine"], **pipes) as engine:
+
+        def value(moves: list[str], nodes: int) -> float:
+            print(f"position startpos moves {' '.join(moves)}\ngo nodes {nodes}", file=engine.stdin)
+            score = math.nan
+            for words in map(str.split, engine.stdout or ()):
+                if "cp" in words:
+                    score = int(words[words.index("cp") + 1]) / 100
+                if "bestmove" in words:
+                    break
+            return score
+
+        return [value(moves, BUDGETS[1]) - value(moves, BUDGETS[0]) for moves in positions]
+
+
+def drift() -> Iterator[bool]:
+    """It has no target of its own, but must be less than the older engine's."""
+    games = [weak_game(seed) for seed in range(WEAK_GAMES)]
+    positions = [moves[:ply] for seed, moves in enumerate(games) for ply in range(2 + seed % 6, 26, 6)]
+    roots = []
+    for program in filter(None, (KIFU, OLD)):
+        moved = drifts(program, positions)
+        roots.append(math.sqrt(mean(each**2 for each in moved)))
+        print(
+            f"{program}: from {BUDGETS[0]:,} to {BUDGETS[1]:,} nodes, in {len(moved)} positions of weak games,",
+            f"the value moves by {roots[-1]:.2f} points (root mean square; median {median(map(abs, moved)):.2f})",
+            flush=True,
+        )
+    if OLD:
+        yield judge("that drift, against the older engine's", roots[0] / roots[1], at_most=1)
+
+
+if __name__ == "__main__":
+    prepare()
+    sys.exit(not run_parts(drift, against_old))
