@@ -1,19 +1,20 @@
-"""Alpha-beta over the plain rules, for any game. With more than two seats it takes all others for one opponent."""
+"""Alpha-beta over the plain rules, for a game of points between two seats, without dice."""
 
 import math
 import random
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from kifu.core.abilities import Dice
 from kifu.core.actions import Action
 from kifu.core.game import AnyGame
-from kifu.core.search.budget import Limits
-from kifu.core.search.fitted import spread
+from kifu.core.search.budget import Budget, Limits
+from kifu.core.search.fitted import fitted, spread
+from kifu.core.search.playouts import Explorer, lead
 from kifu.core.search.searcher import Analysis, two_shares
 
 _WIN = 10_000.0  # beyond any lead in points
 _DEEPEST = 200
+_TRIAL_GAMES, _NODES_A_TRIAL = 12, 2_000
 
 
 class _Spent(Exception):
@@ -23,6 +24,7 @@ class _Spent(Exception):
 class GenericSearch:
     def __init__(self, game: AnyGame) -> None:
         self.game = game
+        self._rough_spread = None if game.name in fitted("spreads") else _typical_lead(game)
 
     def deepen(self, state: Any, limits: Limits, seed: int, only: Action | None = None) -> Iterator[Analysis]:
         seat = self.game.turn(state).seat or 0
@@ -40,11 +42,10 @@ class GenericSearch:
             actions = [best, *sorted((a for a in actions if a != best), key=lambda a: -values.get(a, -math.inf))]
             value = values.get(best, 0.0)
             decided = abs(value) > _WIN / 2
-            exact = whole and (not tree.guessed or (decided and self.game.scores(state) is None))
-            margin = None
-            if self.game.seats == 2 and self.game.scores(state) is not None:
-                margin = (value - math.copysign(_WIN, value) * decided) * (-1 if seat else 1) + 0
-            shares = self._shares(state, seat, value, certain=exact or decided)
+            exact = whole and not tree.guessed
+            margin = (value - math.copysign(_WIN, value) * decided) * (-1 if seat else 1) + 0
+            # A finished game may be drawn whatever its score.
+            shares = self._shares(state, seat, 0 if exact and not decided else value, certain=exact or decided)
             yield Analysis(tree.line(state, best, depth), shares, margin, exact, depth, tree.nodes)
             if exact or not whole:
                 return
@@ -52,16 +53,19 @@ class GenericSearch:
     def assess(self, state: Any) -> tuple[float, ...]:
         if outcome := self.game.outcome(state):
             return outcome.shares(self.game.seats)
-        return self._shares(state, 0, _lead(self.game, state, 0), certain=False)
+        return self._shares(state, 0, lead(self.game, state, 0), certain=False)
 
     def _shares(self, state: Any, seat: int, value: float, *, certain: bool) -> tuple[float, ...]:
-        own, rest = two_shares(value, None if certain else spread(self.game.name, self.game.turn(state).round))
-        return tuple(own if other == seat else rest / (self.game.seats - 1) for other in range(self.game.seats))
+        doubt = self._rough_spread or spread(self.game.name, self.game.turn(state).round)
+        own, other = two_shares(value, None if certain else doubt)
+        return (other, own) if seat else (own, other)
 
 
-def _lead(game: AnyGame, state: Any, seat: int) -> float:
-    scores = game.scores(state)
-    return scores[seat] - max(scores[:seat] + scores[seat + 1 :]) if scores else 0.0
+def _typical_lead(game: AnyGame) -> float:
+    """At the end of random games. It gives a scale to the points of a game for which none was fitted."""
+    explorer = Explorer(game, Limits(Budget()), 0)
+    leads = [lead(game, explorer.wander(game.start(), _NODES_A_TRIAL), 0) for _ in range(_TRIAL_GAMES)]
+    return math.sqrt(sum(each**2 for each in leads) / _TRIAL_GAMES) or 1.0
 
 
 class _Tree:
@@ -86,8 +90,6 @@ class _Tree:
             except _Spent:
                 return values, False
             alpha = max(alpha, values[action])
-            if alpha == _WIN:
-                break
         return values, True
 
     def line(self, state: Any, first: Action, length: int) -> tuple[Action, ...]:
@@ -101,20 +103,13 @@ class _Tree:
         self.nodes += 1
         if outcome := game.outcome(state):
             drawn = len(outcome.winners) == game.seats
-            return _lead(game, state, self.seat) + (0 if drawn else _WIN if self.seat in outcome.winners else -_WIN)
+            return lead(game, state, self.seat) + (0 if drawn else _WIN if self.seat in outcome.winners else -_WIN)
         if not depth:
             self.guessed = True
-            return _lead(game, state, self.seat)
+            return lead(game, state, self.seat)
         if self.limits.spent(self.nodes):
             raise _Spent
-        turn = game.turn(state)
-        if turn.dice and isinstance(game, Dice):
-            self.guessed = True
-            rolls = game.odds(state)
-            return sum(
-                odds * self._value(game.play(state, roll), depth - 1, -math.inf, math.inf) for roll, odds in rolls
-            )
-        sign, best = 1 if turn.seat == self.seat else -1, -math.inf
+        sign, best = 1 if game.turn(state).seat == self.seat else -1, -math.inf
         tried_first = self._best.get(state), self._killers.get(depth)
         for action in sorted(game.legal(state), key=lambda action: action not in tried_first):
             if self.limits.spent(self.nodes):
@@ -124,7 +119,7 @@ class _Tree:
                 best = sign * value
                 self._remember(state, action)
             alpha, beta = (max(alpha, value), beta) if sign > 0 else (alpha, min(beta, value))
-            if alpha >= beta or best == _WIN:
+            if alpha >= beta:
                 self._killers[depth] = action
                 break
         return sign * best

@@ -3,6 +3,7 @@
 import threading
 from functools import lru_cache
 
+from kifu.core.abilities import Dice
 from kifu.core.game import AnyGame
 from kifu.core.games.chess_set.territorial.game import Territorial
 from kifu.core.games.race.igel import Igel
@@ -10,6 +11,8 @@ from kifu.core.games.race.machine import RaceGame
 from kifu.core.games.race.urigel.game import Urigel
 from kifu.core.search.budget import Budget
 from kifu.core.search.generic import GenericSearch
+from kifu.core.search.monte_carlo import MonteCarloSearch
+from kifu.core.search.race_estimate import RaceEstimate
 from kifu.core.search.searcher import Searcher
 
 _RACE_OPTIONS = {"Lanes", "Columns", "Pits"}
@@ -27,8 +30,10 @@ def has_kernel(game: AnyGame) -> bool:
 
 def new_searcher(game: AnyGame) -> Searcher:
     """The first call for a game with a kernel loads it, which takes a second, or compiles it."""
-    if not has_kernel(game):
+    if _suits_alpha_beta(game) and not has_kernel(game):
         return GenericSearch(game)
+    if not has_kernel(game):
+        return MonteCarloSearch(game, RaceEstimate(game) if isinstance(game, RaceGame) else None)
     if isinstance(game, Territorial):
         from kifu.core.search.kernels.territorial.searcher import TerritorialSearch
 
@@ -37,6 +42,10 @@ def new_searcher(game: AnyGame) -> Searcher:
 
     assert isinstance(game, RaceGame)
     return RaceSearch(game)
+
+
+def _suits_alpha_beta(game: AnyGame) -> bool:
+    return game.seats == 2 and not isinstance(game, Dice) and game.scores(game.start()) is not None
 
 
 def searcher_for(game: AnyGame) -> Searcher:
@@ -50,5 +59,8 @@ def _shared(game: AnyGame, thread: int) -> Searcher:
 
 
 def usual_budget(game: AnyGame) -> Budget:
-    """Some hundredths of a second, counted in nodes so that it repeats."""
-    return Budget(nodes=20_000 if has_kernel(game) else 1_000)
+    """A fraction of a second, counted in nodes so that it repeats."""
+    if has_kernel(game):
+        return Budget(nodes=20_000)
+    # Random playouts say less for each node than a score or an estimate does.
+    return Budget(nodes=1_000 if _suits_alpha_beta(game) or isinstance(game, RaceGame) else 3_000)

@@ -1,0 +1,62 @@
+"""The strength of the searches that play by the plain rules. Run: python -m benchmarks.generic [PART ...]"""
+
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.measure import KIFU, judge, prepare, run, run_parts
+from kifu.core.games.registry import find_game, make_game
+from kifu.core.league.match import play_match
+from kifu.core.league.players import Player, RandomPlayer, SearchPlayer
+from kifu.core.search.budget import Budget
+from kifu.core.search.registry import searcher_for, usual_budget
+from kifu.plugin import load
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+MAX_TURNS = 2000
+
+
+def score(name: str, first: str, second: str, games: int) -> float:
+    """The first player's percentage, with the seats taken in turn. An unfinished game counts as lost."""
+    game, started, results = make_game(find_game(name), {}), time.process_time(), []
+
+    def player(kind: str, seed: int) -> Player:
+        if kind == "random":
+            return RandomPlayer(game, seed)
+        return SearchPlayer(game, searcher_for(game), Budget(depth=1) if kind == "greedy" else usual_budget(game), seed)
+
+    for number in range(games):
+        seat = number % 2
+        players = [player(second, games + number)]
+        players.insert(seat, player(first, number))
+        match = play_match(game, game.start(), [], players, number // 2, MAX_TURNS)
+        results.append(1 / len(match.winners) if seat in match.winners else 0)
+    tally = f"+{results.count(1)} ={results.count(0.5)} -{results.count(0)}"
+    print(f"{name}, {first} against {second}: {tally} in {time.process_time() - started:.0f} CPU seconds")
+    return 100 * sum(results) / games
+
+
+def paco_sako() -> Iterator[bool]:
+    yield judge("Paco Ŝako, % against random", score("PacoSako", "search", "random", 60), at_least=90)
+
+
+def chessnim() -> Iterator[bool]:
+    yield judge("ChessNim, % against random", score("ChessNim", "search", "random", 60), at_least=90)
+
+
+def variants() -> Iterator[bool]:
+    for name in ("Sheltered", "UrigelThrift"):
+        yield judge(f"{name}, greedy's % against random", score(name, "greedy", "random", 40), at_least=75)
+        yield judge(f"{name}, % against random", score(name, "search", "random", 20), at_least=90)
+
+
+def balance() -> Iterator[bool]:
+    yield judge("CPU seconds for a balance of ChessNim", run([KIFU, "balance", "--game", "ChessNim"]).cpu, at_most=75)
+
+
+if __name__ == "__main__":
+    prepare()
+    for sample in ("paco_sako", "sheltered", "thrift"):
+        load(SAMPLES / f"{sample}.py")
+    sys.exit(not run_parts(paco_sako, chessnim, variants, balance))
