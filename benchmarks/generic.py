@@ -1,4 +1,4 @@
-"""The strength of the searches that play by the plain rules. Run: python -m benchmarks.generic [PART ...]"""
+"""The strength of the searches that play by the plain rules. Name parts to run only those. Exits 1 on a miss."""
 
 import sys
 import time

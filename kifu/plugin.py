@@ -1,5 +1,8 @@
 """What a plug-in needs to add a game. These names are public; docs/plugins.md teaches them."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from kifu.core.abilities import Dice
 from kifu.core.actions import Action, Square, Word
 from kifu.core.board import Board, Cell, Panel, Piece
@@ -25,7 +28,17 @@ __all__ = [
     "Turn",
     "Urigel",
     "Word",
+    "check_game",
     "choice",
     "load",
     "number",
 ]
+
+
+def check_game(
+    kind: type[Game[Any]], options: Mapping[str, object] | None = None, *, games: int = 10, seed: int = 0
+) -> None:
+    """Adds the game, and plays it at random. Raises PluginError at the first thing that kifu could not rely on."""
+    from kifu.notation import contract  # late, since it loads the grammar
+
+    contract.check_game(kind, options, games, seed)

@@ -10,6 +10,7 @@ import click
 import pytest
 
 import kifu
+from kifu import plugin
 from kifu.cli import status
 from kifu.cli.main import COMMANDS
 from kifu.cli.main import kifu as group
@@ -21,6 +22,19 @@ RELEASED = DATA / "released"
 # Objects whose keys are data, such as names and squares.
 OPEN = {"tags", "options", "stacks", "against", "prices", "fair_prices"}
 RUN = "tournament", "-p", "random", "-p", "greedy", "--game", "ChessNim", "--set", "Pieces=Q", "--games", 4, "--seed", 7
+
+# What docs/plugins.md teaches. These classes' other members are internal.
+PLUGIN_MEMBERS = {
+    "Action": "squares",
+    "Dice": "odds roll",
+    "Game": "name aliases sides seat_counts schema long_turns seats settings"
+    " start turn legal play outcome scores board view parse resolve examples",
+    "Square": "named",
+    "Territorial": "objection scores symmetries",
+    "Urigel": "extra_cards chips_returned",
+}
+# How many of the first parameters are promised, where later ones serve only the built-in games.
+PLUGIN_PARAMETERS = {"Board": 5, "Cell": 1, "Illegal": 2, "Panel": 1, "Piece": 2}
 
 
 def paths(value, path):
@@ -35,6 +49,7 @@ def paths(value, path):
 
 
 def flags():
+    yield from (f"flag kifu {spelling}" for parameter in group.params for spelling in parameter.opts)
     for name in COMMANDS:
         for parameter in group.get_command(click.Context(group), name).params:
             choices = getattr(parameter.type, "choices", [])
@@ -57,9 +72,27 @@ def python_names():
             callables |= {f"{name}.{member}": method} if callable(method := getattr(thing, member, None)) else {}
         yield f"python {name}"
         for owner, function in callables.items():
-            for place, each in enumerate(inspect.signature(function).parameters.values()):
-                default = "" if each.default is each.empty else f"={each.default!r}"
-                yield f"python {owner}({'*' if each.kind is each.KEYWORD_ONLY else place}: {each.name}{default})"
+            yield from (f"python {owner}({parameter})" for parameter in parameters(function))
+
+
+def parameters(function):
+    for place, each in enumerate(inspect.signature(function).parameters.values()):
+        default = "" if each.default is each.empty else f"={each.default!r}"
+        yield f"{'*' if each.kind is each.KEYWORD_ONLY else place}: {each.name}{default}"
+
+
+def plugin_names():
+    for name in plugin.__all__:
+        thing = getattr(plugin, name)
+        yield f"plugin {name}"
+        if name not in ("Action", "Dice", "Game", "PluginError", "Territorial", "Urigel"):  # these are never called
+            promised = list(parameters(thing))[: PLUGIN_PARAMETERS.get(name)]
+            yield from (f"plugin {name}({parameter})" for parameter in promised)
+        for member in PLUGIN_MEMBERS.get(name, "").split():
+            found = getattr(plugin.Territorial({}, 2) if name == "Game" else thing, member)
+            yield f"plugin {name}.{member}"
+            if callable(found):
+                yield from (f"plugin {name}.{member}({parameter})" for parameter in parameters(getattr(thing, member)))
 
 
 def json_keys(run, save):
@@ -93,7 +126,7 @@ def test_the_public_surface(run, save):
     options = [
         f"option {kind.name} {option.name}={option.default}" for kind in BUILT_IN_GAMES for option in kind.schema
     ]
-    surface = {*flags(), *python_names(), *json_keys(run, save), *statuses, *options}
+    surface = {*flags(), *python_names(), *plugin_names(), *json_keys(run, save), *statuses, *options}
     promised = set((DATA / "contract.txt").read_text().splitlines())
     Path("contract.txt").write_text("".join(f"{line}\n" for line in sorted(surface)))
     assert promised - surface == set(), "a promise is broken"

@@ -1,6 +1,7 @@
-"""The contract that every registered game keeps."""
+"""The contract that every game keeps, and what the built-in games promise besides."""
 
 import random
+from functools import cache
 
 import pytest
 from hypothesis import given, settings
@@ -12,23 +13,27 @@ from kifu.core.game import Illegal
 from kifu.core.games.registry import BUILT_IN_GAMES
 from kifu.notation.read.reading import Reading, parse
 from kifu.notation.referee.checked import Checked
+from kifu.plugin import check_game
 from tests.support.helpers import RULE_SETS, random_game, random_text, rules, walk
+from tests.support.plugins import FILES, forgetting_plugins, kind_of
 
 every_game = pytest.mark.parametrize(("name", "options"), RULE_SETS, ids=[name for name, _ in RULE_SETS])
 seeds = st.integers(0, 2**32)
 
 
-def candidates(family):
-    squares = [a.Square(column, row) for column in range(9) for row in range(9 if family == "chess-set" else 7)]
+@cache
+def candidates():
+    """Actions of every built-in kind, possible or not, on and just off the boards."""
+    squares = [a.Square(column, row) for column in range(9) for row in range(9)]
     numbers = [kind(number) for kind in (a.Keep, a.Use, a.Reserve, a.Bid) for number in range(8)]
     common = [a.PASS, a.SKIP, a.NameCard("Turbo"), a.NameCard("Tube"), a.NameCard("Nothing"), *numbers]
     common += [a.Roll((low, high)) for low in range(8) for high in range(low, 8)] + [a.Roll((n,)) for n in range(8)]
-    if family == "chess-set":
-        return common + [a.PlacePiece(piece, square) for piece in "KQRBNP" for square in squares]
+    common += [a.PlacePiece(piece, square) for piece in "KQRBNP" for square in squares]
     offsets = [(1, 0), (-1, 0), (1, 1), (2, 0), *((0, lanes) for lanes in range(-5, 6))]
     steps = [
         a.Step(square, a.Square(square.column + across, square.row + down), count)
         for square in squares
+        if square.row < 7
         for across, down in offsets
         for count in (None, 2)
     ]
@@ -45,10 +50,15 @@ def accepts(game, state, action):
 
 
 def test_the_suite_covers_every_game_and_option():
-    covered = {(name, option) for name, options in RULE_SETS for option in options}
-    families = {(kind.family, option) for kind in BUILT_IN_GAMES for name, option in covered if name == kind.name}
     assert {name for name, _ in RULE_SETS} == {kind.name for kind in BUILT_IN_GAMES}
-    assert {(kind.family, option.name) for kind in BUILT_IN_GAMES for option in kind.schema} <= families
+    covered = {option for name, options in RULE_SETS for option in rules(name).schema if option.name in options}
+    assert {option for kind in BUILT_IN_GAMES for option in kind.schema} <= covered
+
+
+@pytest.mark.parametrize(("name", "options"), [*RULE_SETS, *((name, {}) for name in FILES)], ids=str)
+def test_the_contract_is_kept(name, options):
+    with forgetting_plugins():
+        check_game(kind_of(name), options, games=1 if name in FILES else 4)
 
 
 @every_game
@@ -56,33 +66,10 @@ def test_the_suite_covers_every_game_and_option():
 @given(seed=seeds)
 def test_checking_an_action_agrees_with_the_legal_list(name, options, seed):
     game = rules(name, options)
-    tried, stages = candidates(game.family), list(walk(game, seed))
+    tried, stages = candidates(), list(walk(game, seed))
     for state, legal, _ in [*random.Random(seed).sample(stages, min(6, len(stages))), stages[-1]]:
         assert len(set(legal)) == len(legal)
         assert {action for action in {*tried, *legal} if accepts(game, state, action)} == set(legal)
-
-
-@every_game
-@settings(max_examples=4)
-@given(seed=seeds)
-def test_turn_outcome_and_spelling_agree(name, options, seed):
-    game = rules(name, options)
-    for state, legal, action in walk(game, seed):
-        assert (game.turn(state).seat is None) == (game.outcome(state) is not None) == (not legal)
-        assert action is None or game.parse(str(action)) == action
-
-
-@every_game
-@settings(max_examples=2)
-@given(seed=seeds)
-def test_a_symmetry_gives_the_same_game(name, options, seed):
-    game = rules(name, options)
-    stages = list(walk(game, seed))
-    for symmetry in game.symmetries():
-        state = game.start()
-        for _, _, action in stages[:-1]:
-            state = game.play(state, symmetry.action(action))
-        assert (game.outcome(state), game.scores(state)) == (game.outcome(stages[-1][0]), game.scores(stages[-1][0]))
 
 
 @every_game

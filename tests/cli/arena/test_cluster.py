@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.support.helpers import PATIENCE, running, started, wait_until
+from tests.support.helpers import PATIENCE, SAMPLES, process, running, started, wait_until
 
 
 def dask(*arguments):
@@ -14,15 +14,23 @@ def dask(*arguments):
     return running(command, stderr=subprocess.PIPE, text=True)
 
 
-def test_a_lost_worker_changes_nothing(run):
+def test_a_lost_worker_changes_nothing_and_a_plugin_travels(run):
     command = "tournament", "-p", "random", "-p", "random", "--game", "Igel", "--games", 40
     worker = "worker", "--no-nanny", "--nthreads", "2"
     with dask("scheduler", "--port", "0"), dask(*worker) as doomed, dask(*worker) as survivor:
         for child in (doomed, survivor):
             assert any("Registered to" in line for line in child.stderr)
         wait_until(Path("s.json").exists)
-        with started(*command, "--cluster", json.loads(Path("s.json").read_text())["address"]) as runner:
+        cluster = "--cluster", json.loads(Path("s.json").read_text())["address"]
+        with started(*command, *cluster) as runner:
             first = runner.stdout.readline()
             doomed.kill()
             assert first + runner.stdout.read() == run(*command).stdout
             assert (runner.wait(PATIENCE), "Traceback" in runner.stderr.read()) == (0, False)
+
+        # Read from a pipe, the plug-in is no file that the worker could open.
+        sheltered = "tournament", "-p", "random", "-p", "greedy", "--game", "Sheltered", "--games", 2
+        code = (SAMPLES / "sheltered.py").read_text()
+        remote = process("--plugin", "/dev/stdin", *sheltered, *cluster, input=code)
+        assert (remote.returncode, remote.stdout.count('[Game "Sheltered"]')) == (0, 2), remote.stderr
+        assert remote.stdout == process("--plugin", SAMPLES / "sheltered.py", *sheltered).stdout

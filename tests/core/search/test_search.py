@@ -6,7 +6,7 @@ from kifu.core.actions import PASS, Bid
 from kifu.core.league.match import play_match
 from kifu.core.league.players import RandomPlayer, SearchPlayer
 from kifu.core.search.budget import Budget, Limits
-from kifu.core.search.generic import GenericSearch
+from kifu.core.search.monte_carlo import MonteCarloSearch
 from kifu.core.search.registry import searcher_for
 from kifu.core.search.review import review
 from kifu.core.search.thinking import conclude
@@ -53,17 +53,17 @@ def test_the_generic_search_solves_a_small_chessnim():
 
     for seed in range(3):
         state = [state for state, _, _ in walk(game, seed)][4]
-        found = list(GenericSearch(game).deepen(state, Limits(Budget()), 0))[-1]
+        found = list(searcher_for(game).deepen(state, Limits(Budget()), 0))[-1]
         assert (found.exact, found.shares[state.side]) == (True, mover_wins(state))
 
 
 def test_the_generic_search_also_plays_with_dice():
     game = rules("Igel", {"Seats": 3, "Lanes": 3, "Columns": 5})
-    player = SearchPlayer(game, GenericSearch(game), Budget(depth=3), 1)
+    player = SearchPlayer(game, MonteCarloSearch(game), Budget(nodes=50), 1)
     assert match(game, [player] * 3).winners
 
 
-@pytest.mark.parametrize("name", ["Territorial", "CheGo", "Igel"])
+@pytest.mark.parametrize("name", ["Territorial", "CheGo", "Igel", "ChessNim"])
 def test_an_endless_search_can_be_stopped(name):
     game, limits = rules(name), Limits(Budget())
     searcher = searcher_for(game)
