@@ -44,6 +44,9 @@ def check_game(kind: type[AnyGame], options: Mapping[str, object] | None, games:
         plugins.register(kind)  # or its records could not be read back
     game = game_from(Defaults(kind, dict(read_setting(f"{name}={value}") for name, value in (options or {}).items())))
     lines = [_random_line(game, derive(seed, number)) for number in range(games)]
+    with _placing(game, []):
+        ended = any(game.outcome(line.states[-1]) for line in lines)
+        _require(ended, f"no random game is over within {_LONGEST} actions")
     rng = random.Random(seed)
     met = list(dict.fromkeys(action for line in lines for action in line.actions))
     for line in lines:
@@ -57,9 +60,6 @@ def check_game(kind: type[AnyGame], options: Mapping[str, object] | None, games:
             _check_repeats(game, line)
             _check_symmetries(game, line)
             _check_records(game, line)
-    with _placing(game, []):
-        ended = any(game.outcome(line.states[-1]) for line in lines)
-        _require(ended, f"no random game is over within {_LONGEST} actions")
 
 
 def _require(holds: object, fault: str) -> None:
@@ -89,6 +89,7 @@ def _random_line(game: AnyGame, seed: int) -> _Line:
                 _require(action in legal, f"roll() gives {action}, which legal() does not list")
             else:
                 action = player.choose(state, line.actions)
+            _require(legal.count(action) == 1, f"legal() lists an action twice: {action}")
             _check_spelling(game, state, action)
             line.states.append(state := _played(game, state, action))
             line.actions.append(action)

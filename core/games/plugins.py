@@ -104,10 +104,8 @@ def blame(error: Exception) -> PluginError | None:
         return error
     if isinstance(error, SyntaxError) and error.filename in _files:
         return PluginError(f"{error.filename}:{error.lineno or 1}: the plug-in is not Python: {error.msg}")
-    for frame in reversed(traceback.extract_tb(error.__traceback__)):
-        if frame.filename in _files:
-            return PluginError(_described(error, f"{frame.filename}:{frame.lineno}"))
-    return None
+    place = _innermost_place(error)
+    return PluginError(_described(error, place)) if place else None
 
 
 @contextmanager
@@ -131,7 +129,7 @@ def _run(source: Source) -> ModuleType:
             with blaming():
                 exec(compile(source.code, source.path, "exec", dont_inherit=True), vars(module))
         except (SystemExit, SyntaxError, ValueError) as error:  # it exits, or is binary
-            raise PluginError(_described(error, source.path)) from error
+            raise PluginError(_described(error, _innermost_place(error) or source.path)) from error
         _sources[name] = source
     return sys.modules[name]
 
@@ -180,6 +178,12 @@ def _place_of(kind: type[AnyGame]) -> str:
     with suppress(OSError, TypeError):
         return f"{_file_of(kind)}:{inspect.getsourcelines(kind)[1]}"
     return _file_of(kind)
+
+
+def _innermost_place(error: BaseException) -> str | None:
+    """In a plug-in's code."""
+    frames = reversed(traceback.extract_tb(error.__traceback__))
+    return next((f"{frame.filename}:{frame.lineno}" for frame in frames if frame.filename in _files), None)
 
 
 def _outermost_place(error: Exception) -> str | None:

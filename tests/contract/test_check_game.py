@@ -23,6 +23,10 @@ def refusing_to_hold(game, state, action):
     return Pig.play(game, state, action)
 
 
+def letting_hold_through(game, state, written):
+    return [HOLD] if written == HOLD else Pig.resolve(game, state, written)
+
+
 def with_choices(*words):
     return {"legal": lambda game, state: words if HOLD in Pig.legal(game, state) else Pig.legal(game, state)}
 
@@ -34,7 +38,7 @@ def with_turn(**changes):
 FAULTS = {
     "must be immutable and hashable": {"start": lambda game: Pig.start(game)._replace(banked=[0, 0, 0])},
     "lists hold, but play.. refuses it: not today": {"play": refusing_to_hold},
-    r"accepts \w+, which legal.. does not list": {"resolve": lambda game, state, written: [written]},
+    "accepts hold, which legal.. does not list": {"resolve": letting_hold_through},
     "lists an action twice": with_choices(AGAIN, HOLD, HOLD),
     '"hold on" cannot be one word': with_choices(Word("hold on"), HOLD),
     '"1-0" cannot be one word': with_choices(Word("1-0"), HOLD),

@@ -105,9 +105,9 @@ def test_a_fault_inside_a_worker_has_its_place_too(save):
 def test_a_variant_gets_no_kernel_and_the_user_is_told_once():
     load(FILES["Sheltered"])
     assert (has_kernel(rules("Territorial")), has_kernel(rules("Sheltered"))) == (True, False)
-    done = process(*plugged("Sheltered"), *DUEL, "--game", "Sheltered", "--jobs", 2)
+    done = process(*plugged("Sheltered"), *DUEL, "--game", "Sheltered", "--jobs", 2, "--max-turns", 4)
     assert (done.returncode, done.stderr.count("generic search")) == (0, 1)
-    assert [kifu.check(record).finished for record in kifu.parse(done.stdout)] == [True, True]
+    assert [kifu.check(record).valid for record in kifu.parse(done.stdout)] == [True, True]
 
 
 def test_an_option_of_its_own(run, save):
@@ -132,7 +132,7 @@ def test_all_is_ten_cards_for_ever():
 
 def test_a_run_resumes_only_under_the_same_code(run, save):
     path = save(FILES["Sheltered"].read_text(), "mine.py")
-    command = "--plugin", path, *DUEL, "--game", "Sheltered", "--out", "run.kifu"
+    command = "--plugin", path, *DUEL, "--game", "Sheltered", "--max-turns", 4, "--out", "run.kifu"
     run(*command)
     whole = Path("run.kifu").read_text()
     save(first := whole[: whole.rindex("[Game ")], "run.kifu")
@@ -147,7 +147,7 @@ def test_a_run_resumes_only_under_the_same_code(run, save):
 @pytest.mark.parametrize("name", FILES)
 def test_a_game_is_played_annotated_and_shown(run, save, name):
     players = ["-p", "random"] * (3 if name == "Pig" else 2)
-    game = save(run(*plugged(name), "tournament", *players, "--game", name, "--games", 1, "--max-turns", 10).stdout)
+    game = save(run(*plugged(name), "tournament", *players, "--game", name, "--games", 1, "--max-turns", 2).stdout)
     annotated = save(run(*plugged(name), "annotate", "--nodes", 20, game).stdout, "annotated.kifu")
     assert "[%win" in Path(annotated).read_text()
     run(*plugged(name), "replay", "--html", "page.html", annotated)

@@ -1,5 +1,3 @@
-from functools import cache
-
 import pytest
 
 from kifu.core.actions import PASS, Bid
@@ -13,7 +11,7 @@ from kifu.plugin import Dice, Game, Outcome, Turn, Word
 from tests.support.helpers import rules
 from tests.support.plugins import forgetting_plugins, kind_of
 
-GREEDY = Budget(depth=1)
+GREEDY, ENDLESS = Budget(depth=1), Budget()
 
 
 @pytest.fixture(autouse=True)
