@@ -17,7 +17,7 @@ _DEEPEST = 40
 _NODES_A_DEPTH = 100  # doubled for each depth, since the tree has no one depth of its own
 _NODES_FOR_A_GLANCE = 1_000
 _NODES_FOR_A_CHAIN = 150  # in looking for a win later in the same turn, below the root
-_MOST_BRANCHES = 100_000  # then the tree stops growing, and playouts go on
+_MOST_BRANCHES = 500_000  # untried ones included; then the tree stops growing, and playouts go on
 _DOUBT = 100  # even playouts that count beside the real ones, so that chance alone earns no action a glyph
 _GREATEST_TRUST = 0.98  # in what is not proven
 _EXPLORING_BY_PLAYOUTS, _EXPLORING_BY_ESTIMATES = 0.7, 0.05
@@ -165,7 +165,6 @@ class _Tree:
     def _sprout(self, branch: _Branch, action: Action) -> _Branch:
         branch.untried.remove(action)
         branch.children[action] = _Branch(self.game, self.explorer.play(branch.state, action))
-        self.branches += 1
         return branch.children[action]
 
     def _open(self, branch: _Branch, nodes_for_a_chain: int, only: Action | None = None) -> None:
@@ -175,7 +174,7 @@ class _Tree:
         explorer.rng.shuffle(actions)
         branch.is_whole = bool(only) or not explorer.modest_offers(branch.state)
         if branch.dice:
-            branch.untried = actions
+            self._offer(branch, actions)
             return
         promise, onward = {}, []
         for action in sorted(actions, key=lambda action: action not in self.winning):
@@ -185,8 +184,12 @@ class _Tree:
                 return
             promise[action] = self._promise(after, outcome, seat)
             onward.append((after, action))
-        branch.untried = sorted(actions, key=promise.__getitem__)
+        self._offer(branch, sorted(actions, key=promise.__getitem__))
         self._follow_chains(branch, onward, explorer.nodes + nodes_for_a_chain)
+
+    def _offer(self, branch: _Branch, actions: list[Action]) -> None:
+        branch.untried = actions
+        self.branches += len(actions)
 
     def _follow_chains(self, branch: _Branch, first: Sequence[tuple[Any, Action]], last_node: int) -> None:
         """Breadth first, since a turn may go round in circles, and the shortest win is sure to come nearer."""
