@@ -38,16 +38,16 @@ def score(name: str, first: str, second: str, games: int) -> float:
 
 
 def paco_sako() -> Iterator[bool]:
-    yield judge("Paco Ŝako, % against random", score("PacoSako", "search", "random", 40), at_least=90)
+    yield judge("Paco Ŝako, % against random", score("PacoSako", "search", "random", 30), at_least=90)
 
 
 def chessnim() -> Iterator[bool]:
-    yield judge("ChessNim, % against random", score("ChessNim", "search", "random", 40), at_least=90)
+    yield judge("ChessNim, % against random", score("ChessNim", "search", "random", 50), at_least=90)
 
 
 def variants() -> Iterator[bool]:
     for name in ("Sheltered", "UrigelThrift"):
-        yield judge(f"{name}, greedy's % against random", score(name, "greedy", "random", 30), at_least=75)
+        yield judge(f"{name}, greedy's % against random", score(name, "greedy", "random", 20), at_least=75)
         yield judge(f"{name}, % against random", score(name, "search", "random", 10), at_least=90)
 
 

@@ -20,7 +20,7 @@ _NODES_FOR_A_CHAIN = 150  # in looking for a win later in the same turn, below t
 _MOST_BRANCHES = 500_000  # untried ones included; then the tree stops growing, and playouts go on
 _DOUBT = 100  # even playouts that count beside the real ones, so that chance alone earns no action a glyph
 _GREATEST_TRUST = 0.98  # in what is not proven
-_EXPLORING_BY_PLAYOUTS, _EXPLORING_BY_ESTIMATES = 0.7, 0.05
+_EXPLORING_BY_PLAYOUTS, _EXPLORING_BY_ESTIMATES = 1.0, 0.2
 
 
 class MonteCarloSearch:
@@ -66,7 +66,7 @@ class _Branch:
         self.state, self.seat, self.dice = state, turn.seat or 0, turn.dice
         self.end = _End(outcome.shares(game.seats), True) if outcome else None
         self.children: dict[Action, _Branch] = {}
-        self.untried: list[Action] = []  # the most promising last
+        self.untried: dict[Action, float] = {}  # with the seat's share at a glance, the most promising last
         self.is_whole = True  # every action that counts is a child or untried
         self.visits, self.totals = 0, [0.0] * game.seats
 
@@ -97,8 +97,9 @@ class _Tree:
             return root.end.line, self.claim(root), root.end.exact
         if root.untried and all(child.end and not child.share(root.seat) for child in root.children.values()):
             # All that were tried lose, and this one may not.
-            after = self.game.play(root.state, root.untried[-1])
-            return (root.untried[-1],), nearer_even(self._glance(after), _GREATEST_TRUST), False
+            hope = next(reversed(root.untried))
+            after = self.game.play(root.state, hope)
+            return (hope,), nearer_even(self._glance(after), _GREATEST_TRUST), False
         best = self._favourite(root)
         assert best is not None
         line, branch = [best], root.children[best]
@@ -155,15 +156,21 @@ class _Tree:
             rolls, odds = zip(*self.explorer.odds(branch.state), strict=True)
             roll = self.explorer.rng.choices(rolls, odds)[0]
             return children.get(roll) or self._sprout(branch, roll)
-        undecided = [child for child in children.values() if not child.end]
-        # Among hundreds of actions, a small budget is better spent on a few.
-        if branch.untried and len(undecided) <= 2 * math.sqrt(branch.visits):
-            return self._sprout(branch, branch.untried[-1])
-        urge = self.exploring * math.sqrt(math.log(branch.visits + 1))
-        return max(undecided, key=lambda child: child.share(branch.seat) + urge / math.sqrt(child.visits))
+        # The more actions there are, the less is the urge to try them all: it stays with one for as long as that wins.
+        urge = self.exploring * math.sqrt(branch.visits) / (len(children) + len(branch.untried))
+
+        def appeal(child: _Branch) -> float:
+            return child.share(branch.seat) + urge / (child.visits + 1)
+
+        best = max((child for child in children.values() if not child.end), key=appeal, default=None)
+        fresh = next(reversed(branch.untried), None)
+        if best and (fresh is None or appeal(best) > branch.untried[fresh] + urge):
+            return best
+        assert fresh is not None, "or the branch would be settled"
+        return self._sprout(branch, fresh)
 
     def _sprout(self, branch: _Branch, action: Action) -> _Branch:
-        branch.untried.remove(action)
+        del branch.untried[action]
         branch.children[action] = _Branch(self.game, self.explorer.play(branch.state, action))
         return branch.children[action]
 
@@ -174,7 +181,7 @@ class _Tree:
         explorer.rng.shuffle(actions)
         branch.is_whole = bool(only) or not explorer.modest_offers(branch.state)
         if branch.dice:
-            self._offer(branch, actions)
+            self._offer(branch, dict.fromkeys(actions, 0.0))
             return
         promise, onward = {}, []
         for action in sorted(actions, key=lambda action: action not in self.winning):
@@ -184,10 +191,10 @@ class _Tree:
                 return
             promise[action] = self._promise(after, outcome, seat)
             onward.append((after, action))
-        self._offer(branch, sorted(actions, key=promise.__getitem__))
+        self._offer(branch, {action: promise[action][0] for action in sorted(actions, key=promise.__getitem__)})
         self._follow_chains(branch, onward, explorer.nodes + nodes_for_a_chain)
 
-    def _offer(self, branch: _Branch, actions: list[Action]) -> None:
+    def _offer(self, branch: _Branch, actions: dict[Action, float]) -> None:
         branch.untried = actions
         self.branches += len(actions)
 

@@ -63,4 +63,4 @@ def usual_budget(game: AnyGame) -> Budget:
     if has_kernel(game):
         return Budget(nodes=20_000)
     # Random playouts say less for each node than a score or an estimate does.
-    return Budget(nodes=1_000 if _suits_alpha_beta(game) or isinstance(game, RaceGame) else 3_000)
+    return Budget(nodes=1_000 if _suits_alpha_beta(game) or isinstance(game, RaceGame) else 5_000)
