@@ -1,9 +1,7 @@
 """Games between built-in players on two cores, with the seats swapped and the dice shared within each pair."""
 
-import json
 from collections.abc import Iterator
 from functools import cache, partial
-from pathlib import Path
 from statistics import mean, stdev
 from typing import Any, NamedTuple
 
@@ -16,11 +14,12 @@ from kifu.core.game import share_of
 from kifu.core.games.registry import Rules
 from kifu.core.league.match import Match, play_match
 from kifu.core.league.players import Player, SearchPlayer
+from kifu.core.search.kernels.territorial.memory import blank_work
 from kifu.core.search.registry import new_searcher
 from kifu.core.seeds import derive
 
 JOBS = 2
-BARE = "bare"
+BARE = "@bare"
 
 
 class Score(NamedTuple):
@@ -38,20 +37,20 @@ def standard(name: str, seats: int = 2) -> Rules:
 
 
 @cache
-def _with_weights(rules: Rules, weights: str) -> Any:
-    searcher: Any = new_searcher(rules.game())
-    searcher.work.weights = 0 if weights == BARE else json.loads(Path(weights).read_text())
+def _without_network(game: Any) -> Any:
+    searcher: Any = new_searcher(game)
+    shortlist, searcher.work = searcher.work.shortlist_weights, blank_work(game)
+    searcher.work.shortlist_weights = shortlist
     return searcher
 
 
 def player(text: str, rules: Rules, seed: int) -> Player:
-    """A spec, which `@bare` or `@FILE` may follow to give the search other weights."""
-    written, _, weights = text.partition("@")
-    spec, game = read_spec(written), rules.game()
-    if not weights:
+    """A spec. In Territorial `@bare` may follow it, for a search that judges by the present score."""
+    spec, game = read_spec(text.removesuffix(BARE)), rules.game()
+    if not text.endswith(BARE):
         return built_in(spec, game, None, seed)
     warm_up(game)
-    return SearchPlayer(game, _with_weights(rules, weights), budget_of(spec, game, None), seed)
+    return SearchPlayer(game, _without_network(game), budget_of(spec, game, None), seed)
 
 
 def one_game(rules: Rules, specs: tuple[str, ...], seed: int) -> Match:

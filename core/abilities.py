@@ -78,6 +78,9 @@ class Positions(ABC, Generic[S]):
     def set_up(self, layout: Layout, *, to_play: bool) -> S:
         """Raises Illegal. Pieces of unknown kind are allowed only if the position is not `to_play` from."""
 
+    @abstractmethod
+    def layout(self, state: S) -> Layout: ...
+
 
 class Compensated:
     """Seat 2 may be given points."""

@@ -110,7 +110,7 @@ class Inputs:
         """A file that breaks off is reported, and what came before still counts."""
         name, count, is_blank = shown_name(path), 0, True
         if reading.kind is Kind.POSITIONS and not self.takes_positions:
-            fault = f"{name} holds positions, not records; score, moves, replay and play take them"
+            fault = f"{name} holds positions, not records; score, moves, replay, analyse and play take them"
             self.fail(INVALID, None if self.quiet else fault)
             return
         try:

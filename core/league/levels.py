@@ -9,6 +9,7 @@ from kifu.core.abilities import Auctions
 from kifu.core.actions import PASS, Action, PlacePiece
 from kifu.core.game import AnyGame
 from kifu.core.league.players import SearchPlayer
+from kifu.core.search import playouts
 from kifu.core.search.budget import Budget, Limits
 from kifu.core.search.registry import usual_budget
 from kifu.core.search.searcher import Searcher
@@ -62,8 +63,7 @@ class LevelPlayer:
         """In points, for the seat that acts."""
         game, seat = self.game, self.game.turn(state).seat or 0
         after = game.play(state, action)
-        scores = game.scores(after)
-        lead = scores[seat] - max(scores[:seat] + scores[seat + 1 :]) if scores else 0.0
+        lead = playouts.lead(game, after, seat)
         if outcome := game.outcome(after):
             return lead + _DECISIVE * (outcome.shares(game.seats)[seat] * game.seats - 1)
         found = next(self.searcher.deepen(state, Limits(Budget(depth=1)), 0, action))

@@ -104,7 +104,10 @@ def json_keys(run, save):
         *((command, *games) for command in ("score", "replay", "stats")),
         ("moves", "--game", "Igel"),
         ("moves", "--game", "Igel", "--perft", 1),
+        ("score", "--fen", "7N/Pp6/kBnPrP2/ppPqQr2/1B2pR2/Pn1p1pN1/3PbPb1/3pKPRp"),
         ("annotate", "--nodes", 1, race),
+        ("analyse", "--nodes", 1, "--after", "K@e1"),
+        ("analyse", "--nodes", 1, "--game", "Igel", "--after", "a1 a2 a3 a4 a5 a6 a1 a2"),
         ("standings", "--crosstable", games[0]),
         ("balance", *balance),
         ("balance", *balance, "--game", "Urigel", "--set", "Cards=Tube", "--set", "Columns=5", "--prices"),
@@ -150,7 +153,7 @@ def test_a_stored_run_resumes(run):
 
 def test_stored_annotations_are_still_told_from_the_authors(run):
     text = run("annotate", "--nodes", 1, RELEASED / "annotated.kifu").stdout
-    assert text.count("[%win") == 5
+    assert text.count("[%win") == 6
     assert "{She sees her king along the file.}" in text
 
 

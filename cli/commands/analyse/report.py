@@ -9,9 +9,8 @@ from kifu.cli.console.terminal import Paint
 from kifu.cli.views.text import captions
 from kifu.cli.views.text.board import draw_board
 from kifu.cli.views.text.chances import percent
-from kifu.core.abilities import Layout, Positions
+from kifu.core.abilities import Positions
 from kifu.core.game import AnyGame
-from kifu.core.games.chess_set.base import Position
 from kifu.core.search.appraisal import Appraisal
 from kifu.core.search.searcher import Analysis
 from kifu.core.wording import safe
@@ -24,9 +23,7 @@ _LONGEST_LINE = 8  # actions, so that a row fits in 80 columns
 
 def fen_of(game: AnyGame, state: Any) -> str | None:
     """Only where --fen can read it back."""
-    if isinstance(game, Positions) and isinstance(state, Position):
-        return write_fen(Layout(state.cells, state.side))
-    return None
+    return write_fen(game.layout(state)) if isinstance(game, Positions) else None
 
 
 def heading(start: Start, paint: Paint) -> str:

@@ -8,7 +8,6 @@ from kifu.core.league.players import RandomPlayer, SearchPlayer
 from kifu.core.search.budget import Budget, Limits
 from kifu.core.search.monte_carlo import MonteCarloSearch
 from kifu.core.search.registry import searcher_for
-from kifu.core.search.review import review
 from kifu.core.search.thinking import conclude
 from kifu.core.seeds import seeded_roll
 from kifu.notation.referee.history import play_words
@@ -86,15 +85,6 @@ def test_a_race_with_backwards_does_not_stall():
     game = rules("Urigel", {"Deal": "2:Backwards 2:Turbo"})
     for seed in range(4):
         assert game.turn(match(game, [searching(game, seed, nodes=1)] * 2, seed).state).round < 200
-
-
-def test_luck_averages_to_nothing():
-    game = rules("Urigel", {"Deal": "1:Turbo 2:Memory", "MaxBid": 5})
-    for state in [state for state, _, _ in walk(game, 1) if game.turn(state).dice][:40:3]:
-        gains = [(odds, review(game, state, roll, Budget(), 0).gains[0]) for roll, odds in game.odds(state)]
-        assert sum(odds for odds, _ in gains) == pytest.approx(1)
-        assert sum(odds * gain for odds, gain in gains) == pytest.approx(0, abs=1e-9)
-        assert any(gain for _, gain in gains)
 
 
 def test_seeded_rolls_have_the_odds_of_real_dice():

@@ -129,6 +129,9 @@ class Territorial(
     def set_up(self, layout: Layout, *, to_play: bool) -> Position:
         return position_from(layout, self.king_squares, to_play=to_play)
 
+    def layout(self, state: Position) -> Layout:
+        return Layout(state.cells, state.side)
+
     def doubts(self, state: Position, nodes: int | None = None) -> Sequence[Doubt]:
         return list(self._examination().doubts(state, nodes))
 
