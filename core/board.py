@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from kifu.core.actions import Square
+from kifu.core.narration import Narrator
 
 
 class Piece(NamedTuple):
@@ -69,3 +70,4 @@ class Board(NamedTuple):
     free: Sequence[Square] | None = None  # squares that no piece reaches, where that matters
     market: Market | None = None
     track: Track | None = None
+    narrator: Narrator | None = None  # tells the steps that lead from one board to the next

@@ -10,7 +10,6 @@ from kifu.cli.arguments.outputs import output, output_option
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.commands.replay.stepping import step_through
 from kifu.cli.console import terminal
-from kifu.cli.console.terminal import Writer
 from kifu.cli.status import TROUBLE
 from kifu.cli.views.text.frames import Frames
 from kifu.core.game import Json
@@ -59,10 +58,13 @@ def command(
     inputs.takes_positions = True
     games = _games(inputs, only or (1 if step else None), END if svg and at is None else at)
     with output(svg or html, inputs.files) as write:
-        if write and html:
-            _write_page(write, (frames for _, frames, _ in games))
-        elif write:
-            _write_picture(write, ((frames, count or 0) for _, frames, count in games))
+        if write:
+            from kifu.cli.commands.replay import pictures
+
+            if html:
+                pictures.write_games(write, inputs.games(only))
+            else:
+                pictures.write_position(write, games)
         else:
             for number, (entry, frames, count) in enumerate(games):
                 if step:
@@ -85,27 +87,6 @@ def _games(inputs: Inputs, only: int | None, at: int | None) -> Iterator[tuple[E
             elif checked.valid:
                 fault = f"{entry.file}:{checked.line}: --at {at} is past the end"
                 inputs.fail(TROUBLE, f"{fault}; the record has {counted(frames.last, 'action')}")
-
-
-def _write_picture(write: Writer, places: Iterator[tuple[Frames, int]]) -> None:
-    from kifu.cli.views.svg.picture import Picture, write_picture
-
-    pictures = (
-        Picture(each.game, each.played.states[each.stops[at]], each.players, each.caption(at), each.focus(at))
-        for each, at in places
-    )
-    write_picture(write, pictures)
-
-
-def _write_page(write: Writer, games: Iterator[Frames]) -> None:
-    from kifu.cli.views.html.page import PageGame, write_page
-
-    def page_game(frames: Frames) -> PageGame:
-        checked = frames.checked
-        tags, closing = checked.header.values, checked.record.closing_comments
-        return PageGame(frames.game, frames.players, tags, frames.played, frames.verdict(), checked.result, closing)
-
-    write_page(write, map(page_game, games))
 
 
 def _as_json(entry: Entry, frames: Frames, index: int) -> dict[str, Json]:

@@ -107,11 +107,12 @@ def command(
 
     with output(svg or html, inputs.files) as write:
         if write and html:
-            _write_page(write, printed())
+            _write_page(write, printed(), changes)
         elif write:
-            from kifu.cli.views.svg.picture import Picture, write_picture
+            from kifu.cli.commands.score.pictures import picture_of
+            from kifu.cli.views.svg.picture import write_picture
 
-            write_picture(write, (Picture(each.game, each.state, each.players, _verdict(each)) for each in printed()))
+            write_picture(write, (picture_of(each, _verdict(each), changes) for each in printed()))
         else:
             deque(printed(), maxlen=0)
 
@@ -125,14 +126,16 @@ def _at_least_one(inputs: Inputs, found: Iterator[Scored]) -> Iterator[Scored]:
         inputs.fail(INVALID, "no records or positions found")
 
 
-def _write_page(write: Writer, positions: Iterator[Scored]) -> None:
+def _write_page(write: Writer, positions: Iterator[Scored], changes: Mapping[str, str]) -> None:
+    from kifu.cli.commands.score.pictures import picture_of
     from kifu.cli.views.html.page import PageGame, write_page
 
-    games = (
-        PageGame(each.game, each.players, each.tags, Played(Line(), each.state), _verdict(each), each.result)
-        for each in positions
-    )
-    write_page(write, games)
+    def page_game(scored: Scored) -> PageGame:
+        picture, played = picture_of(scored, _verdict(scored), changes), Played(Line(), scored.state)
+        entry = PageGame(scored.game, scored.players, scored.tags, played, picture.caption, scored.result)
+        return entry._replace(notices=picture.notices, has_board=picture.state is not None)
+
+    write_page(write, map(page_game, positions))
 
 
 def _scoring_changes(changes: dict[str, str]) -> Mapping[str, str]:

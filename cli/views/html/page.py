@@ -1,7 +1,7 @@
 """Games as one web page.
 
-Every part of a drawing is stored once, and an action lists the parts that come and go. Each game's data is apart, and
-is parsed only when it is shown, so that a page of many games opens as fast as one.
+Every part of a drawing and every telling of a step is stored once, and an action lists the parts that come and go.
+Each game's data is apart, and is parsed only when it is shown, so that a page of many games opens as fast as one.
 """
 
 import json
@@ -12,15 +12,17 @@ from typing import Any, NamedTuple
 from kifu.cli.console import terminal
 from kifu.cli.console.terminal import Writer
 from kifu.cli.views.html.templates import rendered
+from kifu.cli.views.html.turning_points import turning_points
 from kifu.cli.views.svg.board import drawing_of
 from kifu.cli.views.svg.picture import sprites
 from kifu.cli.views.svg.shapes import FONT, SEAT_COLOURS, Part
 from kifu.cli.views.text import captions
 from kifu.cli.views.text.captions import seat_labels
+from kifu.cli.views.text.story import Throw, events_of, throw_of
 from kifu.core.actions import Action
 from kifu.core.game import AnyGame
+from kifu.core.narration import Event
 from kifu.core.wording import safe
-from kifu.notation.record import Move
 from kifu.notation.referee.walker import Played, round_number
 from kifu.notation.write import annotations
 from kifu.notation.write.text import with_glyphs
@@ -29,13 +31,15 @@ _ABOUT = (("Event", "{}"), ("Site", "{}"), ("Date", "{}"), ("Round", "Round {}")
 
 
 class PageGame(NamedTuple):
-    game: AnyGame
+    game: AnyGame | None  # None if the record is too faulty to name one
     players: Sequence[str | None]
     tags: Mapping[str, str]
     played: Played
     verdict: str
     result: str
     closing_comments: Sequence[str] = ()
+    notices: Sequence[str] = ()
+    has_board: bool = True
 
 
 def write_page(write: Writer, games: Iterator[PageGame]) -> None:
@@ -54,68 +58,88 @@ def _embedded(value: object) -> str:
 
 class _Page:
     def __init__(self) -> None:
-        self._parts: dict[Part, int] = {}
-        self._titles: list[str] = []
-        self._size = (0, 0)  # of the present game's largest drawing
+        self.parts: dict[Part, int] = {}
+        self.tellings: dict[tuple[bool, tuple[Event, ...]], int] = {}  # whether a step opens a turn, and its events
+        self._rows: list[list[str]] = []
 
     def index(self) -> str:
-        return _embedded({"titles": self._titles, "parts": list(self._parts)})
+        return _embedded({"games": self._rows, "parts": list(self.parts), "tellings": list(self.tellings)})
 
     def game(self, entry: PageGame) -> str:
-        game, played = entry.game, entry.played
-        players = dict(enumerate(entry.players))
-        names = " v ".join(players.get(seat) or label for seat, label in enumerate(seat_labels(game, [])))
-        self._titles.append(safe(f"{len(self._titles) + 1}. {names}, {entry.result}"))
-        about = [captions.rules(game), *(form.format(entry.tags[tag]) for tag, form in _ABOUT if tag in entry.tags)]
-        self._size = (0, 0)
-        start = self._draw(entry, played.states[0])
-        line = self._line(entry, played, start)
-        return _embedded(
-            {
-                "title": safe(names),
-                "about": safe(" · ".join(about)),
-                "seats": seat_labels(game, entry.players),
-                "size": self._size,
-                "start": sorted(start),
-                "line": line,
-                "verdict": entry.verdict,
-                "closing": _prose(entry.closing_comments),
-            }
-        )
+        game, tags = entry.game, entry.tags
+        labels, players = seat_labels(game, []) if game else [], dict(enumerate(entry.players))
+        names = [safe(players.get(seat) or label) for seat, label in enumerate(labels)]
+        title = " v ".join(names or filter(None, entry.players)) or "An invalid record"
+        row = [title, game.name if game else "", tags.get("Round", ""), entry.result]
+        self._rows.append([safe(cell) for cell in row])
+        about = [form.format(tags[tag]) for tag, form in _ABOUT if tag in tags]
+        data: dict[str, Any] = {"verdict": entry.verdict, "line": [_prose(entry.played.line.comments), []]}
+        if game:
+            about.insert(0, captions.rules(game))
+            data["seats"] = names
+        if game and entry.has_board:
+            data |= _Game(self, game, entry.players, entry.played).data
+        extras = {"closing": _prose(entry.closing_comments), "notices": [safe(notice) for notice in entry.notices]}
+        return _embedded({"about": safe(" · ".join(about)), **data, **_given(extras)})
 
-    def _draw(self, entry: PageGame, state: Any, focus: Action | None = None) -> set[int]:
+
+class _Game:
+    """The positions and moves of one game, in the numbers that its page gives to parts and tellings."""
+
+    def __init__(self, page: _Page, game: AnyGame, players: Sequence[str | None], played: Played) -> None:
+        self._page, self._game, self._players = page, game, players
+        self._narrator = game.board(played.states[0]).narrator
+        self._size = (0, 0)  # of the largest drawing
+        start = self._draw(played.states[0])
+        line = self._line(played, start)
+        extras = {**self._values(played.line.comments), "turning": list(turning_points(game, played))}
+        self.data = {"size": self._size, "start": sorted(start), "line": line, **_given(extras)}
+
+    def _draw(self, state: Any, focus: Action | None = None, throw: Throw | None = None) -> set[int]:
         """The numbers of the parts."""
-        width, height, parts = drawing_of(entry.game, state, entry.players, focus)
+        width, height, parts = drawing_of(self._game, state, self._players, focus, throw)
         self._size = max(self._size[0], width), max(self._size[1], height)
-        return {self._parts.setdefault(part, len(self._parts)) for part in parts}
+        numbers = self._page.parts
+        return {numbers.setdefault(part, len(numbers)) for part in parts}
 
-    def _line(self, entry: PageGame, played: Played, parts: set[int]) -> list[Any]:
-        """Its comments and its moves. A move is its text, the parts that change, and whatever else it has."""
+    def _line(self, played: Played, parts: set[int]) -> list[Any]:
+        """Its comments and its moves. A move is its text, the parts that change, its telling, and what else it has."""
+        game, written = self._game, played.written()
         moves, before, interrupted = list[Any](), 0, False
-        for move, after in played.written():
-            written = [played.actions[at] for at in range(before, after) if played.moves[at]]
-            turn = entry.game.turn(played.states[after - len(written)])
-            now = self._draw(entry, played.states[after], written[-1])
-            extras = self._notes(entry, move, played.variations.get(move, []), parts)
+        for move, after in written:
+            start = played.moves.index(move, before)
+            turn, action = game.turn(played.states[start]), played.actions[after - 1]
+            throw = throw_of(game, self._narrator, played, after) if self._narrator else None
+            is_last = move is written[-1][0] and played.complete  # an implied skip may follow it, and end the game
+            now = self._draw(played.states[-1 if is_last else after], action, throw)
+            extras = self._notes(move.comments, played.variations.get(move, []), parts) if move.has_notes else {}
             if (turn.opens and not turn.mover) or not moves or interrupted:
                 extras["number"] = round_number(turn)
-            elif turn.opens and entry.game.long_turns:
+            elif turn.opens and game.long_turns:
                 extras["number"] = "|"
-            label, changes = with_glyphs(safe(" ".join(map(str, written))), move.glyphs), sorted(now ^ parts)
-            moves.append([label, changes, extras] if extras else [label, changes])
+            word = action if after - start == 1 else game.parse(move.word)
+            row = [with_glyphs(safe(str(word)), move.glyphs), sorted(now ^ parts), self._telling(played, start, after)]
+            moves.append([*row, extras] if extras else row)
             parts, before, interrupted = now, after, "comments" in extras or "variations" in extras
         return [_prose(played.line.comments), moves]
 
-    def _notes(self, entry: PageGame, move: Move, variations: Sequence[Played], parts: set[int]) -> dict[str, Any]:
-        if not move.has_notes:
-            return {}
-        notes = {
-            "comments": _prose(move.comments),
-            "chances": annotations.chances(move.comments, entry.game.seats),
-            "margin": annotations.margin(move.comments),
-            "variations": [self._line(entry, other, parts) for other in variations],
-        }
-        return {key: value for key, value in notes.items() if value not in (None, [])}
+    def _telling(self, played: Played, start: int, stop: int) -> int:
+        """Without a narrator a step names only its seat, and the page adds the move."""
+        turn = self._game.turn(played.states[start])
+        events = events_of(self._narrator, played, start, stop) if self._narrator else []
+        telling = turn.opens or not self._narrator, tuple(events or [Event(turn.seat, "")])
+        return self._page.tellings.setdefault(telling, len(self._page.tellings))
+
+    def _notes(self, comments: Sequence[str], variations: Sequence[Played], parts: set[int]) -> dict[str, Any]:
+        lines = [self._line(other, parts) for other in variations]
+        return _given({"comments": _prose(comments), **self._values(comments), "variations": lines})
+
+    def _values(self, comments: Sequence[str]) -> dict[str, Any]:
+        return {"chances": annotations.chances(comments, self._game.seats), "margin": annotations.margin(comments)}
+
+
+def _given(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value not in (None, [])}
 
 
 def _prose(comments: Sequence[str]) -> list[str]:

@@ -19,7 +19,7 @@ _LIGHT_AND_DARK = (("#ffffff", INK), ("#2b3038", "#e9edf2"))  # each side's body
 
 class Art:
     left, margin, foot = 26, 14, -4  # around the panels
-    name_indent, name_baseline, name_letters = 36, 12, 28
+    name_indent, name_baseline = 36, 12
 
     def __init__(self, columns: int, rows: int, seats: int) -> None:
         self.columns, self.rows, self.two_sides = columns, rows, seats == 2

@@ -5,25 +5,31 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from kifu.cli.console.terminal import width
 from kifu.cli.views.svg import shapes
 from kifu.cli.views.svg.art import Art
 from kifu.cli.views.svg.shapes import ACCENT, FAINT, OUTLINE, SEAT_COLOURS, Drawing, Part, box, text
 from kifu.cli.views.svg.track import TrackArt
 from kifu.cli.views.text.captions import seat_labels, sum_of, total_of
+from kifu.cli.views.text.story import Throw
 from kifu.core.actions import Action, Square
-from kifu.core.board import Board, Market, Panel, Piece
+from kifu.core.board import Board, Panel, Piece, Term
 from kifu.core.game import AnyGame
 
 _GREY = "#eceae3"
 _LINE = 18  # of notes and facts
+_TOTAL, _SPARE, _DIE = 62, 66, 34  # the room for each
 
 
-def drawing_of(game: AnyGame, state: Any, players: Sequence[str | None], focus: Action | None = None) -> Drawing:
+def drawing_of(
+    game: AnyGame, state: Any, players: Sequence[str | None], focus: Action | None = None, throw: Throw | None = None
+) -> Drawing:
     board = game.board(state)
     art = _art(board.columns, board.rows, game.seats, board.track.pits if board.track else None)
     parts = _grid(board, art, focus.squares if focus else ()) if board.columns and board.rows else []
     y = art.bottom
+    if board.narrator or board.market:
+        parts += _table(art, throw, board.market.sale if board.market else "", y)
+        y += 40
     if board.notes:
         notes = _lines(art, board.notes, art.left, y)
         parts += notes
@@ -32,8 +38,8 @@ def drawing_of(game: AnyGame, state: Any, players: Sequence[str | None], focus: 
         panel, y = _panel(art, seat, label, board.panels[seat] if seat < len(board.panels) else Panel(), y)
         parts += panel
     if board.market:
-        parts += _market(art, board.market, y)
-        y += 56
+        parts += [(1, text(art.left, y + 14, "Bank", fill=FAINT)), _cards(art, tuple(board.market.bank), y, _GREY)]
+        y += 24
     return Drawing(art.right + art.margin, y + art.foot, parts)
 
 
@@ -75,20 +81,16 @@ def _stack(art: Art, square: Square, pieces: tuple[Piece, ...]) -> Part:
 
 
 def _lines(art: Art, paragraphs: Sequence[str], x: int, y: int) -> list[Part]:
-    lines = [line for paragraph in paragraphs for line in shapes.wrapped(paragraph, int((art.right - x) / 7.5))]
+    lines = [line for paragraph in paragraphs for line in shapes.wrapped(paragraph, art.right - x, 13)]
     return [(1, text(x, y + 12 + _LINE * number, line, 13)) for number, line in enumerate(lines)]
 
 
 def _panel(art: Art, seat: int, label: str, panel: Panel, y: int) -> tuple[list[Part], int]:
     """Its parts, and where it ends."""
-    heading, end = _heading(art, seat, label, " · ".join(panel.facts), bool(panel.terms), y)
+    heading, end = _heading(art, seat, label, " · ".join(panel.facts), bool(panel.terms), panel.spare_die, y)
     parts, x = list(heading), art.left + art.name_indent
     if panel.terms:
-        parts.append((1, text(x, y + 28, sum_of(panel.terms, brief=True), 12, fill=FAINT)))
-        parts.append((1, text(art.right, y + 22, total_of(panel.terms), 24, anchor="end", bold=True)))
-    if panel.spare_die:
-        word = text(art.right - 179, y + 16, "spare", 11, fill=FAINT, anchor="end")
-        parts.append((1, shapes.die(art.right - 175, y + 2, panel.spare_die, _GREY) + word))
+        parts += _score(art, tuple(panel.terms), y)
     if panel.hand is not None:
         for place, (piece, count) in enumerate(panel.hand.items()):
             parts.append(_held(art, piece, count, x - 4 + 46 * place, end + 1))
@@ -100,24 +102,57 @@ def _panel(art: Art, seat: int, label: str, panel: Panel, y: int) -> tuple[list[
 
 
 @lru_cache(maxsize=256)
-def _heading(art: Art, seat: int, label: str, facts: str, has_terms: bool, y: int) -> tuple[list[Part], int]:
-    """A seat's name, with its facts beside it or else under it; and where they end."""
-    x, name = art.left + art.name_indent, shapes.shortened(label, art.name_letters)
-    parts = [(1, art.badge(seat, y) + text(x, y + art.name_baseline, name, 15, bold=True))]
-    if not facts:
-        return parts, y + 30
-    if not has_terms and 9 * width(name + facts) <= art.right - x:
-        return [*parts, (1, text(art.right, y + art.name_baseline, facts, 15, anchor="end"))], y + 30
-    top = y + (34 if has_terms else 20)
-    lines = _lines(art, [facts], x, top)
-    return parts + lines, top + _LINE * len(lines) + 10
+def _heading(
+    art: Art, seat: int, label: str, facts: str, has_terms: bool, spare: int, y: int
+) -> tuple[list[Part], int]:
+    """A seat's name, with its facts beside it or else under it; and where they end. The name gets what room is left."""
+    x, right, end = art.left + art.name_indent, art.right, y + 30
+    parts: list[Part] = []
+    if has_terms:
+        right -= _TOTAL + 6
+    if facts and not has_terms and shapes.extent(facts, 14) <= (right - x) / 2:
+        parts.append((1, text(right, y + art.name_baseline, facts, anchor="end")))
+        right -= math.ceil(shapes.extent(facts, 14)) + 8
+    elif facts:
+        top = y + (34 if has_terms else 22)
+        parts += _lines(art, [facts], x, top)
+        end = top + _LINE * len(parts) + 10
+    if spare:
+        word = text(right - 24, y + 16, "spare", 11, fill=FAINT, anchor="end")
+        parts.append((1, shapes.die(right - 20, y + 2, spare, _GREY) + word))
+        right -= _SPARE
+    name = shapes.clipped(label, right - x, 15, bold=True)
+    return [(1, art.badge(seat, y) + text(x, y + art.name_baseline, name, 15, bold=True)), *parts], end
 
 
-def _market(art: Art, market: Market, y: int) -> list[Part]:
-    parts = [(1, text(art.left, y + 14, "Bank", fill=FAINT)), _cards(art, tuple(market.bank), y, _GREY)]
-    if market.sale:
-        banner = box(art.left, y + 26, art.right - art.left, 26, ACCENT, 'rx="5"')
-        parts.append((1, banner + text(art.left + 8, y + 44, market.sale, 12.5, fill="#fff")))
+@lru_cache(maxsize=4096)
+def _score(art: Art, terms: tuple[Term, ...], y: int) -> list[Part]:
+    x, words, total = art.left + art.name_indent, sum_of(terms, brief=True), total_of(terms)
+    total_size = shapes.size_to_fit(total, _TOTAL, 20, bold=True)
+    return [
+        (1, text(x, y + 29, words, shapes.size_to_fit(words, art.right - x, 12), fill=FAINT)),
+        (1, text(art.right, y + 12, total, total_size, anchor="end", bold=True)),
+    ]
+
+
+@lru_cache(maxsize=1024)
+def _table(art: Art, throw: Throw | None, sale: str, y: int) -> list[Part]:
+    """The strip under the board: who rolled what, and how an auction stands."""
+    parts, x = [(1, box(art.left, y + 33, art.right - art.left, 1, "#ddd9cf"))], art.left
+    if throw:
+        x += art.name_indent
+        dice = art.badge(throw.seat, y + 1)
+        for die in throw.dice:
+            shape = shapes.die(0, 0, die.face, _GREY if die.spare else "#fff")
+            if die.chosen:
+                shape += box(-1, -1, 22, 22, "none", f'rx="5" stroke="{ACCENT}" stroke-width="2"')
+            place = f'transform="translate({x} {y}) scale(1.35)" opacity="{0.3 if die.spent else 1}"'
+            dice += f'<g class="die" {place}>{shape}</g>'
+            x += _DIE
+        parts.append((1, dice))
+    if sale:
+        size = shapes.size_to_fit(sale, art.right - x - 12, 13)
+        parts.append((1, box(x, y, art.right - x, 27, ACCENT, 'rx="5"') + text(x + 6, y + 18, sale, size, fill="#fff")))
     return parts
 
 

@@ -3,23 +3,30 @@
 import re
 from collections.abc import Iterator, Sequence
 from importlib import resources
-from textwrap import wrap
 from typing import Any, NamedTuple
 
 from kifu.cli.console import terminal
 from kifu.cli.console.terminal import Writer
 from kifu.cli.views.svg.board import drawing_of
-from kifu.cli.views.svg.shapes import FONT, PAPER, Drawing, box, escaped, text
+from kifu.cli.views.svg.shapes import ACCENT, FONT, INK, PAPER, Drawing, box, escaped, text, wrapped
+from kifu.cli.views.text.captions import seat_labels
+from kifu.cli.views.text.story import Throw
 from kifu.core.actions import Action
 from kifu.core.game import AnyGame
+
+_BARE = Drawing(392, 8, [])
+_MOST_LINES = 6  # of one paragraph
 
 
 class Picture(NamedTuple):
     game: AnyGame
-    state: Any
+    state: Any  # None where there is no board to show
     players: Sequence[str | None]
     caption: str
     focus: Action | None = None
+    throw: Throw | None = None
+    story: Sequence[str] = ()
+    notices: Sequence[str] = ()
 
 
 def sprites() -> str:
@@ -31,16 +38,30 @@ def write_picture(write: Writer, pictures: Iterator[Picture]) -> None:
     if (first := next(pictures, None)) is None:
         terminal.complain("there is no position to draw")
         return
-    write([_as_svg(drawing_of(first.game, first.state, first.players, first.focus), first.caption)])
+    write([_as_svg(first)])
     if others := sum(1 for _ in pictures):
         terminal.complain(f"note: the picture shows the first of {others + 1:,}; --record picks one, --html shows all")
 
 
-def _as_svg(drawing: Drawing, caption: str) -> str:
-    lines = wrap(caption, drawing.width // 8)[:4]
-    width, height = drawing.width, drawing.height + 20 * len(lines) + 10
-    words = [text(width / 2, drawing.height + 16 + 20 * at, line, anchor="middle") for at, line in enumerate(lines)]
+def _as_svg(picture: Picture) -> str:
+    paragraphs = [*picture.story, picture.caption]
+    if picture.state is None:
+        drawing = _BARE
+        paragraphs.insert(0, " v ".join(seat_labels(picture.game, picture.players)))
+    else:
+        drawing = drawing_of(picture.game, picture.state, picture.players, picture.focus, picture.throw)
+    width, height, words = drawing.width, drawing.height, []
+    for colour, group in ((INK, paragraphs), (ACCENT, picture.notices)):
+        for paragraph in group:
+            lines = wrapped(paragraph, width - 20, 14)
+            if len(lines) > _MOST_LINES:  # a verdict ends with the result
+                lines[_MOST_LINES - 3 : -2] = ["…"]
+            for line in lines:
+                words.append(text(width / 2, height + 18, line, fill=colour, anchor="middle"))
+                height += 21
+    height += 12
+    title = " ".join([*picture.notices, picture.caption])
     parts = [box(0, 0, width, height, PAPER), *(svg for _, svg in sorted(drawing.parts, key=lambda part: part[0]))]
     size = f'viewBox="0 0 {width} {height}" width="{width * 1.25:g}" height="{height * 1.25:g}"'
-    head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} {FONT} role="img">\n<title>{escaped(caption)}</title>\n'
+    head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} {FONT} role="img">\n<title>{escaped(title)}</title>\n'
     return head + sprites() + "\n".join([*parts, *words, "</svg>\n"])

@@ -2,7 +2,7 @@
 
 import html
 import re
-from textwrap import wrap
+from functools import lru_cache
 from typing import NamedTuple
 
 from kifu.cli.console.terminal import width
@@ -13,6 +13,8 @@ OUTLINE = f'stroke="{INK}"'
 # Okabe and Ito's colours, which colour-blind readers can tell apart. A seat always has its number as well.
 SEAT_COLOURS = ("#e69f00", "#56b4e9", "#2bbf94", "#f0e442", "#cc79a7", "#e8753a")
 FONT = 'font-family="system-ui, Helvetica, Arial, sans-serif"'
+# Widths in ems, as in the widest of the usual fonts, since a picture cannot know which one will draw it.
+_EMS = dict.fromkeys(" ijlIJ.,:;'·", 0.33) | dict.fromkeys("frt()-", 0.42) | dict.fromkeys("mwMW@%…", 1.0)
 
 Part = tuple[int, str]  # a layer, and SVG; higher layers cover lower ones
 
@@ -36,9 +38,48 @@ def shortened(words: str, cells: int) -> str:
     return words + "…"
 
 
-def wrapped(words: str, cells: int) -> list[str]:
-    """Wide letters make for fewer of them in a line."""
-    return wrap(words, cells if width(words) <= len(words) else cells // 2)
+@lru_cache(maxsize=4096)
+def extent(words: str, size: float, bold: bool = False) -> float:
+    """How wide they are drawn, at most."""
+    return size * sum(_ems(sign, bold) for sign in words)
+
+
+def _ems(sign: str, bold: bool) -> float:
+    if width(sign) > 1:
+        return 1.0 if sign <= "\uffff" else 1.3
+    usual = 0.64 if sign.islower() or sign.isdigit() else 0.84
+    return _EMS.get(sign, usual) * (1.13 if bold else 1)
+
+
+def clipped(words: str, room: float, size: float, bold: bool = False) -> str:
+    if extent(words, size, bold) <= room:
+        return words
+    return words[: _fitting(words, room - extent("…", size, bold), size, bold)] + "…"
+
+
+def size_to_fit(words: str, room: float, size: float, bold: bool = False) -> float:
+    """For words that must be read whole."""
+    return min(size, round(room / (extent(words, 1, bold) or 1), 1))
+
+
+def wrapped(words: str, room: float, size: float, bold: bool = False) -> list[str]:
+    """Breaks at a space if there is one; Japanese has none."""
+    lines, rest = [], " ".join(words.split())
+    while rest:
+        end = max(1, _fitting(rest, room, size, bold))
+        if end < len(rest) and " " in rest[: end + 1]:
+            end = rest.rindex(" ", 0, end + 1)
+        lines.append(rest[:end])
+        rest = rest[end:].lstrip()
+    return lines
+
+
+def _fitting(words: str, room: float, size: float, bold: bool) -> int:
+    for count, sign in enumerate(words):
+        room -= size * _ems(sign, bold)
+        if room < 0:
+            return count
+    return len(words)
 
 
 def text(

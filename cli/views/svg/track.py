@@ -14,7 +14,7 @@ _ACROSS, _DOWN, _TOP = 50, 62, 22
 
 class TrackArt(Art):
     left, margin, foot = 24, 10, 4
-    name_indent, name_baseline, name_letters = 52, 17, 21
+    name_indent, name_baseline = 52, 17
 
     def __init__(self, columns: int, rows: int, seats: int, pits: Collection[Square]) -> None:
         super().__init__(columns, rows, seats)

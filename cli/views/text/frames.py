@@ -34,6 +34,11 @@ class Frames:
     def last(self) -> int:
         return len(self.moves)
 
+    @property
+    def has_board(self) -> bool:
+        """A record of only a result has none, unless it starts from a position."""
+        return not self.checked.reported or "FEN" in self.checked.header.tags
+
     def turns(self) -> Iterator[range]:
         """The written actions of each turn."""
         for _, numbers in groupby(range(self.last), self._turn_of):
@@ -80,6 +85,8 @@ class Frames:
         return "".join(self.paint(indent(safe(readable(note)), "  ; "), fg="green") + "\n" for note in notes if note)
 
     def _board(self, count: int) -> str:
+        if not self.has_board:
+            return ""
         state, over = self.played.states[self.stops[count]], self.checked.finished and count == self.last
         return draw_board(self.game, state, self.players, self.paint, focus=self.focus(count), territory=over)
 

@@ -1,7 +1,8 @@
 const byId = (id) => document.getElementById(id);
 const index = JSON.parse(byId("index").textContent);
 const records = document.querySelectorAll("script.record");
-let game, mainLine, current;
+const FAULTS = { "??": "blunder", "?": "mistake", "?!": "slip" };
+let game, gameNumber, mainLine, places, current;
 
 // Words from a record only ever go in as text.
 function add(parent, tag, className, words = "") {
@@ -9,62 +10,77 @@ function add(parent, tag, className, words = "") {
 }
 
 // A node is a position: its parent's parts, with `changes` toggled.
-function buildLine([comments, moves], start, into, branch) {
+// Its place is its number in the main line; 4.1.2 is the second step of the first variation on step 4.
+function buildLine([comments, moves], start, into, branch, prefix) {
   for (const words of comments) add(into, "p", "comment", words);
   const nodes = [];
   let row = null;
-  for (const [label, changes, extras = {}] of moves) {
-    const node = { label, changes, ...extras, parent: nodes.at(-1) ?? start, branch };
+  for (const [label, changes, telling, extras = {}] of moves) {
+    const [opensTurn, events] = index.tellings[telling];
+    const node = { label, changes, opensTurn, events, ...extras, parent: nodes.at(-1) ?? start, branch };
     if (nodes.length) node.parent.next = node;
+    else if (branch) node.opening = comments;
     nodes.push(node);
+    node.place = prefix + nodes.length;
+    places.set(node.place, node);
     const opensRound = extras.number && extras.number !== "|";
     if (!row || (opensRound && !branch)) row = add(into, "div", "round");
     if (extras.number) add(row, "span", opensRound ? "number" : "bar", extras.number);
-    const fault = { "??": " blunder", "?": " mistake", "?!": " slip" }[label.match(/[?!]+/)?.[0]] ?? "";
-    node.button = add(row, "button", "move" + fault, label);
+    node.fault = FAULTS[label.match(/[?!]+/)?.[0]] ?? "";
+    node.button = addJump(row, `move ${node.fault}`, label, node);
     node.button.tabIndex = -1;
-    node.button.onclick = () => show(node);
     for (const words of extras.comments ?? []) add(into, "p", "comment", words);
-    const others = (extras.variations ?? []).map((line) => buildLine(line, node.parent, add(into, "div", "variation"), node)[0]);
-    [node, ...others.filter(Boolean)].forEach((each, at, all) => (each.other = all[at + 1] ?? each.other));
+    const lines = (extras.variations ?? []).map((line, at) =>
+      buildLine(line, node.parent, add(into, "div", "variation"), node, `${node.place}.${at + 1}.`),
+    );
+    node.others = lines.map((line) => line[0]).filter(Boolean);
+    [node, ...node.others].forEach((each, at, all) => (each.other = all[at + 1] ?? each.other));
     if (extras.comments || extras.variations) row = null;
   }
   return nodes;
 }
 
 function openGame(number) {
-  if (!records[number]) return;
-  game = JSON.parse(records[number].textContent);
-  byId("games").value = number;
-  document.title = byId("title").textContent = game.title;
-  byId("about").textContent = game.about;
-  byId("picture").setAttribute("viewBox", `0 0 ${game.size.join(" ")}`);
-  byId("moves").replaceChildren();
-  const start = { changes: game.start };
-  mainLine = [start, ...buildLine(game.line, start, byId("moves"), null)];
+  gameNumber = number;
+  game = JSON.parse(records[number - 1].textContent);
+  const [title] = index.games[number - 1];
+  document.title = byId("title").title = byId("title").textContent = title;
+  byId("about").title = byId("about").textContent = game.about;
+  byId("find").textContent = `Game ${number} of ${records.length} ▾`;
+  const notices = emptied("notices");
+  for (const words of game.notices ?? []) add(notices, "p", "", words);
+  byId("stage").classList.toggle("bare", !game.size);
+  if (game.size) byId("picture").setAttribute("viewBox", `0 0 ${game.size.join(" ")}`);
+
+  const moves = emptied("moves");
+  const start = { place: "0", changes: game.start ?? [], comments: game.line[0], chances: game.chances, margin: game.margin };
+  places = new Map([[start.place, start]]);
+  mainLine = [start, ...buildLine(game.line, start, moves, null, "")];
   start.next = mainLine[1];
-  add(byId("moves"), "p", "verdict", game.verdict);
-  for (const words of game.closing) add(byId("moves"), "p", "comment", words);
-  drawGraph(mainLine, game.seats, show);
-  show(mainLine.at(-1));
-  byId("moves").scrollTop = 0;
+  for (const [at, round] of game.turning ?? []) mainLine[at].turning = round;
+  add(moves, "p", "verdict", game.verdict);
+  for (const words of game.closing ?? []) add(moves, "p", "comment", words);
+  add(moves, "p", "note", `${title} · ${game.about}`); // in full, which the heading may have no room for
+  byId("story").hidden = !game.size;
+  byId("steps").hidden = mainLine.length < 2;
+  offerTurningPoints(emptied("turning"));
+  drawGraph(mainLine, game.seats, jump);
 }
 
 function show(node) {
-  if (!node) return;
   const parts = new Set();
-  for (let at = node; at; at = at.parent) for (const part of at.changes) parts.delete(part) || parts.add(part);
+  for (let at = node; at; at = at.parent) {
+    for (const part of at.changes) if (!parts.delete(part)) parts.add(part);
+  }
   const layers = [...parts].map((part) => index.parts[part]).sort((a, b) => a[0] - b[0]);
   byId("board").innerHTML = layers.map(([, svg]) => svg).join(""); // escaped where it was drawn
   current?.button?.removeAttribute("aria-current");
   current = node;
   node.button?.setAttribute("aria-current", "step");
+  describe(node);
   keepInView(node.button);
-  const chances = node.chances?.map((share, seat) => `${game.seats[seat]} ${Math.round(100 * share)}%`).join(", ");
-  const margin = node.margin === undefined ? "" : `${node.margin > 0 ? "+" : ""}${node.margin} points`;
-  const words = node === mainLine.at(-1) ? [game.verdict] : [node.label ?? "Start", margin, chances];
-  byId("status").textContent = words.filter(Boolean).join(" · ");
   byId("picture").setAttribute("aria-label", `The position: ${byId("status").textContent}`);
+  for (const [id, target] of Object.entries(steps)) byId(id).disabled = [undefined, node].includes(target());
   while (node.branch) node = node.branch;
   markGraph(mainLine.indexOf(node), mainLine.length);
 }
@@ -76,30 +92,76 @@ function keepInView(button) {
   if (top < list.scrollTop || top > list.scrollTop + list.clientHeight - 90) list.scrollTop = top - list.clientHeight / 3;
 }
 
+// A single step replaces the address and a jump adds one, so that Back undoes jumps and need not retrace a game.
+function remember(method) {
+  const address = `#game=${gameNumber}&at=${current.place}`;
+  if (location.hash === address) return;
+  try {
+    history[method](null, "", address);
+  } catch {
+    // The preview of a mail or chat program may have no address to change.
+  }
+}
+
+function jump(node) {
+  if (!node) return;
+  show(node);
+  remember("pushState");
+  scrollTo(0, 0);
+}
+
+function turnTo(number) {
+  if (!records[number - 1]) return;
+  openGame(number);
+  jump(mainLine.at(-1));
+  byId("moves").scrollTop = 0;
+}
+
+// What the address names and the page lacks gives way to the first game, or to the last position.
+function followAddress() {
+  const asked = new URLSearchParams(location.hash.slice(1));
+  const number = records[Number(asked.get("game")) - 1] ? Number(asked.get("game")) : 1;
+  if (number !== gameNumber) openGame(number);
+  show(places.get(asked.get("at")) ?? mainLine.at(-1));
+  if (!asked.has("at")) byId("moves").scrollTop = 0;
+  byId("search").close();
+  remember("replaceState");
+}
+
 const steps = {
-  first: () => show(mainLine[0]),
-  back: () => show(current.parent),
-  next: () => show(current.next),
-  last: () => show(mainLine.at(-1)),
+  first: () => mainLine[0],
+  back: () => current.parent,
+  next: () => current.next,
+  last: () => mainLine.at(-1),
 };
+const step = (id) => show(steps[id]() ?? current);
 const keys = {
-  Home: steps.first,
-  ArrowLeft: steps.back,
-  ArrowRight: steps.next,
-  End: steps.last,
-  ArrowDown: () => show(current.other),
-  ArrowUp: () => show(current.branch),
-  "[": () => openGame(Number(byId("games").value) - 1),
-  "]": () => openGame(Number(byId("games").value) + 1),
+  Home: () => step("first"),
+  ArrowLeft: () => step("back"),
+  ArrowRight: () => step("next"),
+  End: () => step("last"),
+  ArrowDown: () => jump(current.other),
+  ArrowUp: () => jump(current.branch),
+  "[": () => turnTo(gameNumber - 1),
+  "]": () => turnTo(gameNumber + 1),
+  "/": openSearch,
 };
-for (const [id, step] of Object.entries(steps)) byId(id).onclick = step;
+for (const id of Object.keys(steps)) {
+  byId(id).onclick = () => {
+    step(id);
+    remember("replaceState");
+  };
+}
 document.addEventListener("keydown", (event) => {
-  const choosing = event.target === byId("games") && ["ArrowUp", "ArrowDown"].includes(event.key);
-  if (!keys[event.key] || choosing || event.altKey || event.ctrlKey || event.metaKey) return;
+  if (!keys[event.key] || byId("search").open || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   keys[event.key]();
+  // Browsers ignore an address that changes as fast as a held key repeats.
+  if (!event.repeat) remember("replaceState");
 });
-byId("games").append(...index.titles.map((title, number) => new Option(title, number)));
-byId("games").hidden = records.length < 2;
-byId("games").onchange = (event) => openGame(Number(event.target.value));
-openGame(0);
+document.addEventListener("keyup", () => remember("replaceState"));
+addEventListener("hashchange", followAddress);
+history.scrollRestoration = "manual";
+byId("find").hidden = records.length < 2;
+byId("find").onclick = openSearch;
+followAddress();

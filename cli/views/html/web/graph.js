@@ -1,6 +1,6 @@
 // Each seat's winning chance as a band, stacked from seat 1 at the bottom.
 function drawGraph(nodes, seats, onPick) {
-  const known = nodes.filter((node) => node.chances);
+  const known = nodes.length > 1 ? nodes.filter((node) => node.chances) : [];
   document.getElementById("chart").hidden = !known.length;
   if (!known.length) return;
   let last = known[0].chances;
@@ -15,23 +15,31 @@ function drawGraph(nodes, seats, onPick) {
     const middle = y(chances[0], seat) + 55 * chances[0][seat];
     return `<text x="5" y="${middle + 4}" font-size="11" font-weight="700" fill="#22262b">${seat + 1}</text>`;
   });
-  const faults = nodes.map((node, at) =>
-    /\?(?!!)/.test(node.label ?? "") ? `<circle cx="${x(at)}" cy="${y(chances[at], 0)}" r="2.6" fill="#fff" stroke="#22262b"/>` : "",
-  );
+  const marked = [...nodes.keys()].filter((at) => nodes[at].turning || ["mistake", "blunder"].includes(nodes[at].fault));
+  const faults = marked.map((at) => {
+    const look = nodes[at].turning ? 'class="turning" r="5" fill="#c2185b" stroke="#fff"' : 'r="2.6" fill="#fff" stroke="#22262b"';
+    return `<circle cx="${x(at)}" cy="${Math.max(5, Math.min(105, y(chances[at], 0)))}" ${look}/>`;
+  });
   const graph = document.getElementById("graph");
   const guides = '<path d="M0 55h400" stroke="#22262b" stroke-dasharray="2 4" opacity=".5"/><path id="cursor" stroke="#c2185b" stroke-width="2"/>';
   graph.innerHTML = [...bands.reverse(), ...numbers, guides, ...faults].join("");
   graph.onclick = (event) => {
     const { left, width } = graph.getBoundingClientRect();
-    onPick(nodes[Math.round(((event.clientX - left) / width) * (nodes.length - 1))]);
+    const tap = (400 * (event.clientX - left)) / width;
+    const distance = (at) => Math.abs(x(at) - tap);
+    // In a long game a finger covers many moves, and then it means the turning point among them.
+    const near = marked.filter((at) => nodes[at].turning && distance(at) < 10).sort((a, b) => distance(a) - distance(b));
+    onPick(nodes[near[0] ?? Math.round((tap / 400) * (nodes.length - 1))]);
   };
   const legend = document.getElementById("legend");
   legend.textContent = "Winning chances: ";
-  seats.forEach((label, seat) => {
-    add(legend, "span", "swatch", seat + 1).style.background = COLOURS[seat];
-    legend.append(` ${label} `);
-  });
-  legend.append("○ mistake");
+  for (const seat of seats.keys()) {
+    addSeat(legend, seat);
+    legend.append(" ");
+  }
+  add(legend, "span", "key", "○ mistake");
+  legend.append(" ");
+  add(legend, "span", "key blunder", "● turning point");
 }
 
 function markGraph(at, length) {

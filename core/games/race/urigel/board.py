@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from kifu.core.board import Board, Market, Panel
 from kifu.core.games.race.state import Auction, Phase, Race
+from kifu.core.games.race.urigel.narration import AuctionNarrator, seller
 from kifu.core.wording import counted
 
 
@@ -15,12 +16,12 @@ def with_market(board: Board, state: Race, cards: Sequence[str]) -> Board:
     sold = frozenset().union(*state.powers)
     bank = [card for card in cards if card not in sold]
     sale = _sale(state.auction, state.phase) if state.auction else ""
-    return board._replace(panels=panels, market=Market(bank, sale))
+    narrator = AuctionNarrator(board.narrator) if board.narrator else None
+    return board._replace(panels=panels, market=Market(bank, sale), narrator=narrator)
 
 
 def _sale(auction: Auction, phase: Phase) -> str:
-    seller = "the bank" if auction.owner is None else f"seat {auction.owner + 1}"
-    parts = [f"For sale: {auction.card}, from {seller}"]
+    parts = [f"For sale: {auction.card}, from {seller(auction)}"]
     if auction.owner is not None and phase is not Phase.RESERVE:
         parts.append(f"reserve {auction.reserve}")
     if auction.bidder is not None:

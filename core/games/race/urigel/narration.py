@@ -1,0 +1,57 @@
+"""Urigel's auctions and chips in words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from kifu.core.actions import PASS, Action, Bid, NameCard, Reserve
+from kifu.core.games.race.state import Auction, Phase, Race
+from kifu.core.narration import Die, Event, Narrator
+from kifu.core.wording import counted
+
+
+@dataclass(frozen=True)
+class AuctionNarrator:
+    race: Narrator
+
+    def events(self, before: Race, action: Action, after: Race) -> list[Event]:
+        if before.auction:
+            return _bidding(before.auction, action)
+        if after.auction and isinstance(action, NameCard):
+            return [Event(before.mover, f"puts {action.card} up for sale, from {seller(after.auction)}")]
+        if action == PASS:
+            events = [Event(before.mover, "has finished, and passes")]
+        else:
+            events = list(self.race.events(before, action, after))
+        if after.phase is Phase.CARD:
+            events[0] = Event(before.mover, f"{events[0].words}, which opens an auction")
+        for seat, (had, has) in enumerate(zip(before.chips, after.chips, strict=True)):
+            if has < had:
+                events.append(Event(seat, f"returns {counted(had - has, 'chip')}"))
+        return events
+
+    def dice(self, turn: Sequence[tuple[Race, Action]]) -> Sequence[Die]:
+        return self.race.dice(turn)
+
+
+def seller(auction: Auction) -> str:
+    return "the bank" if auction.owner is None else f"seat {auction.owner + 1}"
+
+
+def _bidding(auction: Auction, action: Action) -> list[Event]:
+    if isinstance(action, Reserve):
+        return [Event(auction.owner, f"sets a reserve of {action.number}")]
+    seat = auction.waiting[0]
+    if isinstance(action, Bid):
+        deed = f"bids {action.number}"
+        auction = auction._replace(bidder=seat, bid=action.number)
+    else:
+        deed = "passes"
+    if len(auction.waiting) > 1:
+        return [Event(seat, deed)]
+    return [Event(seat, deed), _close(auction)]
+
+
+def _close(auction: Auction) -> Event:
+    if auction.bidder is None:
+        return Event(None, f"Nobody bids, so {auction.card} stays with {seller(auction)}")
+    return Event(auction.bidder, f"buys {auction.card} from {seller(auction)} for {counted(auction.bid, 'chip')}")
