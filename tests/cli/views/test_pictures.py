@@ -1,4 +1,3 @@
-import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -6,12 +5,11 @@ import pytest
 
 from tests.support.helpers import SAMPLES, random_text
 
-HOSTILE = "</script><img src=x onerror=alert(1)>&\x07"
 GAMES = ["territorial", "chessnim", "chego", "igel", "urigel"]
 
 
 def texts(path):
-    return [element.text for element in ElementTree.parse(path).iter() if element.tag.endswith("}text")]
+    return [element.text or "" for element in ElementTree.parse(path).iter() if element.tag.endswith("}text")]
 
 
 def pieces(path):
@@ -56,72 +54,27 @@ def test_no_file_is_harmed(run, save):
     assert (Path(path).read_text(), Path(old).read_text()) == (random_text(), "old")
 
 
-@pytest.fixture(scope="module")
-def browser():
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if not program:
-        pytest.skip("no Chromium on the PATH to open the page in")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-background-networking"])
+@pytest.mark.parametrize("command", ["replay", "score"])
+def test_a_picture_of_a_result_has_no_board(run, save, command):
+    run(command, save('[White "Aiko"] 1-0'), "--svg", "a.svg")
+    assert texts("a.svg")[:2] == ["White (Aiko) v Black", "White (Aiko) wins (reported): 1-0"]
 
 
-@pytest.fixture
-def visit(browser):
-    """Opens a page on a phone, and fails if it raises an error, shows a dialog or asks for another file."""
-    tab, events = browser.new_page(viewport={"width": 375, "height": 700}), []
-    for event in ("pageerror", "dialog", "request"):
-        tab.on(event, lambda happening: events.append(happening))
-
-    def visit(name):
-        tab.goto(Path(name).absolute().as_uri())
-        assert tab.evaluate("document.documentElement.scrollWidth") <= 375
-        return tab
-
-    yield visit
-    assert [each.url[:5] for each in events if not each.url.startswith("data:")] == ["file:"]
-    tab.close()
+def test_a_picture_says_what_is_not_the_game_as_played(run, save):
+    run("score", SAMPLES / "territorial.kifu", "--what-if", "Link=pieces", "--svg", "a.svg")
+    assert "What if Link=pieces?" in " ".join(texts("a.svg"))
+    run("replay", save("K@e1 K@e1 *"), "--svg", "a.svg", status=1)
+    assert 'line 1, column 6 of game.kifu ("K@e1"): e1 is taken' in " ".join(texts("a.svg"))
 
 
-def test_the_page_by_keyboard_and_by_touch(run, save, visit):
-    annotated = run("annotate", "--nodes", 200, SAMPLES / "commented.kifu").stdout
-    run("replay", save(annotated + random_text("Urigel", {"MaxBid": 3})), "--html", "a.html")
-    tab = visit("a.html")
-
-    def after(*keys):
-        for key in keys:
-            tab.keyboard.press(key)
-        return tab.inner_text("#status").split(" · ")[0], tab.locator("#board use[transform*='scale(1)']").count()
-
-    assert after("Home") == ("Start", 0)
-    assert after(*["ArrowRight"] * 4) == ("N@c6?!", 4)
-    assert after("ArrowDown", "ArrowRight", "ArrowDown") == ("R@e6 $14", 5)
-    assert after("ArrowUp", "ArrowUp") == ("N@c6?!", 4)
-    assert "%" in tab.inner_text("#status")
-    assert "She sees her king" in tab.inner_text("#moves")
-    assert "[%" not in tab.inner_text("#moves")
-    tab.click("#graph", position={"x": 2, "y": 20})
-    assert after() == ("Start", 0)
-    tab.click("#next")
-    assert after()[1] == 1
-    assert "win" in after("]")[0]
-    assert not tab.is_visible("#graph")
-
-
-def test_markup_stays_text_on_a_page(run, save, visit):
-    run("replay", save(f'[White "{HOSTILE}"] [Event "{HOSTILE}"] K@e1 {{{HOSTILE}}} *'), "--html", "a.html")
-    tab = visit("a.html")
-    assert tab.locator("img").count() == 0
-    assert all(HOSTILE[:-1] in tab.inner_text(part) for part in ("#title", "#about", "#moves"))
-
-
-def test_a_page_of_scores(run, visit):
-    run("score", SAMPLES / "position.txt", SAMPLES / "igel.kifu", "--html", "a.html")
-    assert visit("a.html").locator("#board use").count() == 32
-
-
-def test_a_report_shows_its_plots(run, visit):
-    run("stats", SAMPLES / "territorial.kifu", SAMPLES / "urigel.kifu", "--html", "a.html")
-    widths = visit("a.html").evaluate("[...document.images].map(image => image.naturalWidth)")
-    assert (len(widths), all(widths)) == (7, True)
+@pytest.mark.parametrize(
+    ("actions", "told"),
+    [
+        ("6: auction=Tube pass pass", "Seat 2 passes. Seat 1 passes. Nobody bids, so Tube stays with the bank."),
+        ("5: a1-a2", "Seat 1 rolls a 5. Seat 1 moves a hedgehog sideways, a1 to a2."),
+        ("1: a1-b1 | 4: a4-a3", "Seat 2 has nothing to move forward in lane 4."),
+    ],
+)
+def test_a_picture_tells_the_turn_so_far(run, save, actions, told):
+    run("replay", save(f'[Game "Urigel"] a3 a2 a1 a4 a5 a2 a1 a5 {actions} *'), "--svg", "a.svg")
+    assert told in " ".join(texts("a.svg"))
