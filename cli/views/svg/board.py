@@ -141,15 +141,14 @@ def _table(art: Art, throw: Throw | None, sale: str, y: int) -> list[Part]:
     parts, x = [(1, box(art.left, y + 33, art.right - art.left, 1, "#ddd9cf"))], art.left
     if throw:
         x += art.name_indent
-        dice = art.badge(throw.seat, y + 1)
+        parts.append((1, art.badge(throw.seat, y + 1)))
         for die in throw.dice:
             shape = shapes.die(0, 0, die.face, _GREY if die.spare else "#fff")
             if die.chosen:
                 shape += box(-1, -1, 22, 22, "none", f'rx="5" stroke="{ACCENT}" stroke-width="2"')
             place = f'transform="translate({x} {y}) scale(1.35)" opacity="{0.3 if die.spent else 1}"'
-            dice += f'<g class="die" {place}>{shape}</g>'
+            parts.append((1, f'<g class="die" {place}>{shape}</g>'))
             x += _DIE
-        parts.append((1, dice))
     if sale:
         size = shapes.size_to_fit(sale, art.right - x - 12, 13)
         parts.append((1, box(x, y, art.right - x, 27, ACCENT, 'rx="5"') + text(x + 6, y + 18, sale, size, fill="#fff")))

@@ -1,6 +1,7 @@
 """Pages and pictures in a real browser, at the size of a small phone unless a test says otherwise."""
 
 import shutil
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,9 @@ a1 a2 a3 a4 a5 a1 a2 a3 a4 a5 a1 a2 a3 a4 a5 a1
 35: use=3 a3-b3 use=5 a5-b5
 keep=2 6: auction=Turbo reserve=2 sold=1:4 *
 """
+BOXES = """() => Object.fromEntries(
+  ["picture", "steps", "remarks", "now"].map((id) => [id, byId(id).getBoundingClientRect().toJSON()])
+)"""
 # The words of a picture that cover each other or leave it. A font's box is taller than its ink, so they may touch.
 COLLISIONS = """(svg) => {
   const frame = svg.getBoundingClientRect(), faults = [];
@@ -70,7 +74,14 @@ def tab(browser_tab):
 def visit(tab, address, size=PHONE):
     tab.set_viewport_size({"width": size[0], "height": size[1]})
     tab.goto(f"{Path.cwd().as_uri()}/{address}")
+    if "#" in address:
+        settle(tab)
     assert address.endswith(".svg") or tab.evaluate("document.documentElement.scrollWidth") <= size[0]
+
+
+def settle(tab):
+    """A page follows a change of its address a moment later."""
+    tab.wait_for_function("() => location.hash === `#game=${gameNumber}&at=${current.place}`")
 
 
 def press(tab, *keys):
@@ -97,10 +108,9 @@ def test_the_address_survives_a_reload_and_back(run, tab):
     assert (place(tab), words(tab, "#status")) == (("#game=2&at=4.1.2.1.1", 5), "1Aiko R@e6 $14")
     for expected in [("#game=2&at=4.1.2", 5), ("#game=2&at=4", 4), ("#game=1&at=32", 32)]:
         tab.go_back()
-        tab.wait_for_function("() => location.hash === `#game=${gameNumber}&at=${current.place}`")
+        settle(tab)
         assert place(tab) == expected
     visit(tab, "a.html#game=9&at=x")
-    tab.reload()
     assert place(tab) == ("#game=1&at=32", 32)
 
 
@@ -131,19 +141,18 @@ def test_the_start_has_its_own_chances_and_a_glyph_marks_a_turning_point(run, sa
     assert tab.locator("#turning button").all_inner_texts() == ["1. K@e1?"]
 
 
-@pytest.mark.parametrize("size", [PHONE, SIDEWAYS, DESKTOP])
-def test_board_buttons_and_comment_share_the_screen(run, save, tab, size):
+def test_board_buttons_and_comment_share_the_screen(run, save, tab):
     run("replay", RELEASED, save(RACE), "--html", "a.html")
-    for address in ("a.html#game=1&at=3", "a.html#game=2&at=22"):
+    for size, address in product((PHONE, SIDEWAYS, DESKTOP), ("a.html#game=1&at=3", "a.html#game=2&at=22")):
         visit(tab, address, size)
-        boxes = {name: tab.locator(f"#{name}").bounding_box() for name in ("picture", "steps", "remarks", "now")}
+        boxes = tab.evaluate(BOXES)
         ends = {name: box["y"] + box["height"] for name, box in boxes.items()}
         assert max(ends.values()) <= size[1]
         assert boxes["remarks"]["height"] > 0
         assert ends["remarks"] <= ends["now"]
         assert boxes["picture"]["height"] >= 350
         press(tab, "Home")
-        assert tab.locator("#steps").bounding_box() == boxes["steps"]
+        assert tab.evaluate(BOXES)["steps"] == boxes["steps"]
 
 
 def test_a_race_tells_each_step_and_draws_its_dice(run, save, tab):
@@ -151,8 +160,9 @@ def test_a_race_tells_each_step_and_draws_its_dice(run, save, tab):
     visit(tab, "a.html#at=16")
     steps = tab.evaluate("""() => Array.from({ length: 16 }, () => {
       byId("next").click();
-      const dice = [...document.querySelectorAll(".die")].map((die) => die.querySelectorAll("circle").length);
-      return [byId("told").textContent.trim(), dice];
+      const left = (die) => die.getBoundingClientRect().left;
+      const dice = [...document.querySelectorAll(".die")].sort((a, b) => left(a) - left(b));
+      return [byId("told").textContent.trim(), dice.map((die) => die.querySelectorAll("circle").length)];
     })""")
     assert steps == [
         ["1Aiko rolls a 6, which opens an auction.", [6]],
@@ -173,7 +183,6 @@ def test_a_race_tells_each_step_and_draws_its_dice(run, save, tab):
         ["1Aiko buys Turbo from seat 2 for 4 chips.", [6, 2]],  # the record does not say who else bid
     ]
     visit(tab, "a.html#at=21.1.2")
-    tab.reload()
     assert words(tab, "#earlier").endswith("2Ben bids 2. 3Chie passes. 4Dai passes.")
     assert words(tab, "#told") == "1Aiko passes. 2Ben buys Tube from the bank for 2 chips."
     assert tab.locator(".die").count() == 1
@@ -240,7 +249,6 @@ def test_no_words_overlap(run, save, tab):
     run("replay", komi, race, "--html", "a.html")
     for address in ("a.html#game=1&at=30", "a.html#game=2&at=31"):
         visit(tab, address)
-        tab.reload()
         assert tab.eval_on_selector("#picture", COLLISIONS) == []
     run("score", komi, "--what-if", "Link=pieces", "--svg", "komi.svg")
     run("replay", race, "--at", 31, "--svg", "race.svg")
