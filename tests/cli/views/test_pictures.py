@@ -78,3 +78,9 @@ def test_a_picture_says_what_is_not_the_game_as_played(run, save):
 def test_a_picture_tells_the_turn_so_far(run, save, actions, told):
     run("replay", save(f'[Game "Urigel"] a3 a2 a1 a4 a5 a2 a1 a5 {actions} *'), "--svg", "a.svg")
     assert told in " ".join(texts("a.svg"))
+
+
+def test_a_picture_keeps_the_doubts_about_its_position(run):
+    doubt = run("score", "--fen", "7k/8/8/3P4/8/8/8/4K3", "--svg", "a.svg").stdout.splitlines()[-1]
+    assert "doubt" in doubt.lower()
+    assert doubt in " ".join(texts("a.svg"))
