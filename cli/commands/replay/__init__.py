@@ -7,6 +7,7 @@ import click
 from kifu.cli.arguments.flags import Parsed, at_most_one, json_option, reads_records, record_option
 from kifu.cli.arguments.inputs import Entry, Inputs
 from kifu.cli.arguments.outputs import output, output_option
+from kifu.cli.arguments.starts import END, read_at
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.commands.replay.stepping import step_through
 from kifu.cli.console import terminal
@@ -16,16 +17,6 @@ from kifu.core.game import Json
 from kifu.core.wording import counted
 from kifu.notation.referee.snapshot import snapshot
 from kifu.notation.write.json_lines import dump
-
-END = -1
-
-
-def _place(text: str) -> int:
-    if text.lower() == "end":
-        return END
-    if not (text.isascii() and text.isdigit()):
-        raise ValueError(f"{text!r} is neither a number of actions nor end")
-    return int(text)
 
 
 @click.command(
@@ -40,7 +31,7 @@ def _place(text: str) -> int:
     """,
 )
 @record_option
-@click.option("--at", type=Parsed("n|end", _place), help="Only the position after N written actions.")
+@click.option("--at", type=Parsed("n|end", read_at), help="Only the position after N written actions.")
 @click.option("--step", is_flag=True, help="Walk through one game with the arrow keys.")
 @output_option("svg", "Draw one position, by default the last.")
 @output_option("html", "Write a page to step through, for one game or many.")
