@@ -3,13 +3,15 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 
 from kifu.core.wording import quoted
 from kifu.notation import limits
 from kifu.notation.read.boundaries import survives_as_comment
 from kifu.notation.read.splitting import RecordText
-from kifu.notation.read.syntax_errors import undecodable
+from kifu.notation.read.syntax_errors import MAX_FINDINGS, BrokenLine, undecodable
 from kifu.notation.record import Line, Mark, Move, Record, Tag
 from kifu.notation.syntax.folding import fold, with_lf
 from kifu.notation.syntax.grammar import is_one, is_word
@@ -125,17 +127,30 @@ class _Reader:
             raise _Unreadable(limits.TOO_DEEP, self.cursor, "too-large")
         line.comments = self._comments(holder, "comments")
         self.cursor = max(self.cursor, self.text.find('"moves"', self.cursor) if holder.get("moves") else 0)
-        for written in self._items(holder, "moves", str):
+        words = iter(self._items(holder, "moves", str))
+        for written in words:
             word, at = fold(written).strip(), self._seek(written)
             self.actions += 1
             if self.actions > limits.MAX_ACTIONS:
                 raise _Unreadable(limits.TOO_MANY_ACTIONS, at, "too-large")
             if not is_word(word):
-                raise _Unreadable(f'{quoted(written)} is not an action; "moves" holds one a string', at)
+                self._read_on(words)
+                raise _Unreadable(_no_word(written), at)
             line.moves.append(Move(word, at))
         for note in self._items(holder, "notes", _Object):
             self._note(note, line, depth)
         return line
+
+    def _read_on(self, words: Iterable[str]) -> None:
+        """For the other errors in a list that has one."""
+        record, later_words = self.record, []
+        for written in islice(words, limits.MAX_ACTIONS):
+            word, at = fold(written).strip(), self._seek(written)
+            if is_word(word):
+                later_words.append(Move(word, at))
+            elif len(record.findings) < MAX_FINDINGS:
+                record.findings.append(record.source.finding("syntax", at, _no_word(written)))
+        record.main = BrokenLine(record.main, later_words)
 
     def _note(self, note: _Object, line: Line, depth: int) -> None:
         at, glyphs = note.get("at"), self._items(note, "glyphs", int)
@@ -151,6 +166,10 @@ class _Reader:
         for other in variations:
             self._note_unread(other, *_LINE_KEYS)
         move.variations = [self._line(other, Line(), depth + 1) for other in variations]
+
+
+def _no_word(written: str) -> str:
+    return f'{quoted(written)} is not an action; "moves" holds one a string'
 
 
 def _small_integer(digits: str) -> int | str:

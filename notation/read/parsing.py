@@ -13,7 +13,7 @@ from kifu.notation.findings import Finding, Source
 from kifu.notation.read.boundaries import Aside, Extent
 from kifu.notation.read.prose import find_actions, is_fence
 from kifu.notation.read.splitting import RecordText
-from kifu.notation.read.syntax_errors import explain, open_variations, undecodable, with_hint
+from kifu.notation.read.syntax_errors import BrokenLine, ErrorScan, open_variations, undecodable, with_hint
 from kifu.notation.record import GLYPHS, OTHER_GLYPHS, Line, Mark, Move, Record, Tag
 from kifu.notation.syntax.folding import fold, plain, with_lf
 from kifu.notation.syntax.grammar import WORDS, Lexeme, lexemes, parser
@@ -43,7 +43,9 @@ def parse_text(record_text: RecordText) -> Record:
         tree = parser().parse(text)
     except UnexpectedToken as error:
         stop = cast(Any, error.token).at if error.token.type != "$END" else len(text)
-        record.findings.append(explain(source, text, stop))
+        scan = ErrorScan(source, text, stop)
+        record.findings += scan.findings
+        record.main = BrokenLine(record.main, scan.later_words)
         tree = parser().parse(text[:stop] + "\n" + ")" * len(open_variations(text[:stop])))
     else:
         record.findings += undecodable(source, record_text.body, record_text.end)

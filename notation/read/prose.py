@@ -11,7 +11,7 @@ _SAMPLE_LENGTH = 200
 _PATTERNS = {
     "word": (
         r"(?P<action><ACTION>)|(?P<result><RESULT>|<WORD_OR_RESULT>)|(?P<tag><TAG>)"
-        r"|<COMMENT>|[{｛](?s:.*)|<NUMBER>|<GLYPH>|<GLYPH_OR_RESULT>|[|()]|(?P<other>[^\s,\ufe0f]++)"
+        r"|<COMMENT>|[{｛](?s:.*)|<NUMBER>|<GLYPH>|<GLYPH_OR_RESULT>|\?{3,}+|[|()]|(?P<other>[^\s,\ufe0f]++)"
     ),
     # Unlike "A4" or "10:", this is no word of a title.
     "sure action": r"(?:[0-9]++\.?[ \t]*+)?(?:[kqrbnp]?@[a-z][0-9]|[♔-♟]|[kqrbn][a-h][1-8]\b)",

@@ -5,15 +5,12 @@ import re
 from kifu.core.game import AnyGame
 from kifu.core.wording import listed, quoted
 from kifu.notation.findings import Finding, Source
-from kifu.notation.syntax.grammar import UNKNOWN, lexemes
+from kifu.notation.limits import MAX_ACTIONS
+from kifu.notation.record import Line, Move
+from kifu.notation.syntax.grammar import UNKNOWN, WORDS, Lexeme, is_illegible, lexemes
 
-_MISPLACED = {
-    "CLOSE": 'this ")" closes no variation',
-    "OPEN": "a variation follows the action that it replaces, and there is none before this one",
-    "GLYPH": "a glyph follows the action that it judges, and there is none before this one",
-    "GLYPH_OR_RESULT": "a glyph follows the action that it judges, and there is none before this one",
-    "TAG": "a tag cannot stand among the actions",
-}
+MAX_FINDINGS = 100  # for one record; past this many, nobody reads on
+_CLOSES = re.compile(r"\s*+\)")
 _HINTS = (
     (r"\}", "no comment is open here"),
     (r"%", "a % makes a comment only at the very start of a line"),
@@ -30,28 +27,97 @@ def open_variations(text: str) -> list[int]:
     return opened
 
 
-def explain(source: Source, text: str, at: int) -> Finding:
-    """`at` is where the parser stopped; all before it was good."""
-    word, opened = next(lexemes(text, at), None), open_variations(text[:at])
-    if word is None or (word.type == "RESULT" and opened and not text[at + len(word.text) :].lstrip().startswith(")")):
-        return source.finding("syntax", opened[-1], 'this variation is never closed: a ")" is missing')
-    if word.type == "RESULT":
-        return source.finding("syntax", at, "a variation has no result; put it in a comment", len(word.text))
-    if word.type != UNKNOWN:
-        message = _MISPLACED.get(word.type, f"{quoted(word.text)} cannot stand here")
-        return source.finding("syntax", at, message, len(word.text))
-    if word.text in "{｛":
-        return source.finding("syntax", at, 'this comment is never closed: a "}" is missing')
-    if word.text == "[":
-        tag = text[at : at + 200].split("\n")[0].rstrip()
-        return source.finding("syntax", at, 'this tag is not complete; a tag is written [Name "value"]', len(tag))
-    written = re.split(r"[\s,|(){;\[]", text[at : at + 200], maxsplit=1, flags=re.ASCII)[0] or word.text
-    if bad_bytes := undecodable(source, at, at + len(written)):
-        return bad_bytes[0]
-    return no_action(source, at, written)
+class BrokenLine(Line):
+    """A main line that was read only up to an error. Of the `later_words`, the game will say which are no actions."""
+
+    __slots__ = ("later_words",)
+
+    def __init__(self, line: Line, later_words: list[Move]) -> None:
+        super().__init__(line.moves, line.comments)
+        self.marks = line.marks
+        self.later_words = later_words
+
+
+class ErrorScan:
+    """Reads on from where the parser stopped, as if each error had been mended."""
+
+    def __init__(self, source: Source, text: str, stop: int) -> None:
+        self.source, self.text, self.stop = source, text, stop
+        self.findings: list[Finding] = []
+        self.later_words: list[Move] = []
+        self._opened: list[int] = []
+        self._has_action = False  # in the innermost line
+        at: int | None = 0
+        while at is not None and len(self.findings) < MAX_FINDINGS:
+            at = self._read_from(at)
+        if not self.findings:
+            word = next(lexemes(text, stop))
+            self._report(stop, f"{quoted(word.text)} cannot stand here", len(word.text))
+
+    def _read_from(self, start: int) -> int | None:
+        """Up to text that is no token at all. Returns where to go on."""
+        for word in lexemes(self.text, start):
+            if word.type == UNKNOWN:
+                self._has_action = True  # it may have been meant for one
+                return self._unknown(word)
+            if message := self._objection(word):
+                self._report(word.at, message, len(word.text))
+            self._follow(word)
+        for at in self._opened:
+            self._report(at, 'this variation is never closed: a ")" is missing')
+        return None
+
+    def _objection(self, word: Lexeme) -> str | None:
+        if word.at < self.stop:
+            return None
+        if word.type == "CLOSE" and not self._opened:
+            return 'this ")" closes no variation'
+        if word.type == "OPEN" and not self._has_action:
+            return "a variation follows the action that it replaces, and there is none before this one"
+        if word.type in ("GLYPH", "GLYPH_OR_RESULT") and not self._has_action:
+            return "a glyph follows the action that it judges, and there is none before this one"
+        if word.type == "TAG" and word.at == self.stop:
+            return "a tag cannot stand among the actions"
+        if word.type == "RESULT" and self._opened and _CLOSES.match(self.text, word.at + len(word.text)):
+            return "a variation has no result; put it in a comment"
+        return None
+
+    def _follow(self, word: Lexeme) -> None:
+        if word.type == "OPEN":
+            self._opened.append(word.at)
+            self._has_action = False
+        elif word.type == "CLOSE" and self._opened:
+            self._opened.pop()
+            self._has_action = True
+        elif word.type in WORDS:
+            self._has_action = True
+            if word.type == "WORD" and word.at > self.stop and len(self.later_words) < MAX_ACTIONS:
+                self.later_words.append(Move(word.text, word.at))
+
+    def _unknown(self, sign: Lexeme) -> int | None:
+        at = sign.at
+        if sign.text in "{｛":
+            self._report(at, 'this comment is never closed: a "}" is missing')
+            return None
+        ahead = self.text[at : at + 200]
+        if sign.text == "[":
+            line = ahead.split("\n")[0].rstrip()
+            self._report(at, 'this tag is not complete; a tag is written [Name "value"]', len(line))
+            return at + (line.find("]") + 1 or len(line))
+        written = re.split(r"[\s,|(){;\[]", ahead, maxsplit=1, flags=re.ASCII)[0] or sign.text
+        self.findings += undecodable(self.source, at, at + len(written)) or [no_action(self.source, at, written)]
+        return at + len(written)
+
+    def _report(self, at: int, message: str, width: int = 1) -> None:
+        if len(self.findings) < MAX_FINDINGS:
+            self.findings.append(self.source.finding("syntax", at, message, width))
 
 
 def no_action(source: Source, at: int, word: str) -> Finding:
+    if is_illegible(word):
+        return source.finding(
+            "syntax", at, "this action could not be read; kifu repair looks for one that fits", len(word)
+        )
     shown = quoted(source.as_typed(at, word))
     return source.finding("syntax", at, f"{shown} is not an action", len(word))._replace(unread=word)
 

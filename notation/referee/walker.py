@@ -8,12 +8,9 @@ from kifu.core.abilities import ImpliedSkips
 from kifu.core.actions import SKIP, Action, Word
 from kifu.core.game import AnyGame, Cause, Illegal, Turn, seat_name
 from kifu.notation.findings import Finding, Scene, Source
-from kifu.notation.read.syntax_errors import no_action, with_hint
+from kifu.notation.read.syntax_errors import MAX_FINDINGS, BrokenLine, no_action, with_hint
 from kifu.notation.record import GLYPHS, Line, Mark, Move
-from kifu.notation.syntax.grammar import is_action
-
-# Past this many, further variations of an already invalid record are left unjudged.
-_MAX_FINDINGS = 100
+from kifu.notation.syntax.grammar import is_action, is_illegible
 
 
 class Played:
@@ -81,13 +78,15 @@ class Walker:
         played = self._play(line, state, None)
         if self._has_stopped:
             self._check_words(line)
+        if isinstance(line, BrokenLine):
+            self._check_words(Line(line.later_words))
         return played
 
     def _play(self, line: Line, state: Any, parent: tuple[Played, int] | None) -> Played:
         game, skips, played = self.game, self._skips, Played(line, state, parent)
         for move in line.moves:
             written, branch = game.parse(move.word), len(played.actions)
-            if written is None:
+            if written is None or is_illegible(move.word):
                 self._stop_at_word(played, move)
                 return played
             if skips and skips.implies_skip(state, written):
@@ -102,7 +101,7 @@ class Walker:
                 return played
             if move.glyphs and game.turn(played.states[-2]).dice:
                 self._check_glyphs_of_roll(move)
-            if move.variations and len(self.findings) < _MAX_FINDINGS:
+            if move.variations and len(self.findings) < MAX_FINDINGS:
                 start = played.states[branch]
                 played.variations[move] = [self._play(other, start, (played, branch)) for other in move.variations]
         if line.marks:
@@ -116,9 +115,9 @@ class Walker:
 
     def _check_words(self, line: Line) -> None:
         for move in line.moves:
-            if len(self.findings) >= _MAX_FINDINGS:
+            if len(self.findings) >= MAX_FINDINGS:
                 return
-            if self.game.parse(move.word) is None and not is_action(move.word):
+            if is_illegible(move.word) or (self.game.parse(move.word) is None and not is_action(move.word)):
                 self.findings.append(with_hint(no_action(self.source, move.at, move.word), self.game))
             for variation in move.variations:
                 self._check_words(variation)
@@ -132,7 +131,7 @@ class Walker:
             if mark.text.isdigit() and not turn.opens:
                 self._refuse_number(mark)
                 return
-            if not self._check_marks or _in_step(mark.text, turn):
+            if not self._check_marks or in_step(mark.text, turn):
                 continue
             who = seat_name(self.game, turn.mover)
             if turn.opens:
@@ -148,7 +147,7 @@ class Walker:
 
     def _refuse_number(self, number: Mark) -> None:
         """Inside a turn it may be a bid without its word, and passing over that would change the game."""
-        if len(self.findings) < _MAX_FINDINGS:
+        if len(self.findings) < MAX_FINDINGS:
             message = f'"{number.text}" is not an action, and no round begins here'
             finding = self.source.finding("syntax", number.at, message, len(number.text))
             self.findings.append(with_hint(finding._replace(unread=""), self.game))
@@ -179,7 +178,7 @@ class Walker:
         return reason
 
 
-def _in_step(mark: str, turn: Turn) -> bool:
+def in_step(mark: str, turn: Turn) -> bool:
     if mark == "|":
         return turn.opens
     if mark.isdigit():

@@ -87,6 +87,11 @@ def is_word(text: str) -> bool:
     return is_action(text) or is_one("WORD", text) or is_one("WORD_OR_RESULT", text)
 
 
+def is_illegible(word: str) -> bool:
+    """Whether this word stands for an action that could not be read."""
+    return word.startswith("???")
+
+
 def is_one(kind: str, text: str) -> bool:
     """Whether the whole text is one such terminal."""
     first = next(lexemes(text), None)
