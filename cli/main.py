@@ -24,6 +24,7 @@ COMMANDS = (
     "replay",
     "moves",
     "fmt",
+    "repair",
     "filter",
     "annotate",
     "analyse",

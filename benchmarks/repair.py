@@ -1,0 +1,219 @@
+"""`repair` on games between engines, damaged with seeded slips. Exits 1 if a target is missed.
+
+Parts: races (single slips), sheets (eight slips at four seats), others (single slips in the chess-set games).
+"""
+
+import json
+import random
+import re
+import resource
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from functools import cache
+from statistics import median
+from typing import NamedTuple
+
+from benchmarks.measure import KIFU, judge, prepare, run_parts
+from kifu.core.games.registry import find_game
+from kifu.core.search.budget import Budget, Limits
+from kifu.core.search.registry import has_kernel, searcher_for
+from kifu.core.search.thinking import conclude
+from kifu.core.seeds import derive, seeded_roll
+from kifu.notation.read.reading import parse, split_text
+from kifu.notation.referee.checked import Checked
+from kifu.notation.referee.header import Defaults
+from kifu.notation.referee.settings import game_from
+from kifu.notation.write.canonical import canonical, record_of
+from kifu.notation.write.text import write_text
+
+RACES = [("Urigel", 2), ("Urigel", 3), ("Urigel", 4), ("Igel", 2), ("Igel", 4)]
+# The figures are CPU time, so a busy machine gets longer on the clock.
+REPAIR = [KIFU, "repair", "--json", "--time", "4m"]
+KINDS = ("wrong sign", "misread", "left out", "twice", "swapped", "turn left out", "illegible")
+
+
+class Game(NamedTuple):
+    tags: str
+    words: list[str]
+    marks: list[str]  # before each word
+    others: list[list[str]]  # the actions that were legal at each word
+    result: str
+
+
+class Slip(NamedTuple):
+    """`words[start:end]` were written as `now`."""
+
+    kind: str
+    start: int
+    end: int
+    now: list[str]
+
+
+class Outcome(NamedTuple):
+    is_legal: bool
+    given: int  # true edits that were made
+    listed: int  # made, or among the alternatives
+    sure_and_wrong: int  # false edits with neither an alternative nor a doubt
+    alone: int  # true edits with no alternative
+    cpu: float
+
+
+@cache
+def played(name: str, seats: int, seed: int) -> Game:
+    game = game_from(Defaults(find_game(name), {"Seats": str(seats)} if name in dict(RACES) else {}))
+    state, actions = game.start(), []
+    while (turn := game.turn(state)).seat is not None:
+        if turn.dice:
+            action = seeded_roll(game, state, seed)
+        else:
+            limits = Limits(Budget(nodes=500 if has_kernel(game) else 50))
+            thoughts = searcher_for(game).deepen(state, limits, derive(seed, len(actions)))
+            action = conclude(thoughts, limits, action_only=True).line[0]
+        actions.append(action)
+        state = game.play(state, action)
+    record = canonical(Checked(record_of(game, actions, {})))
+    line = Checked(record).played
+    others = [[str(each) for each in game.legal(line.states[after - 1])[:12]] for _, after in line.written()]
+    words = [move.word for move in record.main.moves]
+    marks = ["".join(mark.text for mark in move.marks) for move in record.main.moves]
+    return Game(write_text(record).partition("\n\n")[0], words, marks, others, record.closing.text)
+
+
+def slip_in(game: Game, kind: str, rng: random.Random) -> Slip:
+    while True:
+        at = rng.randrange(len(game.words) - 1)
+        word, following = game.words[at : at + 2]
+        others = [other for other in game.others[at] if other not in (word, "skip")]
+        signs = [found.start() for found in re.finditer("[0-9]|[a-i](?=[0-9])", word)]
+        if kind == "wrong sign" and signs:
+            place = rng.choice(signs)
+            sign = rng.choice(("123456" if word[place].isdigit() else "abcdefgh").replace(word[place], ""))
+            return Slip(kind, at, at + 1, [word[:place] + sign + word[place + 1 :]])
+        if kind == "misread" and others:
+            return Slip(kind, at, at + 1, [rng.choice(others)])
+        if kind == "swapped" and word != following:
+            return Slip(kind, at, at + 2, [following, word])
+        if kind == "turn left out" and game.marks[at]:
+            end = next((end for end in range(at + 1, len(game.words)) if game.marks[end]), None)
+            if end:
+                return Slip(kind, at, end, [])
+        if kind in ("left out", "twice", "illegible"):
+            return Slip(kind, at, at + 1, {"left out": [], "twice": [word, word], "illegible": ["???"]}[kind])
+
+
+def damaged(game: Game, slips: Sequence[Slip]) -> list[tuple[str, bool]]:
+    """Each token, and whether it is a word. A turn takes its bar with it, but not its round number."""
+    cells = [[word] for word in game.words]
+    marks = list(game.marks)
+    for kind, start, end, now in slips:
+        cells[start:end] = [[word] for word in now] if kind == "swapped" else [now] + [[]] * (end - start - 1)
+        if kind == "turn left out" and "|" in (marks[start], marks[end]):
+            marks[start if marks[start] == "|" else end] = ""
+    tokens = []
+    for mark, cell in zip(marks, cells, strict=True):
+        tokens += [(mark, False)] if mark else []
+        tokens += [(word, True) for word in cell]
+    return tokens
+
+
+def text_of(game: Game, tokens: Sequence[tuple[str, bool]]) -> str:
+    """A token a line, so that an edit's line tells its place."""
+    return "\n".join([game.tags, *(token for token, _ in tokens), game.result]) + "\n"
+
+
+def is_valid(text: str) -> bool:
+    return Checked(parse(next(split_text(text)))).valid
+
+
+def words_of(tokens: Sequence[tuple[str, bool]]) -> list[str]:
+    return [token for token, is_word in tokens if is_word]
+
+
+def outcome(game: Game, slips: Sequence[Slip]) -> Outcome:
+    tokens = damaged(game, slips)
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    done = subprocess.run(REPAIR, input=text_of(game, tokens), capture_output=True, text=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    answer, words = json.loads(done.stdout), words_of(tokens)
+    truths = [words_of(damaged(game, [other for other in slips if other != slip])) for slip in slips]
+
+    def is_true(edit: dict) -> bool:
+        at = len(words_of(tokens[: edit["line"] - game.tags.count("\n") - 2]))
+        was, now = (edit["was"] or "").split(), (edit["now"] or "").split()
+        return words[:at] + now + words[at + len(was) :] in truths
+
+    edits = answer["edits"]
+    alone = [is_true(edit) for edit in edits if not edit["alternatives"]]
+    return Outcome(
+        answer["repaired"],
+        sum(map(is_true, edits)),
+        sum(any(map(is_true, [edit, *edit["alternatives"]])) for edit in edits),
+        0 if answer["doubts"] else alone.count(False),
+        alone.count(True),
+        after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime,
+    )
+
+
+def single_slips(title: str, games: Sequence[tuple[str, int]], count: int) -> list[Outcome]:
+    """Slips that leave the record valid are counted and drawn again, since nothing can show them."""
+    rng, outcomes, unseen = random.Random(title), [], 0
+    for number in range(count):
+        game, kind = played(*games[number % len(games)], number // 20), KINDS[number % len(KINDS)]
+        while is_valid(text_of(game, damaged(game, [slip := slip_in(game, kind, rng)]))):
+            unseen += 1
+        outcomes.append(outcome(game, [slip]))
+        if not outcomes[-1].listed:
+            print(f"missed in slip {number}: {kind}, {game.words[slip.start : slip.end]} as {slip.now}", flush=True)
+    legal, given, listed, wrong, alone, _ = map(sum, zip(*outcomes, strict=True))
+    times = [each.cpu for each in outcomes]
+    print(
+        f"{title}: {count} slips ({unseen} more left the record valid); mended {legal}; the true edit was made in"
+        f" {given}, the only one in {alone}, made or listed in {listed}; wrong without a warning {wrong};"
+        f" median {median(times):.2f} s of CPU, longest {max(times):.1f} s",
+        flush=True,
+    )
+    return outcomes
+
+
+def races() -> Iterator[bool]:
+    outcomes = single_slips("races", RACES, 105)
+    yield judge("true edit given or listed", sum(each.listed for each in outcomes) / len(outcomes), at_least=0.95)
+    yield judge("median seconds of CPU", median(each.cpu for each in outcomes), at_most=2)
+
+
+def eight_slips(game: Game, rng: random.Random) -> list[Slip]:
+    slips: list[Slip] = []
+    while len(slips) < 8:
+        slip = slip_in(game, rng.choice(KINDS), rng)
+        is_apart = all(slip.end <= other.start or other.end <= slip.start for other in slips)
+        if is_apart and not is_valid(text_of(game, damaged(game, [slip]))):
+            slips.append(slip)
+    return slips
+
+
+def sheets() -> Iterator[bool]:
+    outcomes = []
+    for seed in range(10):
+        game = played("Urigel", 4, 100 + seed)
+        outcomes.append(each := outcome(game, eight_slips(game, random.Random(seed))))
+        print(
+            f"sheet {seed}, {len(game.words)} actions: {'legal' if each.is_legal else 'NOT MENDED'}; of 8 true edits"
+            f" {each.given} made, {each.listed} made or listed; wrong without a warning {each.sure_and_wrong};"
+            f" {each.cpu:.1f} s of CPU",
+            flush=True,
+        )
+    yield judge("sheets made legal", sum(each.is_legal for each in outcomes) / len(outcomes), at_least=1)
+    yield judge("longest seconds of CPU", max(each.cpu for each in outcomes), at_most=60)
+
+
+def others() -> Iterator[bool]:
+    """These have no target."""
+    for name in ("Territorial", "ChessNim", "CheGo"):
+        single_slips(name, [(name, 2)], 21)
+    yield from ()
+
+
+if __name__ == "__main__":
+    prepare()
+    sys.exit(not run_parts(races, sheets, others))

@@ -1,0 +1,114 @@
+import click
+
+from kifu.cli.arena.players.specs import read_time
+from kifu.cli.arguments.flags import Parsed, json_option, reads_records
+from kifu.cli.arguments.inputs import Entry, Inputs, override_notes
+from kifu.cli.arguments.usage import Examples
+from kifu.cli.console import terminal
+from kifu.cli.status import INVALID
+from kifu.core.game import Json
+from kifu.core.wording import counted, listed, quoted, safe
+from kifu.notation.read.reading import parse
+from kifu.notation.record import Record
+from kifu.notation.referee.checked import Checked
+from kifu.notation.repair.mending import Mended, Unmendable, mend
+from kifu.notation.write.forms import Joiner, form_of, written
+from kifu.notation.write.json_lines import dump
+
+
+@click.command(
+    "repair",
+    cls=Examples,
+    epilog="""
+        kifu repair scoresheet.kifu > mended.kifu
+        kifu repair --json scoresheet.kifu | jq '.edits[] | select(.alternatives != [])'
+    """,
+)
+@click.option("--time", "seconds", type=Parsed("time", read_time), default="1m", help="For one record. Default: 1m.")
+@json_option
+@reads_records
+def command(inputs: Inputs, seconds: float, as_json: bool) -> None:
+    """Mend the slips of a scoresheet with the fewest and likeliest edits.
+
+    Write ??? for an action that cannot be read. The records go to standard output, with a comment at each edit. One
+    that is valid, or that cannot be mended, stays as it was written.
+    """
+    output = _Output()
+    for entry in inputs.entries():
+        record, mended = parse(entry.record_text), None
+        if record.is_game:
+            checked = Checked(record, inputs.defaults)
+            mended, failure = _attempt(inputs, entry, checked, seconds)
+            if as_json:
+                terminal.show(dump(_as_json(entry, checked, mended, failure)) + "\n")
+        else:
+            inputs.report(entry.file, record.source, record.findings, [])
+        if not as_json:
+            output.write(entry, record, mended)
+
+
+def _attempt(inputs: Inputs, entry: Entry, checked: Checked, seconds: float) -> tuple[Mended | None, str | None]:
+    """Tells what came of it, and returns the mended record or the reason why there is none."""
+    inputs.note(override_notes(entry.file, checked))
+    mended, failure, findings = None, None, checked.findings
+    if not checked.valid:
+        try:
+            mended = mend(checked, inputs.defaults, seconds)
+            findings = [each for each in findings if each.severity == "warning" and each.code != "round-number"]
+        except Unmendable as refusal:
+            failure = str(refusal)
+    inputs.report(entry.file, checked.record.source, findings, checked.header.players)
+    if failure:
+        inputs.fail(INVALID, f"{entry.file}:{checked.line}: not mended: {failure}")
+    if mended:
+        terminal.tell("".join(f"{safe(line)}\n" for line in _account(entry.file, checked.line, mended)))
+    return mended, failure
+
+
+def _account(file: str, first_line: int, mended: Mended) -> list[str]:
+    lines = []
+    for made in mended.corrections:
+        label = f"one of {len(made.alternatives) + 1:,} that fit" if made.alternatives else "mended"
+        lines.append(f"{file}:{made.line}:{made.column}: {label}: {made}")
+        lines += [f"    or else {other}" for other in made.named_alternatives()]
+    lines += [f"{file}:{first_line}: doubt[{doubt.code}]: {doubt.message}" for doubt in mended.doubts]
+    if keys := mended.record.unread_keys:
+        left_out = f"the mended record is written without {counted(len(keys), 'key')} that kifu does not read"
+        lines.append(f"{file}:{first_line}: note: {left_out}: {listed(map(quoted, keys[:10]))}")
+    return lines
+
+
+def _as_json(entry: Entry, checked: Checked, mended: Mended | None, failure: str | None) -> dict[str, Json]:
+    return {
+        "file": entry.file,
+        "record": entry.number,
+        "line": checked.line,
+        "repaired": mended is not None,
+        "edits": [each.as_json() for each in mended.corrections] if mended else [],
+        "doubts": [doubt._asdict() for doubt in mended.doubts] if mended else [],
+        "failure": failure,
+    }
+
+
+class _Output:
+    """Passes on what is not mended sign for sign, if it has the form of the first record."""
+
+    def __init__(self) -> None:
+        self._joiner = Joiner()
+        self._open_file: str | None = None  # the one whose last line has not ended
+
+    def write(self, entry: Entry, record: Record, mended: Mended | None) -> None:
+        form, source = self._joiner.form(record), record.source
+        text: str | None = source.text
+        if mended:
+            blank_lines = source.folded.count("\n", 0, len(source.folded) - len(source.folded.lstrip()))
+            text = "\n" * blank_lines + written(mended.record, form)
+        elif form != form_of(record) or record.too_large:
+            text = self._joiner.unchanged(record)
+        if text is None:
+            terminal.complain(f"{entry.file}:{source.line}: this text cannot be written, and is left out")
+            return
+        if self._open_file not in (None, entry.file):
+            text = "\n" + text
+        self._open_file = None if text.endswith(("\n", "\r")) else entry.file
+        terminal.show_data(text)

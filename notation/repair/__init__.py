@@ -1,0 +1,1 @@
+"""An invalid record to the likeliest valid one."""

@@ -1,0 +1,129 @@
+"""Edits as people read them, and the record with them made and marked."""
+
+from collections.abc import Mapping, Sequence
+from copy import copy
+from typing import NamedTuple
+
+from kifu.core.game import Json
+from kifu.notation.record import Line, Mark, Move, Record
+from kifu.notation.repair.sheet import Ending, Token, Written
+from kifu.notation.repair.slips import EXCUSES, Edit, Slip
+from kifu.notation.repair.stories import Story
+from kifu.notation.write.annotations import harmless
+from kifu.notation.write.text import write_line
+
+_MOST_NAMED = 5
+
+
+class Correction(NamedTuple):
+    slip: Slip
+    line: int
+    column: int
+    round: int
+    was: str | None
+    now: str | None
+    before: str | None  # the next written action
+    alternatives: Sequence["Correction"] = ()
+
+    def __str__(self) -> str:
+        if self.was is None:
+            return f"{self.now} was left out " + (f"before {self.before}" if self.before else "at the end")
+        if self.now is None:
+            return f"{self.was} was " + ("written twice" if self.slip is Slip.TWICE else "one too many")
+        return f"{self.now} was written {self.was}"
+
+    def named_alternatives(self) -> list[str]:
+        named = self.alternatives if len(self.alternatives) <= _MOST_NAMED + 1 else self.alternatives[:_MOST_NAMED]
+        names = [str(other) if other.round == self.round else f"in round {other.round}, {other}" for other in named]
+        more = len(self.alternatives) - len(names)
+        return [*names, f"one of {more:,} more"] if more else names
+
+    def as_json(self) -> dict[str, Json]:
+        place = {"line": self.line, "column": self.column, "kind": self.slip.value}
+        alternatives = [other.as_json() for other in self.alternatives]
+        return {**place, "was": self.was, "now": self.now, "alternatives": alternatives}
+
+
+def correction(record: Record, story: Story, edit: Edit, alternatives: Sequence[Edit] = ()) -> Correction:
+    sheet = story.sheet
+
+    def typed(token: Token) -> str:
+        assert not isinstance(token, Ending)
+        is_new = isinstance(token, Written) and not token.move
+        return token.text if is_new else record.source.as_typed(offset_of(record, token), token.text)
+
+    was = " ".join(typed(token) for slot, _ in edit.changes for token in sheet.slots[slot])
+    now = " ".join(typed(token) for _, held in edit.changes for token in held)
+    later = map(sheet.token, range(edit.slot, sheet.last, 2))
+    before = next((typed(token) for token in later if isinstance(token, Written)), None)
+    line, column = record.source.locate(offset_of(record, sheet.token(edit.slot)))
+    round_ = sheet.game.turn(story.states[edit.slot]).round
+    others = [correction(record, story, other) for other in alternatives if other.slip not in EXCUSES]
+    return Correction(edit.slip, line, column, round_, was or None, now or None, before, others)
+
+
+def offset_of(record: Record, token: Token) -> int:
+    if isinstance(token, Mark):
+        return token.at
+    if isinstance(token, Written) and token.move:
+        return token.move.at
+    last = record.main.moves[-1]
+    return record.closing.at if record.closing else last.at + len(last.word)
+
+
+def corrected(record: Record, story: Story, corrections: Mapping[Edit, Correction], doubts: Sequence[str]) -> Record:
+    """Notes stay with their words, and round numbers and bars in their places."""
+    slots = list(story.sheet.slots)
+    for edit in corrections:
+        for slot, now in edit.changes:
+            slots[slot] = now
+    made_at = {edit.changes[-1][0]: made for edit, made in corrections.items()}
+    has_bars = any(mark.text == "|" for move in record.main.moves for mark in move.marks)
+    line = Line(comments=[*record.main.comments, *(_comment(f"doubt: {doubt}") for doubt in doubts)])
+    marks: list[Mark] = []
+    needs_bar = False
+    for slot, held in enumerate(slots):
+        made, old = made_at.get(slot), story.sheet.token(slot)
+        old_move = old.move if slot % 2 and isinstance(old, Written) else None
+        is_turn = has_bars and made is not None and made.slip is Slip.TURN_LEFT_OUT
+        needs_bar |= is_turn
+        for index, token in enumerate(held):
+            if isinstance(token, Mark):
+                marks.append(token)
+            elif isinstance(token, Written):
+                move = copy(token.move or (None if index else old_move) or Move(""))
+                move.word, move.marks = token.text, marks or ([Mark("|")] if needs_bar else [])
+                line.moves.append(move)
+                marks, needs_bar = [], False
+        needs_bar |= is_turn
+        if made:
+            _add_comments(line, [_comment("; or else ".join([str(made), *made.named_alternatives()]))])
+            if old_move and not held:
+                _keep_notes(line, old_move, made.slip)
+    mended = copy(record)
+    mended.main = line
+    return mended
+
+
+def _comment(text: str) -> str:
+    return harmless(f"repair: {text}")
+
+
+def _add_comments(line: Line, comments: Sequence[str]) -> None:
+    if line.moves:
+        line.moves[-1].comments = [*line.moves[-1].comments, *comments]
+    else:
+        line.comments += comments
+
+
+def _keep_notes(line: Line, dropped: Move, slip: Slip) -> None:
+    """Glyphs and variations of an action that was never played would say the wrong thing of another."""
+    _add_comments(line, dropped.comments)
+    if slip is Slip.TWICE and line.moves:
+        twin = line.moves[-1]
+        twin.glyphs = [*twin.glyphs, *(glyph for glyph in dropped.glyphs if glyph not in twin.glyphs)]
+        twin.variations = [*twin.variations, *dropped.variations]
+    elif dropped.glyphs or dropped.variations:
+        bare = Move(dropped.word)
+        bare.glyphs, bare.variations = dropped.glyphs, dropped.variations
+        _add_comments(line, [_comment(f"it stood as {write_line(Line([bare]))}")])

@@ -1,0 +1,158 @@
+"""The edits that are worth trying at one place."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache, lru_cache
+from string import ascii_lowercase, ascii_uppercase, digits
+from typing import Any
+
+from kifu.core.actions import SKIP, Action, Numbered
+from kifu.notation.record import Mark
+from kifu.notation.repair.sheet import Ending, Sheet, Slot, Written
+from kifu.notation.repair.slips import COSTS, Edit, Slip, edit_of
+from kifu.notation.syntax.grammar import is_illegible
+
+_MANY_NUMBERS = 10  # of more than these only the lowest is tried, until `renumbered` is asked
+_HIGHER_NUMBERS = 30
+_MOST_STEPS_IN_TURNS = 15_000
+_LONGEST_WORD = 40
+
+
+class Guesses:
+    def __init__(self, sheet: Sheet) -> None:
+        self.sheet = sheet
+        self.game = sheet.game
+        self._look_alikes = cache(self._find_look_alikes)
+        self._choices = lru_cache(maxsize=4096)(self._find_choices)
+        self._turn_ends = lru_cache(maxsize=32)(self._find_turn_ends)
+
+    def at(self, slot: int, state: Any) -> Iterator[Edit]:
+        """Slips of a single action."""
+        token = self.sheet.token(slot)
+        if not self.sheet.slots[slot]:
+            yield from (edit_of(Slip.LEFT_OUT, slot, (Written.of(each),)) for each in self._choices(state))
+        elif isinstance(token, Written) and is_illegible(token.text):
+            skips = [SKIP] if self.sheet.leaves_out(state, SKIP) else []
+            yield from (edit_of(Slip.ILLEGIBLE, slot, (Written.of(each),)) for each in [*self._choices(state), *skips])
+            yield edit_of(Slip.TOO_MANY, slot, ())
+        elif isinstance(token, Written):
+            yield from self._misreadings(slot, state, token)
+            yield from self._misplacings(slot, state, token)
+        elif isinstance(token, Mark) and token.text.isdigit():
+            # It may be a roll without its colon, or a bid without its word.
+            yield from self._misreadings(slot, state, Written(token.text, None))
+            yield edit_of(Slip.TOO_MANY, slot, ())
+
+    def turns_at(self, slot: int, state: Any, most: int, *, is_at_fault: bool) -> Iterator[tuple[Edit, Any]]:
+        """Several actions that are missing, each edit with the state after it."""
+        token, skipped = self.sheet.token(slot), self.sheet.after_skip(state)
+        opens = self.game.turn(skipped).opens
+        if self.sheet.slots[slot]:
+            is_possible, slip = isinstance(token, Written) and is_illegible(token.text), Slip.ILLEGIBLE_TURN
+        elif opens:
+            # The gap after a bar does as well as the one before it.
+            is_possible, slip = not (isinstance(token, Mark) and token.text == "|"), Slip.TURN_LEFT_OUT
+        else:
+            is_possible, slip = is_at_fault, Slip.REST_LEFT_OUT
+        if is_possible and COSTS[slip] <= most:
+            ends = self._turn_ends(skipped if opens else state)
+            yield from ((edit_of(slip, slot, words), end) for words, end in ends)
+
+    def excuses(self, fault: int) -> Iterator[Edit]:
+        sheet, token = self.sheet, self.sheet.token(fault)
+        if isinstance(token, Ending) and sheet.is_closed:
+            yield edit_of(Slip.RESIGNED, fault, (token._replace(may_be_early=True),))
+        if isinstance(token, Mark) and fault % 2:
+            if not token.text.isdigit():  # inside a turn that is an error, so it has to go
+                yield edit_of(Slip.WRONG_MARK, fault, ())
+            later = ((slot, sheet.token(slot)) for slot in range(fault, sheet.last, 2))
+            alike = [
+                slot for slot, each in later if isinstance(each, Mark) and (each.text == "|") == (token.text == "|")
+            ]
+            yield Edit(Slip.WRONG_MARKS, tuple((slot, ()) for slot in alike))
+
+    def renumbered(self, edit: Edit) -> Iterator[Edit]:
+        """The same edit with a higher number, such as a bid, where it brought one in."""
+        if edit.slip is Slip.WRONG_SIGN:
+            return
+        slot, tokens = edit.changes[0]
+        for index, token in enumerate(tokens):
+            if isinstance(token, Written) and not token.move and isinstance(token.action, Numbered):
+                for more in range(1, _HIGHER_NUMBERS):
+                    higher = Written.of(replace(token.action, number=token.action.number + more))
+                    yield edit_of(edit.slip, slot, (*tokens[:index], higher, *tokens[index + 1 :]))
+
+    def _misreadings(self, slot: int, state: Any, word: Written) -> Iterator[Edit]:
+        choices = self._choices(state)
+        alike = self._look_alikes(word.text if word.action is None else str(word.action))
+        if isinstance(word.action, Numbered) or type(word.action) not in map(type, choices):
+            # Neither shorthand nor a high number is among the choices.
+            choices = list(dict.fromkeys([*choices, *alike]))
+        for action in choices:
+            if action != word.action:
+                yield edit_of(Slip.WRONG_SIGN if action in alike else Slip.MISREAD, slot, (Written.of(action),))
+
+    def _misplacings(self, slot: int, state: Any, word: Written) -> Iterator[Edit]:
+        before, following = self._neighbour(slot, -2), self._neighbour(slot, 2)
+        if before and word.action is not None and before[1].action == word.action:
+            yield edit_of(Slip.TWICE, slot, ())
+        elif following or word.action is None or self.game.outcome(state):
+            # Dropping the last action of a game in progress would always fit, and explain nothing.
+            yield edit_of(Slip.TOO_MANY, slot, ())
+        if following and following[1].action != word.action:
+            yield Edit(Slip.SWAPPED, ((slot, (following[1],)), (following[0], (word,))))
+
+    def _neighbour(self, slot: int, step: int) -> tuple[int, Written] | None:
+        for other in range(slot + step, self.sheet.last if step > 0 else 0, step):
+            if isinstance(token := self.sheet.token(other), Written):
+                return other, token
+        return None
+
+    def _find_choices(self, state: Any) -> list[Action]:
+        """What could be written next, which may come after an unwritten skip."""
+        actions = [action for action in self._legal(state) if not self.sheet.leaves_out(state, action)]
+        skipped = self.sheet.after_skip(state)
+        return actions if skipped is state else actions + self._legal(skipped)
+
+    def _legal(self, state: Any) -> list[Action]:
+        legal = self.game.legal(state)
+        numbered = [action for action in legal if isinstance(action, Numbered)]
+        if len(numbered) <= _MANY_NUMBERS:
+            return list(legal)
+        lowest = min(numbered, key=lambda action: action.number)
+        return [*(action for action in legal if not isinstance(action, Numbered)), lowest]
+
+    def _find_turn_ends(self, start: Any) -> list[tuple[Slot, Any]]:
+        """The ways to end a turn in several written actions, shortest first."""
+        ends: list[tuple[Slot, Any]] = []
+        begun: deque[tuple[Slot, Any]] = deque([((), start)])
+        steps = 0
+        while begun and steps < _MOST_STEPS_IN_TURNS:
+            words, state = begun.popleft()
+            for action in self._legal(state):
+                steps += 1
+                longer = words if self.sheet.leaves_out(state, action) else (*words, Written.of(action))
+                after = self.game.play(state, action)
+                turn = self.game.turn(after)
+                if turn.seat is not None and not turn.opens:
+                    begun.append((longer, after))
+                elif len(longer) > 1:
+                    ends.append((longer, after))
+        return ends
+
+    def _find_look_alikes(self, text: str) -> dict[Action, None]:
+        """As an ordered set."""
+        spellings = _one_sign_off(text) if len(text) <= _LONGEST_WORD else ()
+        return dict.fromkeys(action for action in map(self.game.parse, spellings) if action is not None)
+
+
+def _one_sign_off(text: str) -> Iterator[str]:
+    for at, sign in enumerate(text):
+        before, after = text[:at], text[at + 1 :]
+        for signs in (digits, ascii_lowercase, ascii_uppercase):
+            if sign in signs:
+                yield from (before + other + after for other in signs)
+        yield before + after
+        yield before + after[:1] + sign + after[1:]
+    yield from (text + sign for sign in f"{digits}:")

@@ -1,0 +1,179 @@
+import json
+import re
+import signal
+
+import pytest
+
+import kifu
+from tests.support.helpers import PATIENCE, SAMPLES, process, random_text, rows, started, verdict
+
+IGEL = (SAMPLES / "igel.kifu").read_text()
+TERRITORIAL = (SAMPLES / "territorial.kifu").read_text()
+SHORT = IGEL[: IGEL.index("17.")].replace('[Result "0-1"]\n[Score "2-3"]\n', "") + "*\n"
+AUCTION = """[Game "Urigel"] [Cards "Turbo Tube"]
+1. a1 | a2 2. a3 | a4 3. a5 | a1 4. a2 | a3
+5. 6: auction=Turbo sold=1:4 | 4: a4-b4
+6. 25: use=2 a2-b2 use=5 a5-b5 | 6: auction=Tube bid=12 bid=13
+7. 13: use=1 a1-b1 use=3 a3-b3 *
+"""
+
+
+def spoilt(text, *changes):
+    for true, written in changes:
+        assert text.count(true) == 1
+        text = text.replace(true, written)
+    return text
+
+
+def actions(text):
+    return next(iter(kifu.parse(text))).moves
+
+
+def answer(run, save, text, status=0):
+    (row,) = rows(run("repair", "--json", save(text), status=status).stdout)
+    return row
+
+
+def doubts(row):
+    return {doubt["code"] for doubt in row["doubts"]}
+
+
+@pytest.mark.parametrize(
+    ("true", "written", "kind", "was", "now"),
+    [
+        ("b6-c6 | 3:", "b6-c6 | 5:", "wrong-sign", "5:", "3:"),
+        ("b6-c6 | 3:", "??? | 3:", "illegible", "???", "b6-c6"),
+        ("b6-c6 | 3:", "b6-c6 | 3", "wrong-sign", "3", "3:"),
+        ("b6-c6 | 3:", "| 3:", "left-out", None, "b6-c6"),
+        ("b6-c6 | 3:", "b6-c6 b6-c6 | 3:", "twice", "b6-c6", None),
+        ("b6-c6 | 3:", "b6-c6 nice | 3:", "too-many", "nice", None),
+        ("b4-b3 b6-c6", "b4-b3 7 b6-c6", "too-many", "7", None),
+        ("b4-b3 b6-c6", "b6-c6 b4-b3", "swapped", "b6-c6 b4-b3", "b4-b3 b6-c6"),
+        ("| 4: c3-c4 c4-d4", "", "turn-left-out", None, "4: c3-c4 c4-d4"),
+    ],
+)
+def test_each_kind_of_slip(run, save, true, written, kind, was, now):
+    text = spoilt(SHORT, (true, written))
+    (edit,) = answer(run, save, text)["edits"]
+    assert (kind, was, now) in [(each["kind"], each["was"], each["now"]) for each in [edit, *edit["alternatives"]]]
+    assert text.splitlines()[edit["line"] - 1][edit["column"] - 1 :].startswith(edit["was"] or "")
+
+
+def test_a_turn_that_is_put_back_gets_its_bar(run, save):
+    mended = run("repair", save(spoilt(AUCTION, (" | 4: a4-b4", "")))).stdout
+    assert re.search(r"sold=1:4 \| \d+:", mended)
+    assert verdict(mended).findings == []
+
+
+def test_a_slip_that_is_legal_in_itself_is_found_rounds_back(run, save):
+    text = spoilt(SHORT, ("b2-b3 a1-b1", "a2-a1 a1-b1"))
+    (edit,) = answer(run, save, text)["edits"]
+    assert (edit["was"], edit["now"]) == ("a2-a1", "b2-b3")
+    assert edit["line"] < verdict(text).findings[0].line
+
+
+def test_several_slips_in_one_run(run, save):
+    text = spoilt(IGEL, ("\n7. 6:", "\n7."), ("e5-f5\n15.", "e5-f5 e5-f5\n15."), ("g3-g2 g4-h4", "g3-g2 ???"))
+    mended = run("repair", save(text)).stdout
+    assert actions(mended) == actions(IGEL)
+    assert mended.count("{repair: ") == 3
+
+
+@pytest.mark.parametrize(
+    ("true", "written", "now"),
+    [("sold=1:4", "sold=2:4", "sold=1:4"), ("sold=1:4", "???", "pass bid=4"), ("bid=13", "bid=11", "bid=13")],
+)
+def test_auctions(run, save, true, written, now):
+    (edit,) = answer(run, save, spoilt(AUCTION, (true, written)))["edits"]
+    assert now in [each["now"] for each in [edit, *edit["alternatives"]]]
+
+
+def test_equal_edits_are_named_wherever_one_is(run, save):
+    result = run("repair", save("1. K@e1 K@d8 2. ??? N@c6 *"))
+    assert "; or else " in result.stdout
+    assert re.search(r":1:17: one of \d+ that fit", result.stderr)
+    assert "doubt[untested]" in result.stderr
+
+
+def test_the_score_is_evidence(run, save):
+    text = spoilt(TERRITORIAL, ("P@h1", "???"))
+    with_score, without = (answer(run, save, each)["edits"][0] for each in (text, text.replace("[Score", "[Note")))
+    assert "P@h1" in [each["now"] for each in [with_score, *with_score["alternatives"]]]
+    assert len(with_score["alternatives"]) < len(without["alternatives"])
+
+
+def test_an_edit_for_the_sake_of_the_claim_is_doubted(run, save):
+    row = answer(run, save, spoilt(TERRITORIAL, ("31-35", "31-36")))
+    assert (len(row["edits"]), "claim" in doubts(row)) == (1, True)
+
+
+def test_no_turn_is_invented_to_change_the_winner(run, save):
+    text = IGEL.replace("0-1", "1-0").replace("[Score", "[Note")
+    assert "likeliest slip" in answer(run, save, text, status=1)["failure"]
+
+
+def test_a_wrong_round_number_and_a_resignation_cost_no_action(run, save):
+    row = answer(run, save, spoilt(AUCTION, ("6. 25:", "16. 25:"), ("use=5", "???"), ("*", "1-0")))
+    assert [edit["now"] for edit in row["edits"]] == ["use=5"]
+    assert doubts(row) >= {"marks", "early-result"}
+
+
+@pytest.mark.parametrize("form", ["kifu", "jsonl"])
+def test_the_authors_notes_survive(run, save, form):
+    text = spoilt(SHORT, ("b6-c6 | 3:", "b6-c5!? {mine} (b6-c6 {hers}) | 3:"), ("e5-f5", "e5-f5 e5-f5! {again}"))
+    if form == "jsonl":
+        text = run("fmt", "--to", form, save(text), status=1).stdout
+    mended = run("repair", save(text)).stdout
+    assert mended.startswith("{" if form == "jsonl" else SHORT[: SHORT.index("1.")])
+    formatted = " ".join(run("fmt", "--to", "kifu", save(mended)).stdout.split())
+    assert "b6-c6!? {mine} {repair: b6-c6 was written b6-c5} (b6-c6 {hers})" in formatted
+    assert re.search(r"e5-f5! \{repair: e5-f5 was written twice[^}]*\} \{again\}", formatted)
+
+
+def test_valid_records_pass_byte_for_byte(run, save):
+    text = "\ufeffA title\r\n\r\n１．Ｋｅ１  kd8 * {end}\r\n\r\n\r\n" + IGEL + "\n\n; the end"
+    assert run("repair", save(text)).stdout_bytes == text.encode()
+    assert {(row["repaired"], row["failure"]) for row in rows(run("repair", "--json", save(text)).stdout)} == {
+        (False, None)
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("K@e1 ) K@e1 *", "cannot all be read"),
+        ('[Komi "x"] K@e1 K@e1 *', "in its tags"),
+        ('[Result "1-0"] K@e1 K@e1 0-1', "disagree"),
+        ("K@e1 K@d8 (K@e1) *", "main line is legal"),
+        ("K@e1 K@d8 (K@e1) ??? *", "a fault remains in a variation"),
+        ('[Game "Igel"] [Result "1-0"] a1 a2 a3', "check the claimed result"),
+        ('[Game "Igel"] [Lanes "3"] a1 a2 x y z w *', "no plausible edits"),
+        (IGEL.replace("0-1\n", "3: a3-b3 4: a4-b4 0-1\n").replace("[Score", "[Note"), "actions hold"),
+    ],
+)
+def test_what_cannot_be_mended_stays_as_written(run, save, text, reason):
+    result = run("repair", "--time", "300ms" if len(text) > 100 else "1m", save(text), status=1)
+    assert result.stdout == text
+    assert reason in result.stderr
+
+
+def test_when_time_runs_out_it_says_how_far_it_got(run, save):
+    result = run("repair", "--json", "--time", "0.001ms", save(spoilt(SHORT, ("e5-f5", "???"))), status=1)
+    (row,) = rows(result.stdout)
+    assert (row["repaired"], row["edits"]) == (False, [])
+    assert re.search(r"time ran out; as written \d+ of \d+ actions hold, up to line 19, column 25", row["failure"])
+
+
+def test_a_plug_ins_rules_count():
+    text = '[Game "Sheltered"] 1. K@e1 K@d8 2. P@d1 *'
+    (edit,) = json.loads(process("--plugin", SAMPLES / "sheltered.py", "repair", "--json", input=text).stdout)["edits"]
+    pawns = {each["now"] for each in [edit, *edit["alternatives"]] if each["now"].startswith("P")}
+    assert pawns == {"P@d2", "P@e2", "P@f2"}
+
+
+def test_ctrl_c_ends_a_search(save):
+    hopeless = random_text("Urigel", {"Seats": 4, "MaxBid": 5}).replace('[Seats "4"]', '[Seats "3"]')
+    with started("repair", "--time", "10m", save("K@e1 *\n\n" + hopeless)) as child:
+        assert child.stdout.readline() == "K@e1 *\n"
+        child.send_signal(signal.SIGINT)
+        assert child.wait(PATIENCE) == 130
