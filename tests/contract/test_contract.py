@@ -105,6 +105,7 @@ def json_keys(run, save):
         ("moves", "--game", "Igel"),
         ("moves", "--game", "Igel", "--perft", 1),
         ("score", "--fen", "7N/Pp6/kBnPrP2/ppPqQr2/1B2pR2/Pn1p1pN1/3PbPb1/3pKPRp"),
+        ("repair", save("K@e1 K@d8 R@b5 *", "slip.kifu")),
         ("annotate", "--nodes", 1, race),
         ("analyse", "--nodes", 1, "--after", "K@e1"),
         ("analyse", "--nodes", 1, "--game", "Igel", "--after", "a1 a2 a3 a4 a5 a6 a1 a2"),
