@@ -138,7 +138,7 @@ def test_what_a_json_bot_is_told(run):
     ("options", "words"),
     [
         (["-p", "gredy"], "did you mean greedy?"),
-        (["-p", "search:speed=3"], "search takes time="),
+        (["-p", "search:speed=3"], "search takes level=3, time="),
         (["-p", "random:1"], "takes no settings"),
         (["-p", "json:"], "needs a command"),
         (["-p", "json:'open"], "cannot be split"),
