@@ -50,10 +50,10 @@ def test_a_known_blunder_is_named_and_the_moves_in_a_lost_position_are_not():
     words = "K@h2 K@f1 B@f4 B@e2 P@g2 R@e4 P@d2 R@e6 P@d6 Q@b7 R@b6 B@g6 P@e3 P@d7"
     actions = [GAME.parse(word) for word in words.split()]
     states = list(accumulate(actions, GAME.play, initial=GAME.start()))
-    blunder, _, last = reviewed(GAME, states[11:], actions[11:], 200_000)
+    blunder, reply, last = reviewed(GAME, states[11:], actions[11:], 200_000)
     assert blunder.glyph
     assert blunder.points > 1
-    assert blunder.why.startswith("lets White cut the king's region at e3")
+    assert reply.why == "misses Q@c7: seven of White's squares would become doubled"
     assert last.glyph is None
 
 
