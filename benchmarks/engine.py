@@ -70,7 +70,7 @@ def speed() -> Iterator[bool]:
 
 def solver() -> Iterator[bool]:
     game, games = TERRITORIAL.game(), sample_games(21)
-    for left, most in ((8, 1), (10, 10)):
+    for left, most in ((8, 1), (10, 10), (11, 10)):
         runs = [think(searcher_for(game), states[-left][0], 12) for states in games]
         what = f"median seconds to solve {left} placements ({sum(found.exact for found, _ in runs)} of 21 within 12)"
         yield judge(what, median(taken for _, taken in runs), at_most=most)
