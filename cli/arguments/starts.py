@@ -59,6 +59,11 @@ def read_at(text: str) -> int:
     return int(text)
 
 
+def past_the_end(entry: Entry, frames: Frames, at: int) -> str:
+    fault = f"{entry.file}:{frames.checked.line}: --at {at} is past the end"
+    return f"{fault}; the record has {counted(frames.last, 'action')}"
+
+
 def chooses_place(handler: Handler) -> Handler:
     """Adds --record, --at, --fen and --after, and passes them on as `place`."""
 
@@ -100,8 +105,7 @@ def _recorded(inputs: Inputs, place: Place) -> Iterator[Start]:
         frames = Frames(entry.file, checked, checked.game, terminal.Paint(sys.stdout))
         at = frames.last if place.at is None or place.at == END else place.at
         if at > frames.last:
-            fault = f"{entry.file}:{checked.line}: --at {at} is past the end"
-            inputs.fail(TROUBLE, f"{fault}; the record has {counted(frames.last, 'action')}")
+            inputs.fail(TROUBLE, past_the_end(entry, frames, at))
             continue
         played, header, index = checked.played, checked.header, frames.stops[at]
         fen = header.values.get("FEN")

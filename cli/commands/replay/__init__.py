@@ -7,14 +7,13 @@ import click
 from kifu.cli.arguments.flags import Parsed, at_most_one, json_option, reads_records, record_option
 from kifu.cli.arguments.inputs import Entry, Inputs
 from kifu.cli.arguments.outputs import output, output_option
-from kifu.cli.arguments.starts import END, read_at
+from kifu.cli.arguments.starts import END, past_the_end, read_at
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.commands.replay.stepping import step_through
 from kifu.cli.console import terminal
 from kifu.cli.status import TROUBLE
 from kifu.cli.views.text.frames import Frames
 from kifu.core.game import Json
-from kifu.core.wording import counted
 from kifu.notation.referee.snapshot import snapshot
 from kifu.notation.write.json_lines import dump
 
@@ -76,8 +75,7 @@ def _games(inputs: Inputs, only: int | None, at: int | None) -> Iterator[tuple[E
             if at is None or at <= frames.last:
                 yield entry, frames, frames.last if at == END else at
             elif checked.valid:
-                fault = f"{entry.file}:{checked.line}: --at {at} is past the end"
-                inputs.fail(TROUBLE, f"{fault}; the record has {counted(frames.last, 'action')}")
+                inputs.fail(TROUBLE, past_the_end(entry, frames, at))
 
 
 def _as_json(entry: Entry, frames: Frames, index: int) -> dict[str, Json]:
