@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from kifu.cli.arguments.inputs import Inputs
+from kifu.cli.console.csv_rows import CsvOutput
 from kifu.core.game import AnyGame
 from kifu.core.games.registry import BUILT_IN_GAMES, find_game
 from kifu.core.wording import safe
@@ -47,6 +48,23 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, 
 jobs_option = click.option("--jobs", "-j", type=click.IntRange(1, 256), default=1, metavar="N", help="Use N processes.")
 seed_option = click.option("--seed", type=int, default=1, metavar="N", help="Fixes all that is random. Default: 1.")
 record_option = click.option("--record", "only", type=click.IntRange(min=1), metavar="N", help="Only the Nth record.")
+
+
+def csv_option(help_text: str) -> Callable[[Handler], Handler]:
+    """Adds --csv and --bom, and passes them on as `as_csv`: a CsvOutput, or None."""
+
+    def decorate(handler: Handler) -> Handler:
+        @click.option("--csv", "wants_csv", is_flag=True, help=help_text)
+        @click.option("--bom", is_flag=True, help="Begin the CSV with the mark that Excel needs for Japanese text.")
+        @wraps(handler)
+        def with_csv(wants_csv: bool, bom: bool, **options: Any) -> None:
+            if bom and not wants_csv:
+                raise click.UsageError("--bom marks the output of --csv, and needs it")
+            handler(as_csv=CsvOutput(bom=bom) if wants_csv else None, **options)
+
+        return with_csv
+
+    return decorate
 
 
 def require_game(defaults: Defaults, flag: str = "--set") -> AnyGame:

@@ -4,11 +4,11 @@ from collections import Counter
 import click
 
 from kifu.cli.arguments.copies import Copies, sheet_of
-from kifu.cli.arguments.flags import at_most_one, json_option, reads_records
+from kifu.cli.arguments.flags import at_most_one, csv_option, json_option, reads_records
 from kifu.cli.arguments.inputs import Inputs
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.console import terminal
-from kifu.cli.console.csv_rows import csv_row
+from kifu.cli.console.csv_rows import CsvOutput
 from kifu.cli.views.text import ranking
 from kifu.core.game import Json
 from kifu.core.stats.results import Result
@@ -29,10 +29,10 @@ from kifu.notation.write.json_lines import dump
     """,
 )
 @click.option("--crosstable", is_flag=True, help="Add each player's points and games against each other one.")
-@click.option("--csv", "as_csv", is_flag=True, help="Print CSV, one row a player.")
+@csv_option("Print CSV, one row a player.")
 @json_option
 @reads_records
-def command(inputs: Inputs, crosstable: bool, as_csv: bool, as_json: bool) -> None:
+def command(inputs: Inputs, crosstable: bool, as_csv: CsvOutput | None, as_json: bool) -> None:
     """Rank the players of any records: points, tie-breaks, and ratings with 95% intervals."""
     at_most_one(json=as_json, csv=as_csv)
     inputs.tallies = True
@@ -47,10 +47,10 @@ def command(inputs: Inputs, crosstable: bool, as_csv: bool, as_json: bool) -> No
             terminal.show(dump(row | ({"against": against} if crosstable else {})) + "\n")
     elif as_csv:
         names = [entrant.name for entrant in ranked] if crosstable else []
-        terminal.show_data(csv_row([*rows[0], *names]))
+        as_csv.show([*rows[0], *names])
         for row, one in zip(rows, ranked, strict=True):
             points = [round(one.scored[name], 6) if one.met[name] else None for name in names]
-            terminal.show_data(csv_row([*row.values(), *points]))
+            as_csv.show([*row.values(), *points])
     else:
         paint = terminal.Paint(sys.stdout)
         terminal.show(ranking.as_table(ranked, paint, by_rating=standings.by_rating))

@@ -69,3 +69,9 @@ def test_text_stays_text_wherever_a_spreadsheet_splits_it(name):
     assert not [part for part in re.split("[;\t\r\n]", line) if part.lstrip(' "').startswith(tuple("=+-@＝"))]
     ((cell, number),) = csv.reader(io.StringIO(line, newline=None))
     assert (cell.replace("'", ""), number) == (name.replace("\r", "\n"), "-1")
+
+
+def test_the_mark_for_excel_comes_once_and_only_on_request(run, save):
+    path = save(games("愛子 B 1-0"))
+    assert run("standings", "--csv", "--bom", path).stdout == "\ufeff" + run("standings", "--csv", path).stdout
+    assert "needs it" in run("standings", "--bom", path, status=2).stderr
