@@ -58,6 +58,9 @@ class Journal:
     def __exit__(self, *_: object) -> None:
         self._stack.close()
 
+    def has_begun(self) -> bool:
+        return os.path.isfile(self.path) and any(block.run == self.run for block in self._blocks())
+
     def begin(self) -> None:
         """For a new run, which goes after whatever the file holds."""
         last = None

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 from kifu.cli.arena.games import (
+    Batch,
     Job,
     Report,
     first_lines,
@@ -19,6 +21,7 @@ from kifu.cli.arena.journal import Journal
 from kifu.cli.arena.plan import Plan
 from kifu.cli.arena.players.roster import USUAL_GRACE, Roster, prepare_table
 from kifu.cli.arena.workers import in_order
+from kifu.core.league.schedule import Fixture, Place
 from kifu.core.wording import counted
 from kifu.notation.referee.summary import tag
 
@@ -36,10 +39,11 @@ class RunSettings(NamedTuple):
 class Listener(NamedTuple):
     """Whom a run reports to."""
 
-    take: Callable[[Report], None]  # gets every game of the run once; one that was just played has its text
+    take: Callable[[Report], None]  # gets every game of the run once
     is_settled: Callable[[], bool]  # so that no more games are needed
     advanced: Callable[[int], None]  # by so many games
     note: Callable[[str], None]
+    studies: bool  # so it wants each game's outline; else it wants the text of each that was just played
 
 
 class Runner:
@@ -61,7 +65,8 @@ class Runner:
             if self.listener.is_settled() or self._done.count(1) == len(plan.schedule):
                 return
             try:
-                self._take_rotations(stack.enter_context(closing(self._reports(stack))), journal)
+                batches = stack.enter_context(closing(self._reports(stack)))
+                self._take_rotations(chain.from_iterable(batches), journal)
             except KeyboardInterrupt:
                 if journal:
                     self.listener.note(f"\nTo go on with {journal.path}, add --resume to this command.")
@@ -89,20 +94,20 @@ class Runner:
     def _recall(self, journal: Journal) -> None:
         for checked in journal.resume(self._next_first_lines):
             place = self.plan.schedule.place_of(tag(checked, "Round"))
-            if place and not self._is_done(place[1]):
-                self._done += bytes(max(0, place[1] + 1 - len(self._done)))
-                self._done[place[1]] = 1
-                self.listener.take(report_of(place[0], checked))
+            if place and not self._is_done(place):
+                self._done += bytes(max(0, place.number + 1 - len(self._done)))
+                self._done[place.number] = 1
+                self.listener.take(report_of(place, checked, with_outline=self.listener.studies))
         self.listener.advanced(self._done.count(1))
         self.listener.note(f"Resuming after {counted(self._done.count(1), 'game')} of {len(self.plan.schedule):,}.")
 
     def _next_first_lines(self) -> str:
-        return next(map(first_lines, self._jobs()), "")
+        return next((first_lines(batch.due[0]) for batch in self._batches()), "")
 
-    def _is_done(self, number: int) -> bool:
-        return number < len(self._done) and self._done[number] == 1
+    def _is_done(self, place: Place | None) -> bool:
+        return place is not None and place.number < len(self._done) and self._done[place.number] == 1
 
-    def _reports(self, stack: ExitStack) -> Generator[Report, None, None]:
+    def _reports(self, stack: ExitStack) -> Generator[list[Report], None, None]:
         plan, settings, rules = self.plan, self.settings, self.plan.schedule.tables[0].rules
         trial = partial(_try_once, plan, settings.grace)
         if settings.cluster:
@@ -110,30 +115,40 @@ class Runner:
 
             cluster = stack.enter_context(Cluster(settings.cluster, self.listener.note))
             list(cluster.in_order(trial, [None]))
-            return (report for report in cluster.in_order(play_remotely, self._jobs()))
+            return (reports for reports in cluster.in_order(play_remotely, self._batches()))
         if settings.jobs > 1:
             trial(None)
         else:
             try_starting(plan.specs, rules, stack.enter_context(local_roster(plan.budget, settings.grace)))
-        return in_order(play_locally, self._jobs(), settings.jobs)
+        return in_order(play_locally, self._batches(), settings.jobs)
 
-    def _jobs(self) -> Iterator[Job]:
-        plan, schedule = self.plan, self.plan.schedule
-        for fixture in schedule:
-            if self._done and (place := schedule.place_of(fixture.round)) and self._is_done(place[1]):
-                continue
-            yield Job(
-                fixture=fixture,
-                rules=schedule.tables[fixture.table].rules,
-                specs=tuple(plan.specs[number] for number in fixture.seating),
-                opening=plan.openings[fixture.lap % len(plan.openings)],
-                random_plies=plan.random_plies,
-                max_turns=plan.max_turns,
-                budget=plan.budget,
-                grace=self.settings.grace,
-                seed=schedule.seed,
-                run=self.run,
-            )
+    def _batches(self) -> Iterator[Batch]:
+        for fixtures in self.plan.alike():
+            due = [each for each in fixtures if not self._is_done(self.plan.schedule.place_of(each.round))]
+            if due:
+                yield Batch(self._job(fixtures[0]), list(map(self._job, due)))
+
+    def _job(self, fixture: Fixture) -> Job:
+        plan = self.plan
+        return Job(
+            fixture=fixture,
+            rules=plan.schedule.tables[fixture.table].rules,
+            specs=tuple(plan.specs[number] for number in fixture.seating),
+            opening=plan.openings[fixture.lap % len(plan.openings)],
+            random_plies=plan.random_plies,
+            max_turns=plan.max_turns,
+            budget=plan.budget,
+            grace=self.settings.grace,
+            seed=plan.schedule.seed,
+            run=self.run,
+            with_text=bool(self.settings.out) or not self.listener.studies,
+            with_outline=self.listener.studies,
+        )
+
+
+def has_begun(plan: Plan, settings: RunSettings) -> bool:
+    """Whether the file of the run has a game of this plan."""
+    return bool(settings.out and Journal(settings.out, plan.fingerprint()).has_begun())
 
 
 def _try_once(plan: Plan, grace: float, _: None) -> None:

@@ -46,6 +46,8 @@ def play_run(
     take: Callable[[Report], None],
     is_settled: Callable[[], bool] = lambda: False,
     status: Callable[[], str] = lambda: "",
+    *,
+    studies: bool = False,
 ) -> None:
     with progress("games", len(plan.schedule)) as update:
         listener = Listener(
@@ -53,5 +55,6 @@ def play_run(
             is_settled=is_settled,
             advanced=lambda games: update(advance=games, description=status()),
             note=lambda text: terminal.tell(safe(text) + "\n"),
+            studies=studies,
         )
         Runner(plan, settings, listener).play()

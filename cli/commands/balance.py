@@ -5,7 +5,7 @@ import click
 
 from kifu.cli.arena.plan import Plan
 from kifu.cli.arena.players.specs import Spec, read_spec, with_distinct_names
-from kifu.cli.arena.runner import RunSettings
+from kifu.cli.arena.runner import RunSettings, has_begun
 from kifu.cli.arguments.flags import SETTING_STARTS, Parsed, chooses_rules, json_option, require_game, seed_option
 from kifu.cli.arguments.outputs import output, output_option
 from kifu.cli.arguments.players import players_option, takes_budget
@@ -89,12 +89,12 @@ def command(
     pricings = [Pricing(row) for row in rows if prices]
     played = [row for pricing in pricings for row in pricing.rows()] or rows
     numbers = {spec.name: number for number, spec in enumerate(players)}
-    schedule = Schedule(
-        [Table(Rules.of(row.game), (numbers[row.player],) * row.game.seats) for row in played], games, seed
-    )
+    tables = [Table(Rules.of(row.game), (numbers[row.player],) * row.game.seats) for row in played]
     with output(html, [run_settings.out]) as write_page:
-        plan = Plan(players, schedule, budget, max_turns)
-        play_run(plan, run_settings, lambda report: played[report.table].add(report))
+        plan = Plan(players, Schedule(tables, games, seed), budget, max_turns)
+        if not has_begun(plan, run_settings):  # as the first release would have, whose rows were not paired
+            plan = plan._replace(schedule=Schedule(tables, games, seed, paired=True))
+        play_run(plan, run_settings, lambda report: played[report.table].add(report), studies=True)
         sections = [comparison.as_section(captions.rules(game), rows, varied)]
         sections += [pricing.as_section(pricing.undealt.label(varied)) for pricing in pricings]
         if write_page:

@@ -1,6 +1,7 @@
 """The order of a run's games. Tables take turns, so that a run cut short is still balanced."""
 
 import random
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
@@ -22,10 +23,18 @@ class Table(NamedTuple):
 class Fixture(NamedTuple):
     table: int
     lap: int  # how many rotations this table has had
-    rotation: int
+    trial: int  # a study compares the games that have the same
+    luck: int  # decides the dice and the random opening
+    whim: str  # decides the players' seeds
     seating: tuple[int, ...]
     round: str  # the rotation from 1, and after a dot the game within it
     ends_rotation: bool
+
+
+class Place(NamedTuple):
+    table: int
+    trial: int
+    number: int  # the game's own, which grows as the run goes on
 
 
 def tables_for(rules: Rules, players: int, *, gauntlet: bool) -> list[Table]:
@@ -34,8 +43,15 @@ def tables_for(rules: Rules, players: int, *, gauntlet: bool) -> list[Table]:
 
 
 class Schedule:
-    def __init__(self, tables: Sequence[Table], games: int, seed: int) -> None:
-        self.tables, self.games, self.seed = tables, games, seed
+    def __init__(self, tables: Sequence[Table], games: int, seed: int, *, paired: bool = False) -> None:
+        """If `paired`, the games of a trial share their dice and their players' seeds."""
+        self.tables, self.games, self.seed, self.paired = tables, games, seed, paired
+        # A table that is listed again is there for more games, not for the same ones again.
+        self._first_trials = []
+        copies = Counter[Table]()
+        for table in tables:
+            self._first_trials.append(copies[table] * games)
+            copies[table] += 1
 
     def __len__(self) -> int:
         return len(self.tables) * self.games
@@ -46,15 +62,16 @@ class Schedule:
                 if (due := min(table.rotation_size, self.games - lap * table.rotation_size)) > 0:
                     yield from self._rotation(index, lap, due)
 
-    def place_of(self, round_tag: str) -> tuple[int, int] | None:
-        """The table of the game with this Round tag, and its own number, which grows as the run goes on."""
+    def place_of(self, round_tag: str) -> Place | None:
         rotation, _, game = round_tag.partition(".")
         if not all(part.isascii() and part.isdigit() and len(part) < 12 for part in (rotation, game or "1")):
             return None
         lap, table = divmod(int(rotation) - 1, len(self.tables))
         size, within = self.tables[table].rotation_size, int(game or 1) - 1
         number = lap * size + within
-        return (table, number * len(self.tables) + table) if 0 <= within < size and 0 <= number < self.games else None
+        if not (0 <= within < size and 0 <= number < self.games):
+            return None
+        return Place(table, self._first_trials[table] + lap, number * len(self.tables) + table)
 
     def _rotation(self, index: int, lap: int, due: int) -> Iterator[Fixture]:
         table, rotation = self.tables[index], lap * len(self.tables) + index
@@ -62,6 +79,17 @@ class Schedule:
         if len(others) > 1:  # or each would always have the same neighbours
             random.Random(derive(self.seed, "order", rotation)).shuffle(others)
         order = (first, *others)
+        trial = self._first_trials[index] + lap
+        luck = trial if self.paired else rotation
         for shift in range(due):
-            name = f"{rotation + 1}.{shift + 1}" if table.rotation_size > 1 else f"{rotation + 1}"
-            yield Fixture(index, lap, rotation, order[shift:] + order[:shift], name, shift == due - 1)
+            within = f".{shift + 1}" if table.rotation_size > 1 else ""
+            yield Fixture(
+                table=index,
+                lap=lap,
+                trial=trial,
+                luck=luck,
+                whim=f"{luck + 1}{within}",
+                seating=order[shift:] + order[:shift],
+                round=f"{rotation + 1}{within}",
+                ends_rotation=shift == due - 1,
+            )

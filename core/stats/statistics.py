@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from kifu.core.abilities import Auctions, Compensated, Trade
@@ -65,19 +66,36 @@ class Outline(NamedTuple):
     turns: int
     squares: list[Counter[Square]]  # where each seat put something
     trade: Trade | None
+    lead_changes: int | None  # None in a game without a score
 
 
 def outline_of(game: AnyGame, states: Sequence[Any], actions: Sequence[Action]) -> Outline | None:
     """None for a game that was only reported, or that stopped early."""
     if not actions or not game.outcome(states[-1]):
         return None
-    turns, squares = 0, [Counter[Square]() for _ in range(game.seats)]
+    turns, round_number, between_rounds = 0, game.turn(states[0]).round, []
+    squares: list[list[Square]] = [[] for _ in range(game.seats)]
     for state, action in zip(states, actions, strict=False):
         turn = game.turn(state)
         turns += turn.opens
-        for square in action.squares[-1:]:
-            squares[turn.seat or 0][square] += 1
-    return Outline(turns, squares, game.trade(states, actions) if isinstance(game, Auctions) else None)
+        squares[turn.seat or 0] += action.squares[-1:]
+        if turn.round != round_number:
+            round_number = turn.round
+            between_rounds.append(state)
+    trade = game.trade(states, actions) if isinstance(game, Auctions) else None
+    return Outline(turns, list(map(Counter, squares)), trade, _lead_changes(game, [*between_rounds, states[-1]]))
+
+
+def _lead_changes(game: AnyGame, states: Sequence[Any]) -> int | None:
+    """How often the best score, held alone, is another seat's than when it was last held alone."""
+    if game.scores(states[-1]) is None:
+        return None
+    leaders = []
+    for scores in filter(None, map(game.scores, states)):
+        best = max(scores)
+        if scores.count(best) == 1:
+            leaders.append(scores.index(best))
+    return sum(earlier != later for earlier, later in pairwise(leaders))
 
 
 class Statistics:
@@ -89,7 +107,7 @@ class Statistics:
     def add(self, result: Result, margin: float | None, outline: Outline | None) -> None:
         if not self.shares.add(result, margin) or not outline:
             return
-        turns, squares, trade = outline
+        turns, squares, trade, _ = outline
         self.lengths[turns] += 1
         for total, more in zip(self.squares, squares, strict=True):
             total.update(more)

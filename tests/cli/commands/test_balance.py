@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.helpers import rows
 
+RELEASED = Path(__file__).parents[2] / "data" / "released"
+
 
 def test_balance_plays_every_combination_and_resumes(run):
     options = "--vary", "QueenRule=black,none", "--vary", "Komi=0,64", "-p", "random", "-p", "greedy", "--games", 6
@@ -45,3 +47,13 @@ def test_balance_with_prices_and_a_page(run):
 def test_refusals_come_before_any_game(run, options, words):
     assert words in run("balance", *options, "--out", "games.kifu", status=2).stderr
     assert not Path("games.kifu").exists()
+
+
+def test_a_run_of_the_first_release_resumes_unpaired(run):
+    stored = (RELEASED / "balance.kifu").read_text()
+    Path("run.kifu").write_text(stored[:-40])
+    options = "balance", "--vary", "Komi=0,-1", "-p", "random", "--games", 3, "--out", "run.kifu"
+    assert "add --resume" in run(*options, status=2).stderr
+    assert "Resuming after 2 games of 6" in run(*options, "--resume").stderr
+    assert Path("run.kifu").read_text().startswith(stored)
+    assert len(rows(run("validate", "--json", "run.kifu").stdout)) == 6
