@@ -2,12 +2,23 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from kifu.core.search.searcher import Analysis
 from kifu.notation.record import GLYPHS, Line, Move
 
 _MARK = "[%kifu "
 _BETTER = f"{_MARK}better]"
+DECISION_COMMENT = r"\[%emt [0-9:.]+\](?: \[%(?:clk|depth|eval|win) [-0-9:. ]+\])*"  # all that decision_comment writes
+_IN_WORDS = {"emt": "took {};", "clk": "clock {};", "depth": "depth {};", "eval": "margin {};", "win": "chances {}."}
+
+
+class Evaluation(NamedTuple):
+    """As much as a player says of the action that it chose."""
+
+    depth: int | None = None
+    margin: float | None = None  # seat 1's
+    shares: Sequence[float] | None = None
 
 
 def harmless(text: str) -> str:
@@ -22,11 +33,31 @@ def comment(kind: str, text: str) -> str:
 
 def valued_comment(kind: str, view: Analysis, text: str = "") -> str:
     """A comment that gives the value of the position at its place."""
-    parts = [comment(kind, "")]
-    if view.margin is not None:
-        parts.append(f"[%eval {round(view.margin, 1) + 0:g}]")
-    parts.append(f"[%win {' '.join(f'{share:.3f}' for share in view.shares)}]")
-    return " ".join([*parts, harmless(text)]).rstrip()
+    return " ".join([comment(kind, ""), *_values(view.margin, view.shares, places=1), harmless(text)]).rstrip()
+
+
+def decision_comment(seconds: float, left: float | None, view: Evaluation) -> str:
+    """The player's own, and not marked as the engine's, so that `annotate` keeps it."""
+    parts = [f"[%emt {_clock_time(seconds)}]"]
+    if left is not None:
+        parts.append(f"[%clk {_clock_time(left)}]")
+    if view.depth is not None:
+        parts.append(f"[%depth {view.depth}]")
+    return " ".join([*parts, *_values(view.margin, view.shares, places=2)])
+
+
+def _values(lead: float | None, shares: Sequence[float] | None, *, places: int) -> list[str]:
+    parts = []
+    if lead is not None:
+        parts.append(f"[%eval {round(lead, places) + 0:g}]")
+    if shares:
+        parts.append(f"[%win {' '.join(f'{share:.3f}' for share in shares)}]")
+    return parts
+
+
+def _clock_time(seconds: float) -> str:
+    minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
+    return f"{minutes // 60}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
 
 
 def add_view(move: Move, view: Analysis, glyph: str | None, text: str, better: Line | None) -> None:
@@ -65,21 +96,30 @@ def prose(text: str) -> str:
 
 
 def readable(text: str) -> str:
-    """An engine's comment with its figures in words, and any other as it is."""
-    if not is_engines(text):
+    """An engine's or a bot's comment with its figures in words, and any other as it is."""
+    if not (is_engines(text) or re.fullmatch(DECISION_COMMENT, text)):
         return text
-    return prose(re.sub(r"\[%win ([0-9. ]+)\]", r"chances \1.", re.sub(r"\[%eval (\S+)\]", r"margin \1;", text)))
+    for command, words in _IN_WORDS.items():
+        text = re.sub(rf"\[%{command} ([^\[\]]+)\]", words.format(r"\1"), text)
+    return prose(text).removesuffix(";")
 
 
 def chances(comments: Sequence[str], seats: int) -> list[float] | None:
-    for text in comments:
+    for text in _weightiest(comments):
         if found := re.search(rf"\[%win((?: [01](?:\.[0-9]+)?){{{seats}}})\]", text):
             return [min(1.0, float(share)) for share in found[1].split()]
     return None
 
 
 def margin(comments: Sequence[str]) -> float | None:
-    for text in comments:
+    for text in _weightiest(comments):
         if found := re.search(r"\[%eval ([-+]?[0-9]{1,9}(?:\.[0-9]+)?)\]", text):
             return float(found[1])
     return None
+
+
+def _weightiest(comments: Sequence[str]) -> Sequence[str]:
+    """Once a game is annotated, what its players thought at the time gives way."""
+    if any(map(is_engines, comments)):
+        return [text for text in comments if not re.fullmatch(DECISION_COMMENT, text)]
+    return comments
