@@ -15,11 +15,12 @@ from kifu.notation.read.splitting import split_records
 from kifu.notation.read.streams import read_path
 from kifu.notation.referee.checked import Checked
 from kifu.notation.referee.summary import tag
+from kifu.notation.write.annotations import DECISION_COMMENT
 
 _RUN = re.compile(rb'^\[Run "([^"\n]*)"\]', re.MULTILINE)
-# What a crash can leave after the Run tag: more of our own tags, the moves, and the remark on a forfeit.
+# What a crash can leave after the Run tag: more of our own tags, the moves, and the start of a comment.
 _TORN_REST = (
-    r'(?:\[(?:FEN|Result|Termination|Forfeit|Score) ".*"\]\n)*'
+    r'(?:\[(?:Engine|TimeControl|FEN|Result|Termination|Forfeit|Score) ".*"\]\n)*'
     r'(?:\[[A-Za-z]*(?: (?:"[^"\n]*"?)?)?\]?|\n(?P<moves>[^\[\]{};]*)(?:\{[^}\n]*\}?)?)?'
 )
 
@@ -159,7 +160,7 @@ def _whole(data: bytes) -> Checked | None:
 
 def _is_torn(data: bytes) -> bool:
     """Whether a record with our Run tag just breaks off, with nothing in it that a person has added."""
-    text = data.decode(errors="replace")
+    text = re.sub(rf"\s\{{{DECISION_COMMENT}\}}", "", data.decode(errors="replace"))
     header = re.match(r'(?:\[\w+ ".*"\]\n)*?\[Run "\w+"\]\n?', text)
     rest = re.fullmatch(_TORN_REST, text[header.end() :]) if header else None
     if not (header and rest):

@@ -64,4 +64,5 @@ class Plan(NamedTuple):
 def _plain(spec: Spec) -> tuple[object, ...]:
     """A setting that came after the first release is left out where it is not used."""
     first_release = spec.name, spec.kind, spec.budget and tuple(spec.budget), spec.bids, spec.command
-    return (*first_release, spec.level) if spec.level else first_release
+    later = spec.level, spec.clock and tuple(spec.clock), spec.options
+    return (*first_release, *filter(None, later))

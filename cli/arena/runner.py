@@ -1,8 +1,8 @@
 """A run from start to end: what the file already has, and then the missing games, in schedule order."""
 
+from collections import Counter
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing
-from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -10,8 +10,10 @@ from kifu.cli.arena.games import (
     Batch,
     Job,
     Report,
+    engine_of,
     first_lines,
     local_roster,
+    new_roster,
     play_locally,
     play_remotely,
     report_of,
@@ -19,7 +21,9 @@ from kifu.cli.arena.games import (
 )
 from kifu.cli.arena.journal import Journal
 from kifu.cli.arena.plan import Plan
-from kifu.cli.arena.players.roster import USUAL_GRACE, Roster, prepare_table
+from kifu.cli.arena.players.identity import engine_identity
+from kifu.cli.arena.players.log import append_to
+from kifu.cli.arena.players.roster import prepare_table
 from kifu.cli.arena.workers import in_order
 from kifu.core.league.schedule import Fixture, Place
 from kifu.core.wording import counted
@@ -33,7 +37,9 @@ class RunSettings(NamedTuple):
     cluster: str | None = None
     out: str | None = None
     resume: bool = False
-    grace: float = USUAL_GRACE
+    grace: float | None = None
+    log: str | None = None
+    move_notes: bool = False
 
 
 class Listener(NamedTuple):
@@ -56,6 +62,8 @@ class Runner:
         plan, settings = self.plan, self.settings
         for table in plan.schedule.tables:
             prepare_table([plan.specs[number] for number in table.players], table.rules.game())
+        if settings.log:
+            append_to(settings.log, "")  # so that a bad path is refused before any game
         with ExitStack() as stack:
             journal = stack.enter_context(Journal(settings.out, self.run)) if settings.out else None
             if journal and settings.resume:
@@ -76,6 +84,8 @@ class Runner:
         """Writes whole rotations only, and stops after one if the matter is settled."""
         rotation: list[Report] = []
         for report in reports:
+            if self.settings.log and report.log:
+                append_to(self.settings.log, report.log)
             rotation.append(report)
             if report.ends_rotation:
                 self._record(rotation, journal)
@@ -92,14 +102,24 @@ class Runner:
         self.listener.advanced(len(rotation))
 
     def _recall(self, journal: Journal) -> None:
+        engines = [engine_of([self.plan.specs[each] for each in table.players]) for table in self.plan.schedule.tables]
+        other_engines = Counter[str]()
         for checked in journal.resume(self._next_first_lines):
             place = self.plan.schedule.place_of(tag(checked, "Round"))
             if place and not self._is_done(place):
                 self._done += bytes(max(0, place.number + 1 - len(self._done)))
                 self._done[place.number] = 1
                 self.listener.take(report_of(place, checked, with_outline=self.listener.studies))
+                if engines[place.table] not in ("", tag(checked, "Engine")):
+                    other_engines[tag(checked, "Engine")] += 1
         self.listener.advanced(self._done.count(1))
         self.listener.note(f"Resuming after {counted(self._done.count(1), 'game')} of {len(self.plan.schedule):,}.")
+        for engine, games in other_engines.items():
+            which = f"the engine {engine}" if engine else "an earlier engine, with no Engine tag"
+            self.listener.note(
+                f"warning: {journal.path} has {counted(games, 'game')} of this run from {which}, "
+                f"and this engine is {engine_identity()}. To keep their results apart, start a new file."
+            )
 
     def _next_first_lines(self) -> str:
         return next((first_lines(batch.due[0]) for batch in self._batches()), "")
@@ -109,17 +129,17 @@ class Runner:
 
     def _reports(self, stack: ExitStack) -> Generator[list[Report], None, None]:
         plan, settings, rules = self.plan, self.settings, self.plan.schedule.tables[0].rules
-        trial = partial(_try_once, plan, settings.grace)
         if settings.cluster:
             from kifu.cli.arena.cluster import Cluster
 
             cluster = stack.enter_context(Cluster(settings.cluster, self.listener.note))
-            list(cluster.in_order(trial, [None]))
+            list(cluster.in_order(_try_once, [plan]))
             return (reports for reports in cluster.in_order(play_remotely, self._batches()))
         if settings.jobs > 1:
-            trial(None)
+            _try_once(plan, settings.log)
         else:
-            try_starting(plan.specs, rules, stack.enter_context(local_roster(plan.budget, settings.grace)))
+            roster = stack.enter_context(local_roster(plan.budget, settings.grace, settings.log))
+            try_starting(plan.specs, rules, roster)
         return in_order(play_locally, self._batches(), settings.jobs)
 
     def _batches(self) -> Iterator[Batch]:
@@ -143,6 +163,8 @@ class Runner:
             run=self.run,
             with_text=bool(self.settings.out) or not self.listener.studies,
             with_outline=self.listener.studies,
+            with_notes=self.settings.move_notes,
+            log=self.settings.log,
         )
 
 
@@ -151,6 +173,6 @@ def has_begun(plan: Plan, settings: RunSettings) -> bool:
     return bool(settings.out and Journal(settings.out, plan.fingerprint()).has_begun())
 
 
-def _try_once(plan: Plan, grace: float, _: None) -> None:
-    with Roster(plan.budget, grace) as roster:
+def _try_once(plan: Plan, log: str | None = None) -> None:
+    with new_roster(plan.budget, None, log) as roster:
         try_starting(plan.specs, plan.schedule.tables[0].rules, roster)

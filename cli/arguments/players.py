@@ -17,9 +17,9 @@ def spec_type(kinds: Sequence[str]) -> Parsed:
 
 def players_option(help_text: str, *more_kinds: str, required: bool = False) -> Callable[[Handler], Handler]:
     kind = spec_type((*more_kinds, *BUILT_IN, *OUTSIDE))
-    specs = "[NAME=] and " + ", ".join(
-        [*more_kinds, "random, greedy, search[:level=N|time=T|nodes=N], ugi:COMMAND or json:COMMAND."]
-    )
+    built_in = ", ".join([*more_kinds, "random, greedy, search[:level=N|time=T|nodes=N|tc=T+T]"])
+    outside = "ugi:COMMAND, json:COMMAND or py:FILE:FUNCTION"
+    specs = f"[NAME=] and {built_in}, {outside}. A program's own settings: 'ugi[nodes=500,option.Hash=64]:COMMAND'."
     return click.option(
         "--player", "-p", "specs", type=kind, multiple=True, required=required, help=f"{help_text} {specs}"
     )

@@ -32,6 +32,8 @@ from kifu.notation.referee.header import Defaults
 @chooses_rules
 def command(spec: Spec, protocol: str, budget: Budget | None, seed: int, defaults: Defaults) -> None:
     """Be the engine for another program. SPEC is random, greedy, search or search:level=N."""
+    if spec.clock:
+        raise click.UsageError("the runner keeps the clock, so the engine takes no tc")
     game, speaking = require_game(defaults), threading.Lock()
 
     def say(line: str) -> None:

@@ -8,11 +8,13 @@ import struct
 import subprocess
 import time
 from collections.abc import Callable, Sequence
+from io import FileIO
+from typing import IO
 
 from kifu.core.league.match import Forfeit
 
 IDLE_SECONDS = 10  # to start or get ready, for a program that is not computing
-_BUSY_SECONDS = 120  # and for one that is
+BUSY_SECONDS = 120  # and for one that is
 _LONGEST_LINE = 1 << 16
 
 
@@ -25,11 +27,19 @@ class Silence(Exception):
 
 
 class Process:
-    def __init__(self, command: Sequence[str]) -> None:
-        """Raises OSError."""
-        self._child = child = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0, start_new_session=True
-        )
+    def __init__(self, command: Sequence[str], overhear: Callable[[str, str], None] | None = None) -> None:
+        """Raises OSError. `overhear` gets each line, after > if it is ours and < if it is the program's."""
+        self._overhear = overhear
+        reading, writing = os.pipe()
+        # Its end of the pipe is ours too until it first speaks: on macOS, only that end tells what is unread.
+        self._its_input, self._input = FileIO(reading), FileIO(writing, "w")
+        try:
+            self._child = child = subprocess.Popen(
+                command, stdin=reading, stdout=subprocess.PIPE, bufsize=0, start_new_session=True
+            )
+        except OSError:
+            self._close_input()
+            raise
         # However we die, this pipe closes, and the guard takes the program and its children along.
         self._guard = subprocess.Popen(
             ["/bin/sh", "-c", f"read _; kill -9 -{child.pid}"],
@@ -38,10 +48,9 @@ class Process:
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
-        assert child.stdin is not None
         assert child.stdout is not None
-        self._input, self._output = child.stdin.fileno(), child.stdout.fileno()
-        os.set_blocking(self._input, False)
+        self._output = child.stdout
+        os.set_blocking(writing, False)
         self._pending = b""
         self._cpu_seconds = 0.0
         self.received = 0  # bytes since the last line was sent
@@ -52,7 +61,7 @@ class Process:
 
     def settle(self) -> None:
         """Waits until it has finished starting up. Raises Forfeit if it exits unasked."""
-        deadline, quiet = time.monotonic() + _BUSY_SECONDS, 0
+        deadline, quiet = time.monotonic() + BUSY_SECONDS, 0
         while quiet < 4 and time.monotonic() < deadline and self._child.poll() is None:
             time.sleep(0.01)
             quiet = 0 if self._is_busy() else quiet + 1
@@ -60,12 +69,13 @@ class Process:
             raise self._death()
 
     def send(self, line: str, seconds: float) -> None:
+        self._log(">", line)
         data, deadline, self.received = f"{line}\n".encode(), time.monotonic() + seconds, 0
         while data:
             if not _ready(self._input, select.POLLOUT, deadline - time.monotonic()):
                 raise Silence
             try:
-                data = data[os.write(self._input, data) :]
+                data = data[os.write(self._input.fileno(), data) :]
             except BrokenPipeError:
                 raise self._death() from None
 
@@ -77,10 +87,13 @@ class Process:
                 raise failure("it flooded its output")
             if newline:
                 self._pending = rest
-                return line.decode(errors="replace").strip()
+                text = line.decode(errors="replace").strip()
+                self._its_input.close()
+                self._log("<", text)
+                return text
             if not _ready(self._output, select.POLLIN, deadline - time.monotonic()):
                 raise Silence
-            if not (chunk := os.read(self._output, _LONGEST_LINE)):
+            if not (chunk := self._output.read(_LONGEST_LINE)):
                 raise self._death()
             self._pending, self.received = line + chunk, self.received + len(chunk)
 
@@ -89,7 +102,7 @@ class Process:
         started = active = time.monotonic()
         while not done():
             now = time.monotonic()
-            if now - active > IDLE_SECONDS or now - started > _BUSY_SECONDS:
+            if now - active > IDLE_SECONDS or now - started > BUSY_SECONDS:
                 return False
             if now - active > 1 and self._is_busy():
                 active = now
@@ -100,15 +113,15 @@ class Process:
         import fcntl
         import termios
 
-        unread = struct.unpack("i", fcntl.ioctl(self._input, termios.FIONREAD, b"\0" * 4))[0]
+        if self._its_input.closed:
+            return True
+        unread = struct.unpack("i", fcntl.ioctl(self._its_input, termios.FIONREAD, b"\0" * 4))[0]
         return not unread or _ready(self._output, select.POLLIN, 0.002)
 
     def close(self, *, gently: bool) -> None:
         """Gently, it gets a moment to see the end of its input."""
         child = self._child
-        for pipe in (child.stdin, child.stdout):
-            if pipe:
-                pipe.close()
+        self._close_input()
         with contextlib.suppress(subprocess.TimeoutExpired):
             child.wait(0.3 if gently else 0)
         with contextlib.suppress(ProcessLookupError, PermissionError):
@@ -116,6 +129,19 @@ class Process:
         self._guard.kill()
         self._guard.communicate()
         child.wait()
+        with self._output:
+            if _ready(self._output, select.POLLIN, 0):
+                self._pending += self._output.read(_LONGEST_LINE)
+        self._log("<", self._pending.decode(errors="replace"))  # what nobody waited for
+
+    def _close_input(self) -> None:
+        self._input.close()
+        self._its_input.close()
+
+    def _log(self, sign: str, text: str) -> None:
+        if self._overhear:
+            for line in filter(str.strip, text.split("\n")):
+                self._overhear(sign, line)
 
     def _death(self) -> Forfeit:
         try:
@@ -140,7 +166,7 @@ class Process:
         return bool(has_computed or is_waiting)
 
 
-def _ready(descriptor: int, event: int, seconds: float) -> bool:
+def _ready(pipe: IO[bytes], event: int, seconds: float) -> bool:
     poll = select.poll()
-    poll.register(descriptor, event)
+    poll.register(pipe, event)
     return bool(poll.poll(max(0, seconds) * 1000))

@@ -3,15 +3,17 @@
 import os
 from collections.abc import Iterable
 
-from kifu.cli.arena.players.bots import Bot, JsonBot, UgiBot
-from kifu.cli.arena.players.built_in import announce_search, built_in
+from kifu.cli.arena.players.bots import Bot, JsonBot, PythonBot, UgiBot
+from kifu.cli.arena.players.built_in import TimedPlayer, announce_search, built_in
+from kifu.cli.arena.players.log import Log
 from kifu.cli.arena.players.specs import BUILT_IN, OUTSIDE, SEARCHING, Spec, speaks_ugi
+from kifu.cli.arena.players.timekeeper import Timekeeper
 from kifu.cli.status import Trouble
 from kifu.core.game import AnyGame
 from kifu.core.league.players import Player
 from kifu.core.search.budget import Budget
 
-USUAL_GRACE = 1.0
+_BOTS: dict[str, type[Bot]] = {"ugi": UgiBot, "json": JsonBot, "py": PythonBot}
 
 
 def prepare_table(specs: Iterable[Spec], game: AnyGame) -> None:
@@ -21,13 +23,16 @@ def prepare_table(specs: Iterable[Spec], game: AnyGame) -> None:
             announce_search(type(game))
         if spec.kind == "ugi" and not speaks_ugi(type(game), game.seats):
             raise Trouble(f"UGI has no dice and two seats, so {spec.name} cannot play {game.name}; use json:COMMAND")
+        for name, _ in spec.options:
+            if name.lower() in ("game", *(option.name.lower() for option in game.schema)):
+                raise Trouble(f"{name} is part of the rules, and not for {spec.name} alone; use --game or --set")
         if spec.kind in OUTSIDE and os.name == "nt":
             raise Trouble("outside players need Linux, macOS or WSL")
 
 
 class Roster:
-    def __init__(self, budget: Budget | None, grace: float = USUAL_GRACE) -> None:
-        self.budget, self.grace = budget, grace
+    def __init__(self, budget: Budget | None, grace: float | None = None, log: Log | None = None) -> None:
+        self.budget, self.grace, self.log = budget, grace, log
         self._bots: dict[Spec, Bot] = {}
 
     def __enter__(self) -> "Roster":
@@ -37,16 +42,22 @@ class Roster:
         for spec in list(self._bots):
             self._bots.pop(spec).close(gently=error is None)
 
-    def player(self, spec: Spec, game: AnyGame, seed: int, fen: str | None = None) -> Player:
+    def player(self, spec: Spec, game: AnyGame, seed: int, fen: str | None, timekeeper: Timekeeper) -> Player:
         """For one game. Raises Trouble if a program cannot start."""
         if spec.kind in BUILT_IN:
+            if spec.clock or timekeeper.takes_notes:
+                return TimedPlayer(spec, game, self.budget, seed, timekeeper)
             return built_in(spec, game, self.budget, seed)
         if spec in self._bots and self._bots[spec].game is not game:
             self.dismiss(spec)  # it would remember the options of the other rules
         if spec not in self._bots:
-            self._bots[spec] = (UgiBot if spec.kind == "ugi" else JsonBot)(spec, self.budget, self.grace)
-        self._bots[spec].begin(game, seed, fen)
+            self._bots[spec] = _BOTS[spec.kind](spec, self.budget, self.grace, self.log)
+        self._bots[spec].begin(game, seed, fen, timekeeper)
         return self._bots[spec]
+
+    def announce(self, round_tag: str) -> None:
+        if self.log:
+            self.log.round = round_tag
 
     def dismiss(self, spec: Spec) -> None:
         if bot := self._bots.pop(spec, None):

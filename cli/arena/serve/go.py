@@ -3,13 +3,15 @@
 import re
 from collections.abc import Sequence
 
+from kifu.core.game import AnyGame
 from kifu.core.search.budget import Budget
+from kifu.core.search.clock import Clock
 
 _LIMITS = ("movetime", "depth", "nodes", "p1time", "p2time", "p1inc", "p2inc", "movestogo")
 _NUMBER = re.compile("-?[0-9]{1,18}")
 
 
-def read_go(words: Sequence[str], seat: int) -> tuple[Budget | None, list[str]]:
+def read_go(words: Sequence[str], game: AnyGame, seat: int) -> tuple[Budget | None, list[str]]:
     """The budget if one is given, and the words that were passed over. None is refused: the runner awaits a move."""
     given: dict[str, int] = {}
     passed_over = []
@@ -20,8 +22,11 @@ def read_go(words: Sequence[str], seat: int) -> tuple[Budget | None, list[str]]:
             given[word] = max(1, int(unread.pop()))
         elif word != "infinite":
             passed_over.append(word)
-    milliseconds: float | None = given.get("movetime")
-    if milliseconds is None and (clock := given.get(f"p{seat + 1}time")):
-        milliseconds = min(clock / 2, clock / given.get("movestogo", 10) + given.get(f"p{seat + 1}inc", 0) * 0.8)
-    budget = Budget(milliseconds and min(milliseconds / 1000, 1e6), given.get("nodes"), given.get("depth"))
+    seconds = None
+    if "movetime" in given:
+        seconds = given["movetime"] / 1000
+    elif left := given.get(f"p{seat + 1}time"):
+        clock = Clock(left / 1000, given.get(f"p{seat + 1}inc", 0) / 1000)
+        seconds = clock.allowance(game, given.get("movestogo"))
+    budget = Budget(seconds and min(seconds, 1e6), given.get("nodes"), given.get("depth"))
     return budget if any(budget) or "infinite" in words else None, passed_over

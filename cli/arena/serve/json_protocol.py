@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from kifu.cli.arena.players.built_in import announce_search, built_in
+from kifu.cli.arena.players.built_in import announce_search, built_in, choose_and_evaluate
 from kifu.cli.arena.players.specs import Spec
 from kifu.core.game import Illegal
 from kifu.core.games.registry import find_game
@@ -51,4 +51,7 @@ class JsonEngine:
         if self.spec.kind != "random":
             announce_search(type(game))
         player = built_in(self.spec, game, budget, derive(self.seed, field("seed", int) or 0))
-        return str(player.choose(position.state, position.actions))
+        if not field("evaluate", bool):
+            return str(player.choose(position.state, position.actions))
+        action, evaluation = choose_and_evaluate(player, position.state, position.actions)
+        return json.dumps({"action": str(action), **evaluation._asdict()})

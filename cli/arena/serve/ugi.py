@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
-from importlib.metadata import version
 from threading import Event
 
 from kifu.cli.arena.players.built_in import announce_search, budget_of, built_in, warm_up
+from kifu.cli.arena.players.identity import full_version
 from kifu.cli.arena.players.specs import Spec, speaks_ugi
 from kifu.cli.arena.serve.go import read_go
 from kifu.core.actions import Action
@@ -73,7 +73,7 @@ class UgiEngine:
 
     def _introduce(self, _: list[str]) -> None:
         games = [kind for kind in games_at_hand() if speaks_ugi(kind)]
-        self.say(f"id name kifu {version('kifu')}")
+        self.say(f"id name kifu {full_version()}")
         self.say("id author the kifu project")
         self.say(f"option name Game type combo default {self.game.name} " + " ".join(f"var {g.name}" for g in games))
         for name, default in {option.name: option.default for kind in games for option in kind.schema}.items():
@@ -140,7 +140,7 @@ class UgiEngine:
             self.say("info string the position was refused" if self._refused else "info string the game is over")
             self.say("bestmove none")
             return
-        asked, passed_over = read_go(words, seat)
+        asked, passed_over = read_go(words, game, seat)
         if passed_over:
             self.say(f"info string go passes over {safe(quoted(' '.join(passed_over)))}")
         budget = budget_of(self.spec, game, asked or self.budget)

@@ -57,7 +57,7 @@ def _named(name: str) -> Spec:
 
 
 def _at_level(spec: Spec, level: int | None) -> Spec:
-    if not level or spec.kind != _ENGINE.kind or spec.budget:
+    if not level or spec.kind != _ENGINE.kind or spec.budget or spec.clock:
         return spec
     levelled = read_spec(f"search:level={level}")._replace(bids=spec.bids)
     return levelled if spec.name.partition(":")[0] == _ENGINE.name else levelled._replace(name=spec.name)

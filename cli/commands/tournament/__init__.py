@@ -1,21 +1,24 @@
+import os
 import sys
 
 import click
 
 from kifu.cli.arena.plan import Opening, Plan
-from kifu.cli.arena.players.specs import Spec, with_distinct_names
+from kifu.cli.arena.players.specs import Spec, read_clock, with_distinct_names
 from kifu.cli.arena.runner import RunSettings
-from kifu.cli.arguments.flags import Parsed, chooses_rules, require_game, seed_option
+from kifu.cli.arguments.flags import Parsed, at_most_one, chooses_rules, require_game, seed_option
 from kifu.cli.arguments.players import players_option, takes_budget
 from kifu.cli.arguments.runs import max_turns_option, play_run, takes_run_settings
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.commands.tournament.openings import read_openings
 from kifu.cli.console import terminal
+from kifu.cli.files.folders import is_named_for_records
 from kifu.cli.status import GATE_FAILED
 from kifu.core.games.registry import Rules
 from kifu.core.league.schedule import Schedule, tables_for
 from kifu.core.search.budget import Budget
-from kifu.core.wording import counted, quoted
+from kifu.core.search.clock import Clock
+from kifu.core.wording import counted, quoted, safe
 from kifu.notation.referee.header import Defaults
 
 
@@ -29,13 +32,26 @@ def _elo_bounds(text: str) -> tuple[float, float]:
     return low, high
 
 
+def _on_clock(players: list[Spec], clock: Clock) -> list[Spec]:
+    if not any(spec.takes_the_runs_limit for spec in players):
+        terminal.complain("note: --tc changes nothing, since each player has its own limit or needs none")
+    return [spec._replace(clock=clock) if spec.takes_the_runs_limit else spec for spec in players]
+
+
+def _check_log(path: str, *records: str | None) -> None:
+    taken = [os.path.realpath(each) for each in records if each]
+    if path == "-" or is_named_for_records(path) or os.path.realpath(path) in taken:
+        raise click.UsageError(safe(f"{path} is for records, and --log would spoil them; name another file"))
+
+
 @click.command(
     "tournament",
     cls=Examples,
     epilog="""
         kifu tournament -p greedy -p 'mine=json:./bot' --games 200 | tee games.kifu | kifu standings
         kifu tournament --game Urigel --set Seats=3 -p search -p greedy -p random --out games.kifu
-        kifu tournament -p new=ugi:./new -p old=ugi:./old --time 50ms --random-plies 4 --sprt 0,30
+        kifu tournament -p new=ugi:./new -p old=ugi:./old --tc 10s+0.1s --random-plies 4 --sprt 0,30
+        kifu tournament -p py:bot.py:choose -p 'ugi[option.Hash=64]:./old' --move-notes --log bots.log
     """,
 )
 @players_option("May repeat.", required=True)
@@ -57,12 +73,15 @@ def _elo_bounds(text: str) -> tuple[float, float]:
     "--random-plies", type=click.IntRange(0, 1000), default=0, metavar="N", help="Open with N random actions."
 )
 @takes_budget("20000 nodes for search, 100ms for a program")
+@click.option("--tc", "clock", type=Parsed("time+inc", read_clock), help="Instead, a clock a game, as in 10s+0.1s.")
 @max_turns_option
 @seed_option
 @click.option("--fail-on-forfeit", is_flag=True, help="Exit 3 if any game is forfeited.")
 @click.option(
     "--sprt", type=Parsed("elo0,elo1", _elo_bounds), help="Exit 3 unless the first player proves ELO1 better."
 )
+@click.option("--move-notes", is_flag=True, help="Write each decision's time and evaluation as a comment.")
+@click.option("--log", type=click.Path(dir_okay=False, readable=False), help="Append every line to and from the bots.")
 @takes_run_settings
 @chooses_rules
 def command(
@@ -72,10 +91,13 @@ def command(
     openings: str | None,
     random_plies: int,
     budget: Budget | None,
+    clock: Clock | None,
     max_turns: int,
     seed: int,
     fail_on_forfeit: bool,
     sprt: tuple[float, float] | None,
+    move_notes: bool,
+    log: str | None,
     run_settings: RunSettings,
     defaults: Defaults,
 ) -> None:
@@ -90,6 +112,12 @@ def command(
         raise click.UsageError(f"{game.seats} seats need at least {game.seats} players; a spec may be given twice")
     if sprt and len(players) != 2:
         raise click.UsageError("--sprt compares exactly two players")
+    if clock:
+        at_most_one(time=budget and budget.seconds, nodes=budget and budget.nodes, tc=clock)
+        players = _on_clock(players, clock)
+    if log:
+        _check_log(log, run_settings.out, openings)
+    run_settings = run_settings._replace(log=log, move_notes=move_notes)
     games = games or game.seats * (5000 if sprt else 10)
     schedule = Schedule(tables_for(Rules.of(game), len(players), gauntlet=form == "gauntlet"), games, seed)
     plan = Plan(

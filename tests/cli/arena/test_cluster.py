@@ -28,6 +28,10 @@ def test_a_lost_worker_changes_nothing_and_a_plugin_travels(run):
             assert first + runner.stdout.read() == run(*command).stdout
             assert (runner.wait(PATIENCE), "Traceback" in runner.stderr.read()) == (0, False)
 
+        bot = f"j=json:{sys.executable} -S {SAMPLES / 'bot.py'}"
+        run("tournament", "-p", bot, "-p", "random", "--games", 1, "--tc", "9m", "--log", "bots.log", *cluster)
+        assert Path("bots.log").read_text().count(" 1.1 j < ") == 16
+
         # Read from a pipe, the plug-in is no file that the worker could open.
         sheltered = "tournament", "-p", "random", "-p", "greedy", "--game", "Sheltered", "--games", 2
         code = (SAMPLES / "sheltered.py").read_text()
