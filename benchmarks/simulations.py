@@ -1,16 +1,22 @@
-"""Do the ratings' intervals cover known strengths, and does the SPRT keep its error rates? Exits 1 if not."""
+"""Do the intervals cover known truths, and does the SPRT keep its error rates? Exits 1 if not."""
 
 import math
+import random
 import sys
 from collections import Counter
-from itertools import combinations
+from collections.abc import Iterator
+from itertools import combinations, islice
+from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.measure import judge
+from benchmarks.measure import judge, run_parts
+from kifu.core.stats.differences import Difference
+from kifu.core.stats.estimates import Ratio
 from kifu.core.stats.ratings import rate
 from kifu.core.stats.results import Rated
 from kifu.core.stats.sprt import Sprt
+from kifu.core.stats.stopping import MOST_GAMES, is_precise, widest_reach
 
 ELO = 400 / math.log(10)
 
@@ -29,9 +35,9 @@ def coverage(players: int, seats: int, rotations: int, luck: float, trials: int)
             shared, orders = rng.gumbel(size=seats), [table[shift:] + table[:shift] for shift in range(seats)]
             winners = [winner((truth[list(order)] + seat_effects) / ELO, shared, luck, rng) for order in orders]
             played[tuple(Rated(0, order, (seat,)) for order, seat in zip(orders, winners, strict=True))] += 1
-        ratings = rate(played, players)
+        rated = rate(played, players)
         covered += sum(
-            rating.low <= true <= rating.high for rating, true in zip(ratings, truth - truth.mean(), strict=True)
+            rating.low <= true <= rating.high for rating, true in zip(rated, truth - truth.mean(), strict=True)
         )
     return covered / trials / players
 
@@ -48,7 +54,7 @@ def sprt_errors(elo0: float, elo1: float, trials: int, luck: float = 1) -> list[
     return [count / trials for count in errors]
 
 
-def main() -> bool:
+def ratings() -> Iterator[bool]:
     cases = {
         "2 players, 100 pairs, independent": (2, 2, 100, 0, 1500),
         "2 players, 100 pairs, shared dice": (2, 2, 100, 2, 1500),
@@ -56,12 +62,86 @@ def main() -> bool:
         "5 players, four seats, 20 rotations a table, shared dice": (5, 4, 20, 2, 500),
         "10 players, one pair a table": (10, 2, 1, 0, 400),
     }
-    results = [judge(f"coverage, {name}", coverage(*case), at_least=0.93, at_most=0.97) for name, case in cases.items()]
+    for name, case in cases.items():
+        yield judge(f"coverage, {name}", coverage(*case), at_least=0.93, at_most=0.97)
+
+
+def sprt() -> Iterator[bool]:
     # Sampling 1,000 runs, a true rate of 5% shows as up to 6.4%.
     for name, rate_seen in zip(("ELO0", "ELO1"), sprt_errors(0, 40, 1000), strict=True):
-        results.append(judge(f"SPRT 0,40 rejects a true {name}", rate_seen, at_most=0.064))
-    return all(results)
+        yield judge(f"SPRT 0,40 rejects a true {name}", rate_seen, at_most=0.064)
+
+
+class Rows(NamedTuple):
+    """Two rows of a balance. Seat 1 wins if its luck, from 0 to 1, is below its chance, and draws if just above."""
+
+    wins: tuple[float, float]
+    draws: tuple[float, float]
+    shared: float  # how often both games have the same luck
+    unfinished: float = 0.0
+
+    def truth(self, row: int) -> float:
+        return self.wins[row] + self.draws[row] / 2
+
+    def trials(self, rng: random.Random) -> Iterator[tuple[float | None, float | None]]:
+        while True:
+            luck = rng.random()
+            other = luck if rng.random() < self.shared else rng.random()
+            yield self._share(0, luck, rng), self._share(1, other, rng)
+
+    def _share(self, row: int, luck: float, rng: random.Random) -> float | None:
+        if rng.random() < self.unfinished:
+            return None
+        if luck < self.wins[row]:
+            return 1.0
+        return 0.5 if luck < self.wins[row] + self.draws[row] else 0.0
+
+
+BALANCES = {
+    "unpaired, no true difference": Rows((0.45, 0.45), (0.1, 0.1), 0),
+    "half the luck shared": Rows((0.35, 0.45), (0.1, 0.1), 0.5),
+    "four seats, most luck shared": Rows((0.25, 0.3), (0, 0), 0.8),
+    "same moves, half a point of komi": Rows((0.35, 0.46), (0.11, 0), 1),
+    "same moves, two points of komi": Rows((0.35, 0.56), (0.11, 0.1), 1),
+    "half the luck shared, a fifth unfinished": Rows((0.35, 0.45), (0.1, 0.1), 0.5, 0.2),
+}
+
+
+def balance_coverage(rows: Rows, games: int, until: float | None, runs: int) -> tuple[float, float]:
+    """How often the difference's interval holds the truth, and how often that of the second row's share does."""
+    rng, differences, shares = random.Random(1), 0, 0
+    for _ in range(runs):
+        difference, ratios = Difference(), (Ratio(), Ratio())
+        for trial, pair in enumerate(islice(rows.trials(rng), games), 1):
+            difference.add_baseline(trial, pair[0])
+            difference.add_rival(trial, pair[1])
+            for ratio, share in zip(ratios, pair, strict=True):
+                if share is not None:
+                    ratio.add(share, 1)
+            if until:
+                intervals = [difference.estimate(), *(ratio.share() for ratio in ratios)]
+                if is_precise(trial, widest_reach(filter(None, intervals)), until):
+                    break
+        found, second = difference.estimate(), ratios[1].share()
+        assert found is not None
+        assert second is not None
+        differences += found.low <= rows.truth(1) - rows.truth(0) <= found.high
+        shares += second.low <= rows.truth(1) <= second.high
+    return differences / runs, shares / runs
+
+
+def paired() -> Iterator[bool]:
+    for name, rows in BALANCES.items():
+        for games in (100, 200, 1000):
+            covered, _ = balance_coverage(rows, games, None, 2000)
+            yield judge(f"difference, {games} games, {name}", covered, at_least=0.93, at_most=0.97)
+
+
+def until() -> Iterator[bool]:
+    for name, rows in BALANCES.items():
+        for what, covered in zip(("difference", "share"), balance_coverage(rows, MOST_GAMES, 0.07, 2000), strict=True):
+            yield judge(f"{what}, --until 7%, {name}", covered, at_least=0.93, at_most=0.97)
 
 
 if __name__ == "__main__":
-    sys.exit(not main())
+    sys.exit(not run_parts(ratings, sprt, paired, until))

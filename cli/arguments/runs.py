@@ -48,8 +48,9 @@ def play_run(
     status: Callable[[], str] = lambda: "",
     *,
     studies: bool = False,
+    open_ended: bool = False,
 ) -> None:
-    with progress("games", len(plan.schedule)) as update:
+    with progress("games", None if open_ended else len(plan.schedule)) as update:
         listener = Listener(
             take=take,
             is_settled=is_settled,

@@ -5,13 +5,15 @@ import click
 
 from kifu.cli.arena.workers import in_order
 from kifu.cli.arguments.copies import Copies, Sheet, sheet_of
-from kifu.cli.arguments.flags import jobs_option, json_option, reads_records
+from kifu.cli.arguments.flags import at_most_one, csv_option, jobs_option, json_option, reads_records
 from kifu.cli.arguments.inputs import Entry, Inputs
 from kifu.cli.arguments.outputs import output, output_option
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.console import terminal
+from kifu.cli.console.csv_rows import CsvOutput
 from kifu.cli.console.progress import progress
 from kifu.cli.views.reports import behaviour
+from kifu.cli.views.reports.export import STATS_COLUMNS, show_rows
 from kifu.cli.views.reports.sections import as_report, as_text
 from kifu.core.games.registry import Rules
 from kifu.core.stats.results import Result
@@ -20,7 +22,6 @@ from kifu.notation.read.reading import parse
 from kifu.notation.referee.checked import Checked
 from kifu.notation.referee.header import Defaults
 from kifu.notation.referee.summary import awaits_result, margin_of, result_of
-from kifu.notation.write.json_lines import dump
 
 
 class _Observed(NamedTuple):
@@ -41,13 +42,15 @@ class _Observed(NamedTuple):
 )
 @output_option("html", "Also write a page with plots.")
 @jobs_option
+@csv_option("Print CSV, one line a set of rules.")
 @json_option
 @reads_records
-def command(inputs: Inputs, html: str | None, jobs: int, as_json: bool) -> None:
-    """Say how a game behaves: the seats' shares, margins, lengths, squares and auctions.
+def command(inputs: Inputs, html: str | None, jobs: int, as_csv: CsvOutput | None, as_json: bool) -> None:
+    """Say how a game behaves: the seats' shares, margins, lengths, leads, squares and auctions.
 
     Each set of rules is counted apart. Forfeits and unfinished games are left out.
     """
+    at_most_one(json=as_json, csv=as_csv)
     found: dict[Rules, Statistics] = {}
     copies = Copies()
     inputs.tallies = True
@@ -70,9 +73,12 @@ def command(inputs: Inputs, html: str | None, jobs: int, as_json: bool) -> None:
         sections = [behaviour.as_section(stats) for stats in found.values()]
         if write_page:
             write_page(as_report("Statistics", sections))
-    if html != "-":
-        lines = (dump(behaviour.as_json(stats)) + "\n" for stats in found.values())
-        terminal.show("".join(lines) if as_json else as_text(sections))
+    if html == "-":
+        return
+    if as_json or as_csv:
+        show_rows(list(map(behaviour.as_json, found.values())), as_csv, STATS_COLUMNS)
+    else:
+        terminal.show(as_text(sections))
 
 
 def _observe(defaults: Defaults, entry: Entry) -> tuple[Entry | None, _Observed | None]:

@@ -16,6 +16,9 @@ class Estimate(NamedTuple):
     low: float
     high: float
 
+    def less(self, amount: float) -> "Estimate":
+        return Estimate(self.mean - amount, self.low - amount, self.high - amount)
+
 
 class Ratio:
     """A total over a count, where each addition is independent of the others."""
@@ -37,14 +40,12 @@ class Ratio:
         if not self.count:
             return None
         mean, parts = self.total / self.count, self._parts
-        reach = (
-            stdtrit(parts - 1, 0.975) * math.sqrt(self._scatter() * parts / (parts - 1)) / self.count
-            if parts > 1
-            else 0
-        )
+        if parts < 2:
+            return Estimate(mean, mean, mean)
+        reach = stdtrit(parts - 1, 0.975) * math.sqrt(self._scatter() * parts / (parts - 1)) / self.count
         return Estimate(mean, mean - float(reach), mean + float(reach))
 
-    def share(self) -> Estimate | None:
+    def share(self, z: float = Z) -> Estimate | None:
         """Wilson's interval, on as many coin tosses as would scatter this much."""
         if not self.count:
             return None
@@ -53,8 +54,8 @@ class Ratio:
         # Two observations' worth of doubt keeps a handful of equal results from looking certain.
         scatter = (self._scatter() * self._parts / self.count + 2 * toss) / (self._parts + 2)
         tosses = self.count * toss / scatter if toss > 0 else self._parts
-        centre, pull = share + Z**2 / (2 * tosses), 1 + Z**2 / tosses
-        reach = Z * math.sqrt(max(toss, 0) / tosses + (Z / (2 * tosses)) ** 2)
+        centre, pull = share + z**2 / (2 * tosses), 1 + z**2 / tosses
+        reach = z * math.sqrt(max(toss, 0) / tosses + (z / (2 * tosses)) ** 2)
         return Estimate(share, max(0, min(share, (centre - reach) / pull)), min(1, max(share, (centre + reach) / pull)))
 
     def _scatter(self) -> float:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from itertools import pairwise
+from statistics import NormalDist
 from typing import Any, NamedTuple
 
 from kifu.core.abilities import Auctions, Compensated, Trade
@@ -10,6 +11,9 @@ from kifu.core.actions import Action, Square
 from kifu.core.game import AnyGame
 from kifu.core.stats.estimates import Estimate, Measures, Z
 from kifu.core.stats.results import Result
+
+SHARES = "auction_turns", "dead_auctions", "resold", "first_finisher_loses"  # the other measures are counts a game
+_OF_AUCTIONS = "auction_turns", "dead_auctions", "sales", "resales", "resold", "first_finisher_loses"
 
 
 class Shares:
@@ -41,6 +45,15 @@ class Shares:
     def by_seat(self) -> list[Estimate]:
         """Empty without a game."""
         return [share for seat in range(self.game.seats) if (share := self._measures[seat].share())]
+
+    def uneven_seats(self) -> tuple[list[int], list[int]]:
+        """Those clearly above an even share, and those below. In a fair game, some seat is named one time in twenty."""
+        seats = self.game.seats
+        tries = 1 if seats == 2 else seats
+        z = NormalDist().inv_cdf(1 - 0.025 / tries)
+        shares = {seat: share for seat in range(seats) if (share := self._measures[seat].share(z))}
+        ahead = [seat for seat, share in shares.items() if share.low > 1 / seats]
+        return ahead, [seat for seat, share in shares.items() if share.high < 1 / seats]
 
     def margin(self) -> Estimate | None:
         return self._measures["margin"].mean()
@@ -104,18 +117,39 @@ class Statistics:
         self.lengths: Counter[int] = Counter()  # in turns
         self.squares: list[Counter[Square]] = [Counter() for _ in range(game.seats)]
 
-    def add(self, result: Result, margin: float | None, outline: Outline | None) -> None:
-        if not self.shares.add(result, margin) or not outline:
-            return
-        turns, squares, trade, _ = outline
+    def add(self, result: Result, margin: float | None, outline: Outline | None) -> bool:
+        """Whether the game counts."""
+        counts = self.shares.add(result, margin)
+        if counts and outline:
+            self._measure(result, outline)
+        return counts
+
+    def estimates(self) -> dict[str, Estimate | None]:
+        """Every measure that this game has."""
+        keys = ["length"]
+        if self.game.scores(self.game.start()) is not None:
+            keys.append("lead_changes")
+        if isinstance(self.game, Auctions):
+            keys += _OF_AUCTIONS
+        return {key: self.measures[key].share() if key in SHARES else self._count(key) for key in keys}
+
+    def _count(self, key: str) -> Estimate | None:
+        estimate = self.measures[key].mean()
+        return estimate and estimate._replace(low=max(0.0, estimate.low))
+
+    def _measure(self, result: Result, outline: Outline) -> None:
+        turns, squares, trade, lead_changes = outline
         self.lengths[turns] += 1
         for total, more in zip(self.squares, squares, strict=True):
             total.update(more)
         amounts: dict[Hashable, tuple[float, float]] = {"length": (turns, 1)}
+        if lead_changes is not None:
+            amounts["lead_changes"] = lead_changes, 1
         if trade:
             resales = sum(sale.resold for sale in trade.sales)
             amounts |= {"auction_turns": (trade.auctions, turns), "sales": (len(trade.sales), 1)}
             amounts |= {"resales": (resales, 1), "resold": (resales, len(trade.sales))}
+            amounts["dead_auctions"] = trade.auctions - len(trade.sales), trade.auctions
             amounts["first_finisher_loses"] = not set(trade.first_finishers) & set(result.winners), 1
             for card in {sale.card for sale in trade.sales}:
                 prices = [sale.price for sale in trade.sales if sale.card == card]

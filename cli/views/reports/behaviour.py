@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Any
 
+from kifu.cli.views.reports import measures, verdicts
 from kifu.cli.views.reports.sections import Section, Table, amount, estimate_json, percent, shares_json
 from kifu.cli.views.text import captions
 from kifu.cli.views.text.captions import seat_labels
@@ -14,20 +15,10 @@ from kifu.core.stats.estimates import Estimate
 from kifu.core.stats.statistics import Statistics
 from kifu.core.wording import counted
 
-_TRADE_SHARES = {
-    "auction_turns": "Turns that are auctions",
-    "resold": "Sales that are resales",
-    "first_finisher_loses": "The first to finish loses",
-}
-_TRADE_MEANS = {"sales": "Sales a game", "resales": "Resales a game"}
-
 
 def as_json(stats: Statistics) -> dict[str, Json]:
-    measures = stats.measures
-    row = shares_json(stats.shares) | {"length": estimate_json(measures["length"].mean())}
+    row = shares_json(stats.shares) | measures.as_json(stats)
     if isinstance(stats.game, Auctions):
-        row |= {key: estimate_json(measures[key].share()) for key in _TRADE_SHARES}
-        row |= {key: estimate_json(measures[key].mean()) for key in _TRADE_MEANS}
         row["prices"] = {card: estimate_json(price) for card, price in _prices(stats).items()}
     return row | {
         "squares": [{str(square): seen[square] for square in sorted(seen, key=str)} for seen in stats.squares]
@@ -35,26 +26,26 @@ def as_json(stats: Statistics) -> dict[str, Json]:
 
 
 def as_section(stats: Statistics) -> Section:
-    game, shares, measures, labels = stats.game, stats.shares, stats.measures, seat_labels(stats.game, [])
+    game, shares, labels = stats.game, stats.shares, seat_labels(stats.game, [])
     rows = [[f"{label}'s share", percent(share)] for label, share in zip(labels, shares.by_seat(), strict=False)]
     rows.append(["Draws and shared wins", f"{shares.draws:,}"])
     if shares.margins:
         rows.append([f"{labels[0]}'s margin", amount(shares.margin())])
     if komi := shares.fair_komi():
         rows.append(["Fair komi", amount(komi)])
-    if len(stats.lengths) == 1:
-        rows.append(["Turns", str(min(stats.lengths))])
-    elif stats.lengths:
-        extremes = f"{min(stats.lengths)} at least, {max(stats.lengths)} at most"
-        rows.append(["Turns", f"{amount(measures['length'].mean())}; {extremes}"])
+    cells = measures.as_cells(stats)
+    rows += [[measures.words_for(key), cell] for key, cell in cells.items()]
+    if len(stats.lengths) > 1:
+        rows.append(["Fewest and most turns", f"{min(stats.lengths)} and {max(stats.lengths)}"])
     tables: list[Table] = [(["Measure", "Value (95% interval)"], rows)]
     if isinstance(game, Auctions) and stats.lengths:
-        rows += [[words, percent(measures[key].share())] for key, words in _TRADE_SHARES.items()]
-        rows += [[words, amount(measures[key].mean())] for key, words in _TRADE_MEANS.items()]
-        sold = [[card, f"{measures['price', card].count:.0f}", amount(price)] for card, price in _prices(stats).items()]
+        prices = _prices(stats).items()
+        sold = [[card, f"{stats.measures['price', card].count:.0f}", amount(price)] for card, price in prices]
         tables.append((["Card", "Sales", "Price paid"], sold))
     left_out = {"forfeit": shares.forfeits, "unfinished game": shares.unfinished}
     notes = [f"{counted(count, what)} left out." for what, count in left_out.items() if count]
+    if "lead_changes" in cells:
+        notes.append(measures.LEAD)
     maps = _heat_maps(stats)
 
     def plotted() -> list[Any]:
@@ -75,7 +66,8 @@ def as_section(stats: Statistics) -> Section:
         for title, (columns, grid) in maps.items()
     ]
     seats = f", {game.seats} seats" if len(game.seat_counts) > 1 else ""
-    return Section(f"{captions.rules(game)}{seats}: {counted(shares.games, 'game')}", tables, notes, plotted, grids)
+    title = f"{captions.rules(game)}{seats}: {counted(shares.games, 'game')}"
+    return Section(title, tables, notes, plotted, grids, answers=[("", verdicts.favour(shares))])
 
 
 def _prices(stats: Statistics) -> dict[str, Estimate | None]:

@@ -1,15 +1,17 @@
-"""The rows of `balance`: rule sets side by side."""
+"""The report of `balance`: rule sets side by side."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from kifu.cli.arena.games import Report
 from kifu.cli.arena.repeats import Repeats
-from kifu.cli.views.reports.sections import Section, percent, shares_json
+from kifu.cli.views.reports import measures, verdicts
+from kifu.cli.views.reports.sections import Section, Table, estimate_json, percent, shares_json, signed_points
 from kifu.cli.views.text.captions import seat_labels
 from kifu.core.game import AnyGame, Json
+from kifu.core.stats.differences import Difference
 from kifu.core.stats.estimates import Estimate
-from kifu.core.stats.statistics import Shares
+from kifu.core.stats.statistics import Statistics
 from kifu.core.wording import counted
 
 
@@ -17,58 +19,141 @@ class Row:
     def __init__(self, game: AnyGame, settings: Mapping[str, str], player: str) -> None:
         """`settings` are the options as they were asked for, those at their default too."""
         self.game, self.settings, self.player = game, settings, player
-        self.shares, self._repeats = Shares(game), Repeats()
+        self.statistics, self._repeats = Statistics(game), Repeats()
+        self.shares = self.statistics.shares
+        self.differences: dict[Row, Difference] = {}  # from each row that it is compared with
+        self._as_baseline: list[Difference] = []
 
     @property
     def distinct(self) -> int:
         return self.shares.games - self._repeats.count
 
-    def add(self, report: Report) -> None:
-        if self.shares.add(report.result, report.margin):
-            self._repeats.add(report.identity)
+    def compare_with(self, baseline: "Row") -> None:
+        if baseline is not self and baseline not in self.differences:
+            self.differences[baseline] = Difference()
+            baseline._as_baseline.append(self.differences[baseline])
 
-    def label(self, varied: Sequence[str]) -> str:
-        return ", ".join([*(f"{name}={self.settings[name]}" for name in varied), self.player])
+    def add(self, report: Report) -> None:
+        share = None
+        if self.statistics.add(report.result, report.margin, report.outline):
+            self._repeats.add(report.identity)
+            share = report.result.share(0)
+        for difference in self._as_baseline:
+            difference.add_baseline(report.trial, share)
+        for difference in self.differences.values():
+            difference.add_rival(report.trial, share)
+
+    def from_first(self) -> Estimate | None:
+        return next((difference.estimate() for difference in self.differences.values()), None)
+
+    def intervals(self) -> list[Estimate]:
+        """All that are in points of a share."""
+        return [*self.shares.by_seat(), *filter(None, (each.estimate() for each in self.differences.values()))]
+
+    def label(self, varied: Sequence[str], *, with_player: bool = True) -> str:
+        settings = [f"{name}={self.settings[name]}" for name in varied]
+        return ", ".join([*settings, self.player] if with_player else settings)
 
     def as_json(self) -> dict[str, Json]:
-        return shares_json(self.shares) | {"options": self.settings, "player": self.player, "distinct": self.distinct}
+        row = shares_json(self.shares)
+        row |= {"options": self.settings, "player": self.player, "distinct": self.distinct}
+        if self.differences:
+            row["difference"] = estimate_json(self.from_first())
+        return row | measures.as_json(self.statistics)
 
 
-def as_section(title: str, rows: Sequence[Row], varied: Sequence[str]) -> Section:
-    labels = seat_labels(max((row.game for row in rows), key=lambda game: game.seats), [])
-    shown = labels[:1] if len(labels) == 2 else labels
-    komis = [row.shares.fair_komi() for row in rows]
-    heads = [*varied, "Player", "Games", "Distinct", *(f"{label}'s share" for label in shown), "Draws"]
-    cells: list[list[object]] = [[*(row.settings[name] for name in varied), *_figures(row, len(shown))] for row in rows]
-    if any(komis):
-        heads.append("Fair komi")
-        for line, komi in zip(cells, komis, strict=True):
-            line.append("{:g} ({:g} to {:g})".format(*komi) if komi else "-")
+def compare(rows: Sequence[Row]) -> None:
+    """Each row with the first, and then with its own player's first, so that a rule is not credited for a player."""
+    for row in rows:
+        row.compare_with(rows[0])
+        row.compare_with(next(other for other in rows if other.player == row.player))
+
+
+def as_section(title: str, rows: Sequence[Row], varied: Sequence[str], remarks: Sequence[str] = ()) -> Section:
+    several_players = len({row.player for row in rows}) > 1
+    names = {row: row.label(varied, with_player=several_players) for row in rows}
+    answers = [(names[row], _verdict(row, names)) for row in rows] + [("", remark) for remark in remarks]
+    labels = _seat_labels(rows)
+    keys = {name: [row.settings[name] for row in rows] for name in varied}
+    if several_players:
+        keys["Player"] = [row.player for row in rows]
+    cells = [measures.as_cells(row.statistics) for row in rows]
+    known = [key for key in measures.KEYS if any(key in each for each in cells)]
+    how_they_go = {measures.words_for(key): [each.get(key, "") for each in cells] for key in known}
+    tables = [_table(keys, columns) for columns in (_who_wins(rows, labels), how_they_go) if columns]
     notes = ["These are bots' results; the brackets hold 95% intervals."]
-    if any(row.distinct < 0.95 * row.shares.games for row in rows):
-        notes.append("Warning: where few games are distinct, the interval is too narrow.")
+    if len(rows) > 1:
+        notes.append(f"The difference is {labels[0]}'s share less the first row's, in points.")
+    if len({row.game.seats for row in rows}) > 1:
+        notes.append("With more seats every share is smaller, and that is part of the difference.")
+    if "lead_changes" in known:
+        notes.append(measures.LEAD)
     if left_out := sum(row.shares.forfeits + row.shares.unfinished for row in rows):
         notes.append(f"{counted(left_out, 'game')} left out, as forfeited or unfinished.")
-
-    def plotted() -> list[Any]:
-        from kifu.cli.views.reports import plots
-
-        gaps = [gap for row in rows for gap in _gaps(row, varied)]
-        whose = f"{labels[0]}'s share" if len(labels) == 2 else "Share"
-        return [plots.intervals(f"{whose}, in points above an even one", gaps, 0, 100)]
-
-    return Section(title, [(heads, cells)], notes, plotted)
+    if not several_players:
+        title += f", played by {rows[0].player}"
+    return Section(title, tables, notes, lambda: _plots(names, labels), answers=answers, keys=len(keys))
 
 
-def _figures(row: Row, seats_shown: int) -> list[object]:
-    shares = [percent(share) for share in row.shares.by_seat()[:seats_shown]]
-    blanks = [""] * (seats_shown - len(shares))
-    return [row.player, row.shares.games, row.distinct, *shares, *blanks, row.shares.draws]
+def _seat_labels(rows: Sequence[Row]) -> list[str]:
+    """By number, unless all the games call their seats alike."""
+    largest = max((row.game for row in rows), key=lambda game: game.seats)
+    if all(row.game.sides == largest.sides for row in rows):
+        return seat_labels(largest, [])
+    return [f"Seat {seat + 1}" for seat in range(largest.seats)]
 
 
-def _gaps(row: Row, varied: Sequence[str]) -> list[tuple[str, Estimate]]:
+def _verdict(row: Row, names: Mapping[Row, str]) -> str:
+    sentences = [verdicts.favour(row.shares)]
+    baseline = next(reversed(row.differences), None)
+    if baseline and (difference := row.differences[baseline].estimate()):
+        if row.game.seats != baseline.game.seats:
+            sentences.append("Each row is measured from its own even share.")
+        beyond_even = difference.less(1 / row.game.seats - 1 / baseline.game.seats)
+        sentences.append(verdicts.change(seat_labels(row.game, [])[0], beyond_even, names[baseline]))
+    if row.distinct < 0.95 * row.shares.games:
+        games = counted(row.shares.games, "game")
+        sentences.append(f"Warning: only {row.distinct:,} of {games} are distinct, so the intervals may be too narrow.")
+    return " ".join(sentences)
+
+
+def _who_wins(rows: Sequence[Row], labels: Sequence[str]) -> dict[str, list[str]]:
+    shares = [dict(enumerate(map(percent, row.shares.by_seat()))) for row in rows]
+    shown = labels[:1] if len(labels) == 2 else labels
+    columns = {f"{label}'s share": [each.get(seat, "") for each in shares] for seat, label in enumerate(shown)}
+    if len(rows) > 1:
+        columns["Difference"] = ["", *(signed_points(row.from_first()) for row in rows[1:])]
+    columns["Games"] = [f"{row.shares.games:,}" for row in rows]
+    columns["Distinct"] = [f"{row.distinct:,}" for row in rows]
+    columns["Draws"] = [f"{row.shares.draws:,}" for row in rows]
+    komis = [row.shares.fair_komi() for row in rows]
+    if any(komis):
+        columns["Fair komi"] = ["{:g} ({:g} to {:g})".format(*komi) if komi else "-" for komi in komis]
+    return columns
+
+
+def _table(keys: Mapping[str, Sequence[str]], columns: Mapping[str, Sequence[str]]) -> Table:
+    if not keys:  # a single row reads better downwards
+        return ["Measure", "Value"], [[head, *cells] for head, cells in columns.items()]
+    return [*keys, *columns], list(zip(*keys.values(), *columns.values(), strict=True))
+
+
+def _plots(names: Mapping[Row, str], labels: Sequence[str]) -> list[Any]:
+    from kifu.cli.views.reports import plots
+
+    gaps = [gap for row, name in names.items() for gap in _gaps(row, name)]
+    whose = f"{labels[0]}'s share" if len(labels) == 2 else "Share"
+    made = [plots.intervals(f"{whose}, in points above an even one", gaps, 0, 100)]
+    first = next(iter(names))
+    alike = [(name, row.from_first()) for row, name in names.items() if row.game.seats == first.game.seats]
+    if changes := [(name, difference) for name, difference in alike if difference]:
+        made.append(plots.intervals(f"{labels[0]}'s share, in points above the first row's", changes, 0, 100))
+    return made
+
+
+def _gaps(row: Row, name: str) -> list[tuple[str, Estimate]]:
     """How far each share is above an even one. Of two seats, the first says it all."""
-    gaps = [Estimate(*(end - 1 / row.game.seats for end in share)) for share in row.shares.by_seat()]
+    gaps = [share.less(1 / row.game.seats) for share in row.shares.by_seat()]
     if row.game.seats == 2:
-        return [(row.label(varied), gap) for gap in gaps[:1]]
-    return [(f"{row.label(varied)}, seat {seat}", gap) for seat, gap in enumerate(gaps, 1)]
+        return [(name, gap) for gap in gaps[:1]]
+    return [(f"{name}, seat {seat}".removeprefix(", "), gap) for seat, gap in enumerate(gaps, 1)]

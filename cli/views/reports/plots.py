@@ -1,4 +1,4 @@
-"""Plots for reports, as images that a page can hold. Their letters are outlines, so they need no font."""
+"""Plots for reports, as images that a page can hold. Their words stay text, for the browser's fonts to draw."""
 
 import base64
 import io
@@ -10,12 +10,23 @@ from typing import Any, NamedTuple
 import matplotlib
 from matplotlib.figure import Figure
 
-from kifu.cli.views.svg.shapes import INK, PAPER, SEAT_COLOURS, shortened
+from kifu.cli.views.reports.sections import wrapped
+from kifu.cli.views.svg.shapes import INK, PAPER, SEAT_COLOURS
 from kifu.core.stats.estimates import Estimate
 
 matplotlib.rcParams.update(
-    {"svg.hashsalt": "kifu", "text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
+    {
+        "svg.hashsalt": "kifu",
+        "svg.fonttype": "none",
+        # The later ones are for the browser, which might otherwise draw kanji in their Chinese forms.
+        "font.sans-serif": ["DejaVu Sans", "Hiragino Sans", "Yu Gothic", "Noto Sans CJK JP"],
+        "text.parse_math": False,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+    }
 )
+_WIDTH = 4.0  # inches, which a phone shows at nearly full size
+_LABEL_CELLS = 52
 
 
 class Plot(NamedTuple):
@@ -24,16 +35,26 @@ class Plot(NamedTuple):
 
 
 def intervals(title: str, rows: Sequence[tuple[str, Estimate]], mark: float, scale: float = 1) -> Plot:
-    """A dot and a bar for each row, against a dashed line at `mark`."""
-    figure, axes = _figure(
-        title, 1 + 0.28 * len(rows), 5.2 + max((min(len(label), 60) for label, _ in rows), default=0) / 20
-    )
-    for place, (_, (mean, low, high)) in enumerate(rows):
+    """A dot and a bar for each row, against a dashed line at `mark`.
+
+    A label has whole lines above its bar, since matplotlib cannot measure letters that its fonts lack.
+    """
+    labels = [wrapped(label, _LABEL_CELLS).splitlines() for label, _ in rows]
+    lines = sum(len(label) + 1 for label in labels)
+    figure, axes = _figure(title, 0.8 + 0.2 * lines)
+    style = {"transform": axes.get_yaxis_transform(), "size": 9, "va": "center", "in_layout": False}
+    place = 0
+    for label, (_, (mean, low, high)) in zip(labels, rows, strict=True):
+        for line in label:
+            axes.text(0, place, line, **style)
+            place += 1
         reach = [[scale * max(0, mean - low)], [scale * max(0, high - mean)]]
-        axes.errorbar(scale * mean, place, xerr=reach, fmt="o", color="#0072b2", capsize=3)
-    axes.set_yticks(range(len(rows)), [shortened(label, 60) for label, _ in rows])
-    axes.set_ylim(len(rows) - 0.5, -0.5)
-    axes.axvline(scale * mark, color=INK, linestyle="--", linewidth=0.8)
+        axes.errorbar(scale * mean, place - 0.15, xerr=reach, fmt="o", color="#0072b2", capsize=3)
+        place += 1
+    axes.set_yticks([])
+    axes.spines["left"].set_visible(False)
+    axes.set_ylim(max(lines, 1) - 0.3, -0.7)
+    axes.axvline(scale * mark, color=INK, alpha=0.4, linestyle="--", linewidth=0.8)
     return _finished(title, figure)
 
 
@@ -61,7 +82,7 @@ def heat_map(title: str, columns: Sequence[str], rows: Mapping[str, Sequence[flo
     return _finished(title, figure)
 
 
-def _figure(title: str, height: float, width: float = 5.2) -> tuple[Figure, Any]:
+def _figure(title: str, height: float, width: float = _WIDTH) -> tuple[Figure, Any]:
     figure = Figure((width, height), layout="constrained", facecolor=PAPER)
     figure.suptitle(title, size=10)
     return figure, figure.add_subplot(facecolor=PAPER)
@@ -69,6 +90,6 @@ def _figure(title: str, height: float, width: float = 5.2) -> tuple[Figure, Any]
 
 def _finished(title: str, figure: Figure) -> Plot:
     image = io.BytesIO()
-    with warnings.catch_warnings(action="ignore"):  # of letters that the font lacks; the table has them
+    with warnings.catch_warnings(action="ignore"):  # of letters that the font lacks; the browser has them
         figure.savefig(image, format="svg", metadata={"Date": None, "Creator": None})
     return Plot(title, f"data:image/svg+xml;base64,{base64.b64encode(image.getvalue()).decode()}")

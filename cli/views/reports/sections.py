@@ -1,11 +1,13 @@
 """A report's parts, which go to a terminal or to a page."""
 
+import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from textwrap import indent
 from typing import Any, NamedTuple
 
 from kifu.cli.console.tables import table
-from kifu.cli.console.terminal import Paint
+from kifu.cli.console.terminal import Paint, width
 from kifu.cli.views.html.templates import rendered
 from kifu.core.game import Json
 from kifu.core.stats.estimates import Estimate
@@ -13,6 +15,7 @@ from kifu.core.stats.statistics import Shares
 from kifu.core.wording import safe
 
 Table = tuple[Sequence[str], Sequence[Sequence[object]]]
+_GAP = 2  # between columns
 
 
 class Section(NamedTuple):
@@ -21,16 +24,57 @@ class Section(NamedTuple):
     notes: Sequence[str]
     plots: Callable[[], Sequence[Any]]  # made only for a page, since matplotlib is slow to load
     maps: Sequence[Table] = ()  # for a terminal, in place of plots
+    answers: Sequence[tuple[str, str]] = ()  # what each is about, if that needs saying, and its sentences
+    keys: int = 1  # so many columns of a table name its rows
 
 
 def as_text(sections: Sequence[Section]) -> str:
-    paint, texts = Paint(sys.stdout), []
+    paint, room, texts = Paint(sys.stdout), shutil.get_terminal_size().columns, []
     for section in sections:
-        tables = [table(heads, rows, paint, left=range(len(heads))) for heads, rows in section.tables]
-        tables += [table(heads, rows, paint) for heads, rows in section.maps]
-        notes = "".join(f"{safe(note)}\n" for note in section.notes)
-        texts.append(paint(safe(section.title), bold=True) + "\n" + "\n".join(tables) + notes)
+        answers = ""
+        for subject, sentences in section.answers:
+            if subject:
+                answers += wrapped(subject, room) + indent(wrapped(sentences, room - 2), "  ")
+            else:
+                answers += wrapped(sentences, room)
+        parts = [part for whole in section.tables for part in _fitted(whole, section.keys, room)]
+        blocks = [answers, *(table(heads, rows, paint, left=range(len(heads))) for heads, rows in parts)]
+        blocks += [table(heads, rows, paint) for heads, rows in section.maps]
+        blocks.append("".join(wrapped(note, room) for note in section.notes))
+        title = paint(wrapped(section.title, room).rstrip(), bold=True)
+        texts.append(title + "\n" + "\n".join(filter(None, blocks)))
     return "\n".join(texts)
+
+
+def wrapped(text: str, room: int) -> str:
+    from rich.console import Console
+    from rich.text import Text
+
+    return "".join(f"{line.plain.rstrip()}\n" for line in Text(safe(text)).wrap(Console(), max(room, 20)))
+
+
+def _fitted(whole: Table, keys: int, room: int) -> list[Table]:
+    """A table that is too wide comes in parts, and on its side if that takes fewer lines."""
+    upright = list(_split(whole, keys, room))
+    if len(upright) == 1:
+        return upright
+    heads, rows = whole
+    names, *columns = zip(heads, *rows, strict=True)
+    turned = list(_split((names, columns), 1, room))
+    return min(upright, turned, key=lambda parts: sum(len(rows) + 2 for _, rows in parts))
+
+
+def _split(whole: Table, keys: int, room: int) -> Iterator[Table]:
+    """Each part has the columns that name the rows."""
+    heads, rows = whole
+    widths = [max(width(str(cell)) for cell in column) + _GAP for column in zip(heads, *rows, strict=True)]
+    parts: list[list[int]] = []
+    for column in range(keys, len(heads)):
+        if not parts or sum(widths[each] for each in (*parts[-1], column)) - _GAP > room:
+            parts.append(list(range(keys)))
+        parts[-1].append(column)
+    for part in parts:
+        yield [heads[column] for column in part], [[row[column] for column in part] for row in rows]
 
 
 def as_report(title: str, sections: Sequence[Section]) -> Iterator[str]:
@@ -43,10 +87,15 @@ def percent(share: Estimate | None) -> str:
     return f"{share.mean:.1%} ({100 * share.low:.1f}–{100 * share.high:.1f})" if share else "-"
 
 
-def amount(estimate: Estimate | None) -> str:
+def signed_points(difference: Estimate | None) -> str:
+    return "{:+.1f} ({:+.1f} to {:+.1f})".format(*(100 * end for end in difference)) if difference else "-"
+
+
+def amount(estimate: Estimate | None, decimals: int = 1) -> str:
     if estimate is None:
         return "-"
-    return ("{:.1f}" if estimate.low == estimate.high else "{:.1f} ({:.1f} to {:.1f})").format(*estimate)
+    mean, low, high = (f"{end:.{decimals}f}" for end in estimate)
+    return mean if estimate.low == estimate.high else f"{mean} ({low} to {high})"
 
 
 def estimate_json(estimate: Estimate | None) -> Json:

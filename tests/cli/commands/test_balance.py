@@ -1,10 +1,22 @@
+import base64
+import csv
+import re
 from pathlib import Path
 
 import pytest
 
+import kifu
+from kifu.cli.console.terminal import width
 from tests.support.helpers import rows
+from tests.support.plugins import FILES, forgetting_plugins
 
 RELEASED = Path(__file__).parents[2] / "data" / "released"
+
+
+@pytest.fixture
+def sheltered():
+    with forgetting_plugins():
+        yield "--plugin", FILES["Sheltered"]
 
 
 def test_balance_plays_every_combination_and_resumes(run):
@@ -40,6 +52,12 @@ def test_balance_with_prices_and_a_page(run):
         (["--vary", "Lanes=3,4"], "which has Adjacency"),
         (["--game", "Urigel", "--vary", "Lanes=5,6"], "from 3 to 5"),
         (["--vary", "Komi=1", "--set", "Komi=2"], "given twice"),
+        (["--vary", "Game=Igel,Urigle"], "did you mean Urigel?"),
+        (["--vary", "Game=Igel,Urigel", "--game", "Igel"], "the game is given twice"),
+        (["--vary", "Game=Territorial,Igel", "--vary", "Komi=0,1"], "do not suit Igel. Komi: not an option"),
+        (["--until", "0.01"], "write 1%"),
+        (["--until", "0%"], "above 0"),
+        (["--csv", "--json"], "cannot be used together"),
         (["--prices"], "needs a game with auctions"),
         (["--html", "no/such/page.html"], "No such file"),
     ],
@@ -54,6 +72,82 @@ def test_a_run_of_the_first_release_resumes_unpaired(run):
     Path("run.kifu").write_text(stored[:-40])
     options = "balance", "--vary", "Komi=0,-1", "-p", "random", "--games", 3, "--out", "run.kifu"
     assert "add --resume" in run(*options, status=2).stderr
-    assert "Resuming after 2 games of 6" in run(*options, "--resume").stderr
+    done = run(*options, "--resume", "--json")
+    assert "Resuming after 2 games of 6" in done.stderr
+    assert "share no dice or seeds" in done.stderr
+    first, second = rows(done.stdout)
+    assert second["difference"]["mean"] == pytest.approx(second["shares"][0] - first["shares"][0], abs=2e-4)
     assert Path("run.kifu").read_text().startswith(stored)
     assert len(rows(run("validate", "--json", "run.kifu").stdout)) == 6
+
+
+@pytest.mark.parametrize(
+    ("game", "player"),
+    [
+        ("Territorial", "greedy"),
+        ("Territorial", "search:nodes=300"),
+        ("Territorial", "search:level=1"),
+        ("Sheltered", "search:nodes=100"),
+    ],
+)
+def test_rows_that_differ_in_komi_rest_on_the_same_moves(run, sheltered, game, player):
+    options = "--game", game, "--vary", "Komi=0,-0.5,-30", "-p", player, "--games", 2, "--out", "games.kifu"
+    table = rows(run(*sheltered, "balance", *options, "--json").stdout)
+    moves = [tuple(record.moves) for record in kifu.read("games.kifu")]
+    assert moves == [moves[0]] * 3 + [moves[3]] * 3
+    assert "difference" not in table[0]
+    assert 0 <= table[1]["difference"]["mean"] <= table[2]["difference"]["mean"]
+    assert table[2]["margin"]["mean"] == table[0]["margin"]["mean"] + 30
+
+
+def test_the_answer_comes_first_and_fits_80_columns(run, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    players = "-p", "でたらめに打つ太郎=random", "-p", "other=random"
+    shown = run("balance", "--vary", "Komi=0,-64", *players, "--games", 12, "--html", "a.html").stdout
+    assert max(map(width, shown.splitlines())) <= 80
+    answers = " ".join(shown.split("\n\n")[0].split())
+    assert "Komi=0, other These games cannot tell who is favoured" in answers
+    assert "No clear change for White from Komi=0, でたらめに打つ太郎" in answers
+    assert re.search("Komi=-64, other White is favoured, winning 100.0%.* better than with Komi=0, other", answers)
+    page = Path("a.html").read_text()
+    assert page.index("White is favoured") < page.index("<img") < page.index("<table")
+    plot = base64.b64decode(re.search('base64,([^"]+)', page)[1]).decode()
+    assert ">Komi=-64, でたらめに打つ太郎</text>" in plot
+
+
+def test_until_plays_on_to_that_width_and_resumes(run):
+    options = "balance", "--vary", "Komi=0,-1", "-p", "random", "--until", "９％", "--json", "--out", "games.kifu"
+    shown = run(*options).stdout
+    first, second = rows(shown)
+    assert 100 < first["games"] == second["games"] < 125
+    assert 0.178 < max(row["high"][0] - row["low"][0] for row in (first, second)) <= 0.1801
+    whole = Path("games.kifu").read_bytes()
+    for kept in (whole, whole[:-1300]):
+        Path("games.kifu").write_bytes(kept)
+        assert (run(*options, "--resume").stdout, Path("games.kifu").read_bytes()) == (shown, whole)
+
+
+def test_until_says_when_the_games_run_out(run):
+    assert "1% was not reached: after 3 games" in run("balance", "-p", "random", "--until", "1%", "--games", 3).stdout
+
+
+def test_a_variant_stands_beside_its_original(run, sheltered):
+    done = run(*sheltered, "balance", "--vary", "game=territorial,sheltered", "-p", "greedy", "--games", 1, "--json")
+    assert [(row["game"], "difference" in row) for row in rows(done.stdout)] == [
+        ("Territorial", False),
+        ("Sheltered", True),
+    ]
+    assert "may come from the player and not from the rule" in done.stderr
+
+
+def test_balance_and_stats_measure_alike(run):
+    options = "--vary", "Game=Urigel,ChessNim", "-p", "random", "--games", 2
+    played = list(csv.DictReader(run("balance", *options, "--csv", "--out", "games.kifu").stdout.splitlines()))
+    read = list(csv.DictReader(run("stats", "--csv", "games.kifu").stdout.splitlines()))
+    shared = (played[0].keys() & read[0].keys()) - {"options"}
+    assert {"length", "dead_auctions_low", "resales", "first_finisher_loses", "lead_changes", "share_2"} <= shared
+    assert [{key: row[key] for key in shared} for row in played] == [{key: row[key] for key in shared} for row in read]
+    urigel, chessnim = played
+    assert 0 < float(urigel["dead_auctions"]) < 1
+    assert (urigel["difference"], chessnim["lead_changes"], chessnim["dead_auctions"]) == ("", "", "")
+    assert float(chessnim["difference"]) == float(chessnim["share_1"]) - float(urigel["share_1"])

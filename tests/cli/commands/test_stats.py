@@ -38,5 +38,6 @@ def test_auctions(run, save):
     )
     assert row["auction_turns"]["mean"] == pytest.approx(moves.count("6:") / row["length"]["mean"], abs=1e-4)
     assert (row["sales"]["mean"], row["resales"]["mean"]) == (moves.count("bid=1"), moves.count("bid=1") - 1)
+    assert row["dead_auctions"]["mean"] == pytest.approx(1 - moves.count("bid=1") / moves.count("6:"), abs=1e-4)
     assert row["prices"]["Tube"]["mean"] == 1
     assert "The first to finish loses" in run("stats", "game.kifu").stdout
