@@ -88,7 +88,7 @@ def percent(share: Estimate | None) -> str:
 
 
 def signed_points(difference: Estimate | None) -> str:
-    return "{:+.1f} ({:+.1f} to {:+.1f})".format(*(100 * end for end in difference)) if difference else "-"
+    return "{:+z.1f} ({:+z.1f} to {:+z.1f})".format(*(100 * end for end in difference)) if difference else "-"
 
 
 def amount(estimate: Estimate | None, decimals: int = 1) -> str:

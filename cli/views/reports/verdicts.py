@@ -31,7 +31,7 @@ def change(who: str, difference: Estimate, baseline: str) -> str:
         return f"{who} does better than with {baseline}, by {_points(mean, low, high)}."
     if high < 0:
         return f"{who} does worse than with {baseline}, by {_points(-mean, -high, -low)}."
-    return f"No clear change for {who} from {baseline}: {100 * low:+.1f} to {100 * high:+.1f} points."
+    return f"No clear change for {who} from {baseline}: {100 * low:+z.1f} to {100 * high:+z.1f} points."
 
 
 def _points(mean: float, low: float, high: float) -> str:
