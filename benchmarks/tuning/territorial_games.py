@@ -25,6 +25,16 @@ RULE_SETS = [{}] * 12 + [
     {"Adjacency": "all"},
     {"Adjacency": "all", "QueenRule": "both"},
     {"Adjacency": "all", "Link": "pieces"},
+    *({"QueenBefore": str(before)} for before in (2, 3, 4, 5, 6, 8, 10, 12, 14)),
+    *({"QueenBefore": str(before), "Link": "pieces"} for before in (2, 3, 5, 8, 14)),
+    *({"Doubling": pieces, "Link": link} for pieces in ("king", "queen") for link in ("territory", "pieces")),
+    {"Doubling": "none"},
+    {"KingRule": "corner"},
+    {"QueenRule": "white", "QueenBefore": "5"},
+    {"QueenRule": "both", "QueenBefore": "14"},
+    # Around these the game is about even, so the balance study leans on them most.
+    *({"QueenBefore": str(before)} for before in (7, 8, 8, 8, 9, 10)),
+    *({"QueenBefore": str(before), "Link": "pieces"} for before in (1, 7, 8, 10)),
 ]
 # `value` is what the search found for the side to move, and `target` blends in the searches that followed.
 POSITION = np.dtype([("sides", "i8", (2, len(Side._fields))), ("rules", "i8"), ("value", "f4"), ("target", "f4")])
@@ -41,13 +51,15 @@ def work_for(rules: int) -> Any:
 
 def rule_table() -> Array:
     """What `set_rules` needs, for each set of rules."""
-    games = [Territorial(options, 2) for options in RULE_SETS]
-    return np.array([(game.diagonals, game.through_empty, *game.queen_bound) for game in games], np.int64)
+    works = map(work_for, range(len(RULE_SETS)))
+    rows = [(w.diagonals, w.through_empty, w.king_doubles, w.queen_doubles, *w.queen_before) for w in works]
+    return np.array(rows, np.int64)
 
 
 @numba.njit
 def set_rules(work: Any, rules: Array) -> None:
-    work.diagonals, work.through_empty, work.queen_bound[0], work.queen_bound[1] = rules
+    work.diagonals, work.through_empty, work.king_doubles, work.queen_doubles = rules[:4]
+    work.queen_before[0], work.queen_before[1] = rules[4:]
 
 
 @numba.njit

@@ -16,7 +16,7 @@ from kifu.core.games.chess_set.territorial.game import Territorial
 from kifu.notation.syntax.positions import read_fen
 from tests.support.helpers import rules, walk
 
-OPTIONS = [{}, {"KingRule": "free", "QueenRule": "both"}, {"QueenRule": "none"}]
+OPTIONS = [{}, {"KingRule": "free", "QueenRule": "both"}, {"QueenRule": "none"}, {"QueenBefore": 8}]
 
 
 def unnamed(cells):

@@ -18,25 +18,29 @@ from kifu.core.games.chess_set.base import (
     kinds_in,
     piece_name,
 )
-from kifu.core.games.chess_set.bitboards import ALL, EDGE, FIRST_STEPS, KING_REACH, SQUARES, indices, names, reach
+from kifu.core.games.chess_set.bitboards import FIRST_STEPS, KING_REACH, SQUARES, indices, names, reach
 from kifu.core.games.chess_set.territorial.anchors import is_anchored
 from kifu.core.games.chess_set.territorial.board import with_territory
+from kifu.core.games.chess_set.territorial.king_rules import KING_RULES
 from kifu.core.games.chess_set.territorial.reasons import Explainer
 from kifu.core.games.chess_set.territorial.set_up import position_from
 from kifu.core.games.chess_set.territorial.territory import Territory, territory
-from kifu.core.options import Option, choice, with_decimal_point
+from kifu.core.options import Option, choice, number, with_decimal_point
 from kifu.core.reasons import Reasons
 from kifu.core.wording import quoted
 
 if TYPE_CHECKING:
     from kifu.core.games.chess_set.territorial.examination import Examination
 
+_BOUND_SIDES = {"black": (1,), "none": (), "both": (0, 1), "white": (0,)}
+_DOUBLING_PIECES = {"both": "KQ", "king": "K", "queen": "Q", "none": ""}
+
 
 def _canonical_komi(text: str) -> str:
-    number = with_decimal_point(text)
-    if not re.fullmatch(r"[-+]?([0-9]{1,9}(\.[05]0*)?|\.50*)", number) or abs(float(number)) > 64:
+    points = with_decimal_point(text)
+    if not re.fullmatch(r"[-+]?([0-9]{1,9}(\.[05]0*)?|\.50*)", points) or abs(float(points)) > 64:
         raise ValueError(f"{quoted(text)} is not a multiple of 0.5 from -64 to 64")
-    return f"{float(number) + 0:g}"
+    return f"{float(points) + 0:g}"
 
 
 class Territorial(
@@ -47,17 +51,21 @@ class Territorial(
     schema: ClassVar[tuple[Option, ...]] = (
         choice("Adjacency", "orthogonal", "all"),
         choice("Link", "territory", "pieces"),
-        choice("KingRule", "edge", "free"),
-        choice("QueenRule", "black", "none", "both"),
+        choice("KingRule", *KING_RULES),
+        choice("QueenRule", *_BOUND_SIDES),
         Option("Komi", "0", _canonical_komi),
+        number("QueenBefore", 1, 1, 14),
+        choice("Doubling", *_DOUBLING_PIECES),
     )
 
     def __init__(self, given: Mapping[str, str], seats: int) -> None:
         super().__init__(given, seats)
         self.diagonals = self.settings["Adjacency"] == "all"
         self.through_empty = self.settings["Link"] == "territory"
-        self.king_squares = EDGE if self.settings["KingRule"] == "edge" else ALL
-        self.queen_bound = (self.settings["QueenRule"] == "both", self.settings["QueenRule"] != "none")
+        self.doubling = _DOUBLING_PIECES[self.settings["Doubling"]]
+        self.king_rule = KING_RULES[self.settings["KingRule"]]
+        bound, before = _BOUND_SIDES[self.settings["QueenRule"]], int(self.settings["QueenBefore"])
+        self.queen_before = tuple(before if side in bound else 0 for side in (0, 1))  # so many other pieces
         komi = float(self.settings["Komi"])
         self.komi = int(komi) if komi.is_integer() else komi
         self._may_object = type(self).objection is not Territorial.objection  # which rules out the short cuts
@@ -73,11 +81,10 @@ class Territorial(
             raise Illegal("king-first", f"{SIDES[side]} must place the king first, before any {PIECE_NAMES[piece]}")
         self.require_piece_and_room(state, piece, index)
         if piece == "K":
-            if not self.king_squares >> index & 1:
-                raise Illegal("king-edge", f"the king goes on the edge of the board, and {SQUARES[index]} is not")
-        elif len(hand) == 2 and piece not in self._allowed(hand, side):
-            reason = f"{SIDES[side]} may not keep the queen for last, so the queen goes before the {PIECE_NAMES[piece]}"
-            raise Illegal("queen-last", reason)
+            if not self.king_rule.squares >> index & 1:
+                raise Illegal("king-edge", f"the king goes {self.king_rule.where}, and {SQUARES[index]} is not")
+        elif piece != "Q" and self._is_queen_due(hand, side):
+            raise Illegal("queen-last", _why_queen_due(piece, side, self.queen_before[side]))
         elif not is_anchored(state.cells, piece, side, index):
             raise Illegal("no-anchor", _why_unanchored(piece, side, index))
         if self._may_object and (objection := self.objection(state, piece, SQUARES[index])):
@@ -96,7 +103,7 @@ class Territorial(
         cells, (white, black), (hand, _), _, _, _ = state
         # Nearly always a white pawn can go beside its king, and every round number asks.
         if (
-            len(hand) > 2
+            len(hand) > self.queen_before[0] + 1
             and hand[-1] == "P"
             and KING_REACH[cells.find("K")] & ~(white | black)
             and not self._may_object
@@ -124,10 +131,10 @@ class Territorial(
         return with_territory(super().board(state), territories, self.scores(state), self.komi)
 
     def why_worse(self, state: Position, played: Sequence[Action], better: Sequence[Action]) -> str | None:
-        return Explainer(self, self._territory).why_worse(state, played, better)
+        return Explainer(self, self._territory, self.doubling).why_worse(state, played, better)
 
     def set_up(self, layout: Layout, *, to_play: bool) -> Position:
-        return position_from(layout, self.king_squares, to_play=to_play)
+        return position_from(layout, self.king_rule, to_play=to_play)
 
     def layout(self, state: Position) -> Layout:
         return Layout(state.cells, state.side)
@@ -160,19 +167,22 @@ class Territorial(
         return actions
 
     def _territory(self, state: Position, side: int) -> Territory:
-        return territory(state, side, diagonals=self.diagonals, through_empty=self.through_empty)
+        return territory(
+            state, side, diagonals=self.diagonals, through_empty=self.through_empty, doubling=self.doubling
+        )
 
     def _allowed(self, hand: str, side: int) -> list[str]:
         """The kinds that rules 1 and 4 leave to choose from."""
         if "K" in hand:
             return ["K"]
-        if len(hand) == 2 and "Q" in hand and self.queen_bound[side]:
-            return ["Q"]
-        return kinds_in(hand)
+        return ["Q"] if self._is_queen_due(hand, side) else kinds_in(hand)
+
+    def _is_queen_due(self, hand: str, side: int) -> bool:
+        return len(hand) <= self.queen_before[side] + 1 and "Q" in hand
 
     def _targets(self, state: Position, piece: str) -> int:
         if piece == "K":
-            return self.king_squares & state.empty
+            return self.king_rule.squares & state.empty
         squares, occupied = 0, state.occupied
         for index in indices(state.pieces[state.side]):
             looker = state.cells[index].upper() if piece == "P" else piece
@@ -198,6 +208,11 @@ class Territorial(
                 if steps and steps(1 << index) & empty:
                     return True
         return False
+
+
+def _why_queen_due(piece: str, side: int, before: int) -> str:
+    when = "for last" if before == 1 else f"once it has only {before} other pieces in hand"
+    return f"{SIDES[side]} may not keep the queen {when}, so the queen goes before the {PIECE_NAMES[piece]}"
 
 
 def _why_unanchored(piece: str, side: int, index: int) -> str:

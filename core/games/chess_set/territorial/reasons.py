@@ -21,8 +21,8 @@ class Reason(NamedTuple):
 
 
 class Explainer:
-    def __init__(self, game: Game[Position], territory: Callable[[Position, int], Territory]) -> None:
-        self.game, self.territory = game, territory
+    def __init__(self, game: Game[Position], territory: Callable[[Position, int], Territory], doubling: str) -> None:
+        self.game, self.territory, self.doubling = game, territory, doubling
 
     def why_worse(self, state: Position, played: Sequence[Action], better: Sequence[Action]) -> str | None:
         """What happens at once is easier to learn from than what happens later, so it comes first."""
@@ -74,7 +74,7 @@ class Explainer:
         if played.square == better.square:
             pieces = f"a {PIECE_NAMES[played.piece]} on {played.square}, where a {PIECE_NAMES[better.piece]} can go"
             yield Reason(0, f"spends {pieces}")
-        elif played.piece == "Q":
+        elif played.piece == "Q" and "Q" in self.doubling:
             gain = self._doubled(self.game.play(state, played), state.side) - self._doubled(state, state.side)
             squares = f"{in_words(gain)} more doubled square{'' if gain == 1 else 's'}"
             yield Reason(0, f"spends the queen for {squares}, where {better} keeps it in hand")
@@ -131,7 +131,7 @@ class Explainer:
 
     def _region(self, state: Position, side: int, squares: int) -> str:
         doubled = self.territory(state, side).doubled
-        for piece in "KQ":
+        for piece in self.doubling:
             index = state.cells.find(letter_of(piece, side))
             if index >= 0 and not squares & ~flood(1 << index & doubled, doubled):
                 return f"the {PIECE_NAMES[piece]}'s region"

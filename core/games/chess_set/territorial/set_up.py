@@ -4,23 +4,24 @@ from kifu.core.abilities import Layout
 from kifu.core.game import Illegal
 from kifu.core.games.chess_set.base import FULL_SET, KINDS, SIDES, Position, letter_of, piece_name
 from kifu.core.games.chess_set.bitboards import SQUARES
+from kifu.core.games.chess_set.territorial.king_rules import KingRule
 
 
-def position_from(layout: Layout, king_squares: int, *, to_play: bool) -> Position:
+def position_from(layout: Layout, king_rule: KingRule, *, to_play: bool) -> Position:
     """Counts the pieces and looks at the kings. Does not check that some order of placements leads here."""
     cells = layout.cells
     if to_play and "X" in cells.upper():
         raise Illegal("bad-position", "X will do for scoring, but to play on, every piece must be named")
     white = sum(1 << index for index, letter in enumerate(cells) if letter.isupper())
     black = sum(1 << index for index, letter in enumerate(cells) if letter.islower())
-    hands = _hand(cells, 0, white.bit_count(), king_squares), _hand(cells, 1, black.bit_count(), king_squares)
+    hands = _hand(cells, 0, white.bit_count(), king_rule), _hand(cells, 1, black.bit_count(), king_rule)
     lead = white.bit_count() - black.bit_count()
     after_a_pass = lead not in (0, 1)
     side = layout.side if after_a_pass and layout.side is not None else int(lead > 0)
     return Position(cells, (white, black), hands, (white | black).bit_count() // 2 * 2 + side)
 
 
-def _hand(cells: str, side: int, placed: int, king_squares: int) -> str:
+def _hand(cells: str, side: int, placed: int, king_rule: KingRule) -> str:
     hand = ""
     for piece in KINDS:
         count, supply = cells.count(letter_of(piece, side)), FULL_SET.count(piece)
@@ -30,8 +31,9 @@ def _hand(cells: str, side: int, placed: int, king_squares: int) -> str:
     king = cells.find(letter_of("K", side))
     if placed and king < 0:
         raise Illegal("bad-position", f"{SIDES[side]} has pieces on the board but no king, and the king goes first")
-    if placed and not king_squares >> king & 1:
-        raise Illegal("bad-position", f"the {piece_name('K', side)} is on {SQUARES[king]}, which is not on the edge")
+    if placed and not king_rule.squares >> king & 1:
+        reason = f"the {piece_name('K', side)} is on {SQUARES[king]}, which is not {king_rule.where}"
+        raise Illegal("bad-position", reason)
     if letter_of("X", side) not in cells:
         return hand
     queen = "Q" if "Q" in hand else ""

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from kifu.core.games.chess_set.base import Position
+from kifu.core.games.chess_set.base import Position, letter_of
 from kifu.core.games.chess_set.bitboards import DARK, LIGHT, flood, king_steps, orthogonal_steps
 
 
@@ -18,12 +18,13 @@ class Territory(NamedTuple):
 
 
 @lru_cache(maxsize=4)  # the outcome, the scores and their items are asked for in a row
-def territory(state: Position, side: int, *, diagonals: bool, through_empty: bool) -> Territory:
+def territory(state: Position, side: int, *, diagonals: bool, through_empty: bool, doubling: str) -> Territory:
+    """`doubling` has the letters of the kinds that double."""
     pieces = state.pieces[side]
     next_to = king_steps(pieces) if diagonals else orthogonal_steps(pieces)
     empty = next_to & state.empty & (DARK if side else LIGHT)
     royals = 0
-    for letter in "kq" if side else "KQ":
+    for letter in letter_of(doubling, side):
         if (index := state.cells.find(letter)) >= 0:
             royals |= 1 << index
     if through_empty:

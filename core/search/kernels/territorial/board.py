@@ -93,7 +93,7 @@ def reach(side: Side, empty: int, hand: int) -> int:
 @helper
 def _only_royals(work: Any, side: Side) -> bool:
     """Rules 1 and 4. A wild hand never shows that it is used up, so `left` has to."""
-    return held(side, KING) != 0 or side.left <= held(side, QUEEN) * (1 + work.queen_bound[side.colour])
+    return held(side, KING) != 0 or side.left <= held(side, QUEEN) * (1 + work.queen_before[side.colour])
 
 
 @helper
@@ -129,6 +129,18 @@ def claimed(work: Any, side: Side, empty: int) -> int:
 
 
 @helper
+def doublers(work: Any, side: Side) -> int:
+    """The royals that count in rule 7."""
+    return side.royals & int(side.straight & work.queen_doubles | ~side.straight & work.king_doubles)
+
+
+@helper
+def held_doubler(work: Any, side: Side) -> int:
+    """1 if the side has yet to place a queen that will double."""
+    return held(side, QUEEN) & int(work.queen_doubles)
+
+
+@helper
 def joined(work: Any, seeds: int, pieces: int, squares: int) -> int:
     """Rule 7: the territory that is joined to the seeds."""
     if work.through_empty:
@@ -146,7 +158,7 @@ def links(squares: int, pieces: int, solid: int) -> int:
 @helper
 def points(work: Any, side: Side, empty: int) -> int:
     squares = claimed(work, side, empty)
-    return count(side.pieces | squares) + count(joined(work, side.royals, side.pieces, squares))
+    return count(side.pieces | squares) + count(joined(work, doublers(work, side), side.pieces, squares))
 
 
 @helper

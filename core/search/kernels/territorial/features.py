@@ -24,7 +24,9 @@ from kifu.core.search.kernels.territorial.board import (
     SIDE,
     Side,
     claimed,
+    doublers,
     held,
+    held_doubler,
     joined,
     links,
     own_colour,
@@ -35,6 +37,9 @@ from kifu.core.search.kernels.territorial.layout import (
     COUNTS_A_SIDE,
     CUT_KINDS,
     CUT_ROWS,
+    DEADLINE_ROWS,
+    DEADLINES,
+    DOUBLING_ROWS,
     HAND_ROWS,
     HANDS,
     LARGEST,
@@ -64,11 +69,11 @@ def add_trait(work: Any, row: int, squares: int) -> None:
 def _describe_side(work: Any, whose: int, side: Side, empty: int) -> int:
     """`whose` is 0 for the side to move. Returns its points."""
     options, threats = int(work.access_boards[whose]), int(work.access_boards[1 - whose])
-    pieces, colour, queen = side.pieces, own_colour(side), held(side, QUEEN)
+    pieces, colour, queen = side.pieces, own_colour(side), held_doubler(work, side)
     squares = claimed(work, side, empty)
-    doubled = joined(work, side.royals, pieces, squares)
+    doubled = joined(work, doublers(work, side), pieces, squares)
     single = (pieces | squares) & ~doubled
-    solid = flood(side.royals, pieces)  # no placement can cut these off
+    solid = flood(doublers(work, side), pieces)  # no placement can cut these off
     liberties = orthogonal_steps(solid) & empty
     fresh = empty & colour & ~squares
     border = orthogonal_steps(doubled) & empty
@@ -86,6 +91,9 @@ def _describe_side(work: Any, whose: int, side: Side, empty: int) -> int:
     work.solid[whose], work.fresh[whose] = solid, fresh
     officers = 9 * min(held(side, KNIGHT), 2) + 3 * min(held(side, BISHOP), 2) + min(held(side, ROOK), 2)
     _pick(work, HAND_ROWS + whose * HANDS + 27 * min(held(side, PAWN), 8) + officers)
+    is_bound = held(side, QUEEN) * min(work.queen_before[side.colour], 1)
+    if is_bound:
+        _pick(work, DEADLINE_ROWS + whose * DEADLINES + max(0, side.left - 1 - work.queen_before[side.colour]))
 
     at, counts = whose * COUNTS_A_SIDE, work.counts  # the regions and cuts have filled in the first seven
     counts[at + 7] = count(squares)
@@ -112,7 +120,7 @@ def _describe_side(work: Any, whose: int, side: Side, empty: int) -> int:
     counts[at + 28] = count(pieces & EDGE)
     counts[at + 29] = count(pieces & CENTRE)
     counts[at + 30] = queen
-    counts[at + 31] = queen * work.queen_bound[side.colour]
+    counts[at + 31] = is_bound
     counts[at + 32] = count(promised)
     counts[at + 33] = held(side, PAWN)
     return count(pieces | squares) + count(doubled)
@@ -135,7 +143,7 @@ def _describe_regions(work: Any, whose: int, side: Side, single: int, border: in
         open_joins = min(count(joins & options), 2)
         is_near, is_safe = (around & beyond | joins) != 0, (joins & ~threats) != 0
         nearness = is_near + (joins != 0) + open_joins  # from 0 to 4
-        kind = 4 * nearness + 2 * is_safe + held(side, QUEEN)
+        kind = 4 * nearness + 2 * is_safe + held_doubler(work, side)
         number = (whose * REGION_KINDS + kind) * LARGEST + min(size, LARGEST) - 1
         _pick(work, REGION_ROWS + number)
         add_trait(work, REGION_ROWS + number, joins)
@@ -151,7 +159,7 @@ def _describe_regions(work: Any, whose: int, side: Side, single: int, border: in
     work.counts[at + 1] = joinable
     work.counts[at + 2] = safely_joinable
     work.counts[at + 3] = best_join
-    work.counts[at + 4] = second * held(side, QUEEN)
+    work.counts[at + 4] = second * held_doubler(work, side)
     return largest
 
 
@@ -187,7 +195,8 @@ def describe(work: Any, me: Side, you: Side) -> int:
     """Fills in the counts, and all rows but those of `pick_squares`. Returns the lead in points."""
     empty = ~(me.pieces | you.pieces)
     work.picked[0] = LEFT_ROWS + me.left + you.left
-    work.total_picked, work.total_traits = 1, 0
+    work.picked[1] = DOUBLING_ROWS + (work.king_doubles & 1) + (work.queen_doubles & 2)
+    work.total_picked, work.total_traits = 2, 0
     work.counts[2 * COUNTS_A_SIDE] = work.diagonals
     work.counts[2 * COUNTS_A_SIDE + 1] = work.through_empty
     work.state_boards[3] = work.state_boards[4] = 0

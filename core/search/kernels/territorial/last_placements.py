@@ -20,7 +20,9 @@ from kifu.core.search.kernels.territorial.board import (
     QUEEN,
     Side,
     claimed,
+    doublers,
     held,
+    held_doubler,
     joined,
     lead,
     links,
@@ -93,9 +95,10 @@ def _blocks(side: Side, square: int, empty: int) -> int:
 @helper
 def _from_first_success(work: Any, me: Side, you: Side, squares: int, bar: int) -> int:
     """Drops squares that fall short of the bar, until the first of those that are left reaches it."""
-    empty, royal = ~(me.pieces | you.pieces), held(me, QUEEN)
+    empty, royal = ~(me.pieces | you.pieces), held_doubler(work, me)
     mine, yours = claimed(work, me, empty), claimed(work, you, empty)
-    doubled, theirs = joined(work, me.royals, me.pieces, mine), joined(work, you.royals, you.pieces, yours)
+    doubled = joined(work, doublers(work, me), me.pieces, mine)
+    theirs = joined(work, doublers(work, you), you.pieces, yours)
     their_points, fresh = count(you.pieces | yours) + count(theirs), empty & own_colour(me) & ~mine
     need = bar + their_points - count(me.pieces | mine) - count(doubled)
     if need <= 0:
@@ -103,7 +106,7 @@ def _from_first_success(work: Any, me: Side, you: Side, squares: int, bar: int) 
 
     # Only a join or a cut has effects that go further than the neighbouring squares.
     joins = -1 if royal else orthogonal_steps(doubled)
-    cuts = links(theirs, you.pieces, flood(you.royals, you.pieces))
+    cuts = links(theirs, you.pieces, flood(doublers(work, you), you.pieces))
     hopes = cuts | joins & (orthogonal_steps((me.pieces | mine) & ~doubled) | mine & ~doubled)
     for taken, where in enumerate((-1, yours, theirs)):
         hopes |= where & (_gaining(work, fresh, need - taken) | joins & _gaining(work, fresh, (need - taken + 1) >> 1))

@@ -14,6 +14,7 @@ SQUARE_STATES = 10
 PATTERNS = 705  # of four neighbours in any order, at most two of them off the board
 LARGEST = 20  # regions and cuts of more squares look alike
 REGION_KINDS, CUT_KINDS, HANDS = 20, 4, 9 * 27
+DEADLINES = 15  # a bound queen may wait for 0 to 14 more placements
 
 LEFT_ROWS = COUNTS
 HAND_ROWS = LEFT_ROWS + LEFT
@@ -21,7 +22,9 @@ REGION_ROWS = HAND_ROWS + 2 * HANDS
 CUT_ROWS = REGION_ROWS + 2 * REGION_KINDS * LARGEST
 ROYAL_ROWS = CUT_ROWS + 2 * CUT_KINDS * LARGEST
 PIECE_ROWS = ROYAL_ROWS + 2 * 64
-PATTERN_ROWS = PIECE_ROWS + 6 * 64
+DEADLINE_ROWS = PIECE_ROWS + 6 * 64
+DOUBLING_ROWS = DEADLINE_ROWS + 2 * DEADLINES
+PATTERN_ROWS = DOUBLING_ROWS + 4
 ROWS = PATTERN_ROWS + 8 * PATTERNS
 MOST_PICKED = 160  # a row for each square, two at most for each piece's region and cuts, and a few more
 
@@ -60,7 +63,8 @@ LAYOUT = np.dtype(
         ("views", "u1", (2, 64, 64)),
         # The rules.
         *((name, "i8") for name in ("diagonals", "through_empty", "king_squares")),
-        ("queen_bound", "i8", 2),
+        *((name, "i8") for name in ("king_doubles", "queen_doubles")),  # all bits or none
+        ("queen_before", "i8", 2),
         # The search.
         *((name, "i8") for name in ("stop", "nodes", "node_limit", "noise", "shallow", "only", "best", "value")),
         ("searches", "i8"),

@@ -28,7 +28,8 @@ def blank_work(game: Territorial) -> Any:
     start = -memory.ctypes.data % _CACHE_LINE
     work = memory[start : start + LAYOUT.itemsize].view(LAYOUT).view(np.recarray)[0]
     work.diagonals, work.through_empty = game.diagonals, game.through_empty
-    work.queen_bound, work.king_squares = game.queen_bound, signed(game.king_squares)
+    work.queen_before, work.king_squares = game.queen_before, signed(game.king_rule.squares)
+    work.king_doubles, work.queen_doubles = (-1 if piece in game.doubling else 0 for piece in "KQ")
     work.state_weights, work.access_weights = STATE_WEIGHTS, ACCESS_WEIGHTS
     work.pattern_rows, work.views = pattern_rows(), views()
     return work

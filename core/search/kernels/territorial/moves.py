@@ -9,7 +9,7 @@ from kifu.core.search.kernels.territorial.bits import first, up
 from kifu.core.search.kernels.territorial.board import KING, NO_MOVE, PASS, QUEEN, SIDE, WILD, Side, targets
 from kifu.core.search.kernels.territorial.layout import WORK
 
-_QUEEN_WAITS_UNTIL = 3  # pieces in hand
+_QUEEN_WAITS_UNTIL = 1  # placement before the last chance that rule 4 would give it
 
 
 @kernel(INT, WORK, SIDE, SIDE, INT, numba.boolean)
@@ -24,7 +24,7 @@ def generate(work: Any, me: Side, you: Side, ply: int, every_kind: bool) -> int:
         if kind < QUEEN and (me.hand & WILD or not every_kind):
             squares &= ~taken
             taken |= squares
-        elif total and not every_kind and me.left > _QUEEN_WAITS_UNTIL:
+        elif total and not every_kind and me.left > 1 + max(1, work.queen_before[me.colour]) + _QUEEN_WAITS_UNTIL:
             squares = 0
         while squares:
             square = first(squares)

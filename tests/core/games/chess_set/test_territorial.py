@@ -64,6 +64,12 @@ def test_1_the_king_goes_first_and_on_the_edge():
     """)  # fmt: skip
 
 
+def test_1_a_king_may_be_held_to_the_corners():
+    game = territorial("K@a1", KingRule="corner")
+    assert sorted(game.legal()) == ["K@a8", "K@h1", "K@h8"]
+    assert_refused(game, "K@e8", "king-edge")
+
+
 def test_1_a_free_king_goes_anywhere_and_there_is_no_check():
     game = territorial("K@e4", KingRule="free")
     assert (kinds(game), len(game.legal())) == ({"K"}, 63)
@@ -165,7 +171,12 @@ def test_3_both_bishops_may_share_a_colour():
 
 @pytest.mark.parametrize(
     ("options", "white", "black"),
-    [({}, "QN", "Q"), ({"QueenRule": "none"}, "QN", "QN"), ({"QueenRule": "both"}, "Q", "Q")],
+    [
+        ({}, "QN", "Q"),
+        ({"QueenRule": "none"}, "QN", "QN"),
+        ({"QueenRule": "both"}, "Q", "Q"),
+        ({"QueenRule": "white"}, "Q", "QN"),
+    ],
 )
 def test_4_who_may_not_keep_the_queen_for_last(options, white, black):
     game = territorial(in_turns(WHITE, BLACK), **options)
@@ -305,3 +316,21 @@ def test_6_and_7_territory_counts_double_where_it_is_joined_to_king_or_queen(act
 def test_komi_is_in_half_points_up_to_64(komi):
     with pytest.raises(ValueError, match="from -64 to 64"):
         territorial(Komi=komi)
+
+
+@pytest.mark.parametrize(("before", "placed"), [(14, 1), (8, 7), (2, 13)])
+def test_4_the_queen_may_be_due_sooner(before, placed):
+    def after(count):
+        turns = in_turns(WHITE, BLACK).split()
+        return territorial(" ".join(turns[: 2 * count + 1]), QueenBefore=before)
+
+    assert kinds(after(placed)) == {"Q"}
+    assert_refused(after(placed), f"{BLACK.split()[placed]}", "queen-last")
+    assert kinds(after(placed - 1)) > {"Q"} or kinds(after(placed - 1)) == {"K"}
+
+
+@pytest.mark.parametrize(("doubling", "white"), [("both", 8), ("king", 7), ("queen", 5), ("none", 4)])
+def test_7_which_pieces_double(doubling, white):
+    # The king on a1 has a2 and b1 beside it. The queen on f1 is alone, as the squares beside it are dark.
+    game = territorial("K@a1 K@h8 Q@f1", Doubling=doubling)
+    assert game.state["scores"][0] == white
