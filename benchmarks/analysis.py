@@ -88,17 +88,18 @@ def steadiness() -> Iterator[bool]:
 
 
 def forecasts(rules: Rules, scale: Scale, seed: int) -> list[tuple[float, float]]:
-    """For each position in a review: the favourite's chance, and its share in the end."""
+    """For each position in a review: each seat's chance, and its share in the end."""
     game, played = rules.game(), typical_game(rules, scale, seed)
     budget = Budget(nodes=min(NODES[game.name], CALIBRATION_NODES))
     found = [compare(game, *step, budget, scale) for step in zip(played.states, played.actions, strict=False)]
     notes: list[Decision | Luck] = review(game, played.states, played.actions, found)
-    chances = [note.before.shares[0] for note in notes]
-    return [(chance, played.share) if chance >= 0.5 else (1 - chance, 1 - played.share) for chance in chances]
+    return [pair for note in notes for pair in zip(note.before.shares, played.shares, strict=True)]
 
 
-def calibrate(name: str, scale: Scale, games: int) -> bool:
-    rules, bins = standard(name), {tenth: Ratio() for tenth in range(5, 10)}
+def calibrate(name: str, scale: Scale, games: int, seats: int = 2) -> bool:
+    """Of two seats' chances, the lower one says nothing new."""
+    rules, bins = standard(name, seats), {tenth: Ratio() for tenth in range(6 if seats == 2 else 1, 10)}
+    name += f", {seats} seats"
     warm_up(rules.game())
     for game in in_order(partial(forecasts, rules, scale), range(games), JOBS):
         for tenth, ratio in bins.items():

@@ -85,8 +85,9 @@ def solver() -> Iterator[bool]:
 def calibration() -> Iterator[bool]:
     """Territorial's is in analysis.py."""
     for name in ("Igel", "Urigel"):
-        for scale in Scale:
-            yield calibrate(name, scale, 400)
+        yield calibrate(name, Scale.HUMAN, 400)
+        for seats in (2, 3, 4):
+            yield calibrate(name, Scale.ENGINE, 400, seats)
 
 
 def resident_megabytes(pid: int) -> float:

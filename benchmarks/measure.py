@@ -37,6 +37,12 @@ def prepare() -> None:
     print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
 
 
+def older_release() -> str:
+    if not (program := os.environ.get("KIFU_OLD")):
+        raise SystemExit("set KIFU_OLD to the kifu program of an older release")
+    return program
+
+
 def run(command: Sequence[str], status: int = 0) -> Usage:
     output = subprocess.check_output([sys.executable, "-S", "-c", _RUNNER, *command], text=True)
     code, wall, cpu, kilobytes = map(float, output.split())

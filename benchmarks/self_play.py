@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import accumulate
 from typing import Any, NamedTuple
 
 from benchmarks.matches import JOBS, player
@@ -27,12 +26,12 @@ NODES = {"Territorial": 5_000, "CheGo": 200, "Igel": 500, "Urigel": 500}  # of t
 class Sample(NamedTuple):
     states: list[Any]
     actions: list[Action]
-    share: float  # seat 1's, in the end
+    shares: tuple[float, ...]  # in the end
 
 
 class Thoughts(NamedTuple):
     views: list[tuple[int, Analysis]]  # with their rounds
-    share: float
+    shares: tuple[float, ...]
 
 
 class _RandomAtFirst(NamedTuple):
@@ -51,14 +50,13 @@ def sample(rules: Rules, specs: tuple[str, ...], seed: int, random_actions: int 
         for seat, spec in enumerate(specs)
     ]
     played = play_match(game, game.start(), [], players, seed, 2000)
-    states = list(accumulate(played.actions, game.play, initial=game.start()))
-    return Sample(states, list(played.actions), share_of(0, played.winners))
+    return Sample(played.states, played.actions, tuple(share_of(seat, played.winners) for seat in range(game.seats)))
 
 
 def typical_game(rules: Rules, scale: Scale, seed: int) -> Sample:
     if scale is Scale.HUMAN:
-        return sample(rules, (MIDDLE_LEVELS[seed % 2], MIDDLE_LEVELS[seed // 2 % 2]), seed)
-    return sample(rules, (f"search:nodes={NODES[rules.game().name]}",) * 2, seed, seed % (RANDOM_ACTIONS + 1))
+        return sample(rules, tuple(MIDDLE_LEVELS[seed >> seat & 1] for seat in range(rules.seats)), seed)
+    return sample(rules, (f"search:nodes={NODES[rules.game().name]}",) * rules.seats, seed, seed % (RANDOM_ACTIONS + 1))
 
 
 def thoughts(rules: Rules, scale: Scale, seed: int) -> Thoughts:
@@ -69,7 +67,7 @@ def thoughts(rules: Rules, scale: Scale, seed: int) -> Thoughts:
         if not (turn := game.turn(state)).dice:
             *_, view = searcher_for(game).deepen(state, Limits(Budget(nodes=NODES[game.name])), NO_NOISE)
             views.append((turn.round, view._replace(line=())))
-    return Thoughts(views, played.share)
+    return Thoughts(views, played.shares)
 
 
 def many_thoughts(rules: Rules, scale: Scale, seeds: range) -> Iterator[Thoughts]:

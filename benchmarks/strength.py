@@ -15,7 +15,7 @@ from typing import Any
 
 import kifu
 from benchmarks.matches import player, standard
-from benchmarks.measure import KIFU, judge, prepare, run_parts
+from benchmarks.measure import KIFU, judge, older_release, prepare, run_parts
 from kifu.core.stats.estimates import Ratio
 
 OLD = os.environ.get("KIFU_OLD")
@@ -27,10 +27,8 @@ WHITES_SHARE = {"1-0": 1.0, "1/2-1/2": 0.5, "0-1": 0.0}
 
 
 def against_old() -> Iterator[bool]:
-    if not OLD:
-        raise SystemExit("set KIFU_OLD to the kifu program of an older release")
     command = [KIFU, "tournament", "--games", str(GAMES), "--time", "50ms", "--set", "Komi=-1.5", "--random-plies", "2"]
-    for name, program in (("new", KIFU), ("old", OLD)):
+    for name, program in (("new", KIFU), ("old", older_release())):
         command += ["-p", f"{name}=ugi:{shlex.quote(program)} engine"]
     records = kifu.parse(subprocess.check_output([*command, "--fail-on-forfeit"], text=True))
     shares, pairs = [], Ratio()

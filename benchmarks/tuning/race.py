@@ -26,8 +26,8 @@ from kifu.core.search.kernels.race.searcher import RaceSearch
 
 LAMBDA, KEPT, TURNS = 0.96, 0.08, 1500
 RULE_SETS = [
-    *[(Urigel, {}, seats) for seats in (2, 2, 2, 2, 3, 3, 3, 4, 4, 5, 5, 6)],
-    *[(Igel, {}, seats) for seats in (2, 2, 2, 3, 4, 5, 6)],
+    *[(Urigel, {}, seats) for seats in (2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 5, 6)],
+    *[(Igel, {}, seats) for seats in (2, 2, 2, 3, 3, 4, 4, 5, 6)],
     (Igel, {"Rules": "Sandwich Tube Anarcho Memory"}, 2),
     (Igel, {"Lanes": "3", "Columns": "6"}, 3),
     (Urigel, {"Lanes": "4", "Columns": "12"}, 2),
@@ -90,11 +90,11 @@ def play(work: Any, states: Any, samples: Array, seed: int) -> None:
                 later = (1 - LAMBDA) * values[turn, seat] + LAMBDA * later
 
 
-def generation(weights: Array, chip: float, prices: Array, positions: int, seed: int, jobs: int) -> Array:
+def generation(weights: Array, chip: Array, prices: Array, positions: int, seed: int, jobs: int) -> Array:
     def batch(number: int) -> Array:
         kind, options, seats = RULE_SETS[number]
         search = RaceSearch(kind(options, seats))
-        search.work.weights, search.work.chip, search.work.prices = weights, chip, prices[:, seats - 2]
+        search.work.weights, search.work.chip, search.work.prices = weights, chip[seats - 2], prices[:, seats - 2]
         search.load(search.game.start())
         samples = np.zeros((positions // len(RULE_SETS), SEATS, WIDTH), np.float32)
         play(search.work, np.asarray(search.states), samples, seed * 100 + number)
@@ -104,7 +104,7 @@ def generation(weights: Array, chip: float, prices: Array, positions: int, seed:
         return np.concatenate(list(pool.map(batch, range(len(RULE_SETS)))))
 
 
-def learn(samples: Array, weights: Array, chip: float, prices: Array, rate: float, with_prices: bool) -> Any:
+def learn(samples: Array, weights: Array, chip: Array, prices: Array, rate: float, with_prices: bool) -> Any:
     features, targets, present = samples[..., :INPUTS], samples[..., TARGET], samples[..., PRESENT] > 0
     stages, sharpness = present.sum(1) - 2, samples[:, :1, SHARPNESS]
     network = Network(features[:, 0], SEATS - 1, weights if weights.any() else None, np.random.default_rng(1))
@@ -112,7 +112,7 @@ def learn(samples: Array, weights: Array, chip: float, prices: Array, rate: floa
     burden, absent = samples[..., CHIPS] - worth, np.where(present, 0, -1e4)
 
     def slope(picked: Array, outputs: Array) -> Array:
-        odds = sharpness[picked] * (outputs - chip * burden[picked]) + absent[picked]
+        odds = sharpness[picked] * (outputs - chip[stages[picked], None] * burden[picked]) + absent[picked]
         return sharpness[picked] * (softmax(odds, axis=1) - targets[picked])
 
     network.fit(features, stages, slope, 2500, rate)
@@ -129,13 +129,16 @@ def learn(samples: Array, weights: Array, chip: float, prices: Array, rate: floa
 
         return minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 25}).x
 
-    prices = prices.copy()
-    for stage in range(SEATS - 1 if with_prices else 0):
+    chip, prices = chip.copy(), prices.copy()
+    for stage in range(SEATS - 1):
         chosen = stages[some] == stage
-        factors = best_fit(samples[some][chosen][..., CHIPS:], chosen, np.array([-chip, *(chip * prices[:, stage])]))
-        prices[:, stage] = factors[1:] / -factors[0]
-    everything = np.ones(len(base), bool)
-    return raw, float(best_fit(-burden[some][..., None], everything, np.array([chip]))[0]), prices
+        if with_prices:
+            start = chip[stage] * np.array([-1, *prices[:, stage]])
+            factors = best_fit(samples[some][chosen][..., CHIPS:], chosen, start)
+            chip[stage], prices[:, stage] = -factors[0], factors[1:] / -factors[0]
+        else:
+            (chip[stage],) = best_fit(-burden[some][chosen][..., None], chosen, chip[stage : stage + 1])
+    return raw, chip, prices
 
 
 @click.command(help=__doc__)
@@ -146,14 +149,14 @@ def learn(samples: Array, weights: Array, chip: float, prices: Array, rate: floa
 @click.option("--jobs", default=2)
 @click.option("--with-prices", is_flag=True, help="Also guess the cards' prices, which the balance study measures.")
 def main(generations: int, positions: int, rate: float, seed: int, jobs: int, with_prices: bool) -> None:
-    weights, chip = np.array(fitted("race")["network"], np.float32), fitted("race")["chip"]
+    weights, chip = np.array(fitted("race")["network"], np.float32), np.array(fitted("race")["chip"])
     prices, recent = np.array([fitted("prices")[card] for card in POWERS], float), deque[Array](maxlen=2)
     for number in range(generations):
         recent.append(generation(weights, chip, prices, positions, seed * 1000 + number, jobs))
         weights, chip, prices = learn(np.concatenate(recent), weights, chip, prices, rate, with_prices)
-        save("race", {"chip": round(chip, 3), "network": rounded(weights)})
+        save("race", {"chip": chip.round(3).tolist(), "network": rounded(weights)})
         save("prices", dict(zip(POWERS, prices.round(1).tolist(), strict=True)))
-        print(f"generation {number + 1}: chip {chip:.2f}, prices for two {prices[:, 0].round(1)}", flush=True)
+        print(f"generation {number + 1}: chips {chip.round(2)}, prices for two {prices[:, 0].round(1)}", flush=True)
 
 
 if __name__ == "__main__":

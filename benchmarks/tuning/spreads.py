@@ -1,15 +1,15 @@
 """Fits winning chances to the results of games, on both scales. Name games to fit only those, or `races`.
 
 For a game of points, that is the logistic curve from a lead to a chance, round by round. The races' network learns
-from its own later opinions, which leaves it too cautious, so its log-odds are stretched by one factor; another says
-how much of them holds between the middle levels.
+from its own later opinions, which leaves it too cautious, so its log-odds are stretched by a factor for each number
+of seats; another says how much of them holds between the middle levels.
 """
 
 import sys
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import log_expit, logit
+from scipy.special import log_expit, log_softmax
 
 from benchmarks.matches import standard
 from benchmarks.self_play import Thoughts, many_thoughts
@@ -19,12 +19,12 @@ from kifu.core.search.kernels.race.layout import INPUTS
 from kifu.core.search.scales import Scale
 
 GAMES = {"Territorial": (500, 16), "CheGo": (120, 12)}  # games a scale, rounds
-RACES, RACE_GAMES = ("Igel", "Urigel"), 150
+RACES, RACE_GAMES = ("Igel", "Urigel"), {Scale.ENGINE: 400, Scale.HUMAN: 150}
 FIRST_SEED = 10**6  # the benchmarks test on others
 
 
-def play(name: str, scale: Scale, games: int) -> list[Thoughts]:
-    return list(many_thoughts(standard(name), scale, range(FIRST_SEED, FIRST_SEED + games)))
+def play(name: str, scale: Scale, games: int, seats: int = 2) -> list[Thoughts]:
+    return list(many_thoughts(standard(name, seats), scale, range(FIRST_SEED, FIRST_SEED + games)))
 
 
 def surprise(odds: np.ndarray, share: np.ndarray) -> float:
@@ -35,7 +35,7 @@ def fit_spreads(name: str, scale: Scale) -> list[float]:
     """The spread's logarithm is a parabola in the round, which keeps the few games from making it jump about."""
     games, rounds = GAMES[name]
     samples = [
-        (number, view.margin, game.share)
+        (number, view.margin, game.shares[0])
         for game in play(name, scale, games)
         for number, view in game.views
         if scale is Scale.HUMAN or not view.exact
@@ -50,8 +50,9 @@ def fit_spreads(name: str, scale: Scale) -> list[float]:
 
 
 def fit_factor(played: list[Thoughts]) -> float:
-    chance, share = np.array([(view.shares[0], game.share) for game in played for _, view in game.views]).T
-    (factor,) = minimize(lambda factor: surprise(factor * logit(chance.clip(1e-3, 1 - 1e-3)), share), [1]).x
+    chances = np.array([view.shares for game in played for _, view in game.views]).clip(1e-3)
+    shares = np.array([game.shares for game in played for _ in game.views])
+    (factor,) = minimize(lambda factor: -np.mean(shares * log_softmax(factor * np.log(chances), axis=1)), [1]).x
     return float(factor)
 
 
@@ -65,13 +66,18 @@ def fit_game(name: str) -> None:
 
 
 def fit_races() -> None:
-    stretch = fit_factor([game for name in RACES for game in play(name, Scale.ENGINE, RACE_GAMES)])
+    """Five and six seats take the factor of four."""
+    stretches = [
+        fit_factor([game for name in RACES for game in play(name, Scale.ENGINE, RACE_GAMES[Scale.ENGINE], seats)])
+        for seats in (2, 3, 4)
+    ]
+    stretch = np.pad(stretches, (0, 2), mode="edge")
     human, network = fitted("human"), np.array(fitted("race")["network"])
     for name in RACES:
-        human["trust"][name] = round(fit_factor(play(name, Scale.HUMAN, RACE_GAMES)) / stretch, 2)
-    print(f"the races' log-odds are stretched by {stretch:.2f}, and between the middle levels {human['trust']} holds")
-    network[INPUTS + 1 :: 2] *= stretch
-    save("race", {"chip": round(stretch * fitted("race")["chip"], 3), "network": rounded(network)})
+        human["trust"][name] = round(fit_factor(play(name, Scale.HUMAN, RACE_GAMES[Scale.HUMAN])) / stretch[0], 2)
+    print(f"the log-odds are stretched by {stretch.round(2)}, and between the middle levels {human['trust']} holds")
+    network[INPUTS + 1 :: 2] *= stretch[:, None]
+    save("race", {"chip": (stretch * fitted("race")["chip"]).round(3).tolist(), "network": rounded(network)})
     save("human", human)
 
 

@@ -7,7 +7,7 @@ from kifu.core.abilities import Auctions
 from kifu.core.actions import PASS, Action
 from kifu.core.game import AnyGame
 from kifu.core.search.budget import Budget, Limits
-from kifu.core.search.searcher import Searcher
+from kifu.core.search.searcher import Glancing, Searcher
 from kifu.core.search.thinking import conclude
 from kifu.core.seeds import derive
 
@@ -30,14 +30,17 @@ class RandomPlayer:
 class SearchPlayer:
     def __init__(self, game: AnyGame, searcher: Searcher, budget: Budget, seed: int, *, bids: bool = True) -> None:
         self.game, self.searcher, self.budget, self.seed, self.bids = game, searcher, budget, seed, bids
+        self._glancing = searcher if isinstance(searcher, Glancing) and budget == Budget(depth=1) else None
 
     def choose(self, state: Any, history: Sequence[Action]) -> Action:
-        limits, turn = Limits(self.budget), self.game.turn(state)
-        if not self.bids and turn.awaits == "bid":
+        if not self.bids and self.game.turn(state).awaits == "bid":
             return PASS
-        if turn.awaits == "advance":
+        seed = derive(self.seed, len(history))
+        if self._glancing:
+            return self._glancing.best_at_a_glance(state, seed)
+        limits = Limits(self.budget)
+        if self.game.turn(state).awaits == "advance":
             legal = self.game.legal(state)
             if len(legal) == 1:
                 return legal[0]
-        analyses = self.searcher.deepen(state, limits, derive(self.seed, len(history)))
-        return conclude(analyses, limits, action_only=True).line[0]
+        return conclude(self.searcher.deepen(state, limits, seed), limits, action_only=True).line[0]

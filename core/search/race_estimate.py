@@ -3,7 +3,7 @@
 import math
 
 from kifu.core.games.race.machine import RaceGame
-from kifu.core.games.race.state import TO_FINISH, Race
+from kifu.core.games.race.state import HEDGEHOGS, Race
 from kifu.core.games.race.urigel import auctions
 from kifu.core.games.race.urigel.game import Urigel
 from kifu.core.search.fitted import price_of
@@ -20,7 +20,7 @@ _SPREAD = 4.0  # times the root of the turns that are left, the lead that makes 
 class RaceEstimate:
     def __init__(self, game: RaceGame) -> None:
         self.game = game
-        self._whole_race = TO_FINISH * (game.course.columns - 1)
+        self._whole_race = 3 * (game.course.columns - 1)  # as prices are measured
 
     def __call__(self, state: Race) -> Shares:
         """A standing bid is taken for a sale."""
@@ -45,9 +45,9 @@ class RaceEstimate:
         return [self._total(sorted(steps)) for steps in by_seat]
 
     def _total(self, steps: list[float]) -> float:
-        unplaced = [self.game.course.columns - 1.0] * (TO_FINISH + 1 - len(steps))
-        *needed, spare = steps + unplaced
-        return sum(needed) + _SPARE * spare if any(needed) else 0
+        everyone = steps + [self.game.course.columns - 1.0] * (HEDGEHOGS - len(steps))
+        needed, spare = everyone[: self.game.to_finish], everyone[self.game.to_finish :]
+        return sum(needed) + _SPARE * min(spare, default=0) if any(needed) else 0
 
     def _turns_left(self, state: Race, seat: int, steps: float) -> float:
         game, turns = self.game, _TURNS_A_STEP * steps

@@ -15,12 +15,12 @@ from kifu.core.search.monte_carlo import MonteCarloSearch
 from kifu.core.search.race_estimate import RaceEstimate
 from kifu.core.search.searcher import Searcher
 
-_RACE_OPTIONS = {"Lanes", "Columns", "Pits"}
+_RACE_OPTIONS = {"Lanes", "Columns", "Pits", "HedgehogsHome"}
 # A kernel repeats the rules of these very classes, and knows just these options. A subclass may have other rules.
 _COMPILED: dict[type[AnyGame], set[str]] = {
-    Territorial: {"Adjacency", "Link", "KingRule", "QueenRule", "Komi"},
+    Territorial: {"Adjacency", "Link", "KingRule", "QueenRule", "Komi", "QueenBefore", "Doubling"},
     Igel: {*_RACE_OPTIONS, "Rules"},
-    Urigel: {*_RACE_OPTIONS, "Cards", "Deal", "MaxBid"},
+    Urigel: {*_RACE_OPTIONS, "Cards", "Deal", "MaxBid", "Sixes", "Naming", "Bidding", "ChipReturn"},
 }
 
 

@@ -1,6 +1,7 @@
 """What every search offers, and what it finds."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Any, NamedTuple, Protocol
 
@@ -27,6 +28,14 @@ class Searcher(Protocol):
 
     def assess(self, state: Any) -> tuple[float, ...]:
         """Each seat's winning chance at a glance, in any state."""
+
+
+class Glancing(ABC):
+    """A searcher whose first analysis takes less time than the Python around it."""
+
+    @abstractmethod
+    def best_at_a_glance(self, state: Any, seed: int) -> Action:
+        """The action of the first analysis of `deepen`."""
 
 
 def lead_of(analysis: Analysis, seat: int) -> float:

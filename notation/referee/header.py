@@ -15,7 +15,7 @@ from kifu.notation.syntax.byes import Bye, bye_of
 from kifu.notation.syntax.folding import plain
 from kifu.notation.syntax.positions import BadPosition, read_fen
 from kifu.notation.syntax.results import Claim, read_claim, read_scores, shares_in
-from kifu.notation.syntax.tags import OPTIONS, PLAYERS, SEATS, proper_name
+from kifu.notation.syntax.tags import OPTIONS, PLAYERS, SEATS, proper_name, why_a_note
 
 _MAX_REMARKS = 20  # each costs another reading of the tags
 
@@ -169,7 +169,9 @@ class Header:
             self._rename({name: names.get(name.lower().rstrip(":="), name) for name in self.tags})
         written = {}
         for name, tag in self.tags.items():
-            if name in own:
+            if name in own and (why := why_a_note(own[name], tag.value)):
+                self.report("misspelt-tag", name, f"the tag {name} has no effect: {why}")
+            elif name in own:
                 written[name] = plain(tag.value)
             elif name in OPTIONS:
                 self.report("misspelt-tag", name, f"{name} is not an option of {kind.name}, and is ignored")

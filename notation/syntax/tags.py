@@ -1,6 +1,7 @@
 """Every tag that kifu reads or writes, and the ways in which its name may be written."""
 
 from kifu.core.games.registry import BUILT_IN_GAMES
+from kifu.core.options import Option
 from kifu.notation.syntax.folding import plain
 
 SEATS = "Seats"
@@ -15,8 +16,20 @@ _TAGS = (
     *("Run", "Seed"),
 )
 TAG_NAMES = {name.lower(): name for name in _TAGS} | {"variant": "Game"}
+# Options that came after the first release, whose records were free to use these names for notes.
+_ONCE_FREE = {"QueenBefore", "Doubling", "HedgehogsHome", "Sixes", "Naming", "Bidding", "ChipReturn"}
 
 
 def proper_name(written: str) -> str | None:
     """None for a tag that kifu does not know. Letter case is free, and a colon or an equals sign may follow."""
     return TAG_NAMES.get(plain(written).lower().rstrip(":="))
+
+
+def why_a_note(option: Option, value: str) -> str | None:
+    """Why a tag with this option's name is taken for a note. None if it sets the option, or has to."""
+    if option.name in _ONCE_FREE:
+        try:
+            option.canonical(plain(value).strip())
+        except ValueError as error:
+            return str(error)
+    return None

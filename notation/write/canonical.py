@@ -13,7 +13,7 @@ from kifu.notation.referee.header import player_tags
 from kifu.notation.referee.walker import Played, round_number
 from kifu.notation.syntax.folding import plain
 from kifu.notation.syntax.results import spell_scores
-from kifu.notation.syntax.tags import SEATS
+from kifu.notation.syntax.tags import SEATS, why_a_note
 from kifu.notation.write.text import fit_one_line
 
 
@@ -48,7 +48,7 @@ def record_of(game: AnyGame, actions: Iterable[Action], tags: Mapping[str, str])
 def _tags(checked: Checked, game: AnyGame) -> dict[str, str]:
     tags = {"Game": ""} | checked.header.values | {"Game": game.name}
     for option in game.schema:
-        if option.name in tags:
+        if option.name in tags and not why_a_note(option, tags[option.name]):
             tags[option.name] = option.canonical(plain(tags[option.name]))
     tags |= game.options
     if SEATS in tags or (game.seats != 2 and player_tags(game, game.seats)[-1] not in tags):

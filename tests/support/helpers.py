@@ -20,10 +20,12 @@ SAMPLES = ROOT / "samples"
 KIFU = [sys.executable, "-m", "kifu.cli.main"]
 PATIENCE = 60  # seconds before a wait counts as a hang; nothing here measures speed
 
+TRIAL_AUCTIONS = {"Sixes": 2, "Naming": "drawn", "Bidding": "open", "ChipReturn": 2}
 # Every game, and every option away from its default at least once.
 RULE_SETS = [
     ("Territorial", {}),
     ("Territorial", {"Adjacency": "all", "Link": "pieces", "KingRule": "free", "QueenRule": "both", "Komi": "-2.5"}),
+    ("Territorial", {"KingRule": "corner", "QueenRule": "white", "QueenBefore": 8, "Doubling": "queen"}),
     ("ChessNim", {}),
     ("ChessNim", {"Pieces": "K*Q"}),
     ("CheGo", {}),
@@ -35,6 +37,7 @@ RULE_SETS = [
         "Urigel",
         {"Seats": 4, "Lanes": 3, "Columns": 5, "MaxBid": 4, "Deal": "2:Memory+3", "Cards": "Turbo Memory Fizzy"},
     ),
+    ("Urigel", {"Seats": 3, "Columns": 5, "MaxBid": 4, "HedgehogsHome": 2, **TRIAL_AUCTIONS}),
 ]
 
 

@@ -49,6 +49,7 @@ def warm_up(game: AnyGame) -> None:
         searcher_for(game)
     _warm.add(type(game))
     gc.freeze()  # a collection that went through numba's objects would overrun a short clock
+    gc.set_threshold(20_000)  # a game keeps all its states, and going through them again and again cost a tenth
 
 
 def budget_of(spec: Spec, game: AnyGame, given: Budget | None) -> Budget:

@@ -35,6 +35,7 @@ class Course:
         self.lanes = int(settings["Lanes"])
         self.columns = int(settings["Columns"])
         self.squares = tuple(Square(column, lane) for column in range(self.columns) for lane in range(self.lanes))
+        self.indices = {square: index for index, square in enumerate(self.squares)}
         self.goal = len(self.squares) - self.lanes  # the index of the goal column's first square
         inside = set(self.squares[self.lanes : self.goal])
         standard = set(map(Square.named, PITS.default.split())) & inside
@@ -42,14 +43,8 @@ class Course:
         if outside := pits - inside:
             span = f"{self.squares[self.lanes]} to {self.squares[self.goal - 1]}"
             raise BadOption("Pits", f"{min(outside)} is not between start and goal; a pit lies within {span}")
-        self.pits = frozenset(map(self.index, pits))
+        self.pits = frozenset(self.indices[pit] for pit in pits)
         self.special_pits = None if pits == standard else _spell_pits(pits)
-
-    def has(self, square: Square) -> bool:
-        return 0 <= square.column < self.columns and 0 <= square.row < self.lanes
-
-    def index(self, square: Square) -> int:
-        return square.column * self.lanes + square.row
 
     def straggler(self, stacks: Stacks, index: int) -> int | None:
         """If a pit holds this square's stack: the square of a hedgehog in an earlier column."""

@@ -6,7 +6,8 @@ from kifu.core.game import Outcome
 from kifu.core.games.race.course import COLUMNS, PITS
 from kifu.core.games.race.machine import RaceGame
 from kifu.core.games.race.powers import canonical_powers, powers_in
-from kifu.core.games.race.state import TO_FINISH, Phase, Race
+from kifu.core.games.race.refusals import hedgehogs_in_words
+from kifu.core.games.race.state import HEDGEHOGS_HOME, Phase, Race
 from kifu.core.options import Option, number
 from kifu.core.wording import listed
 
@@ -19,6 +20,7 @@ class Igel(RaceGame):
         COLUMNS,
         PITS,
         Option("Rules", "none", canonical_powers),
+        HEDGEHOGS_HOME,
     )
 
     def start(self) -> Race:
@@ -27,12 +29,11 @@ class Igel(RaceGame):
 
     def after_goal(self, state: Race) -> Race | None:
         home = self.course.at_goal(state.stacks, self.seats)
-        winners = tuple(seat for seat, count in enumerate(home) if count >= TO_FINISH)
+        winners = tuple(seat for seat, count in enumerate(home) if count >= self.to_finish)
         return state.but(phase=Phase.OVER, winners=winners) if winners else None
 
     def outcome(self, state: Race) -> Outcome | None:
         if not state.winners:
             return None
-        return Outcome(
-            state.winners, f"{listed(f'seat {seat + 1}' for seat in state.winners)} got three hedgehogs home"
-        )
+        seats = listed(f"seat {seat + 1}" for seat in state.winners)
+        return Outcome(state.winners, f"{seats} got {hedgehogs_in_words(self.to_finish)} home")

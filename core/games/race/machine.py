@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from itertools import combinations_with_replacement, count, islice
+from itertools import combinations_with_replacement, count
 from typing import ClassVar
 
 from kifu.core.abilities import Dice, ImpliedSkips, Symmetric, Symmetry
@@ -12,10 +12,15 @@ from kifu.core.game import Game, Illegal, Json, Turn
 from kifu.core.games.race import reasons, refusals, spelling
 from kifu.core.games.race.board import race_board
 from kifu.core.games.race.course import Course, Stacks, with_stack
+from kifu.core.games.race.dice import RaceDie
 from kifu.core.games.race.state import HEDGEHOGS, Idle, Phase, Race, with_item
 from kifu.core.games.race.steps import Steps
 from kifu.core.games.race.symmetries import lane_symmetries
 from kifu.core.reasons import Reasons
+
+_OPENING = {Phase.SET_UP, Phase.SPARE, Phase.ROLL, Phase.PASS}
+_AWAITS = {phase: phase.value for phase in Phase}
+_USUAL_ORDER, _FORWARD_FIRST = (Phase.LANE_CHANGE, Phase.ADVANCE), (Phase.ADVANCE, Phase.LANE_CHANGE)
 
 
 class RaceGame(Game[Race], Dice[Race], ImpliedSkips[Race], Reasons[Race], Symmetric):
@@ -25,7 +30,18 @@ class RaceGame(Game[Race], Dice[Race], ImpliedSkips[Race], Reasons[Race], Symmet
     def __init__(self, given: Mapping[str, str], seats: int) -> None:
         super().__init__(given, seats)
         self.course = Course(self.settings, pits_given="Pits" in given)
-        self.faces = tuple(range(1, self.course.lanes + 1))
+        self.lane_die = self.die = RaceDie(range(1, self.course.lanes + 1))
+        self.chance_phases: tuple[Phase, ...] = (Phase.SPARE, Phase.ROLL)
+        self.to_finish = int(self.settings["HedgehogsHome"])
+        # For each phase, what an action leads to; None if the phase does not wait for that kind.
+        self._handlers: dict[Phase, Callable[[Race, Action], Race | None]] = {
+            Phase.SET_UP: self._place,
+            Phase.SPARE: self._keep,
+            Phase.ROLL: self._roll,
+            Phase.DIE: self._use,
+            Phase.LANE_CHANGE: self._change_lane,
+            Phase.ADVANCE: self._advance,
+        }
         if self.course.special_pits:
             self.options["Pits"] = self.course.special_pits
         else:
@@ -39,22 +55,20 @@ class RaceGame(Game[Race], Dice[Race], ImpliedSkips[Race], Reasons[Race], Symmet
         return ((),) * len(self.course.squares)
 
     def turn(self, state: Race) -> Turn:
-        phase, mover = state.phase, state.mover
-        seat = None if phase is Phase.OVER else mover
-        if auction := state.auction:
-            seat = auction.owner if phase is Phase.RESERVE else auction.waiting[0]
+        phase, (rounds, mover) = state.phase, divmod(state.turns, self.seats)
+        seat = None if state.winners else state.actor
         # A roll that follows the roll of a spare is the second action of its turn.
-        opens = phase in (Phase.SET_UP, Phase.SPARE, Phase.PASS) or (phase is Phase.ROLL and not state.die)
-        return Turn(seat, state.turns // self.seats + 1, mover, opens, phase.value, phase in (Phase.SPARE, Phase.ROLL))
+        opens = phase in _OPENING and not state.die
+        return Turn(seat, rounds + 1, mover, opens, _AWAITS[phase], phase in self.chance_phases)
 
     def legal(self, state: Race) -> Sequence[Action]:
         match state.phase:
             case Phase.SET_UP:
                 return [PlaceHedgehog(self.course.squares[lane]) for lane in self._start_lanes(state)]
             case Phase.SPARE:
-                return [Keep(face) for face in range(1, self.course.lanes + 1)]
+                return [Keep(face) for face in self.lane_die.faces]
             case Phase.ROLL:
-                return [Roll(dice) for dice in combinations_with_replacement(self.faces, _dice_due(state))]
+                return [Roll(dice) for dice in combinations_with_replacement(self.die.faces, _dice_due(state))]
             case Phase.DIE:
                 return [Use(die) for die in sorted(set(state.dice))]
             case Phase.LANE_CHANGE:
@@ -64,51 +78,26 @@ class RaceGame(Game[Race], Dice[Race], ImpliedSkips[Race], Reasons[Race], Symmet
         return []
 
     def play(self, state: Race, action: Action) -> Race:
-        phase = state.phase
-        if outcome := self.outcome(state):
+        if state.winners and (outcome := self.outcome(state)):
             raise refusals.game_over(outcome)
         for square in action.squares:
-            if not self.course.has(square):
+            if square not in self.course.indices:
                 raise Illegal("off-board", f"there is no square {square}: the course ends at {self.course.squares[-1]}")
-        match action:
-            case Step() if phase is Phase.ADVANCE and not action.sideways:
-                return self._stepped(state, self._steps(state).advance(action, state.die))
-            case Step() if phase is Phase.LANE_CHANGE and action.sideways:
-                return self._stepped(state, self._steps(state).change_lane(action))
-            case Lift() if phase is Phase.LANE_CHANGE:
-                return self._stepped(state, self._steps(state).lift(action))
-            case Roll(dice) if phase is Phase.ROLL:
-                refusals.require_roll(state, dice, _dice_due(state), self.faces)
-                return self.rolled(state, dice)
-            case Use(die) if phase is Phase.DIE:
-                if die not in state.dice:
-                    raise refusals.no_such_die(state, die)
-                return self._begin_leg(state, die)
-            case Keep(die) if phase is Phase.SPARE:
-                if not 1 <= die <= self.course.lanes:
-                    raise Illegal(
-                        "bad-roll", f"a spare die shows a lane, 1 to {self.course.lanes}; a {die} is rolled again"
-                    )
-                return state.but(spares=with_item(state.spares, state.mover, die), phase=Phase.ROLL, die=die, idle=())
-            case PlaceHedgehog(square) if phase is Phase.SET_UP:
-                lanes = self._start_lanes(state)
-                if square.column or square.row not in lanes:
-                    raise refusals.not_lowest(state, square, [self.course.squares[lane] for lane in lanes])
-                stack = (*state.stacks[square.row], state.mover)
-                return self.next_turn(state.but(stacks=with_stack(state.stacks, square.row, stack)))
-        if phase is Phase.LANE_CHANGE and action == SKIP:
-            return self._stepped(state, state.stacks)
-        raise refusals.out_of_place(self.course, state, self.turn(state), action)
+        handler = self._handlers.get(state.phase)
+        after = handler(state, action) if handler else None
+        if after is None:
+            raise refusals.out_of_place(self.course, self.to_finish, state, self.turn(state), action)
+        return after
 
     def odds(self, state: Race) -> Sequence[tuple[Action, float]]:
-        ways = {roll: len(set(roll.dice)) if isinstance(roll, Roll) else 1 for roll in self.legal(state)}
+        ways = {roll: self.die.ways(roll.dice) if isinstance(roll, Roll) else 1 for roll in self.legal(state)}
         return [(roll, number / sum(ways.values())) for roll, number in ways.items()]
 
     def roll(self, state: Race, throw: Callable[[int], int]) -> Action:
-        faces = (face for face in map(throw, count()) if face in self.faces)
+        throws = map(throw, count())
         if state.phase is Phase.SPARE:
-            return Keep(next(face for face in faces if face <= self.course.lanes))
-        return Roll(tuple(sorted(islice(faces, _dice_due(state)))))
+            return Keep(self.lane_die.rolled(throws))
+        return Roll(tuple(sorted([self.die.rolled(throws) for _ in range(_dice_due(state))])))
 
     def implies_skip(self, state: Race, following: Action | None) -> bool:
         if state.phase is not Phase.LANE_CHANGE:
@@ -161,6 +150,8 @@ class RaceGame(Game[Race], Dice[Race], ImpliedSkips[Race], Reasons[Race], Symmet
         )
 
     def rolled(self, state: Race, dice: tuple[int, ...]) -> Race:
+        if state.powers[state.mover].isdisjoint(("Turbo", "Memory")):
+            return self._begin_leg(state, dice[0])
         spare = state.spares[state.mover]
         pool = tuple(sorted((*dice, spare))) if spare else dice
         spares = with_item(state.spares, state.mover, 0)
@@ -177,6 +168,49 @@ class RaceGame(Game[Race], Dice[Race], ImpliedSkips[Race], Reasons[Race], Symmet
     def first_phase(self, state: Race, mover: int) -> Phase:
         return Phase.SPARE if "Memory" in state.powers[mover] and not state.spares[mover] else Phase.ROLL
 
+    def _place(self, state: Race, action: Action) -> Race | None:
+        if not isinstance(action, PlaceHedgehog):
+            return None
+        square, lanes = action.square, self._start_lanes(state)
+        if square.column or square.row not in lanes:
+            raise refusals.not_lowest(state, square, [self.course.squares[lane] for lane in lanes])
+        stack = (*state.stacks[square.row], state.mover)
+        return self.next_turn(state.but(stacks=with_stack(state.stacks, square.row, stack)))
+
+    def _keep(self, state: Race, action: Action) -> Race | None:
+        if not isinstance(action, Keep):
+            return None
+        if (die := action.number) not in self.lane_die.faces:
+            raise Illegal("bad-roll", f"a spare die shows a lane, 1 to {self.course.lanes}; a {die} is rolled again")
+        return state.but(spares=with_item(state.spares, state.mover, die), phase=Phase.ROLL, die=die, idle=())
+
+    def _roll(self, state: Race, action: Action) -> Race | None:
+        if not isinstance(action, Roll):
+            return None
+        refusals.require_roll(state, action.dice, _dice_due(state), self.die.faces)
+        return self.rolled(state, action.dice)
+
+    def _use(self, state: Race, action: Action) -> Race | None:
+        if not isinstance(action, Use):
+            return None
+        if (die := action.number) not in state.dice:
+            raise refusals.no_such_die(state, die)
+        at = state.dice.index(die)
+        left = state.dice[:at] + state.dice[at + 1 :]
+        return self._begin_leg(state.but(dice=left, legs=state.legs - 1), die)
+
+    def _change_lane(self, state: Race, action: Action) -> Race | None:
+        if isinstance(action, Step) and action.sideways:
+            return self._stepped(state, self._steps(state).change_lane(action))
+        if isinstance(action, Lift):
+            return self._stepped(state, self._steps(state).lift(action))
+        return self._stepped(state, state.stacks) if action == SKIP else None
+
+    def _advance(self, state: Race, action: Action) -> Race | None:
+        if not isinstance(action, Step) or action.sideways:
+            return None
+        return self._stepped(state, self._steps(state).advance(action, state.die))
+
     def _steps(self, state: Race) -> Steps:
         return Steps(self.course, state, state.mover)
 
@@ -192,14 +226,11 @@ class RaceGame(Game[Race], Dice[Race], ImpliedSkips[Race], Reasons[Race], Symmet
             if state.dice:
                 state = state.but(spares=with_item(state.spares, state.mover, state.dice[0]))
             return self.end_turn(state)
-        if state.powers[state.mover] & {"Turbo", "Memory"}:
-            return state.but(phase=Phase.DIE)
-        return self._begin_leg(state, state.dice[0])
+        return state.but(phase=Phase.DIE)
 
     def _begin_leg(self, state: Race, die: int) -> Race:
-        at = state.dice.index(die)
-        state = state.but(dice=state.dice[:at] + state.dice[at + 1 :], legs=state.legs - 1, die=die, idle=())
-        return self._offer(state, _step_order(state))
+        steps = self._steps(state)
+        return self._offer(steps, _step_order(steps.powers), die, ())
 
     def _stepped(self, state: Race, stacks: Stacks) -> Race:
         scored = stacks[self.course.goal :] != state.stacks[self.course.goal :]
@@ -207,25 +238,23 @@ class RaceGame(Game[Race], Dice[Race], ImpliedSkips[Race], Reasons[Race], Symmet
             state = state.but(stacks=stacks, idle=())
         if scored and (after := self.after_goal(state)):
             return after
-        first, second = _step_order(state)
-        return self._offer(state, (second,) if state.phase is first else ())
+        first, second = _step_order(state.powers[state.mover])
+        if state.phase is first:
+            return self._offer(self._steps(state), (second,), state.die, state.idle)
+        return self._next_leg(state)
 
-    def _offer(self, state: Race, phases: tuple[Phase, ...]) -> Race:
+    def _offer(self, steps: Steps, phases: tuple[Phase, ...], die: int, idle: tuple[Idle, ...]) -> Race:
         """Stops at the first of these steps that has a possible move."""
-        steps = self._steps(state)
-        idle = state.idle
         for phase in phases:
-            if any(steps.lane_changes() if phase is Phase.LANE_CHANGE else steps.advances(state.die)):
-                return state.but(phase=phase, idle=idle)
-            idle += (Idle(phase, state.mover, state.die),)
-        return self._next_leg(state.but(idle=idle))
+            if steps.can_change_lane() if phase is Phase.LANE_CHANGE else steps.can_advance(die):
+                return steps.state.but(phase=phase, die=die, idle=idle)
+            idle += (Idle(phase, steps.mover, die),)
+        return self._next_leg(steps.state.but(die=die, idle=idle))
 
 
 def _dice_due(state: Race) -> int:
     return 2 if "Turbo" in state.powers[state.mover] else 1
 
 
-def _step_order(state: Race) -> tuple[Phase, Phase]:
-    if "ForwardFirst" in state.powers[state.mover]:
-        return Phase.ADVANCE, Phase.LANE_CHANGE
-    return Phase.LANE_CHANGE, Phase.ADVANCE
+def _step_order(powers: frozenset[str]) -> tuple[Phase, Phase]:
+    return _FORWARD_FIRST if "ForwardFirst" in powers else _USUAL_ORDER

@@ -53,7 +53,7 @@ class RaceNarrator:
         return "stays in lane" if action == SKIP else f"plays {action}"
 
     def _step(self, state: Race, step: Step) -> str:
-        owner = state.stacks[self.course.index(step.origin)][-1]
+        owner = state.stacks[self.course.indices[step.origin]][-1]
         moved = "a hedgehog" if owner == state.mover else f"a hedgehog of seat {owner + 1}"
         if step.sandwich:
             moved = f"a sandwich of {step.sandwich}"
@@ -61,7 +61,7 @@ class RaceNarrator:
             way = "sideways"
         elif step.target.column < step.origin.column:
             way = "back"
-        elif self.course.index(step.target) >= self.course.goal:
+        elif self.course.indices[step.target] >= self.course.goal:
             way = "home"
         else:
             way = "forward"

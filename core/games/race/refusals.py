@@ -7,6 +7,7 @@ from kifu.core.game import Cause, Illegal, Outcome, Turn
 from kifu.core.games.race.course import Course
 from kifu.core.games.race.state import Phase, Race
 from kifu.core.games.race.steps import Steps, bought, no_power
+from kifu.core.reasons import in_words
 from kifu.core.wording import counted, listed
 
 _AWAITED = {
@@ -21,6 +22,11 @@ _AWAITED = {
     Phase.RESERVE: "name a reserve (reserve=)",
     Phase.BID: "bid or pass",
 }
+_ORDINALS = "first", "second", "third", "fourth"
+
+
+def hedgehogs_in_words(count: int) -> str:
+    return "a hedgehog" if count == 1 else f"{in_words(count)} hedgehogs"
 
 
 def game_over(outcome: Outcome) -> Illegal:
@@ -51,15 +57,16 @@ def no_such_die(state: Race, die: int) -> Illegal:
     return Illegal("no-such-die", f"seat {state.mover + 1} has no {die} to use, only {left}")
 
 
-def out_of_place(course: Course, state: Race, turn: Turn, action: Action) -> Illegal:
+def out_of_place(course: Course, to_finish: int, state: Race, turn: Turn, action: Action) -> Illegal:
     """For an action of a kind that the race is not waiting for."""
     phase, mover, powers = state.phase, state.mover, state.powers[state.mover]
     actor = mover if turn.seat is None else turn.seat
     if refusal := _idle_step(course, state, action):
         return refusal
     if phase is Phase.PASS and isinstance(action, Roll | Keep | Use | Step | Lift):
-        finished = Cause("the third came home", lambda at: course.at_goal(at.stacks, len(at.chips))[mover] >= 3)
-        reason = f"seat {mover + 1} has three hedgehogs in the goal, and so passes every turn"
+        event = f"the {_ORDINALS[to_finish - 1]} came home"
+        finished = Cause(event, lambda at: course.at_goal(at.stacks, len(at.chips))[mover] >= to_finish)
+        reason = f"seat {mover + 1} has {hedgehogs_in_words(to_finish)} in the goal, and so passes every turn"
         return Illegal("must-pass", reason, finished)
     if isinstance(action, Keep) and phase is Phase.ROLL and "Memory" not in powers:
         return no_power(mover, "Memory", "a spare die takes Memory", state)

@@ -4,9 +4,10 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from kifu.core.games.race.course import Stacks
+from kifu.core.options import number
 
 HEDGEHOGS = 4
-TO_FINISH = 3
+HEDGEHOGS_HOME = number("HedgehogsHome", 3, 1, HEDGEHOGS)
 
 
 class Phase(StrEnum):
@@ -28,7 +29,7 @@ class Phase(StrEnum):
 class Auction(NamedTuple):
     card: str
     owner: int | None
-    waiting: tuple[int, ...]  # the seats yet to bid, in order
+    waiting: tuple[int, ...]  # the seats yet to bid, in order; never the highest bidder
     reserve: int = 1
     bid: int = 0
     bidder: int | None = None
@@ -63,6 +64,15 @@ class Race(NamedTuple):
     @property
     def mover(self) -> int:
         return self.turns % len(self.chips)
+
+    @property
+    def actor(self) -> int:
+        """The mover, but for the seats that set a reserve or bid."""
+        if self.auction is None:
+            return self.turns % len(self.chips)
+        if self.phase is Phase.RESERVE:
+            return self.auction.owner or 0
+        return self.auction.waiting[0]
 
     def but(self, **changes: object) -> "Race":
         """`_replace`, at a third of the cost."""

@@ -47,11 +47,20 @@ class Steps:
 
     def advances(self, die: int) -> Iterator[Action]:
         lanes = self.course.lanes
-        for index in range(die - 1, self.course.goal, lanes):
-            if self.stacks[index] and not self._held(index):
-                yield from self._steps(index, index + lanes)
-                if "Backwards" in self.powers and index >= lanes:
-                    yield from self._steps(index, index - lanes)
+        for index in self._free_in_lane(die):
+            yield from self._steps(index, index + lanes)
+            if "Backwards" in self.powers and index >= lanes:
+                yield from self._steps(index, index - lanes)
+
+    def can_change_lane(self) -> bool:
+        """Every lane has a neighbour, so a free hedgehog of the mover's settles it, without a list."""
+        for index in compress(range(self.course.goal), self.stacks):
+            if self.stacks[index][-1] == self.mover and not self._held(index):
+                return True
+        return any(self.lane_changes())
+
+    def can_advance(self, die: int) -> bool:
+        return next(self._free_in_lane(die), None) is not None
 
     def change_lane(self, step: Step) -> Stacks:
         origin = self._require_free(step)
@@ -83,7 +92,7 @@ class Steps:
         return self._moved(step, origin)
 
     def lift(self, lift: Lift) -> Stacks:
-        index, seat = self.course.index(lift.square), f"seat {self.mover + 1}"
+        index, seat = self.course.indices[lift.square], f"seat {self.mover + 1}"
         stack = self.stacks[index]
         if "Fizzy" not in self.powers:
             raise no_power(self.mover, "Fizzy", "a lift takes Fizzy", self.state)
@@ -100,8 +109,15 @@ class Steps:
         lowest = stack.index(self.mover)
         return with_stack(self.stacks, index, (*stack[:lowest], *stack[lowest + 1 :], self.mover))
 
+    def _free_in_lane(self, die: int) -> Iterator[int]:
+        for index in range(die - 1, self.course.goal, self.course.lanes):
+            if self.stacks[index] and not self._held(index):
+                yield index
+
     def _held(self, index: int) -> bool:
-        return "Urhedgehog" not in self.powers and self.course.straggler(self.stacks, index) is not None
+        if index not in self.course.pits or "Urhedgehog" in self.powers:
+            return False
+        return self.course.straggler(self.stacks, index) is not None
 
     def _neighbours(self, lane: int) -> list[int]:
         if "Tube" in self.powers:
@@ -115,7 +131,7 @@ class Steps:
             yield from (Step(start, end, count) for count in range(2, len(stack) + 1) if stack[-count] == self.mover)
 
     def _require_free(self, step: Step) -> int:
-        origin = self.course.index(step.origin)
+        origin = self.course.indices[step.origin]
         if not self.stacks[origin]:
             left = Cause("the last one left it", lambda earlier: not earlier.stacks[origin])
             raise Illegal("empty-square", f"there is no hedgehog on {step.origin}", left)
@@ -134,7 +150,7 @@ class Steps:
     def _moved(self, step: Step, origin: int) -> Stacks:
         if step.sandwich is not None:
             self._require_sandwich(step, step.sandwich, origin)
-        return self.course.moved(self.stacks, origin, self.course.index(step.target), step.sandwich or 1, self.powers)
+        return self.course.moved(self.stacks, origin, self.course.indices[step.target], step.sandwich or 1, self.powers)
 
     def _require_sandwich(self, step: Step, count: int, origin: int) -> None:
         stack = self.stacks[origin]

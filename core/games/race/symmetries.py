@@ -21,6 +21,9 @@ def lane_symmetries(course: Course, *, ring: bool) -> list[Symmetry]:
 
 
 def _renumbering(order: list[int]) -> Symmetry:
+    if order == sorted(order):
+        return Symmetry(lambda action: action)
+
     def square(original: Square) -> Square:
         return Square(original.column, order[original.row])
 

@@ -12,7 +12,7 @@ from kifu.core.actions import PASS, Keep
 from kifu.core.games.race.state import Phase
 from kifu.core.search.budget import Budget, Limits
 from kifu.core.search.kernels.race import expectimax, layout
-from kifu.core.search.kernels.race.encoding import decode, encode
+from kifu.core.search.kernels.race.encoding import decode
 from kifu.core.search.kernels.territorial.alphabeta import search
 from kifu.core.search.kernels.territorial.bits import signed
 from kifu.core.search.kernels.territorial.board import KINDS, NO_MOVE, Side
@@ -32,8 +32,10 @@ territorial_options = st.fixed_dictionaries(
     {
         "Adjacency": st.sampled_from(["orthogonal", "all"]),
         "Link": st.sampled_from(["territory", "pieces"]),
-        "KingRule": st.sampled_from(["edge", "free"]),
-        "QueenRule": st.sampled_from(["black", "none", "both"]),
+        "KingRule": st.sampled_from(["edge", "free", "corner"]),
+        "QueenRule": st.sampled_from(["black", "none", "both", "white"]),
+        "QueenBefore": st.sampled_from([1, 1, 2, 3, 14]),
+        "Doubling": st.sampled_from(["both", "both", "king", "queen", "none"]),
         "Komi": st.sampled_from([0, 2.5, -3]),
     }
 )
@@ -45,6 +47,7 @@ race_rules = st.one_of(
                 "Seats": st.integers(2, 6),
                 "Lanes": st.integers(3, 6),
                 "Columns": st.integers(5, 6),
+                "HedgehogsHome": st.integers(1, 4),
                 "Rules": st.sets(st.sampled_from(list(layout.BITS)), min_size=1).map(sorted).map(" ".join),
             }
         ),
@@ -52,7 +55,16 @@ race_rules = st.one_of(
     st.tuples(
         st.just("Urigel"),
         st.fixed_dictionaries(
-            {"Seats": st.integers(2, 4), "Lanes": st.integers(3, 5), "Columns": st.just(6), "MaxBid": st.just(5)}
+            {
+                "Seats": st.integers(2, 4),
+                "Lanes": st.integers(3, 5),
+                "Columns": st.just(6),
+                "MaxBid": st.just(5),
+                "HedgehogsHome": st.integers(1, 4),
+                "Sixes": st.integers(0, 3),
+                "ChipReturn": st.integers(1, 3),
+                "Bidding": st.sampled_from(["once", "open"]),
+            }
         ),
     ),
 )
@@ -100,6 +112,18 @@ def test_the_solver_agrees_with_brute_force(options, seed):
     assert (found.exact, found.margin) == (True, brute_force(game, state))
     action = random.Random(seed).choice(game.legal(state))
     assert think(game, state, action).margin == brute_force(game, game.play(state, action))
+
+
+@pytest.mark.parametrize("doubling", ["both", "king", "queen", "none"])
+@pytest.mark.parametrize(("bound", "before"), [("none", 1), ("white", 1), ("both", 1), ("black", 2)])
+def test_the_solver_agrees_with_brute_force_where_the_queens_come_late(doubling, bound, before):
+    game = rules("Territorial", {"Doubling": doubling, "QueenRule": bound, "QueenBefore": before})
+    state, rng = game.start(), random.Random(before)
+    while len("".join(state.hands)) > 2:
+        legal = game.legal(state)
+        state = game.play(state, rng.choice([action for action in legal if "Q" not in str(action)] or legal))
+    found = think(game, state)
+    assert (found.exact, found.margin) == (True, brute_force(game, state))
 
 
 @some
@@ -228,7 +252,7 @@ def past_passes(game, state):
 @given(race_rules, seeds)
 def test_race_moves(named, seed):
     game = rules(*named)
-    searcher = new_searcher(game)
+    searcher, other = new_searcher(game), new_searcher(game)
     work, states = searcher.work, searcher.states
     moving = [stage for stage in walk(game, seed) if stage[0].phase in ("placement", "die", "lane-change", "advance")]
     for state, legal, _ in [*random.Random(seed).sample(moving, min(25, len(moving))), *moving[-4:]]:
@@ -237,8 +261,8 @@ def test_race_moves(named, seed):
         assert sorted(map(str, map(decode, moves))) == sorted(map(str, legal))
         for move in moves:
             expectimax.descend(work, states, 0, move)
-            fields = np.array(encode(game, past_passes(game, game.play(state, decode(move)))), np.int32)
-            assert meaning(states[1]) == meaning(fields.view(layout.STATE_LAYOUT).view(np.recarray)[0])
+            other.load(past_passes(game, game.play(state, decode(move))))
+            assert meaning(states[1]) == meaning(other.states[0])
 
 
 @some
@@ -262,3 +286,15 @@ def test_the_race_kernel_weighs_rolls_as_the_rules_do(named, seed):
         expectimax.expect(searcher.work, searcher.states, 0, 1)
         # Equal-looking legs may be tried in another order, and then a second leg can differ.
         assert searcher.work.shares[0, : game.seats] == pytest.approx(expected, abs=0.01)
+
+
+@some
+@given(race_rules, seeds)
+def test_a_glance_is_the_first_analysis_and_is_legal(named, seed):
+    game = rules(*named)
+    searcher = new_searcher(game)
+    deciding = [(state, legal) for state, legal, _ in walk(game, seed) if legal and not game.turn(state).dice]
+    for state, legal in random.Random(seed).sample(deciding, min(40, len(deciding))):
+        (first,) = searcher.deepen(state, Limits(Budget(depth=1)), seed)
+        assert searcher.best_at_a_glance(state, seed) == first.line[0]
+        assert first.line[0] in legal

@@ -6,6 +6,7 @@ from kifu.core.actions import PASS, Bid
 from kifu.core.league.match import play_match
 from kifu.core.league.players import RandomPlayer, SearchPlayer
 from kifu.core.search.budget import Budget, Limits
+from kifu.core.search.fitted import price_of
 from kifu.core.search.monte_carlo import MonteCarloSearch
 from kifu.core.search.registry import searcher_for
 from kifu.core.search.thinking import conclude
@@ -87,9 +88,33 @@ def test_a_race_with_backwards_does_not_stall():
         assert game.turn(match(game, [searching(game, seed, nodes=1)] * 2, seed).state).round < 200
 
 
-def test_seeded_rolls_have_the_odds_of_real_dice():
-    game = rules("Urigel", {"Lanes": 3, "Deal": "1:Turbo"})
-    state = next(state for state, _, _ in walk(game, 1) if game.turn(state).dice)
+def test_open_bidding_leaps_to_what_keeps_the_other_out_and_stops_at_the_cards_worth():
+    game = rules("Urigel", {"Bidding": "open"})
+
+    def choice(*words):
+        position = play_words(game, [*URIGEL, "auction=Urhedgehog", *words])
+        return searching(game, 1).choose(position.state, position.actions)
+
+    assert (choice("pass"), choice("bid=200")) == (Bid(1), PASS)
+    assert choice("bid=1").number > 10
+
+
+@pytest.mark.parametrize(("options", "most"), [({}, 1), ({"ChipReturn": 3}, 3)])
+def test_a_card_is_worth_more_chips_where_they_go_back_faster(options, most):
+    game = rules("Urigel", options)
+    price = most * price_of("Urhedgehog", 2)
+    for bid, goes_on in ((0.8 * price, True), (1.1 * price, False)):
+        position = play_words(game, [*URIGEL, "auction=Urhedgehog", f"bid={round(bid)}"])
+        assert (searching(game, 1).choose(position.state, position.actions) != PASS) == goes_on
+
+
+@pytest.mark.parametrize(
+    ("options", "awaits"),
+    [({"Deal": "1:Turbo"}, "roll"), ({"Deal": "1:Turbo", "Sixes": 4}, "roll"), ({"Naming": "drawn"}, "card")],
+)
+def test_seeded_rolls_have_the_odds_of_real_dice(options, awaits):
+    game = rules("Urigel", {"Lanes": 3, **options})
+    state = next(state for state, _, _ in walk(game, 1) if game.turn(state).awaits == awaits)
     rolls = [seeded_roll(game, state, seed) for seed in range(4000)]
     for roll, odds in game.odds(state):
         assert rolls.count(roll) / 4000 == pytest.approx(odds, abs=0.02)

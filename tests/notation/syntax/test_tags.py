@@ -68,3 +68,9 @@ def test_a_decimal_comma():
     text = formatted('[Komi "1,5"] [Score "31:36,5"] 0-1')
     assert '[Komi "1.5"]\n[Score "31-36.5"]' in text
     assert kifu.Game(options={"Komi": "-2½"}).record().tags["Komi"] == "-2.5"
+
+
+def test_a_note_under_the_name_of_a_later_option_stays_a_note():
+    text = '[Game "Urigel"]\n[Bidding "lively"]\n\n@a1 *\n'
+    assert codes(text) == ["misspelt-tag"]
+    assert '[Bidding "lively"]' in formatted(text)

@@ -1,7 +1,8 @@
 """Project Urigel, a fan variant of Igel Ärgern: the powers are cards, bought at auction with time."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property, partial
+from itertools import count
 from typing import ClassVar
 
 from kifu.core.abilities import Auctions, Purchase, Symmetry, Trade
@@ -9,17 +10,19 @@ from kifu.core.actions import PASS, Action, Bid, NameCard, Reserve, Sale
 from kifu.core.board import Board
 from kifu.core.game import Json, Outcome
 from kifu.core.games.race.course import COLUMNS, PITS
+from kifu.core.games.race.dice import RaceDie, drawn
 from kifu.core.games.race.machine import RaceGame
 from kifu.core.games.race.powers import canonical_powers, find_power, powers_in
-from kifu.core.games.race.state import TO_FINISH, Auction, Phase, Race
+from kifu.core.games.race.state import HEDGEHOGS_HOME, Auction, Phase, Race
 from kifu.core.games.race.symmetries import lane_symmetries
 from kifu.core.games.race.urigel import auctions
 from kifu.core.games.race.urigel.board import with_market
 from kifu.core.games.race.urigel.deal import Dealt, canonical_deal, deal_in
-from kifu.core.options import BadOption, Option, number
+from kifu.core.options import BadOption, Option, choice, number
 from kifu.core.wording import listed, quoted
 
 AUCTION_FACE = 6
+_RACING = set(Phase) - {Phase.PASS, Phase.CARD, Phase.RESERVE, Phase.BID}
 
 
 def _card_options(extras: tuple[str, ...]) -> tuple[Option, Option]:
@@ -38,6 +41,11 @@ class Urigel(RaceGame, Auctions[Race]):
         PITS,
         *_card_options(()),
         number("MaxBid", 999, 1, 9999),
+        HEDGEHOGS_HOME,
+        number("Sixes", 1, 0, 5),
+        choice("Naming", "free", "drawn"),
+        choice("Bidding", "once", "open"),
+        number("ChipReturn", 1, 1, 9),
     )
     extra_cards: ClassVar[tuple[str, ...]] = ()  # a variant's, besides the ten
 
@@ -52,7 +60,11 @@ class Urigel(RaceGame, Auctions[Race]):
 
     def __init__(self, given: Mapping[str, str], seats: int) -> None:
         super().__init__(given, seats)
-        self.faces += (AUCTION_FACE,)
+        self.sixes, self.chip_return = int(self.settings["Sixes"]), int(self.settings["ChipReturn"])
+        self.die = RaceDie([*self.lane_die.sides, *[AUCTION_FACE] * self.sixes])
+        if self.settings["Naming"] == "drawn":
+            self.chance_phases += (Phase.CARD,)
+        self.open_bidding = self.settings["Bidding"] == "open"
         self.cards = powers_in(self.settings["Cards"])
         self.deal = deal_in(self.settings["Deal"], self.extra_cards)
         self.max_bid = int(self.settings["MaxBid"])
@@ -83,6 +95,8 @@ class Urigel(RaceGame, Auctions[Race]):
 
     def play(self, state: Race, action: Action) -> Race:
         phase, auction = state.phase, state.auction
+        if phase in _RACING:
+            return super().play(state, action)
         if phase is Phase.PASS and action == PASS:
             return self.end_turn(state.but(idle=()))
         if phase is Phase.CARD and isinstance(action, NameCard):
@@ -90,10 +104,18 @@ class Urigel(RaceGame, Auctions[Race]):
         if auction and phase is Phase.RESERVE and isinstance(action, Reserve):
             return state.but(phase=Phase.BID, auction=auctions.with_reserve(auction, action.number, self.max_bid))
         if auction and phase is Phase.BID and isinstance(action, Bid):
-            return self._next_bidder(state, auctions.with_bid(auction, action.number, self.max_bid))
+            raised = auctions.with_bid(auction, action.number, self.max_bid)
+            if self.open_bidding and auction.bidder is not None:
+                raised = raised._replace(waiting=(*raised.waiting, auction.bidder))
+            return self._next_bidder(state, raised)
         if auction and phase is Phase.BID and action == PASS:
             return self._next_bidder(state, auction)
         return super().play(state, action)
+
+    def roll(self, state: Race, throw: Callable[[int], int]) -> Action:
+        if state.phase is Phase.CARD:
+            return NameCard(drawn(self.cards, map(throw, count())))
+        return super().roll(state, throw)
 
     def outcome(self, state: Race) -> Outcome | None:
         if not state.winners:
@@ -126,7 +148,7 @@ class Urigel(RaceGame, Auctions[Race]):
 
     def chips_returned(self, cards: Collection[str]) -> int:
         """Rule 7, for a finished seat that holds these cards."""
-        return 1
+        return self.chip_return
 
     def modest_offers(self, state: Race) -> Sequence[Action]:
         if not state.auction:
@@ -140,8 +162,8 @@ class Urigel(RaceGame, Auctions[Race]):
 
     def trade(self, states: Sequence[Race], actions: Sequence[Action]) -> Trade:
         sales = []
-        for state, action in zip(states, actions, strict=False):
-            if (auction := state.auction) and state.phase is Phase.BID and len(auction.waiting) == 1:
+        for state, action, after in zip(states, actions, states[1:], strict=False):
+            if (auction := state.auction) and not after.auction:
                 price = action.number if isinstance(action, Bid) else auction.bid
                 sales += [Purchase(auction.card, price, auction.owner is not None)] if price else []
         auctions_held = sum(isinstance(action, NameCard) for action in actions)
@@ -186,7 +208,10 @@ class Urigel(RaceGame, Auctions[Race]):
         return Phase.PASS if mover in self._finished(state) else super().first_phase(state, mover)
 
     def _finished(self, state: Race) -> list[int]:
-        return [seat for seat, home in enumerate(self.course.at_goal(state.stacks, self.seats)) if home >= TO_FINISH]
+        if not any(state.stacks[self.course.goal :]):
+            return []
+        at_goal = self.course.at_goal(state.stacks, self.seats)
+        return [seat for seat, home in enumerate(at_goal) if home >= self.to_finish]
 
     def _next_bidder(self, state: Race, auction: Auction) -> Race:
         if len(auction.waiting) > 1:

@@ -15,7 +15,7 @@ class AuctionNarrator:
 
     def events(self, before: Race, action: Action, after: Race) -> list[Event]:
         if before.auction:
-            return _bidding(before.auction, action)
+            return _bidding(before.auction, action, goes_on=after.auction is not None)
         if after.auction and isinstance(action, NameCard):
             return [Event(before.mover, f"puts {action.card} up for sale, from {seller(after.auction)}")]
         if action == PASS:
@@ -37,7 +37,7 @@ def seller(auction: Auction) -> str:
     return "the bank" if auction.owner is None else f"seat {auction.owner + 1}"
 
 
-def _bidding(auction: Auction, action: Action) -> list[Event]:
+def _bidding(auction: Auction, action: Action, *, goes_on: bool) -> list[Event]:
     if isinstance(action, Reserve):
         return [Event(auction.owner, f"sets a reserve of {action.number}")]
     seat = auction.waiting[0]
@@ -46,7 +46,7 @@ def _bidding(auction: Auction, action: Action) -> list[Event]:
         auction = auction._replace(bidder=seat, bid=action.number)
     else:
         deed = "passes"
-    if len(auction.waiting) > 1:
+    if goes_on:
         return [Event(seat, deed)]
     return [Event(seat, deed), _close(auction)]
 

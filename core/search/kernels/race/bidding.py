@@ -1,116 +1,124 @@
-"""What to do in an auction: a card is worth to a seat what it adds to that seat's winning chance, here and now."""
+"""What to do in an auction. It expects a seat to bid what keeps the others out, if the card is worth that to it."""
 
-import math
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any
 
-from kifu.core.actions import PASS, Action, Bid, NameCard, Reserve
-from kifu.core.games.race.state import Auction, Phase, Race
-from kifu.core.games.race.urigel import auctions
-from kifu.core.games.race.urigel.game import Urigel
+import numba
 
-Shares = tuple[float, ...]
+from kifu.core.search.kernels.jit import INT, helper, kernel
+from kifu.core.search.kernels.race.expectimax import glance
+from kifu.core.search.kernels.race.layout import ANY_OFFER, BITS, NAMING, NOBODY, RESERVING, STATES, WORK, WORKS
+from kifu.core.search.kernels.race.loading import unpack
+from kifu.core.search.kernels.race.market import set_limits, weigh_sale
+from kifu.core.search.kernels.race.ranking import noise
 
-
-class Standing(NamedTuple):
-    """The evaluation of the race, in the parts that a sale changes."""
-
-    odds: Sequence[float]  # each seat's log-odds
-    chip: float  # what a chip takes off them
-    prices: Mapping[str, float]  # in chips, for a whole race
-    race_left: Sequence[float]  # for each seat, as a part of a whole race
+_CARDS = len(BITS)
+_NOISE = 1e-9  # enough to break a tie
 
 
-class Market:
-    """One turn's auction. It expects a seat to bid what keeps the later ones out, if the card is worth that to it."""
+@helper
+def _rivals_limit(work: Any, first: int, seat: int, bidder: int) -> int:
+    """The highest among the others who wait, from the `first` on. In open bidding the `bidder` can come back too."""
+    limit = work.limits[bidder] if work.open_bidding and bidder != NOBODY and bidder != seat else 0
+    for at in range(first, work.total_waiting):
+        if work.waiting[at] != seat:
+            limit = max(limit, work.limits[work.waiting[at]])
+    return int(limit)
 
-    def __init__(self, game: Urigel, state: Race, standing: Standing) -> None:
-        self.game, self.state, self.standing = game, state, standing
-        self._finished = [seat for seat, left in enumerate(standing.race_left) if not left]
-        self._unsold = self._shares(list(standing.odds), state.chips)
-        self._limits: dict[str, list[int]] = {}
 
-    def sensible(self, state: Race) -> list[Action]:
-        """The few actions worth weighing."""
-        auction = state.auction
-        if auction is None:
-            return [NameCard(card) for card in self.game.cards]
-        if state.phase is Phase.RESERVE:
-            return [Reserve(price) for price in self._reserves(auction)]
-        limits = self._limits_for(auction)
-        prices = {auction.lowest_bid, max([auction.lowest_bid, *(limits[seat] for seat in auction.waiting[1:])])}
-        return [PASS, *(Bid(price) for price in sorted(prices) if price <= self.game.max_bid)]
+@kernel(numba.void, WORK, STATES, INT, INT, INT)
+def run_course(work: Any, states: Any, first: int, least: int, bidder: int) -> None:
+    """Puts the chances at the auction's end in `work.sold`. `bidder` has bid one less than the `least` that is due."""
+    buyer, price, keenest = bidder, least - 1, first
+    for at in range(first, work.total_waiting):
+        if work.limits[work.waiting[at]] > work.limits[work.waiting[keenest]]:
+            keenest = at
+    if first < work.total_waiting and work.limits[work.waiting[keenest]] >= least:
+        buyer = int(work.waiting[keenest])
+        if work.open_bidding and bidder != NOBODY and work.limits[bidder] > work.limits[buyer]:
+            buyer = bidder
+        price = max(least, _rivals_limit(work, first if work.open_bidding else keenest, buyer, bidder))
+    weigh_sale(work, states, buyer, 0 if buyer == NOBODY else price)
 
-    def after(self, state: Race, action: Action) -> Shares:
-        """Each seat's winning chance once the auction has run its course."""
-        if isinstance(action, NameCard):
-            auction = auctions.opened(state, action.card, self.game.cards).auction
-            assert auction
-            prices = [1] if auction.owner is None else self._reserves(auction)
-            ends = [self._run(auction, auction.waiting, price) for price in prices]
-            return max(ends, key=lambda shares: shares[auction.owner or 0])
-        assert state.auction
-        lot = state.auction
-        if isinstance(action, Reserve):
-            return self._run(lot, lot.waiting, action.number)
-        if isinstance(action, Bid):
-            return self._run(lot, lot.waiting[1:], action.number + 1, lot.waiting[0])
-        return self._run(lot, lot.waiting[1:], lot.lowest_bid, lot.bidder)
 
-    def _run(self, auction: Auction, waiting: Sequence[int], least: int, bidder: int | None = None) -> Shares:
-        """`bidder` has bid one less than the `least` that the waiting seats may."""
-        by_seat, price = self._limits_for(auction), least - 1
-        limits = [by_seat[seat] for seat in waiting]
-        if limits and max(limits) >= least:
-            keenest = limits.index(max(limits))
-            bidder, price = waiting[keenest], max([least, *limits[keenest + 1 :]])
-        return self._unsold if bidder is None else self._sold(auction, bidder, price)
-
-    def _reserves(self, auction: Auction) -> list[int]:
-        """A price that keeps the card, and the most that anyone would pay."""
-        most = max(self._limits_for(auction))
-        return sorted({max(most, 1), min(most + 1, self.game.max_bid)}, reverse=True)
-
-    def _limits_for(self, auction: Auction) -> list[int]:
-        if auction.card not in self._limits:
-            seats = range(self.game.seats)
-            self._limits[auction.card] = [0 if seat == auction.owner else self._limit(auction, seat) for seat in seats]
-        return self._limits[auction.card]
-
-    def _limit(self, auction: Auction, seat: int) -> int:
-        """The most that this seat gains by paying, or 0."""
-        worth, owner, chip = self._worth(auction.card, seat), auction.owner, self.standing.chip
-        if owner is not None and (rivals := 1 - self._unsold[seat]) > 1e-9:
-            # The seller loses the card but sheds chips too, and that counts as far as it is the seat to beat.
-            weight = min(1.0, max(1e-9, self._unsold[owner] / rivals))
-            gain, loss = (
-                math.exp(max(-99, min(99, chip * each))) for each in (worth, -self._worth(auction.card, owner))
-            )
-            # The buyer's odds stay the same where gain / x = weight * loss * x + 1 - weight, for x = exp(chip * price).
-            even = math.log(2 * gain / (1 - weight + math.sqrt((1 - weight) ** 2 + 4 * weight * loss * gain))) / chip
-            if even > (held := self.state.chips[owner]):
-                even = worth - math.log(weight * loss * math.exp(chip * held) + 1 - weight) / chip
-            worth = min(even, held - 1) if owner in self._finished else even  # more would hand it the game
-        return max(0, min(self.game.max_bid, math.ceil(worth) - 1))
-
-    def _worth(self, card: str, seat: int) -> float:
-        return self.standing.prices[card] * self.standing.race_left[seat]
-
-    def _sold(self, auction: Auction, buyer: int, price: int) -> Shares:
-        odds, chips, chip = list(self.standing.odds), list(self.state.chips), self.standing.chip
-        odds[buyer] += chip * (self._worth(auction.card, buyer) - price)
-        chips[buyer] += price
-        if (owner := auction.owner) is not None:
-            odds[owner] += chip * (min(price, chips[owner]) - self._worth(auction.card, owner))
-            chips[owner] -= min(price, chips[owner])
-        return self._shares(odds, chips)
-
-    def _shares(self, odds: list[float], chips: Sequence[int]) -> Shares:
-        # A finished seat wins at once with no chip, and at the end of this turn with one.
-        if self._finished and (fewest := min(chips[seat] for seat in self._finished)) <= 1:
-            weights = [float(seat in self._finished and count == fewest) for seat, count in enumerate(chips)]
+@helper
+def _put_up(work: Any, state: Any, card: int) -> None:
+    """The state's mover is the seat after the one that names the card."""
+    work.card, work.owner, work.total_waiting = card, NOBODY, 0
+    for step in range(work.seats):
+        seat = (state.mover + step) % work.seats
+        if state.powers[seat] >> card & 1:
+            work.owner = seat
         else:
-            highest = max(odds)
-            weights = [math.exp(each - highest) for each in odds]
-        total = sum(weights)
-        return tuple([weight / total for weight in weights])
+            work.waiting[work.total_waiting] = seat
+            work.total_waiting += 1
+
+
+@helper
+def _reserves(work: Any, most: int) -> tuple[int, int]:
+    """One that keeps the card, and the `most` that anyone would pay."""
+    return int(min(most + 1, work.max_bid)), max(most, 1)
+
+
+@helper
+def _weigh_card(work: Any, states: Any, card: int) -> None:
+    _put_up(work, states[0], card)
+    most, reserve = set_limits(work, states), 1
+    if work.owner != NOBODY:
+        dear, cheap = _reserves(work, most)
+        run_course(work, states, 0, dear, NOBODY)
+        if_dear = work.sold[work.owner]
+        run_course(work, states, 0, cheap, NOBODY)
+        reserve = cheap if work.sold[work.owner] > if_dear else dear
+    run_course(work, states, 0, reserve, NOBODY)
+
+
+@helper
+def _list_offers(work: Any, most: int) -> int:
+    """The few that are worth weighing, in the moves of ply 0."""
+    offers, total = work.moves[0], 0
+    if work.stage == NAMING:
+        for card in range(_CARDS):
+            offers[total] = card
+            total += work.cards >> card & 1
+        return total
+    if work.stage == RESERVING:
+        offers[0], offers[1] = _reserves(work, most)
+        return 1 + int(offers[0] != offers[1])
+    seat = int(work.waiting[0])
+    keeping_out = max(int(work.least), _rivals_limit(work, 1, seat, work.bidder))
+    if work.open_bidding:  # one leap, where single steps would fill the record
+        offers[0], offers[1] = 0, min(keeping_out, work.limits[seat])
+        return 1 + int(offers[1] >= work.least)
+    offers[0], offers[1], offers[2] = 0, work.least, keeping_out
+    return 1 + int(work.least <= work.max_bid) + int(keeping_out > work.least)
+
+
+@kernel(INT, WORKS, STATES, INT, INT, INT)
+def choose_offer(works: Any, states: Any, seat: int, only: int, seed: int) -> int:
+    """For the packed auction. The best offer's chances go to `work.shares[0]`, and the number weighed to `nodes`."""
+    work = works[0]
+    unpack(work, states)
+    glance(work, states, 0)
+    weigh_sale(work, states, NOBODY, 0)
+    for each in range(work.seats):
+        work.unsold[each] = work.sold[each]
+    work.nodes = _list_offers(work, 0 if work.stage == NAMING else set_limits(work, states))
+    if only != ANY_OFFER:
+        work.moves[0, 0], work.nodes = only, 1
+    best, best_offer = -1.0, 0
+    for index in range(work.nodes):
+        offer = int(work.moves[0, index])
+        if work.stage == NAMING:
+            _weigh_card(work, states, offer)
+        elif work.stage == RESERVING:
+            run_course(work, states, 0, offer, NOBODY)
+        elif offer:
+            run_course(work, states, 1, offer + 1, int(work.waiting[0]))
+        else:
+            run_course(work, states, 1, work.least, work.bidder)
+        worth = work.sold[seat] * (1 + _NOISE * noise(seed, offer))
+        if worth > best:
+            best, best_offer = worth, offer
+            for each in range(work.seats):
+                work.shares[0, each] = work.sold[each]
+    return best_offer

@@ -27,9 +27,10 @@ def evaluate(work: Any, state: Any, row: int) -> None:
             work.odds[seat] = 1000 * (state.winners >> seat & 1)
         else:
             describe(work, state, seat)
-            burden = float(state.chips[seat])
-            for card in range(10 if state.powers[seat] and work.auctions else 0):
-                burden -= (state.powers[seat] >> card & 1) * work.prices[card] * work.to_go[seat] / STANDARD_RACE
+            cards, prices = state.powers[seat] * work.auctions, 0.0
+            for card in range(10 if cards else 0):
+                prices += (cards >> card & 1) * work.prices[card]
+            burden = state.chips[seat] - prices * work.to_go[seat] / STANDARD_RACE
             standing = network(work.weights, work.seats - 2, work.features) - work.chip * burden / work.seats
             work.odds[seat] = work.sharpness * standing
         highest = max(highest, work.odds[seat])
@@ -62,8 +63,10 @@ def survey(work: Any, state: Any) -> None:
         a, c, b, d = min(a, c), max(a, c), min(b, d), max(b, d)
         work.traits[4 * seat], work.traits[4 * seat + 1] = a, min(b, c)
         work.traits[4 * seat + 2], work.traits[4 * seat + 3] = max(b, c), d
-        work.to_go[seat] = (a & 15) + (b & 15) + (c & 15)
-        soonest = min(soonest, work.to_go[seat] + state.chips[seat] / work.seats)
+        work.to_go[seat] = 0
+        for number in range(work.to_finish):
+            work.to_go[seat] += work.traits[4 * seat + number] & 15
+        soonest = min(soonest, work.to_go[seat] + state.chips[seat] / (work.seats * work.chip_return))
     work.sharpness = 1 / math.sqrt(0.5 + soonest)
 
 
@@ -90,7 +93,9 @@ def describe(work: Any, state: Any, seat: int) -> None:
     """Fills in one seat's features, after a survey."""
     features = work.features
     for number in range(4):
-        traits, at = work.traits[4 * seat + number], 8 * number
+        # The network knows races in which the third hedgehog decides, so the one that does takes that place.
+        which, at = min(number + work.to_finish - 3, 3), 8 * number
+        traits = work.traits[4 * seat + which] if which >= 0 else 0
         for field in range(7):
             features[at + field] = traits >> 4 * field & 15
         features[at + 4] = 1 / features[at + 4] if features[at + 4] else 0
@@ -106,4 +111,4 @@ def describe(work: Any, state: Any, seat: int) -> None:
     features[36] = wait == 0
     features[37] = work.auctions
     features[38] = work.lanes
-    features[39] = state.home[seat] >= 3
+    features[39] = state.home[seat] >= work.to_finish

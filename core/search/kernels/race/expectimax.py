@@ -39,9 +39,15 @@ def glance(work: Any, states: Any, ply: int) -> None:
     evaluate(work, states[ply], ply)
 
 
+@helper
+def copy_shares(work: Any, origin: int, target: int) -> None:
+    for seat in range(work.seats):
+        work.shares[target, seat] = work.shares[origin, seat]
+
+
 @kernel(numba.void, WORK, STATES, INT)
 def try_legs(work: Any, states: Any, ply: int) -> None:
-    """Keeps in the scratch state each end of this leg that beats `work.best`."""
+    """Keeps in the scratch state each end of this leg that beats `work.best`, with its shares."""
     for index in range(list_moves(work, states, ply)):
         descend(work, states, ply, work.moves[ply, index])
         if states[ply + 1].phase == LANE_CHANGE or states[ply + 1].phase == ADVANCE:
@@ -51,6 +57,7 @@ def try_legs(work: Any, states: Any, ply: int) -> None:
             if work.shares[ply + 1, states[ply].mover] > work.best:
                 work.best = work.shares[ply + 1, states[ply].mover]
                 states[SCRATCH] = states[ply + 1]
+                copy_shares(work, ply + 1, SCRATCH)
 
 
 @helper
@@ -63,18 +70,24 @@ def play_leg(work: Any, states: Any, ply: int) -> None:
 @kernel(numba.void, WORK, STATES, INT, INT)
 def expect(work: Any, states: Any, ply: int, turns: int) -> None:
     """Fills in `work.shares[ply]`, looking so many turns beyond this one. Spoils the state at that ply."""
-    state = states[ply]
+    state, has_played = states[ply], False
     while ROLL < state.phase < OVER or (state.phase == SET_UP and turns):
         turns -= state.phase == SET_UP
         play_leg(work, states, ply)
+        has_played = True
     if state.phase == OVER or not turns:
-        glance(work, states, ply)
+        if has_played:
+            work.nodes += 1
+            copy_shares(work, SCRATCH, ply)
+        else:
+            glance(work, states, ply)
         return
     if work.stop or work.nodes >= work.node_limit:
         work.stop = 1
         return
     spare = state.phase == SPARE
-    faces = work.lanes + (0 if spare else work.auctions)  # the face after the last lane stands for the 6
+    sixes = 0 if spare else work.sixes
+    faces, sides = work.lanes + min(sixes, 1), work.lanes + sixes  # the face after the last lane stands for the 6
     two_dice = not spare and state.powers[state.mover] & TURBO != 0
     for seat in range(work.seats):
         work.shares[ply, seat] = 0
@@ -86,16 +99,8 @@ def expect(work: Any, states: Any, ply: int, turns: int) -> None:
             else:
                 roll(work, states[ply + 1], low, high)
             expect(work, states, ply + 1, turns - (not spare))
-            odds = (1 + (low != high)) / faces**2 if two_dice else 1 / faces
+            odds = (sixes if high > work.lanes else 1) / sides
+            if two_dice:
+                odds *= (1 + (low != high)) * (sixes if low > work.lanes else 1) / sides
             for seat in range(work.seats):
                 work.shares[ply, seat] += odds * work.shares[ply + 1, seat]
-
-
-@kernel(numba.void, WORK, STATES, INT, INT)
-def weigh(work: Any, states: Any, total: int, turns: int) -> None:
-    """Fills in `work.results` for the first moves of ply 0. Once `work.stop` is set, they are void."""
-    for index in range(total):
-        descend(work, states, 0, work.moves[0, index])
-        expect(work, states, 1, turns)
-        for seat in range(work.seats):
-            work.results[index, seat] = work.shares[1, seat]

@@ -16,6 +16,10 @@ SET_UP, SPARE, ROLL, DIE, LANE_CHANGE, ADVANCE, OVER = range(7)
 SKIP, PLACE, USE = 253, 254, 255
 NOBODY = -1
 
+# What an auction waits for. An offer is a card's number, a reserve, or a bid with 0 for a pass.
+NAMING, RESERVING, BIDDING = range(3)
+ANY_OFFER = -1
+
 SEATS, SQUARES, HEDGEHOGS, MOVES = 6, 96, 24, 80
 INPUTS = 40  # of the network
 DEEPEST = 12  # turns
@@ -33,7 +37,21 @@ STATE_LAYOUT = np.dtype(
 )
 LAYOUT = np.dtype(
     [
-        *((name, "i8") for name in ("seats", "lanes", "goal", "auctions", "stop", "nodes", "node_limit")),
+        # A position as Python hands it over, in one piece. The order is that of the formats in encoding.py.
+        ("heights", "u1", SQUARES),  # of the course's stacks, column by column
+        ("owners", "u1", HEDGEHOGS),  # of their hedgehogs, bottom first
+        ("given_dice", "u1", 4),
+        *((name, "i4", SEATS) for name in ("given_powers", "given_spares", "given_chips")),
+        *((name, "i4") for name in ("given_legs", "given_die", "turns", "given_phase", "given_winners")),
+        # The auction, likewise.
+        ("waiting", "u1", 8),
+        *((name, "i4") for name in ("total_waiting", "stage", "card", "owner", "least", "bidder")),
+        # The rules.
+        *((name, "i8") for name in ("seats", "lanes", "goal", "to_finish")),
+        *((name, "i8") for name in ("auctions", "sixes", "chip_return", "cards", "max_bid", "open_bidding")),
+        # The search.
+        *((name, "i8") for name in ("stop", "nodes", "node_limit")),
+        ("limits", "i8", SEATS),  # the most that each would pay
         ("pit_ahead", "i8", SQUARES),  # columns to the lane's next pit: 0 in one, -1 if there is none
         ("moves", "i8", (PLIES, MOVES)),
         ("above", "i8", HEDGEHOGS),
@@ -42,14 +60,15 @@ LAYOUT = np.dtype(
         ("to_go", "i8", SEATS),
         *((name, "f8") for name in ("chip", "sharpness", "best")),
         ("prices", "f8", len(POWERS)),
-        ("odds", "f8", SEATS),
+        *((name, "f8", SEATS) for name in ("odds", "odds_after", "unsold", "sold")),
+        ("worth", "f8", MOVES),
         ("shares", "f8", (PLIES, SEATS)),
-        ("results", "f8", (MOVES, SEATS)),
         ("weights", "f4", (rows(INPUTS, SEATS - 1), HIDDEN)),
         ("features", "f4", INPUTS),
     ],
     align=True,
 )
 WORK = numba.from_dtype(LAYOUT)
+WORKS = numba.types.Array(WORK, 1, "C")  # of one; Python passes that many times faster than the record itself
 STATES = numba.types.Array(numba.from_dtype(STATE_LAYOUT), 1, "C")
 SCRATCH = PLIES - 1  # the row of `moves`, `shares` and the states that no ply owns

@@ -43,7 +43,7 @@ def make(work: Any, state: Any, move: int) -> None:
     elif origin != SKIP and _step(work, state, origin, target, move >> 16):
         if _is_won(work, state):
             return
-        if state.home[state.mover] >= 3:
+        if state.home[state.mover] >= work.to_finish:
             state.legs, state.unused, done = 0, 0, 2
     go_on(work, state, done)
 
@@ -85,11 +85,12 @@ def go_on(work: Any, state: Any, done: int) -> None:
         state.spares[state.mover], state.unused = state.dice[0], 0
     while True:
         for seat in range(work.seats):
-            state.chips[seat] -= state.home[seat] >= 3
+            if state.home[seat] >= work.to_finish:
+                state.chips[seat] = max(0, state.chips[seat] - work.chip_return)
         if _is_won(work, state):
             return
         state.mover = state.mover + 1 if state.mover + 1 < work.seats else 0
-        if state.home[state.mover] < 3:
+        if state.home[state.mover] < work.to_finish:
             break
     lacks_spare = state.powers[state.mover] & MEMORY and not state.spares[state.mover]
     state.phase = SET_UP if state.placed < 4 * work.seats else SPARE if lacks_spare else ROLL
@@ -98,7 +99,7 @@ def go_on(work: Any, state: Any, done: int) -> None:
 @helper
 def _is_won(work: Any, state: Any) -> bool:
     for seat in range(work.seats):
-        if state.home[seat] >= 3 and not state.chips[seat]:
+        if state.home[seat] >= work.to_finish and not state.chips[seat]:
             state.winners |= 1 << seat
             state.phase = OVER
     return bool(state.phase == OVER)

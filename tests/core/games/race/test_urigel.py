@@ -56,6 +56,9 @@ def test_a_deal_hands_out_cards_and_chips():
         ({"Lanes": 6}, "from 3 to 5"),
         ({"MaxBid": 0}, "from 1 to 9999"),
         ({"MaxBid": 10_000}, "from 1 to 9999"),
+        ({"Sixes": 6}, "from 0 to 5"),
+        ({"ChipReturn": 0}, "from 1 to 9"),
+        ({"HedgehogsHome": 5}, "from 1 to 4"),
         ({"Cards": "none"}, "at least one card"),
         ({"Deal": "3:Tube"}, "a seat that this game lacks"),
         ({"Deal": "1:Tube", "Cards": "Turbo"}, "not in play"),
@@ -218,3 +221,38 @@ def test_8_selling_the_last_chip_wins_before_anybody_returns_one():
     assert_state(game, seat=3, scores=[3, 3, 0], chips=[7, 1, 0])
     # Seat 2 would give back its last chip after this turn, and so share the win.
     assert_state(play(game, "6: auction=Tube reserve=1 pass bid=7"), chips=[0, 1, 7], result="1-0-0")
+
+
+@pytest.mark.parametrize(("sixes", "odds"), [(0, None), (1, 1 / 4), (3, 1 / 2)])
+def test_2_the_die_has_so_many_sixes(sixes, odds):
+    game = urigel(Sixes=sixes)
+    assert (game.odds().get("6:"), game.odds()["1:"]) == (odds, 1 / (3 + sixes))
+    if not sixes:
+        assert_refused(game, "6:", "bad-roll")
+
+
+def test_3_a_drawn_card_is_chance():
+    assert urigel("6:", Cards="Tube Fizzy").odds() == {}
+    assert urigel("6:", Cards="Tube Fizzy", Naming="drawn").odds() == {"auction=Fizzy": 0.5, "auction=Tube": 0.5}
+
+
+def test_4_open_bidding_goes_round_until_only_the_highest_bidder_is_in():
+    game = three_seats("6: auction=Tube", Bidding="open")
+    for offer, waiting in [("bid=1", [3, 1]), ("bid=2", [1, 2]), ("pass", [2]), ("bid=5", [3])]:
+        assert play(game, offer).state["auction"]["waiting"] == waiting
+    assert_state(play(game, "pass"), auction=None, powers=[[], ["Tube"], []], chips=[0, 5, 0])
+
+
+@pytest.mark.parametrize(("name", "home", "result"), [("Igel", 1, "1-0"), ("Urigel", 1, "1-0"), ("Urigel", 2, "*")])
+def test_6_fewer_hedgehogs_may_do(name, home, result):
+    assert_state(short_race(name, "a1..e1", HedgehogsHome=home), scores=[1, 0], result=result)
+
+
+def test_6_all_four_may_be_needed():
+    assert_state(urigel(NEARLY_HOME + FINISHES, HedgehogsHome=4), scores=[3, 1], result="*")
+
+
+def test_7_several_chips_may_go_back_at_once():
+    game = urigel(NEARLY_HOME + FINISHES, Deal="1:Tube+4", ChipReturn=3)
+    assert_state(game, chips=[1, 0], result="*")
+    assert_state(play(game, "6: auction=Turbo pass pass"), chips=[0, 0], result="1-0")
