@@ -1,0 +1,109 @@
+"""Whether Urigel's dead auctions are the bots' fault or the rules'. A part of the balance study.
+
+If the bots only lacked initiative, a seat that always names a card that will sell would do no worse than they do.
+And bots agree on every price, as people would not, so they also play with opinions of their own.
+"""
+
+import random
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import click
+
+from benchmarks.matches import JOBS, player, standard
+from kifu.cli.arena.players.built_in import warm_up
+from kifu.cli.arena.workers import in_order
+from kifu.core.actions import Action
+from kifu.core.game import share_of
+from kifu.core.league.match import Match, play_match
+from kifu.core.league.players import Player, SearchPlayer
+from kifu.core.search.budget import Budget, Limits
+from kifu.core.search.registry import new_searcher, searcher_for
+from kifu.core.seeds import derive
+from kifu.core.stats.estimates import Ratio
+
+MISJUDGES = 0.3  # a card's price, by about this part
+
+
+class Eager:
+    """Plays as `greedy` does, but names the best of the cards that would sell, if any would."""
+
+    def __init__(self, game: Any, usual: Player) -> None:
+        self.game, self.usual = game, usual
+
+    def choose(self, state: Any, history: Sequence[Action]) -> Action:
+        if self.game.turn(state).awaits == "card":
+            selling = [card for card in self.game.legal(state) if self._would_sell(state, card)]
+            if selling:
+                return max(selling, key=partial(self._chance, state))
+        return self.usual.choose(state, history)
+
+    def _would_sell(self, state: Any, card: Action) -> bool:
+        after = self.game.play(state, card)
+        while after.auction:
+            after = self.game.play(after, self.usual.choose(after, []))
+        return bool(after.powers != state.powers)
+
+    def _chance(self, state: Any, card: Action) -> float:
+        return next(searcher_for(self.game).deepen(state, Limits(Budget(depth=1)), 0, card)).shares[state.mover]
+
+
+def opinionated(game: Any, seed: int) -> Player:
+    searcher: Any = new_searcher(game)
+    rng = random.Random(seed)
+    searcher.work.prices = [price * rng.lognormvariate(0, MISJUDGES) for price in searcher.work.prices]
+    return SearchPlayer(game, searcher, Budget(depth=1), seed)
+
+
+def played(seats: int, kinds: Sequence[str], seed: int) -> Match:
+    rules = standard("Urigel", seats)
+    game, players = rules.game(), list[Player]()
+    for seat, kind in enumerate(kinds):
+        usual = player("greedy", rules, derive(seed, seat))
+        if kind == "opinionated":
+            players.append(opinionated(game, derive(seed, seat)))
+        else:
+            players.append(Eager(game, usual) if kind == "eager" else usual)
+    return play_match(game, game.start(), [], players, seed, 2000)
+
+
+def market(seats: int, kind: str, seed: int) -> tuple[int, int, int]:
+    """The auctions, the sales and the resales of one game among players of one kind."""
+    match = played(seats, [kind] * seats, seed)
+    game: Any = standard("Urigel", seats).game()
+    trade = game.trade(match.states, match.actions)
+    return trade.auctions, len(trade.sales), sum(sale.resold for sale in trade.sales)
+
+
+def lone_share(seats: int, seed: int) -> float:
+    """Of one eager seat among the usual ones. The seeds take it round the table."""
+    seat = seed % seats
+    kinds = ["eager" if each == seat else "usual" for each in range(seats)]
+    return share_of(seat, played(seats, kinds, seed).winners)
+
+
+def percent(ratio: Ratio) -> str:
+    share = ratio.share()
+    return f"{share.mean:.1%} ({share.low:.1%} to {share.high:.1%})" if share else "-"
+
+
+@click.command(help=__doc__)
+@click.argument("seats", type=int)
+@click.option("--games", default=300, help="For each kind of table; the lone eager seat gets six times as many.")
+def main(seats: int, games: int) -> None:
+    warm_up(standard("Urigel", seats).game())
+    for kind in ("usual", "eager", "opinionated"):
+        dead, resold = Ratio(), 0
+        for auctions, sales, resales in in_order(partial(market, seats, kind), range(games), JOBS):
+            dead.add(auctions - sales, auctions)
+            resold += resales
+        print(f"{seats} seats, all {kind}: {percent(dead)} of auctions are dead; {resold / games:.1f} resales a game")
+    won = Ratio()
+    for share in in_order(partial(lone_share, seats), range(6 * games), JOBS):
+        won.add(share, 1)
+    print(f"{seats} seats, one eager: it wins {percent(won)} of {6 * games} games")
+
+
+if __name__ == "__main__":
+    main()
