@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -43,14 +43,16 @@ def tables_for(rules: Rules, players: int, *, gauntlet: bool) -> list[Table]:
 
 
 class Schedule:
-    def __init__(self, tables: Sequence[Table], games: int, seed: int, *, paired: bool = False) -> None:
-        """If `paired`, the games of a trial share their dice and their players' seeds."""
+    def __init__(
+        self, tables: Sequence[Table], games: int, seed: int, *, paired: bool = False, apart: Collection[int] = ()
+    ) -> None:
+        """If `paired`, the games of a trial share their dice and their players' seeds, but at the tables `apart`."""
         self.tables, self.games, self.seed, self.paired = tables, games, seed, paired
         # A table that is listed again is there for more games, not for the same ones again.
         self._first_trials = []
         copies = Counter[Table]()
-        for table in tables:
-            self._first_trials.append(copies[table] * games)
+        for index, table in enumerate(tables):
+            self._first_trials.append((len(tables) + index if index in apart else copies[table]) * games)
             copies[table] += 1
 
     def __len__(self) -> int:

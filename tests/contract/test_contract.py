@@ -110,7 +110,7 @@ def json_keys(run, save):
         ("analyse", "--nodes", 1, "--after", "K@e1"),
         ("analyse", "--nodes", 1, "--game", "Igel", "--after", "a1 a2 a3 a4 a5 a6 a1 a2"),
         ("standings", "--crosstable", games[0]),
-        ("balance", *balance),
+        ("balance", *balance, "--vary", "Komi=0,1"),
         ("balance", *balance, "--game", "Urigel", "--set", "Cards=Tube", "--set", "Columns=5", "--prices"),
     ]
     for command, *arguments in calls:
@@ -118,8 +118,13 @@ def json_keys(run, save):
             yield from (f"json {path}" for path in paths(row, f"{command} "))
     for row in rows(run("fmt", "--to", "jsonl", RELEASED / "typed.kifu").stdout):
         yield from (f"json {path}" for path in paths(row, "record ") if path.count("variations") < 2)
-    for command in ("score", "standings"):
-        columns = next(csv.reader(run(command, "--csv", games[0]).stdout.splitlines()))
+    for command, *arguments in (
+        ("score", games[0]),
+        ("standings", games[0]),
+        ("stats", games[0]),
+        ("balance", *balance),
+    ):
+        columns = next(csv.reader(run(command, "--csv", *arguments).stdout.splitlines()))
         yield from (f"csv {command} {place} {column}" for place, column in enumerate(columns, 1))
     run("tournament", "-p", "json:sh -c 'head -n 1 > asked.json'", "-p", "random", "--games", 1, "--grace", "30s")
     yield from (f"json request .{key}" for key in json.loads(Path("asked.json").read_text()))

@@ -113,7 +113,8 @@ def command(
     with output(html, [run_settings.out]) as write_page:
         plan = Plan(roster, Schedule(tables, games, seed), budget, max_turns)
         if not has_begun(plan, run_settings):  # as the first release would have, whose rows were not paired
-            plan = plan._replace(schedule=Schedule(tables, games, seed, paired=True))
+            dealt = {index for index, row in enumerate(played) if row not in rows}  # their fit needs independent games
+            plan = plan._replace(schedule=Schedule(tables, games, seed, paired=True, apart=dealt))
         play_run(plan, run_settings, take, precision.is_reached, precision.status, studies=True, open_ended=bool(until))
         remarks = [*precision.remarks(), *_warnings(rows, plan)]
         title = "Games compared" if GAME in varied else captions.rules(require_game(defaults))

@@ -7,10 +7,16 @@ from kifu.cli.views.reports.sections import Section, amount
 from kifu.core.abilities import Auctions
 from kifu.core.game import AnyGame, Json
 from kifu.core.games.registry import make_game
-from kifu.core.search.fitted import price_of
 from kifu.core.stats.estimates import Estimate
 
-_STEP = 5  # chips a seat, either side of the price that the engine expects
+# A card is dealt with its least chips, for two to six seats, and with so many more a seat. These lie around the fair
+# prices. They are part of a stored run's Run tag, so they have to stay when the engine's own prices change.
+_SPAN = 10
+_LEAST_CHIPS = {
+    "Turbo": (9, 5, 0, 0, 0),
+    "Urhedgehog": (16, 15, 14, 13, 13),
+    "Anarcho": (0, 4, 14, 23, 33),
+}
 
 
 def can_be_priced(game: AnyGame) -> bool:
@@ -25,8 +31,8 @@ class Pricing:
         self.undealt = undealt
         self.dealt: dict[tuple[str, int], Row] = {}
         for card in game.cards:
-            least = max(0, round(price_of(card, game.seats)) - _STEP * game.seats)
-            for chips in (least, least + 2 * _STEP * game.seats):
+            least = _LEAST_CHIPS[card][game.seats - 2] if card in _LEAST_CHIPS else 0
+            for chips in (least, least + _SPAN * game.seats):
                 options = {**game.options, **game.dealing(card, chips)}
                 self.dealt[card, chips] = Row(make_game(type(game), options, game.seats), options, undealt.player)
 

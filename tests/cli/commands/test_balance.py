@@ -46,7 +46,7 @@ def test_balance_with_prices_and_a_page(run):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        (["--vary", "QueenRule=black,white"], "black, none, both"),
+        (["--vary", "QueenRule=black,grey"], "black, none, both"),
         (["--vary", "QueenRule"], "black, none, both"),
         (["--vary", "Queen=none"], "did you mean QueenRule?"),
         (["--vary", "Lanes=3,4"], "which has Adjacency"),
@@ -151,3 +151,17 @@ def test_balance_and_stats_measure_alike(run):
     assert 0 < float(urigel["dead_auctions"]) < 1
     assert (urigel["difference"], chessnim["lead_changes"], chessnim["dead_auctions"]) == ("", "", "")
     assert float(chessnim["difference"]) == float(chessnim["share_1"]) - float(urigel["share_1"])
+
+
+def test_a_pricing_of_the_first_release_resumes_whatever_the_engines_prices_are_now(run):
+    stored = (RELEASED / "prices.kifu").read_text()
+    Path("run.kifu").write_text(stored)
+    options = "--game", "Urigel", "--set", "Cards=Turbo", "--set", "Columns=5", "--prices", "-p", "random", "--games", 1
+    assert "Resuming after 5 games of 6" in run("balance", *options, "--out", "run.kifu", "--resume").stderr
+
+
+def test_the_dealt_games_of_a_pricing_have_luck_of_their_own(run):
+    options = "--game", "Urigel", "--set", "Cards=Tube", "--set", "Columns=5", "--prices", "-p", "random", "--games", 1
+    run("balance", *options, "--out", "run.kifu")
+    set_ups = re.findall(r"\n1\. .*\n2\. .*\n3\. .*\n4\. .*", Path("run.kifu").read_text())
+    assert len(set(set_ups)) == len(set_ups) == 6
