@@ -8,7 +8,7 @@ from kifu.core.game import AnyGame, Json
 
 WARNINGS = frozenset(
     {"early-result", "unfinished", "missing-result", "round-number", "misspelt-tag", "stray-text", "encoding"}
-    | {"stray-actions", "glyph-on-roll", "contradiction"}
+    | {"stray-actions", "glyph-on-roll", "contradiction", "no-opponent"}
 )
 
 

@@ -68,6 +68,7 @@ class Record:
         self.closing_comments: list[str] = []
         self.findings: list[Finding] = []
         self.is_json = False
+        self.is_row = False  # of a spreadsheet
         self.is_known_whole = False  # it needs no closing result to show that nothing was cut off
         self.unread_keys: list[str] = []  # of JSON; writing the record again would lose them
         self.is_game = True  # False for prose and comments that no record is left to own

@@ -22,7 +22,7 @@ from kifu.notation.referee.header import Defaults
 from kifu.notation.syntax.folding import fold
 
 # These may mean that a record was not read as its author meant, so every command passes them on.
-_LOUD_WARNINGS = ("encoding", "misspelt-tag", "stray-text", "stray-actions", "contradiction")
+_LOUD_WARNINGS = ("encoding", "misspelt-tag", "stray-text", "stray-actions", "contradiction", "no-opponent")
 
 
 class Entry(NamedTuple):

@@ -7,12 +7,14 @@ import sys
 from collections.abc import Iterable
 from itertools import islice
 
+from kifu.notation.read.kinds import Kind, columns_headed_by
 from kifu.notation.read.packing import PACKED_SUFFIXES
 from kifu.notation.read.reading import Reading, is_like_a_record
 from kifu.notation.read.streams import read_path
 
 STDIN = "-"
 _SUFFIXES = tuple(f".kifu{packed}" for packed in ("", *PACKED_SUFFIXES))
+_SHEET_SUFFIXES = (".csv", ".tsv")
 _SHADOWS = ("._", ".#")  # what macOS and Emacs leave beside a file
 
 
@@ -61,7 +63,7 @@ class Listing:
                         below.append(entry.path)
                 elif entry.name.startswith(_SHADOWS):
                     continue
-                elif is_named_for_records(entry.name):
+                elif is_named_for_records(entry.name) or _is_sheet_of_rounds(entry):
                     self._take(entry.path, in_folder=True)
                 else:
                     passed_over.append(entry.path)
@@ -94,6 +96,16 @@ class Listing:
                 self.remarks.append(f"{path} is a link to a folder, and is not followed; name it to read it")
             elif stat.S_ISREG(status.st_mode) and (".kifu." in name.lower() or _begins_like_records(path)):
                 self.remarks.append(f"{path} looks like records, but is no .kifu file; name it to read it")
+
+
+def _is_sheet_of_rounds(entry: os.DirEntry[str]) -> bool:
+    """Without a Round column it may be an export of the records beside it, as from `score --csv`."""
+    with contextlib.suppress(OSError):
+        if entry.name.lower().endswith(_SHEET_SUFFIXES) and entry.is_file():
+            reading = Reading(islice(read_path(entry.path), 1))
+            lines = "".join(reading.texts()).splitlines() if reading.kind is Kind.RESULTS else []
+            return any("Round" in columns_headed_by(line) for line in lines)
+    return False
 
 
 def _begins_like_records(path: str) -> bool:

@@ -55,6 +55,8 @@ class Storage(NamedTuple):
 
 def require_all_read(path: str, record: Record) -> None:
     """Raises Trouble if writing the record again would lose some of it."""
+    if record.is_row:
+        raise Trouble(f"{path} is left as it is: it is a spreadsheet, and has no place for moves")
     for key in record.unread_keys:
         fault = f"line {record.source.line} has the key {quoted(key)}, which kifu would lose"
         raise Trouble(f"{path} is left as it is: {fault}; make it a tag, or format into a new file")

@@ -44,6 +44,7 @@ class Kind(StrEnum):
     RECORDS = "records"  # or prose: a record may come further on
     JSON_LINES = "JSON Lines"
     POSITIONS = "positions"
+    RESULTS = "results in CSV"
 
 
 class Foreign(OSError, ValueError):
@@ -68,31 +69,50 @@ def refuse_foreign(head: bytes) -> None:
 def kind_of(texts: Iterator[str]) -> tuple[Kind, Iterator[str]]:
     """Raises Foreign. Reads no further than it must, and gives the texts back."""
     head: list[str] = []
+    columns: list[str | None] = []
     size, has_position, in_comment = 0, False, False
     for text in texts:
         head.append(text)
         for line in map(str.strip, fold(text).split("\n")):
-            if kind := _decides(line, in_comment=in_comment, after_position=has_position):
+            # A table may be mere prose above records. Without a Result column, it may be one of moves.
+            kind = _tagged(line) or (None if "Result" in columns else _untagged(line, in_comment, has_position))
+            if kind:
                 return kind, chain(head, texts)
             if in_comment or line.startswith(("{", "｛")):
                 in_comment = "}" not in line and "｝" not in line
             elif is_position_line(line):
                 has_position = True
+            elif "Result" not in columns:
+                columns = columns_headed_by(line) or columns
         size += len(text)
-        if size > _LOOK_AHEAD or (has_position and not text):
+        if size > _LOOK_AHEAD or ((has_position or "Result" in columns) and not text):
             break
+    if "Result" in columns or (columns and not has_position):
+        return Kind.RESULTS, chain(head, texts)
     return Kind.POSITIONS if has_position else Kind.RECORDS, chain(head, texts)
 
 
-def _decides(line: str, *, in_comment: bool, after_position: bool) -> Kind | None:
-    """A title can look like a position, so only the lack of any record makes a file one of positions."""
+def columns_headed_by(line: str) -> list[str | None]:
+    """The tag of each column, if the line could be the header of a sheet of results."""
+    if not re.search("[,;\t]", line):
+        return []
+    from kifu.notation.read.result_rows import header_columns  # most files never get here
+
+    return header_columns(line)
+
+
+def _tagged(line: str) -> Kind | None:
     if line.startswith("{") and re.match(_JSON_LINE, line):
         return Kind.JSON_LINES
     first = next(lexemes(line), None)
-    if first and first.type == "TAG":
-        return Kind.RECORDS
+    return Kind.RECORDS if first and first.type == "TAG" else None
+
+
+def _untagged(line: str, in_comment: bool, after_position: bool) -> Kind | None:
+    """A title can look like a position, so only the lack of any record makes a file one of positions."""
     if "\0" in line:
         raise Foreign("binary data, not text", "if it is text after all, give --encoding")
+    first = next(lexemes(line), None)
     if first is None or in_comment or not starts_play(line, 0) or is_position_line(line):
         return None
     return Kind.RECORDS if first.type == "ACTION" or not after_position else None

@@ -48,12 +48,13 @@ class Reading:
 
     def record_texts(self) -> Iterator[RecordText]:
         """Raises OSError for a file that breaks off, but only after all that came before."""
-        decoder = self.decoder
+        decoder, has_warned = self.decoder, self.kind is Kind.POSITIONS
         for record_text in _split(self.kind, self._texts):
-            if decoder.guessed_at is not None and self.kind is not Kind.POSITIONS:
-                at = decoder.guessed_at - record_text.offset
-                if 0 <= at < len(record_text.source.text):
+            if decoder.guessed_at is not None and not has_warned:
+                at = max(0, decoder.guessed_at - record_text.offset)  # a spreadsheet's header is in no record
+                if at < len(record_text.source.text):
                     record_text.findings.append(record_text.source.finding("encoding", at, decoder.warning))
+                    has_warned = True
             yield record_text
         self._finish()
 
@@ -79,6 +80,8 @@ def parse(record_text: RecordText) -> Record:
     """A position becomes a record that starts there."""
     if isinstance(record_text, PositionText):
         return _position_record(record_text)
+    if record_text.row_tags is not None:
+        return _row_record(record_text, record_text.row_tags)
     if record_text.is_json and record_text.is_game:
         from kifu.notation.read.json_parsing import parse_json
 
@@ -105,11 +108,23 @@ def _position_record(record_text: PositionText) -> Record:
     return record
 
 
+def _row_record(record_text: RecordText, tags: list[Tag]) -> Record:
+    record = Record(record_text.source)
+    record.is_row = record.is_known_whole = True
+    record.tags += tags
+    record.findings += record_text.findings
+    return record
+
+
 def _split(kind: Kind, texts: Iterable[str]) -> Iterator[RecordText]:
     if kind is Kind.JSON_LINES:
         from kifu.notation.read.json_splitting import split_lines
 
         return split_lines(texts)
+    if kind is Kind.RESULTS:
+        from kifu.notation.read.result_rows import split_rows
+
+        return split_rows(texts)
     return read_positions(texts) if kind is Kind.POSITIONS else split_records(texts)
 
 

@@ -6,6 +6,7 @@ from itertools import chain
 from kifu.notation.findings import Finding, Source
 from kifu.notation.limits import MAX_BYTES, too_long
 from kifu.notation.read.boundaries import Aside, Boundaries, Extent, NeedMore, next_tags
+from kifu.notation.record import Tag
 from kifu.notation.syntax.folding import fold
 
 
@@ -17,6 +18,7 @@ class RecordText:
         self.offset = offset  # of its first character, in the whole text
         self.asides, self.body, self.end = extent
         self.is_json = False
+        self.row_tags: list[Tag] | None = None  # what it says, if it is a row of a spreadsheet
         self.too_large = False
         self.findings: list[Finding] = []
         self.before_pause = False  # the source is waiting, so a batch should not

@@ -167,6 +167,8 @@ class Header:
         if kind not in BUILT_IN_GAMES:
             names = {name.lower(): name for name in (*own, *kind.sides)}
             self._rename({name: names.get(name.lower().rstrip(":="), name) for name in self.tags})
+        if self._record.is_row and not kind.sides:  # one sheet may serve for any game
+            self._rename({"White": PLAYERS[0], "Black": PLAYERS[1]})
         written = {}
         for name, tag in self.tags.items():
             if name in own and (why := why_a_note(own[name], tag.value)):

@@ -6,6 +6,9 @@ from kifu.notation.syntax.folding import plain
 
 SEATS = "Seats"
 PLAYERS = tuple(f"Player{number}" for number in range(1, 10))
+# In a Swiss, each seat's place in the seeding, and the rounds that its player is going to miss.
+SEEDS = tuple(f"Seed{number}" for number in range(1, 10))
+ABSENCES = tuple(f"Absent{number}" for number in range(1, 10))
 # A plug-in's options count only in its own records, so that loading it changes no other game's.
 OPTIONS = tuple(dict.fromkeys(option.name for kind in BUILT_IN_GAMES for option in kind.schema))
 _TAGS = (
@@ -13,7 +16,7 @@ _TAGS = (
     *("White", "Black", *PLAYERS),
     *("Result", "Score", "Termination", "Forfeit"),
     *("Event", "Site", "Date", "Round", "Board"),
-    *("Run", "Seed"),
+    *("Run", "Seed", *SEEDS, *ABSENCES),
 )
 TAG_NAMES = {name.lower(): name for name in _TAGS} | {"variant": "Game"}
 # Options that came after the first release, whose records were free to use these names for notes.

@@ -8,9 +8,12 @@ from kifu.notation.write.text import write_text
 
 TEXT, JSONL = "kifu", "jsonl"
 FORMS = (TEXT, JSONL)
+_ROW = "csv"  # a row means nothing without its header, so it is passed on as text
 
 
 def form_of(record: Record) -> str:
+    if record.is_row:
+        return _ROW
     return JSONL if record.is_json else TEXT
 
 
@@ -35,7 +38,7 @@ class Joiner:
         self._started = False
 
     def form(self, record: Record) -> str:
-        self._form = self._form or form_of(record)
+        self._form = self._form or (JSONL if record.is_json else TEXT)
         return self._form
 
     def next(self, text: str) -> str:

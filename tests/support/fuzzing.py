@@ -25,9 +25,12 @@ with instrumenting:
     from kifu.notation.read import (
         json_parsing,  # noqa: F401  # loaded late otherwise, and so not instrumented
         json_splitting,  # noqa: F401  # loaded late otherwise, and so not instrumented
+        result_rows,  # noqa: F401  # loaded late otherwise, and so not instrumented
     )
+    from kifu.notation.read.entry_list import EntryList
     from kifu.notation.read.position_splitting import read_positions
     from kifu.notation.read.reading import Reading, parse
+    from kifu.notation.read.spreadsheet import BadSheet
     from kifu.notation.referee.checked import Checked
     from kifu.notation.referee.header import Defaults
     from kifu.notation.syntax.positions import read_fen, write_fen
@@ -78,6 +81,15 @@ def jsonl(data):
     records(b'{"moves": []}\n' + data)
 
 
+def csv(data):
+    records(data)
+    with contextlib.suppress(BadSheet):
+        entry_list = EntryList(data.decode(errors="replace"))
+        for row, finding in entry_list.faults:
+            assert "\x1b" not in describe("file", row, finding, [], PLAIN)
+        assert all(entrant.name.strip() for entrant in entry_list.entrants)
+
+
 def positions(data):
     for record_text in read_positions([data.decode(errors="surrogateescape")]):
         layout = record_text.layout
@@ -102,7 +114,7 @@ def engine(data):
     "".join(said).encode(errors="replace")
 
 
-TARGETS = {target.__name__: target for target in (records, jsonl, positions, engine)}
+TARGETS = {target.__name__: target for target in (records, jsonl, csv, positions, engine)}
 
 
 def seeds(target):
@@ -118,6 +130,12 @@ def seeds(target):
         for text in {
             "records": [*short, (SAMPLES / "slips.kifu").read_text(), (SAMPLES / "territorial.kifu").read_text()],
             "jsonl": [kifu.write(kifu.parse(text), to="jsonl") for text in short],
+            "csv": [
+                'Cup\n\nRound,White,Black,Result,My notes\n1,"A, ""a""",表,1-0,"x\ny"\n2,B,BYE,bye\n2,A,C,+/-\n3,A,,1-0',
+                "回戦;Player1;Player2;Player3;結果;Game;Lanes\r\n1.0;A;B;C;B;Igel;4\r\n2;A;B;;Jan-00;Urigel;\r\n",
+                "姓\t名\tElo\tByes\n山\t花\t1.500\t1-2, 4\n",
+                (SAMPLES / "entries.csv").read_text(),
+            ],
             "positions": [(SAMPLES / "position.txt").read_text(), "7k/8/8/8/8/4X3/8/4K3 b - - 0 1\n"],
             "engine": [
                 "ugi\nsetoption name Game value CheGo\nsetoption name Pieces value K*\n"

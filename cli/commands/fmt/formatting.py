@@ -41,13 +41,18 @@ def formatted(inputs: Inputs, entry: Entry, joiner: Joiner) -> Formatted:
 def would_change(inputs: Inputs, path: str, form: str | None) -> bool:
     with _spool() as spool:
         reading = inputs.open(path)
-        return reading is not None and _Formatting(inputs, path, reading, form, spool).changes
+        if not reading or _is_spared(inputs, path, reading):
+            return False
+        return _Formatting(inputs, path, reading, form, spool).changes
 
 
 def rewrite(inputs: Inputs, path: str, form: str | None) -> bool:
     """Whether the file changed. Raises Trouble or OSError, and then it has not."""
     with GuardedFile(path) as file, _spool() as spool:
-        if not (reading := inputs.open(path)):
+        reading = inputs.open(path)
+        if reading and reading.kind is Kind.RESULTS and path in inputs.files:
+            raise Trouble(f"{path} is left as it is: it is a spreadsheet; to convert it, format into a new file")
+        if not reading or _is_spared(inputs, path, reading):
             return False
         if reading.kind is Kind.POSITIONS:
             raise Trouble(f"{path} is left as it is: it holds positions, and fmt is for records")
@@ -66,6 +71,12 @@ def rewrite(inputs: Inputs, path: str, form: str | None) -> bool:
         with file.draft() as draft:
             draft.writelines(formatting.storage.stored(formatting.texts()))
         return True
+
+
+def _is_spared(inputs: Inputs, path: str, reading: Reading) -> bool:
+    if reading.kind is Kind.RESULTS:
+        inputs.remark(f"{path} is a spreadsheet, which fmt never changes")
+    return reading.kind is Kind.RESULTS
 
 
 class _Formatting:

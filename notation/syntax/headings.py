@@ -1,0 +1,66 @@
+"""What the headings of a spreadsheet's columns mean."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+from kifu.notation.syntax.tags import PLAYERS, TAG_NAMES
+
+SEAT_TAGS = ("White", "Black", *PLAYERS)
+NAME, FAMILY_NAME, GIVEN_NAME, RATING, ABSENT = "name", "family name", "given name", "rating", "rounds missed"
+_OF_RESULTS = {
+    "Round": "rd rnd roundno roundnumber ラウンド 回戦 runde",
+    "Board": "bd boardno table tableno 卓 卓番号 テーブル ボード brett",
+    "White": "whiteplayer whitename 白 白番 weiss",
+    "Black": "blackplayer blackname 黒 黒番 schwarz",
+    "Result": "results 結果 勝敗 対局結果 ergebnis",
+    "Game": "ゲーム",
+    "Event": "大会 大会名",
+    "Date": "日付 対局日 datum",
+}
+_OF_PLAYERS = {
+    NAME: "name names fullname player players playername participant participants entrant spieler teilnehmer "
+    "氏名 名前 お名前 姓名 選手 選手名 選手氏名 参加者 参加者名 参加者氏名 プレイヤー プレイヤー名 プレーヤー",
+    FAMILY_NAME: "familyname lastname surname nachname 姓 名字 苗字",
+    GIVEN_NAME: "givenname firstname forename vorname 名",
+    RATING: "rating ratings elo rtg dwz レーティング レイティング レート",
+    ABSENT: "absent absence absences absentrounds roundsabsent misses missed missedrounds roundsmissed skips bye byes "
+    "欠席 欠場 休み 欠席ラウンド 欠席回戦",
+}
+
+
+@lru_cache(maxsize=1024)
+def _key(heading: str) -> str:
+    """A heading may come folded, with its ー made a dash, so that sign counts no more than punctuation."""
+    return re.sub(r"[\W_ー]", "", unicodedata.normalize("NFKC", heading[:100]).casefold())
+
+
+def _by_word(words: Mapping[str, str]) -> dict[str, str]:
+    return {_key(word): meaning for meaning, listed in words.items() for word in listed.split()}
+
+
+_RESULT_WORDS = TAG_NAMES | _by_word(_OF_RESULTS) | {"先手": PLAYERS[0], "後手": PLAYERS[1]}
+_RESULT_WORDS |= {_key(word) + tag[-1]: tag for word in ("プレイヤー", "選手", "spieler") for tag in PLAYERS}
+_PLAYER_WORDS = _by_word(_OF_PLAYERS)
+
+
+def result_columns(headings: Sequence[str]) -> list[str | None]:
+    """The tag that each column holds, where kifu knows it."""
+    return _meanings(headings, _RESULT_WORDS)
+
+
+def player_columns(headings: Sequence[str]) -> list[str | None]:
+    meanings = _meanings(headings, _PLAYER_WORDS)
+    if RATING in meanings:
+        return meanings
+    # As in "Club rating".
+    is_rating = [_key(heading).endswith(("rating", _key("レーティング"))) for heading in headings]
+    return [RATING if rates else meaning for meaning, rates in zip(meanings, is_rating, strict=True)]
+
+
+def _meanings(headings: Sequence[str], words: Mapping[str, str]) -> list[str | None]:
+    """A remark in brackets is passed over, unless another column has the bare word: 氏名 wins over 氏名（カナ）."""
+    exact = [words.get(_key(heading)) for heading in headings]
+    loose = [words.get(_key(re.split("[(（[]", heading)[0])) for heading in headings]
+    return [sure or (None if guess in exact else guess) for sure, guess in zip(exact, loose, strict=True)]

@@ -1,0 +1,70 @@
+import pytest
+
+from kifu.notation.read.entry_list import EntryList
+from kifu.notation.read.spreadsheet import BadSheet
+
+
+def names(text):
+    found = EntryList(text)
+    assert found.faults == []
+    return [entrant.name for entrant in found.entrants]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Name\nAiko\nBen\n",
+        "Winter Cup\r\n\r\nNo.;Club;Player;Rating\r\n1;North;Aiko;1500\r\n;;;\r\n2;South;Ben;\r\n3;;;\r\n",
+        "参加者\t\n氏名（カナ）\t氏名\nアイコ\tAiko\nベン\tBen\n",
+        "Players,2\nSite,Hall\nName,Role\nAiko,Player\nBen,Player\nTotal,2\n",
+        "Players\nName\nAiko\nBen",
+        "# a plain list\nAiko\n\nBen\n",
+    ],
+)
+def test_the_names_are_found(text):
+    assert names(text) == ["Aiko", "Ben"]
+
+
+@pytest.mark.parametrize("listed", [["Voss, Mira", "Berg, Olek"], ["Aiko", "Ben", "Player", "Dai"], ["1", "2"]])
+def test_a_plain_list_is_not_taken_for_a_table(listed):
+    assert names("\n".join(listed)) == listed
+
+
+def test_names_in_two_parts():
+    assert names("姓,名\n山川,太郎\nVoss,Mira\n") == ["山川 太郎", "Mira Voss"]
+    assert names("Name;Vorname\nVoss;Mira\n") == ["Mira Voss"]
+
+
+def test_ratings_and_missed_rounds():
+    text = "氏名;レーティング;欠席\nA;1.500;3\nB;９５０;1-2, 5\nC;1 620,5;第2回戦\nD;unrated;-\n"
+    assert EntryList(text).entrants == [("A", 1500, {3}), ("B", 950, {1, 2, 5}), ("C", 1620.5, {2}), ("D", None, set())]
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ("Aiko,strong,", 'cell B2: "strong" is not a rating'),
+        ("Aiko,1.125,\nBen,4.5,", 'cell B2: "1.125" may be thousands or a decimal'),
+        ("Aiko,1500,2-Jan", 'cell C2: "2-Jan" looks like a date'),
+        ("Aiko,1500,yes", 'cell C2: "yes" is not a list of rounds'),
+        (",1500,", "cell A2: the name is missing"),
+        ("#N/A,1500,", "is a spreadsheet's error"),
+    ],
+)
+def test_a_bad_cell_is_named(cells, message):
+    ((_, finding),) = EntryList(f"Name,Rating,Absent\n{cells}\n").faults
+    assert message in finding.message
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Name,Player\nA,B\n", '"Name" in A1 and "Player" in B1'),
+        ("Name,Club rating,FIDE rating\nA,1,2\n", '"Club rating" in B1 and "FIDE rating" in C1'),
+        ("Aiko,1500\nBen,1400\n", "no heading says which holds the names"),
+        ("Name,Rating\n", "no name under the heading"),
+    ],
+)
+def test_columns_that_leave_a_doubt(text, message):
+    with pytest.raises(BadSheet, match=message):
+        EntryList(text)
