@@ -1,27 +1,29 @@
 """Tables for a terminal."""
 
-import io
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
-from kifu.cli.console.terminal import Paint
+from kifu.cli.console.terminal import Paint, width
 from kifu.core.wording import safe
 
 
 def table(heads: Sequence[str], rows: Iterable[Sequence[object]], paint: Paint, *, left: Sequence[int] = (0,)) -> str:
     """No cell is ever cut or folded to fit. Columns are flush right, except those in `left`."""
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
+    # rich's own tables take a second for every thousand rows.
+    cells = [[_one_line(cell) for cell in row] for row in [heads, *rows]]
+    widths = [max(map(width, column)) for column in zip_longest(*cells, fillvalue="")]
 
-    grid = Table(box=None, pad_edge=False)
-    for index, head in enumerate(heads):
-        grid.add_column(Text(safe(head)), justify="left" if index in left else "right", no_wrap=True)
-    for row in rows:
-        grid.add_row(*(Text("" if cell is None else safe(str(cell))) for cell in row))
-    text = io.StringIO()
-    Console(file=text, width=1 << 20, color_system=None).print(grid)
-    head, *lines = (line.rstrip() for line in text.getvalue().splitlines())
-    return "".join(f"{line}\n" for line in [paint(head, bold=True), *lines])
+    def line(row: Sequence[str]) -> str:
+        gaps = (" " * (room - width(cell)) for cell, room in zip(row, widths, strict=False))
+        both = enumerate(zip(row, gaps, strict=True))
+        return "  ".join(cell + gap if index in left else gap + cell for index, (cell, gap) in both).rstrip()
+
+    head, *lines = map(line, cells)
+    return "".join(f"{text}\n" for text in [paint(head, bold=True), *lines])
+
+
+def _one_line(cell: object) -> str:
+    return "" if cell is None else safe(str(cell)).replace("\t", " ").replace("\n", " ")
 
 
 def figure(value: float) -> str:

@@ -51,6 +51,8 @@ def discard(stream: TextIO) -> None:
 
 def width(text: str) -> int:
     """In terminal cells."""
+    if text.isascii() and text.isprintable():
+        return len(text)
     from rich.cells import cell_len
 
     return cell_len(text)

@@ -5,10 +5,20 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations, pairwise, permutations
+from typing import NamedTuple
 
 Round = list[list[int]]
 _ATTEMPTS = 200_000
 _TIMES_IN_GF4 = ((0, 0, 0, 0), (0, 1, 2, 3), (0, 2, 3, 1), (0, 3, 1, 2))
+
+
+class Pairing(NamedTuple):
+    """A table with its names, or one player who has none in this round."""
+
+    round: int
+    board: int | None
+    players: Sequence[str]
+    termination: str = ""  # why there is no game
 
 
 def round_robin(players: int, seats: int, rounds: int | None, seed: int) -> list[Round]:

@@ -17,10 +17,21 @@ class Result(NamedTuple):
     termination: str | None = None
     forfeit: int | None = None  # the seat
     all_forfeit: bool = False  # a double forfeit: everybody loses
+    no_shows: tuple[int, ...] = ()  # the seats that forfeit a game which never began
+    round: int = 0  # of an event between people, if it is known
+    withdraws: bool = False  # a bye without a point, whose player is paired no more
 
     @property
     def is_bye(self) -> bool:
         return (self.termination or "").lower() == "bye"
+
+    @property
+    def is_decided(self) -> bool:
+        return bool(self.winners) or self.all_forfeit
+
+    @property
+    def present(self) -> list[str | None]:
+        return [name for seat, name in enumerate(self.players) if seat not in self.no_shows]
 
     def share(self, seat: int) -> float:
         return share_of(seat, self.winners)
@@ -39,6 +50,14 @@ class Rating(NamedTuple):
     low: float
     high: float
     group: int
+
+
+class SeatEffect(NamedTuple):
+    """What a seat is worth in Elo: against the other seat, or against the mean of the others."""
+
+    value: float
+    low: float
+    high: float
 
 
 class Rotations(Generic[T]):

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 # In each word, the letters after the first are other forms of it.
@@ -23,13 +22,18 @@ _LONGEST_NAME = 60
 
 def near_groups(names: Iterable[str]) -> list[tuple[str, ...]]:
     """Names are filed under their patterns and never compared, so the time is in proportion to their number."""
-    filed: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+    first: dict[str, str] = {}
+    groups: dict[str, list[str]] = {}  # most patterns are one name's alone, and take no list
     for name in names:
         words = _words(name)
         numbers = " ".join(re.findall(r"\d+", " ".join(words)))  # another number is another player
-        for pattern in dict.fromkeys(_patterns(words)):
-            filed[numbers, pattern].append(name)
-    return list(dict.fromkeys(tuple(group) for (_, pattern), group in filed.items() if pattern and len(group) > 1))
+        for pattern in filter(None, dict.fromkeys(_patterns(words))):
+            key = f"{numbers}\n{pattern}"
+            if key in first:
+                groups.setdefault(key, [first[key]]).append(name)
+            else:
+                first[key] = name
+    return list(dict.fromkeys(map(tuple, groups.values())))
 
 
 def _words(name: str) -> list[str]:

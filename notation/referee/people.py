@@ -20,7 +20,7 @@ def spelling(name: str) -> str:
     return unicodedata.normalize("NFC", name.strip())
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1 << 15)
 def name_key(name: str) -> str:
     """Equal for names that differ only in case, spacing or width."""
     folded = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", name).casefold())
@@ -66,7 +66,8 @@ class People:
             return name
         if key in self._given:
             return self._given[key]
-        return self._spellings[key].most_common(1)[0][0] if key in self._spellings else name
+        written = self._spellings.get(key)
+        return max(written, key=written.__getitem__) if written else name
 
     def merged(self, result: Result) -> Result:
         """A result of people's, with one name a person."""

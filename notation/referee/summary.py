@@ -5,7 +5,8 @@ import unicodedata
 from kifu.core.games.registry import Rules
 from kifu.core.stats.results import Result
 from kifu.notation.referee.checked import Checked
-from kifu.notation.referee.forfeits import ends_in_forfeit, tagged_forfeit
+from kifu.notation.referee.forfeits import ends_in_forfeit, forfeits_at_the_board, tagged_forfeit
+from kifu.notation.syntax.folding import plain
 
 
 def tag(checked: Checked, name: str) -> str:
@@ -18,17 +19,28 @@ def result_of(checked: Checked) -> Result:
     header, rules = checked.header, Rules.of(checked.game)
     # One name may be saved with its accents composed or apart.
     players = tuple(name and unicodedata.normalize("NFC", name) for name in header.players)
+    run, (number, dot, _) = tag(checked, "Run"), tag(checked, "Round").partition(".")
+    result = Result(rules, players, checked.winners, round=0 if run else round_of(checked))
     if header.bye:
         alone = tuple(name if seat == header.bye.seat else None for seat, name in enumerate(players))
-        return Result(rules, alone, checked.winners, termination="bye")
-    run, (number, dot, _) = tag(checked, "Run"), tag(checked, "Round").partition(".")
-    rotation = (run, number) if run and dot else None
+        withdraws = header.bye.withdraws and not checked.winners
+        return result._replace(players=alone, termination="bye", withdraws=withdraws)
+    result = result._replace(rotation=(run, number) if run and dot else None, termination=header.termination)
     if checked.forfeits and not checked.winners:
-        return Result(rules, players, (), rotation, header.termination, all_forfeit=True)
+        return result._replace(all_forfeit=True, no_shows=checked.forfeits)
     forfeit = tagged_forfeit(header, rules.seats)
     if forfeit is None and checked.winners and (checked.forfeits or ends_in_forfeit(header)):
         forfeit = next((seat for seat in range(rules.seats) if seat not in checked.winners), None)
-    return Result(rules, players, checked.winners, rotation, header.termination, forfeit)
+    if forfeit is None:
+        return result
+    has_begun = run or not checked.reported or forfeits_at_the_board(header)
+    return result._replace(forfeit=forfeit, no_shows=() if has_begun or forfeit in checked.winners else (forfeit,))
+
+
+def round_of(checked: Checked) -> int:
+    """0 if it is not known."""
+    number = plain(tag(checked, "Round")).partition(".")[0]
+    return int(number) if number.isascii() and number.isdigit() and len(number) < 9 else 0
 
 
 def margin_of(checked: Checked) -> float | None:

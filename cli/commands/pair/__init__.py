@@ -1,27 +1,40 @@
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import combinations
 
 import click
 
-from kifu.cli.arguments.flags import at_most_one, chooses_rules, encoding_option, require_game, seed_option
-from kifu.cli.arguments.inputs import Inputs
+from kifu.cli.arguments.flags import (
+    Handler,
+    at_most_one,
+    chooses_rules,
+    csv_option,
+    encoding_option,
+    require_game,
+    seed_option,
+)
+from kifu.cli.arguments.inputs import Inputs, shown_name
+from kifu.cli.arguments.outputs import output, output_option
 from kifu.cli.arguments.usage import Examples
-from kifu.cli.commands.pair.earlier_rounds import EarlierRounds
+from kifu.cli.commands.pair.earlier_rounds import EarlierRounds, Past
+from kifu.cli.commands.pair.field import Changes, Field
+from kifu.cli.commands.pair.sheets import Sheets, game_for
 from kifu.cli.console import terminal
-from kifu.cli.status import Trouble
-from kifu.core.game import AnyGame
-from kifu.core.league.round_robin import Round, round_robin
+from kifu.cli.console.csv_rows import CsvOutput
+from kifu.cli.status import TROUBLE, Trouble
+from kifu.core.league.round_robin import Pairing, Round, round_robin
 from kifu.core.league.swiss import Swiss
-from kifu.core.wording import counted, quoted, suggestion
+from kifu.core.wording import counted, quoted, safe
+from kifu.notation.read.entry_list import MOST_ROUNDS, Entrant, EntryList
 from kifu.notation.read.json_parsing import tag_fault
-from kifu.notation.referee.checked import Checked
-from kifu.notation.referee.header import Defaults, player_tags
+from kifu.notation.read.spreadsheet import BadSheet
+from kifu.notation.referee.header import Defaults
 from kifu.notation.referee.people import People, spelling
-from kifu.notation.syntax.results import spell_result
-from kifu.notation.syntax.tags import SEATS
-from kifu.notation.write.canonical import canonical, record_of
-from kifu.notation.write.forms import TEXT, Joiner, written
+from kifu.notation.syntax.byes import BYE
+
+
+def _change_option(name: str, help_text: str) -> Callable[[Handler], Handler]:
+    return click.option(f"--{name}", multiple=True, metavar="NAME", help=f"{help_text} May repeat.")
 
 
 @click.command(
@@ -30,19 +43,32 @@ from kifu.notation.write.forms import TEXT, Joiner, written
     epilog="""
         kifu pair Aiko Ben Chie Dai > evening.kifu
         kifu pair --game Urigel --set Seats=3 --rounds 4 --players nine.txt
-        kifu pair --players club.txt --swiss results/ > results/round2.kifu
+        kifu pair --players club.csv --swiss cup/ --html round1.html > cup/1.kifu
+        kifu pair --swiss cup/ --join Jun --withdraw Ben --csv > cup/2.csv
     """,
 )
 @click.argument("names", nargs=-1)
-@click.option("--players", "roll", type=click.Path(readable=False), metavar="FILE", help="More names, one a line.")
-@click.option("--rounds", type=click.IntRange(1, 1000), metavar="N", help="Default: until every two have met.")
+@click.option(
+    "--players",
+    "roll",
+    type=click.Path(readable=False),
+    metavar="FILE",
+    help="More names: one a line, or a spreadsheet as CSV.",
+)
+@click.option("--rounds", type=click.IntRange(1, MOST_ROUNDS), metavar="N", help="Default: until every two have met.")
 @click.option(
     "--swiss",
     multiple=True,
     type=click.Path(readable=False),
     help="Pair one Swiss round from these results. May repeat.",
 )
+@_change_option("join", "In a Swiss: a late entry, or a player who comes back.")
+@_change_option("withdraw", "In a Swiss: this player leaves.")
+@_change_option("bye", "In a Swiss: this player misses the round, for half a point.")
+@_change_option("absent", "In a Swiss: this player misses the round, for no point.")
 @click.option("--event", metavar="TEXT", help="The Event tag.")
+@csv_option("Print the sheets as CSV, one row a table.")
+@output_option("html", "Also write a page to print: the pairings, and a scoresheet a table.")
 @encoding_option
 @seed_option
 @chooses_rules
@@ -52,56 +78,98 @@ def command(
     rounds: int | None,
     swiss: tuple[str, ...],
     event: str | None,
+    as_csv: CsvOutput | None,
+    html: str | None,
     encoding: str | None,
     seed: int,
     defaults: Defaults,
+    **named: tuple[str, ...],
 ) -> None:
     """Write blank scoresheets for people: a round robin, or the next round of a Swiss.
 
-    Fill in the moves, or only the Result tag. In a Swiss, the names are those who play this round; without any,
-    everyone in the results does.
+    Fill in the moves, or only the result. In a Swiss, the names are those who play on, the strongest first; without
+    any, the results tell who is still there, and how they were seeded.
     """
     at_most_one(rounds=rounds, swiss=swiss)
-    given = [spelling(name) for name in [*names, *(_names_in(roll, encoding) if roll else [])]]
+    if html == "-":
+        at_most_one(html=html, csv=as_csv)
+    for option, given_names in named.items():
+        if given_names and not swiss:
+            raise click.UsageError(f"--{option} is for a Swiss, and needs --swiss")
+    given = _entrants(names, roll, encoding)
     people, earlier = People(), EarlierRounds()
     if swiss:
         earlier.read(Inputs(swiss, defaults, encoding), people)
-    for name in given:
-        people.introduce(name)
-    results, last_round, event = earlier.results(people), earlier.last_round(people), event or earlier.event
-    known = list(dict.fromkeys(name for result in results for name in result.players if name))
-    players = given or known
+    for entrant in given:
+        people.introduce(entrant.name)
+    for name in map(spelling, named["join"]):
+        people.introduce(people.player(name))
+    past, event = earlier.past(people), event or earlier.event
     game = require_game(earlier.next_rules(defaults))
-    _require_one_each(given, people, known)
-    _require_names(players, event)
-    for note in [*people.notes(), *_newcomers(given, known)]:
-        terminal.complain(f"note: {note}")
-    if swiss:
-        plan = [Swiss(players, results).next_round(game.seats, seed)]
+    players = [entrant.name for entrant in given]
+    _require_one_each(players, people, past.last_seen)
+    field = Field(given, Changes(**named), past, people) if swiss else None
+    _require_names(field.seeded if field else players, event)
+    if len(field.playing if field else players) < 2:
+        raise click.UsageError("name at least two players, here or with --players")
+    notes = list(people.notes())
+    if field:
+        pairings = list(_swiss_round(field, past, game.seats, seed))
+        notes += field.notes
+        summary = f"Round {past.next_round}: {counted(len(pairings), 'sheet')}"
+        summary += "".join(f"; {name}: {why}" for name, why in field.sitting_out.items())
     else:
         plan = round_robin(len(players), game.seats, rounds, seed)
-    joiner, sheets = Joiner(TEXT), []
-    for number, tables in enumerate(plan, last_round + 1):
-        for board, table in enumerate(tables, 1):
-            tags = ({"Event": event} if event else {}) | {"Round": str(number), "Board": str(board)}
-            sheets.append(joiner.next(_sheet(game, [players[player] for player in table], tags)))
-    terminal.show_data("".join(sheets))
-    terminal.tell(
-        f"Round {last_round + 1}: {counted(len(sheets), 'sheet')}\n" if swiss else _evenness(plan, len(players))
-    )
+        pairings, summary = list(_pairings(plan, players, 1)), _evenness(plan, len(players))
+        if any(entrant.absent for entrant in given):
+            notes.append("a round robin pairs everybody; the rounds that players miss count only with --swiss")
+    for note in notes:
+        terminal.complain(f"note: {note}")
+    _show(Sheets(game, event, pairings, field), as_csv, html, [roll, *swiss])
+    terminal.tell(safe(summary) + "\n")
 
 
-def _names_in(path: str, encoding: str | None) -> list[str]:
-    inputs = Inputs((path,), Defaults(), encoding)
-    lines = inputs.text(path).splitlines()
+def _show(sheets: Sheets, as_csv: CsvOutput | None, html: str | None, spared: Sequence[str | None]) -> None:
+    with output(html, spared) as write_page:
+        if write_page:
+            from kifu.cli.views.html.pairings import pairings_page
+
+            games = {size: game_for(sheets.game, size) for size in {len(each.players) for each in sheets.pairings}}
+            write_page(pairings_page(sheets.event, sheets.game, games, sheets.pairings))
+    if as_csv:
+        for row in sheets.as_rows():
+            as_csv.show(row)
+    elif html != "-":
+        terminal.show_data(sheets.as_text())
+
+
+def _entrants(names: Sequence[str], roll: str | None, encoding: str | None) -> list[Entrant]:
+    """The rated first, from the top down."""
+    entrants = [*map(Entrant, names), *(_entrants_in(roll, encoding) if roll else [])]
+    entrants.sort(key=lambda entrant: (entrant.rating is None, -(entrant.rating or 0)))
+    return [entrant._replace(name=spelling(entrant.name)) for entrant in entrants]
+
+
+def _entrants_in(path: str, encoding: str | None) -> list[Entrant]:
+    inputs, file = Inputs((path,), Defaults(), encoding), shown_name(path)
+    text = inputs.text(path)
     if inputs.status:
         raise click.exceptions.Exit(inputs.status)
-    return [line for line in lines if line.strip() and not line.lstrip().startswith("#")]
+    try:
+        entry_list = EntryList(text)
+    except BadSheet as fault:
+        raise Trouble(f"cannot read {file}: {fault}") from None
+    for row, finding in entry_list.faults:
+        inputs.report(file, row, [finding], [])
+    if entry_list.faults:
+        raise click.exceptions.Exit(TROUBLE)
+    for note in entry_list.notes:
+        inputs.remark(f"{file}: {note}")
+    return entry_list.entrants
 
 
-def _require_one_each(given: Sequence[str], people: People, known: Sequence[str]) -> None:
+def _require_one_each(given: Sequence[str], people: People, in_results: Collection[str]) -> None:
     listed: dict[str, str] = {}
-    in_results = set(known)
     for name in given:
         player = name if name in in_results else people.player(name)  # bots' names are in the results as written
         if player in listed:
@@ -114,30 +182,25 @@ def _require_names(players: Sequence[str], event: str) -> None:
     for name in players:
         if name in ("", "?") or tag_fault("Player", name):
             raise Trouble(f"{quoted(name)} will not do as a name")
-    if fault := tag_fault("Event", event):
+    fault = tag_fault("Event", event)
+    if fault:
         raise Trouble(fault)
-    if len(players) < 2:
-        raise click.UsageError("name at least two players, here or with --players")
 
 
-def _newcomers(given: Sequence[str], known: Sequence[str]) -> Iterator[str]:
-    in_results, absent = set(known), sorted(set(known) - set(given))
-    for name in given:
-        if known and name not in in_results:
-            hint = suggestion(name, absent)
-            yield f"{name} has no results so far" + (f"; {hint}" if hint.endswith("?") else "")
+def _swiss_round(field: Field, past: Past, seats: int, seed: int) -> Iterator[Pairing]:
+    yield from _pairings([Swiss(field.playing, past.results).next_round(seats, seed)], field.playing, past.next_round)
+    for name, termination in field.sitting_out.items():
+        yield Pairing(past.next_round, None, [name], termination)
 
 
-def _sheet(game: AnyGame, names: Sequence[str], tags: dict[str, str]) -> str:
-    game = require_game(Defaults(type(game), {**game.options, SEATS: str(max(2, len(names)))}))
-    tags |= dict(zip(player_tags(game, game.seats), names, strict=False))
-    if len(names) == 1:
-        tags |= {"Result": spell_result([0], 2), "Termination": "bye"}
-    return written(canonical(Checked(record_of(game, [], tags))), TEXT)
+def _pairings(plan: Sequence[Round], players: Sequence[str], first_round: int) -> Iterator[Pairing]:
+    for number, tables in enumerate(plan, first_round):
+        for board, table in enumerate(tables, 1):
+            yield Pairing(number, board, [players[player] for player in table], BYE if len(table) == 1 else "")
 
 
 def _evenness(plan: Sequence[Round], players: int) -> str:
     met = Counter(frozenset(pair) for tables in plan for table in tables for pair in combinations(table, 2))
     times = [met[frozenset(pair)] for pair in combinations(range(players), 2)]
     often = counted(max(times), "time") if min(times) == max(times) else f"{min(times)} to {max(times)} times"
-    return f"{counted(len(plan), 'round')}, {counted(sum(map(len, plan)), 'sheet')}; any two players meet {often}\n"
+    return f"{counted(len(plan), 'round')}, {counted(sum(map(len, plan)), 'sheet')}; any two players meet {often}"

@@ -1,20 +1,29 @@
 """Standings as people and scripts read them."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 
 from kifu.cli.console.tables import figure, table
 from kifu.cli.console.terminal import Paint
-from kifu.core.game import Json
-from kifu.core.stats.standings import Entrant
+from kifu.cli.views.text import captions
+from kifu.core.game import Json, seat_name
+from kifu.core.games.registry import Rules
+from kifu.core.stats.results import Rating, SeatEffect
+from kifu.core.stats.standings import Entrant, Standings
+from kifu.core.stats.tie_breaks import Rounds
+from kifu.core.wording import counted, listed, safe
 from kifu.notation.syntax.results import plain_number
+
+_MOST_RULES = 6  # that a note names
 
 
 def as_rows(ranked: Sequence[Entrant]) -> list[dict[str, Json]]:
-    groups = list(dict.fromkeys(entrant.rating.group for entrant in ranked if entrant.rating))
+    in_order = dict.fromkeys(entrant.rating.group for entrant in ranked if entrant.rating)
+    groups = {group: number for number, group in enumerate(in_order, 1)}
     return [_row(rank, entrant, groups) for rank, entrant in enumerate(ranked, 1)]
 
 
-def _row(rank: int, entrant: Entrant, groups: Sequence[int]) -> dict[str, Json]:
+def _row(rank: int, entrant: Entrant, groups: Mapping[int, int]) -> dict[str, Json]:
     rating = entrant.rating
     return {
         "rank": rank,
@@ -27,35 +36,86 @@ def _row(rank: int, entrant: Entrant, groups: Sequence[int]) -> dict[str, Json]:
         "rating": rating and round(rating.value, 1) + 0,
         "low": rating and round(rating.low, 1) + 0,
         "high": rating and round(rating.high, 1) + 0,
-        "group": rating and groups.index(rating.group) + 1,
+        "group": rating and groups[rating.group],
     }
 
 
-def as_table(ranked: Sequence[Entrant], paint: Paint, *, by_rating: bool, tie_breaks: bool = True) -> str:
+def as_table(
+    ranked: Sequence[Entrant], paint: Paint, *, by_rating: bool, tie_breaks: bool = True, notes: Sequence[str] = ()
+) -> str:
+    heads, cells = columns(ranked, tie_breaks=tie_breaks)
+    lines = [*order_notes(ranked, by_rating=by_rating), *notes]
+    return table(heads, cells, paint, left=[1]) + "".join(f"{safe(line)}\n" for line in lines)
+
+
+def columns(ranked: Sequence[Entrant], *, tie_breaks: bool = True) -> tuple[list[str], list[list[Json]]]:
+    """The headings, and each player's cells."""
     rows = as_rows(ranked)
-    apart = any(row["group"] == 2 for row in rows)
     heads = {"rank": "#", "player": "Player", "games": "Games", "points": "Points", "wins": "Won"}
     heads |= {"draws": "Shared", "losses": "Lost"}
     heads |= {key: key.capitalize() for key in ("unfinished", "byes", "forfeits") if any(row[key] for row in rows)}
-    heads |= {"buchholz": "Buchholz", "sonneborn_berger": "S-B"} if tie_breaks else {}
-    heads |= {"group": "Group"} if apart else {}
+    if tie_breaks:
+        heads |= {"buchholz": "Buchholz", "sonneborn_berger": "S-B"}
+    if _are_apart(ranked):
+        heads["group"] = "Group"
     cells = [[*(_cell(row[key]) for key in heads), *_rating(one)] for row, one in zip(rows, ranked, strict=True)]
-    text = table([*heads.values(), "Rating", "95% interval"], cells, paint, left=[1])
+    return [*heads.values(), "Rating", "95% interval"], cells
+
+
+def order_notes(ranked: Sequence[Entrant], *, by_rating: bool) -> Iterator[str]:
     if by_rating:
-        text += "The order is by rating, since some played far more games than others.\n"
+        yield "The order is by rating, since some played far more games than others."
         if any(len(entrant.met) < len(ranked) - 1 for entrant in ranked):
-            text += "Players who never met are compared only through their common opponents.\n"
-    if apart:
-        text += "The groups never met, so ratings compare only within a group.\n"
-    return text
+            yield "Players who never met are compared only through their common opponents."
+    if _are_apart(ranked):
+        yield "The groups never met, so ratings compare only within a group."
+
+
+def unplayed_notes(rounds: Rounds, *, is_swiss: bool) -> Iterator[str]:
+    if is_swiss and rounds.has_gaps:
+        yield "In the tie-breaks, unplayed rounds count as FIDE counts them in a Swiss."
+    elif any(sheet.is_bye for sheet in rounds):
+        yield "This is not taken for one Swiss, so a bye adds nothing to a player's own tie-breaks."
+
+
+def seat_notes(standings: Standings) -> Iterator[str]:
+    for rules, effects in list(standings.seat_effects.items())[:_MOST_RULES]:
+        assert isinstance(rules, Rules)
+        game = rules.game()
+        shown = effects[:1] if len(effects) == 2 else effects  # of two seats, one has what the other lacks
+        seats = (f"{seat_name(game, seat)} {each.value:+z.0f} ({_interval(each)})" for seat, each in enumerate(shown))
+        yield f"Seat advantage in {captions.rules(game)}, in Elo: {', '.join(seats)}."
+    if len(standings.seat_effects) > _MOST_RULES:
+        yield f"Seat advantages are fitted for {len(standings.seat_effects):,} sets of rules in all."
+
+
+def pooling_notes(rules: Mapping[Rules, int]) -> list[str]:
+    """A smaller table makes no other game."""
+    games: Counter[tuple[object, ...]] = Counter()
+    fullest: dict[tuple[object, ...], Rules] = {}
+    for each in sorted(rules, key=lambda each: each.seats):
+        games[each.name, each.options] += rules[each]
+        fullest[each.name, each.options] = each
+    if len(games) < 2:
+        return []
+    parts = [
+        f"{counted(count, 'game')} of {captions.rules(fullest[key].game())}"
+        for key, count in games.most_common(_MOST_RULES)
+    ]
+    if len(games) > _MOST_RULES:
+        parts.append("others")
+    return [f"these standings pool different games: {listed(parts)}"]
+
+
+def against(entrant: Entrant, other: Entrant) -> str:
+    if entrant is other:
+        return "x"
+    games = entrant.met[other.name]
+    return f"{figure(entrant.scored[other.name])}/{games}" if games else "."
 
 
 def crosstable(ranked: Sequence[Entrant], paint: Paint) -> str:
-    def cell(entrant: Entrant, other: Entrant) -> str:
-        games = entrant.met[other.name]
-        return "x" if entrant is other else f"{figure(entrant.scored[other.name])}/{games}" if games else "."
-
-    rows = [[rank, one.name, *(cell(one, other) for other in ranked)] for rank, one in enumerate(ranked, 1)]
+    rows = [[rank, one.name, *(against(one, other) for other in ranked)] for rank, one in enumerate(ranked, 1)]
     return table(["#", "Player", *(str(rank + 1) for rank in range(len(ranked)))], rows, paint, left=[1])
 
 
@@ -63,7 +123,15 @@ def _cell(value: Json) -> Json:
     return figure(value) if isinstance(value, float) else value
 
 
+def _are_apart(ranked: Sequence[Entrant]) -> bool:
+    return len({entrant.rating.group for entrant in ranked if entrant.rating}) > 1
+
+
 def _rating(entrant: Entrant) -> list[Json]:
-    if not (rating := entrant.rating):
+    if not entrant.rating:
         return [None, None]
-    return [f"{round(rating.value):+}", f"{round(rating.low):+} to {round(rating.high):+}"]
+    return [f"{round(entrant.rating.value):+}", _interval(entrant.rating)]
+
+
+def _interval(estimate: Rating | SeatEffect) -> str:
+    return f"{round(estimate.low):+} to {round(estimate.high):+}"

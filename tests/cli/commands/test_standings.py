@@ -75,3 +75,19 @@ def test_the_mark_for_excel_comes_once_and_only_on_request(run, save):
     path = save(games("愛子 B 1-0"))
     assert run("standings", "--csv", "--bom", path).stdout == "\ufeff" + run("standings", "--csv", path).stdout
     assert "needs it" in run("standings", "--bom", path, status=2).stderr
+
+
+def test_the_seat_advantage_is_shown(run, save):
+    shown = run("standings", save(games("75 A B 1-0", "25 A B 0-1", "75 B A 1-0", "25 B A 0-1"))).stdout
+    # Three wins in four are 191 Elo, give or take 1.96 * 173.7 / sqrt(200 * 3 / 16).
+    figures = re.search(r"Seat advantage in Territorial, in Elo: White (\S+) \((\S+) to (\S+)\)", shown).groups()
+    assert list(map(int, figures)) == pytest.approx([191, 135, 247], abs=2)
+
+
+def test_pooling_different_games_is_pointed_out(run, save):
+    race = (
+        '[Game "Igel"] [Player1 "A"] [Player2 "B"] 1-0\n[Game "Igel"] [Player1 "A"] [Player2 "B"] [Player3 "C"] 1-0-0\n'
+    )
+    assert run("standings", save(race)).stderr == ""
+    said = run("standings", "--json", save(race + '[Komi "2"] ' + games("A B 1-0"))).stderr
+    assert "pool different games: 2 games of Igel and 1 game of Territorial (Komi=2)" in said

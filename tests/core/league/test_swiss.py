@@ -65,7 +65,7 @@ def test_no_rematch_comes_before_a_third_of_a_colour():
     assert opponents(played) == {"AB", "CD"}
 
 
-@pytest.mark.parametrize(("players", "rounds", "seats"), [(9, 5, 2), (9, 7, 2), (100, 6, 2), (18, 3, 3)])
+@pytest.mark.parametrize(("players", "rounds", "seats"), [(9, 5, 2), (9, 7, 2), (101, 6, 2), (18, 3, 3)])
 def test_a_swiss_has_no_rematch_and_no_second_bye(players, rounds, seats):
     names, results, plan, rng = [str(number) for number in range(players)], [], [], random.Random(1)
     for _ in range(rounds):
@@ -79,3 +79,24 @@ def test_a_swiss_has_no_rematch_and_no_second_bye(players, rounds, seats):
         (player, table.index(player)) for tables in plan for table in tables[: players // 2] for player in table
     )
     assert all(abs(colours[player, 0] - colours[player, 1]) <= 2 + (seats > 2) for player in range(players))
+
+
+@pytest.mark.parametrize("unplayed", [{"winners": (0,), "no_shows": (1,)}, {"winners": (), "no_shows": (0, 1)}])
+def test_a_no_show_is_neither_a_meeting_nor_a_colour(unplayed):
+    field = Swiss(["A", "B"], [Result(Rules("Territorial", (), 2), ("A", "B"), **unplayed)])
+    assert (field.points[0], field.met, field.seats) == (len(unplayed["winners"]), {}, [[], []])
+
+
+def test_the_bye_goes_to_nobody_who_had_a_point_for_nothing():
+    rules = Rules("Territorial", (), 2)
+    free_point = Result(rules, ("C", "gone"), (0,), no_shows=(1,))
+    half_point = Result(rules, ("B", None), (0, 1), termination="bye")
+    results = [*history("A", "WB", 2), *history("B", "W", 1), half_point, free_point]
+    assert Swiss(list("ABC"), results).next_round(2, 1)[-1] == [1]
+
+
+def test_a_large_field_looks_beyond_its_shortlist_to_avoid_a_rematch():
+    names, rules = [str(number) for number in range(102)], Rules("Territorial", (), 2)
+    results = [Result(rules, ("0", name), (0, 1)) for name in names[2:]]
+    results += [result for number in range(2, 8) for result in history(str(number), "W" * number, number)]
+    assert [0, 1] in map(sorted, Swiss(names, results).next_round(2, 1))

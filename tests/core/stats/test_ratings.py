@@ -25,3 +25,11 @@ def test_the_seat_is_not_mistaken_for_strength():
 
 def test_intervals_cover_the_truth_with_paired_games():
     assert 0.9 <= coverage(players=3, seats=2, rotations=40, luck=1.5, trials=100) <= 0.99
+
+
+def test_single_precision_gives_the_same_intervals(monkeypatch):
+    games = [f"P{number} P{number * step % 150} 1-0" for number in range(1, 150) for step in (2, 8)]
+    exact = ranked(games)
+    monkeypatch.setattr("kifu.core.stats.ratings._LARGE", 0)
+    for name, entrant in ranked(games).items():
+        assert entrant.rating == pytest.approx(exact[name].rating, abs=0.01)
