@@ -8,10 +8,12 @@ from kifu.cli.arguments.flags import Parsed, at_most_one, reads_records
 from kifu.cli.arguments.inputs import Inputs
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.console import terminal
+from kifu.core.wording import counted, quoted
 from kifu.notation.read.reading import parse
 from kifu.notation.record import Record
 from kifu.notation.referee.checked import Checked
-from kifu.notation.referee.matching import Criteria, identity, read_opening, read_tag, read_wanted_result
+from kifu.notation.referee.conditions import Condition, read_condition
+from kifu.notation.referee.matching import Criteria, identity, read_opening, read_wanted_result
 from kifu.notation.referee.people import People, name_key
 from kifu.notation.write.canonical import canonical
 from kifu.notation.write.forms import Joiner, form_of, written
@@ -25,12 +27,19 @@ _BYTES_HELD_IN_MEMORY = 8 << 20
     epilog="""
         kifu filter --player Aiko --result 1-0 club.kifu
         kifu filter --tag Game=Urigel --unique archive/
+        kifu filter --tag 'Date>=2026.04' --tag 'Event~*Cup*' archive/
         kifu filter --opening "K@e1 K@d8" club.kifu | kifu score --csv
         kifu filter --invalid archive/ > to-mend.kifu
     """,
 )
 @click.option("--player", "players", multiple=True, metavar="NAME", help="This player takes part. May repeat: all do.")
-@click.option("--tag", "tags", type=Parsed("name=value", read_tag), multiple=True, help="It has this tag. May repeat.")
+@click.option(
+    "--tag",
+    "tags",
+    type=Parsed("name=value", read_condition),
+    multiple=True,
+    help="It has this tag. Also != for any other, < <= > >= for a range, and ~ for a pattern with * and ?. May repeat.",
+)
 @click.option("--result", "results", type=Parsed("result", read_wanted_result), multiple=True, help="May repeat: any.")
 @click.option("--opening", type=Parsed("actions", read_opening), help="The game begins with these actions.")
 @click.option("--valid", is_flag=True, help="Only valid records. This is the default.")
@@ -40,7 +49,7 @@ _BYTES_HELD_IN_MEMORY = 8 << 20
 def command(
     inputs: Inputs,
     players: tuple[str, ...],
-    tags: tuple[tuple[str, str], ...],
+    tags: tuple[Condition, ...],
     results: tuple[str, ...],
     opening: Record | None,
     valid: bool,
@@ -52,7 +61,8 @@ def command(
     criteria, joiner = Criteria(players, tags, results, opening), Joiner()
     seen: set[bytes] = set()
     for checked in _matching(inputs, criteria, valid=not invalid):
-        if unique and (key := identity(checked)):
+        key = identity(checked) if unique else None
+        if key:
             if key in seen:
                 continue
             seen.add(key)
@@ -62,10 +72,14 @@ def command(
 def _matching(inputs: Inputs, criteria: Criteria, *, valid: bool) -> Iterator[Checked]:
     """In order, and at once until a name is spelt otherwise than was asked: only the whole input tells who that is."""
     people, names, held = People(), criteria.names, 0
+    in_doubt, example = 0, ""
     with SpooledTemporaryFile(_BYTES_HELD_IN_MEMORY) as waiting:
         for entry, checked in inputs.games():
             if names:
                 people.meet(checked)
+            for value in criteria.beyond_telling(checked)[:1]:
+                in_doubt += 1
+                example = example or f"{quoted(value)} at {entry.file}:{checked.line}"
             if checked.valid != valid or not criteria.match(checked, _in_any_spelling):
                 continue
             if held or (names and not criteria.match(checked, _to_the_letter)):
@@ -78,6 +92,8 @@ def _matching(inputs: Inputs, criteria: Criteria, *, valid: bool) -> Iterator[Ch
             checked = Checked(parse(pickle.load(waiting)), inputs.defaults)
             if criteria.match(checked, people.means):
                 yield checked
+    if in_doubt:
+        inputs.remark(f"{counted(in_doubt, 'record')} left out, with a value that a range cannot place: {example}")
     for name in names:
         people.introduce(name)
     for note in people.notes(only_given=True):

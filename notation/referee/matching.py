@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import unicodedata
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -13,7 +12,8 @@ from kifu.core.wording import quoted
 from kifu.notation.read.parsing import parse_actions
 from kifu.notation.record import Record
 from kifu.notation.referee.checked import Checked
-from kifu.notation.referee.people import is_by_bots, spelling
+from kifu.notation.referee.conditions import EQUAL, LIKE, UNEQUAL, Condition, comparable
+from kifu.notation.referee.people import is_by_bots, name_key, spelling
 from kifu.notation.referee.walker import Walker
 from kifu.notation.syntax.grammar import is_action
 from kifu.notation.syntax.positions import read_fen
@@ -27,14 +27,14 @@ _PLAYER_TAG = re.compile("white|black|player[1-9]")
 
 class Criteria(NamedTuple):
     players: Sequence[str]
-    tags: Sequence[tuple[str, str]]
+    tags: Sequence[Condition]
     results: Sequence[str]
     opening: Record | None
 
     @property
     def names(self) -> list[str]:
         """Everybody who is asked for."""
-        in_tags = [value for name, value in self.tags if _PLAYER_TAG.fullmatch(_plain(name))]
+        in_tags = [value for name, sign, value in self.tags if sign == EQUAL and _PLAYER_TAG.fullmatch(name)]
         return [spelling(name) for name in (*self.players, *in_tags)]
 
     def match(self, checked: Checked, means: NameTest) -> bool:
@@ -43,17 +43,15 @@ class Criteria(NamedTuple):
 
         return (
             all(any(is_named(wanted, name) for name in checked.header.players if name) for wanted in self.players)
-            and all(_has_tag(checked, name, value, is_named) for name, value in self.tags)
+            and all(_meets(checked, condition, is_named) for condition in self.tags)
             and (not self.results or checked.result in self.results)
             and (not self.opening or _opens_with(checked, self.opening))
         )
 
-
-def read_tag(text: str) -> tuple[str, str]:
-    name, equals, value = text.partition("=")
-    if not (name and equals):
-        raise ValueError(f"{quoted(text)} is not a tag and its value; write Name=value")
-    return name.strip(), value
+    def beyond_telling(self, checked: Checked) -> list[str]:
+        """Its values that a range can neither take nor refuse, such as 01/02/2026."""
+        asked = [(each, _values(checked).get(each.name)) for each in self.tags if each.is_range]
+        return [value for each, value in asked if value is not None and each.is_in_range(value) is None]
 
 
 def read_wanted_result(text: str) -> str:
@@ -92,28 +90,49 @@ def _symmetries(game: AnyGame) -> Sequence[Symmetry]:
     return [Symmetry(lambda action: action)]
 
 
-def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold().strip()
+def _meets(checked: Checked, condition: Condition, is_named: Callable[[str, str], bool]) -> bool:
+    key, sign, value = condition
+    if sign == EQUAL:
+        return _has_tag(checked, key, value, is_named)
+    if sign == UNEQUAL:
+        return not _has_tag(checked, key, value, lambda wanted, written: name_key(wanted) == name_key(written))
+    written = _values(checked).get(key)
+    if written is None:
+        return False
+    return condition.fits_pattern(written) if sign == LIKE else bool(condition.is_in_range(written))
 
 
-def _has_tag(checked: Checked, name: str, value: str, is_named: Callable[[str, str], bool]) -> bool:
-    """The game, its options and the result match by meaning, so also where the record leaves them out."""
-    header, game, key = checked.header, checked.game, _plain(name)
-    if key in ("game", "variant") and header.kind:
-        try:
-            return find_game(value) is header.kind
-        except UnknownGame:
-            return False
-    tags = {_plain(tag.name): tag.value for tag in checked.record.tags}
+def _values(checked: Checked) -> dict[str, str]:
+    """By comparable name. The game, its options and the result are there even if the record leaves them out."""
+    header, game = checked.header, checked.game
+    tags = {comparable(name): tag.value for name, tag in header.tags.items()}
+    tags |= {comparable(tag.name): tag.value for tag in checked.record.tags}
+    if header.kind:
+        tags["game"] = tags["variant"] = header.kind.name
     if game:
         for option in game.schema:
-            if option.name.lower() == key:
-                return option.agree(value, tags.get(key) or game.options.get(option.name, option.default))
-        tags |= {SEATS.lower(): str(game.seats)} | ({"result": checked.result} if checked.valid else {})
-    tags |= {_plain(known): tag.value for known, tag in header.tags.items() if _plain(known) not in tags}
-    if key not in tags:
+            key = option.name.lower()
+            tags[key] = tags.get(key) or game.options.get(option.name, option.default)
+        tags[SEATS.lower()] = str(game.seats)
+    if game and checked.valid:
+        tags["result"] = checked.result
+    return tags
+
+
+def _has_tag(checked: Checked, key: str, value: str, is_named: Callable[[str, str], bool]) -> bool:
+    """The game and its options match by meaning."""
+    if key in ("game", "variant") and checked.header.kind:
+        try:
+            return find_game(value) is checked.header.kind
+        except UnknownGame:
+            return False
+    written = _values(checked).get(key)
+    if written is None:
         return False
-    return is_named(value, tags[key]) if _PLAYER_TAG.fullmatch(key) else _plain(tags[key]) == _plain(value)
+    for option in checked.game.schema if checked.game else ():
+        if option.name.lower() == key:
+            return option.agree(value, written)
+    return is_named(value, written) if _PLAYER_TAG.fullmatch(key) else comparable(written) == comparable(value)
 
 
 def _opens_with(checked: Checked, opening: Record) -> bool:

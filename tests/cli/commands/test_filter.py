@@ -62,3 +62,39 @@ def test_an_opening_means_what_it_would_in_a_record(run, save, opening, expected
 @pytest.mark.parametrize("options", [["--tag", "White"], ["--opening", "banana"], ["--result", "2-0"]])
 def test_a_bad_condition_is_refused(run, options):
     assert options[0] in run("filter", *options, "x", status=2).stderr
+
+
+SEASON = """Round,White,Black,Result,Date,Event,Komi
+1,Aiko,Ben,1-0,2026.03.31,Spring Cup,-1.5
+2,Ben,Chie,*,2026-4-2,Spring Cup,
+9,Chie,Aiko,0-1,2026年4月30日,League,10
+10,Aiko,Chie,0-1,2026.10.01,Autumn cup,2
+11,Aiko,Dai,0-1,2026.??.??,,
+12,Aiko,Emi,0-1,01/05/2026,,
+"""
+
+
+@pytest.mark.parametrize(
+    ("conditions", "rounds"),
+    [
+        (["Date>=2026.04"], [2, 9, 10]),
+        (["Date>=2026-04", "date <= 2026/04"], [2, 9]),
+        (["Date>2026.04"], [10]),
+        (["Date<2027"], [1, 2, 9, 10, 11]),
+        (["Round>=9", "Round<11"], [9, 10]),
+        (["Komi<=0"], [1, 2, 11, 12]),
+        (["Komi>2"], [9]),
+        (["Event~*CUP"], [1, 2, 10]),
+        (["Black~?e*"], [1]),
+        (["White!=aiko"], [2, 9]),
+        (["Result=*"], [2]),
+    ],
+)
+def test_ranges_and_patterns(run, save, conditions, rounds):
+    found = run("filter", *(f"--tag={condition}" for condition in conditions), save(SEASON)).stdout
+    assert [int(record.tags["Round"]) for record in kifu.parse(found)] == rounds
+
+
+def test_a_date_that_cannot_be_placed_is_pointed_out(run, save):
+    assert "2 records left out" in run("filter", "--tag", "Date>=2026.04", save(SEASON)).stderr
+    assert "write the year first" in run("filter", "--tag", "Date>=1.4.2026", save(SEASON), status=2).stderr
