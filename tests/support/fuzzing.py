@@ -131,7 +131,7 @@ def seeds(target):
             "records": [*short, (SAMPLES / "slips.kifu").read_text(), (SAMPLES / "territorial.kifu").read_text()],
             "jsonl": [kifu.write(kifu.parse(text), to="jsonl") for text in short],
             "csv": [
-                'Cup\n\nRound,White,Black,Result,My notes\n1,"A, ""a""",表,1-0,"x\ny"\n2,B,BYE,bye\n2,A,C,+/-\n3,A,,1-0',
+                'Cup\n\nRound,White,Black,Result,A note\n1,"A, ""a""",表,1-0,"x\ny"\n2,B,BYE,bye\n2,A,C,+/-\n3,A,,1-0',
                 "回戦;Player1;Player2;Player3;結果;Game;Lanes\r\n1.0;A;B;C;B;Igel;4\r\n2;A;B;;Jan-00;Urigel;\r\n",
                 "姓\t名\tElo\tByes\n山\t花\t1.500\t1-2, 4\n",
                 (SAMPLES / "entries.csv").read_text(),
