@@ -8,7 +8,6 @@ from typing import Any
 import click
 
 from kifu.cli.arguments.inputs import Inputs
-from kifu.cli.console.csv_rows import CsvOutput
 from kifu.core.game import AnyGame
 from kifu.core.games.registry import BUILT_IN_GAMES, find_game
 from kifu.core.wording import safe
@@ -58,6 +57,8 @@ def csv_option(help_text: str) -> Callable[[Handler], Handler]:
         @click.option("--bom", is_flag=True, help="Begin the CSV with the mark that Excel needs for Japanese text.")
         @wraps(handler)
         def with_csv(wants_csv: bool, bom: bool, **options: Any) -> None:
+            from kifu.cli.console.csv_rows import CsvOutput  # most commands have no use for it
+
             if bom and not wants_csv:
                 raise click.UsageError("--bom marks the output of --csv, and needs it")
             handler(as_csv=CsvOutput(bom=bom) if wants_csv else None, **options)

@@ -79,6 +79,7 @@ class EntryList:
         self.notes.append(f"reading {listed(read)}")
         ratings = [plain(self._cell(row, RATING)) for row in rows]
         self._has_decimals = any(re.fullmatch(r"[0-9]{1,2}[.,][0-9]{1,2}", cell) for cell in ratings)
+        self._foot = rows[-3:]  # where sums stand; further up, Sum is somebody's name
         for row in rows:
             misfits = row.misfits(header)
             self.faults += [(row, finding) for finding in misfits]
@@ -92,7 +93,7 @@ class EntryList:
 
     def _read_row(self, row: Row) -> None:
         name = self._name(row)
-        if any(plain(cell).lower().rstrip(":") in _SUMS for cell in (name, row.cell(0))):
+        if row in self._foot and any(plain(cell).lower().rstrip(":") in _SUMS for cell in (name, row.cell(0))):
             self.notes.append(f"row {row.number} is taken for a sum, and not for a player")
             return
         meaning = next(each for each in (NAME, FAMILY_NAME) if each in self._columns)

@@ -45,7 +45,7 @@ def _by_round(rounds: Rounds, ranks: Mapping[str, int]) -> Crosstable:
     numbers = sorted({sheet.round for sheet in rounds})
     cells = [[_round_cell(name, rounds.sheets[name].get(number), ranks) for number in numbers] for name in ranks]
     key = "Each round shows the opponent's place in this table, the player's own seat, and the points. "
-    key += "+ and − are a win and a loss by a no-show."
+    key += "+ and − are a win and a loss without a game."
     return [f"Round {number}" for number in numbers], cells, key
 
 

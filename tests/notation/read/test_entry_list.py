@@ -30,6 +30,10 @@ def test_a_plain_list_is_not_taken_for_a_table(listed):
     assert names("\n".join(listed)) == listed
 
 
+def test_a_sum_stands_at_the_foot():
+    assert names("Name\nSum\nAiko\nBen\n合計\n") == ["Sum", "Aiko", "Ben"]
+
+
 def test_names_in_two_parts():
     assert names("姓,名\n山川,太郎\nVoss,Mira\n") == ["山川 太郎", "Mira Voss"]
     assert names("Name;Vorname\nVoss;Mira\n") == ["Mira Voss"]
