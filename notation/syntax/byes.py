@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from kifu.notation.syntax.folding import plain
@@ -21,6 +22,7 @@ class Bye(NamedTuple):
     withdraws: bool = False
 
 
+@lru_cache(maxsize=16)  # each name of a record is asked about more than once
 def is_no_opponent(name: str | None) -> bool:
     return bool(name and re.fullmatch(_NO_OPPONENT, plain(name).lower()))
 
@@ -30,7 +32,7 @@ def mentions_bye(termination: str | None) -> bool:
 
 
 def is_withdrawal(termination: str | None) -> bool:
-    return plain(termination or "").lower() in (WITHDRAWN, "withdrew", "棄権")
+    return termination is not None and plain(termination).lower() in (WITHDRAWN, "withdrew", "棄権")
 
 
 def bye_of(players: Sequence[str | None], termination: str | None) -> Bye | None:

@@ -1,5 +1,7 @@
 """Every tag that kifu reads or writes, and the ways in which its name may be written."""
 
+from functools import lru_cache
+
 from kifu.core.games.registry import BUILT_IN_GAMES
 from kifu.core.options import Option
 from kifu.notation.syntax.folding import plain
@@ -23,6 +25,7 @@ TAG_NAMES = {name.lower(): name for name in _TAGS} | {"variant": "Game"}
 _ONCE_FREE = {"QueenBefore", "Doubling", "HedgehogsHome", "Sixes", "Naming", "Bidding", "ChipReturn"}
 
 
+@lru_cache(maxsize=256)
 def proper_name(written: str) -> str | None:
     """None for a tag that kifu does not know. Letter case is free, and a colon or an equals sign may follow."""
     return TAG_NAMES.get(plain(written).lower().rstrip(":="))
