@@ -13,9 +13,11 @@ class Rounds:
 
     def __init__(self) -> None:
         self.sheets: dict[str, dict[int, Result]] = {}
+        self._in_order: list[Result] = []
         self.are_regular = True  # every sheet has a round, and nobody has two in one
 
     def add(self, result: Result) -> None:
+        self._in_order.append(result)
         for name in filter(None, result.players):
             own = self.sheets.setdefault(name, {})
             if not result.round or result.round in own:
@@ -44,7 +46,7 @@ class Rounds:
         """Every two are paired, or an odd number take turns to sit out for no point."""
         if any(sheet.is_bye and sheet.winners for sheet in self):
             return False
-        games = {sheet for sheet in self if not sheet.is_bye}
+        games = [sheet for sheet in self if not sheet.is_bye]
         pairs = {frozenset(pair) for game in games for pair in combinations(game.players, 2)}
         if len(pairs) == comb(len(self.sheets), 2):
             return True
@@ -53,7 +55,7 @@ class Rounds:
         return is_one_out and all(len(own) >= len(seated) - 1 for own in self.sheets.values())
 
     def __iter__(self) -> Iterator[Result]:
-        return (sheet for own in self.sheets.values() for sheet in own.values())
+        return iter(self._in_order)
 
 
 def swiss_tie_breaks(rounds: Rounds, points: Mapping[str, float]) -> dict[str, tuple[float, float]]:
@@ -97,9 +99,8 @@ def _rounds_after_leaving(name: str, own: Mapping[int, Result], last: int) -> in
 
 
 def _opposition(name: str, sheet: Result, own_points: float, as_opponent: Mapping[str, float]) -> float:
-    has_played = name in sheet.present and len(sheet.present) > 1
-    scores = [
-        as_opponent[other] for other in (sheet.present if has_played else sheet.players) if other and other != name
-    ]
+    present = sheet.present
+    has_played = name in present and len(present) > 1
+    scores = [as_opponent[other] for other in (present if has_played else sheet.players) if other and other != name]
     mean = sum(scores) / len(scores)
     return mean if has_played else min(own_points, mean)

@@ -20,6 +20,7 @@ from kifu.notation.syntax.grammar import WORDS, Lexeme, lexemes, parser
 from kifu.notation.syntax.tags import proper_name
 
 _GLYPH_NUMBERS = GLYPHS | OTHER_GLYPHS
+_LONGEST_ENDING = 20  # characters after the last tag, in a record that has only a result
 
 
 def parse_text(record_text: RecordText) -> Record:
@@ -40,7 +41,7 @@ def parse_text(record_text: RecordText) -> Record:
     if not _within_limits(record, text):
         return record
     try:
-        tree = parser().parse(text)
+        tree = _bare_result(text) or parser().parse(text)
     except UnexpectedToken as error:
         stop = cast(Any, error.token).at if error.token.type != "$END" else len(text)
         scan = ErrorScan(source, text, stop)
@@ -54,6 +55,15 @@ def parse_text(record_text: RecordText) -> Record:
         text for aside in record_text.asides if aside.start >= record_text.end for text in _aside(record, aside)
     ]
     return record
+
+
+def _bare_result(text: str) -> Tree[Any] | None:
+    """Tags and a result have nothing to nest, and a large event has tens of thousands of such records."""
+    if "]" not in text[-_LONGEST_ENDING:]:
+        return None
+    words = list(lexemes(text))
+    is_bare = words and words[-1].type == "RESULT" and all(word.type == "TAG" for word in words[:-1])
+    return Tree("record", list(words)) if is_bare else None
 
 
 def _aside(record: Record, aside: Aside) -> list[str]:

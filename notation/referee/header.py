@@ -58,6 +58,7 @@ class Header:
         self.kind: type[AnyGame] | None = None
         self.game: AnyGame | None = None
         self.start: Any = None
+        self._players: list[str | None] = []
         self.bye: Bye | None = None
         self.claim = Claim()
         self.claimed_scores: tuple[float, ...] | None = None
@@ -69,6 +70,8 @@ class Header:
         except _Fatal:
             return
         self.game = game
+        names = [self.tags[tag].value.strip() if tag in self.tags else "" for tag in player_tags(game, game.seats)]
+        self._players = [None if name in ("", "?") else name for name in names]
         if not self._record.main.moves:
             self.bye = bye_of(self.players, self.termination)
         self._claims(game)
@@ -92,12 +95,7 @@ class Header:
     @property
     def players(self) -> list[str | None]:
         """A name a seat, or None where the record gives none."""
-        if self.game is None:
-            return []
-        names = [
-            self.tags[tag].value.strip() if tag in self.tags else "" for tag in player_tags(self.game, self.game.seats)
-        ]
-        return [None if name in ("", "?") else name for name in names]
+        return list(self._players)
 
     def read_claim(self, text: str, seats: int) -> Claim:
         """A result as it may stand in this record. Raises ValueError."""

@@ -71,7 +71,8 @@ class People:
 
     def merged(self, result: Result) -> Result:
         """A result of people's, with one name a person."""
-        return result._replace(players=tuple(name and self.player(name) for name in result.players))
+        players = tuple([name and self.player(name) for name in result.players])
+        return result if players == result.players else result._replace(players=players)
 
     def means(self, wanted: str, name: str, is_bot: bool) -> bool:
         """Whether someone who searches for `wanted` is after `name`. If nobody is called so, any spelling will do."""

@@ -20,12 +20,14 @@ def result_of(checked: Checked) -> Result:
     # One name may be saved with its accents composed or apart.
     players = tuple(name and unicodedata.normalize("NFC", name) for name in header.players)
     run, (number, dot, _) = tag(checked, "Run"), tag(checked, "Round").partition(".")
-    result = Result(rules, players, checked.winners, round=0 if run else round_of(checked))
+    rotation = (run, number) if run and dot else None
+    result = Result(
+        rules, players, checked.winners, rotation, header.termination, round=0 if run else round_of(checked)
+    )
     if header.bye:
         alone = tuple(name if seat == header.bye.seat else None for seat, name in enumerate(players))
         withdraws = header.bye.withdraws and not checked.winners
-        return result._replace(players=alone, termination="bye", withdraws=withdraws)
-    result = result._replace(rotation=(run, number) if run and dot else None, termination=header.termination)
+        return result._replace(players=alone, rotation=None, termination="bye", withdraws=withdraws)
     if checked.forfeits and not checked.winners:
         return result._replace(all_forfeit=True, no_shows=checked.forfeits)
     forfeit = tagged_forfeit(header, rules.seats)
