@@ -1,6 +1,7 @@
 """Which search plays which game."""
 
 import threading
+from collections.abc import Callable
 from functools import lru_cache
 
 from kifu.core.abilities import Dice
@@ -22,10 +23,22 @@ _COMPILED: dict[type[AnyGame], set[str]] = {
     Igel: {*_RACE_OPTIONS, "Rules"},
     Urigel: {*_RACE_OPTIONS, "Cards", "Deal", "MaxBid", "Sixes", "Naming", "Bidding", "ChipReturn"},
 }
+_MODULES: dict[type[AnyGame], list[str]] = {
+    Territorial: ["territorial.searcher"],
+    Igel: ["race.searcher"],
+    Urigel: ["race.searcher", "race.bidding"],
+}
 
 
 def has_kernel(game: AnyGame) -> bool:
     return type(game) in _COMPILED and game.options.keys() <= _COMPILED[type(game)]
+
+
+def load_kernel(game: AnyGame, tell: Callable[[int, int], None] = lambda ready, parts: None) -> None:
+    """Takes a second. If it has to be compiled, `tell` hears how many of its parts are ready, and of how many."""
+    from kifu.core.search.kernels.jit import import_kernels
+
+    import_kernels([f"kifu.core.search.kernels.{name}" for name in _MODULES[type(game)]], tell)
 
 
 def new_searcher(game: AnyGame) -> Searcher:
@@ -34,6 +47,7 @@ def new_searcher(game: AnyGame) -> Searcher:
         return GenericSearch(game)
     if not has_kernel(game):
         return MonteCarloSearch(game, RaceEstimate(game) if isinstance(game, RaceGame) else None)
+    load_kernel(game)
     if isinstance(game, Territorial):
         from kifu.core.search.kernels.territorial.searcher import TerritorialSearch
 

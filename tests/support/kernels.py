@@ -1,4 +1,4 @@
-"""Which tests need the compiled engine, which takes most of a minute to compile when numba's cache is empty."""
+"""Which tests need the compiled engine, which takes some seconds to compile when numba's cache is empty."""
 
 import subprocess
 import sys
@@ -34,7 +34,7 @@ def needs_engine(argument, folder):
 
 def compile_kernels():
     """Both side by side, into the cache that every worker and subprocess then reads."""
-    modules = "territorial.searcher", "race.expectimax"
+    modules = "territorial.searcher", "race.bidding"
     children = [subprocess.Popen([sys.executable, "-c", f"import kifu.core.search.kernels.{name}"]) for name in modules]
     for child in children:
         child.wait()

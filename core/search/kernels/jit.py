@@ -1,56 +1,106 @@
 """What the kernels need of numba. With NUMBA_DISABLE_JIT=1 they run as plain Python, to the same results."""
 
 import contextlib
+import copy
 import functools
 import hashlib
-from collections.abc import Callable
+import inspect
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar
+from importlib import import_module
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import event
-from numba.extending import intrinsic
+from llvmlite import binding
+from numba.core import cgutils, event
+from numba.extending import intrinsic, lower_builtin, type_callable
 
 from kifu.core.search.kernels.cache import KernelCache
+from kifu.core.search.kernels.compiler import OPTIONS, Pipeline, compile_helper
 
 F = TypeVar("F", bound=Callable[..., Any])
-# No kernel allocates, so numba need not count references, which would cost as much as the search.
-_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy"}
 _IS_OFF = numba.config.DISABLE_JIT
 INT = numba.int64
+_postponed: ContextVar[list[Callable[[], None]] | None] = ContextVar("postponed", default=None)
 
 
 def helper(function: F) -> F:
     """Compiled into the kernels that call it."""
-    return cast(
-        F, numba.njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(_stamped(function))
-    )
+    compiled_for = functools.cache(functools.partial(compile_helper, _stamped(function)))
+
+    def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        compiled = compiled_for(signature.args)
+        context.add_linking_libs([compiled.library])
+        return context.call_internal(builder, compiled.fndesc, signature, arguments)
+
+    _teach(function, lambda *types: compiled_for(types).signature, call)
+    return function
 
 
 def kernel(result: Any, *arguments: Any) -> Callable[[F], F]:
-    """Compiled at import and cached on disk. The cache of a recursive function is safe only with a signature."""
+    """Compiled at import and cached on disk. Python and other kernels call the same machine code."""
 
-    def compile_now(function: F) -> F:
+    def declare(function: F) -> F:
         if _IS_OFF:
             return function
-        compiled = numba.njit(**_OPTIONS)(_stamped(function))
+        signature = result(*arguments)
+        compiled = numba.njit(nogil=True, pipeline_class=Pipeline, **OPTIONS)(_stamped(function, str(signature)))
         with contextlib.suppress(RuntimeError):  # no folder for the cache can be written
             compiled._cache = KernelCache(function)
-        function.__globals__[function.__name__] = compiled  # it may call itself
-        compiled.compile(result(*arguments))
-        compiled.disable_compile()
+        build = functools.partial(_build, compiled, signature)
+        postponed = _postponed.get()
+        if postponed is None:
+            build()
+        else:
+            postponed.append(build)
         return cast(F, compiled)
 
-    return compile_now
+    return declare
 
 
-def _stamped(function: F) -> F:
+def _build(compiled: Any, signature: Any) -> None:
+    function = compiled.py_func
+
+    def call_itself(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        return context.call_internal(builder, context.fndesc, signature, arguments)
+
+    # Unless it is told the signature, numba infers all the function's types anew at each call of itself.
+    _teach(function, lambda *_: signature, call_itself)
+    function.__globals__[function.__name__] = function
+    compiled.compile(signature)
+    function.__globals__[function.__name__] = compiled
+    compiled.disable_compile()
+    _share(compiled)
+
+
+def _share(compiled: Any) -> None:
+    """Has callers link to the kernel, where numba would compile a copy into each.
+
+    They are cached too, so they cannot use numba's name for it, which differs from process to process.
+    """
+    (code,) = compiled.overloads.values()
+    shared = copy.copy(code.fndesc)
+    shared.mangled_name = f"{compiled.__module__}.{compiled.__qualname__}"
+    binding.add_symbol(shared.mangled_name, code.library.get_pointer_to_function(code.fndesc.mangled_name))
+    compiled.targetctx.remove_user_function(code.entry_point)
+    compiled.targetctx.insert_user_function(code.entry_point, shared, libs=())
+
+
+def _teach(function: Any, signature_for: Any, call: Callable[..., Any]) -> None:
+    """Tells numba the types of a call of this plain function, and the instructions for it."""
+    signature_for.pysig = inspect.signature(function)
+    type_callable(function)(lambda _: signature_for)
+    lower_builtin(function, numba.types.VarArg(numba.types.Any))(call)
+
+
+def _stamped(function: F, signature: str = "") -> F:
     """numba's cache misses an edit to a callee in another file, so a function's name has a digest of all it uses."""
     code = function.__code__
     used = [function.__globals__.get(name) for name in code.co_names]
     parts = [getattr(each, "__qualname__", each) for each in used]
     known = [part for part in parts if isinstance(part, str | int | float)]
-    digest = hashlib.sha256(repr((code.co_code, code.co_consts, code.co_names, known)).encode()).hexdigest()
+    digest = hashlib.sha256(repr((code.co_code, code.co_consts, code.co_names, known, signature)).encode()).hexdigest()
     function.__qualname__ += f"_{digest[:8]}"
     return function
 
@@ -64,9 +114,38 @@ def native(typer: Callable[..., Any]) -> Callable[[F], F]:
     return choose
 
 
+def _copy_code(_: Any, target: Any, origin: Any) -> Any:
+    def emit(context: Any, builder: Any, __: Any, arguments: Any) -> Any:
+        cgutils.raw_memmove(builder, *arguments, context.get_constant(INT, origin.size), 1)
+        return context.get_dummy_value()
+
+    return numba.void(target, origin), emit
+
+
+@native(_copy_code)
+def copy_record(target: Any, origin: Any) -> None:
+    """An assignment would reach LLVM as hundreds of single bytes."""
+    for field in origin.dtype.names:
+        target[field] = origin[field]
+
+
 def new_record(layout: np.dtype[Any]) -> Any:
     """A kernel's whole working memory, which it passes around as one pointer."""
     return np.zeros(1, layout).view(np.recarray)[0]
+
+
+def import_kernels(modules: Iterable[str], tell: Callable[[int, int], None]) -> None:
+    """Before each of their kernels that has to be compiled, `tell` hears how many are ready, and of how many."""
+    builds: list[Callable[[], None]] = []
+    token = _postponed.set(builds)
+    try:
+        for module in modules:
+            import_module(module)
+    finally:
+        _postponed.reset(token)
+    for ready, build in enumerate(builds):
+        with on_compiling(functools.partial(tell, ready, len(builds))):
+            build()
 
 
 def on_compiling(tell: Callable[[], None]) -> contextlib.AbstractContextManager[object]:

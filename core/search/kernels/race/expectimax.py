@@ -4,7 +4,7 @@ from typing import Any
 
 import numba
 
-from kifu.core.search.kernels.jit import INT, helper, kernel
+from kifu.core.search.kernels.jit import INT, copy_record, helper, kernel
 from kifu.core.search.kernels.race.evaluation import evaluate
 from kifu.core.search.kernels.race.layout import (
     ADVANCE,
@@ -30,7 +30,7 @@ def list_moves(work: Any, states: Any, ply: int) -> int:
 @kernel(numba.void, WORK, STATES, INT, INT)
 def descend(work: Any, states: Any, ply: int, move: int) -> None:
     """Puts the state after the move at the next ply."""
-    states[ply + 1] = states[ply]
+    copy_record(states[ply + 1], states[ply])
     make(work, states[ply + 1], move)
 
 
@@ -56,7 +56,7 @@ def try_legs(work: Any, states: Any, ply: int) -> None:
             glance(work, states, ply + 1)
             if work.shares[ply + 1, states[ply].mover] > work.best:
                 work.best = work.shares[ply + 1, states[ply].mover]
-                states[SCRATCH] = states[ply + 1]
+                copy_record(states[SCRATCH], states[ply + 1])
                 copy_shares(work, ply + 1, SCRATCH)
 
 
@@ -64,7 +64,7 @@ def try_legs(work: Any, states: Any, ply: int) -> None:
 def play_leg(work: Any, states: Any, ply: int) -> None:
     work.best = -1.0
     try_legs(work, states, ply)
-    states[ply] = states[SCRATCH]
+    copy_record(states[ply], states[SCRATCH])
 
 
 @kernel(numba.void, WORK, STATES, INT, INT)
@@ -93,7 +93,7 @@ def expect(work: Any, states: Any, ply: int, turns: int) -> None:
         work.shares[ply, seat] = 0
     for high in range(1, faces + 1):
         for low in range(int(two_dice), high + 1 if two_dice else 1):
-            states[ply + 1] = states[ply]
+            copy_record(states[ply + 1], states[ply])
             if spare:
                 keep(states[ply + 1], high)
             else:

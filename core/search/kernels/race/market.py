@@ -38,7 +38,8 @@ def _limit(work: Any, state: Any, seat: int) -> int:
         weight, held = min(1.0, max(1e-9, work.unsold[owner] / rivals)), state.chips[owner]
         gain, loss = _factor(chip * worth), _factor(-chip * _worth(work, owner))
         # The buyer's odds stay the same where gain / x = weight * loss * x + 1 - weight, for x = exp(chip * price).
-        even = math.log(2 * gain / (1 - weight + math.sqrt((1 - weight) ** 2 + 4 * weight * loss * gain))) / chip
+        rest = 1 - weight
+        even = math.log(2 * gain / (rest + math.sqrt(rest * rest + 4 * weight * loss * gain))) / chip
         if even > held:
             even = worth - math.log(weight * loss * math.exp(chip * held) + 1 - weight) / chip
         worth = even if work.to_go[owner] else min(even, held - 1.0)  # more would hand a finished seller the game

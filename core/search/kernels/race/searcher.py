@@ -1,6 +1,7 @@
 """Drives the kernel a turn deeper each time, over ever fewer candidates."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,9 @@ from kifu.core.actions import PASS, Action
 from kifu.core.games.race.machine import RaceGame
 from kifu.core.games.race.state import Phase, Race
 from kifu.core.search.budget import Limits
-from kifu.core.search.kernels.race.bidding import choose_offer
 from kifu.core.search.kernels.race.encoding import AUCTION_STAGES, Packer, decode, decode_offer, new_work, offer_of
 from kifu.core.search.kernels.race.expectimax import expect
-from kifu.core.search.kernels.race.layout import ANY_OFFER, DEEPEST, LAYOUT, PLIES, STATE_LAYOUT
+from kifu.core.search.kernels.race.layout import ANY_OFFER, DEEPEST, PLIES, STATE_LAYOUT
 from kifu.core.search.kernels.race.loading import unpack
 from kifu.core.search.kernels.race.ranking import begin, rank
 from kifu.core.search.searcher import Analysis, Glancing
@@ -27,7 +27,7 @@ class RaceSearch(Glancing):
         self.game, self.work = game, new_work(game)
         self.states: Any = np.zeros(PLIES, STATE_LAYOUT).view(np.recarray)
         # Plain views of the same memory, since a record's attributes are slow.
-        self._works, self._states = np.frombuffer(self.work.base, LAYOUT), np.frombuffer(self.states, STATE_LAYOUT)
+        self._works, self._states = np.asarray(self.work.base), np.asarray(self.states)
         self._stop, self._nodes = self._works["stop"], self._works["nodes"]
         self._packer = Packer(self.work, game.seats)
         self._moves, self._worth = self.work.moves[0].data, self.work.worth.data
@@ -47,7 +47,7 @@ class RaceSearch(Glancing):
         works, states = self._works, self._states
         self._packer.pack(state)
         if state.phase in AUCTION_STAGES:
-            return decode_offer(state.phase, choose_offer(works, states, state.actor, ANY_OFFER, seed))
+            return decode_offer(state.phase, self._choose_offer(works, states, state.actor, ANY_OFFER, seed))
         if (total := begin(works, states, 0)) > 1:
             rank(works, states, total, 0, seed)
         return decode(self._moves[0])
@@ -65,9 +65,17 @@ class RaceSearch(Glancing):
         self._packer.pack(state)
         unpack(self._works[0], self._states)
 
+    @cached_property
+    def _choose_offer(self) -> Callable[..., int]:
+        """A race without auctions need not wait for their kernels."""
+        from kifu.core.search.kernels.race.bidding import choose_offer
+
+        return choose_offer
+
     def _offer(self, state: Race, seed: int, only: Action | None) -> Analysis:
         self._packer.pack(state)
-        offer = choose_offer(self._works, self._states, state.actor, offer_of(only) if only else ANY_OFFER, seed)
+        allowed = offer_of(only) if only else ANY_OFFER
+        offer = self._choose_offer(self._works, self._states, state.actor, allowed, seed)
         weighed = self._nodes.item()
         return Analysis((decode_offer(state.phase, offer),), tuple(self._shares), None, False, 1, weighed)
 
