@@ -22,7 +22,7 @@ class Section(NamedTuple):
     title: str
     tables: Sequence[Table]
     notes: Sequence[str]
-    plots: Callable[[], Sequence[Any]]  # made only for a page, since matplotlib is slow to load
+    plots: Callable[[], Sequence[Any]]  # made only for a page
     maps: Sequence[Table] = ()  # for a terminal, in place of plots
     answers: Sequence[tuple[str, str]] = ()  # what each is about, if that needs saying, and its sentences
     keys: int = 1  # so many columns of a table name its rows
