@@ -133,5 +133,11 @@ def after(game: Game[S], state: S, actions: Iterable[Action]) -> S:
     return reduce(game.play, actions, state)
 
 
+def lead(game: AnyGame, state: Any, seat: int) -> float:
+    """In points, over the best of the others."""
+    scores = game.scores(state)
+    return scores[seat] - max(scores[:seat] + scores[seat + 1 :]) if scores else 0.0
+
+
 def seat_name(game: AnyGame, seat: int) -> str:
     return game.sides[seat] if game.sides else f"seat {seat + 1}"

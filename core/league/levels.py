@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 
 from kifu.core.abilities import Auctions
 from kifu.core.actions import PASS, Action, PlacePiece
-from kifu.core.game import AnyGame
+from kifu.core.game import AnyGame, lead
 from kifu.core.league.players import SearchPlayer
-from kifu.core.search import playouts
 from kifu.core.search.budget import Budget, Limits
 from kifu.core.search.registry import usual_budget
 from kifu.core.search.searcher import Searcher
@@ -63,16 +62,16 @@ class LevelPlayer:
         """In points, for the seat that acts."""
         game, seat = self.game, self.game.turn(state).seat or 0
         after = game.play(state, action)
-        lead = playouts.lead(game, after, seat)
+        now = lead(game, after, seat)
         if outcome := game.outcome(after):
-            return lead + _DECISIVE * (outcome.shares(game.seats)[seat] * game.seats - 1)
+            return now + _DECISIVE * (outcome.shares(game.seats)[seat] * game.seats - 1)
         found = next(self.searcher.deepen(state, Limits(Budget(depth=1)), 0, action))
         if found.margin is None:
             share = min(max(found.shares[seat], 1e-4), 1 - 1e-4)
             forecast = _POINTS_A_LOGIT * math.log(share * (game.seats - 1) / (1 - share))
         else:
             forecast = -found.margin if seat else found.margin
-        return lead + self.habits.foresight * (forecast - lead)
+        return now + self.habits.foresight * (forecast - now)
 
 
 def _by_salience(actions: Sequence[Action], history: Sequence[Action], rng: random.Random) -> list[Action]:

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from kifu.core.actions import Action
-from kifu.core.game import AnyGame
+from kifu.core.game import AnyGame, lead
 from kifu.core.search.budget import Budget, Limits
 from kifu.core.search.fitted import fitted, spread
-from kifu.core.search.playouts import Explorer, lead
+from kifu.core.search.playouts import Explorer
 from kifu.core.search.searcher import Analysis, two_shares
 
 _WIN = 10_000.0  # beyond any lead in points

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from kifu.core.actions import Action
-from kifu.core.game import AnyGame, Outcome
+from kifu.core.game import AnyGame, Outcome, lead
 from kifu.core.search.budget import Budget, Limits
-from kifu.core.search.playouts import Explorer, Shares, lead, nearer_even
+from kifu.core.search.playouts import Explorer, Shares, nearer_even
 from kifu.core.search.searcher import Analysis
 
 Estimate = Callable[[Any], Shares]

@@ -59,12 +59,6 @@ class Explorer:
         return outcome.shares(game.seats) if outcome else nearer_even(_leaders(game, end), trust=0.5)
 
 
-def lead(game: AnyGame, state: Any, seat: int) -> float:
-    """In points, over the best of the others."""
-    scores = game.scores(state)
-    return scores[seat] - max(scores[:seat] + scores[seat + 1 :]) if scores else 0.0
-
-
 def _leaders(game: AnyGame, state: Any) -> Shares:
     """The shares if the highest score won now. Without a score, all are level."""
     scores = game.scores(state) or (0,) * game.seats

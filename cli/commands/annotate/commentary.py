@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from kifu.cli.views.text.captions import seat_labels
+from kifu.cli.views.text.chances import percent
 from kifu.core.search.review import Decision, Luck, Performance, favourites, forced_from, turning_points
 from kifu.core.search.scales import Scale
 from kifu.core.search.searcher import Analysis
@@ -72,7 +73,7 @@ class Commentary:
             was, now = (_result_for(note.seat, value) for value in (note.before, note.after))
             sentences.append(f"With best play, {was} has become {now}.")
         before, after = note.before.shares[note.seat], note.after.shares[note.seat]
-        sentences.append(f"The winning chance falls from {before:.0%} to {after:.0%}; better is {note.best}.")
+        sentences.append(f"The winning chance falls from {percent(before)} to {percent(after)}; better is {note.best}.")
         return " ".join(sentences)
 
     def _ending(self, value: Analysis) -> str:

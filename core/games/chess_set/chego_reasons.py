@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from kifu.core.actions import Action
-from kifu.core.game import Game, after
+from kifu.core.game import Game, after, lead
 from kifu.core.games.chess_set.base import SIDES, Position
 from kifu.core.wording import counted
 
 
 def why_worse(game: Game[Position], state: Position, played: Sequence[Action], better: Sequence[Action]) -> str | None:
     def gain(before: Position, action: Action) -> int:
-        return _lead(game, game.play(before, action), before.side) - _lead(game, before, before.side)
+        return int(lead(game, game.play(before, action), before.side) - lead(game, before, before.side))
 
     own, missed = gain(state, played[0]), gain(state, better[0])
     if len(played) > 1 and len(better) > 1:
@@ -21,8 +21,3 @@ def why_worse(game: Game[Position], state: Position, played: Sequence[Action], b
     if missed > max(0, own):
         return f"swings the score by {counted(own, 'point')}, where {better[0]} swings it by {missed}"
     return None
-
-
-def _lead(game: Game[Position], state: Position, side: int) -> int:
-    scores = game.scores(state) or (0, 0)
-    return int(scores[side] - scores[1 - side])
