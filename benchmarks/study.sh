@@ -26,4 +26,35 @@ search() {
     done
 }
 
-for part in ${*:-search}; do "$part"; done
+# The best of those against the published rules, on fresh games, since the best of many looks better than it is.
+proposal() {
+    for nodes in 3000 600; do
+        balance "proposal-$nodes-territory" --vary QueenBefore=1,6 -p "search:nodes=$nodes" --games 3800 --seed 2
+        balance "proposal-$nodes-pieces" --set Link=pieces --vary QueenBefore=1,6 -p "search:nodes=$nodes" --games 3100 --seed 2
+    done
+    balance proposal-greedy --vary QueenBefore=1,6 -p greedy --games 1000 --seed 2
+    balance proposal-20000 --set QueenBefore=6 -p search:nodes=20000 --games 300 --seed 2
+}
+
+prices() {
+    for table in 2:320 3:600 4:700; do
+        balance "prices-${table%:*}" --game Urigel --set "Seats=${table%:*}" -p greedy --prices --games "${table#*:}"
+    done
+}
+
+# The published rules, and then each change by itself.
+auctions() {
+    for seats in 2 3 4; do
+        balance "urigel-$seats" --game Urigel --set "Seats=$seats" -p greedy --games 1000
+        for change in Naming=drawn Bidding=open Sixes=2 ChipReturn=2 HedgehogsHome=2; do
+            balance "urigel-$seats-${change%=*}" --game Urigel --set "Seats=$seats" --set "$change" -p greedy --games 300
+        done
+        if [ ! -f "naming-$seats.txt" ]; then
+            (cd "$root" && python -m benchmarks.auctions "$seats") > naming.part
+            mv naming.part "naming-$seats.txt"
+        fi
+    done
+    balance igel --game Igel --vary Seats=2,3,4 -p greedy --games 100
+}
+
+for part in ${*:-search proposal prices auctions}; do "$part"; done
