@@ -12,6 +12,7 @@ gc.disable()
 import click  # noqa: E402
 
 from kifu.cli.arguments.usage import Examples  # noqa: E402
+from kifu.cli.arguments.wildcards import with_variables  # noqa: E402
 from kifu.cli.console import terminal  # noqa: E402
 from kifu.cli.status import INTERRUPTED, OK, TROUBLE, Trouble  # noqa: E402
 from kifu.core.wording import safe  # noqa: E402
@@ -127,7 +128,7 @@ def main() -> None:
     terminal.prepare()
     # Our matrices are small, and the library's idle threads would take time from a search.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    kifu(prog_name="kifu")
+    kifu(with_variables(sys.argv[1:]), prog_name="kifu")
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import queue
 import signal
+import sys
 import threading
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -15,6 +16,7 @@ from kifu.core.games import plugins
 
 T = TypeVar("T")
 R = TypeVar("R")
+_MOST_ON_WINDOWS = 61  # a pool there can wait for no more processes
 
 
 def in_order(work: Callable[[T], R], tasks: Iterable[T], jobs: int) -> Generator[R, None, None]:
@@ -22,6 +24,8 @@ def in_order(work: Callable[[T], R], tasks: Iterable[T], jobs: int) -> Generator
     if jobs == 1:
         yield from map(work, tasks)
         return
+    if sys.platform == "win32":
+        jobs = min(jobs, _MOST_ON_WINDOWS)
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _start_worker)
     ahead: queue.Queue[Future[R] | BaseException | None] = queue.Queue(4 * jobs)
 

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from kifu.cli.arguments.inputs import Inputs
+from kifu.cli.arguments.wildcards import matching_files
 from kifu.core.game import AnyGame
 from kifu.core.games.registry import BUILT_IN_GAMES, find_game
 from kifu.core.wording import safe
@@ -97,7 +98,7 @@ def chooses_rules(handler: Handler) -> Handler:
 def reads_records(handler: Handler) -> Handler:
     """Adds FILES and the options for reading them, passes them on as `inputs`, and exits with its status."""
 
-    @click.argument("files", nargs=-1, type=click.Path(readable=False, allow_dash=True))
+    @click.argument("files", nargs=-1, type=click.Path(readable=False, allow_dash=True), callback=matching_files)
     @encoding_option
     @chooses_rules
     @wraps(handler)

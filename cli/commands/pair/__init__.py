@@ -16,6 +16,7 @@ from kifu.cli.arguments.flags import (
 from kifu.cli.arguments.inputs import Inputs, shown_name
 from kifu.cli.arguments.outputs import output, output_option
 from kifu.cli.arguments.usage import Examples
+from kifu.cli.arguments.wildcards import matching_files
 from kifu.cli.commands.pair.earlier_rounds import EarlierRounds, Past
 from kifu.cli.commands.pair.field import Changes, Field
 from kifu.cli.commands.pair.sheets import Sheets, game_for
@@ -60,6 +61,7 @@ def _change_option(name: str, help_text: str) -> Callable[[Handler], Handler]:
     "--swiss",
     multiple=True,
     type=click.Path(readable=False),
+    callback=matching_files,
     help="Pair one Swiss round from these results. May repeat.",
 )
 @_change_option("join", "In a Swiss: a late entry, or a player who comes back.")
