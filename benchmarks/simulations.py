@@ -13,7 +13,7 @@ import numpy as np
 from benchmarks.measure import judge, run_parts
 from kifu.core.stats.differences import Difference
 from kifu.core.stats.estimates import Ratio
-from kifu.core.stats.ratings import rate
+from kifu.core.stats.ratings import Ratings
 from kifu.core.stats.results import Rated
 from kifu.core.stats.sprt import Sprt
 from kifu.core.stats.stopping import MOST_GAMES, is_precise, widest_reach
@@ -35,7 +35,7 @@ def coverage(players: int, seats: int, rotations: int, luck: float, trials: int)
             shared, orders = rng.gumbel(size=seats), [table[shift:] + table[:shift] for shift in range(seats)]
             winners = [winner((truth[list(order)] + seat_effects) / ELO, shared, luck, rng) for order in orders]
             played[tuple(Rated(0, order, (seat,)) for order, seat in zip(orders, winners, strict=True))] += 1
-        rated = rate(played, players)
+        rated = Ratings(played, players).players
         covered += sum(
             rating.low <= true <= rating.high for rating, true in zip(rated, truth - truth.mean(), strict=True)
         )

@@ -26,10 +26,6 @@ _BLOCK = 100  # columns of the inverse that are worked on at a time
 _LARGE = 2500  # parameters; beyond it the inverse is kept in single precision, which halves its memory
 
 
-def rate(rotations: Mapping[tuple[Rated, ...], int], players: int) -> list[Rating]:
-    return Ratings(rotations, players).players
-
-
 class Ratings:
     """`rotations` counts how often each set of games that belong together occurred."""
 

@@ -33,12 +33,14 @@ with instrumenting:
     from kifu.notation.read.spreadsheet import BadSheet
     from kifu.notation.referee.checked import Checked
     from kifu.notation.referee.header import Defaults
+    from kifu.notation.repair.mending import Unmendable, mend
     from kifu.notation.syntax.positions import read_fen, write_fen
     from kifu.notation.write.canonical import canonical
     from kifu.notation.write.draft import Draft
     from kifu.notation.write.forms import written
 
 PLAIN, GAME, RANDOM = Paint(io.StringIO()), make_game(DEFAULT_GAME, {}), read_spec("random")
+REPAIR_SECONDS = 0.1 if __name__ == "__main__" else 0.005
 SAMPLES = Path(__file__).parents[2] / "samples"
 
 
@@ -90,6 +92,18 @@ def csv(data):
         assert all(entrant.name.strip() for entrant in entry_list.entrants)
 
 
+def repair(data):
+    for record_text in texts_of(data):
+        checked = Checked(parse(record_text))
+        if checked.valid or not checked.record.is_game:
+            continue
+        with contextlib.suppress(Unmendable):
+            mended = mend(checked, Defaults(), REPAIR_SECONDS)
+            assert all(str(made) and made.as_json() for made in mended.corrections)
+            (again,) = texts_of(written(mended.record, "kifu").encode())
+            assert Checked(parse(again)).valid
+
+
 def positions(data):
     for record_text in read_positions([data.decode(errors="surrogateescape")]):
         layout = record_text.layout
@@ -114,7 +128,7 @@ def engine(data):
     "".join(said).encode(errors="replace")
 
 
-TARGETS = {target.__name__: target for target in (records, jsonl, csv, positions, engine)}
+TARGETS = {target.__name__: target for target in (records, jsonl, csv, repair, positions, engine)}
 
 
 def seeds(target):
@@ -135,6 +149,12 @@ def seeds(target):
                 "回戦;Player1;Player2;Player3;結果;Game;Lanes\r\n1.0;A;B;C;B;Igel;4\r\n2;A;B;;Jan-00;Urigel;\r\n",
                 "姓\t名\tElo\tByes\n山\t花\t1.500\t1-2, 4\n",
                 (SAMPLES / "entries.csv").read_text(),
+            ],
+            "repair": [
+                "1. K@e1 K@d8 2. R@b5 {x} N@c6! (Q@d7) 3. ??? *",
+                '[Game "Igel"] [Columns "5"] [Pits "none"] a1 a2 a3 a4 a5 a6 a1 a2 3: a3-b4 2: a2-b2 | a1-b1 *',
+                '[Game "Urigel"] a1 a2 a3 a4 a5 a1 a2 a3 6: auction=Tube bid=3 bid=2 1: a1-b1 *',
+                '[Game "ChessNim"] [Pieces "Q"] [Result "0-1"] Qa1 Qa1 0-1',
             ],
             "positions": [(SAMPLES / "position.txt").read_text(), "7k/8/8/8/8/4X3/8/4K3 b - - 0 1\n"],
             "engine": [

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import click
 
-from kifu.cli.arguments.flags import SETTING, at_most_one, json_option, reads_records, record_option
+from kifu.cli.arguments.flags import SETTING, at_most_one, csv_option, json_option, reads_records, record_option
 from kifu.cli.arguments.inputs import Inputs
 from kifu.cli.arguments.outputs import output, output_option
 from kifu.cli.arguments.usage import Examples
@@ -13,7 +13,7 @@ from kifu.cli.commands.score.doubting import doubt_line, message_of, tell_doubts
 from kifu.cli.commands.score.prompt import from_keyboard
 from kifu.cli.commands.score.scoring import Scored
 from kifu.cli.console import terminal
-from kifu.cli.console.csv_rows import csv_row
+from kifu.cli.console.csv_rows import CsvOutput
 from kifu.cli.console.terminal import Writer
 from kifu.cli.status import INVALID
 from kifu.cli.views.text import captions
@@ -46,7 +46,7 @@ _COLUMNS += [f"{column}{seat + 1}" for seat in _SEATS for column in ("player", "
 )
 @click.option("--fen", metavar="TEXT", help="Score this Territorial position.")
 @click.option("--what-if", type=SETTING, multiple=True, help="Check by a record's own rules, but score by this one.")
-@click.option("--csv", "as_csv", is_flag=True, help="Print CSV, one row a game.")
+@csv_option("Print CSV, one row a game.")
 @click.option("--prove", is_flag=True, help="In place of the score, write a legal game that ends in the position.")
 @click.option(
     "--nodes", type=click.IntRange(min=1), metavar="N", help=f"The budget of --prove. Default: {DEFAULT_NODES}."
@@ -60,7 +60,7 @@ def command(
     inputs: Inputs,
     fen: str | None,
     what_if: tuple[tuple[str, str], ...],
-    as_csv: bool,
+    as_csv: CsvOutput | None,
     prove: bool,
     nodes: int | None,
     svg: str | None,
@@ -95,8 +95,9 @@ def command(
             if as_json:
                 terminal.show(dump(_as_json(scored)) + "\n")
             elif as_csv:
-                heads = csv_row(_COLUMNS) if count == 1 else ""
-                terminal.show_data(heads + csv_row(_cells(scored)))
+                if count == 1:
+                    as_csv.show(_COLUMNS)
+                as_csv.show(_cells(scored))
                 tell_doubts(scored, scored.doubts)
             elif "-" in (svg, html):
                 tell_doubts(scored, scored.doubts)
