@@ -4,15 +4,19 @@ import random
 import shutil
 import sys
 import tempfile
+from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 
 import chess
 import chess.pgn
 
 import kifu
-from benchmarks.measure import KIFU, judge, prepare, random_game, run, side_by_side
+from benchmarks.measure import KIFU, Usage, judge, prepare, random_game, run, run_parts, side_by_side
 
-DISTINCT, COPIES, PLIES = 1000, 10, 32
+DISTINCT, PLIES = 1000, 32
+FEW, MANY = 5_000, 300_000  # games: too few for the express lane, and an archive
+SCRATCH = tempfile.TemporaryDirectory()
 READ_PGN = """
 import sys, chess.pgn
 with open(sys.argv[1]) as file:
@@ -44,38 +48,61 @@ def chess_record(number: int, rng: random.Random) -> str:
     return f"{game}\n"
 
 
-def main(folder: Path) -> bool:
-    rng, games = random.Random(1), DISTINCT * COPIES
-    ours = [territorial_record(number, rng) + "\n" for number in range(DISTINCT)]
-    theirs = [chess_record(number, rng) + "\n" for number in range(DISTINCT)]
-    files = {"one": ours[:1], "tenth": ours * (COPIES // 10), "all": ours * COPIES, "pgn": theirs * COPIES}
-    for name, records in files.items():
-        (folder / name).write_text("".join(records))
+@cache
+def records(make: Callable[[int, random.Random], str]) -> list[str]:
+    rng = random.Random(1)
+    return [make(number, rng) + "\n" for number in range(DISTINCT)]
 
-    def validate(name: str) -> list[str]:
-        return [KIFU, "validate", str(folder / name)]
 
-    readers = {"kifu": validate("all"), "python-chess": [sys.executable, "-c", READ_PGN, str(folder / "pgn")]}
-    if extract := shutil.which("pgn-extract") or shutil.which("pgn-extract", path="/usr/games"):
-        readers["pgn-extract"] = [extract, "-r", "-s", str(folder / "pgn")]
-    else:
-        print("pgn-extract is not installed, and is left out")
-    reading = side_by_side(readers, 3)
-    for name, usage in reading.items():
-        print(f"{name}: {games / usage.cpu:,.0f} games a second of CPU time")
-    starting = side_by_side({"kifu": validate("one"), "bare": [sys.executable, "-c", "import click, lark"]}, 41)
-    print(f"one game: {starting['kifu'].wall * 1000:.0f} ms; the imports alone: {starting['bare'].wall * 1000:.0f} ms")
-    peak = reading["kifu"].megabytes
-    results = [
-        judge("speed against python-chess", reading["python-chess"].cpu / reading["kifu"].cpu, at_least=1.5),
-        judge("one game against the imports", starting["kifu"].wall / starting["bare"].wall, at_most=1.5),
-        judge(f"megabytes for {games:,} games", peak, at_most=60),
-        judge("memory against a tenth of the games", peak / run(validate("tenth")).megabytes, at_most=1.2),
-    ]
-    return all(results)
+def file_of(make: Callable[[int, random.Random], str], games: int) -> str:
+    """The games repeat, but each has a round of its own. Neither program remembers a game."""
+    path = Path(SCRATCH.name, f"{make.__name__}-{games}")
+    with path.open("w") as file:
+        for number in range(games):
+            file.write(records(make)[number % DISTINCT].replace(f'"{number % DISTINCT}"]', f'"{number}"]', 1))
+    return str(path)
+
+
+def validate(games: int) -> list[str]:
+    return [KIFU, "validate", file_of(territorial_record, games)]
+
+
+def rates(commands: dict[str, list[str]], games: int) -> dict[str, Usage]:
+    usages = side_by_side(commands, 3)
+    for name, usage in usages.items():
+        print(f"{name}, {games:,} games: {games / usage.cpu:,.0f} a second of CPU time")
+    return usages
+
+
+def ordinary() -> Iterator[bool]:
+    theirs = [sys.executable, "-c", READ_PGN, file_of(chess_record, FEW)]
+    usages = rates({"kifu": validate(FEW), "python-chess": theirs}, FEW)
+    peak = usages["kifu"].megabytes
+    yield judge("speed against python-chess", usages["python-chess"].cpu / usages["kifu"].cpu, at_least=1.5)
+    yield judge(f"megabytes for {FEW:,} games", peak, at_most=60)
+    yield judge("memory against a tenth of the games", peak / run(validate(FEW // 10)).megabytes, at_most=1.2)
+
+
+def start() -> Iterator[bool]:
+    usages = side_by_side({"kifu": validate(1), "bare": [sys.executable, "-c", "import click, lark"]}, 41)
+    print(f"one game: {usages['kifu'].wall * 1000:.0f} ms; the imports alone: {usages['bare'].wall * 1000:.0f} ms")
+    yield judge("one game against the imports", usages["kifu"].wall / usages["bare"].wall, at_most=1.5)
+
+
+def archive() -> Iterator[bool]:
+    extract = shutil.which("pgn-extract") or shutil.which("pgn-extract", path="/usr/games")
+    if not extract:
+        raise SystemExit("this part needs pgn-extract")
+    tenth = validate(MANY // 10)
+    run(tenth)  # the kernel is compiled only once
+    usages = rates({"kifu": validate(MANY), "pgn-extract": [extract, "-r", "-s", file_of(chess_record, MANY)]}, MANY)
+    peak = usages["kifu"].megabytes
+    yield judge("speed against pgn-extract", usages["pgn-extract"].cpu / usages["kifu"].cpu, at_least=0.5)
+    yield judge(f"megabytes for {MANY:,} games", peak, at_most=250)
+    yield judge("memory against a tenth of the games", peak / run(tenth).megabytes, at_most=1.2)
 
 
 if __name__ == "__main__":
     prepare()
-    with tempfile.TemporaryDirectory() as scratch:
-        sys.exit(not main(Path(scratch)))
+    with SCRATCH:
+        sys.exit(not run_parts(ordinary, start, archive))

@@ -1,7 +1,9 @@
 """The files of a command line, as a stream of records."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import click
@@ -18,6 +20,7 @@ from kifu.notation.read.splitting import RecordText
 from kifu.notation.read.streams import read_path, read_stream
 from kifu.notation.read.syntax_errors import undecodable
 from kifu.notation.referee.checked import Checked
+from kifu.notation.referee.express.gate import Gate
 from kifu.notation.referee.header import Defaults
 from kifu.notation.syntax.folding import fold
 
@@ -29,6 +32,20 @@ class Entry(NamedTuple):
     file: str
     number: int  # within its file, from 1; 0 for text that belongs to no record
     record_text: RecordText
+
+
+def cleared_games(stretch: Entry, defaults: Defaults) -> Iterator[tuple[Entry, Checked]]:
+    """Those of an entry that has `clearances`."""
+    from kifu.notation.referee.express.cleared import one_by_one
+
+    for number, (record_text, checked) in enumerate(one_by_one(stretch.record_text, defaults), stretch.number):
+        yield Entry(stretch.file, number, record_text), checked
+
+
+def _known_size(path: str) -> int:
+    with suppress(OSError):
+        return os.stat(sys.stdin.fileno() if path == STDIN else path).st_size
+    return 0
 
 
 def shown_name(path: str) -> str:
@@ -53,6 +70,7 @@ class Inputs:
         self.status = OK
         self.quiet = False
         self.takes_positions = False
+        self.express = False  # an entry may be a whole stretch of records that the express lane has cleared
         self.tallies = False  # it reads everything before it writes, and a file reached twice must count once
         self._noted: set[str] = set()
 
@@ -102,21 +120,25 @@ class Inputs:
 
     def entries(self) -> Iterator[Entry]:
         """With the text that belongs to no record."""
-        for path in self.paths():
+        paths = list(self.paths())
+        gate = Gate(self.defaults, sum(map(_known_size, paths))) if self.express else None
+        for path in paths:
             if reading := self.open(path):
-                yield from self.entries_in(path, reading)
+                yield from self.entries_in(path, reading, gate)
 
-    def entries_in(self, path: str, reading: Reading) -> Iterator[Entry]:
+    def entries_in(self, path: str, reading: Reading, gate: Gate | None = None) -> Iterator[Entry]:
         """A file that breaks off is reported, and what came before still counts."""
         name, count, is_blank = shown_name(path), 0, True
         if reading.kind is Kind.POSITIONS and not self.takes_positions:
             fault = f"{name} holds positions, not records; score, moves, replay, analyse and play take them"
             self.fail(INVALID, None if self.quiet else fault)
             return
+        if gate and reading.kind is Kind.RECORDS:
+            reading.watch(gate.watch)
         try:
-            for record_text in reading.record_texts():
-                count, is_blank = count + record_text.is_game, False
-                yield Entry(name, count if record_text.is_game else 0, record_text)
+            for record_text in reading.record_texts(gate.clear if gate else None):
+                yield Entry(name, count + 1 if record_text.is_game else 0, record_text)
+                count, is_blank = count + (len(record_text.clearances) or record_text.is_game), False
         except OSError as error:
             self._cannot_read(path, error)
             return
@@ -140,7 +162,11 @@ class Inputs:
 
     def games(self, only: int | None = None) -> Iterator[tuple[Entry, Checked]]:
         """Invalid ones are reported, and passed on too."""
-        return ((entry, self.check(entry)) for entry in self.game_entries(only))
+        for entry in self.game_entries(only):
+            if entry.record_text.clearances:
+                yield from cleared_games(entry, self.defaults)
+            else:
+                yield entry, self.check(entry)
 
     def check(self, entry: Entry) -> Checked:
         checked = Checked(parse(entry.record_text), self.defaults)

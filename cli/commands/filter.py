@@ -58,6 +58,7 @@ def command(
 ) -> None:
     """Pass on the records that meet every condition, as they were written."""
     at_most_one(valid=valid, invalid=invalid)
+    inputs.express = True
     criteria, joiner = Criteria(players, tags, results, opening), Joiner()
     seen: set[bytes] = set()
     for checked in _matching(inputs, criteria, valid=not invalid):

@@ -49,7 +49,7 @@ def command(
 ) -> None:
     """Rank the players of any records: points, tie-breaks, and ratings with 95% intervals."""
     at_most_one(json=as_json, csv=as_csv, html=html == "-")
-    inputs.tallies = True
+    inputs.tallies = inputs.express = True
     with output(html, inputs.files) as write_page:
         tally = _Tally(inputs)
         standings = tally.standings

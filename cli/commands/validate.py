@@ -7,7 +7,7 @@ from typing import NamedTuple
 import click
 
 from kifu.cli.arguments.flags import jobs_option, json_option, reads_records
-from kifu.cli.arguments.inputs import Entry, Inputs, override_notes
+from kifu.cli.arguments.inputs import Entry, Inputs, cleared_games, override_notes
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.console import terminal
 from kifu.cli.status import INVALID
@@ -31,7 +31,7 @@ class _Task(NamedTuple):
 
 class _Answer(NamedTuple):
     output: str
-    is_game: bool
+    games: int
     valid: bool
     warnings: int
     notes: list[tuple[str, str]]
@@ -54,10 +54,10 @@ class _Answer(NamedTuple):
 def command(inputs: Inputs, strict: bool, quiet: bool, jobs: int, as_json: bool) -> None:
     """Check records against the rules, and say where and why one is wrong."""
     task = _Task(inputs.defaults, strict, as_json, terminal.Paint(sys.stdout))
-    inputs.quiet = quiet
+    inputs.quiet, inputs.express = quiet, True
     tally: Counter[str] = Counter()
     for answer in _answers(task, inputs.entries(), jobs):
-        tally["valid" if answer.valid else "invalid"] += answer.is_game
+        tally["valid" if answer.valid else "invalid"] += answer.games
         tally["warnings"] += answer.warnings
         if not answer.valid:
             inputs.fail(INVALID)
@@ -66,7 +66,7 @@ def command(inputs: Inputs, strict: bool, quiet: bool, jobs: int, as_json: bool)
             if answer.output:
                 # Once the verdict is bad, no more reading can change it.
                 with terminal.outlasting_reader(not inputs.status):
-                    write = terminal.tell if as_json and not answer.is_game else terminal.show
+                    write = terminal.tell if as_json and not answer.games else terminal.show
                     write(answer.output)
     records = tally["valid"] + tally["invalid"]
     if not records:
@@ -83,14 +83,15 @@ def _answers(task: _Task, entries: Iterable[Entry], jobs: int) -> Iterator[_Answ
         return (_answer(task, entry) for entry in entries)
     from kifu.cli.arena.workers import in_order
 
-    return (answer for batch in in_order(partial(_answer_all, task), _batches(entries), jobs) for answer in batch)
+    return (answer for batch in in_order(partial(_answer_all, task), _batches(task, entries), jobs) for answer in batch)
 
 
-def _batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
-    batch: list[Entry] = []
+def _batches(task: _Task, entries: Iterable[Entry]) -> Iterator[list[Entry | _Answer]]:
+    """What the express lane has cleared is answered here, and goes along only to keep its place."""
+    batch: list[Entry | _Answer] = []
     size = 0
     for entry in entries:
-        batch.append(entry)
+        batch.append(_answer(task, entry) if entry.record_text.clearances else entry)
         size += len(entry.record_text.source.text)
         if size >= _BATCH_CHARACTERS or entry.record_text.before_pause:
             yield batch
@@ -98,25 +99,33 @@ def _batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
     yield batch
 
 
-def _answer_all(task: _Task, entries: list[Entry]) -> list[_Answer]:
-    return [_answer(task, entry) for entry in entries]
+def _answer_all(task: _Task, batch: list[Entry | _Answer]) -> list[_Answer]:
+    return [_answer(task, each) if isinstance(each, Entry) else each for each in batch]
 
 
 def _answer(task: _Task, entry: Entry) -> _Answer:
+    if clearances := entry.record_text.clearances:
+        games = cleared_games(entry, task.defaults) if task.as_json else ()
+        output = "".join(_json_line(each, checked, valid=True) for each, checked in games)
+        return _Answer(output, len(clearances), valid=True, warnings=0, notes=[])
     record = parse(entry.record_text)
     checked = Checked(record, task.defaults)
     findings = checked.findings if record.is_game else record.findings
     warnings = sum(finding.severity == "warning" for finding in findings)
     valid = len(findings) == (0 if task.strict else warnings)
     if task.as_json and record.is_game:
-        from kifu.notation.write.json_lines import dump
-
-        output = dump(_as_json(entry, checked, valid)) + "\n"
+        output = _json_line(entry, checked, valid)
     else:
         output = "".join(
             describe(entry.file, record.source, each, checked.header.players, task.paint) for each in findings
         )
     return _Answer(output, record.is_game, valid, warnings, override_notes(entry.file, checked))
+
+
+def _json_line(entry: Entry, checked: Checked, valid: bool) -> str:
+    from kifu.notation.write.json_lines import dump
+
+    return dump(_as_json(entry, checked, valid)) + "\n"
 
 
 def _as_json(entry: Entry, checked: Checked, valid: bool) -> dict[str, Json]:

@@ -1,14 +1,15 @@
 """The one way in: bytes to the texts of records and positions, and those to written records."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
+from typing import Any
 
 from kifu.notation.read.decoding import Decoder
 from kifu.notation.read.kinds import Kind, kind_of, refuse_foreign
 from kifu.notation.read.packing import packing_of, unpacked
 from kifu.notation.read.parsing import parse_text
 from kifu.notation.read.position_splitting import PositionText, read_positions
-from kifu.notation.read.splitting import RecordText, split_records
+from kifu.notation.read.splitting import ExpressLane, RecordText, split_records
 from kifu.notation.record import Record, Tag
 from kifu.notation.syntax.grammar import is_action
 from kifu.notation.syntax.positions import write_fen
@@ -46,10 +47,14 @@ class Reading:
 
         self._texts = watched(self._texts)
 
-    def record_texts(self) -> Iterator[RecordText]:
+    def record_texts(self, lane: ExpressLane | None = None) -> Iterator[RecordText]:
         """Raises OSError for a file that breaks off, but only after all that came before."""
         decoder, has_warned = self.decoder, self.kind is Kind.POSITIONS
-        for record_text in _split(self.kind, self._texts):
+
+        def unless_warning_is_due(text: str, at: int) -> tuple[Sequence[Any], int]:
+            return lane(text, at) if lane and (decoder.guessed_at is None or has_warned) else ((), at)
+
+        for record_text in _split(self.kind, self._texts, unless_warning_is_due if lane else None):
             if decoder.guessed_at is not None and not has_warned:
                 at = max(0, decoder.guessed_at - record_text.offset)  # a spreadsheet's header is in no record
                 if at < len(record_text.source.text):
@@ -116,7 +121,7 @@ def _row_record(record_text: RecordText, tags: list[Tag]) -> Record:
     return record
 
 
-def _split(kind: Kind, texts: Iterable[str]) -> Iterator[RecordText]:
+def _split(kind: Kind, texts: Iterable[str], lane: ExpressLane | None = None) -> Iterator[RecordText]:
     if kind is Kind.JSON_LINES:
         from kifu.notation.read.json_splitting import split_lines
 
@@ -125,7 +130,7 @@ def _split(kind: Kind, texts: Iterable[str]) -> Iterator[RecordText]:
         from kifu.notation.read.result_rows import split_rows
 
         return split_rows(texts)
-    return read_positions(texts) if kind is Kind.POSITIONS else split_records(texts)
+    return read_positions(texts) if kind is Kind.POSITIONS else split_records(texts, lane)
 
 
 def _with_head(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:

@@ -1,13 +1,17 @@
 """A stream of text to the texts of single records, in bounded memory."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
+from typing import Any
 
 from kifu.notation.findings import Finding, Source
 from kifu.notation.limits import MAX_BYTES, too_long
 from kifu.notation.read.boundaries import Aside, Boundaries, Extent, NeedMore, next_tags
 from kifu.notation.record import Tag
 from kifu.notation.syntax.folding import fold
+
+# Given a text and the place where a record may start: what it knows of each record that it clears, and where they end.
+ExpressLane = Callable[[str, int], tuple[Sequence[Any], int]]
 
 
 class RecordText:
@@ -19,6 +23,7 @@ class RecordText:
         self.asides, self.body, self.end = extent
         self.is_json = False
         self.row_tags: list[Tag] | None = None  # what it says, if it is a row of a spreadsheet
+        self.clearances: Sequence[Any] = ()  # one a record, if this is a stretch that an express lane has cleared
         self.too_large = False
         self.findings: list[Finding] = []
         self.before_pause = False  # the source is waiting, so a batch should not
@@ -35,10 +40,10 @@ class RecordText:
         self.asides += [Aside(start + shift, end + shift, prose) for start, end, prose in tail.asides]
 
 
-def split_records(chunks: Iterable[str]) -> Iterator[RecordText]:
+def split_records(chunks: Iterable[str], lane: ExpressLane | None = None) -> Iterator[RecordText]:
     """A record is held back until it is known whether the file ends after it, or until the source pauses."""
     held: RecordText | None = None
-    for record_text in _Splitter().record_texts(chunks):
+    for record_text in _Splitter(lane).record_texts(chunks):
         if record_text is None:
             if held:
                 held.before_pause = True
@@ -57,7 +62,8 @@ def split_records(chunks: Iterable[str]) -> Iterator[RecordText]:
 
 
 class _Splitter:
-    def __init__(self) -> None:
+    def __init__(self, lane: ExpressLane | None) -> None:
+        self.lane = lane
         self.text = self.folded = ""
         self.at = 0
         self.offset, self.line, self.column = 0, 1, 1  # of `at`
@@ -94,6 +100,9 @@ class _Splitter:
                 if self.skipping:
                     return
                 continue
+            if stretch := self._cleared_stretch():
+                yield stretch
+                continue
             try:
                 extent = boundaries.record_from(self.at)
             except NeedMore:
@@ -102,6 +111,14 @@ class _Splitter:
                 extent = Boundaries(self.folded, final=True).record_from(self.at)
                 self.skipping = extent.end == len(self.text)
             yield self._take(extent)
+
+    def _cleared_stretch(self) -> RecordText | None:
+        clearances, end = self.lane(self.text, self.at) if self.lane else ((), 0)
+        if not clearances:
+            return None
+        stretch = self._take(Extent([], self.at, end))
+        stretch.clearances = clearances
+        return stretch
 
     def _take(self, extent: Extent) -> RecordText:
         start, (asides, body, end) = self.at, extent
