@@ -2,12 +2,12 @@
 
 import gc
 import logging
-import multiprocessing
 import time
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
+from kifu.cli.arena.players.compiling import reporting
 from kifu.cli.arena.players.specs import Spec
 from kifu.cli.arena.players.timekeeper import Timekeeper
 from kifu.core.actions import Action
@@ -16,7 +16,7 @@ from kifu.core.games.registry import BUILT_IN_GAMES
 from kifu.core.league.levels import LevelPlayer
 from kifu.core.league.players import Player, RandomPlayer, SearchPlayer
 from kifu.core.search.budget import Budget, Limits
-from kifu.core.search.registry import has_kernel, searcher_for, usual_budget
+from kifu.core.search.registry import has_kernel, load_kernel, searcher_for, usual_budget
 from kifu.core.search.searcher import Analysis, Searcher
 from kifu.notation.write.annotations import Evaluation
 
@@ -39,14 +39,9 @@ def warm_up(game: AnyGame) -> None:
     """Loads the game's kernel before any clock runs, and says so if it has to be compiled first."""
     if is_ready(game):
         return
-    from kifu.core.search.kernels.jit import on_compiling
-
-    def tell() -> None:
-        if multiprocessing.current_process().name in ("MainProcess", "SpawnProcess-1"):  # one worker speaks for all
-            _log.warning("Compiling the engine for this machine. This takes up to a minute, once.")
-
-    with on_compiling(tell):
-        searcher_for(game)
+    with reporting() as tell:
+        load_kernel(game, tell)
+    searcher_for(game)
     _warm.add(type(game))
     gc.freeze()  # a collection that went through numba's objects would overrun a short clock
     gc.set_threshold(20_000)  # a game keeps all its states, and going through them again and again cost a tenth

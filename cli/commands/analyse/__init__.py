@@ -13,6 +13,7 @@ from kifu.cli.arguments.starts import Place, Start, chooses_place, starts
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.commands.analyse.report import fen_of, findings, heading
 from kifu.cli.console import terminal
+from kifu.cli.console.progress import compiler_progress
 from kifu.core.search.appraisal import USUAL_BUDGET, USUAL_LINES, Appraisal, appraise
 from kifu.core.search.budget import Budget
 from kifu.core.search.scales import Scale
@@ -50,7 +51,8 @@ def command(inputs: Inputs, place: Place, lines: int, budget: Budget | None, sca
             terminal.show(("\n" if number else "") + heading(start, paint))
         if not start.game.outcome(start.state):
             announce_search(type(start.game))
-            warm_up(start.game)
+            with compiler_progress():
+                warm_up(start.game)
         latest = None
         try:
             with _live(wanted=sys.stdout.isatty() and not as_json) as redraw:

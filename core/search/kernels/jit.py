@@ -144,11 +144,11 @@ def import_kernels(modules: Iterable[str], tell: Callable[[int, int], None]) -> 
     finally:
         _postponed.reset(token)
     for ready, build in enumerate(builds):
-        with on_compiling(functools.partial(tell, ready, len(builds))):
+        with _on_compiling(functools.partial(tell, ready, len(builds))):
             build()
 
 
-def on_compiling(tell: Callable[[], None]) -> contextlib.AbstractContextManager[object]:
+def _on_compiling(tell: Callable[[], None]) -> contextlib.AbstractContextManager[object]:
     """Calls `tell` if the block has anything to compile, before the first thing."""
     once = functools.cache(tell)
 

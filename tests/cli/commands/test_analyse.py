@@ -120,3 +120,14 @@ def test_a_copy_goes_its_own_way_and_knows_the_odds():
     assert other.undo() == "@a3"
     assert (game.odds(), other.odds()) == (dict.fromkeys(game.legal(), 1 / 6), {})
     assert (len(game.record().moves), len(other.record().moves)) == (8, 7)
+
+
+def test_the_first_run_shows_the_compiler_at_work_and_the_second_does_not(tmp_path):
+    def shown():
+        with Screen("analyse", "--game", "Igel", "--nodes", 50, NUMBA_CACHE_DIR=str(tmp_path)) as screen:
+            text = screen.expect("Ctrl-C stops")
+            assert screen.status() == 0
+            return text
+
+    assert re.search(r"(?s)Compiling the engine.* 1/\d+ parts compiled", shown())
+    assert "ompil" not in shown()
