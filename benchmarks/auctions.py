@@ -90,7 +90,7 @@ def percent(ratio: Ratio) -> str:
 
 @click.command(help=__doc__)
 @click.argument("seats", type=int)
-@click.option("--games", default=300, help="For each kind of table; the lone eager seat gets six times as many.")
+@click.option("--games", default=150, help="For each kind of table; the lone eager seat gets six times as many.")
 def main(seats: int, games: int) -> None:
     warm_up(standard("Urigel", seats).game())
     for kind in ("usual", "eager", "opinionated"):

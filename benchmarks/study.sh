@@ -45,9 +45,9 @@ prices() {
 # The published rules, and then each change by itself.
 auctions() {
     for seats in 2 3 4; do
-        balance "urigel-$seats" --game Urigel --set "Seats=$seats" -p greedy --games 1000
+        balance "urigel-$seats" --game Urigel --set "Seats=$seats" -p greedy --games 600
         for change in Naming=drawn Bidding=open Sixes=2 ChipReturn=2 HedgehogsHome=2; do
-            balance "urigel-$seats-${change%=*}" --game Urigel --set "Seats=$seats" --set "$change" -p greedy --games 300
+            balance "urigel-$seats-${change%=*}" --game Urigel --set "Seats=$seats" --set "$change" -p greedy --games 150
         done
         if [ ! -f "naming-$seats.txt" ]; then
             (cd "$root" && python -m benchmarks.auctions "$seats") > naming.part

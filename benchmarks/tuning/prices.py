@@ -30,7 +30,7 @@ def measured(seats: int, games: int, seed: int, jobs: int) -> list[float]:
 
 
 @click.command(help=__doc__)
-@click.option("--rounds", default=3)
+@click.option("--rounds", default=2)
 @click.option("--jobs", default=2)
 def main(rounds: int, jobs: int) -> None:
     found, sizes = [], []

@@ -19,7 +19,7 @@ from kifu.core.search.kernels.race.layout import INPUTS
 from kifu.core.search.scales import Scale
 
 GAMES = {"Territorial": (500, 16), "CheGo": (120, 12)}  # games a scale, rounds
-RACES, RACE_GAMES = ("Igel", "Urigel"), {Scale.ENGINE: 400, Scale.HUMAN: 150}
+RACES, RACE_GAMES = ("Igel", "Urigel"), {Scale.ENGINE: 200, Scale.HUMAN: 150}
 FIRST_SEED = 10**6  # the benchmarks test on others
 
 
