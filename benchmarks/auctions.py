@@ -1,7 +1,8 @@
 """Whether Urigel's dead auctions are the bots' fault or the rules'. A part of the balance study.
 
 If the bots only lacked initiative, a seat that always names a card that will sell would do no worse than they do.
-And bots agree on every price, as people would not, so they also play with opinions of their own.
+If they misjudged the cards, a seat that values them higher or lower would do better. And bots agree on every price, as
+people would not, so they also play with opinions of their own.
 """
 
 import random
@@ -24,6 +25,7 @@ from kifu.core.seeds import derive
 from kifu.core.stats.estimates import Ratio
 
 MISJUDGES = 0.3  # a card's price, by about this part
+FACTORS = {"stingy": 0.5, "thrifty": 0.75, "lavish": 1.33}  # on all the engine's prices
 
 
 class Eager:
@@ -49,10 +51,13 @@ class Eager:
         return next(searcher_for(self.game).deepen(state, Limits(Budget(depth=1)), 0, card)).shares[state.mover]
 
 
-def opinionated(game: Any, seed: int) -> Player:
+def repriced(game: Any, kind: str, seed: int) -> Player:
     searcher: Any = new_searcher(game)
     rng = random.Random(seed)
-    searcher.work.prices = [price * rng.lognormvariate(0, MISJUDGES) for price in searcher.work.prices]
+    searcher.work.prices = [
+        price * (rng.lognormvariate(0, MISJUDGES) if kind == "opinionated" else FACTORS[kind])
+        for price in searcher.work.prices
+    ]
     return SearchPlayer(game, searcher, Budget(depth=1), seed)
 
 
@@ -61,10 +66,10 @@ def played(seats: int, kinds: Sequence[str], seed: int) -> Match:
     game, players = rules.game(), list[Player]()
     for seat, kind in enumerate(kinds):
         usual = player("greedy", rules, derive(seed, seat))
-        if kind == "opinionated":
-            players.append(opinionated(game, derive(seed, seat)))
-        else:
+        if kind in ("usual", "eager"):
             players.append(Eager(game, usual) if kind == "eager" else usual)
+        else:
+            players.append(repriced(game, kind, derive(seed, seat)))
     return play_match(game, game.start(), [], players, seed, 2000)
 
 
@@ -76,10 +81,10 @@ def market(seats: int, kind: str, seed: int) -> tuple[int, int, int]:
     return trade.auctions, len(trade.sales), sum(sale.resold for sale in trade.sales)
 
 
-def lone_share(seats: int, seed: int) -> float:
-    """Of one eager seat among the usual ones. The seeds take it round the table."""
+def lone_share(seats: int, lone: str, others: str, seed: int) -> float:
+    """The seeds take the lone seat round the table."""
     seat = seed % seats
-    kinds = ["eager" if each == seat else "usual" for each in range(seats)]
+    kinds = [lone if each == seat else others for each in range(seats)]
     return share_of(seat, played(seats, kinds, seed).winners)
 
 
@@ -90,7 +95,7 @@ def percent(ratio: Ratio) -> str:
 
 @click.command(help=__doc__)
 @click.argument("seats", type=int)
-@click.option("--games", default=150, help="For each kind of table; the lone eager seat gets six times as many.")
+@click.option("--games", default=150, help="For each kind of table; a lone seat gets four times as many.")
 def main(seats: int, games: int) -> None:
     warm_up(standard("Urigel", seats).game())
     for kind in ("usual", "eager", "opinionated"):
@@ -99,10 +104,11 @@ def main(seats: int, games: int) -> None:
             dead.add(auctions - sales, auctions)
             resold += resales
         print(f"{seats} seats, all {kind}: {percent(dead)} of auctions are dead; {resold / games:.1f} resales a game")
-    won = Ratio()
-    for share in in_order(partial(lone_share, seats), range(6 * games), JOBS):
-        won.add(share, 1)
-    print(f"{seats} seats, one eager: it wins {percent(won)} of {6 * games} games")
+    for lone, others in (("eager", "usual"), ("thrifty", "usual"), ("lavish", "usual"), ("usual", "stingy")):
+        won = Ratio()
+        for share in in_order(partial(lone_share, seats, lone, others), range(4 * games), JOBS):
+            won.add(share, 1)
+        print(f"{seats} seats, one {lone} among the {others}: it wins {percent(won)} of {4 * games} games")
 
 
 if __name__ == "__main__":

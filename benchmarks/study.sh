@@ -38,7 +38,7 @@ proposal() {
 
 prices() {
     for table in 2:320 3:600 4:700; do
-        balance "prices-${table%:*}" --game Urigel --set "Seats=${table%:*}" -p greedy --prices --games "${table#*:}"
+        balance "prices-${table%:*}" --game Urigel --set "Seats=${table%:*}" -p greedy --prices --games "${table#*:}" --seed 4
     done
 }
 

@@ -1,6 +1,7 @@
-"""Lets the engine's card prices settle: it measures the fair ones while bidding by its own, and then takes those.
+"""Lets the engine's card prices settle: it measures the fair ones while bidding by its own, and marks those up.
 
 Each round has twice the games of the last, and the prices are the mean of all rounds, weighted by their games.
+Afterwards benchmarks/auctions.py shows whether a seat would gain by bidding higher or lower.
 """
 
 import json
@@ -13,7 +14,10 @@ from benchmarks.measure import KIFU
 from benchmarks.tuning.training import save
 from kifu.core.games.race.powers import POWERS
 
-GAMES = {2: 80, 3: 60, 4: 120}  # for each row of the first round, by seats
+GAMES = {2: 160, 3: 300, 4: 350}  # for each row of the first round, by seats
+# With three seats or more, a fair price falls with the bids. Without a markup both sink, round by round, to where one
+# seat that bids higher wins most games.
+MARKUP = {2: 1.0, 3: 1.5, 4: 1.5}
 FIRST_SEED = 1000  # the study measures on others
 
 
@@ -26,7 +30,7 @@ def measured(seats: int, games: int, seed: int, jobs: int) -> list[float]:
         *(f"{card} {each['mean']} ±{(each['high'] - each['low']) / 2:.0f}" for card, each in prices.items()),
         flush=True,
     )
-    return [prices[card]["mean"] for card in POWERS]
+    return [MARKUP[seats] * prices[card]["mean"] for card in POWERS]
 
 
 @click.command(help=__doc__)
