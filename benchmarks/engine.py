@@ -85,9 +85,9 @@ def solver() -> Iterator[bool]:
 def calibration() -> Iterator[bool]:
     """Territorial's is in analysis.py."""
     for name in ("Igel", "Urigel"):
-        yield calibrate(name, Scale.HUMAN, 400)
-        for seats in (2, 3, 4):
-            yield calibrate(name, Scale.ENGINE, 400, seats)
+        for scale in Scale:
+            for seats in (2, 3, 4):
+                yield calibrate(name, scale, 300, seats)
 
 
 def resident_megabytes(pid: int) -> float:

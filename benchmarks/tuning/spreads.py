@@ -1,11 +1,13 @@
-"""Fits winning chances to the results of games, on both scales. Name games to fit only those, or `races`.
+"""Fits winning chances to the results of games, on both scales. Name games or `races` to fit only those.
 
 For a game of points, that is the logistic curve from a lead to a chance, round by round. The races' network learns
 from its own later opinions, which leaves it too cautious, so its log-odds are stretched by a factor for each number
-of seats; another says how much of them holds between the middle levels.
+of seats. The engine plays by those. The part `trust` needs a run of its own, after all else that changes play: it
+fits what is reported, by two more factors for each scale, game and number of seats.
 """
 
 import sys
+from collections.abc import Callable
 
 import numpy as np
 from scipy.optimize import minimize
@@ -16,10 +18,11 @@ from benchmarks.self_play import Thoughts, many_thoughts
 from benchmarks.tuning.training import rounded, save
 from kifu.core.search.fitted import fitted
 from kifu.core.search.kernels.race.layout import INPUTS
-from kifu.core.search.scales import Scale
+from kifu.core.search.scales import Scale, decidedness
 
 GAMES = {"Territorial": (500, 16), "CheGo": (120, 12)}  # games a scale, rounds
-RACES, RACE_GAMES = ("Igel", "Urigel"), {Scale.ENGINE: 200, Scale.HUMAN: 150}
+RACES, SEATS = ("Igel", "Urigel"), (2, 3, 4)
+STRETCH_GAMES, TRUST_GAMES = 200, 300
 FIRST_SEED = 10**6  # the benchmarks test on others
 
 
@@ -49,11 +52,26 @@ def fit_spreads(name: str, scale: Scale) -> list[float]:
     return spreads(best, np.arange(1, rounds + 1)).round(2).tolist()
 
 
-def fit_factor(played: list[Thoughts]) -> float:
-    chances = np.array([view.shares for game in played for _, view in game.views]).clip(1e-3)
+def fit_factors(played: list[Thoughts], terms: Callable[[tuple[float, ...]], list[float]]) -> list[float]:
+    """The weights of these terms in the factor on the log-odds."""
+    views = [view.shares for game in played for _, view in game.views]
+    odds, parts = np.log(np.clip(views, 1e-3, 1)), np.array([terms(view) for view in views])
     shares = np.array([game.shares for game in played for _ in game.views])
-    (factor,) = minimize(lambda factor: -np.mean(shares * log_softmax(factor * np.log(chances), axis=1)), [1]).x
-    return float(factor)
+
+    def loss(weights: np.ndarray) -> float:
+        return -np.mean(shares * log_softmax((parts @ weights)[:, None] * odds, axis=1))
+
+    return minimize(loss, np.ones(parts.shape[1]), bounds=[(0, None)] * parts.shape[1]).x.tolist()
+
+
+def fit_stretch(seats: int) -> float:
+    played = [game for name in RACES for game in play(name, Scale.ENGINE, STRETCH_GAMES, seats)]
+    return fit_factors(played, lambda _: [1])[0]
+
+
+def fit_trust(name: str, scale: Scale, seats: int) -> list[float]:
+    played = play(name, scale, TRUST_GAMES, seats)
+    return [round(each, 2) for each in fit_factors(played, lambda view: [1 - decidedness(view), decidedness(view)])]
 
 
 def fit_game(name: str) -> None:
@@ -67,23 +85,24 @@ def fit_game(name: str) -> None:
 
 def fit_races() -> None:
     """Five and six seats take the factor of four."""
-    stretches = [
-        fit_factor([game for name in RACES for game in play(name, Scale.ENGINE, RACE_GAMES[Scale.ENGINE], seats)])
-        for seats in (2, 3, 4)
-    ]
-    stretch = np.pad(stretches, (0, 2), mode="edge")
-    human, network = fitted("human"), np.array(fitted("race")["network"])
-    for name in RACES:
-        human["trust"][name] = round(fit_factor(play(name, Scale.HUMAN, RACE_GAMES[Scale.HUMAN])) / stretch[0], 2)
-    print(f"the log-odds are stretched by {stretch.round(2)}, and between the middle levels {human['trust']} holds")
+    stretch = np.pad([fit_stretch(seats) for seats in SEATS], (0, 2), mode="edge")
+    print(f"the log-odds are stretched by {stretch.round(2)}")
+    network = np.array(fitted("race")["network"])
     network[INPUTS + 1 :: 2] *= stretch[:, None]
     save("race", {"chip": (stretch * fitted("race")["chip"]).round(3).tolist(), "network": rounded(network)})
-    save("human", human)
+
+
+def fit_trusts() -> None:
+    found = {scale: {name: [fit_trust(name, scale, seats) for seats in SEATS] for name in RACES} for scale in Scale}
+    print(found)
+    save("trust", found)
 
 
 if __name__ == "__main__":
     for part in sys.argv[1:] or [*GAMES, "races"]:
         if part == "races":
             fit_races()
+        elif part == "trust":
+            fit_trusts()
         else:
             fit_game(part)

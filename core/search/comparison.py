@@ -51,10 +51,10 @@ def compare(game: AnyGame, state: Any, action: Action, budget: Budget, scale: Sc
 def _roll(game: AnyGame, state: Any, roll: Action, scale: Scale) -> Comparison:
     assert isinstance(game, Dice)
     odds = dict(game.odds(state))
-    ends = {each: searcher_for(game).assess(game.play(state, each)) for each in odds}
-    average = tuple(sum(odds[each] * ends[each][seat] for each in odds) for seat in range(game.seats))
-    before, now = (Analysis((roll,), shares, None, False, 0, 0) for shares in (average, ends[roll]))
-    return Comparison(on_scale(game, state, before, scale), on_scale(game, state, now, scale), 0)
+    glances = {each: searcher_for(game).assess(game.play(state, each)) for each in odds}
+    ends = {each: on_scale(game, state, Analysis((roll,), glances[each], None, False, 0, 0), scale) for each in odds}
+    average = tuple(sum(odds[each] * ends[each].shares[seat] for each in odds) for seat in range(game.seats))
+    return Comparison(ends[roll]._replace(shares=average), ends[roll], 0)
 
 
 def _weigh(

@@ -22,9 +22,10 @@ def human_spread(game: str, round_number: int) -> float | None:
     return _in_round(by_round, round_number) if by_round else None
 
 
-def human_trust(game: str) -> float:
-    """The part of the engine's log-odds that holds between fallible players; all, where that is not measured."""
-    return float(fitted("human")["trust"].get(game, 1))
+def trust(scale: str, game: str, seats: int) -> tuple[float, float] | None:
+    """The factors on a race's log-odds, where it is even and where it is decided. Larger tables take the last ones."""
+    by_seats = fitted("trust")[scale].get(game)
+    return tuple(by_seats[min(seats - 2, len(by_seats) - 1)]) if by_seats else None
 
 
 def price_of(card: str, seats: int) -> float:

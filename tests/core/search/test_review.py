@@ -95,12 +95,11 @@ def test_solved_actions_cost_what_the_final_scores_say():
     assert [lead_of(note.before, note.seat) for note in notes] == [best_lead(state) for state in STATES[-3:-1]]
 
 
-def test_the_luck_of_a_roll_averages_to_nothing():
+@pytest.mark.parametrize("scale", Scale)
+def test_the_luck_of_a_roll_averages_to_nothing(scale):
     game = rules("Urigel", {"Deal": "1:Turbo 2:Memory", "MaxBid": 5})
     for state in [state for state, _, _ in walk(game, 1) if game.turn(state).dice][:40:8]:
         odds = dict(game.odds(state))
-        gains = {
-            roll: reviewed(game, [state, game.play(state, roll)], [roll], 1, Scale.ENGINE)[0].gains for roll in odds
-        }
+        gains = {roll: reviewed(game, [state, game.play(state, roll)], [roll], 1, scale)[0].gains for roll in odds}
         assert sum(odds[roll] * gains[roll][0] for roll in odds) == pytest.approx(0, abs=1e-4)
         assert any(gain for gain, _ in gains.values())
