@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from kifu.core.actions import PASS, Keep
 from kifu.core.games.race.state import Phase
 from kifu.core.search.budget import Budget, Limits
+from kifu.core.search.fitted import price_of
 from kifu.core.search.kernels.race import expectimax, layout
 from kifu.core.search.kernels.race.encoding import decode
 from kifu.core.search.kernels.territorial.alphabeta import search
@@ -298,3 +299,32 @@ def test_a_glance_is_the_first_analysis_and_is_legal(named, seed):
         (first,) = searcher.deepen(state, Limits(Budget(depth=1)), seed)
         assert searcher.best_at_a_glance(state, seed) == first.line[0]
         assert first.line[0] in legal
+
+
+def auction(options, card=None):
+    """The position after the engine has played out an auction at the start, naming the card itself unless given one."""
+    game = rules("Urigel", options)
+    state = next(state for state, _, _ in walk(game, 1) if game.turn(state).dice)
+    state = game.play(state, game.parse("6:"))
+    if card:
+        state = game.play(state, game.parse(f"auction={card}"))
+    while not game.turn(state).dice:
+        state = game.play(state, think(game, state, depth=1).line[0])
+    return state
+
+
+@pytest.mark.parametrize("bidding", ["once", "open"])
+@pytest.mark.parametrize("seats", [2, 3])
+def test_a_good_card_sells_for_no_more_than_its_price_and_a_burden_stays_in_the_bank(seats, bidding):
+    options = {"Seats": seats, "Bidding": bidding}
+    sold = auction(options, "Turbo")
+    (buyer,) = [seat for seat, cards in enumerate(sold.powers) if cards]
+    assert price_of("Turbo", seats) / 2 < sold.chips[buyer] == sum(sold.chips) <= price_of("Turbo", seats) * 1.2
+    assert not any(auction(options, "ForwardFirst").powers)
+
+
+@pytest.mark.parametrize("bidding", ["once", "open"])
+def test_an_owner_does_not_let_a_good_card_go_cheaply(bidding):
+    options = {"Seats": 3, "Bidding": bidding, "Cards": "Anarcho", "Deal": "2:Anarcho+40"}
+    for state in auction(options), auction(options, "Anarcho"):
+        assert state.powers[1] or state.chips[1] < 40 - price_of("Anarcho", 3) / 2
