@@ -17,6 +17,7 @@ from kifu.cli.arena.players.built_in import warm_up
 from kifu.cli.arena.workers import in_order
 from kifu.core.actions import Action
 from kifu.core.game import share_of
+from kifu.core.games.registry import Rules
 from kifu.core.league.match import Match, play_match
 from kifu.core.league.players import Player, SearchPlayer
 from kifu.core.search.budget import Budget, Limits
@@ -61,15 +62,17 @@ def repriced(game: Any, kind: str, seed: int) -> Player:
     return SearchPlayer(game, searcher, Budget(depth=1), seed)
 
 
+def player_of(kind: str, rules: Rules, seed: int) -> Player:
+    if kind == "usual":
+        return player("greedy", rules, seed)
+    if kind == "eager":
+        return Eager(rules.game(), player("greedy", rules, seed))
+    return repriced(rules.game(), kind, seed)
+
+
 def played(seats: int, kinds: Sequence[str], seed: int) -> Match:
     rules = standard("Urigel", seats)
-    game, players = rules.game(), list[Player]()
-    for seat, kind in enumerate(kinds):
-        usual = player("greedy", rules, derive(seed, seat))
-        if kind in ("usual", "eager"):
-            players.append(Eager(game, usual) if kind == "eager" else usual)
-        else:
-            players.append(repriced(game, kind, derive(seed, seat)))
+    game, players = rules.game(), [player_of(kind, rules, derive(seed, seat)) for seat, kind in enumerate(kinds)]
     return play_match(game, game.start(), [], players, seed, 2000)
 
 

@@ -38,7 +38,7 @@ def appraise(game: AnyGame, state: Any, count: int, budget: Budget, scale: Scale
         scores = None if isinstance(game, Dice) or game.seats != 2 else game.scores(state)
         yield Appraisal(outcome.shares(game.seats), scores[0] - scores[1] if scores else None, exact=True)
     elif game.turn(state).dice:
-        yield _before_roll(game, state, scale)
+        yield before_roll(game, state, scale)
     else:
         for ranking in rank(game, searcher_for(game), state, count, Limits(budget)):
             lines = [on_scale(game, state, found, scale) for found in ranking.lines]
@@ -46,7 +46,7 @@ def appraise(game: AnyGame, state: Any, count: int, budget: Budget, scale: Scale
             yield Appraisal(best.shares, best.margin, ranking.is_proven, lines, ranking.losses, nodes=ranking.nodes)
 
 
-def _before_roll(game: AnyGame, state: Any, scale: Scale) -> Appraisal:
+def before_roll(game: AnyGame, state: Any, scale: Scale) -> Appraisal:
     assert isinstance(game, Dice)
     rolls, roller = [], game.turn(state).seat or 0
     for roll, odds in game.odds(state):

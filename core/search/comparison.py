@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from kifu.core.abilities import Dice
 from kifu.core.actions import Action
 from kifu.core.game import AnyGame, after
+from kifu.core.search.appraisal import before_roll
 from kifu.core.search.budget import Budget, Limits
 from kifu.core.search.fitted import spread
 from kifu.core.search.registry import searcher_for
@@ -49,12 +49,10 @@ def compare(game: AnyGame, state: Any, action: Action, budget: Budget, scale: Sc
 
 
 def _roll(game: AnyGame, state: Any, roll: Action, scale: Scale) -> Comparison:
-    assert isinstance(game, Dice)
-    odds = dict(game.odds(state))
-    glances = {each: searcher_for(game).assess(game.play(state, each)) for each in odds}
-    ends = {each: on_scale(game, state, Analysis((roll,), glances[each], None, False, 0, 0), scale) for each in odds}
-    average = tuple(sum(odds[each] * ends[each].shares[seat] for each in odds) for seat in range(game.seats))
-    return Comparison(ends[roll]._replace(shares=average), ends[roll], 0)
+    appraisal = before_roll(game, state, scale)
+    rolled = next(each for each in appraisal.rolls if each.roll == roll)
+    before, now = (Analysis((roll,), shares, None, False, 0, 0) for shares in (appraisal.shares, rolled.shares))
+    return Comparison(before, now, 0)
 
 
 def _weigh(

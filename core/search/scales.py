@@ -19,8 +19,10 @@ def on_scale(game: AnyGame, state: Any, analysis: Analysis, scale: Scale) -> Ana
     """The analysis of a decision in `state`, with its shares on that scale."""
     if factors := trust(scale, game.name, game.seats):
         return analysis._replace(shares=_trusted(analysis.shares, *factors))
+    if scale is Scale.ENGINE:
+        return analysis
     spread = human_spread(game.name, game.turn(state).round)
-    if scale is Scale.ENGINE or spread is None or analysis.margin is None:
+    if spread is None or analysis.margin is None:
         return analysis
     first, _ = two_shares(analysis.margin, spread)
     if analysis.shares[0] == 1:

@@ -2,15 +2,15 @@ from itertools import pairwise
 
 import pytest
 
-from kifu.core.games.registry import Rules
 from kifu.core.search.scales import Scale, on_scale
 from kifu.core.search.searcher import Analysis
+from tests.support.helpers import rules
 
 TABLES = [(name, seats, scale) for name in ("Igel", "Urigel") for seats in (2, 3, 4, 6) for scale in Scale]
 
 
 def reported(name, seats, scale, first):
-    game = Rules(name, (), seats).game()
+    game = rules(name, {"Seats": seats})
     shares = (first, *[(1 - first) / (seats - 1)] * (seats - 1))
     return on_scale(game, game.start(), Analysis((), shares, None, False, 1, 1), scale).shares
 
