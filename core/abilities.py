@@ -51,7 +51,7 @@ class Purchase(NamedTuple):
 class Trade(NamedTuple):
     auctions: int
     sales: list[Purchase]
-    first_finishers: list[int]
+    first_finishers: Sequence[int]
 
 
 class Auctions(ABC, Generic[S]):
