@@ -7,6 +7,7 @@ from benchmarks.measure import KIFU, judge, older_release, prepare, run, run_par
 
 COMMAND = "balance", "--game", "Urigel", "--set", "Seats=4", "-p", "greedy", "--games"
 GAMES = 200
+ROUNDS = 11  # a busy spell can move the median of three by a quarter
 
 
 def speed() -> Iterator[bool]:
@@ -19,7 +20,7 @@ def speed() -> Iterator[bool]:
         for name, program in programs.items()
         for games in (2, GAMES + 2)
     }
-    usage = side_by_side(commands, 3)
+    usage = side_by_side(commands, ROUNDS)
     new, old = ((usage[f"{name} {GAMES + 2}"].cpu - usage[f"{name} 2"].cpu) / GAMES for name in programs)
     yield judge(f"games a second, at {1000 * new:.0f} ms a game against {1000 * old:.0f}", old / new, at_least=4)
 
