@@ -51,7 +51,7 @@ class Purchase(NamedTuple):
 class Trade(NamedTuple):
     auctions: int
     sales: list[Purchase]
-    first_finishers: Sequence[int]
+    first_finishers: list[int]
 
 
 class Auctions(ABC, Generic[S]):

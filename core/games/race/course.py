@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import TypeAlias
 
 from kifu.core.actions import Square
@@ -55,11 +56,7 @@ class Course:
         return None
 
     def at_goal(self, stacks: Stacks, seats: int) -> list[int]:
-        counts = [0] * seats
-        for stack in stacks[self.goal :]:
-            for seat in stack:
-                counts[seat] += 1
-        return counts
+        return _hedgehogs_by_seat(stacks[self.goal :], seats)
 
     def moved(self, stacks: Stacks, origin: int, target: int, count: int, powers: frozenset[str]) -> Stacks:
         board = list(stacks)
@@ -70,6 +67,19 @@ class Course:
                 target += self.lanes
         board[target] += moving
         return tuple(board)
+
+
+def _hedgehogs_by_seat(stacks: Stacks, seats: int) -> list[int]:
+    counts = [0] * seats
+    for stack in stacks:
+        for seat in stack:
+            counts[seat] += 1
+    return counts
+
+
+@lru_cache(maxsize=1024)  # every turn of Urigel asks, and the goal column seldom changes
+def seats_home(goal: Stacks, seats: int, needed: int) -> tuple[int, ...]:
+    return tuple(seat for seat, home in enumerate(_hedgehogs_by_seat(goal, seats)) if home >= needed)
 
 
 def with_stack(stacks: Stacks, index: int, stack: Stack) -> Stacks:

@@ -28,8 +28,7 @@ class Igel(RaceGame):
         return Race(self.empty_course(), (powers,) * self.seats, (0,) * self.seats, (0,) * self.seats)
 
     def after_goal(self, state: Race) -> Race | None:
-        home = self.course.at_goal(state.stacks, self.seats)
-        winners = tuple(seat for seat, count in enumerate(home) if count >= self.to_finish)
+        winners = self._finished(state)
         return state.but(phase=Phase.OVER, winners=winners) if winners else None
 
     def outcome(self, state: Race) -> Outcome | None:

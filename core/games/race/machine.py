@@ -11,7 +11,7 @@ from kifu.core.board import Board
 from kifu.core.game import Game, Illegal, Json, Turn
 from kifu.core.games.race import reasons, refusals, spelling
 from kifu.core.games.race.board import race_board
-from kifu.core.games.race.course import Course, Stacks, with_stack
+from kifu.core.games.race.course import Course, Stacks, seats_home, with_stack
 from kifu.core.games.race.dice import RaceDie
 from kifu.core.games.race.state import HEDGEHOGS, Idle, Phase, Race, with_item
 from kifu.core.games.race.steps import Steps
@@ -210,6 +210,9 @@ class RaceGame(Game[Race], Dice[Race], ImpliedSkips[Race], Reasons[Race], Symmet
         if not isinstance(action, Step) or action.sideways:
             return None
         return self._stepped(state, self._steps(state).advance(action, state.die))
+
+    def _finished(self, state: Race) -> tuple[int, ...]:
+        return seats_home(state.stacks[self.course.goal :], self.seats, self.to_finish)
 
     def _steps(self, state: Race) -> Steps:
         return Steps(self.course, state, state.mover)

@@ -1,16 +1,15 @@
 """Project Urigel, a fan variant of Igel Ärgern: the powers are cards, bought at auction with time."""
 
-from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import cached_property, lru_cache, partial
-from itertools import chain, count
+from functools import cached_property, partial
+from itertools import count
 from typing import ClassVar
 
 from kifu.core.abilities import Auctions, Purchase, Symmetry, Trade
 from kifu.core.actions import PASS, Action, Bid, NameCard, Reserve, Sale
 from kifu.core.board import Board
 from kifu.core.game import Json, Outcome
-from kifu.core.games.race.course import COLUMNS, PITS, Stacks
+from kifu.core.games.race.course import COLUMNS, PITS
 from kifu.core.games.race.dice import RaceDie, drawn
 from kifu.core.games.race.machine import RaceGame
 from kifu.core.games.race.powers import canonical_powers, find_power, powers_in
@@ -168,7 +167,7 @@ class Urigel(RaceGame, Auctions[Race]):
                 price = action.number if isinstance(action, Bid) else auction.bid
                 sales += [Purchase(auction.card, price, auction.owner is not None)] if price else []
         auctions_held = sum(isinstance(action, NameCard) for action in actions)
-        return Trade(auctions_held, sales, next(filter(None, map(self._finished, states)), ()))
+        return Trade(auctions_held, sales, list(next(filter(None, map(self._finished, states)), ())))
 
     def chips(self, state: Race) -> tuple[int, ...]:
         return state.chips
@@ -208,9 +207,6 @@ class Urigel(RaceGame, Auctions[Race]):
     def first_phase(self, state: Race, mover: int) -> Phase:
         return Phase.PASS if mover in self._finished(state) else super().first_phase(state, mover)
 
-    def _finished(self, state: Race) -> tuple[int, ...]:
-        return _seats_home(state.stacks[self.course.goal :], self.to_finish)
-
     def _next_bidder(self, state: Race, auction: Auction) -> Race:
         if len(auction.waiting) > 1:
             return state.but(auction=auction._replace(waiting=auction.waiting[1:]))
@@ -223,11 +219,6 @@ class Urigel(RaceGame, Auctions[Race]):
     @cached_property
     def _reserves(self) -> tuple[Action, ...]:
         return tuple(map(Reserve, range(1, self.max_bid + 1)))
-
-
-@lru_cache(maxsize=1024)  # every turn asks, and the goal column seldom changes
-def _seats_home(goal: Stacks, needed: int) -> tuple[int, ...]:
-    return tuple(sorted(seat for seat, home in Counter(chain(*goal)).items() if home >= needed))
 
 
 def _won(state: Race, finished: Sequence[int]) -> Race | None:
