@@ -63,5 +63,6 @@ def _as_svg(picture: Picture) -> str:
     title = " ".join([*picture.notices, picture.caption])
     parts = [box(0, 0, width, height, PAPER), *(svg for _, svg in sorted(drawing.parts, key=lambda part: part[0]))]
     size = f'viewBox="0 0 {width} {height}" width="{width * 1.25:g}" height="{height * 1.25:g}"'
-    head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} {FONT} role="img">\n<title>{escaped(title)}</title>\n'
+    head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} {FONT} role="img">\n<!-- Made by kifu -->\n'
+    head += f"<title>{escaped(title)}</title>\n"
     return head + sprites() + "\n".join([*parts, *words, "</svg>\n"])
