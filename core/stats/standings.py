@@ -14,6 +14,7 @@ from kifu.core.stats.tie_breaks import Rounds, swiss_tie_breaks
 class Entrant:
     name: str
     number: int
+    rank: int = 0  # set by Standings.ranked; players who are level on every tie-break share it
     points: float = 0
     wins: int = 0
     draws: int = 0  # any shared win
@@ -92,7 +93,11 @@ class Standings:
             figures = rating, entrant.points, entrant.buchholz, entrant.sonneborn_berger, entrant.wins
             return [-round(figure, 4) for figure in figures]
 
-        return sorted(self.entrants.values(), key=lambda entrant: (merit(entrant), entrant.name))
+        ranked = sorted(self.entrants.values(), key=lambda entrant: (merit(entrant), entrant.name))
+        first_with: dict[tuple[float, ...], int] = {}
+        for line, entrant in enumerate(ranked, 1):
+            entrant.rank = first_with.setdefault(tuple(merit(entrant)), line)
+        return ranked
 
     def _rate(self) -> None:
         rated = self._rated + Counter(map(tuple, self._rotations.incomplete()))

@@ -20,13 +20,13 @@ _MOST_RULES = 6  # that a note names
 def as_rows(ranked: Sequence[Entrant]) -> list[dict[str, Json]]:
     in_order = dict.fromkeys(entrant.rating.group for entrant in ranked if entrant.rating)
     groups = {group: number for number, group in enumerate(in_order, 1)}
-    return [_row(rank, entrant, groups) for rank, entrant in enumerate(ranked, 1)]
+    return [_row(entrant, groups) for entrant in ranked]
 
 
-def _row(rank: int, entrant: Entrant, groups: Mapping[int, int]) -> dict[str, Json]:
+def _row(entrant: Entrant, groups: Mapping[int, int]) -> dict[str, Json]:
     rating = entrant.rating
     return {
-        "rank": rank,
+        "rank": entrant.rank,
         "player": entrant.name,
         "games": entrant.games,
         "points": plain_number(round(entrant.points, 6)),
@@ -79,12 +79,16 @@ def unplayed_notes(rounds: Rounds, *, is_swiss: bool) -> Iterator[str]:
 
 
 def seat_notes(standings: Standings) -> Iterator[str]:
+    seat_counts = {len(effects) for effects in standings.seat_effects.values()}
     for rules, effects in list(standings.seat_effects.items())[:_MOST_RULES]:
         assert isinstance(rules, Rules)
         game = rules.game()
         shown = effects[:1] if len(effects) == 2 else effects  # of two seats, one has what the other lacks
         seats = (f"{seat_name(game, seat)} {each.value:+z.0f} ({_interval(each)})" for seat, each in enumerate(shown))
-        yield f"Seat advantage in {captions.rules(game)}, in Elo: {', '.join(seats)}."
+        if len(seat_counts) > 1:
+            yield f"Seat advantage in {captions.rules(game)} at tables of {rules.seats}, in Elo: {', '.join(seats)}."
+        else:
+            yield f"Seat advantage in {captions.rules(game)}, in Elo: {', '.join(seats)}."
     if len(standings.seat_effects) > _MOST_RULES:
         yield f"Seat advantages are fitted for {len(standings.seat_effects):,} sets of rules in all."
 
@@ -115,8 +119,18 @@ def against(entrant: Entrant, other: Entrant) -> str:
 
 
 def crosstable(ranked: Sequence[Entrant], paint: Paint) -> str:
-    rows = [[rank, one.name, *(against(one, other) for other in ranked)] for rank, one in enumerate(ranked, 1)]
-    return table(["#", "Player", *(str(rank + 1) for rank in range(len(ranked)))], rows, paint, left=[1])
+    """Its lines are numbered, because a rank may be shared and a column must name one player."""
+    rows = [[line, one.name, *(against(one, other) for other in ranked)] for line, one in enumerate(ranked, 1)]
+    heads = ["No.", "Player", *(str(line + 1) for line in range(len(ranked)))]
+    return table(heads, rows, paint, left=[1]) + "".join(f"{line}\n" for line in crosstable_legend())
+
+
+def crosstable_legend() -> list[str]:
+    """What the cells of `against` mean."""
+    return [
+        "Each column is the opponent with that number. 1.5/2 means 1.5 points from 2 games against that opponent.",
+        "A dot means that the two have not played each other, and x marks the player's own column.",
+    ]
 
 
 def _cell(value: Json) -> Json:
