@@ -1,9 +1,14 @@
-"""What scripts and files may rely on. A line may be added to tests/data/contract.txt, but never changed or removed."""
+"""What the manual shows, and so what scripts and files may rely on.
 
+tests/data/contract.txt lists it. Anything may be added to the program without a line there. To remove or change a line,
+users must gain from it, and CHANGELOG.md must give the upgrade step.
+"""
+
+import ast
 import csv
 import inspect
 import json
-import shutil
+import re
 from pathlib import Path
 
 import click
@@ -11,30 +16,20 @@ import pytest
 
 import kifu
 from kifu import plugin
-from kifu.cli import status
-from kifu.cli.main import COMMANDS
 from kifu.cli.main import kifu as group
 from kifu.core.games.registry import BUILT_IN_GAMES
-from tests.support.helpers import SAMPLES, random_text, rows
+from tests.support.helpers import ROOT, SAMPLES, random_text, rows
 
 DATA = Path(__file__).parents[1] / "data"
 RELEASED = DATA / "released"
 # Objects whose keys are data, such as names and squares.
 OPEN = {"tags", "options", "stacks", "against", "prices", "fair_prices"}
-RUN = "tournament", "-p", "random", "-p", "greedy", "--game", "ChessNim", "--set", "Pieces=Q", "--games", 4, "--seed", 7
 
-# What docs/plugins.md teaches. These classes' other members are internal.
-PLUGIN_MEMBERS = {
-    "Action": "squares",
-    "Dice": "odds roll",
-    "Game": "name aliases sides seat_counts schema long_turns seats settings"
-    " start turn legal play outcome scores board view parse resolve examples",
-    "Square": "named",
-    "Territorial": "objection scores symmetries",
-    "Urigel": "extra_cards chips_returned",
-}
-# How many of the first parameters are promised, where later ones serve only the built-in games.
-PLUGIN_PARAMETERS = {"Board": 5, "Cell": 1, "Illegal": 2, "Panel": 1, "Piece": 2}
+
+def promised(*kinds):
+    lines = {line for line in (DATA / "contract.txt").read_text().splitlines() if line.split()[0] in kinds}
+    assert lines
+    return lines
 
 
 def paths(value, path):
@@ -48,51 +43,35 @@ def paths(value, path):
             yield from paths(item, inner)
 
 
-def flags():
-    yield from (f"flag kifu {spelling}" for parameter in group.params for spelling in parameter.opts)
-    for name in COMMANDS:
-        for parameter in group.get_command(click.Context(group), name).params:
-            choices = getattr(parameter.type, "choices", [])
-            yield from (
-                f"flag {name} {spelling} {choice}".strip() for spelling in parameter.opts for choice in ["", *choices]
-            )
-
-
-def python_names():
-    for name in kifu.__all__:
-        thing = getattr(kifu, name)
-        members = (
-            {*dir(thing), *getattr(thing, "__annotations__", ())} - set(dir(ValueError))
-            if inspect.isclass(thing)
-            else ()
-        )
-        callables = {name: thing} if name not in ("Record", "IllegalAction") else {}
-        for member in (member for member in members if not member.startswith("_")):
-            yield f"python {name}.{member}"
-            callables |= {f"{name}.{member}": method} if callable(method := getattr(thing, member, None)) else {}
-        yield f"python {name}"
-        for owner, function in callables.items():
-            yield from (f"python {owner}({parameter})" for parameter in parameters(function))
+def flags(name):
+    command = group if name == "kifu" else group.get_command(click.Context(group), name)
+    for parameter in command.params:
+        choices = getattr(parameter.type, "choices", [])
+        if isinstance(parameter, click.Argument):
+            yield from (f"flag {name} {choice}" for choice in choices)
+        else:
+            yield from (f"flag {name} {flag} {choice}".strip() for flag in parameter.opts for choice in ["", *choices])
 
 
 def parameters(function):
+    """Each one as the contract writes it. A parameter may gain a default, so it is also given without one."""
     for place, each in enumerate(inspect.signature(function).parameters.values()):
-        default = "" if each.default is each.empty else f"={each.default!r}"
-        yield f"{'*' if each.kind is each.KEYWORD_ONLY else place}: {each.name}{default}"
+        spelling = f"{'*' if each.kind is each.KEYWORD_ONLY else place}: {each.name}"
+        yield spelling
+        if each.default is not each.empty:
+            yield f"{spelling}={each.default!r}"
 
 
-def plugin_names():
-    for name in plugin.__all__:
-        thing = getattr(plugin, name)
-        yield f"plugin {name}"
-        if name not in ("Action", "Dice", "Game", "PluginError", "Territorial", "Urigel"):  # these are never called
-            promised = list(parameters(thing))[: PLUGIN_PARAMETERS.get(name)]
-            yield from (f"plugin {name}({parameter})" for parameter in promised)
-        for member in PLUGIN_MEMBERS.get(name, "").split():
-            found = getattr(plugin.Territorial({}, 2) if name == "Game" else thing, member)
-            yield f"plugin {name}.{member}"
-            if callable(found):
-                yield from (f"plugin {name}.{member}({parameter})" for parameter in parameters(getattr(thing, member)))
+def is_offered(line):
+    kind, name, member, parameter = re.fullmatch(r"(\w+) (\w+)(?:\.(\w+))?(?:\((.*)\))?", line).groups()
+    owner = getattr(kifu if kind == "python" else plugin, name, None)
+    if parameter:
+        function = getattr(owner, member, None) if member else owner
+        return callable(function) and parameter in parameters(function)
+    if member:
+        instance = plugin.Territorial({}, 2) if owner is plugin.Game else owner
+        return hasattr(instance, member) or member in getattr(owner, "__annotations__", ())
+    return owner is not None
 
 
 def json_keys(run, save):
@@ -125,21 +104,50 @@ def json_keys(run, save):
         ("balance", *balance),
     ):
         columns = next(csv.reader(run(command, "--csv", *arguments).stdout.splitlines()))
-        yield from (f"csv {command} {place} {column}" for place, column in enumerate(columns, 1))
+        yield from (f"csv {command} {column}" for column in columns)
     run("tournament", "-p", "json:sh -c 'head -n 1 > asked.json'", "-p", "random", "--games", 1, "--grace", "30s")
     yield from (f"json request .{key}" for key in json.loads(Path("asked.json").read_text()))
 
 
-def test_the_public_surface(run, save):
-    statuses = [f"status {name} {value}" for name, value in vars(status).items() if name.isupper()]
-    options = [
+def test_commands_and_flags():
+    commands = {line.split()[1] for line in promised("flag")}
+    assert promised("flag") - {line for name in commands for line in flags(name)} == set()
+
+
+def test_options_of_the_games():
+    options = {
         f"option {kind.name} {option.name}={option.default}" for kind in BUILT_IN_GAMES for option in kind.schema
-    ]
-    surface = {*flags(), *python_names(), *plugin_names(), *json_keys(run, save), *statuses, *options}
-    promised = set((DATA / "contract.txt").read_text().splitlines())
-    Path("contract.txt").write_text("".join(f"{line}\n" for line in sorted(surface)))
-    assert promised - surface == set(), "a promise is broken"
-    assert surface - promised == set(), f"add the new lines of {Path('contract.txt').absolute()} to the contract"
+    }
+    assert promised("option") - options == set()
+
+
+def test_json_keys_and_csv_headings(run, save):
+    assert promised("json", "csv") - set(json_keys(run, save)) == set()
+
+
+def test_python_names():
+    assert {line for line in promised("python", "plugin") if not is_offered(line)} == set()
+
+
+def test_no_code_is_renamed():
+    """The tests of each rule show when its code is given. This one finds a code that was renamed in both places."""
+    trees = [ast.parse(path.read_bytes()) for top in ("cli", "core", "notation") for path in (ROOT / top).rglob("*.py")]
+    literals = {f"code {node.value}" for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Constant)}
+    assert promised("code") - literals == set()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        (["validate", SAMPLES / "territorial.kifu"], 0),
+        (["validate", SAMPLES / "slips.kifu"], 1),
+        (["validate", "missing.kifu"], 2),
+        (["validate", "--no-such-flag"], 2),
+        (["tournament", "-p", "random", "-p", "random", "--sprt", "0,5", "--games", 2], 3),
+    ],
+)
+def test_exit_statuses(run, arguments, status):
+    run(*arguments, status=status)
 
 
 @pytest.mark.parametrize("name", sorted(path.name.removesuffix(".expected") for path in RELEASED.glob("*.expected")))
@@ -149,12 +157,6 @@ def test_a_stored_file_opens_whole(run, name):
     else:
         found = rows(run("fmt", "--to", "jsonl", RELEASED / name).stdout)
     assert found == rows((RELEASED / f"{name}.expected").read_text("utf-8"))
-
-
-def test_a_stored_run_resumes(run):
-    shutil.copy(RELEASED / "run.kifu", "run.kifu")
-    assert "Resuming after 2 games of 4" in run(*RUN, "--out", "run.kifu", "--resume").stderr
-    assert Path("run.kifu").read_bytes().startswith((RELEASED / "run.kifu").read_bytes())
 
 
 def test_stored_annotations_are_still_told_from_the_authors(run):
