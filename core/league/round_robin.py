@@ -96,6 +96,9 @@ def _circle(players: int, number: int) -> Round:
     """With an odd number one sits out. Each further cycle has the colours reversed."""
     size = players - 1 + players % 2
     cycle, turn = divmod(number, size)
+    if size < players and cycle % 2:
+        # A reversed cycle plays its first round last, or somebody would have one colour three times running.
+        turn = (turn + 1) % size
     tables = [_seated((turn + step) % size, (turn - step) % size, step) for step in range(1, size // 2 + 1)]
     if size < players:
         tables.insert(0, _seated(turn, size, turn))

@@ -3,13 +3,19 @@
 import random
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations
+from functools import reduce
+from itertools import combinations, islice
 
+from kifu.core.league.lookahead import Colours, Lookahead, Pair
 from kifu.core.league.round_robin import Round, mix, share_seats, split
 from kifu.core.stats.results import Result
 
 # What a pairing costs. Each outweighs any number of those after it.
-_REPEAT, _THIRD_COLOUR, _POINTS, _COLOUR = 10**26, 10**21, 10**12, 10**7
+_REPEAT, _THIRD_COLOUR, _COLOUR_SURPLUS, _POINTS, _COLOUR = 10**31, 10**26, 10**21, 10**12, 10**7
+_STRONG_WISH, _ABSOLUTE_WISH = 4, 10**4  # for a colour; see _wish
+_SMALL_FIELD = 24  # up to this size, a round is chosen so that later rounds can be paired too
+_ROUNDS_AHEAD = 5  # while more rounds than this remain, a small field has opponents to spare
+_MOST_ALTERNATIVES = 5000  # pairings that are compared when the best one leads to a dead end
 _NOBODY = -1  # the opponent of the player with the bye
 _LARGE_FIELD = 100  # the matching's time grows with the cube, so beyond this it starts from a shortlist of pairs
 _SAMPLE = 16  # how many of another score group are looked at for that list
@@ -47,13 +53,75 @@ class Swiss:
         tables = self._pairs(seed) if seats == 2 else self._tables(seats, seed)
         return sorted(tables, key=lambda table: (len(table) == 1, min(map(self.rank.__getitem__, table))))
 
+    def rematches(self, table: Sequence[int]) -> list[Pair]:
+        return [pair for pair in combinations(table, 2) if self.met[frozenset(pair)]]
+
+    def third_colours(self, table: Sequence[int]) -> list[int]:
+        """The players whom this table of two gives one colour for the third time running."""
+        return [player for seat, player in enumerate(table) if self.seats[player][-2:] == [seat, seat]]
+
     def _pairs(self, seed: int) -> Round:
         pairs = []
         if len(self.order) > _LARGE_FIELD:
             pairs = self._matching(self._shortlist(random.Random(seed)))
-        if 2 * len(pairs) < len(self.order) or any(self._cost(*pair) >= _REPEAT for pair in pairs):
+        if 2 * len(pairs) < len(self.order) or any(self._cost(*pair) >= _THIRD_COLOUR for pair in pairs):
             pairs = self._matching(combinations(self.order, 2))
-        return [[other] if one == _NOBODY else self._coloured(one, other) for one, other in pairs]
+        if len(self.order) <= _SMALL_FIELD:
+            return self._looking_ahead(pairs)
+        return [self._table(*pair) for pair in pairs]
+
+    def _table(self, one: int, other: int) -> list[int]:
+        return [other] if one == _NOBODY else self._coloured(one, other)
+
+    def _looking_ahead(self, cheapest: list[list[int]]) -> Round:
+        """The cheapest round among those that put off a rematch, and then a forbidden colour, the longest."""
+        bye = len(self.order)  # its number in the search
+        places = [*range(bye), *[_NOBODY] * (bye % 2)]
+        allowed = max(self._meetings(*pair) for pair in cheapest)  # 0, until a rematch cannot be avoided
+        opponents = tuple(
+            sum(1 << at for at, other in enumerate(places) if other != one and self._meetings(one, other) <= allowed)
+            for one in places
+        )
+        search = Lookahead(opponents, [_colours(seats) for seats in self.seats])
+        most = min(_ROUNDS_AHEAD, min(each.bit_count() for each in opponents) - 1)
+        alternatives = ([sorted((places[one], places[other])) for one, other in pairs] for pairs in search.pairings())
+        best: Round = []
+        furthest = -1, -1
+        for tables in self._candidates(cheapest, alternatives):
+            pairs = [(table[0], table[1] if len(table) == 2 else bye) for table in tables]
+            rounds = search.rounds_after(pairs, most, with_colours=False)
+            if (rounds, rounds) > furthest:
+                reach = rounds, search.rounds_after(pairs, rounds, with_colours=True)
+                if reach > furthest:
+                    best, furthest = tables, reach
+            if furthest == (most, most) or search.is_exhausted:
+                break
+        return best
+
+    def _candidates(self, cheapest: list[list[int]], alternatives: Iterable[list[list[int]]]) -> Iterator[Round]:
+        """The cheapest first. None has more rematches or forbidden colours, since a later round may never be played."""
+        yield from self._colourings(cheapest)
+        faults = self._total_cost(cheapest) // _COLOUR_SURPLUS
+        for pairs in sorted(islice(alternatives, _MOST_ALTERNATIVES), key=self._total_cost):
+            if self._total_cost(pairs) // _COLOUR_SURPLUS == faults:
+                yield from self._colourings(pairs)
+
+    def _colourings(self, pairs: list[list[int]]) -> Iterator[Round]:
+        """The due colours first, and then reversed at more and more of the tables where that is allowed."""
+        due = [self._table(*pair) for pair in pairs]
+        free = [table for table in due if len(table) == 2 and self._may_reverse(*table)]
+        for count in range(len(free) + 1):
+            for reversed_tables in combinations(free, count):
+                yield [table[::-1] if table in reversed_tables else table for table in due]
+
+    def _may_reverse(self, white: int, black: int) -> bool:
+        return self._wishes[white] < _STRONG_WISH and self._wishes[black] > -_STRONG_WISH
+
+    def _meetings(self, one: int, other: int) -> int:
+        return self.byes[max(one, other)] if _NOBODY in (one, other) else self.met[frozenset((one, other))]
+
+    def _total_cost(self, pairs: list[list[int]]) -> int:
+        return sum(self._cost(*pair) for pair in pairs)
 
     def _matching(self, candidates: Iterable[tuple[int, int]]) -> list[list[int]]:
         import networkx
@@ -94,7 +162,10 @@ class Swiss:
         wishes = self._wishes[one], self._wishes[other]
         if wishes[0] * wishes[1] > 0:
             weaker = min(map(abs, wishes))
-            cost += _THIRD_COLOUR if weaker >= 3 else _COLOUR * weaker
+            if weaker == _ABSOLUTE_WISH:
+                cost += _THIRD_COLOUR
+            else:
+                cost += _COLOUR_SURPLUS if weaker >= _STRONG_WISH else _COLOUR * weaker
         # Within a score group, the upper half meets the lower.
         apart = self.rank[other] - self.rank[one] - len(self._groups[self.points[one]]) // 2
         return cost + min(apart**2, 99)
@@ -124,14 +195,16 @@ def _sample(players: Sequence[int], rng: random.Random) -> list[int]:
     return rng.sample(players, min(len(players), _SAMPLE))
 
 
+def _colours(seats: Sequence[int]) -> Colours:
+    return reduce(Colours.after, (-1 if seat else 1 for seat in seats), Colours())
+
+
 def _wish(seats: Sequence[int]) -> int:
-    """How much a player is due the first seat: 1 to alternate, 2 to even out, 3 or more without fail."""
-    if not seats:
-        return 0
-    owed = sum(1 if seat else -1 for seat in seats)
-    last = 1 if seats[-1] else -1
-    if abs(owed) >= 2:
-        return 2 * owed
-    if seats[-2:] in ([0, 0], [1, 1]):
-        return 3 * last
-    return 2 * owed or last
+    """How much a player is due White, or Black if negative.
+
+    It is 1 to alternate, 2 for each game of surplus, and absolute after two games running in one colour.
+    """
+    difference, run = _colours(seats)
+    if abs(run) >= 2:
+        return -_ABSOLUTE_WISH if run > 0 else _ABSOLUTE_WISH
+    return -2 * difference or -run

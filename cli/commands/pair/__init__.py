@@ -116,8 +116,8 @@ def command(
         raise click.UsageError("name at least two players, here or with --players")
     notes = list(people.notes())
     if field:
-        pairings = list(_swiss_round(field, past, game.seats, seed))
-        notes += field.notes
+        pairings, compromises = _swiss_round(field, past, game.seats, seed)
+        notes += field.notes + compromises
         summary = f"Round {past.next_round}: {counted(len(pairings), 'sheet')}"
         summary += "".join(f"; {name}: {why}" for name, why in field.sitting_out.items())
     else:
@@ -189,10 +189,23 @@ def _require_names(players: Sequence[str], event: str) -> None:
         raise Trouble(fault)
 
 
-def _swiss_round(field: Field, past: Past, seats: int, seed: int) -> Iterator[Pairing]:
-    yield from _pairings([Swiss(field.playing, past.results).next_round(seats, seed)], field.playing, past.next_round)
-    for name, termination in field.sitting_out.items():
-        yield Pairing(past.next_round, None, [name], termination)
+def _swiss_round(field: Field, past: Past, seats: int, seed: int) -> tuple[list[Pairing], list[str]]:
+    """The sheets, and a note for each rule of pairing that they have to break."""
+    swiss = Swiss(field.playing, past.results)
+    tables = swiss.next_round(seats, seed)
+    pairings = list(_pairings([tables], field.playing, past.next_round))
+    pairings += [Pairing(past.next_round, None, [name], why) for name, why in field.sitting_out.items()]
+    return pairings, [note for table in tables for note in _compromises(swiss, table, field.playing, seats)]
+
+
+def _compromises(swiss: Swiss, table: Sequence[int], names: Sequence[str], seats: int) -> Iterator[str]:
+    for one, other in swiss.rematches(table):
+        yield f"{names[one]} and {names[other]} play a rematch, because kifu found no better pairing"
+    if len(table) == 1 and swiss.byes[table[0]]:
+        yield f"{names[table[0]]} gets another win without a game, because kifu found no better pairing"
+    if len(table) == seats == 2:
+        for player in swiss.third_colours(table):
+            yield f"{names[player]} has the same colour three times running, because kifu found no better pairing"
 
 
 def _pairings(plan: Sequence[Round], players: Sequence[str], first_round: int) -> Iterator[Pairing]:

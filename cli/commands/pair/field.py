@@ -48,6 +48,9 @@ class Field:
         gone = [name for name in names if name in past.withdrawn and name not in joining]
         self._note("not paired, having withdrawn", gone, "--join brings a player back")
         left_out = past.present.difference(names, joining)
+        for name in names:
+            if name not in past.last_seen and name not in joining:
+                _refuse_misspelling(name, left_out)
         self._note("not named, and so out from now on", sorted(left_out), "--absent is for one round")
         return [name for name in names if name not in gone]
 
@@ -82,6 +85,16 @@ class Field:
     def _note(self, what: str, names: Sequence[str], advice: str) -> None:
         if names:
             self.notes.append(f"{what}: {listed(names)}; {advice}")
+
+
+def _refuse_misspelling(newcomer: str, left_out: Iterable[str]) -> None:
+    """A misspelt name would be paired without its points and its earlier opponents."""
+    for name in sorted(left_out):
+        if _hint(newcomer, [name]):
+            raise Trouble(
+                f"{quoted(newcomer)} has no results, and {quoted(name)} is missing from the list. "
+                f"Correct the spelling, or add --join {quoted(newcomer)} if this is a new player."
+            )
 
 
 def _hint(name: str, others: Iterable[str]) -> str:

@@ -147,3 +147,31 @@ def test_the_table_to_post(run, save):
 def test_a_stored_round_says_who_plays_on(run, name):
     lines = run("pair", "--swiss", ROOT / "tests/data/released" / name, "--csv").stdout.splitlines()
     assert lines[1:] == ["2,1,Chie,愛子,,Territorial,Cup,3,1,,3", "2,2,Ben,Emi,,Territorial,Cup,2,4,,"]
+
+
+def test_a_rematch_that_cannot_be_avoided_is_announced(pair):
+    for names in (["Aiko", "Ben", "Chie", "Dai"], [], []):
+        pair(*names)
+        assert "note" not in pair.said
+    pair()
+    assert len(pair.tables) == 2
+    assert all(f"{white} and {black} play a rematch" in pair.said for white, black in pair.tables)
+
+
+def test_a_second_bye_is_announced(pair):
+    for names in ("ABC", "", "", ""):
+        pair(*names)
+    assert f"{next(iter(pair.byes))} gets another win without a game" in pair.said
+
+
+def test_a_third_colour_that_cannot_be_avoided_is_announced(run, save):
+    path = save("Round,White,Black,Result\n1,A,C,1-0\n1,B,D,1-0\n2,A,D,1-0\n2,B,C,1-0\n")
+    assert run("pair", "--swiss", path).stderr.count("has the same colour three times running") == 2
+
+
+def test_a_misspelt_name_is_not_paired_as_a_new_player(pair, run):
+    pair("Aiko", "Ben", "Chie", "Dai")
+    names = "Aika", "Ben", "Chie", "Dai"
+    refusal = run("pair", "--swiss", "cup", *names, status=2)
+    assert (refusal.stdout, '"Aiko" is missing from the list' in refusal.stderr) == ("", True)
+    assert pair(*names, "--join", "Aika") == set(names)

@@ -1,4 +1,5 @@
 from collections import Counter
+from itertools import permutations
 
 import pytest
 
@@ -12,6 +13,19 @@ def test_a_round_robin_has_even_colours(players):
     assert list(meetings(plan).values()) == [1] * (players * (players - 1) // 2)
     whites = Counter(table[0] for tables in plan for table in tables)
     assert all(abs(2 * whites[player] - (players - 1)) <= 1 for player in range(players))
+
+
+@pytest.mark.parametrize("players", range(2, 41))
+def test_nobody_has_one_colour_three_times_running_in_any_cycle(players):
+    cycle = players - 1 + players % 2
+    plan = round_robin(players, 2, 5 * cycle, 0)
+    for player in range(players):
+        colours = "".join("wb"[table.index(player)] for tables in plan for table in tables if player in table)
+        assert "www" not in colours
+        assert "bbb" not in colours
+    for start in range(0, 4 * cycle, cycle):
+        games = [tuple(table) for tables in plan[start : start + 2 * cycle] for table in tables]
+        assert sorted(games) == list(permutations(range(players), 2))
 
 
 @pytest.mark.parametrize(("players", "seats", "rounds"), [(16, 4, 5), (12, 3, 4), (10, 3, 3), (20, 4, 4)])

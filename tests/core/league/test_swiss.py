@@ -1,5 +1,6 @@
 import random
 from collections import Counter
+from itertools import product
 
 import pytest
 
@@ -100,3 +101,63 @@ def test_a_large_field_looks_beyond_its_shortlist_to_avoid_a_rematch():
     results = [Result(rules, ("0", name), (0, 1)) for name in names[2:]]
     results += [result for number in range(2, 8) for result in history(str(number), "W" * number, number)]
     assert [0, 1] in map(sorted, Swiss(names, results).next_round(2, 1))
+
+
+def play(players, winners):
+    """The rounds of a Swiss. `winners` has, for each round, the winning seats at each table."""
+    names, results, plan = [str(number) for number in range(players)], [], []
+    for seats in winners:
+        plan.append(Swiss(names, results).next_round(2, 1))
+        for table, won in zip(plan[-1], seats, strict=False):
+            outcome = ((0,), None, "bye") if len(table) == 1 else (won,)
+            results.append(Result(Rules("Territorial", (), 2), tuple(map(str, table)), *outcome))
+    return plan
+
+
+def random_winners(players, rounds, seed):
+    rng = random.Random(seed)
+    return [rng.choices([(0,), (1,), (0, 1)], k=players) for _ in range(rounds)]
+
+
+def assert_no_third_colour(plan, players):
+    games = [table for tables in plan for table in tables if len(table) == 2]
+    for player in range(players):
+        colours = "".join("wb"[table.index(player)] for table in games if player in table)
+        assert "www" not in colours
+        assert "bbb" not in colours
+
+
+@pytest.mark.parametrize("players", [*range(3, 15), 17, 18, 24])
+def test_a_small_swiss_can_go_on_until_everybody_has_met(players):
+    for seed in range(12 if players < 11 else 2):
+        plan = play(players, random_winners(players, players - 1 + players % 2, seed))
+        assert list(meetings(plan).values()) == [1] * (players * (players - 1) // 2)
+        assert_no_third_colour(plan, players)
+
+
+def test_six_players_play_five_rounds_whoever_wins_the_first_two():
+    for winners in product([(0,), (1,)], repeat=6):
+        plan = play(6, [winners[:3], winners[3:]] * 2 + [winners[:3]])
+        assert len(meetings(plan)) == 15
+        assert_no_third_colour(plan, 6)
+
+
+@pytest.mark.parametrize(("players", "rounds"), [(2, 6), (3, 9), (4, 9), (5, 10), (6, 10), (27, 11), (40, 11)])
+def test_nobody_has_one_colour_three_times_running(players, rounds):
+    for seed in range(4):
+        assert_no_third_colour(play(players, random_winners(players, rounds, seed)), players)
+
+
+def test_a_third_colour_running_is_worse_than_a_surplus():
+    results = [*history("A", "BBWW", 0), *history("B", "WWBW", 0)]
+    assert Swiss(list("AB"), results).next_round(2, 1) == [[1, 0]]
+
+
+@pytest.mark.parametrize("players", [3, 5, 9, 25, 101])
+def test_the_first_bye_goes_to_the_last_seed_and_not_the_top_seed(players):
+    assert Swiss([str(number) for number in range(players)], []).next_round(2, 1)[-1] == [players - 1]
+
+
+def test_a_later_bye_goes_to_the_lowest_seed_with_the_fewest_points():
+    results = [result for name in "ABCDE" for result in history(name, "W", name in "DE")]
+    assert Swiss(list("ABCDE"), results).next_round(2, 1)[-1] == [2]
