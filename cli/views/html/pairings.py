@@ -5,9 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from kifu.cli.console.tables import figure
 from kifu.cli.views.html.templates import rendered
 from kifu.cli.views.text import captions
 from kifu.cli.views.text.grid import column_letters
+from kifu.core.abilities import Compensated
 from kifu.core.board import Board
 from kifu.core.game import AnyGame
 from kifu.core.league.round_robin import Pairing
@@ -24,7 +26,7 @@ class _Form(NamedTuple):
     blocks: Sequence[range]  # of round numbers, side by side
     letters: Sequence[str]  # of the board for the last position, if there is one
     ranks: Sequence[int]
-    sums: Sequence[str]  # what is counted for each seat at the end
+    sums: Sequence[tuple[str, Sequence[str]]]  # what is counted at the end, and each seat's amount if it is fixed
     examples: Sequence[str]
 
 
@@ -48,15 +50,18 @@ def _form(game: AnyGame) -> _Form:
     board = game.board(start)
     has_diagram = bool(board.columns and board.rows) and not (game.long_turns or board.track)
     terms = board.panels[0].terms if board.panels else ()
-    sums = [f"{term.adjective} {term.noun}s" if term.noun else term.adjective for term in terms]
+    names = [f"{term.adjective} {term.noun}s" if term.noun else term.adjective for term in terms]
+    sums: list[tuple[str, Sequence[str]]] = [(name.strip().capitalize(), ()) for name in names if name]
+    if isinstance(game, Compensated):
+        sums.append(("Komi", ("–", figure(game.komi))))
     if game.scores(start) is not None:
-        sums.append("score")
+        sums.append(("Score", ()))
     return _Form(
         captions.seat_labels(game, []),
         _blocks(game, board, has_diagram=has_diagram),
         column_letters(board.columns) if has_diagram else (),
         range(board.rows, 0, -1),
-        [name.strip().capitalize() for name in sums if name],
+        sums,
         game.examples(),
     )
 

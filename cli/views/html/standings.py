@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from kifu.cli.console.tables import figure
 from kifu.cli.views.html.templates import rendered
+from kifu.cli.views.reports.sections import split_table
 from kifu.cli.views.text import ranking
 from kifu.core.game import seat_name
 from kifu.core.stats.results import Result
@@ -11,29 +12,34 @@ from kifu.core.stats.standings import Entrant, Standings
 from kifu.core.stats.tie_breaks import Rounds
 
 _WIDEST_GRID = 16  # players or rounds; more do not fit across a page
+_MOST_ROOMY_COLUMNS = 10  # of the standings; with more, they are printed smaller
+_ROOMY_WIDTH, _DENSE_WIDTH = 66, 112  # characters of a crosstable that fit beside the names, in each size of print
 _SHARES = {0.5: "½", 1 / 3: "⅓", 0.25: "¼"}
-Crosstable = tuple[list[str], list[list[str]], str]  # headings, each player's cells, and how to read those
+Crosstable = tuple[list[str], list[list[str]], list[str]]  # headings, each player's cells, and the legend
 
 
 def standings_page(
     events: Sequence[str], standings: Standings, ranked: Sequence[Entrant], notes: Sequence[str]
 ) -> Iterator[str]:
     heads, rows = ranking.columns(ranked)
-    ranks = {entrant.name: rank for rank, entrant in enumerate(ranked, 1)}
+    lines = {entrant.name: line for line, entrant in enumerate(ranked, 1)}  # unlike a rank, a line is never shared
     last_round = standings.swiss.last_played if standings.swiss else 0
     if standings.swiss and 0 < last_round <= _WIDEST_GRID:
-        crosstable = _by_round(standings.swiss, ranks)
+        cross_heads, cells, legend = _by_round(standings.swiss, lines)
     elif len(ranked) <= _WIDEST_GRID:
-        crosstable = _grid(ranked)
+        cross_heads, cells, legend = _grid(ranked)
     else:
-        crosstable = _lists(ranked, ranks)
+        cross_heads, cells, legend = _lists(ranked, lines)
     return rendered(
         "standings.html",
         title=events[0] if len(events) == 1 else "Standings",
         last_round=last_round,
         heads=heads,
         rows=rows,
-        crosstable=crosstable,
+        is_dense=len(heads) > _MOST_ROOMY_COLUMNS,
+        crosstables=list(split_table((cross_heads, cells), 0, _DENSE_WIDTH)),
+        is_cross_dense=len(list(split_table((cross_heads, cells), 0, _ROOMY_WIDTH))) > 1,
+        legend=legend,
         notes=[
             *ranking.order_notes(ranked, by_rating=standings.by_rating),
             *(f"{note[0].upper()}{note[1:].removesuffix('.')}." for note in notes),
@@ -41,22 +47,26 @@ def standings_page(
     )
 
 
-def _by_round(rounds: Rounds, ranks: Mapping[str, int]) -> Crosstable:
+def _by_round(rounds: Rounds, lines: Mapping[str, int]) -> Crosstable:
     numbers = sorted({sheet.round for sheet in rounds})
-    cells = [[_round_cell(name, rounds.sheets[name].get(number), ranks) for number in numbers] for name in ranks]
-    key = "Each round shows the opponent's place in this table, the player's own seat, and the points. "
-    key += "+ and − are a win and a loss without a game."
-    return [f"Round {number}" for number in numbers], cells, key
+    cells = [[_round_cell(name, rounds.sheets[name].get(number), lines) for number in numbers] for name in lines]
+    legend = [
+        "Each round shows the opponents' numbers in this table, the player's own colour or seat, and the points.",
+        "w is White, b is Black, and s1 is seat 1. So 3 w ½ is a draw with White against number 3.",
+        "+ is a win without a game, − is a loss without a game, and * is a game with no result yet.",
+        "A bye is shown with its points. An empty cell means that the player was not paired.",
+    ]
+    return [f"Round {number}" for number in numbers], cells, legend
 
 
-def _round_cell(name: str, sheet: Result | None, ranks: Mapping[str, int]) -> str:
+def _round_cell(name: str, sheet: Result | None, lines: Mapping[str, int]) -> str:
     if sheet is None:
         return ""
     seat = sheet.players.index(name)
     points = _SHARES.get(sheet.share(seat)) or figure(sheet.share(seat))
     if sheet.is_bye:
         return "withdrew" if sheet.withdraws else f"bye {points}"
-    others = ",".join(str(ranks.get(other, "?")) for other in sheet.players if other and other != name)
+    others = ",".join(str(lines.get(other, "?")) for other in sheet.players if other and other != name)
     if seat in sheet.no_shows:
         return f"{others} −"
     if len(sheet.present) == 1:
@@ -68,12 +78,12 @@ def _round_cell(name: str, sheet: Result | None, ranks: Mapping[str, int]) -> st
 
 def _grid(ranked: Sequence[Entrant]) -> Crosstable:
     cells = [[ranking.against(one, other) for other in ranked] for one in ranked]
-    return [str(rank + 1) for rank in range(len(ranked))], cells, "Points and games against each other player."
+    return [str(line + 1) for line in range(len(ranked))], cells, ranking.crosstable_legend()
 
 
-def _lists(ranked: Sequence[Entrant], ranks: Mapping[str, int]) -> Crosstable:
+def _lists(ranked: Sequence[Entrant], lines: Mapping[str, int]) -> Crosstable:
     cells = []
     for one in ranked:
-        met = sorted(ranks[name] for name in one.met)
-        cells.append([", ".join(f"{rank}:\u00a0{ranking.against(one, ranked[rank - 1])}" for rank in met)])
-    return ["Opponents"], cells, "Each opponent's place in this table, with the points and games against that player."
+        met = sorted(lines[name] for name in one.met)
+        cells.append([", ".join(f"{line}:\u00a0{ranking.against(one, ranked[line - 1])}" for line in met)])
+    return ["Opponents"], cells, ["3: 1.5/2 means 1.5 points from 2 games against number 3 in this table."]

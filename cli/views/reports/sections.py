@@ -16,6 +16,8 @@ from kifu.core.wording import safe
 
 Table = tuple[Sequence[str], Sequence[Sequence[object]]]
 _GAP = 2  # between columns
+_PAGE_WIDTH = 100  # characters of a table that fit across A4 or Letter
+_WIDEST_KEY = 30  # characters; on a page, a longer name wraps
 
 
 class Section(NamedTuple):
@@ -55,19 +57,20 @@ def wrapped(text: str, room: int) -> str:
 
 def _fitted(whole: Table, keys: int, room: int) -> list[Table]:
     """A table that is too wide comes in parts, and on its side if that takes fewer lines."""
-    upright = list(_split(whole, keys, room))
+    upright = list(split_table(whole, keys, room))
     if len(upright) == 1:
         return upright
     heads, rows = whole
     names, *columns = zip(heads, *rows, strict=True)
-    turned = list(_split((names, columns), 1, room))
+    turned = list(split_table((names, columns), 1, room))
     return min(upright, turned, key=lambda parts: sum(len(rows) + 2 for _, rows in parts))
 
 
-def _split(whole: Table, keys: int, room: int) -> Iterator[Table]:
-    """Each part has the columns that name the rows."""
+def split_table(whole: Table, keys: int, room: int, widest_key: int = sys.maxsize) -> Iterator[Table]:
+    """Parts that are at most `room` characters wide. Each has the columns that name the rows."""
     heads, rows = whole
     widths = [max(width(str(cell)) for cell in column) + _GAP for column in zip(heads, *rows, strict=True)]
+    widths[:keys] = [min(each, widest_key) for each in widths[:keys]]
     parts: list[list[int]] = []
     for column in range(keys, len(heads)):
         if not parts or sum(widths[each] for each in (*parts[-1], column)) - _GAP > room:
@@ -78,9 +81,12 @@ def _split(whole: Table, keys: int, room: int) -> Iterator[Table]:
 
 
 def as_report(title: str, sections: Sequence[Section]) -> Iterator[str]:
-    return rendered(
-        "report.html", title=title, sections=[each._asdict() | {"plots": each.plots()} for each in sections]
-    )
+    return rendered("report.html", title=title, sections=[_for_page(section) for section in sections])
+
+
+def _for_page(section: Section) -> dict[str, Any]:
+    tables = [part for whole in section.tables for part in split_table(whole, section.keys, _PAGE_WIDTH, _WIDEST_KEY)]
+    return section._asdict() | {"tables": tables, "plots": section.plots()}
 
 
 def percent(share: Estimate | None) -> str:

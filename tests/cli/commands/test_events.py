@@ -112,7 +112,9 @@ def test_a_sheet_keeps_the_rules_and_awkward_names(run, save):
 @pytest.mark.parametrize(
     ("options", "tables", "has", "lacks"),
     [
-        ([], 4, ["Last position", "Empty squares", "N@f3", ">18<"], ">19<"),
+        ([], 4, ["Last position", "Empty squares", "N@f3", ">18<", ">Komi<"], ">19<"),
+        (["--set", "Komi=6.5"], 4, [">Komi</th><td>–</td><td>6.5</td>"], ">19<"),
+        (["--game", "CheGo"], 4, ["Last position"], ">Komi<"),
         (["--game", "ChessNim"], 4, ["Last position"], ">Score<"),
         (["--game", "Urigel", "--set", "Seats=3"], 3, ["Seat 3", "bid=3"], "Last position"),
     ],
@@ -128,7 +130,7 @@ def test_the_scoresheets_suit_the_game(run, options, tables, has, lacks):
 
 def crosstable(page):
     lines = re.findall("<tr>(.*?)</tr>", page.partition("Crosstable")[2])[1:]
-    return [re.findall("<td.*?>(.*?)</td>", line)[1:] for line in lines]
+    return [re.findall("<td.*?>(.*?)</td>", re.sub("</?span>", "", line))[1:] for line in lines]
 
 
 def test_the_table_to_post(run, save):
@@ -175,3 +177,17 @@ def test_a_misspelt_name_is_not_paired_as_a_new_player(pair, run):
     refusal = run("pair", "--swiss", "cup", *names, status=2)
     assert (refusal.stdout, '"Aiko" is missing from the list' in refusal.stderr) == ("", True)
     assert pair(*names, "--join", "Aika") == set(names)
+
+
+def test_level_players_share_a_rank_on_the_page_and_keep_their_own_number(run, save):
+    page = run("standings", "--html", "-", save("White,Black,Result\nA,B,draw\nB,A,draw\n")).stdout
+    ranking, _, cross = page.partition("Crosstable")
+    assert re.findall(r"<tr><td>(\d+)", ranking) == ["1", "1"]
+    assert re.findall(r"<tr><td>(\d+)", cross) == ["1", "2"]
+    assert "1.5/2 means" in cross
+
+
+def test_the_crosstable_of_a_swiss_explains_its_marks(pair, run):
+    pair(*NINE)
+    legend = run("standings", "--html", "-", "cup").stdout.rpartition("</table>")[2]
+    assert all(f"{mark} is " in legend for mark in ("w", "b", "s1", "+", "−", "*"))

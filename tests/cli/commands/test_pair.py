@@ -59,7 +59,9 @@ def test_the_encoding_is_for_the_players_and_the_results(run, save):
     players = save("Иван\nПётр\n".encode("cp1251"), "players.txt")
     results = save('[White "Иван"] [Black "Пётр"] [Round "1"] 1-0'.encode("cp1251"))
     done = run("pair", "--players", players, "--swiss", results, "--encoding", "cp1251")
-    assert (tables(done.stdout), done.stderr) == ([["Пётр", "Иван"]], "Round 2: 1 sheet\n")
+    assert tables(done.stdout) == [["Пётр", "Иван"]]
+    assert done.stderr.splitlines()[1:] == ["Round 2: 1 sheet"]
+    assert "Пётр and Иван play a rematch" in done.stderr
 
 
 def test_names(run, save):
