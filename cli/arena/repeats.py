@@ -1,19 +1,35 @@
-"""Counting distinct games, at eight bytes a game."""
+"""Recognising a game that was seen before, in a stream of any length."""
 
-from array import array
+import hashlib
+import sqlite3
+import weakref
+
+from kifu.core.stats.results import Result
 
 
 class Repeats:
+    """Memory stays flat: SQLite moves a database without a name to a temporary file when it outgrows its cache."""
+
     def __init__(self) -> None:
-        self._seen = array("Q")
+        self.count = 0
+        self._seen = sqlite3.connect("", check_same_thread=False)
+        self._seen.execute("CREATE TABLE seen (digest INTEGER PRIMARY KEY)")
+        weakref.finalize(self, self._seen.close)
 
-    def add(self, identity: bytes) -> None:
-        if identity:
-            self._seen.append(int.from_bytes(identity[:8]))
+    def add(self, identity: bytes) -> bool:
+        """Whether it was seen before. An empty identity never was."""
+        if not identity:
+            return False
+        digest = int.from_bytes(hashlib.blake2b(identity, digest_size=8).digest(), signed=True)
+        is_repeat = not self._seen.execute("INSERT OR IGNORE INTO seen VALUES (?)", (digest,)).rowcount
+        self.count += is_repeat
+        return is_repeat
 
-    @property
-    def count(self) -> int:
-        import numpy as np
+    def add_game(self, result: Result, identity: bytes | None) -> bool:
+        """Whether these players have played this very game before, so that it tells nothing new about them.
 
-        ordered = np.sort(np.frombuffer(self._seen, np.uint64))
-        return int(np.count_nonzero(ordered[1:] == ordered[:-1]))
+        Every forfeit is news: a bot that keeps crashing on its first move must not look better for it.
+        """
+        if not identity or result.forfeit is not None:
+            return False
+        return self.add(identity + ascii((result.players, result.winners)).encode())

@@ -4,6 +4,8 @@ from tempfile import SpooledTemporaryFile
 
 import click
 
+from kifu.cli.arena.repeats import Repeats
+from kifu.cli.arguments.copies import Copies, sheet_of
 from kifu.cli.arguments.flags import Parsed, at_most_one, reads_records
 from kifu.cli.arguments.inputs import Inputs
 from kifu.cli.arguments.usage import Examples
@@ -15,6 +17,7 @@ from kifu.notation.referee.checked import Checked
 from kifu.notation.referee.conditions import Condition, read_condition
 from kifu.notation.referee.matching import Criteria, identity, read_opening, read_wanted_result
 from kifu.notation.referee.people import People, name_key
+from kifu.notation.referee.summary import result_of
 from kifu.notation.write.canonical import canonical
 from kifu.notation.write.forms import Joiner, form_of, written
 
@@ -44,7 +47,7 @@ _BYTES_HELD_IN_MEMORY = 8 << 20
 @click.option("--opening", type=Parsed("actions", read_opening), help="The game begins with these actions.")
 @click.option("--valid", is_flag=True, help="Only valid records. This is the default.")
 @click.option("--invalid", is_flag=True, help="Only invalid records.")
-@click.option("--unique", is_flag=True, help="Drop a game that repeats an earlier one, turned or mirrored too.")
+@click.option("--unique", is_flag=True, help="Drop a copied result, or a game that its players played before.")
 @reads_records
 def command(
     inputs: Inputs,
@@ -60,14 +63,20 @@ def command(
     at_most_one(valid=valid, invalid=invalid)
     inputs.express = True
     criteria, joiner = Criteria(players, tags, results, opening), Joiner()
-    seen: set[bytes] = set()
+    repeats, copies = Repeats(), Copies(inputs)
     for checked in _matching(inputs, criteria, valid=not invalid):
-        key = identity(checked) if unique else None
-        if key:
-            if key in seen:
-                continue
-            seen.add(key)
+        if unique and _is_repeat(checked, repeats, copies):
+            continue
         terminal.show_data(_text(checked, joiner, needs_rules=any(inputs.defaults)))
+
+
+def _is_repeat(checked: Checked, repeats: Repeats, copies: Copies) -> bool:
+    if not checked.valid:  # what follows its error is not known, so only its text can tell
+        return repeats.add(ascii(checked.record.source.text.strip()).encode())
+    sheet, moves = sheet_of("", checked, result_of(checked)), identity(checked)
+    if moves:
+        return repeats.add(moves + ascii((sheet.players, checked.result)).encode()) | copies.adds_nothing(sheet)
+    return copies.adds_nothing(sheet)
 
 
 def _matching(inputs: Inputs, criteria: Criteria, *, valid: bool) -> Iterator[Checked]:

@@ -1,10 +1,12 @@
 import sys
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import click
 
-from kifu.cli.arguments.copies import Copies, sheet_of
+from kifu.cli.arena.repeats import Repeats
+from kifu.cli.arguments.copies import Copies, Sheet, sheet_of
 from kifu.cli.arguments.flags import at_most_one, csv_option, json_option, reads_records
 from kifu.cli.arguments.inputs import Inputs
 from kifu.cli.arguments.outputs import output, output_option
@@ -19,7 +21,7 @@ from kifu.core.stats.results import Result
 from kifu.core.stats.standings import Entrant, Standings
 from kifu.core.stats.tie_breaks import Rounds
 from kifu.core.wording import counted
-from kifu.notation.referee.checked import Checked
+from kifu.notation.referee.matching import identity
 from kifu.notation.referee.people import People, is_by_bots
 from kifu.notation.referee.summary import awaits_result, result_of, tag
 from kifu.notation.syntax.tags import SEEDS
@@ -54,6 +56,7 @@ def command(
         tally = _Tally(inputs)
         standings = tally.standings
         standings.swiss = tally.rounds if tally.is_swiss(swiss) else None
+        standings.is_paired_as_round_robin = tally.is_paired_as_round_robin()
         ranked = standings.ranked()
         if not ranked:
             terminal.complain("no results found")
@@ -61,7 +64,12 @@ def command(
         pooling = ranking.pooling_notes(tally.rules)
         for note in pooling:
             terminal.complain(f"note: {note}")
-        notes = [*ranking.unplayed_notes(tally.rounds, is_swiss=bool(standings.swiss)), *ranking.seat_notes(standings)]
+        notes = [
+            *ranking.round_robin_notes(standings),
+            *ranking.unplayed_notes(tally.rounds, is_swiss=bool(standings.swiss)),
+            *ranking.repeat_notes(tally.repeats.count),
+            *ranking.seat_notes(standings),
+        ]
         if write_page:
             from kifu.cli.views.html.standings import standings_page
 
@@ -92,29 +100,49 @@ def _show_csv(csv: CsvOutput, ranked: Sequence[Entrant], *, crosstable: bool) ->
         csv.show([*row.values(), *points])
 
 
+class _Game(NamedTuple):
+    result: Result
+    identity: bytes | None  # of its moves
+    event: str
+    is_blank: bool
+    is_by_bots: bool
+    is_seeded: bool
+
+
 class _Tally:
     """All of the input, read."""
 
     def __init__(self, inputs: Inputs) -> None:
-        self.standings, self.rounds = Standings(), Rounds()
+        self.standings, self.rounds, self.repeats = Standings(), Rounds(), Repeats()
         self.rules = Counter[Rules]()  # of the games that count
         self.events: dict[str, None] = {}  # in order
         self._left_out = Counter[str]()
         self._is_seeded = self._has_bots = False
-        # These wait until it is known who is who.
-        self._between_people, self._to_come = Counter[Result](), Counter[Result]()
-        people, copies = People(), Copies()
-        for entry, checked in inputs.games():
-            people.meet(checked)
-            if not checked.valid:
-                self._left_out["invalid"] += 1
-            elif self._take(checked):
-                copies.check(sheet_of(entry.file, checked))
-        for result in map(people.merged, self._between_people.elements()):
-            self.standings.add(result)
+        people, copies = People(), Copies(inputs)
+        between_people = []  # these wait until it is known who is who
+        for game in copies.once_each(self._read(inputs, people)):
+            if not game.is_by_bots:
+                between_people.append(game)
+            elif game.is_blank:
+                self._left_out["no result yet"] += 1
+            else:
+                self._count(game)
+        progress = _Progress(between_people)
+        for game in between_people:
+            result = people.merged(game.result)
             self.rounds.add(result)
-        for result in map(people.merged, self._to_come):
-            self.rounds.add(result)
+            if game.is_blank:
+                self._left_out["no result yet"] += 1
+            elif result.is_bye and progress.is_to_come(game.event, result.round):
+                self._left_out["a bye in a round that has not been played yet"] += 1
+            else:
+                self._count(game._replace(result=result))
+        self._left_out += Counter(
+            {
+                "a copy of another record": copies.copies,
+                "two different results for one game": copies.disputed,
+            }
+        )
         for note in people.notes():
             terminal.complain(f"note: {note}")
         for note in self.left_out_notes():
@@ -131,24 +159,53 @@ class _Tally:
             return stated
         return has_rounds and len(self.events) <= 1 and (self._is_seeded or self.rounds.look_like_a_swiss)
 
-    def _take(self, checked: Checked) -> bool:
-        """Whether it counts."""
-        result = result_of(checked)
-        if not (all(result.players) or result.is_bye):
-            self._left_out["a player has no name"] += 1
-            return False
-        if awaits_result(checked) and not checked.played.actions:
-            self._left_out["no result yet"] += 1
-            self._to_come[result] += 1
-            return False
+    def is_paired_as_round_robin(self) -> bool:
+        return self.rounds.are_regular and not self._has_bots and self.rounds.look_like_a_round_robin
+
+    def _read(self, inputs: Inputs, people: People) -> Iterator[tuple[Sheet, _Game]]:
+        for entry, checked in inputs.games():
+            people.meet(checked)
+            if not checked.valid:
+                self._left_out["invalid"] += 1
+                continue
+            result, by_bots = result_of(checked), is_by_bots(checked)
+            if not (all(result.players) or result.is_bye):
+                self._left_out["a player has no name"] += 1
+            elif not (by_bots or result.is_bye) and len(set(result.players)) < len(result.players):
+                self._left_out["one name is in two seats"] += 1
+            else:
+                is_blank = awaits_result(checked) and not checked.played.actions
+                is_seeded = bool(tag(checked, SEEDS[0]))
+                game = _Game(result, identity(checked), tag(checked, "Event"), is_blank, by_bots, is_seeded)
+                yield sheet_of(entry.file, checked, result), game
+
+    def _count(self, game: _Game) -> None:
+        result = game.result
         if not result.is_bye:
             self.rules[result.rules] += 1
-        if tag(checked, "Event"):
-            self.events[tag(checked, "Event")] = None
-        if is_by_bots(checked):
-            self._has_bots = True
-            self.standings.add(result)
-        else:
-            self._is_seeded |= bool(tag(checked, SEEDS[0]))
-            self._between_people[result] += 1
-        return True
+        if game.event:
+            self.events[game.event] = None
+        self._has_bots |= game.is_by_bots
+        self._is_seeded |= game.is_seeded
+        self.standings.add(result, is_repeat=bool(result.winners) and self.repeats.add_game(result, game.identity))
+
+
+class _Progress:
+    """Which rounds have been played, in each event. A sheet that names no event may belong to any."""
+
+    def __init__(self, games: Sequence[_Game]) -> None:
+        self._played: defaultdict[str, set[int]] = defaultdict(set)
+        self._awaited: defaultdict[str, set[int]] = defaultdict(set)
+        for game in games:
+            if not game.result.is_bye:
+                (self._awaited if game.is_blank else self._played)[game.event].add(game.result.round)
+
+    def is_to_come(self, event: str, number: int) -> bool:
+        played, awaited = (
+            {each for name, numbers in by_event.items() if name == event or not (name and event) for each in numbers}
+            for by_event in (self._played, self._awaited)
+        )
+        if not number or number in played:
+            return False
+        # A game without a round may be of this one.
+        return number in awaited or (0 not in played and number > max(played, default=0))

@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -21,14 +22,13 @@ from kifu.core.stats.statistics import Outline, Statistics, outline_of
 from kifu.notation.read.reading import parse
 from kifu.notation.referee.checked import Checked
 from kifu.notation.referee.header import Defaults
-from kifu.notation.referee.summary import awaits_result, margin_of, result_of
+from kifu.notation.referee.summary import margin_of, result_of
 
 
 class _Observed(NamedTuple):
     result: Result
     margin: float | None
     outline: Outline | None
-    sheet: Sheet | None  # a blank one is no copy of anything
 
 
 @click.command(
@@ -52,21 +52,12 @@ def command(inputs: Inputs, html: str | None, jobs: int, as_csv: CsvOutput | Non
     """
     at_most_one(json=as_json, csv=as_csv)
     found: dict[Rules, Statistics] = {}
-    copies = Copies()
     inputs.tallies = True
-    games = inputs.game_entries()
     with output(html, inputs.files) as write_page:
-        with progress("records", None) as update:
-            for remarkable, observed in in_order(partial(_observe, inputs.defaults), games, jobs):
-                update(advance=1)
-                if remarkable:
-                    inputs.check(remarkable)
-                if observed:
-                    if observed.sheet:
-                        copies.check(observed.sheet)
-                    if (rules := observed.result.rules) not in found:
-                        found[rules] = Statistics(rules.game())
-                    found[rules].add(observed.result, observed.margin, observed.outline)
+        for observed in Copies(inputs).once_each(_read(inputs, jobs)):
+            if (rules := observed.result.rules) not in found:
+                found[rules] = Statistics(rules.game())
+            found[rules].add(observed.result, observed.margin, observed.outline)
         if not found:
             terminal.complain("no results found")
             return
@@ -81,14 +72,21 @@ def command(inputs: Inputs, html: str | None, jobs: int, as_csv: CsvOutput | Non
         terminal.show(as_text(sections))
 
 
-def _observe(defaults: Defaults, entry: Entry) -> tuple[Entry | None, _Observed | None]:
+def _read(inputs: Inputs, jobs: int) -> Iterator[tuple[Sheet, _Observed]]:
+    with progress("records", None) as update:
+        for remarkable, observed in in_order(partial(_observe, inputs.defaults), inputs.game_entries(), jobs):
+            update(advance=1)
+            if remarkable:
+                inputs.check(remarkable)
+            if observed:
+                yield observed
+
+
+def _observe(defaults: Defaults, entry: Entry) -> tuple[Entry | None, tuple[Sheet, _Observed] | None]:
     """The entry again if there is something to say about it, and what to count of it."""
     checked = Checked(parse(entry.record_text), defaults)
     remarkable = entry if checked.findings or checked.header.overridden else None
     if not (checked.valid and checked.game) or (result := result_of(checked)).is_bye:
         return remarkable, None
     outline = outline_of(checked.game, checked.played.states, checked.played.actions)
-    is_blank = awaits_result(checked) and not checked.played.actions
-    return remarkable, _Observed(
-        result, margin_of(checked), outline, None if is_blank else sheet_of(entry.file, checked)
-    )
+    return remarkable, (sheet_of(entry.file, checked, result), _Observed(result, margin_of(checked), outline))

@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from itertools import permutations
+from itertools import combinations, permutations
+from math import comb
 from statistics import median
 
 from kifu.core.stats.results import Rated, Rating, Result, Rotations, SeatEffect
@@ -40,8 +41,10 @@ class Standings:
     def __init__(self) -> None:
         self.entrants: dict[str, Entrant] = {}
         self.swiss: Rounds | None = None  # its rounds, if the results are those of a Swiss
+        self.is_paired_as_round_robin = False  # known from its sheets, though games are still to come
         self.seat_effects: dict[Hashable, list[SeatEffect]] = {}  # by rules, once they are ranked
-        self._rotations: Rotations[Rated] = Rotations()
+        self._rotations: Rotations[Rated | None] = Rotations()  # None for a repeated game
+        self._pairings: Counter[frozenset[str | None]] = Counter()
         self._rated: Counter[tuple[Rated, ...]] = Counter()
 
     @property
@@ -52,8 +55,17 @@ class Standings:
         games = [entrant.games + entrant.byes for entrant in self.entrants.values()]
         return bool(games) and max(games) >= 1.5 * median(games) and max(games) - median(games) > 1
 
-    def add(self, result: Result) -> None:
-        """Every seat needs a name, except in a bye."""
+    @property
+    def is_round_robin(self) -> bool:
+        """Every two players were paired equally often, or the last cycle is under way. Forfeits count as pairings."""
+        if self.swiss:
+            return False
+        counts = self._pairings.values()
+        is_complete = len(counts) == comb(len(self.entrants), 2) > 0 and max(counts) - min(counts) <= 1
+        return is_complete or self.is_paired_as_round_robin
+
+    def add(self, result: Result, *, is_repeat: bool = False) -> None:
+        """Every seat needs a name, except in a bye. A game that repeats an earlier one scores, but is not rated."""
         seats = {seat: self._entrant(name) for seat, name in enumerate(result.players) if name}
         for seat, entrant in seats.items():
             entrant.points += result.share(seat)
@@ -68,6 +80,7 @@ class Standings:
                 entrant.draws += 1
             else:
                 entrant.wins += 1
+        self._pairings.update(map(frozenset, combinations({entrant.name for entrant in seats.values()}, 2)))
         if result.is_bye or not result.winners:
             return
         for (seat, entrant), (other_seat, other) in permutations(seats.items(), 2):
@@ -79,18 +92,18 @@ class Standings:
         if result.no_shows:
             return
         rated = Rated(result.rules, tuple(entrant.number for entrant in seats.values()), result.winners)
-        rotation = self._rotations.add(result, rated)
-        if rotation:
-            self._rated[tuple(rotation)] += 1
+        if rotation := tuple(filter(None, self._rotations.add(result, None if is_repeat else rated))):
+            self._rated[rotation] += 1
 
     def ranked(self) -> list[Entrant]:
         self._rate()
         self._break_ties()
-        by_rating = self.by_rating
+        by_rating, is_round_robin = self.by_rating, self.is_round_robin
 
         def merit(entrant: Entrant) -> list[float]:
             rating = (entrant.rating.value if entrant.rating else -1e9) if by_rating else 0
-            figures = rating, entrant.points, entrant.buchholz, entrant.sonneborn_berger, entrant.wins
+            buchholz = 0 if is_round_robin else entrant.buchholz  # FIDE C.07, article 8
+            figures = rating, entrant.points, buchholz, entrant.sonneborn_berger, entrant.wins
             return [-round(figure, 4) for figure in figures]
 
         ranked = sorted(self.entrants.values(), key=lambda entrant: (merit(entrant), entrant.name))
@@ -100,7 +113,8 @@ class Standings:
         return ranked
 
     def _rate(self) -> None:
-        rated = self._rated + Counter(map(tuple, self._rotations.incomplete()))
+        incomplete = (tuple(filter(None, rotation)) for rotation in self._rotations.incomplete())
+        rated = self._rated + Counter(filter(None, incomplete))
         if not rated:
             return
         from kifu.core.stats.ratings import Ratings  # scipy takes half a second to load

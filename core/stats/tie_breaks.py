@@ -40,16 +40,17 @@ class Rounds:
     def look_like_a_swiss(self) -> bool:
         """As against a round robin, or a ladder in which people play when they like."""
         places = len(self.sheets) * max((sheet.round for sheet in self), default=0)
-        return 3 * sum(map(len, self.sheets.values())) > 2 * places and not self._is_round_robin()
+        return 3 * sum(map(len, self.sheets.values())) > 2 * places and not self.look_like_a_round_robin
 
-    def _is_round_robin(self) -> bool:
+    @property
+    def look_like_a_round_robin(self) -> bool:
         """Every two are paired, or an odd number take turns to sit out for no point."""
-        if any(sheet.is_bye and sheet.winners for sheet in self):
-            return False
         games = [sheet for sheet in self if not sheet.is_bye]
         pairs = {frozenset(pair) for game in games for pair in combinations(game.players, 2)}
-        if len(pairs) == comb(len(self.sheets), 2):
+        if len(pairs) == comb(len(self.sheets), 2) > 0:
             return True
+        if any(sheet.is_bye and sheet.winners for sheet in self):
+            return False
         seated = Counter(game.round for game in games for _ in game.players)
         is_one_out = len(self.sheets) % 2 == 1 and set(seated.values()) == {len(self.sheets) - 1}
         return is_one_out and all(len(own) >= len(seated) - 1 for own in self.sheets.values())

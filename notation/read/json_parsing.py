@@ -69,6 +69,10 @@ class _Reader:
             self.cursor = 0
             self._seek("result")
             record.closing = Mark(result, self._seek(whole["result"]))
+        # A verdict has the tags and the result of its record, but not the moves that made the record invalid.
+        if whole.get("valid") is False and "moves" not in whole:
+            message = "this is the verdict on an invalid record; correct the record that it came from"
+            raise _Unreadable(message, self.text.find('"valid"') + 1, "invalid-record")
 
     def _load(self) -> Any:
         text = " " + self.text[1:] if self.text.startswith("\ufeff") else self.text

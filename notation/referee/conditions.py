@@ -38,6 +38,11 @@ class Condition(NamedTuple):
     def fits_pattern(self, written: str) -> bool:
         return fnmatchcase(comparable(written), comparable(self.value))
 
+    def takes_in_round(self, written: str) -> bool:
+        """Round 1 takes in 1.1 and 1.2, but not 11.1."""
+        wanted = self._parts(self.value)
+        return bool(wanted) and self._parts(written)[: len(wanted)] == wanted
+
     def is_in_range(self, written: str) -> bool | None:
         """None if that cannot be told. A bound is as exact as it is written, so <=2026.04 takes all of April."""
         bound, parts = self._parts(self.value), self._parts(written)

@@ -129,6 +129,8 @@ def _has_tag(checked: Checked, key: str, value: str, is_named: Callable[[str, st
     written = _values(checked).get(key)
     if written is None:
         return False
+    if key == "round" and Condition(key, EQUAL, value).takes_in_round(written):
+        return True
     for option in checked.game.schema if checked.game else ():
         if option.name.lower() == key:
             return option.agree(value, written)

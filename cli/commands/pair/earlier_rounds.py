@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import click
 
-from kifu.cli.arguments.copies import Copies, sheet_of
+from kifu.cli.arguments.copies import Copies, Sheet, sheet_of
 from kifu.cli.arguments.inputs import Entry, Inputs
 from kifu.cli.console import terminal
 from kifu.cli.status import INVALID
@@ -34,26 +34,32 @@ class EarlierRounds:
         self._sheets: list[_Sheet] = []
 
     def read(self, inputs: Inputs, people: People) -> None:
-        """Ends the command unless every result is in."""
+        """Ends the command unless every file can be read and every result is in."""
         inputs.tallies = True
-        copies = Copies(count_once=True)
+        for sheet, missing in Copies(inputs).once_each(self._read(inputs, people)):
+            if missing:
+                inputs.fail(INVALID, missing)
+            else:
+                self._sheets.append(sheet)
+        if inputs.status:
+            terminal.complain("the next round is not paired until every result is in and can be read")
+            raise click.exceptions.Exit(inputs.status)
+        self._sheets.sort(key=lambda sheet: sheet.result.round)
+
+    def _read(self, inputs: Inputs, people: People) -> Iterator[tuple[Sheet, tuple[_Sheet, str]]]:
+        """Each valid sheet, with what to say if no other sheet gives its result."""
         for entry, checked in _sheets(inputs):
             people.meet(checked)
             if not checked.valid:
                 continue
-            result = result_of(checked)._replace(round=round_of(checked))
+            result, missing = result_of(checked)._replace(round=round_of(checked)), ""
             if awaits_result(checked):
                 names = " v ".join(name or "?" for name in result.players)
-                inputs.fail(INVALID, f"{entry.file}:{checked.line}: {names} has no result yet")
-            elif copies.check(sheet_of(entry.file, checked)):
-                seeds = [whole_number_in(tag(checked, name)) for name in SEEDS[: len(result.players)]]
-                absences = [_absences(entry, checked, name) for name in ABSENCES[: len(result.players)]]
-                self._sheets.append(_Sheet(result, is_by_bots(checked), seeds, absences))
+                missing = f"{entry.file}:{checked.line}: {names} has no result yet"
+            seeds = [whole_number_in(tag(checked, name)) for name in SEEDS[: len(result.players)]]
+            absences = [_absences(inputs, entry, checked, name) for name in ABSENCES[: len(result.players)]]
             self.event = tag(checked, "Event") or self.event
-        if inputs.status:
-            terminal.complain("the next round is not paired until every result is in")
-            raise click.exceptions.Exit(inputs.status)
-        self._sheets.sort(key=lambda sheet: sheet.result.round)
+            yield sheet_of(entry.file, checked, result), (_Sheet(result, is_by_bots(checked), seeds, absences), missing)
 
     def past(self, people: People) -> "Past":
         return Past(
@@ -114,11 +120,11 @@ def _last_round(results: Sequence[Result]) -> int:
     return numbered or max(played.values(), default=0)
 
 
-def _absences(entry: Entry, checked: Checked, name: str) -> frozenset[int]:
+def _absences(inputs: Inputs, entry: Entry, checked: Checked, name: str) -> frozenset[int]:
     try:
         return read_rounds(tag(checked, name))
     except ValueError as error:
-        terminal.complain(f"note: {entry.file}:{checked.line}: {name} has no effect: {error}")
+        inputs.fail(INVALID, f"{entry.file}:{checked.line}: the {name} tag cannot be read: {error}")
         return frozenset()
 
 

@@ -13,14 +13,17 @@ from kifu.core.stats.sprt import BOUND, Sprt
 from kifu.core.stats.standings import Standings
 from kifu.core.wording import counted, safe
 
+# After so many repeated pairs in a row, the bots are taken to have no new game left to play.
+_REPEATED_PAIRS_TO_GIVE_UP = 200
+
 
 class Scoreboard:
     def __init__(self, names: Sequence[str], sprt: tuple[float, float] | None, *, streams: bool) -> None:
         self.first, self.streams = names[0], streams
         self.standings, self.repeats = Standings(), Repeats()
         self.sprt = Sprt(*sprt) if sprt else None
-        self.games = self.forfeits = 0
-        self._pairs: Rotations[float | None] = Rotations()
+        self.games = self.forfeits = self._repeated_pairs = 0
+        self._pairs: Rotations[tuple[float | None, bool]] = Rotations()  # points, and whether it is a repeat
         self._told: set[tuple[str | None, str | None]] = set()
 
     def take(self, report: Report) -> None:
@@ -28,21 +31,26 @@ class Scoreboard:
         if self.streams and report.text:
             terminal.show_data(report.text)
         self.games += 1
-        self.standings.add(result)
-        if result.forfeit is None:
-            self.repeats.add(report.identity)
-        else:
+        is_repeat = bool(result.winners) and self.repeats.add_game(result, report.identity)
+        self.standings.add(result, is_repeat=is_repeat)
+        if result.forfeit is not None:
             self.forfeits += 1
             if report.remark and (kind := (result.players[result.forfeit], result.termination)) not in self._told:
                 self._told.add(kind)
                 terminal.complain(report.remark)
         if self.sprt and self.first in result.players:
-            pair = self._pairs.add(result, result.share(result.players.index(self.first)) if result.winners else None)
-            if pair and None not in pair:
-                self.sprt.add(sum(filter(None, pair)))
+            points = result.share(result.players.index(self.first)) if result.winners else None
+            pair = self._pairs.add(result, (points, is_repeat))
+            if any(repeated for _, repeated in pair):
+                self._repeated_pairs += 1
+            elif pair and all(share is not None for share, _ in pair):
+                self._repeated_pairs = 0
+                self.sprt.add(sum(share or 0 for share, _ in pair))
 
     def is_settled(self) -> bool:
-        return self.sprt is not None and self.sprt.accepted is not None
+        if self.sprt is None:
+            return False
+        return self.sprt.accepted is not None or self._repeated_pairs >= _REPEATED_PAIRS_TO_GIVE_UP
 
     def status(self) -> str:
         leaders = sorted(self.standings.entrants.values(), key=lambda entrant: -entrant.points)[:3]
@@ -52,8 +60,10 @@ class Scoreboard:
         standings, paint = self.standings, terminal.Paint(sys.stderr)
         text = ranking.as_table(standings.ranked(), paint, by_rating=standings.by_rating, tie_breaks=False)
         if repeats := self.repeats.count:
-            text += f"warning: {repeats:,} of {counted(self.games, 'game')} repeated an earlier one, so the intervals "
-            text += "are too narrow; try --random-plies or --openings\n"
+            text += (
+                f"note: {repeats:,} of {counted(self.games, 'game')} repeated an earlier one. Only distinct games "
+                "count as evidence; to get more of them, use --random-plies or --openings.\n"
+            )
         if sprt := self.sprt:
             verdict = "undecided" if sprt.accepted is None else f"accepts ELO{sprt.accepted}"
             text += f"SPRT {sprt.elos[0]:g},{sprt.elos[1]:g} for {safe(self.first)}: {verdict} after "

@@ -78,6 +78,19 @@ def unplayed_notes(rounds: Rounds, *, is_swiss: bool) -> Iterator[str]:
         yield "This is not taken for one Swiss, so a bye adds nothing to a player's own tie-breaks."
 
 
+def round_robin_notes(standings: Standings) -> Iterator[str]:
+    points = [round(entrant.points, 4) for entrant in standings.entrants.values()]
+    if standings.is_round_robin and not standings.by_rating and len(set(points)) < len(points):
+        yield "In a round robin, Buchholz breaks no tie: Sonneborn-Berger (S-B) does, and then the number of wins."
+
+
+def repeat_notes(repeats: int) -> Iterator[str]:
+    if repeats == 1:
+        yield "1 game repeats an earlier game of the same players exactly. It scores, but is not rated."
+    elif repeats:
+        yield f"{repeats:,} games repeat an earlier game of the same players exactly. They score, but are not rated."
+
+
 def seat_notes(standings: Standings) -> Iterator[str]:
     seat_counts = {len(effects) for effects in standings.seat_effects.values()}
     for rules, effects in list(standings.seat_effects.items())[:_MOST_RULES]:

@@ -27,8 +27,7 @@ def rounds(result):
         (["--tag", "Round=3"], "3"),
         (["--tag", "Game=Go"], ""),
         (["--opening", "1. Ke1 Kd8"], "13"),
-        # The half-turn keeps the squares' colours, and the mirror does not.
-        (["--unique"], "1345"),
+        (["--unique"], "12345"),
     ],
 )
 def test_criteria(run, save, options, expected):
@@ -98,3 +97,39 @@ def test_ranges_and_patterns(run, save, conditions, rounds):
 def test_a_date_that_cannot_be_placed_is_pointed_out(run, save):
     assert "2 records left out" in run("filter", "--tag", "Date>=2026.04", save(SEASON)).stderr
     assert "write the year first" in run("filter", "--tag", "Date>=1.4.2026", save(SEASON), status=2).stderr
+
+
+PAIR = '[White "A"] [Black "B"]'
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "kept"),
+    [
+        # The half-turn keeps the squares' colours, and the mirror does not.
+        (f"{PAIR} K@e1 K@d8 *", f"{PAIR} K@d8 K@e1 *", 1),
+        (f"{PAIR} K@e1 K@d8 *", f"{PAIR} K@d1 K@e8 *", 2),
+        (f"{PAIR} K@e1 K@d8 *", '[White "C"] [Black "D"] K@e1 K@d8 *', 2),
+        (f'{PAIR} [Round "1"] 1-0', f'{PAIR} [Round "1"] 1-0', 1),
+        (f'{PAIR} [Round "1"] 1-0', f'{PAIR} [Round "1"] 0-1', 2),
+        (f'{PAIR} [Round "1"] 1-0', f'{PAIR} [Round "2"] 1-0', 2),
+        (f'{PAIR} [Round "1"] 1-0', f'{PAIR} [Round "1"] K@e1 1-0', 2),
+        (f'{PAIR} [Round "1"] K@e1 1-0', f'{PAIR} [Round "1"] 1-0', 1),
+    ],
+)
+def test_unique_loses_nothing(run, save, first, second, kept):
+    assert run("filter", "--unique", save(f"{first}\n\n{second}\n")).stdout.count("[White") == kept
+
+
+def test_unique_keeps_invalid_records_that_differ_after_their_error(run, save):
+    path = save("".join(f"{PAIR} K@e1 K@e1 {last} *\n\n" for last in ("Q@a1", "Q@a2", "Q@a1")))
+    assert run("filter", "--invalid", "--unique", path, status=1).stdout.count("[White") == 2
+
+
+@pytest.mark.parametrize(
+    ("condition", "expected"), [("Round=1", "1 1.1 1.10"), ("Round=1.1", "1.1"), ("Round!=1", "11.1 final")]
+)
+def test_a_round_takes_in_its_boards(run, save, condition, expected):
+    path = save("".join(f'[Round "{number}"] K@e1 *\n' for number in ("1", "1.1", "1.10", "11.1", "final")))
+    assert [
+        each.tags["Round"] for each in kifu.parse(run("filter", "--tag", condition, path).stdout)
+    ] == expected.split()

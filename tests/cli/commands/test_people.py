@@ -114,38 +114,5 @@ def test_one_slip_is_found_among_five_thousand_names():
     assert near_groups([*names, names[0][1:]]) == [(names[0], names[0][1:])]
 
 
-@pytest.mark.parametrize("command", [["standings"], ["stats"], ["pair", "--swiss"]], ids=lambda words: words[0])
-@pytest.mark.parametrize(
-    ("first", "second", "warning"),
-    [
-        (sheet("A", "B", Round=1, Board=1), sheet("a", "B", Round=1, Date="2024.05.01"), "repeats"),
-        (sheet("A", "B"), sheet("A", "B"), "repeats"),
-        (sheet("A", "B", Round=1), sheet("A", "B", "0-1", Round=1), "another result"),
-        (sheet("A", "B", Round=1, Board=2), sheet("B", "A", Round=1, Board=2), "another result"),
-        (sheet("A", "B", Round=1.1, Run="a"), sheet("A", "B", Round=1.1, Run="a"), "warning"),
-        (sheet("A", "B", Round=1), sheet("A", "B", Round=2), None),
-        (sheet("A", "B", Round=1), sheet("B", "A", Round=1), None),
-        (sheet("A", "B", Round=1, Event="May"), sheet("A", "B", Round=1, Event="June"), None),
-        (sheet("A", "B", moves="K@e1", Round="?"), sheet("A", "B", moves="K@d1", Round="?"), None),
-    ],
-)
-def test_a_game_in_two_places(run, save, command, first, second, warning):
-    save(first, "club/1.kifu")
-    save(second, "club/2.kifu")
-    said = run(*command, "club").stderr
-    if warning:
-        assert all(part in said for part in (warning, "club/1.kifu:1", "club/2.kifu:1"))
-    else:
-        assert "warning" not in said
-
-
-def test_a_copy_counts_as_the_warning_says(run, save):
-    games = sheet("A", "B", Round=1) + sheet("C", "D", Round=1) + sheet("E", "F", Round=1)
-    once, twice = save(games, "once.kifu"), save(games + sheet("E", "F", Round=1), "twice.kifu")
-    standings, pair = run("standings", "--json", twice), run("pair", "--swiss", twice)
-    assert (points(standings)["E"], "both count" in standings.stderr) == (2, True)
-    assert (pair.stdout, "one counts" in pair.stderr) == (run("pair", "--swiss", once).stdout, True)
-
-
 def test_bare_results_in_one_file_are_a_match(run, save):
     assert run("standings", save(sheet("A", "B") * 3)).stderr == ""

@@ -91,3 +91,52 @@ def test_pooling_different_games_is_pointed_out(run, save):
     assert run("standings", save(race)).stderr == ""
     said = run("standings", "--json", save(race + '[Komi "2"] ' + games("A B 1-0"))).stderr
     assert "pool different games: 2 games of Igel and 1 game of Territorial (Komi=2)" in said
+
+
+def test_level_players_share_a_rank(run, save, ranked):
+    text = games("Zoe C 1-0", "Ann D 1-0")
+    assert [row["rank"] for row in ranked(text).values()] == [1, 1, 3, 3]
+    assert [row["rank"] for row in csv.DictReader(run("standings", "--csv", save(text)).stdout.splitlines())] == [
+        *"1133"
+    ]
+    assert [line.split()[0] for line in run("standings", save(text)).stdout.splitlines()[1:5]] == [*"1133"]
+
+
+def test_the_crosstable_has_a_legend(run, save):
+    assert "A dot means" in run("standings", "--crosstable", save(games("A B 1-0"))).stdout
+
+
+def test_seat_advantages_are_told_apart_by_the_size_of_the_table(run, save):
+    two = '[Game "Urigel"] [Player1 "A"] [Player2 "B"]'
+    shown = run("standings", save(f'{two} 1-0\n{two} [Player3 "C"] 1-0-0\n')).stdout
+    assert re.findall("Seat advantage in Urigel at tables of (.)", shown) == ["2", "3"]
+
+
+def test_buchholz_does_not_decide_a_round_robin(ranked):
+    table = ranked(games("A B 0-0", "C D 1-0", "A C 1-0", "B D 1-0", "A D 1-0", "B C 0-1"))
+    assert list(table) == [*"ACBD"]
+    assert table["C"]["buchholz"] > table["A"]["buchholz"]
+
+
+@pytest.mark.parametrize("fault", ["K@e4 1-0", '[Result "1-0"] K@e1', '[Score "1-2"] K@e1 K@d8 1-0', "K@e1 ) 1-0"])
+@pytest.mark.parametrize("through", [["validate", "--json"], ["score", "--json"], ["fmt", "--to", "jsonl"]], ids=str)
+def test_an_invalid_game_stays_invalid_through_json(run, save, through, fault):
+    path = save(f'[White "C"] [Black "D"] 1-0\n\n[White "A"] [Black "B"] {fault}\n')
+    passed_on = save(run(*through, path, status=1).stdout, "passed.jsonl")
+    status = int('"A"' in run(*through, path, status=1).stdout)
+    assert [row["player"] for row in rows(run("standings", "--json", passed_on, status=status).stdout)] == ["C", "D"]
+
+
+def test_a_result_against_the_board_is_pointed_out(run, save):
+    assert "early-result" in run("standings", save('[White "A"] [Black "B"] K@e1 K@d8 1-0')).stderr
+
+
+def test_a_repeated_game_scores_but_is_rated_once(ranked):
+    def match(rounds):
+        sheet = '[Round "{}"] [White "{}"] [Black "{}"] K@e1 K@d8 {}\n'.format
+        return "".join(sheet(2 * n + 1, "A", "B", "1-0") + sheet(2 * n + 2, "B", "A", "0-1") for n in range(rounds))
+
+    once, often = ranked(match(1))["A"], ranked(match(20))["A"]
+    assert often["points"] == 40
+    assert (often["low"], often["high"]) == (once["low"], once["high"])
+    assert often["low"] < 0

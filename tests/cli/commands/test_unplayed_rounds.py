@@ -66,3 +66,22 @@ def test_a_no_show_scores_but_is_neither_rated_nor_a_meeting(table):
 def test_a_forfeit_at_the_board_is_rated(table, cells):
     figures = table(f"1,A,B,1-0,{cells}", "rating", heads="Round,White,Black,Result,Termination,Run")
     assert figures["A"][0] > 0
+
+
+@pytest.mark.parametrize(
+    ("later", "points"),
+    [("2,B,BYE,bye", 0), ("2,A,C,|2,B,BYE,bye", 0), ("2,A,C,|2,B,BYE,bye|3,B,C,0-1", 0), ("2,A,C,1-0|2,B,BYE,bye", 1)],
+)
+def test_a_bye_counts_once_its_round_is_played(table, later, points):
+    assert table(f"1,A,B,1-0|1,C,BYE,bye|{later}", "points")["B"] == (points,)
+
+
+def test_a_bye_waits_for_the_round_of_its_own_event(table):
+    games = "1,A,B,1-0,May|2,B,A,1-0,May|1,A,B,1-0,June|2,C,BYE,bye,June"
+    assert "C" not in table(games, "points", heads="Round,White,Black,Result,Event")
+
+
+def test_buchholz_does_not_decide_a_round_robin_in_play(table):
+    games = "1,A,B,1-0|1,C,D,1-0|2,A,C,|2,B,D,0-0|3,A,D,|3,B,C,1-0"
+    # A and B differ in Buchholz alone.
+    assert table(games, "rank", "buchholz") == {"A": (1, 1), "B": (1, 2), "C": (3, 1), "D": (4, 1)}

@@ -1,3 +1,4 @@
+import itertools
 import math
 
 import pytest
@@ -33,3 +34,15 @@ def test_single_precision_gives_the_same_intervals(monkeypatch):
     monkeypatch.setattr("kifu.core.stats.ratings._LARGE", 0)
     for name, entrant in ranked(games).items():
         assert entrant.rating == pytest.approx(exact[name].rating, abs=0.01)
+
+
+@pytest.mark.parametrize("games", [2, 4, 6, 8])
+def test_a_few_games_seldom_tell_equal_players_apart(games):
+    """Exactly, over every outcome of so many tosses of a coin."""
+    half, wrong = games // 2, 0.0
+    for as_white, as_black in itertools.product(range(half + 1), repeat=2):
+        lines = ["A B 1-0"] * as_white + ["A B 0-1"] * (half - as_white)
+        rating = ranked(lines + ["B A 0-1"] * as_black + ["B A 1-0"] * (half - as_black))["A"].rating
+        if not rating.low < 0 < rating.high:
+            wrong += math.comb(half, as_white) * math.comb(half, as_black) / 2**games
+    assert wrong <= 0.05
