@@ -203,6 +203,8 @@ class UgiBot(Bot):
             options["Seed"] = str(self.seed)
         for name, value in options.items():
             process.send(f"setoption name {name} value {value}", IDLE_SECONDS)
+        if self._is_fresh:  # an engine may put off its initialisation until the first isready
+            _exchange(process, "isready", "readyok")
         process.send("uginewgame", IDLE_SECONDS)
         _exchange(process, "isready", "readyok")
 

@@ -66,15 +66,27 @@ def read_time(text: str) -> float:
 
 
 def read_clock(text: str) -> Clock:
-    """Other runners write 10+0.1, so here a bare number is seconds."""
-    parts = [re.sub("(?<=[0-9])$", "s", part.strip()) for part in text.split("+", 1)]
+    """As other runners take it: a bare number is seconds, and 1:30 is minutes and seconds."""
+    if re.match(r"\s*[0-9]+\s*/", text):
+        raise ValueError(
+            f"{quoted(text)} gives a time for a number of moves, but kifu has only a clock for the whole game; "
+            "write it as 60+1 or 10s+0.1s"
+        )
     try:
-        clock = Clock(*map(read_duration, parts))
+        clock = Clock(*(_read_clock_time(part.strip()) for part in text.split("+", 1)))
     except ValueError:
-        raise ValueError(f"{quoted(text)} is not a time and an increment; write it as 10s+0.1s, or just 1m") from None
-    if not clock.left:
-        raise ValueError("a clock needs some time to start with")
+        raise ValueError(
+            f"{quoted(text)} is not a time and an increment; write it as 10s+0.1s, 60+1, 1:30+1 or just 1m"
+        ) from None
+    if not any(clock):
+        raise ValueError("a clock needs some time or an increment")
     return clock
+
+
+def _read_clock_time(text: str) -> float:
+    if found := re.fullmatch(r"([0-9]{1,4}):([0-5]?[0-9](?:\.[0-9]+)?)", text):
+        return 60 * int(found[1]) + float(found[2])
+    return read_duration(f"{text}s" if text[-1:].isdigit() else text)
 
 
 def read_spec(text: str, kinds: Sequence[str] = (*BUILT_IN, *OUTSIDE)) -> Spec:

@@ -9,11 +9,12 @@ import traceback
 from collections.abc import Callable, Mapping
 from importlib.machinery import SourceFileLoader
 from importlib.util import module_from_spec, spec_from_loader
+from pathlib import Path
 from typing import Any, TextIO
 
 from kifu.core.seeds import derive
 from kifu.core.wording import quoted, suggestion
-from kifu.notation.api import Game, Line, Record
+from kifu.notation.api import Game, Line, Record, analyse
 from kifu.notation.referee.history import start_of
 
 _MODULE = "kifu_player"
@@ -37,6 +38,8 @@ class _Host:
         self._game = Game(game_name)
         self._game.play(self._game.legal()[0])  # what that loads is then not on the clock
         self._function = _load(path, name)
+        if b"analyse" in Path(path).read_bytes():  # loading the engine on the clock would forfeit the first game
+            analyse(Game(game_name), nodes=1)
         self._takes_seconds = "seconds" in inspect.signature(self._function).parameters
         self._start: object = None
         self._moves: list[str] = []

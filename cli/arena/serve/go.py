@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from kifu.core.game import AnyGame
 from kifu.core.search.budget import Budget
-from kifu.core.search.clock import Clock
+from kifu.core.search.clock import Clock, search_time
 
 _LIMITS = ("movetime", "depth", "nodes", "p1time", "p2time", "p1inc", "p2inc", "movestogo")
 _NUMBER = re.compile("-?[0-9]{1,18}")
@@ -22,11 +22,11 @@ def read_go(words: Sequence[str], game: AnyGame, seat: int) -> tuple[Budget | No
             given[word] = max(1, int(unread.pop()))
         elif word != "infinite":
             passed_over.append(word)
-    seconds = None
+    times = []
     if "movetime" in given:
-        seconds = given["movetime"] / 1000
-    elif left := given.get(f"p{seat + 1}time"):
+        times.append(search_time(given["movetime"] / 1000))
+    if left := given.get(f"p{seat + 1}time"):
         clock = Clock(left / 1000, given.get(f"p{seat + 1}inc", 0) / 1000)
-        seconds = clock.allowance(game, given.get("movestogo"))
-    budget = Budget(seconds and min(seconds, 1e6), given.get("nodes"), given.get("depth"))
+        times.append(clock.allowance(game, given.get("movestogo")))
+    budget = Budget(min(*times, 1e6) if times else None, given.get("nodes"), given.get("depth"))
     return budget if any(budget) or "infinite" in words else None, passed_over

@@ -8,6 +8,7 @@ from kifu.cli.arena.players.specs import Spec
 from kifu.core.game import Illegal
 from kifu.core.games.registry import find_game
 from kifu.core.search.budget import Budget
+from kifu.core.search.clock import search_time
 from kifu.core.seeds import derive
 from kifu.core.wording import safe
 from kifu.notation.referee.header import Defaults
@@ -46,8 +47,10 @@ class JsonEngine:
             raise ValueError("the game is over" if turn.seat is None else "the dice act next, and not a player")
         nodes, milliseconds = field("nodes", int), field("time_ms", int, float)
         budget = self.budget
-        if nodes or milliseconds:
-            budget = Budget(nodes=max(1, nodes)) if nodes else Budget(max(1, min(1e9, milliseconds)) / 1000)
+        if nodes:
+            budget = Budget(nodes=max(1, nodes))
+        elif milliseconds:
+            budget = Budget(search_time(max(1, min(1e9, milliseconds)) / 1000))
         if self.spec.kind != "random":
             announce_search(type(game))
         player = built_in(self.spec, game, budget, derive(self.seed, field("seed", int) or 0))

@@ -35,6 +35,7 @@ class UgiEngine:
         self.settings, self.game_seed, self.lines = dict(game.options), 0, 1
         self.position = play_words(game, [])
         self._refused = False  # the runner's last position, so that `position` is not the one it means
+        self._offender: int | None = None  # the seat whose illegal move was the reason
         self._worker = ThreadPoolExecutor(1)
         self._searches: list[tuple[Limits, Future[None]]] = []
 
@@ -111,19 +112,27 @@ class UgiEngine:
         self._set_position(["startpos"])
 
     def _set_position(self, words: list[str]) -> None:
-        self._refused = True
+        self._refused, self._offender = True, None
         split = words.index("moves") if "moves" in words else len(words)
         start, moves = words[:split], words[split + 1 :]
         if start != ["startpos"] and (len(start) < 2 or start[0] != "fen"):
             raise ValueError("write position startpos or position fen F, and then any moves")
-        self.position = play_words(self.game, moves, " ".join(start[1:]) or None)
+        fen = " ".join(start[1:]) or None
+        self.position = play_words(self.game, [], fen)
+        for count in range(1, len(moves) + 1):
+            try:
+                self.position = play_words(self.game, moves[:count], fen, self.position)
+            except Illegal:
+                self._offender = self.game.turn(self.position.state).seat
+                self._refused = self._offender is not None  # a move after the end does not change the result
+                raise
         self._refused = False
 
     def _query(self, words: list[str]) -> None:
         outcome = self.game.outcome(self.position.state)
         winners = outcome.winners if outcome else ()
-        if self._refused:
-            winners = (0, 1)  # a runner needs a result to end on, and whose fault it was is not known
+        if self._refused:  # an illegal move loses, but a position that cannot be read has no result
+            winners = () if self._offender is None else (1 - self._offender,)
         answers = {
             "p1turn": self.game.turn(self.position.state).mover == 0,
             "gameover": self._refused or outcome is not None,

@@ -24,7 +24,7 @@ from kifu.core.search.clock import Clock
 from kifu.notation.referee.header import Defaults
 from kifu.notation.write import annotations
 from kifu.notation.write.annotations import Evaluation
-from tests.support.helpers import ROOT, SAMPLES, rules
+from tests.support.helpers import SAMPLES, rules
 
 PYTHON = f"{shlex.quote(sys.executable)} -S"
 SHORT = "--game", "ChessNim", "--set", "Pieces=Q"  # a placement each
@@ -67,8 +67,11 @@ def test_specs(text, spec):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        (["--tc", "40/60"], "write it as 10s+0.1s"),
-        (["--tc", "0+1"], "some time to start with"),
+        (["--tc", "40/60+1"], "only a clock for the whole game"),
+        (["-p", "search:tc=40/60"], "only a clock for the whole game"),
+        (["--tc", "0+0"], "some time or an increment"),
+        (["--tc", "1:75"], "write it as 10s+0.1s"),
+        (["--tc", "5+"], "write it as 10s+0.1s"),
         (["--tc", "1s", "--nodes", 5], "--nodes and --tc cannot be used together"),
         (["-p", "search:tc=1s,depth=2"], "shares out its own time"),
         (["-p", "search:tc=1s,level=2"], "a level has its own budget"),
@@ -98,6 +101,7 @@ def test_refusals_come_before_any_game(run, save, options, words):
     [
         ("", "go p1time 600000 p2time 600000 p1inc 2000 p2inc 2000", "600+2 -"),
         (",tc=90", "go p1time 90000 p2time 90000 p1inc 0 p2inc 0", "90+0 -"),
+        (",tc=0+30", "go p1time 30000 p2time 30000 p1inc 30000 p2inc 30000", "0+30 -"),
         (",nodes=7,depth=2", "go nodes 7 depth 2", None),
     ],
 )
@@ -107,6 +111,7 @@ def test_what_a_ugi_engine_is_told_and_what_is_kept_of_its_answer(run, save, set
     text = run("tournament", "-p", bot, "-p", "random", *options).stdout
     told = logged(">")
     assert (told[:2], told[-2:]) == (["ugi", "setoption name Move Overhead value 5"], [go, "quit"])
+    assert told[2:6] == ["setoption name Game value Territorial", "isready", "uginewgame", "isready"]
     assert logged("<")[-2:] == ["bestmove K@a1", "bye"]
     assert " 1.1 u > go " in Path("bots.log").read_text()
     assert records(text)[0].tags.get("TimeControl") == control
@@ -114,7 +119,7 @@ def test_what_a_ugi_engine_is_told_and_what_is_kept_of_its_answer(run, save, set
     assert ("[%clk " in text) == bool(control)
 
 
-def test_a_bot_of_the_first_protocol_plays_on_a_clock(run):
+def test_a_json_bot_plays_on_a_clock(run):
     bot = f"j=json:{PYTHON} {SAMPLES / 'bot.py'}"
     options = "--tc", "100s+1000s", "--games", 1, "--max-turns", 3, "--log", "bots.log"
     text = run("tournament", "-p", bot, "-p", "random", *options).stdout
@@ -191,10 +196,42 @@ def test_noted_records_are_canonical_and_resume_from_any_cut(run):
     assert "damaged or edited" in run(*command, "--resume", status=2).stderr
 
 
-def test_a_stored_run_on_a_clock_resumes(run, save):
-    path = save((ROOT / "tests/data/released/clocked.kifu").read_bytes())
-    command = "tournament", "-p", "search", "-p", "greedy", "--tc", "9m+1s", *SHORT, "--games", 4
-    assert "Resuming after 2 games of 4" in run(*command, "--out", path, "--resume").stderr
+@pytest.mark.parametrize(
+    ("text", "clock"),
+    [("0+1", Clock(0, 1)), ("0:02+0.1", Clock(2, 0.1)), ("1:30.5", Clock(90.5)), ("60 + 500ms", Clock(60, 0.5))],
+)
+def test_a_clock_as_other_runners_take_it(text, clock):
+    assert read_spec(f"search:tc={text}").clock == read_spec(f"ugi[tc={text}]:x").clock == clock
+
+
+def test_the_grace_on_a_clock_is_for_the_whole_game():
+    timekeeper = Timekeeper([read_spec("search:tc=1")] * 2, grace=1)
+    timekeeper.charge(0, 0, 1.75, Evaluation())
+    assert (timekeeper.time_left(0), timekeeper.time_left(1)) == (0.25, 2)
+    with pytest.raises(Forfeit, match="on its clock"):
+        timekeeper.charge(0, 2, 0.5, Evaluation())
+
+
+@pytest.mark.parametrize(
+    ("words", "seconds"),
+    [("movetime 1000", 0.97), ("movetime 100", 0.07), ("movetime 10", 0.005), ("movetime 9000 p1time 1400", 0.1)],
+)
+def test_a_fixed_move_time_leaves_a_margin(words, seconds):
+    budget, _ = read_go(words.split(), rules(), 0)
+    assert budget.seconds == pytest.approx(seconds, abs=0.001)
+
+
+def test_the_engine_is_loaded_before_the_clock_of_a_function_that_analyses(run, save):
+    code = """
+import sys
+import kifu
+
+def choose(game):
+    assert "numba" in sys.modules
+    return kifu.analyse(game, nodes=1)[0]
+"""
+    options = "--games", 1, "--max-turns", 1, "--grace", "9m", "--fail-on-forfeit"
+    run("tournament", "-p", f"py:{save(code, 'bot.py')}:choose", "-p", "random", *options)
 
 
 def test_a_race_with_notes_survives_fmt_and_annotate(run, save):

@@ -100,14 +100,23 @@ def test_a_bad_line_gets_an_info_string(engine, line):
     assert [each[:11] for each in engine.ask(f"{line}\nuginewgame\nisready", "readyok")] == ["info string", "readyok"]
 
 
-@pytest.mark.parametrize("refused", ["position", "position startpos moves K@e1 K@e4", "position fen 8/8"])
+@pytest.mark.parametrize(
+    ("refused", "verdict"),
+    [
+        ("position", "none"),
+        ("position fen 8/8", "none"),
+        ("position startpos moves K@e1 K@e4", "p1win"),
+        ("position startpos moves K@e4 K@e8", "p2win"),
+        ("position startpos moves K@e1 what", "p1win"),
+    ],
+)
 @pytest.mark.parametrize("mended", ["uginewgame", "position startpos moves K@e1"])
-def test_a_refused_position_ends_the_game_until_a_good_one(engine, refused, mended):
+def test_a_refused_position_ends_the_game_until_a_good_one(engine, refused, verdict, mended):
     def answers(line):
         said = engine.ask(f"{line}\nquery gameover\nquery result\ngo depth 1", "bestmove")
         return [each.split()[1] for each in said if not each.startswith("info")]
 
-    assert answers(refused) == ["true", "draw", "none"]
+    assert answers(refused) == ["true", verdict, "none"]
     over, result, best = answers(mended)
     assert (over, result, best[:2]) == ("false", "none", "K@")
 
@@ -120,6 +129,12 @@ def test_go_passes_over_what_it_does_not_know(engine, words):
     remark, *_, last, best = engine.ask(f"uginewgame\ngo {words}", "bestmove")
     assert remark.startswith("info string go passes over")
     assert (last[:13], best[:11]) == ("info depth 2 ", "bestmove K@")
+
+
+def test_a_move_after_the_end_does_not_change_the_result(engine):
+    position = f"position startpos moves {' '.join(MOVES)}"
+    result = engine.ask(f"{position}\nquery result", "response")[-1]
+    assert engine.ask(f"{position} P@a1\nquery result", "response")[-1] == result != "response none"
 
 
 def test_an_endless_line_is_refused_and_the_next_one_is_heard():
