@@ -2,6 +2,7 @@
 
 import logging
 import pickle
+import socket
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -148,7 +149,10 @@ class _Call:
     def __call__(self) -> Any:
         if (theirs := full_version()) != self.version:
             raise Trouble(f"a worker has kifu {theirs}, and would not play as {self.version} does")
-        with plugins.blaming():
-            plugins.adopt(self.plugins)
-            work, task = pickle.loads(self.packed)
-            return work(task)
+        try:
+            with plugins.blaming():
+                plugins.adopt(self.plugins)
+                work, task = pickle.loads(self.packed)
+                return work(task)
+        except OSError as error:  # the client could not tell it from a broken connection
+            raise Trouble(f"a game failed on the worker {socket.gethostname()}: {error}") from None

@@ -1,10 +1,15 @@
 """A real Dask scheduler and two workers, on loopback."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
+from kifu.cli.arena.cluster import Cluster
+from kifu.cli.status import Trouble
 from tests.support.helpers import PATIENCE, SAMPLES, process, running, started, wait_until
 
 
@@ -31,6 +36,9 @@ def test_a_lost_worker_changes_nothing_and_a_plugin_travels(run):
         bot = f"j=json:{sys.executable} -S {SAMPLES / 'bot.py'}"
         run("tournament", "-p", bot, "-p", "random", "--games", 1, "--tc", "9m", "--log", "bots.log", *cluster)
         assert Path("bots.log").read_text().count(" 1.1 j < ") == 16
+
+        with Cluster(cluster[1], print) as connection, pytest.raises(Trouble, match=r"on the worker .*missing\.txt"):
+            list(connection.in_order(os.stat, ["missing.txt"]))
 
         # Read from a pipe, the plug-in is no file that the worker could open.
         sheltered = "tournament", "-p", "random", "-p", "greedy", "--game", "Sheltered", "--games", 2
