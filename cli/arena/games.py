@@ -118,7 +118,7 @@ def engine_of(specs: Sequence[Spec]) -> str:
 def _tags(job: Job) -> dict[str, str]:
     game, fen = job.rules.game(), job.opening.fen
     players = dict(zip(player_tags(game, game.seats), (spec.name for spec in job.specs), strict=True))
-    # Nothing new may go before Run: a record that an earlier release left torn is known by those lines.
+    # These follow Run, where the journal expects them in a record that a crash has cut off.
     later = {"Engine": engine_of(job.specs), "TimeControl": _time_control(job.specs), "FEN": fen}
     given = {name: value for name, value in later.items() if value}
     return {"Round": job.fixture.round, **players, "Seed": str(job.seed), "Run": job.run, **given}

@@ -10,13 +10,20 @@ from kifu.cli.files.guarded import GuardedFile
 from kifu.cli.status import Trouble
 from kifu.notation.read.kinds import Foreign, Kind
 from kifu.notation.read.packing import PACKED_SUFFIXES
-from kifu.notation.read.reading import Reading, parse
+from kifu.notation.read.reading import Reading, is_like_a_record, parse
 from kifu.notation.read.splitting import split_records
 from kifu.notation.read.streams import read_path
 from kifu.notation.referee.checked import Checked
 from kifu.notation.referee.summary import tag
 from kifu.notation.write.annotations import DECISION_COMMENT
 
+# A file with such a name is expected to be something other than plain text.
+OTHER_SUFFIXES = (
+    *PACKED_SUFFIXES,
+    *(".json", ".jsonl", ".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods"),
+    *(".html", ".htm", ".xhtml", ".svg", ".png", ".pdf", ".docx", ".zip"),
+)
+_FIRST_BYTES = b'[Game "'
 _RUN = re.compile(rb'^\[Run "([^"\n]*)"\]', re.MULTILINE)
 # What a crash can leave after the Run tag: more of our own tags, the moves, and the start of a comment.
 _TORN_REST = (
@@ -41,9 +48,10 @@ class _Block(NamedTuple):
 class Journal:
     def __init__(self, path: str, run: str) -> None:
         self.path, self.run = path, run
-        if path.lower().endswith((*PACKED_SUFFIXES, ".jsonl")) or path == "-":
-            advice = "pipe them to kifu fmt or gzip"
-            raise Trouble(f"--out appends plain records to a file, so it cannot be {path}; {advice}")
+        if path.lower().endswith(OTHER_SUFFIXES) or path == "-":
+            raise Trouble(
+                f"--out appends plain records to a file, so it cannot be {path}; use a name such as games.kifu"
+            )
         self._file = GuardedFile(path)
         self._device: BinaryIO | None = None  # a pipe or the like, which has nothing to lose
         self._stack = ExitStack()
@@ -59,13 +67,12 @@ class Journal:
     def __exit__(self, *_: object) -> None:
         self._stack.close()
 
-    def has_begun(self) -> bool:
-        return os.path.isfile(self.path) and any(block.run == self.run for block in self._blocks())
-
     def begin(self) -> None:
         """For a new run, which goes after whatever the file holds."""
         last = None
         for last in self._blocks():
+            if not _is_utf8(last.data):
+                raise self._not_plain_records()
             if last.run == self.run:
                 raise Trouble(f"{self.path} already has games of this run; add --resume, or take another --seed")
         if last and _swallows_the_next(last):
@@ -74,15 +81,18 @@ class Journal:
 
     def resume(self, next_first_lines: Callable[[], str]) -> Iterator[Checked]:
         """This run's whole records. Once they have all been taken, a torn one at the end is dropped."""
-        last, last_is_whole = None, False
+        last, last_is_whole, run_before_last = None, False, None
         for block in self._blocks():
             if last and last.run == self.run and not last_is_whole:
                 raise self._damaged(last)
+            run_before_last = last.run if last else None
             last, last_is_whole = block, False
             if block.run == self.run and (checked := _whole(block.data)):
                 last_is_whole = True
                 yield checked
         if last and not last_is_whole:
+            if last.run is None and run_before_last not in (None, self.run):
+                raise self._of_another_run(run_before_last)
             self._drop_torn(last, next_first_lines())
         self._end_with_blank_line()
 
@@ -101,11 +111,19 @@ class Journal:
         if block.run == self.run and not _is_torn(data):
             raise self._damaged(block)
         if block.run != self.run and not first_lines.encode().startswith(data.rstrip()):
-            raise Trouble(
-                f"{self.path} ends with a game of another run ({block.run or 'no Run tag'}, and this is {self.run}); "
-                "--resume needs the same players, rules, games, budget and seed"
-            )
+            raise self._of_another_run(block.run)
         self._file.truncate(block.start)
+
+    def _of_another_run(self, run: str | None) -> Trouble:
+        return Trouble(
+            f"{self.path} ends with a game of another run ({run or 'no Run tag'}, and this is {self.run}); "
+            "--resume needs the same players, rules, games, budget and seed, and a run begun by kifu 0.2.0 or later"
+        )
+
+    def _not_plain_records(self) -> Trouble:
+        return Trouble(
+            f"{self.path} is not a plain UTF-8 file of records, so nothing can be added to it; name another file"
+        )
 
     def _damaged(self, block: _Block) -> Trouble:
         return Trouble(f"{self.path}:{block.line}: this game of the run is damaged or edited; mend or delete it")
@@ -128,14 +146,20 @@ class Journal:
         try:
             # A power cut may leave zeros, which do not make the file binary.
             reading = Reading(chunk.rstrip(b"\0") for chunk in read_path(self.path))
+            is_plain = not reading.packing and reading.kind is Kind.RECORDS
+            is_plain = is_plain and (self._is_blank_or_begun() or any(map(is_like_a_record, reading.record_texts())))
         except Foreign as foreign:
             raise Trouble(f"{self.path} is {foreign.what}, so nothing can be added to it; name another file") from None
         except OSError as error:
             raise Trouble(f"cannot read {self.path}: {error.strerror or error}") from None
-        is_wide = "[".encode(reading.decoder.encoding) != b"["
-        if reading.packing or is_wide or reading.kind is not Kind.RECORDS:
-            fault = f"{self.path} is not a plain UTF-8 file of records, so nothing can be added to it"
-            raise Trouble(f"{fault}; name another file")
+        if not is_plain:
+            raise self._not_plain_records()
+
+    def _is_blank_or_begun(self) -> bool:
+        """A crash may have cut the file off before its first tag was complete."""
+        with open(self.path, "rb") as file:
+            head = file.read(1 << 16).rstrip(b"\0").strip()
+        return _FIRST_BYTES.startswith(head[: len(_FIRST_BYTES)])
 
     def _end_with_blank_line(self) -> None:
         if not self._device and (size := os.path.getsize(self.path)):
@@ -144,6 +168,14 @@ class Journal:
                 end = file.read()
             if end != b"\n\n":
                 self.append("\n" if end.endswith(b"\n") else "\n\n")
+
+
+def _is_utf8(data: bytes) -> bool:
+    """UTF-16 without a byte-order mark would decode too, but it has zeros."""
+    try:
+        return "\0" not in data.rstrip(b"\0").decode()
+    except UnicodeDecodeError:
+        return False
 
 
 def _only_record(text: str) -> Checked | None:

@@ -27,9 +27,19 @@ class Plan(NamedTuple):
     random_plies: int = 0
 
     def fingerprint(self) -> str:
-        """The Run tag. Files that were begun with it must resume in later versions, so only plain values go in."""
+        """The Run tag. It is stored in users' files, so a change to what goes in stops their runs from resuming."""
         schedule = self.schedule
-        players = [_plain(spec) for spec in self.specs]
+        players = [
+            (
+                spec.name,
+                spec.kind,
+                spec.budget and tuple(spec.budget),
+                spec.bids,
+                spec.command,
+                *filter(None, (spec.level, spec.clock and tuple(spec.clock), spec.options)),
+            )
+            for spec in self.specs
+        ]
         tables = [(rules.name, rules.options, rules.seats, seated) for rules, seated in schedule.tables]
         openings = [(opening.fen, *map(str, opening.actions)) for opening in self.openings]
         limits = self.budget and tuple(self.budget), self.max_turns, self.random_plies
@@ -59,10 +69,3 @@ class Plan(NamedTuple):
             return table
         others = tuple((name, value) for name, value in rules.options if name != "Komi")
         return Table(rules._replace(options=others), players)
-
-
-def _plain(spec: Spec) -> tuple[object, ...]:
-    """A setting that came after the first release is left out where it is not used."""
-    first_release = spec.name, spec.kind, spec.budget and tuple(spec.budget), spec.bids, spec.command
-    later = spec.level, spec.clock and tuple(spec.clock), spec.options
-    return (*first_release, *filter(None, later))

@@ -22,9 +22,10 @@ from kifu.cli.arena.games import (
 from kifu.cli.arena.journal import Journal
 from kifu.cli.arena.plan import Plan
 from kifu.cli.arena.players.identity import engine_identity
-from kifu.cli.arena.players.log import append_to
+from kifu.cli.arena.players.log import append_to, open_log
 from kifu.cli.arena.players.roster import prepare_table
 from kifu.cli.arena.workers import in_order
+from kifu.cli.status import Trouble
 from kifu.core.league.schedule import Fixture, Place
 from kifu.core.wording import counted
 from kifu.notation.referee.summary import tag
@@ -63,7 +64,7 @@ class Runner:
         for table in plan.schedule.tables:
             prepare_table([plan.specs[number] for number in table.players], table.rules.game())
         if settings.log:
-            append_to(settings.log, "")  # so that a bad path is refused before any game
+            open_log(settings.log)
         with ExitStack() as stack:
             journal = stack.enter_context(Journal(settings.out, self.run)) if settings.out else None
             if journal and settings.resume:
@@ -107,6 +108,11 @@ class Runner:
         for checked in journal.resume(self._next_first_lines):
             place = self.plan.schedule.place_of(tag(checked, "Round"))
             if place and not self._is_done(place):
+                if engines[place.table] and not tag(checked, "Engine"):
+                    raise Trouble(
+                        f"the games in {journal.path} have no Engine tag, so kifu 0.1.0 played them, and its runs "
+                        "cannot be resumed; the file is unchanged, so name a new one to start again"
+                    )
                 self._done += bytes(max(0, place.number + 1 - len(self._done)))
                 self._done[place.number] = 1
                 self.listener.take(report_of(place, checked, with_outline=self.listener.studies))
@@ -115,9 +121,8 @@ class Runner:
         self.listener.advanced(self._done.count(1))
         self.listener.note(f"Resuming after {counted(self._done.count(1), 'game')} of {len(self.plan.schedule):,}.")
         for engine, games in other_engines.items():
-            which = f"the engine {engine}" if engine else "an earlier engine, with no Engine tag"
             self.listener.note(
-                f"warning: {journal.path} has {counted(games, 'game')} of this run from {which}, "
+                f"warning: {journal.path} has {counted(games, 'game')} of this run from the engine {engine}, "
                 f"and this engine is {engine_identity()}. To keep their results apart, start a new file."
             )
 
@@ -166,11 +171,6 @@ class Runner:
             with_notes=self.settings.move_notes,
             log=self.settings.log,
         )
-
-
-def has_begun(plan: Plan, settings: RunSettings) -> bool:
-    """Whether the file of the run has a game of this plan."""
-    return bool(settings.out and Journal(settings.out, plan.fingerprint()).has_begun())
 
 
 def _try_once(plan: Plan, log: str | None = None) -> None:

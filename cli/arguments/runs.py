@@ -1,6 +1,9 @@
 """The options of the commands that play a run of games, and how such a run is shown."""
 
+import os
+import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from typing import Any
 
@@ -29,15 +32,32 @@ def takes_run_settings(handler: Handler) -> Handler:
     @click.option("--cluster", metavar="ADDRESS", help="Play on this Dask scheduler.")
     @click.option("--out", type=click.Path(dir_okay=False, readable=False), help="Append the records to this file.")
     @click.option("--resume", is_flag=True, help="Play only the games that --out lacks.")
-    @click.option("--grace", type=Parsed("time", read_duration), default="1s", help="A bot's leeway. Default: 1s.")
+    @click.option(
+        "--grace",
+        type=Parsed("time", read_duration),
+        default="1s",
+        help="How late a bot may be with a decision, or on a clock in a whole game. Default: 1s.",
+    )
     @wraps(handler)
     def with_settings(jobs: int, cluster: str | None, out: str | None, resume: bool, grace: float, **rest: Any) -> None:
         at_most_one(jobs=jobs > 1, cluster=cluster)
         if resume and not out:
             raise click.UsageError("--resume needs --out, the file to go on with")
+        if out and _is_redirected_to(out):
+            raise click.UsageError(safe(f"--out already writes to {out}, so do not redirect the output there too"))
         handler(run_settings=RunSettings(jobs, cluster, out, resume, grace), **rest)
 
     return with_settings
+
+
+def _is_redirected_to(path: str) -> bool:
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):  # the file is new, or the stream is no file
+            status = os.fstat(stream.fileno())
+            # Some network drives report 0 as the inode of every file.
+            if os.path.isfile(path) and status.st_ino and os.path.samestat(status, os.stat(path)):
+                return True
+    return False
 
 
 def play_run(

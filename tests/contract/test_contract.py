@@ -150,7 +150,9 @@ def test_exit_statuses(run, arguments, status):
     run(*arguments, status=status)
 
 
-@pytest.mark.parametrize("name", sorted(path.name.removesuffix(".expected") for path in RELEASED.glob("*.expected")))
+@pytest.mark.parametrize(
+    "name", sorted(str(path.relative_to(RELEASED).with_suffix("")) for path in RELEASED.rglob("*.expected"))
+)
 def test_a_stored_file_opens_whole(run, name):
     if name.endswith(".txt"):
         found = [row["scores"] for row in rows(run("score", "--json", RELEASED / name).stdout)]

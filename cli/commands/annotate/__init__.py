@@ -47,7 +47,6 @@ _Waiting = deque[tuple[Entry, Checked, Draft | None]]
 )
 @takes_budget("200ms")
 @scale_option
-@click.option("--seed", type=int, metavar="N", expose_value=False, help="Changes nothing: analysis has no noise.")
 @jobs_option
 @record_option
 @json_option

@@ -5,7 +5,7 @@ import click
 from kifu.cli.arena.games import Report
 from kifu.cli.arena.plan import Plan
 from kifu.cli.arena.players.specs import SEARCHING, Spec, read_spec, with_distinct_names
-from kifu.cli.arena.runner import RunSettings, has_begun
+from kifu.cli.arena.runner import RunSettings
 from kifu.cli.arguments.flags import (
     SETTING_STARTS,
     Parsed,
@@ -111,10 +111,8 @@ def command(
         precision.count_game()
 
     with output(html, [run_settings.out]) as write_page:
-        plan = Plan(roster, Schedule(tables, games, seed), budget, max_turns)
-        if not has_begun(plan, run_settings):  # as the first release would have, whose rows were not paired
-            dealt = {index for index, row in enumerate(played) if row not in rows}  # their fit needs independent games
-            plan = plan._replace(schedule=Schedule(tables, games, seed, paired=True, apart=dealt))
+        dealt = {index for index, row in enumerate(played) if row not in rows}  # their fit needs independent games
+        plan = Plan(roster, Schedule(tables, games, seed, paired=True, apart=dealt), budget, max_turns)
         play_run(plan, run_settings, take, precision.is_reached, precision.status, studies=True, open_ended=bool(until))
         remarks = [*precision.remarks(), *_warnings(rows, plan)]
         title = "Games compared" if GAME in varied else captions.rules(require_game(defaults))
@@ -145,7 +143,7 @@ def _seated(rows: Sequence[Row], players: Mapping[str, Spec], budget: Budget | N
     return list(roster), tables
 
 
-# These two defaults keep a row within a minute. They are part of a stored run's Run tag, so they have to stay.
+# These two defaults keep a row within a minute.
 def _usual_games(game: AnyGame) -> int:
     return 200 if has_kernel(game) and not isinstance(game, Dice) else 100
 
@@ -155,8 +153,6 @@ def _usual_budget(game: AnyGame) -> Budget:
 
 
 def _warnings(rows: Sequence[Row], plan: Plan) -> Iterator[str]:
-    if len(rows) > 1 and not plan.schedule.paired:
-        yield "An earlier release began this run: its rows share no dice or seeds, so differences are less sharp."
     generic = dict.fromkeys(row.game.name for row in rows if not has_kernel(row.game))
     if generic and any(has_kernel(row.game) for row in rows) and any(spec.kind in SEARCHING for spec in plan.specs):
         yield (

@@ -3,6 +3,7 @@ import sys
 
 import click
 
+from kifu.cli.arena.journal import OTHER_SUFFIXES
 from kifu.cli.arena.plan import Opening, Plan
 from kifu.cli.arena.players.specs import Spec, read_clock, with_distinct_names
 from kifu.cli.arena.runner import RunSettings
@@ -38,10 +39,16 @@ def _on_clock(players: list[Spec], clock: Clock) -> list[Spec]:
     return [spec._replace(clock=clock) if spec.takes_the_runs_limit else spec for spec in players]
 
 
-def _check_log(path: str, *records: str | None) -> None:
-    taken = [os.path.realpath(each) for each in records if each]
-    if path == "-" or is_named_for_records(path) or os.path.realpath(path) in taken:
-        raise click.UsageError(safe(f"{path} is for records, and --log would spoil them; name another file"))
+def _check_files(out: str | None, log: str | None, openings: str | None) -> None:
+    if out and openings and os.path.realpath(out) == os.path.realpath(openings):
+        raise click.UsageError(safe(f"{out} holds the openings, and --out would add games to them; name another file"))
+    if not log:
+        return
+    taken = [os.path.realpath(each) for each in (out, openings) if each]
+    if log == "-" or is_named_for_records(log) or os.path.realpath(log) in taken:
+        raise click.UsageError(safe(f"{log} is for records, and --log would spoil them; name another file"))
+    if log.lower().endswith(OTHER_SUFFIXES):
+        raise click.UsageError(safe(f"--log writes plain text, so it cannot be {log}; use a name such as bots.log"))
 
 
 @click.command(
@@ -73,7 +80,12 @@ def _check_log(path: str, *records: str | None) -> None:
     "--random-plies", type=click.IntRange(0, 1000), default=0, metavar="N", help="Open with N random actions."
 )
 @takes_budget("20000 nodes for search, 100ms for a program")
-@click.option("--tc", "clock", type=Parsed("time+inc", read_clock), help="Instead, a clock a game, as in 10s+0.1s.")
+@click.option(
+    "--tc",
+    "clock",
+    type=Parsed("time+inc", read_clock),
+    help="Instead, a clock for each game, as in 10s+0.1s, 0+1 or 1:30+1.",
+)
 @max_turns_option
 @seed_option
 @click.option("--fail-on-forfeit", is_flag=True, help="Exit 3 if any game is forfeited.")
@@ -115,8 +127,7 @@ def command(
     if clock:
         at_most_one(time=budget and budget.seconds, nodes=budget and budget.nodes, tc=clock)
         players = _on_clock(players, clock)
-    if log:
-        _check_log(log, run_settings.out, openings)
+    _check_files(run_settings.out, log, openings)
     run_settings = run_settings._replace(log=log, move_notes=move_notes)
     games = games or game.seats * (5000 if sprt else 10)
     schedule = Schedule(tables_for(Rules.of(game), len(players), gauntlet=form == "gauntlet"), games, seed)

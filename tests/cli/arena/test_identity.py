@@ -35,7 +35,7 @@ def test_the_identity_follows_code_and_weights_and_nothing_else(tmp_path):
 
 @pytest.mark.parametrize(
     ("tag", "warning"),
-    [(r"\g<0>", None), ('[Engine "abc"]\n', "2 games of this run from the engine abc"), ("", "an earlier engine")],
+    [(r"\g<0>", None), ('[Engine "abc"]\n', "2 games of this run from the engine abc")],
 )
 def test_resuming_tells_of_another_engine(run, tag, warning):
     command = "tournament", "-p", "greedy", "-p", "random", "--game", "ChessNim", "--set", "Pieces=Q", "--games", 4

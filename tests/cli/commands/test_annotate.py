@@ -79,10 +79,11 @@ def test_the_record_and_the_json_tell_one_story(run, save, text, scale):
     assert any(step.get("why") for step in steps)
 
 
-def test_the_seed_changes_nothing_and_the_scale_does(run, save):
+def test_the_analysis_repeats_and_the_scale_changes_it(run, save):
     path = save(RACE + "\n" + random_text(limit=6))
     usual = annotate(run, path).stdout
-    assert annotate(run, path, "--seed", 7).stdout == usual != annotate(run, path, "--scale", "engine").stdout
+    assert annotate(run, path).stdout == usual != annotate(run, path, "--scale", "engine").stdout
+    assert "No such option" in run("annotate", "--seed", 7, path, status=2).stderr
 
 
 def test_an_invalid_record_passes_through(run, save):
