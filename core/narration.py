@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
-from kifu.core.actions import Action
+from kifu.core.actions import Action, Square
 
 
 class Event(NamedTuple):
     seat: int | None
     words: str  # what the seat does, as in "bids 3"; without a seat, a whole sentence
+    captured: Square | None = None  # where a piece was taken off the board
+    pushed: tuple[Square, Square] | None = None  # from where to where pieces were pushed
 
 
 class Die(NamedTuple):

@@ -1,7 +1,7 @@
 """The engine's notes in a record: how they are written, told from the author's, and read back."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from kifu.core.search.searcher import Analysis
@@ -10,7 +10,9 @@ from kifu.notation.record import GLYPHS, Line, Move
 _MARK = "[%kifu "
 _BETTER = f"{_MARK}better]"
 DECISION_COMMENT = r"\[%emt [0-9:.]+\](?: \[%(?:clk|depth|eval|win) [-0-9:. ]+\])*"  # all that decision_comment writes
-_IN_WORDS = {"emt": "took {};", "clk": "clock {};", "depth": "depth {};", "eval": "margin {};", "win": "chances {}."}
+_IN_WORDS = {"emt": "took {};", "clk": "clock {};", "depth": "depth {};", "eval": "margin {};"}
+_PROVEN = f"{_MARK}exact"
+_LEAST_CHANCE = 0.0001  # that is written for a result which has not been ruled out
 
 
 class Evaluation(NamedTuple):
@@ -33,7 +35,8 @@ def comment(kind: str, text: str) -> str:
 
 def valued_comment(kind: str, view: Analysis, text: str = "") -> str:
     """A comment that gives the value of the position at its place."""
-    return " ".join([comment(kind, ""), *_values(view.margin, view.shares, places=1), harmless(text)]).rstrip()
+    values = _values(view.margin, view.shares, places=1, proven=view.exact)
+    return " ".join([comment(kind, ""), *values, harmless(text)]).rstrip()
 
 
 def decision_comment(seconds: float, left: float | None, view: Evaluation) -> str:
@@ -43,16 +46,23 @@ def decision_comment(seconds: float, left: float | None, view: Evaluation) -> st
         parts.append(f"[%clk {_clock_time(left)}]")
     if view.depth is not None:
         parts.append(f"[%depth {view.depth}]")
-    return " ".join([*parts, *_values(view.margin, view.shares, places=2)])
+    return " ".join([*parts, *_values(view.margin, view.shares, places=2, proven=True)])  # a player may report a proof
 
 
-def _values(lead: float | None, shares: Sequence[float] | None, *, places: int) -> list[str]:
+def _values(lead: float | None, shares: Sequence[float] | None, *, places: int, proven: bool) -> list[str]:
     parts = []
     if lead is not None:
         parts.append(f"[%eval {round(lead, places) + 0:g}]")
     if shares:
-        parts.append(f"[%win {' '.join(f'{share:.3f}' for share in shares)}]")
+        parts.append(f"[%win {' '.join(_decimal(share, proven) for share in shares)}]")
     return parts
+
+
+def _decimal(share: float, proven: bool) -> str:
+    """Three decimal places, or four where three would make an uncertain result look certain."""
+    if 0 < round(share, 3) < 1 or (proven and share in (0, 1)):
+        return f"{share:.3f}"
+    return f"{min(max(share, _LEAST_CHANCE), 1 - _LEAST_CHANCE):.4f}"
 
 
 def _clock_time(seconds: float) -> str:
@@ -95,13 +105,21 @@ def prose(text: str) -> str:
     return re.sub(r"\[%[a-z]+ [^\[\]]*\] ?", "", text).strip()
 
 
-def readable(text: str) -> str:
+def readable(text: str, spell_chance: Callable[[float, bool], str] = _decimal) -> str:
     """An engine's or a bot's comment with its figures in words, and any other as it is."""
     if not (is_engines(text) or re.fullmatch(DECISION_COMMENT, text)):
         return text
     for command, words in _IN_WORDS.items():
         text = re.sub(rf"\[%{command} ([^\[\]]+)\]", words.format(r"\1"), text)
+    if found := re.search(r"\[%win((?: [01](?:\.[0-9]+)?)+)\]", text):
+        shares = (spell_chance(float(share), is_proven([text])) for share in found[1].split())
+        text = text.replace(found[0], f"chances {' '.join(shares)}.")
     return prose(text).removesuffix(";")
+
+
+def is_proven(comments: Sequence[str]) -> bool:
+    """Whether the engine solved the position. Chances of 0 and 1 do not show that, since they may be rounded."""
+    return any(text.startswith(_PROVEN) for text in comments)
 
 
 def chances(comments: Sequence[str], seats: int) -> list[float] | None:

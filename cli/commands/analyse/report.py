@@ -47,7 +47,7 @@ def findings(start: Start, appraisal: Appraisal, paint: Paint) -> str:
     turn = game.turn(state)
     seat, awaited = turn.seat or 0, captions.awaited(game, players, turn)
     if appraisal.rolls:
-        rolls = [(roll, percent(odds), percent(shares[seat])) for roll, odds, shares in appraisal.rolls]
+        rolls = [(roll, percent(odds, proven=True), percent(shares[seat])) for roll, odds, shares in appraisal.rolls]
         summary = f"{awaited}, with a winning chance of {percent(appraisal.shares[seat])}\n"
         return summary + table(("roll", "odds", "chance"), rolls, paint)
     rows = [_row(found, seat) for found in appraisal.lines]
@@ -63,4 +63,4 @@ def _row(found: Analysis, seat: int) -> tuple[object, ...]:
     if found.margin is not None:
         lead = f"{round(-found.margin if seat else found.margin, 1) + 0:+.1f}"
     line = " ".join(map(str, found.line[:_LONGEST_LINE]))
-    return found.line[0], lead, percent(found.shares[seat]), "exact" if found.exact else None, line
+    return found.line[0], lead, percent(found.shares[seat], found.exact), "exact" if found.exact else None, line

@@ -72,8 +72,8 @@ class Commentary:
         if note.before.exact and note.after.exact and favourites(note.before) != favourites(note.after):
             was, now = (_result_for(note.seat, value) for value in (note.before, note.after))
             sentences.append(f"With best play, {was} has become {now}.")
-        before, after = note.before.shares[note.seat], note.after.shares[note.seat]
-        sentences.append(f"The winning chance falls from {percent(before)} to {percent(after)}; better is {note.best}.")
+        before, after = (percent(value.shares[note.seat], value.exact) for value in (note.before, note.after))
+        sentences.append(f"The winning chance falls from {before} to {after}; better is {note.best}.")
         return " ".join(sentences)
 
     def _ending(self, value: Analysis) -> str:

@@ -10,7 +10,7 @@ from kifu.cli.views.svg.picture import Picture, write_picture
 from kifu.cli.views.text import notices
 from kifu.cli.views.text.captions import seat_labels
 from kifu.cli.views.text.frames import Frames
-from kifu.cli.views.text.story import throw_of, turn_in_words
+from kifu.cli.views.text.story import marks_of, throw_of, turn_in_words
 from kifu.notation.referee.checked import Checked
 
 
@@ -24,12 +24,15 @@ def write_games(write: Writer, games: Iterator[tuple[Entry, Checked]]) -> None:
 
 def _picture(entry: Entry, frames: Frames, count: int) -> Picture:
     game, played, stop = frames.game, frames.played, frames.stops[count]
-    state, errors = played.states[stop], notices.errors_in(entry.file, frames.checked)
+    state, errors = frames.state(count), notices.errors_in(entry.file, frames.checked)
     picture = Picture(game, state, frames.players, frames.caption(count), frames.focus(count), notices=errors)
     if not frames.has_board:
         return picture._replace(state=None, notices=errors or [notices.RESULT_ONLY])
-    narrator = game.board(state).narrator
-    if not (narrator and picture.focus):
+    if not picture.focus:
+        return picture
+    narrator, span = game.board(state).narrator, frames.span(count)
+    picture = picture._replace(marks=marks_of(game, narrator, played, span.start, span.stop))
+    if not narrator:
         return picture
     story = turn_in_words(game, narrator, played, stop, seat_labels(game, frames.players))
     return picture._replace(throw=throw_of(game, narrator, played, stop), story=story)

@@ -18,14 +18,16 @@ from kifu.cli.views.svg.picture import sprites
 from kifu.cli.views.svg.shapes import FONT, SEAT_COLOURS, Part
 from kifu.cli.views.text import captions
 from kifu.cli.views.text.captions import seat_labels
-from kifu.cli.views.text.story import Throw, events_of, throw_of
+from kifu.cli.views.text.chances import percent
+from kifu.cli.views.text.glyphs import glyph_sentences, with_symbols
+from kifu.cli.views.text.story import Marks, Throw, events_of, marks_of, state_to_show, throw_of
 from kifu.core.actions import Action
 from kifu.core.game import AnyGame
 from kifu.core.narration import Event
 from kifu.core.wording import safe
+from kifu.notation.record import Move
 from kifu.notation.referee.walker import Played, round_number
 from kifu.notation.write import annotations
-from kifu.notation.write.text import with_glyphs
 
 _ABOUT = (("Event", "{}"), ("Site", "{}"), ("Date", "{}"), ("Round", "Round {}"))
 
@@ -59,8 +61,9 @@ def _embedded(value: object) -> str:
 class _Page:
     def __init__(self) -> None:
         self.parts: dict[Part, int] = {}
-        self.tellings: dict[tuple[bool, tuple[Event, ...]], int] = {}  # whether a step opens a turn, and its events
-        self._rows: list[list[str]] = []
+        # Whether a step opens a turn, and the seat and the words of each of its events.
+        self.tellings: dict[tuple[bool, tuple[tuple[int | None, str], ...]], int] = {}
+        self._rows: list[dict[str, object]] = []
 
     def index(self) -> str:
         return _embedded({"games": self._rows, "parts": list(self.parts), "tellings": list(self.tellings)})
@@ -69,9 +72,9 @@ class _Page:
         game, tags = entry.game, entry.tags
         labels, players = seat_labels(game, []) if game else [], dict(enumerate(entry.players))
         names = [safe(players.get(seat) or label) for seat, label in enumerate(labels)]
-        title = " v ".join(names or filter(None, entry.players)) or "An invalid record"
-        row = [title, game.name if game else "", tags.get("Round", ""), entry.result]
-        self._rows.append([safe(cell) for cell in row])
+        row = {"game": game.name if game else "", "round": tags.get("Round", ""), "result": entry.result}
+        named = names or [safe(name) for name in entry.players if name]
+        self._rows.append({"names": named, **{key: safe(cell) for key, cell in row.items()}})
         about = [form.format(tags[tag]) for tag, form in _ABOUT if tag in tags]
         data: dict[str, Any] = {"verdict": entry.verdict, "line": [_prose(entry.played.line.comments), []]}
         if game:
@@ -95,9 +98,11 @@ class _Game:
         extras = {**self._values(played.line.comments), "turning": list(turning_points(game, played))}
         self.data = {"size": self._size, "start": sorted(start), "line": line, **_given(extras)}
 
-    def _draw(self, state: Any, focus: Action | None = None, throw: Throw | None = None) -> set[int]:
+    def _draw(
+        self, state: Any, focus: Action | None = None, throw: Throw | None = None, marks: Marks | None = None
+    ) -> set[int]:
         """The numbers of the parts."""
-        width, height, parts = drawing_of(self._game, state, self._players, focus, throw)
+        width, height, parts = drawing_of(self._game, state, self._players, focus, throw, marks)
         self._size = max(self._size[0], width), max(self._size[1], height)
         numbers = self._page.parts
         return {numbers.setdefault(part, len(numbers)) for part in parts}
@@ -110,15 +115,15 @@ class _Game:
             start = played.moves.index(move, before)
             turn, action = game.turn(played.states[start]), played.actions[after - 1]
             throw = throw_of(game, self._narrator, played, after) if self._narrator else None
-            is_last = move is written[-1][0] and played.complete  # an implied skip may follow it, and end the game
-            now = self._draw(played.states[-1 if is_last else after], action, throw)
-            extras = self._notes(move.comments, played.variations.get(move, []), parts) if move.has_notes else {}
+            marks = marks_of(game, self._narrator, played, start, after)
+            now = self._draw(played.states[state_to_show(game, played, after)], action, throw, marks)
+            extras = self._notes(move, played.variations.get(move, []), parts) if move.has_notes else {}
             if (turn.opens and not turn.mover) or not moves or interrupted:
                 extras["number"] = round_number(turn)
             elif turn.opens and game.long_turns:
                 extras["number"] = "|"
             word = action if after - start == 1 else game.parse(move.word)
-            row = [with_glyphs(safe(str(word)), move.glyphs), sorted(now ^ parts), self._telling(played, start, after)]
+            row = [with_symbols(safe(str(word)), move.glyphs), sorted(now ^ parts), self._telling(played, start, after)]
             moves.append([*row, extras] if extras else row)
             parts, before, interrupted = now, after, "comments" in extras or "variations" in extras
         return [_prose(played.line.comments), moves]
@@ -127,15 +132,18 @@ class _Game:
         """Without a narrator a step names only its seat, and the page adds the move."""
         turn = self._game.turn(played.states[start])
         events = events_of(self._narrator, played, start, stop) if self._narrator else []
-        telling = turn.opens or not self._narrator, tuple(events or [Event(turn.seat, "")])
+        telling = turn.opens, tuple((event.seat, event.words) for event in events or [Event(turn.seat, "")])
         return self._page.tellings.setdefault(telling, len(self._page.tellings))
 
-    def _notes(self, comments: Sequence[str], variations: Sequence[Played], parts: set[int]) -> dict[str, Any]:
+    def _notes(self, move: Move, variations: Sequence[Played], parts: set[int]) -> dict[str, Any]:
         lines = [self._line(other, parts) for other in variations]
-        return _given({"comments": _prose(comments), **self._values(comments), "variations": lines})
+        comments = [*glyph_sentences(self._game, move.glyphs), *_prose(move.comments)]
+        return _given({"comments": comments, **self._values(move.comments), "variations": lines})
 
     def _values(self, comments: Sequence[str]) -> dict[str, Any]:
-        return {"chances": annotations.chances(comments, self._game.seats), "margin": annotations.margin(comments)}
+        chances = annotations.chances(comments, self._game.seats)
+        percents = [percent(share, annotations.is_proven(comments)) for share in chances or ()]
+        return {"chances": chances, "percents": percents, "margin": annotations.margin(comments)}
 
 
 def _given(values: Mapping[str, Any]) -> dict[str, Any]:

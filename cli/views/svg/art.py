@@ -82,6 +82,25 @@ class Art:
         ring = f'stroke="{ACCENT}" stroke-width="3"'
         return [(2, box(x + 1.5, y + 1.5, 41, 41, "none", ring)) for x, y in map(self.corner, squares)]
 
+    def hop(self, origin: Square, target: Square, number: int) -> Part:
+        """A numbered arrow. It bends, so that a hop back does not cover the hop before it."""
+        start, end = (complex(*self.corner(square)) + complex(_CELL, _CELL) / 2 for square in (origin, target))
+        direction = (end - start) / (abs(end - start) or 1)
+        start, end = start + 6 * direction, end - 14 * direction
+        bend = (start + end) / 2 + 14j * direction
+        path = f"M{start.real:.1f} {start.imag:.1f}Q{bend.real:.1f} {bend.imag:.1f} {end.real:.1f} {end.imag:.1f}"
+        arrow = f'<path d="{path}" fill="none" stroke="{ACCENT}" stroke-width="3" marker-end="url(#arrow)"/>'
+        label = (start + end) / 2 + 15j * direction
+        x, y = round(label.real, 1), round(label.imag, 1)
+        disc = f'<circle cx="{x:g}" cy="{y:g}" r="7" fill="{ACCENT}"/>'
+        figure = text(x, y + 3.6, str(number), 10, fill="#fff", anchor="middle", bold=True)
+        return 4, f'<g class="hop">{arrow}{disc}{figure}</g>'
+
+    def capture(self, square: Square) -> Part:
+        x, y = self.corner(square)
+        cross = f"M{x + 6} {y + 6}l32 32m0-32l-32 32"
+        return 4, f'<path class="capture" d="{cross}" stroke="{ACCENT}" stroke-width="3" stroke-linecap="round"/>'
+
     def badge(self, seat: int, y: int) -> str:
         if not self.two_sides:
             return self.piece(Piece(seat), self.left - 3, y - 8, 0.7)

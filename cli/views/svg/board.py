@@ -10,24 +10,32 @@ from kifu.cli.views.svg.art import Art
 from kifu.cli.views.svg.shapes import ACCENT, FAINT, OUTLINE, SEAT_COLOURS, Drawing, Part, box, text
 from kifu.cli.views.svg.track import TrackArt
 from kifu.cli.views.text.captions import seat_labels, sum_of, total_of
-from kifu.cli.views.text.story import Throw
+from kifu.cli.views.text.story import Marks, Throw
 from kifu.core.actions import Action, Square
 from kifu.core.board import Board, Panel, Piece, Term
 from kifu.core.game import AnyGame
 
 _GREY = "#eceae3"
-_LINE = 18  # of notes and facts
+_LINE = 18  # of names, notes and facts
+_NAME_SIZE, _SMALLEST_NAME_SIZE = 15, 12
 _TOTAL, _SPARE, _DIE = 62, 66, 34  # the room for each
 
 
 def drawing_of(
-    game: AnyGame, state: Any, players: Sequence[str | None], focus: Action | None = None, throw: Throw | None = None
+    game: AnyGame,
+    state: Any,
+    players: Sequence[str | None],
+    focus: Action | None = None,
+    throw: Throw | None = None,
+    marks: Marks | None = None,
 ) -> Drawing:
     board = game.board(state)
     art = _art(board.columns, board.rows, game.seats, board.track.pits if board.track else None)
     parts = _grid(board, art, focus.squares if focus else ()) if board.columns and board.rows else []
+    if marks and board.columns and board.rows:
+        parts += _marks(art, marks)
     y = art.bottom
-    if board.narrator or board.market:
+    if board.track or board.market:
         parts += _table(art, throw, board.market.sale if board.market else "", y)
         y += 40
     if board.notes:
@@ -60,6 +68,13 @@ def _grid(board: Board, art: Art, focus: Sequence[Square]) -> list[Part]:
     return parts + art.focus(focus) if focus else parts
 
 
+def _marks(art: Art, marks: Marks) -> list[Part]:
+    parts = [art.hop(*hop, number) for number, hop in enumerate(marks.hops, 1)]
+    if isinstance(art, TrackArt):
+        parts += [art.push(*push) for push in marks.pushes]
+    return parts + [art.capture(square) for square in marks.captures]
+
+
 @lru_cache(maxsize=1024)
 def _territory(art: Art, square: Square, side: int, doubled: bool, occupied: bool) -> Part:
     return 1, art.territory(square, side, doubled, occupied)
@@ -87,10 +102,10 @@ def _lines(art: Art, paragraphs: Sequence[str], x: int, y: int) -> list[Part]:
 
 def _panel(art: Art, seat: int, label: str, panel: Panel, y: int) -> tuple[list[Part], int]:
     """Its parts, and where it ends."""
-    heading, end = _heading(art, seat, label, " · ".join(panel.facts), bool(panel.terms), panel.spare_die, y)
+    heading, lowered, end = _heading(art, seat, label, " · ".join(panel.facts), bool(panel.terms), panel.spare_die, y)
     parts, x = list(heading), art.left + art.name_indent
     if panel.terms:
-        parts += _score(art, tuple(panel.terms), y)
+        parts += _score(art, tuple(panel.terms), y, lowered)
     if panel.hand is not None:
         for place, (piece, count) in enumerate(panel.hand.items()):
             parts.append(_held(art, piece, count, x - 4 + 46 * place, end + 1))
@@ -104,33 +119,42 @@ def _panel(art: Art, seat: int, label: str, panel: Panel, y: int) -> tuple[list[
 @lru_cache(maxsize=256)
 def _heading(
     art: Art, seat: int, label: str, facts: str, has_terms: bool, spare: int, y: int
-) -> tuple[list[Part], int]:
-    """A seat's name, with its facts beside it or else under it; and where they end. The name gets what room is left."""
-    x, right, end = art.left + art.name_indent, art.right, y + 30
+) -> tuple[list[Part], int, int]:
+    """A seat's name, with its facts beside it or else under it.
+
+    Returns the parts, the height of any further lines that a long name takes, and where the heading ends.
+    """
+    x, right = art.left + art.name_indent, art.right
     parts: list[Part] = []
     if has_terms:
         right -= _TOTAL + 6
     if facts and not has_terms and shapes.extent(facts, 14) <= (right - x) / 2:
         parts.append((1, text(right, y + art.name_baseline, facts, anchor="end")))
         right -= math.ceil(shapes.extent(facts, 14)) + 8
-    elif facts:
-        top = y + (34 if has_terms else 22)
-        parts += _lines(art, [facts], x, top)
-        end = top + _LINE * len(parts) + 10
+        facts = ""
     if spare:
         word = text(right - 24, y + 16, "spare", 11, fill=FAINT, anchor="end")
         parts.append((1, shapes.die(right - 20, y + 2, spare, _GREY) + word))
         right -= _SPARE
-    name = shapes.clipped(label, right - x, 15, bold=True)
-    return [(1, art.badge(seat, y) + text(x, y + art.name_baseline, name, 15, bold=True)), *parts], end
+    size = max(_SMALLEST_NAME_SIZE, shapes.size_to_fit(label, right - x - 4, _NAME_SIZE, bold=True))
+    lines = shapes.wrapped(label, right - x, size, bold=True)
+    name = "".join(text(x, y + art.name_baseline + _LINE * at, line, size, bold=True) for at, line in enumerate(lines))
+    lowered = _LINE * (len(lines) - 1)
+    end = y + lowered + 30
+    if facts:
+        top = y + lowered + (34 if has_terms else 22)
+        under = _lines(art, [facts], x, top)
+        parts += under
+        end = top + _LINE * len(under) + 10
+    return [(1, art.badge(seat, y) + name), *parts], lowered, end
 
 
 @lru_cache(maxsize=4096)
-def _score(art: Art, terms: tuple[Term, ...], y: int) -> list[Part]:
+def _score(art: Art, terms: tuple[Term, ...], y: int, lowered: int) -> list[Part]:
     x, words, total = art.left + art.name_indent, sum_of(terms, brief=True), total_of(terms)
     total_size = shapes.size_to_fit(total, _TOTAL, 20, bold=True)
     return [
-        (1, text(x, y + 29, words, shapes.size_to_fit(words, art.right - x, 12), fill=FAINT)),
+        (1, text(x, y + lowered + 29, words, shapes.size_to_fit(words, art.right - x, 12), fill=FAINT)),
         (1, text(art.right, y + 12, total, total_size, anchor="end", bold=True)),
     ]
 

@@ -10,12 +10,11 @@ from kifu.cli.console.terminal import Writer
 from kifu.cli.views.svg.board import drawing_of
 from kifu.cli.views.svg.shapes import ACCENT, FONT, INK, PAPER, Drawing, box, escaped, text, wrapped
 from kifu.cli.views.text.captions import seat_labels
-from kifu.cli.views.text.story import Throw
+from kifu.cli.views.text.story import Marks, Throw
 from kifu.core.actions import Action
 from kifu.core.game import AnyGame
 
 _BARE = Drawing(392, 8, [])
-_MOST_LINES = 6  # of one paragraph
 
 
 class Picture(NamedTuple):
@@ -27,6 +26,7 @@ class Picture(NamedTuple):
     throw: Throw | None = None
     story: Sequence[str] = ()
     notices: Sequence[str] = ()
+    marks: Marks | None = None
 
 
 def sprites() -> str:
@@ -49,14 +49,11 @@ def _as_svg(picture: Picture) -> str:
         drawing = _BARE
         paragraphs.insert(0, " v ".join(seat_labels(picture.game, picture.players)))
     else:
-        drawing = drawing_of(picture.game, picture.state, picture.players, picture.focus, picture.throw)
+        drawing = drawing_of(picture.game, picture.state, picture.players, picture.focus, picture.throw, picture.marks)
     width, height, words = drawing.width, drawing.height, []
     for colour, group in ((INK, paragraphs), (ACCENT, picture.notices)):
         for paragraph in group:
-            lines = wrapped(paragraph, width - 20, 14)
-            if len(lines) > _MOST_LINES:  # a verdict ends with the result
-                lines[_MOST_LINES - 3 : -2] = ["…"]
-            for line in lines:
+            for line in wrapped(paragraph, width - 20, 14):
                 words.append(text(width / 2, height + 18, line, fill=colour, anchor="middle"))
                 height += 21
     height += 12

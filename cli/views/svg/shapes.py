@@ -51,12 +51,6 @@ def _ems(sign: str, bold: bool) -> float:
     return _EMS.get(sign, usual) * (1.13 if bold else 1)
 
 
-def clipped(words: str, room: float, size: float, bold: bool = False) -> str:
-    if extent(words, size, bold) <= room:
-        return words
-    return words[: _fitting(words, room - extent("…", size, bold), size, bold)] + "…"
-
-
 def size_to_fit(words: str, room: float, size: float, bold: bool = False) -> float:
     """For words that must be read whole."""
     return min(size, round(room / (extent(words, 1, bold) or 1), 1))

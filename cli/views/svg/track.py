@@ -64,6 +64,14 @@ class TrackArt(Art):
         arrow = f"M{x + _ACROSS / 2 + 9 * across} {y + _DOWN / 2 + 14 * down}l{11 * across} {12 * down}"
         return [(4, f'{ring}<path d="{arrow}" stroke="{ACCENT}" stroke-width="3" marker-end="url(#arrow)"/>')]
 
+    def push(self, origin: Square, target: Square) -> Part:
+        """An arrow across the edge between the squares, and a dashed ring where the pushed hedgehogs land."""
+        (x, y), (to_x, to_y) = self.corner(origin), self.corner(target)
+        stroke = f'stroke="{ACCENT}" stroke-width="2.5"'
+        ring = box(to_x + 1, to_y + 1, _ACROSS - 2, _DOWN - 2, "none", f'rx="6" {stroke} stroke-dasharray="4 3"')
+        arrow = f'<path d="M{x + _ACROSS - 12} {y + 10}h20" {stroke} marker-end="url(#arrow)"/>'
+        return 4, f'<g class="push">{ring}{arrow}</g>'
+
     def badge(self, seat: int, y: int) -> str:
         return _hedgehog(self.left, y, seat)
 

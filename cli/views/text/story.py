@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from kifu.core.actions import Action
+from kifu.core.actions import Action, Square
 from kifu.core.game import AnyGame
 from kifu.core.narration import Die, Event, Narrator
 from kifu.notation.referee.walker import Played
@@ -14,18 +14,56 @@ class Throw(NamedTuple):
     dice: tuple[Die, ...]
 
 
+class Marks(NamedTuple):
+    """What a board points out besides the last action."""
+
+    hops: Sequence[tuple[Square, Square]] = ()  # of a turn in which several pieces have moved, in order
+    pushes: Sequence[tuple[Square, Square]] = ()
+    captures: Sequence[Square] = ()
+
+
+def state_to_show(game: AnyGame, played: Played, stop: int) -> int:
+    """The index of the state that is drawn for the word whose actions end at `stop`.
+
+    What follows from an implied skip is told with the word before it, so the board must show it there too.
+    """
+    if stop == len(played.actions) or played.moves[stop] is not None:
+        return stop
+    before, after = played.states[stop : stop + 2]
+    narrator = game.board(before).narrator
+    has_effects = narrator is not None and len(narrator.events(before, played.actions[stop], after)) > 1
+    return stop + 1 if has_effects or game.turn(after).opens or stop + 1 == len(played.actions) else stop
+
+
+def effects_of(narrator: Narrator, played: Played, start: int, stop: int) -> list[Event]:
+    """What follows from the actions that one word stands for, and from an implied skip after them."""
+    if stop < len(played.actions) and played.moves[stop] is None:
+        stop += 1
+    steps = (narrator.events(played.states[at], played.actions[at], played.states[at + 1]) for at in range(start, stop))
+    return [effect for _, *effects in steps for effect in effects]
+
+
 def events_of(narrator: Narrator, played: Played, start: int, stop: int) -> list[Event]:
     """Of the actions that one word stands for. Where the record leaves a deed unwritten, only its effects are told."""
-    is_shorthand = stop - start > 1
-    while stop < len(played.actions) and played.moves[stop] is None:  # an implied skip
-        stop += 1
-    events: list[Event] = []
-    for at in range(start, stop):
-        deed, *effects = narrator.events(played.states[at], played.actions[at], played.states[at + 1])
-        if at == start and not is_shorthand:
-            events.append(deed)
-        events += effects
-    return events
+    effects = effects_of(narrator, played, start, stop)
+    if stop - start > 1:
+        return effects
+    return [narrator.events(played.states[start], played.actions[start], played.states[stop])[0], *effects]
+
+
+def marks_of(game: AnyGame, narrator: Narrator | None, played: Played, start: int, stop: int) -> Marks:
+    """A game that does not tell its steps gets an arrow for each move of a turn that has several."""
+    if narrator:
+        effects = effects_of(narrator, played, start, stop)
+        pushes = [effect.pushed for effect in effects if effect.pushed]
+        return Marks(pushes=pushes, captures=[effect.captured for effect in effects if effect.captured])
+    actions = [action for _, action in _turn_so_far(game, played, stop)]
+    hops = [(action.squares[0], action.squares[-1]) for action in actions if len(action.squares) > 1]
+    return Marks(hops if len(actions) > 1 else ())
+
+
+def sentence(event: Event, labels: Sequence[str]) -> str:
+    return f"{event.words}." if event.seat is None else f"{labels[event.seat]} {event.words}."
 
 
 def throw_of(game: AnyGame, narrator: Narrator, played: Played, stop: int) -> Throw | None:
@@ -40,8 +78,8 @@ def turn_in_words(game: AnyGame, narrator: Narrator, played: Played, stop: int, 
     opening, sentences = stop - len(_turn_so_far(game, played, stop)), []
     for move, after in played.written():
         if opening < after <= stop:
-            for seat, words in events_of(narrator, played, played.moves.index(move), after):
-                sentences.append(f"{words}." if seat is None else f"{labels[seat]} {words}.")
+            events = events_of(narrator, played, played.moves.index(move), after)
+            sentences += [sentence(event, labels) for event in events]
     return sentences
 
 

@@ -1,6 +1,7 @@
 """CheGo, by Alfred Pfeiffer."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import ClassVar
 
@@ -21,6 +22,7 @@ from kifu.core.games.chess_set.base import (
 )
 from kifu.core.games.chess_set.bitboards import SQUARES, indices, names, reach
 from kifu.core.games.chess_set.board import squares_in, with_score
+from kifu.core.narration import Die, Event
 from kifu.core.options import Option, choice
 from kifu.core.reasons import Reasons
 from kifu.core.wording import listed
@@ -83,7 +85,8 @@ class CheGo(ChessSetGame, Itemised[Position], Reasons[Position]):
             [Term(own.bit_count(), "empty", "square"), Term(taken, noun="capture")]
             for own, taken in zip(owned, state.captures, strict=True)
         ]
-        return with_score(super().board(state), [Territory(squares_in(own)) for own in owned], terms)
+        board = super().board(state)._replace(narrator=CheGoNarrator())
+        return with_score(board, [Territory(squares_in(own)) for own in owned], terms)
 
     def why_worse(self, state: Position, played: Sequence[Action], better: Sequence[Action]) -> str | None:
         return chego_reasons.why_worse(self, state, played, better)
@@ -101,6 +104,26 @@ class CheGo(ChessSetGame, Itemised[Position], Reasons[Position]):
             ahead |= ours & ~theirs
             behind |= theirs & ~ours
         return ahead, behind
+
+
+@dataclass(frozen=True)
+class CheGoNarrator:
+    """Tells the captures, which a record does not write. Each is told of the side that scores it."""
+
+    def events(self, before: Position, action: Action, after: Position) -> list[Event]:
+        if isinstance(action, PlacePiece):
+            deed = f"places a {piece_name(action.piece, before.side)} on {action.square}"
+        else:
+            deed = "passes" if action == PASS else f"plays {action}"
+        captures = [
+            Event(1 - owner, f"captures {before.describe(index)}", captured=SQUARES[index])
+            for owner in (0, 1)
+            for index in indices(before.pieces[owner] & ~after.pieces[owner])
+        ]
+        return [Event(before.side, deed), *captures]
+
+    def dice(self, turn: Sequence[tuple[Position, Action]]) -> list[Die]:
+        return []
 
 
 @lru_cache(maxsize=8)  # a search asks about one position once for each of its successors

@@ -1,6 +1,6 @@
 """A race in words, and the dice of a turn."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from kifu.core.actions import SKIP, Action, Keep, Lift, PlaceHedgehog, Roll, Step, Use
@@ -16,6 +16,8 @@ class RaceNarrator:
 
     def events(self, before: Race, action: Action, after: Race) -> list[Event]:
         events = [Event(before.mover, self._deed(before, action))]
+        if isinstance(action, Step) and "Jostle" in before.powers[before.mover]:
+            events += self._pushes(before, action, after)
         for idle in after.idle:
             is_new = idle not in before.idle or isinstance(action, Use)
             if idle.phase is Phase.ADVANCE and is_new:
@@ -66,6 +68,24 @@ class RaceNarrator:
         else:
             way = "forward"
         return f"moves {moved} {way}, {step.origin} to {step.target}"
+
+    def _pushes(self, before: Race, step: Step, after: Race) -> Iterator[Event]:
+        """A square's occupants were pushed on if it now holds nothing but the hedgehogs that arrived."""
+        course, arriving = self.course, step.sandwich or 1
+        origin = course.indices[step.origin]
+        for index in range(course.indices[step.target], course.goal, course.lanes):
+            occupants = before.stacks[index]
+            if index == origin:  # after a step back
+                occupants = occupants[: -(step.sandwich or 1)]
+            if not occupants or len(after.stacks[index]) != arriving:
+                return
+            start, end = course.squares[index], course.squares[index + course.lanes]
+            arriving = len(occupants)
+            if arriving == 1:
+                words = f"pushes a hedgehog of seat {occupants[0] + 1} from {start} to {end} with Jostle"
+            else:
+                words = f"pushes {arriving} hedgehogs from {start} to {end} with Jostle"
+            yield Event(before.mover, words, pushed=(start, end))
 
 
 def _with_chosen(dice: Sequence[Die], face: int) -> list[Die]:

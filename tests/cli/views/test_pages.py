@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.helpers import ROOT, SAMPLES, random_text
+from tests.cli.views.test_narration import CAPTURE, JOSTLE, RETURNS, UNPROVEN
+from tests.support.helpers import ROOT, SAMPLES, process, random_text
 
 PHONE, DESKTOP, SIDEWAYS = (375, 667), (1280, 800), (667, 375)
 HOSTILE = "</script><img src=x onerror=alert(1)>&\x07"
@@ -20,7 +21,7 @@ a1 a2 a3 a4 a5 a1 a2 a3 a4 a5 a1 a2 a3 a4 a5 a1
 keep=2 6: auction=Turbo reserve=2 sold=1:4 *
 """
 BOXES = """() => Object.fromEntries(
-  ["picture", "steps", "remarks", "now"].map((id) => [id, byId(id).getBoundingClientRect().toJSON()])
+  ["picture", "steps", "remarks"].map((id) => [id, byId(id).getBoundingClientRect().toJSON()])
 )"""
 # The words of a picture that cover each other or leave it. A font's box is taller than its ink, so they may touch.
 COLLISIONS = """(svg) => {
@@ -105,20 +106,107 @@ def test_the_address_survives_a_reload_and_back(run, tab):
     assert place(tab) == ("#game=2&at=4", 4)
     press(tab, "ArrowDown", "ArrowRight", "ArrowDown")
     tab.reload()
-    assert (place(tab), words(tab, "#status")) == (("#game=2&at=4.1.2.1.1", 5), "1Aiko R@e6 $14")
+    assert (place(tab), words(tab, "#status")) == (("#game=2&at=4.1.2.1.1", 5), "1Aiko 3. R@e6 ⩲")
     for expected in [("#game=2&at=4.1.2", 5), ("#game=2&at=4", 4), ("#game=1&at=32", 32)]:
         tab.go_back()
         settle(tab)
         assert place(tab) == expected
-    visit(tab, "a.html#game=9&at=x")
-    assert place(tab) == ("#game=1&at=32", 32)
+
+
+def test_a_link_to_nothing_says_so(run, tab):
+    run("replay", SAMPLES / "territorial.kifu", RELEASED, "--html", "a.html")
+    for address, missing, shown in [
+        ("game=9&at=3", "game “9”", "#game=1&at=32"),
+        ("game=2&at=99", "position “99”", "#game=2&at=5"),
+        ("game=2&at=4.7.1", "position “4.7.1”", "#game=2&at=5"),
+    ]:
+        visit(tab, f"a.html#{address}")
+        assert f"{missing}, which does not exist" in tab.inner_text("#missing")
+        assert place(tab)[0] == shown
+    press(tab, "ArrowLeft")
+    assert not tab.is_visible("#missing")
+    visit(tab, "a.html#game=2&at=3")
+    assert not tab.is_visible("#missing")
+
+
+def test_a_search_reads_names_pairings_and_numbers(run, save, tab):
+    pairs = [("Chie", "Aiko"), ("Dave", "Eva"), ("Eva", "山田 太郎"), ("対馬", "Dave"), *[("Ben", "Kim")] * 13]
+    run("replay", save("".join(f'[White "{a}"] [Black "{b}"] 1-0\n\n' for a, b in pairs)), "--html", "a.html")
+    visit(tab, "a.html")
+    press(tab, "/")
+    expected = {"Eva": [2, 3], "Dave vs Eva": [2], "eva v. dave": [2], "Dave - Eva": [2], "Eva vs Eva": []}
+    expected |= {"Game 17": [17], "#1": [1], "第１７局": [17], "17": [17], "Game 18": [], "Game 3 Dave": []}
+    expected |= {"山田太郎": [3], "Eva対山田": [3], "対馬": [4], "Dave vs": [2, 4], "2. Dave v Eva": [2]}
+    found = {}
+    for query in expected:
+        tab.fill("#by-player", query)
+        found[query] = [int(row.partition(".")[0]) for row in tab.locator("#found a").all_text_contents()]
+    assert found == expected
+
+
+def test_the_move_number_and_unproven_chances(run, save, tab):
+    run("replay", save(UNPROVEN), "--html", "a.html")
+    visit(tab, "a.html#at=1")
+    assert words(tab, "#status") == "1White 1. K@e1 · 1>99% 2<1%"
+    press(tab, "ArrowRight")
+    assert words(tab, "#status") == "2Black 1... K@d8 · 1100% 20%"
+    press(tab, "ArrowRight")
+    assert words(tab, "#counter") == "Move 2 step 3 of 3"
+
+
+def test_long_words_are_whole_and_names_are_not_broken(run, save, tab):
+    names = '[White "勅使河原 三郎左衛門"] [Black "長宗我部元親と仲間たち"]'
+    comment = "A long comment. " * 80
+    record = f'{names} K@e1 $14 {{{comment}}} K@d8 *\n\n[White "{LONG_NAME * 2}"] [Event "{comment[:200]}"] K@e1 *'
+    run("replay", save(record), "--html", "a.html")
+    cut_off = """() => [...document.querySelectorAll("#stage, #stage :not(svg, svg *)")]
+      .filter((each) => each.scrollHeight > each.clientHeight + 3 || each.scrollWidth > each.clientWidth + 1)
+      .map((each) => each.id || each.className)"""
+    for size, game in product(((390, 844), DESKTOP), (2, 1)):
+        visit(tab, f"a.html#game={game}&at=1", size)
+        assert tab.evaluate(cut_off) == []
+        assert "…" not in words(tab, "#board")
+    visit(tab, "a.html#game=1&at=1", (390, 844))
+    assert words(tab, "#remarks") == f"White has a slight advantage.{comment.strip()}"
+    assert "$" not in tab.inner_text("main")
+    heights = tab.eval_on_selector_all("#stage .who", "(names) => names.map((name) => name.offsetHeight)")
+    assert len(heights) == 3
+    assert max(heights) < 25  # one line each
+
+
+def test_pushes_captures_and_returned_chips(run, save, tab):
+    run("replay", save("\n\n".join([JOSTLE, CAPTURE, RETURNS])), "--html", "a.html")
+    visit(tab, "a.html#game=1")
+    assert "pushes a hedgehog of seat 2 from b4 to c4" in words(tab, "#told")
+    assert tab.locator("#board .push").count() == 1
+    visit(tab, "a.html#game=2")
+    assert "captures the white pawn on a5" in words(tab, "#told")
+    assert tab.locator("#board .capture").count() == 1
+    visit(tab, "a.html#game=3")
+    assert words(tab, "#told").endswith("for 2 chips; returns 1 chip.")
+    visit(tab, "a.html#game=3&at=24")  # an unwritten skip ends this turn
+    assert words(tab, "#told").endswith("Seat 1 returns 1 chip.")
+    assert "1 home · 7 chips" in words(tab, "#board")
+
+
+def test_the_earlier_hops_of_a_chain(save, tab):
+    opening = '[Game "PacoSako"] e2-e4 d7-d5 e4-d5'
+    path = save(f"{opening} d8-d5 d5-d4 a2-a3 *\n\n{opening} Qd8>Pd5>d4 *")
+    process("--plugin", SAMPLES / "paco_sako.py", "replay", path, "--html", "a.html")
+    visit(tab, "a.html#game=1&at=5")
+    assert words(tab, "#earlier") == "This turn: 2Black plays d8-d5."
+    assert tab.locator("#board .hop").count() == 2
+    press(tab, "ArrowRight")
+    assert (words(tab, "#earlier"), tab.locator("#board .hop").count()) == ("", 0)
+    press(tab, "]")
+    assert sorted(tab.locator("#board .hop").all_text_contents()) == ["1", "2"]
 
 
 def test_turning_points_and_variations_by_touch(run, tab):
     run("replay", RELEASED, "--html", "a.html")
     visit(tab, "a.html")
     tab.tap("#ways >> text=2. Q@e4??")
-    assert words(tab, "#status") == "1Aiko Q@e4?? · 125% (-5.5 points) 275%"
+    assert words(tab, "#status") == "1Aiko 2. Q@e4?? · 125% (-5.5 points) 275%"
     assert "A blunder." in words(tab, "#remarks")
     assert not tab.is_visible("#aside")
     tab.tap("text=Variation: R@e3")
@@ -149,7 +237,6 @@ def test_board_buttons_and_comment_share_the_screen(run, save, tab):
         ends = {name: box["y"] + box["height"] for name, box in boxes.items()}
         assert max(ends.values()) <= size[1]
         assert boxes["remarks"]["height"] > 0
-        assert ends["remarks"] <= ends["now"]
         assert boxes["picture"]["height"] >= 350
         press(tab, "Home")
         assert tab.evaluate(BOXES)["steps"] == boxes["steps"]

@@ -9,6 +9,15 @@ function add(parent, tag, className, words = "") {
   return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent: words }));
 }
 
+// Each name is an element of its own, so that a line breaks between names and not inside one.
+function addTitle(parent, names) {
+  if (!names.length) parent.append("An invalid record");
+  names.forEach((name, seat) => {
+    if (seat) parent.append(" v ");
+    add(parent, "span", "who", name);
+  });
+}
+
 // A node is a position: its parent's parts, with `changes` toggled.
 // Its place is its number in the main line; 4.1.2 is the second step of the first variation on step 4.
 function buildLine([comments, moves], start, into, branch, prefix) {
@@ -24,6 +33,8 @@ function buildLine([comments, moves], start, into, branch, prefix) {
     node.place = prefix + nodes.length;
     places.set(node.place, node);
     const opensRound = extras.number && extras.number !== "|";
+    node.round = opensRound ? parseInt(extras.number) : node.parent.round;
+    node.number = opensRound ? extras.number : `${node.round}...`;
     if (!row || (opensRound && !branch)) row = add(into, "div", "round");
     if (extras.number) add(row, "span", opensRound ? "number" : "bar", extras.number);
     node.fault = FAULTS[label.match(/[?!]+/)?.[0]] ?? "";
@@ -43,9 +54,9 @@ function buildLine([comments, moves], start, into, branch, prefix) {
 function openGame(number) {
   gameNumber = number;
   game = JSON.parse(records[number - 1].textContent);
-  const [title] = index.games[number - 1];
-  document.title = byId("title").title = byId("title").textContent = title;
-  byId("about").title = byId("about").textContent = game.about;
+  addTitle(emptied("title"), index.games[number - 1].names);
+  document.title = byId("title").textContent;
+  byId("about").textContent = game.about;
   byId("find").textContent = `Game ${number} of ${records.length} ▾`;
   const notices = emptied("notices");
   for (const words of game.notices ?? []) add(notices, "p", "", words);
@@ -53,21 +64,24 @@ function openGame(number) {
   if (game.size) byId("picture").setAttribute("viewBox", `0 0 ${game.size.join(" ")}`);
 
   const moves = emptied("moves");
-  const start = { place: "0", changes: game.start ?? [], comments: game.line[0], chances: game.chances, margin: game.margin };
+  const { chances, percents, margin } = game;
+  const start = { place: "0", changes: game.start ?? [], comments: game.line[0], chances, percents, margin };
   places = new Map([[start.place, start]]);
   mainLine = [start, ...buildLine(game.line, start, moves, null, "")];
   start.next = mainLine[1];
   for (const [at, round] of game.turning ?? []) mainLine[at].turning = round;
   add(moves, "p", "verdict", game.verdict);
   for (const words of game.closing ?? []) add(moves, "p", "comment", words);
-  add(moves, "p", "note", `${title} · ${game.about}`); // in full, which the heading may have no room for
   byId("story").hidden = !game.size;
   byId("steps").hidden = mainLine.length < 2;
   offerTurningPoints(emptied("turning"));
   drawGraph(mainLine, game.seats, jump);
 }
 
-function show(node) {
+// `missing` says what the address asked for and the page does not have.
+function show(node, missing = "") {
+  byId("missing").textContent = missing;
+  fitPicture();
   const parts = new Set();
   for (let at = node; at; at = at.parent) {
     for (const part of at.changes) if (!parts.delete(part)) parts.add(part);
@@ -83,6 +97,11 @@ function show(node) {
   for (const [id, target] of Object.entries(steps)) byId(id).disabled = [undefined, node].includes(target());
   while (node.branch) node = node.branch;
   markGraph(mainLine.indexOf(node), mainLine.length);
+}
+
+// The picture gets the height that the heading leaves, which depends on the names and on the width of the screen.
+function fitPicture() {
+  byId("stage").style.setProperty("--above", `${byId("picture").getBoundingClientRect().top + scrollY}px`);
 }
 
 // Only the list scrolls, so that on a phone the board stays where it is.
@@ -117,12 +136,20 @@ function turnTo(number) {
   byId("moves").scrollTop = 0;
 }
 
-// What the address names and the page lacks gives way to the first game, or to the last position.
 function followAddress() {
   const asked = new URLSearchParams(location.hash.slice(1));
-  const number = records[Number(asked.get("game")) - 1] ? Number(asked.get("game")) : 1;
+  const [wantedGame, wantedPlace] = [asked.get("game") ?? "1", asked.get("at") ?? "end"];
+  const hasGame = Boolean(records[Number(wantedGame) - 1]);
+  const number = hasGame ? Number(wantedGame) : 1;
   if (number !== gameNumber) openGame(number);
-  show(places.get(asked.get("at")) ?? mainLine.at(-1));
+  const end = mainLine.at(-1);
+  if (!hasGame) {
+    show(end, `The link asks for game “${wantedGame}”, which does not exist on this page. The end of game 1 is shown instead.`);
+  } else if (wantedPlace !== "end" && !places.has(wantedPlace)) {
+    show(end, `The link asks for position “${wantedPlace}”, which does not exist in this game. The last position is shown instead.`);
+  } else {
+    show(places.get(wantedPlace) ?? end);
+  }
   if (!asked.has("at")) byId("moves").scrollTop = 0;
   byId("search").close();
   remember("replaceState");
@@ -161,6 +188,7 @@ document.addEventListener("keydown", (event) => {
 });
 document.addEventListener("keyup", () => remember("replaceState"));
 addEventListener("hashchange", followAddress);
+addEventListener("resize", fitPicture);
 history.scrollRestoration = "manual";
 byId("find").hidden = records.length < 2;
 byId("find").onclick = openSearch;

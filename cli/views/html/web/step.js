@@ -29,13 +29,15 @@ function describe(node) {
   const ends = node === mainLine.at(-1);
   byId("stage").classList.toggle("aside", Boolean(node.branch));
   byId("aside").textContent = node.branch ? `Variation: not played. In place of ${node.branch.label}` : "";
+  byId("move-number").textContent = node.parent ? `Move ${node.round}` : "Start";
+  byId("step-number").textContent = node.branch ? "variation" : `step ${node.place} of ${mainLine.length - 1}`;
   const status = emptied("status");
   if (ends) status.append(game.verdict);
   else if (!node.parent) status.append("Start");
-  else if (node.events[0][1]) status.append(node.label);
+  else if (node.events[0][1]) status.append(`${node.number} ${node.label}`);
   else {
     addSeat(status, node.events[0][0]);
-    status.append(` ${node.label}`);
+    status.append(` ${node.number} ${node.label}`);
   }
   if (!ends) addValues(add(status, "span", "value"), node);
   tell(emptied("told"), node.parent && (ends || node.events[0][1]) ? [node] : []);
@@ -48,13 +50,12 @@ function describe(node) {
   for (let at = node; at.parent?.parent && !at.opensTurn; at = at.parent) earlier.unshift(at.parent);
   byId("earlier").textContent = earlier.length ? "This turn: " : "";
   tell(byId("earlier"), earlier);
-  byId("now").scrollTop = 0;
   offerWays(node);
 }
 
 // The margin is seat 1's, so it stands beside that seat and not beside the one that moved.
-function addValues(parent, { margin, chances }) {
-  const values = (chances ?? []).map((share) => `${Math.round(100 * share)}%`);
+function addValues(parent, { margin, percents }) {
+  const values = [...(percents ?? [])];
   if (margin !== undefined) values[0] = `${values[0] ?? ""} (${margin > 0 ? "+" : ""}${margin} points)`;
   if (values.length) parent.append(" · ");
   values.forEach((words, seat) => {

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from kifu.core.actions import PASS, Action, Bid, NameCard, Reserve
 from kifu.core.games.race.state import Auction, Phase, Race
+from kifu.core.games.race.urigel.auctions import settled
 from kifu.core.narration import Die, Event, Narrator
 from kifu.core.wording import counted
 
@@ -15,7 +16,7 @@ class AuctionNarrator:
 
     def events(self, before: Race, action: Action, after: Race) -> list[Event]:
         if before.auction:
-            return _bidding(before.auction, action, goes_on=after.auction is not None)
+            return _bidding(before, before.auction, action, after)
         if after.auction and isinstance(action, NameCard):
             return [Event(before.mover, f"puts {action.card} up for sale, from {seller(after.auction)}")]
         if action == PASS:
@@ -24,10 +25,7 @@ class AuctionNarrator:
             events = list(self.race.events(before, action, after))
         if after.phase is Phase.CARD:
             events[0] = Event(before.mover, f"{events[0].words}, which opens an auction")
-        for seat, (had, has) in enumerate(zip(before.chips, after.chips, strict=True)):
-            if has < had:
-                events.append(Event(seat, f"returns {counted(had - has, 'chip')}"))
-        return events
+        return events + _returns(before, after)
 
     def dice(self, turn: Sequence[tuple[Race, Action]]) -> Sequence[Die]:
         return self.race.dice(turn)
@@ -37,7 +35,13 @@ def seller(auction: Auction) -> str:
     return "the bank" if auction.owner is None else f"seat {auction.owner + 1}"
 
 
-def _bidding(auction: Auction, action: Action, *, goes_on: bool) -> list[Event]:
+def _returns(before: Race, after: Race) -> list[Event]:
+    """The chips that finished seats give back at the end of a turn."""
+    chips = enumerate(zip(before.chips, after.chips, strict=True))
+    return [Event(seat, f"returns {counted(had - has, 'chip')}") for seat, (had, has) in chips if has < had]
+
+
+def _bidding(before: Race, auction: Auction, action: Action, after: Race) -> list[Event]:
     if isinstance(action, Reserve):
         return [Event(auction.owner, f"sets a reserve of {action.number}")]
     seat = auction.waiting[0]
@@ -46,9 +50,9 @@ def _bidding(auction: Auction, action: Action, *, goes_on: bool) -> list[Event]:
         auction = auction._replace(bidder=seat, bid=action.number)
     else:
         deed = "passes"
-    if goes_on:
+    if after.auction:
         return [Event(seat, deed)]
-    return [Event(seat, deed), _close(auction)]
+    return [Event(seat, deed), _close(auction), *_returns(settled(before, auction), after)]
 
 
 def _close(auction: Auction) -> Event:
