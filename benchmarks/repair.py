@@ -1,6 +1,7 @@
 """`repair` on games between engines, damaged with seeded slips. Exits 1 if a target is missed.
 
-Parts: races (single slips), sheets (eight slips at four seats), others (single slips in the chess-set games).
+Parts: races (single slips), sheets (eight slips at four seats), others (single slips in the chess-set games),
+claims (a wrong score or result above correct moves).
 """
 
 import json
@@ -31,6 +32,7 @@ RACES = [("Urigel", 2), ("Urigel", 3), ("Urigel", 4), ("Igel", 2), ("Igel", 4)]
 # The figures are CPU time, so a busy machine gets longer on the clock.
 REPAIR = [KIFU, "repair", "--json", "--time", "4m"]
 KINDS = ("wrong sign", "misread", "left out", "twice", "swapped", "turn left out", "illegible")
+CLAIMS = ("wrong-result", "wrong-score")
 
 
 class Game(NamedTuple):
@@ -139,6 +141,8 @@ def outcome(game: Game, slips: Sequence[Slip]) -> Outcome:
     truths = [words_of(damaged(game, [other for other in slips if other != slip])) for slip in slips]
 
     def is_true(edit: dict) -> bool:
+        if edit["kind"] in CLAIMS:
+            return False
         at = len(words_of(tokens[: edit["line"] - game.tags.count("\n") - 2]))
         was, now = (edit["was"] or "").split(), (edit["now"] or "").split()
         return words[:at] + now + words[at + len(was) :] in truths
@@ -214,6 +218,36 @@ def others() -> Iterator[bool]:
     yield from ()
 
 
+def wrong_claim(game: Game, kind: str, rng: random.Random) -> Game:
+    """With one score off by one, or with the win given to another seat."""
+    if kind == "wrong-score":
+        (written,) = re.findall(r'\[Score "(.*)"\]', game.tags)
+        scores = [int(score) for score in written.split("-")]
+        seat = rng.randrange(len(scores))
+        scores[seat] += rng.choice((-1, 1)) if scores[seat] else 1
+        return game._replace(tags=game.tags.replace(f'[Score "{written}"]', f'[Score "{"-".join(map(str, scores))}"]'))
+    shares = game.result.split("-")
+    result = "-".join(
+        ["1" if seat == (shares.index("0") if "0" in shares else 0) else "0" for seat in range(len(shares))]
+    )
+    return game._replace(tags=game.tags.replace(f'[Result "{game.result}"]', f'[Result "{result}"]'), result=result)
+
+
+def claims() -> Iterator[bool]:
+    territorial = [played("Territorial", 2, seed) for seed in range(20)]
+    for title, games in (("Territorial", territorial), ("races", [played(*race, 0) for race in RACES])):
+        for kind in CLAIMS:
+            rng, rewritten, corrected = random.Random(kind), 0, 0
+            for game in games:
+                text = text_of(wrong_claim(game, kind, rng), damaged(game, []))
+                done = subprocess.run(REPAIR, input=text, capture_output=True, text=True)
+                kinds = [edit["kind"] for edit in json.loads(done.stdout)["edits"]]
+                rewritten += any(each not in CLAIMS for each in kinds)
+                corrected += kinds == [kind]
+            yield judge(f"{title}, {kind}: games of {len(games)} with moves rewritten", rewritten, at_most=0)
+            yield judge(f"{title}, {kind}: games with only the tag corrected", corrected, at_least=len(games))
+
+
 if __name__ == "__main__":
     prepare()
-    sys.exit(not run_parts(races, sheets, others))
+    sys.exit(not run_parts(races, sheets, others, claims))

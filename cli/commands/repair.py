@@ -1,3 +1,5 @@
+import json
+
 import click
 
 from kifu.cli.arena.players.specs import read_time
@@ -7,12 +9,13 @@ from kifu.cli.arguments.usage import Examples
 from kifu.cli.console import terminal
 from kifu.cli.status import INVALID
 from kifu.core.game import Json
-from kifu.core.wording import counted, listed, quoted, safe
+from kifu.core.wording import listed, quoted, safe
 from kifu.notation.read.reading import parse
 from kifu.notation.record import Record
 from kifu.notation.referee.checked import Checked
 from kifu.notation.repair.mending import Mended, Unmendable, mend
-from kifu.notation.write.forms import Joiner, form_of, written
+from kifu.notation.write.forms import JSONL, Joiner, form_of, written
+from kifu.notation.write.json_lines import as_json as record_as_json
 from kifu.notation.write.json_lines import dump
 
 
@@ -30,10 +33,11 @@ from kifu.notation.write.json_lines import dump
 def command(inputs: Inputs, seconds: float, as_json: bool) -> None:
     """Mend the slips of a scoresheet with the fewest and likeliest edits.
 
-    Write ??? for an action that cannot be read. The records go to standard output, with a comment at each edit. One
-    that is valid, or that cannot be mended, stays as it was written.
+    Write ??? for an action that cannot be read. If the actions are legal, a wrong result or score is corrected and the
+    actions stay. The records go to standard output, with a comment at each edit. One that is valid, or that cannot be
+    mended, stays as it was written.
     """
-    output = _Output()
+    output = _Output(inputs)
     for entry in inputs.entries():
         record, mended = parse(entry.record_text), None
         if record.is_game:
@@ -53,6 +57,7 @@ def _attempt(inputs: Inputs, entry: Entry, checked: Checked, seconds: float) -> 
     mended, failure, findings = None, None, checked.findings
     if not checked.valid:
         try:
+            _extra_keys(checked.record)
             mended = mend(checked, inputs.defaults, seconds)
             findings = [each for each in findings if each.severity == "warning" and each.code != "round-number"]
         except Unmendable as refusal:
@@ -72,10 +77,27 @@ def _account(file: str, first_line: int, mended: Mended) -> list[str]:
         lines.append(f"{file}:{made.line}:{made.column}: {label}: {made}")
         lines += [f"    or else {other}" for other in made.named_alternatives()]
     lines += [f"{file}:{first_line}: doubt[{doubt.code}]: {doubt.message}" for doubt in mended.doubts]
-    if keys := mended.record.unread_keys:
-        left_out = f"the mended record is written without {counted(len(keys), 'key')} that kifu does not read"
-        lines.append(f"{file}:{first_line}: note: {left_out}: {listed(map(quoted, keys[:10]))}")
     return lines
+
+
+def _extra_keys(record: Record) -> dict[str, Json]:
+    """The keys of a JSON record that kifu does not read. Raises Unmendable if they cannot be written again."""
+    if not (record.unread_keys and record.readable):
+        return {}
+    refusal = f"mending would lose keys that kifu does not read: {_named(record.unread_keys)}; mend it by hand"
+    try:
+        whole = json.loads(record.source.text.removeprefix("\ufeff"))
+    except ValueError:
+        raise Unmendable(refusal) from None
+    known = record_as_json(record)
+    extra = {key: value for key, value in whole.items() if key in record.unread_keys and key not in known}
+    if len(extra) < len(record.unread_keys):  # some are repeated, or stand inside a note
+        raise Unmendable(refusal)
+    return extra
+
+
+def _named(keys: list[str]) -> str:
+    return listed(map(quoted, keys[:10]))
 
 
 def _as_json(entry: Entry, checked: Checked, mended: Mended | None, failure: str | None) -> dict[str, Json]:
@@ -93,22 +115,29 @@ def _as_json(entry: Entry, checked: Checked, mended: Mended | None, failure: str
 class _Output:
     """Passes on what is not mended sign for sign, if it has the form of the first record."""
 
-    def __init__(self) -> None:
+    def __init__(self, inputs: Inputs) -> None:
+        self._inputs = inputs
         self._joiner = Joiner()
         self._open_file: str | None = None  # the one whose last line has not ended
 
     def write(self, entry: Entry, record: Record, mended: Mended | None) -> None:
         form, source = self._joiner.form(record), record.source
         text: str | None = source.text
-        if mended:
+        place = f"{entry.file}:{source.line}"
+        if mended and form == JSONL:
+            text = dump(record_as_json(mended.record) | _extra_keys(record)) + "\n"
+        elif mended:
             blank_lines = source.folded.count("\n", 0, len(source.folded) - len(source.folded.lstrip()))
             text = "\n" * blank_lines + written(mended.record, form)
         elif form != form_of(record) or record.too_large:
             text = self._joiner.unchanged(record)
         if text is None:
-            terminal.complain(f"{entry.file}:{source.line}: this text cannot be written, and is left out")
+            self._inputs.fail(INVALID, f"{place}: this text cannot be written, and is left out")
             return
-        if self._open_file not in (None, entry.file):
+        if record.unread_keys and form != JSONL:
+            lost = f"a text record has no place for these keys: {_named(record.unread_keys)}"
+            self._inputs.fail(INVALID, f"{place}: {lost}; repair the JSON file on its own to keep them")
+        if self._open_file and (mended or self._open_file != entry.file):
             text = "\n" + text
         self._open_file = None if text.endswith(("\n", "\r")) else entry.file
         terminal.show_data(text)

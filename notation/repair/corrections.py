@@ -6,9 +6,12 @@ from typing import NamedTuple
 
 from kifu.core.game import Json
 from kifu.notation.record import Line, Mark, Move, Record
+from kifu.notation.referee.header import Header
 from kifu.notation.repair.sheet import Ending, Token, Written
-from kifu.notation.repair.slips import EXCUSES, Edit, Slip
+from kifu.notation.repair.slips import WRONG_CLAIMS, Edit, Slip
 from kifu.notation.repair.stories import Story
+from kifu.notation.syntax.results import spell_result, spell_scores
+from kifu.notation.syntax.tags import proper_name
 from kifu.notation.write.annotations import harmless
 from kifu.notation.write.text import write_line
 
@@ -26,6 +29,10 @@ class Correction(NamedTuple):
     alternatives: Sequence["Correction"] = ()
 
     def __str__(self) -> str:
+        if self.slip is Slip.WRONG_RESULT:
+            return f"the result {self.now} was written {self.was}"
+        if self.slip is Slip.WRONG_SCORE:
+            return f"the score {self.now} was written {self.was}"
         if self.was is None:
             return f"{self.now} was left out " + (f"before {self.before}" if self.before else "at the end")
         if self.now is None:
@@ -34,7 +41,8 @@ class Correction(NamedTuple):
 
     def named_alternatives(self) -> list[str]:
         named = self.alternatives if len(self.alternatives) <= _MOST_NAMED + 1 else self.alternatives[:_MOST_NAMED]
-        names = [str(other) if other.round == self.round else f"in round {other.round}, {other}" for other in named]
+        own_round = None if self.slip in WRONG_CLAIMS else self.round
+        names = [str(other) if other.round == own_round else f"in round {other.round}, {other}" for other in named]
         more = len(self.alternatives) - len(names)
         return [*names, f"one of {more:,} more"] if more else names
 
@@ -58,8 +66,46 @@ def correction(record: Record, story: Story, edit: Edit, alternatives: Sequence[
     before = next((typed(token) for token in later if isinstance(token, Written)), None)
     line, column = record.source.locate(offset_of(record, sheet.token(edit.slot)))
     round_ = sheet.game.turn(story.states[edit.slot]).round
-    others = [correction(record, story, other) for other in alternatives if other.slip not in EXCUSES]
+    others = [correction(record, story, other) for other in alternatives if other.changes_actions]
     return Correction(edit.slip, line, column, round_, was or None, now or None, before, others)
+
+
+def claim_corrections(record: Record, header: Header, story: Story, alternatives: Sequence[Edit]) -> list[Correction]:
+    """One for the result and one for the score, where the last position of a whole story contradicts them."""
+    sheet, game = story.sheet, story.sheet.game
+    ending = sheet.token(sheet.last)
+    assert isinstance(ending, Ending)
+    state = sheet.final_state(story.states[-1], ending)
+    others = [correction(record, story, other) for other in alternatives if other.changes_actions]
+
+    def made(slip: Slip, at: int, was: str, now: str) -> Correction:
+        return Correction(slip, *record.source.locate(at), game.turn(state).round, was, now, None, others)
+
+    corrections = []
+    if outcome := game.outcome(state):
+        tag, result = header.tags.get("Result"), spell_result(outcome.winners, game.seats)
+        if tag and header.claim.winners not in ((), outcome.winners):
+            corrections.append(made(Slip.WRONG_RESULT, tag.at, tag.value, result))
+        elif record.closing and header.read_claim(record.closing.text, game.seats).winners not in ((), outcome.winners):
+            corrections.append(made(Slip.WRONG_RESULT, record.closing.at, record.closing.text, result))
+    if (scores := game.scores(state)) and header.claimed_scores not in (None, scores):
+        tag = header.tags["Score"]
+        corrections.append(made(Slip.WRONG_SCORE, tag.at, tag.value, spell_scores(scores)))
+    return corrections
+
+
+def with_claims(record: Record, corrections: Sequence[Correction]) -> Record:
+    """A comment before the first action keeps what was written."""
+    mended = copy(record)
+    mended.main = copy(record.main)
+    for made in corrections:
+        assert made.now is not None
+        name = "Result" if made.slip is Slip.WRONG_RESULT else "Score"
+        mended.tags = [tag._replace(value=made.now) if proper_name(tag.name) == name else tag for tag in mended.tags]
+        if made.slip is Slip.WRONG_RESULT and mended.closing:
+            mended.closing = mended.closing._replace(text=made.now)
+        mended.main.comments = [*mended.main.comments, _comment_on(made)]
+    return mended
 
 
 def offset_of(record: Record, token: Token) -> int:
@@ -97,7 +143,7 @@ def corrected(record: Record, story: Story, corrections: Mapping[Edit, Correctio
                 marks, needs_bar = [], False
         needs_bar |= is_turn
         if made:
-            _add_comments(line, [_comment("; or else ".join([str(made), *made.named_alternatives()]))])
+            _add_comments(line, [_comment_on(made)])
             if old_move and not held:
                 _keep_notes(line, old_move, made.slip)
     mended = copy(record)
@@ -107,6 +153,10 @@ def corrected(record: Record, story: Story, corrections: Mapping[Edit, Correctio
 
 def _comment(text: str) -> str:
     return harmless(f"repair: {text}")
+
+
+def _comment_on(made: Correction) -> str:
+    return _comment("; or else ".join([str(made), *made.named_alternatives()]))
 
 
 def _add_comments(line: Line, comments: Sequence[str]) -> None:

@@ -72,6 +72,20 @@ class Guesses:
             ]
             yield Edit(Slip.WRONG_MARKS, tuple((slot, ()) for slot in alike))
 
+    def wrong_claims(self, fault: int, state: Any) -> Iterator[Edit]:
+        """Gives up the claims that the last position contradicts."""
+        ending = self.sheet.token(fault)
+        if not isinstance(ending, Ending):
+            return
+        state = self.sheet.final_state(state, ending)
+        outcome = self.game.outcome(state)
+        if ending.scores != self.game.scores(state):
+            ending = ending._replace(scores=None)
+        if outcome and ending.winners not in ((), outcome.winners):
+            yield edit_of(Slip.WRONG_RESULT, fault, (ending._replace(any_winner=True),))
+        else:
+            yield edit_of(Slip.WRONG_SCORE, fault, (ending,))
+
     def renumbered(self, edit: Edit) -> Iterator[Edit]:
         """The same edit with a higher number, such as a bid, where it brought one in."""
         if edit.slip is Slip.WRONG_SIGN:
@@ -81,7 +95,7 @@ class Guesses:
             if isinstance(token, Written) and not token.move and isinstance(token.action, Numbered):
                 for more in range(1, _HIGHER_NUMBERS):
                     higher = Written.of(replace(token.action, number=token.action.number + more))
-                    yield edit_of(edit.slip, slot, (*tokens[:index], higher, *tokens[index + 1 :]))
+                    yield edit._replace(changes=((slot, (*tokens[:index], higher, *tokens[index + 1 :])),))
 
     def _misreadings(self, slot: int, state: Any, word: Written) -> Iterator[Edit]:
         choices = self._choices(state)
@@ -91,7 +105,8 @@ class Guesses:
             choices = list(dict.fromkeys([*choices, *alike]))
         for action in choices:
             if action != word.action:
-                yield edit_of(Slip.WRONG_SIGN if action in alike else Slip.MISREAD, slot, (Written.of(action),))
+                slip = Slip.WRONG_SIGN if action in alike else Slip.MISREAD
+                yield edit_of(slip, slot, (Written.of(action),), was=word.action)
 
     def _misplacings(self, slot: int, state: Any, word: Written) -> Iterator[Edit]:
         before, following = self._neighbour(slot, -2), self._neighbour(slot, 2)

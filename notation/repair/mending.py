@@ -10,12 +10,19 @@ from kifu.notation.read.reading import parse, split_text
 from kifu.notation.record import Mark, Record
 from kifu.notation.referee.checked import Checked
 from kifu.notation.referee.header import Defaults
-from kifu.notation.repair.corrections import Correction, corrected, correction, offset_of
+from kifu.notation.repair.corrections import (
+    Correction,
+    claim_corrections,
+    corrected,
+    correction,
+    offset_of,
+    with_claims,
+)
 from kifu.notation.repair.guesses import Guesses
 from kifu.notation.repair.review import Review
 from kifu.notation.repair.search import Search
 from kifu.notation.repair.sheet import Sheet
-from kifu.notation.repair.slips import EXCUSES, STRETCH, WRONG_CLAIM, Edit, Slip
+from kifu.notation.repair.slips import EXCUSES, STRETCH, WRONG_CLAIMS, Edit, Slip
 from kifu.notation.repair.stories import OutOfTime, Story
 from kifu.notation.write.forms import form_of, written
 
@@ -50,14 +57,24 @@ def mend(checked: Checked, defaults: Defaults, seconds: float) -> Mended:
     corrections = {
         edit: correction(record, story, edit, review.alternatives.get(edit, ()))
         for edit in story.edits
-        if edit.slip not in EXCUSES
+        if edit.changes_actions
     }
-    _require_likelier_than_a_wrong_claim(story, corrections)
+    claim_edit = next((edit for edit in story.edits if edit.slip in WRONG_CLAIMS), None)
+    claims = claim_corrections(
+        record, checked.header, story, review.alternatives.get(claim_edit, ()) if claim_edit else ()
+    )
     doubts += _doubts(review, corrections)
-    mended = corrected(record, story, corrections, [doubt.message for doubt in doubts])
-    mended.closing = record.closing or Mark(Checked(mended, defaults).result)
-    _require_valid(mended, defaults, list(corrections.values()))
-    return Mended(mended, list(corrections.values()), doubts)
+    if claims and corrections:
+        doubts.append(Doubt("claim", "the corrected result or score depends on the edits of the actions being right"))
+    elif len(claims) > 1:
+        doubts.append(
+            Doubt("claim", "both the result and the score were corrected, so check the actions against the sheet")
+        )
+    mended = with_claims(corrected(record, story, corrections, [doubt.message for doubt in doubts]), claims)
+    mended.closing = mended.closing or Mark(Checked(mended, defaults).result)
+    made = [*corrections.values(), *claims]
+    _require_valid(mended, defaults, made)
+    return Mended(mended, made, doubts)
 
 
 def _sheet(checked: Checked) -> Sheet:
@@ -65,16 +82,18 @@ def _sheet(checked: Checked) -> Sheet:
     if not record.readable:
         raise Unmendable("its text cannot all be read; mend that by hand first")
     if game is None or not record.main.moves:
-        raise Unmendable("the fault is in its tags or its result, and only actions are mended")
+        raise Unmendable("the fault is in its tags or its result, and has to be mended by hand")
     if any(each.severity == "error" and not each.code.startswith("wrong-") for each in header.findings):
-        raise Unmendable("the fault is in its tags, and only actions are mended")
+        raise Unmendable("the fault is in its tags, and has to be mended by hand")
     try:
         closing = header.read_claim(record.closing.text, game.seats) if record.closing else header.claim
     except ValueError as error:
         raise Unmendable(f"the fault is in its closing result: {error}") from None
-    if closing.decides and header.claim.decides and closing.winners != header.claim.winners:
+    disagree = closing.decides and header.claim.decides and closing.winners != header.claim.winners
+    sheet = Sheet(checked, header.claim.winners or closing.winners, any_winner=disagree)
+    if disagree and not (checked.played.complete and game.outcome(sheet.after_skip(checked.state))):
         raise Unmendable("its Result tag and its closing result disagree; settle that by hand first")
-    return Sheet(checked, header.claim.winners or closing.winners)
+    return sheet
 
 
 def _whole_story(record: Record, root: Story, search: Search) -> Story:
@@ -88,7 +107,7 @@ def _whole_story(record: Record, root: Story, search: Search) -> Story:
     if story.is_whole:
         return story
     sheet = story.sheet
-    made = [correction(record, story, edit) for edit in story.edits if edit.slip not in EXCUSES]
+    made = [correction(record, story, edit) for edit in story.edits if edit.changes_actions]
     how = _how(made)
     if story.fault == sheet.last:
         raise Unmendable(f"{why}; {how} every action is legal, so check the claimed result and score")
@@ -100,15 +119,6 @@ def _whole_story(record: Record, root: Story, search: Search) -> Story:
 def _summary(corrections: Sequence[Correction]) -> str:
     edits = "; ".join(f"line {each.line}: {each}" for each in corrections)
     return f"{counted(len(corrections), 'edit')} ({edits})"
-
-
-def _require_likelier_than_a_wrong_claim(story: Story, corrections: dict[Edit, Correction]) -> None:
-    for edit, made in corrections.items():
-        rest = story.without(edit)
-        if edit.cost > WRONG_CLAIM and rest.fault == rest.sheet.last and rest.sheet.game.outcome(rest.states[-1]):
-            others = [other for other in corrections.values() if other is not made]
-            verdict = "the game is legal to its end, and the claimed result or score is the likeliest slip"
-            raise Unmendable(f"{_how(others)} {verdict}; to make it true would take {_summary([made])}")
 
 
 def _how(corrections: Sequence[Correction]) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from itertools import chain, pairwise
 
 from kifu.notation.repair.search import Search
-from kifu.notation.repair.slips import EXCUSES, Edit, cost_of
-from kifu.notation.repair.stories import Story, Trial
+from kifu.notation.repair.slips import WRONG_CLAIMS, Edit, cost_of
+from kifu.notation.repair.stories import ANY_COST, Story, Trial
 
 _MARGIN = 2  # an edit that costs this much more is still worth naming
 _PAIR_REACH = 120  # words
@@ -41,7 +41,9 @@ class Review:
             if rest.is_whole:
                 return rest
             first, second = (story.sheet.words_before[edit.slot] for edit in pair)
-            if second - first <= _PAIR_REACH:
+            if is_claim := pair[1].slip in WRONG_CLAIMS:  # a wrong edit anywhere can spoil the score
+                most = ANY_COST
+            if is_claim or second - first <= _PAIR_REACH:
                 trials = chain(rest.slips(0, _PAIR_REACH, most), rest.lost_turns(most))
                 if fits := _fits(rest, trials):
                     return rest.plus(fits[0])
@@ -51,7 +53,8 @@ class Review:
         """Notes the alternatives on its way."""
         story = self.story
         for edit in story.edits:
-            rest, most = story.without(edit), edit.cost + _MARGIN
+            rest = story.without(edit)
+            most = ANY_COST if edit.slip in WRONG_CLAIMS else edit.cost + _MARGIN
             if rest.is_whole:
                 return rest
             fits = _fits(rest, chain(rest.slips(most=most), rest.lost_turns(most)))
@@ -60,7 +63,7 @@ class Review:
             fits += _fits(rest, rest.trials(story.guesses.renumbered(edit)))
             distinct: dict[object, Edit] = {}
             for fit in [edit, *sorted(fits, key=lambda fit: fit.cost)]:
-                distinct.setdefault(fit.slip if fit.slip in EXCUSES else rest.words(fit), fit)
+                distinct.setdefault(rest.words(fit) if fit.changes_actions else fit.slip, fit)
             self.alternatives[edit] = list(distinct.values())[1:]
         return None
 

@@ -30,6 +30,7 @@ class Ending(NamedTuple):
     winners: tuple[int, ...]
     scores: tuple[float, ...] | None
     may_be_early: bool
+    any_winner: bool = False  # the written result is not believed, but the game must be over
 
 
 Token = Written | Mark | Ending
@@ -39,7 +40,7 @@ Slot = tuple[Token, ...]
 class Sheet:
     """Odd slots hold the tokens, of which the Ending is the last. Even slots are the empty gaps before them."""
 
-    def __init__(self, checked: Checked, winners: tuple[int, ...]) -> None:
+    def __init__(self, checked: Checked, winners: tuple[int, ...], *, any_winner: bool) -> None:
         assert checked.game is not None
         header, record = checked.header, checked.record
         self.game = game = checked.game
@@ -51,7 +52,7 @@ class Sheet:
             tokens += move.marks
             tokens.append(Written(move.word, None if is_illegible(move.word) else game.parse(move.word), move))
         tokens += record.main.marks
-        tokens.append(Ending(winners, header.claimed_scores, may_be_early=header.termination is not None))
+        tokens.append(Ending(winners, header.claimed_scores, header.termination is not None, any_winner))
         self.slots: list[Slot] = [slot for token in tokens for slot in ((), (token,))]
         self.last = len(self.slots) - 1
         is_word = (any(isinstance(token, Written) for token in slot) for slot in self.slots)
@@ -105,13 +106,19 @@ class Sheet:
                 return None
         return state if turn.seat is None or in_step(mark.text, turn) else None
 
+    def final_state(self, state: Any, ending: Ending) -> Any:
+        """A record that claims a result may leave out the skip that ends the game."""
+        if ending.winners and self.game.outcome(skipped := self.after_skip(state)):
+            return skipped
+        return state
+
     def _ends(self, state: Any, ending: Ending) -> bool:
-        game = self.game
-        if ending.winners and game.outcome(skipped := self.after_skip(state)):
-            state = skipped
+        game, state = self.game, self.final_state(state, ending)
         if ending.scores and game.scores(state) not in (None, ending.scores):
             return False
         if not ending.winners:
             return True
         outcome = game.outcome(state)
+        if ending.any_winner:
+            return outcome is not None
         return outcome.winners == ending.winners if outcome else ending.may_be_early

@@ -59,9 +59,10 @@ class Story:
         """The edits of one action that get further. Distances count words back from the fault."""
         slots = range(self._back(farthest), self._back(nearest) if nearest else self.fault + 1)
         edits = (edit for slot in reversed(slots) for edit in self.guesses.at(slot, self.states[slot]))
-        yield from self.trials(edit for edit in edits if edit.cost <= most)
+        yield from self.trials(edit for edit in edits if edit.base_cost <= most)
         if not nearest:
-            yield from self.trials(edit for edit in self.guesses.excuses(self.fault) if edit.cost <= most)
+            others = [*self.guesses.excuses(self.fault), *self.guesses.wrong_claims(self.fault, self.states[-1])]
+            yield from self.trials(edit for edit in others if edit.base_cost <= most)
 
     def lost_turns(self, most: int = ANY_COST) -> Iterator[Trial]:
         """A missing turn puts every later one in the wrong hands, so it shows by the next round."""

@@ -102,14 +102,77 @@ def test_the_score_is_evidence(run, save):
     assert len(with_score["alternatives"]) < len(without["alternatives"])
 
 
-def test_an_edit_for_the_sake_of_the_claim_is_doubted(run, save):
-    row = answer(run, save, spoilt(TERRITORIAL, ("31-35", "31-36")))
-    assert (len(row["edits"]), "claim" in doubts(row)) == (1, True)
+@pytest.mark.parametrize(
+    ("true", "changes", "kinds"),
+    [
+        (TERRITORIAL, [("31-35", "31-36")], ["wrong-score"]),
+        (TERRITORIAL, [("0-1", "1-0")], ["wrong-result"]),
+        (TERRITORIAL, [('"0-1"', '"1-0"')], ["wrong-result"]),
+        (TERRITORIAL, [("0-1\n", "1/2-1/2\n")], ["wrong-result"]),
+        (TERRITORIAL, [("0-1", "1-0"), ("31-35", "35-31")], ["wrong-result", "wrong-score"]),
+        (IGEL, [("0-1", "1-0")], ["wrong-result"]),
+        (IGEL, [('"2-3"', '"1-3"')], ["wrong-score"]),
+        ('[Score "16-2"] K@e1 K@h8 R@e3 *', [("16-2", "15-2")], ["wrong-score"]),
+    ],
+    ids=range(8),
+)
+def test_legal_moves_stay_and_the_claim_is_corrected(run, save, true, changes, kinds):
+    text = true
+    for change in changes:
+        text = text.replace(*change)
+    assert [edit["kind"] for edit in answer(run, save, text)["edits"]] == kinds
+    mended = run("repair", save(text)).stdout
+    assert actions(mended) == actions(true)
+    assert verdict(mended).valid
+    assert next(kifu.parse(mended)).tags == next(kifu.parse(true)).tags
 
 
-def test_no_turn_is_invented_to_change_the_winner(run, save):
-    text = IGEL.replace("0-1", "1-0").replace("[Score", "[Note")
-    assert "likeliest slip" in answer(run, save, text, status=1)["failure"]
+def test_edits_of_the_moves_are_alternatives_to_a_wrong_score(run, save):
+    text = spoilt(TERRITORIAL, ("P@h1", "P@e8"))
+    (edit,) = answer(run, save, text)["edits"]
+    assert (edit["kind"], edit["was"]) == ("wrong-score", "31-35")
+    assert text.splitlines()[edit["line"] - 1].startswith("[Score")
+    assert ("P@e8", "P@h1") in [(each["was"], each["now"]) for each in edit["alternatives"]]
+    assert "was written 31-35; or else in round" in run("repair", save(text)).stdout
+
+
+def test_a_slip_and_a_wrong_score_together(run, save):
+    row = answer(run, save, spoilt(TERRITORIAL, ("P@f2", "P@f2 P@f2"), ("31-35", "13-35")))
+    assert [edit["kind"] for edit in row["edits"]] == ["twice", "wrong-score"]
+    assert "claim" in doubts(row)
+
+
+def test_a_sheet_that_stops_short_keeps_its_final_score(run, save):
+    (edit,) = answer(run, save, spoilt(TERRITORIAL, ("P@h1", "")))["edits"]
+    assert edit["kind"] == "left-out"
+
+
+@pytest.mark.parametrize("bidding", ["bid=9 pass", "??? bid=9 pass", "pass pass"])
+def test_no_bid_is_invented_where_a_pass_fits(run, save, bidding):
+    text = f'[Game "Urigel"] [Seats "3"] {"a1 a2 a3 a4 a5 " * 2} a1 a2 6: auction=Turbo {bidding} 2: a2-b2 *'
+    (edit,) = answer(run, save, text)["edits"]
+    assert edit["now"] == "pass"
+    assert any(each["now"].startswith("bid=") for each in edit["alternatives"])
+
+
+def test_keys_that_kifu_does_not_read_are_kept(run, save):
+    record = {"id": {"club": [7, 0.5]}, "moves": ["K@e1", "K@d8", "???", "N@c6"]}
+    mended = json.loads(run("repair", save(json.dumps(record))).stdout)
+    assert mended["id"] == record["id"]
+    assert "???" not in mended["moves"]
+
+
+def test_a_record_is_not_mended_at_the_price_of_a_key(run, save):
+    text = json.dumps({"moves": ["K@e1", "K@d8", "???", "N@c6"], "notes": [{"at": 1, "clock": 5}]}) + "\n"
+    result = run("repair", save(text), status=1)
+    assert result.stdout == text
+    assert '"clock"' in result.stderr
+
+
+def test_what_the_output_cannot_hold_is_an_error(run, save):
+    as_json, as_text = save('{"id": 7, "moves": ["K@e1"]}\n', "a.jsonl"), save("K@e1 *\n", "b.kifu")
+    assert '"id"' in run("repair", as_text, as_json, status=1).stderr
+    assert "left out" in run("repair", as_json, save("{a remark}\n", "c.kifu"), status=1).stderr
 
 
 def test_a_wrong_round_number_and_a_resignation_cost_no_action(run, save):
