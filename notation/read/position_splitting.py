@@ -18,11 +18,17 @@ _FRAME = (
 
 
 class PositionText(RecordText):
-    """A position, or else a finding. `source` is the line that either is reported at."""
+    """A position, or else a finding. `source` is the line that either is reported at.
 
-    def __init__(self, source: Source, layout: Layout | None, *, is_stray: bool = False) -> None:
+    A FEN or a diagram with rank numbers `is_oriented`: it says which way round the board is.
+    """
+
+    def __init__(
+        self, source: Source, layout: Layout | None, *, is_stray: bool = False, is_oriented: bool = True
+    ) -> None:
         super().__init__(source, 0, Extent([], 0, 0 if is_stray else len(source.text) + 1))
         self.layout = layout
+        self.is_oriented = is_oriented
 
 
 def fen_text(source: Source) -> PositionText:
@@ -89,7 +95,8 @@ class _Diagram:
                 yield _fault(row, "bad-position", str(error))
                 return
         if len(rows) == 8:
-            yield PositionText(rows[0], Layout("".join(reversed(cells))))
+            is_numbered = any(_label(row.folded)[0] for row in rows)
+            yield PositionText(rows[0], Layout("".join(reversed(cells))), is_oriented=is_numbered)
         elif rows:
             yield _fault(rows[0], "bad-position", f"a diagram has 8 rows, and this one has {len(rows)}")
 

@@ -9,14 +9,22 @@ from kifu.cli.arguments.inputs import Inputs
 from kifu.cli.arguments.outputs import output, output_option
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.commands.score import scoring
-from kifu.cli.commands.score.doubting import doubt_line, message_of, tell_doubts
+from kifu.cli.commands.score.doubting import (
+    both_scores,
+    doubt_line,
+    impossible_error,
+    impossible_verdict,
+    message_of,
+    orientation_error,
+    tell_doubts,
+)
 from kifu.cli.commands.score.prompt import from_keyboard
-from kifu.cli.commands.score.scoring import Scored
+from kifu.cli.commands.score.scoring import LeftOut, Scored, scores_of
 from kifu.cli.console import terminal
 from kifu.cli.console.csv_rows import CsvOutput
 from kifu.cli.console.terminal import Writer
 from kifu.cli.status import INVALID
-from kifu.cli.views.text import captions
+from kifu.cli.views.text import captions, notices
 from kifu.cli.views.text.board import draw_board
 from kifu.cli.views.text.captions import seat_labels
 from kifu.core.abilities import Auctions, Itemised
@@ -86,11 +94,16 @@ def command(
     if prove:
         from kifu.cli.commands.score.proving import write_proofs
 
-        write_proofs(inputs, found, nodes or DEFAULT_NODES, as_json=as_json)
+        write_proofs(inputs, _valid(found), nodes or DEFAULT_NODES, as_json=as_json)
         return
 
-    def printed() -> Iterator[Scored]:
-        for count, original in enumerate(found, 1):
+    def printed() -> Iterator[Scored | LeftOut]:
+        count = 0
+        for original in found:
+            if isinstance(original, LeftOut):
+                yield original
+                continue
+            count += 1
             scored = original.under(changes)
             if as_json:
                 terminal.show(dump(_as_json(scored)) + "\n")
@@ -104,6 +117,10 @@ def command(
             else:
                 gap = "\n" if count > 1 else ""
                 terminal.show(gap + _as_text(scored, original))
+            if scored.turned:
+                inputs.fail(INVALID, orientation_error(scored))
+            elif scored.is_impossible:
+                inputs.fail(INVALID, impossible_error(scored))
             yield scored
 
     with output(svg or html, inputs.files) as write:
@@ -113,12 +130,16 @@ def command(
             from kifu.cli.commands.score.pictures import picture_of
             from kifu.cli.views.svg.picture import write_picture
 
-            write_picture(write, (picture_of(each, _verdict(each), changes) for each in printed()))
+            write_picture(write, (picture_of(each, _verdict(each), changes) for each in _valid(printed())))
         else:
             deque(printed(), maxlen=0)
 
 
-def _at_least_one(inputs: Inputs, found: Iterator[Scored]) -> Iterator[Scored]:
+def _valid(found: Iterator[Scored | LeftOut]) -> Iterator[Scored]:
+    return (each for each in found if isinstance(each, Scored))
+
+
+def _at_least_one(inputs: Inputs, found: Iterator[Scored | LeftOut]) -> Iterator[Scored | LeftOut]:
     is_empty = True
     for scored in found:
         is_empty = False
@@ -127,11 +148,16 @@ def _at_least_one(inputs: Inputs, found: Iterator[Scored]) -> Iterator[Scored]:
         inputs.fail(INVALID, "no records or positions found")
 
 
-def _write_page(write: Writer, positions: Iterator[Scored], changes: Mapping[str, str]) -> None:
+def _write_page(write: Writer, positions: Iterator[Scored | LeftOut], changes: Mapping[str, str]) -> None:
     from kifu.cli.commands.score.pictures import picture_of
     from kifu.cli.views.html.page import PageGame, write_page
 
-    def page_game(scored: Scored) -> PageGame:
+    def page_game(scored: Scored | LeftOut) -> PageGame:
+        if isinstance(scored, LeftOut):
+            checked, verdict = scored.checked, "This is invalid, so it was left out of the scoring."
+            header, played = checked.header, Played(Line(), checked.header.start)
+            entry = PageGame(checked.game, header.players, header.values, played, verdict, "invalid")
+            return entry._replace(notices=notices.errors_in(scored.file, checked), has_board=False)
         picture, played = picture_of(scored, _verdict(scored), changes), Played(Line(), scored.state)
         entry = PageGame(scored.game, scored.players, scored.tags, played, picture.caption, scored.result)
         return entry._replace(notices=picture.notices, has_board=picture.state is not None)
@@ -153,8 +179,8 @@ def _as_text(scored: Scored, original: Scored) -> str:
     game, paint = scored.game, terminal.Paint(sys.stdout)
     text = paint(captions.title(scored.place, game, scored.players), bold=True) + "\n"
     if not scored.reported:
-        text += draw_board(game, scored.state, scored.players, paint, territory=True)
-        if scored.scores:
+        text += draw_board(game, scored.state, scored.players, paint, territory=not scored.turned)
+        if scored.scores and not scored.turned:
             text += captions.sums(seat_labels(game, scored.players), game.board(scored.state).panels)
     text += paint(_verdict(scored), bold=True) + "\n"
     if scored is not original:
@@ -164,11 +190,17 @@ def _as_text(scored: Scored, original: Scored) -> str:
 
 
 def _verdict(scored: Scored) -> str:
+    if scored.turned:
+        return both_scores(scored)
+    if scored.is_impossible:
+        return impossible_verdict(scored)
     return captions.verdict(scored.game, scored.players, scored.claim, scored.scores, scored.why)
 
 
 def _as_json(scored: Scored) -> dict[str, Json]:
     game, state = scored.game, scored.state
+    has_squares = not (scored.reported or scored.turned)
+    possible = {"as_typed": scored.scores, "turned": scores_of(game, scored.turned)} if scored.turned else None
     hands = [captions.spell_hand(panel.hand) for panel in game.board(state).panels if panel.hand is not None]
     return {
         "file": scored.file,
@@ -178,9 +210,10 @@ def _as_json(scored: Scored) -> dict[str, Json]:
         "options": game.options,
         "finished": scored.finished,
         "result": scored.result,
-        "scores": scored.scores,
+        "scores": None if possible else scored.scores,
+        **({"possible_scores": possible} if possible else {}),
         **({"chips": game.chips(state)} if isinstance(game, Auctions) else {}),
-        "squares": game.itemise(state) if isinstance(game, Itemised) and not scored.reported else None,
+        "squares": game.itemise(state) if isinstance(game, Itemised) and has_squares else None,
         "hands": hands if hands and not scored.reported else None,
         "tags": scored.tags,
         "doubts": [{"code": doubt.code, "message": message_of(doubt, game)} for doubt in scored.doubts],
@@ -188,6 +221,7 @@ def _as_json(scored: Scored) -> dict[str, Json]:
 
 
 def _cells(scored: Scored) -> list[object]:
-    players, scores = dict(enumerate(scored.players)), dict(enumerate(scored.scores or ()))
+    players = dict(enumerate(scored.players))
+    scores = {} if scored.turned else dict(enumerate(scored.scores or ()))
     seats = [cell for seat in _SEATS for cell in (players.get(seat), scores.get(seat))]
     return [scored.file, scored.number, scored.game.name, scored.finished, scored.result, *seats]

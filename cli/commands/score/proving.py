@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from kifu.cli.arguments.inputs import Inputs
-from kifu.cli.commands.score.doubting import tell_doubts
+from kifu.cli.commands.score.doubting import orientation_error, tell_doubts
 from kifu.cli.commands.score.scoring import Scored
 from kifu.cli.console import terminal
 from kifu.cli.status import GATE_FAILED, INVALID
@@ -25,6 +25,9 @@ def write_proofs(inputs: Inputs, positions: Iterable[Scored], nodes: int, *, as_
             continue
         if scored.reported:
             inputs.fail(INVALID, f"{scored.place}: this record has only a result, and no position to prove")
+            continue
+        if scored.turned:  # the record would name a winner
+            inputs.fail(INVALID, orientation_error(scored))
             continue
         tell_doubts(scored, [doubt for doubt in scored.doubts if doubt.code != UNREACHABLE])
         try:

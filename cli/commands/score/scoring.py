@@ -8,11 +8,13 @@ import click
 from kifu.cli.arguments.flags import require_game
 from kifu.cli.arguments.inputs import Inputs
 from kifu.core.abilities import Itemised, Layout, Positions
-from kifu.core.examining import Doubt, Examinable
+from kifu.core.examining import UNREACHABLE, Doubt, Examinable
 from kifu.core.game import AnyGame, Illegal
 from kifu.core.games.registry import make_game
 from kifu.notation.findings import Source
 from kifu.notation.read.position_splitting import PositionText, fen_text
+from kifu.notation.record import Record
+from kifu.notation.referee.checked import Checked
 from kifu.notation.syntax.folding import fold
 from kifu.notation.syntax.results import Claim
 
@@ -32,10 +34,16 @@ class Scored(NamedTuple):
     reported: bool = False
     forfeits: tuple[int, ...] = ()
     doubts: Sequence[Doubt] = ()
+    turned: Layout | None = None  # the other way round, if nobody has said which is meant; then there are no winners
 
     @property
     def place(self) -> str:
         return f"{self.file}:{self.line}"
+
+    @property
+    def is_impossible(self) -> bool:
+        """A final board that no legal game leads to was miscopied or misplayed, so it has no winner."""
+        return self.finished and any(doubt.code == UNREACHABLE for doubt in self.doubts)
 
     @property
     def claim(self) -> Claim:
@@ -53,10 +61,23 @@ class Scored(NamedTuple):
         game = make_game(type(self.game), {**self.game.options, **own}, self.game.seats)
         scores = game.scores(self.state) or ()
         best = tuple(seat for seat, score in enumerate(scores) if score == max(scores))
-        return self._replace(game=game, scores=scores, winners=best if self.finished else self.winners)
+        is_decided_by_score = self.finished and not (self.turned or self.is_impossible)
+        return self._replace(game=game, scores=scores, winners=best if is_decided_by_score else self.winners)
 
 
-def from_files(inputs: Inputs, only: int | None) -> Iterator[Scored]:
+class LeftOut(NamedTuple):
+    """An invalid record or position. Its errors have been reported."""
+
+    file: str
+    checked: Checked
+
+
+def scores_of(game: AnyGame, layout: Layout) -> tuple[float, ...]:
+    assert isinstance(game, Positions)
+    return game.scores(game.set_up(layout, to_play=False)) or ()
+
+
+def from_files(inputs: Inputs, only: int | None) -> Iterator[Scored | LeftOut]:
     """Every record and position, or just the `only`th of all the input."""
     inputs.takes_positions = True
     for entry in inputs.game_entries(only):
@@ -78,9 +99,11 @@ def from_files(inputs: Inputs, only: int | None) -> Iterator[Scored]:
                 reported=checked.reported,
                 forfeits=checked.forfeits,
             )
+        else:
+            yield LeftOut(entry.file, checked)
 
 
-def from_fen(inputs: Inputs, fen: str) -> Iterator[Scored]:
+def from_fen(inputs: Inputs, fen: str) -> Iterator[Scored | LeftOut]:
     return _position(inputs, "--fen", 1, fen_text(Source(fen, fold(fen))))
 
 
@@ -91,14 +114,23 @@ def position_game(inputs: Inputs) -> AnyGame:
     return game
 
 
-def _position(inputs: Inputs, file: str, number: int, record_text: PositionText) -> Iterator[Scored]:
+def _position(inputs: Inputs, file: str, number: int, record_text: PositionText) -> Iterator[Scored | LeftOut]:
     game, source = position_game(inputs), record_text.source
-    inputs.report(file, source, record_text.findings, [])
+    findings, scored = list(record_text.findings), None
     try:
         if record_text.layout:
-            yield scored_position(file, number, source.line, game, record_text.layout)
+            scored = scored_position(file, number, source.line, game, record_text.layout)
     except Illegal as refusal:
-        inputs.report(file, source, [source.finding(refusal.code, 0, refusal.reason, len(source.text))], [])
+        findings.append(source.finding(refusal.code, 0, refusal.reason, len(source.text)))
+    inputs.report(file, source, findings, [])
+    if scored is None:
+        record = Record(source)
+        record.findings = findings
+        yield LeftOut(file, Checked(record, inputs.defaults))
+    elif not record_text.is_oriented and (turned := next((each.turned for each in scored.doubts if each.turned), None)):
+        yield scored._replace(winners=(), turned=turned)
+    else:
+        yield scored
 
 
 def scored_position(
@@ -110,4 +142,5 @@ def scored_position(
     outcome = game.outcome(state)
     winners = outcome.winners if outcome else ()
     doubts = game.doubts(state, nodes) if isinstance(game, Examinable) else ()
-    return Scored(file, number, line, game, state, bool(outcome), winners, game.scores(state), doubts=doubts)
+    scored = Scored(file, number, line, game, state, bool(outcome), winners, game.scores(state), doubts=doubts)
+    return scored._replace(winners=()) if scored.is_impossible else scored

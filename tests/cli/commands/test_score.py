@@ -1,4 +1,5 @@
 import csv
+import re
 
 import pytest
 
@@ -129,9 +130,10 @@ def test_the_typing_outlives_an_interruption():
     ],
 )
 def test_doubts(run, fen, expected):
-    (row,) = rows(run("score", "--json", "--fen", fen).stdout)
+    status = int(fen == STRANDED)
+    (row,) = rows(run("score", "--json", "--fen", fen, status=status).stdout)
     assert [doubt["code"] for doubt in row["doubts"]] == list(expected)
-    text, table = run("score", "--fen", fen), run("score", "--csv", "--fen", fen)
+    text, table = (run("score", *form, "--fen", fen, status=status) for form in ([], ["--csv"]))
     for doubt in row["doubts"]:
         assert expected[doubt["code"]] in doubt["message"]
         line = f"doubt[{doubt['code']}]: {doubt['message']}\n"
@@ -144,6 +146,53 @@ def test_a_doubt_leaves_the_score_and_follows_what_if(run):
     (row,) = rows(run("score", "--json", "--what-if", "Komi=2", "--fen", FROM_RANK_1).stdout)
     assert row["scores"] == [21, 24]
     assert row["doubts"][0]["message"].endswith("31-37")
+
+
+def diagram(fen, *, numbered=False):
+    ranks = re.sub("[1-8]", lambda run: "." * int(run[0]), fen).split("/")
+    return "".join(f"{8 - at} {rank}\n" if numbered else f"{rank}\n" for at, rank in enumerate(ranks))
+
+
+@pytest.mark.parametrize("form", [(), ("--what-if", "Komi=0"), ("--svg", "-"), ("--html", "-")])
+def test_a_diagram_that_looks_turned_has_no_winner(run, save, form):
+    result = run("score", *form, save(diagram(FROM_RANK_1)), status=1)
+    assert "No result: the score is 21-22 as typed, but 31-35" in result.stdout
+    assert "Black wins" not in result.stdout
+    assert '"0-1"' not in result.stdout
+
+
+def test_a_turned_diagram_as_data(run, save):
+    path = save(diagram(FROM_RANK_1))
+    (row,) = rows(run("score", "--json", "--what-if", "Komi=2", path, status=1).stdout)
+    assert (row["result"], row["scores"], row["squares"]) == ("*", None, None)
+    assert row["possible_scores"] == {"as_typed": [21, 24], "turned": [31, 37]}
+    table = run("score", "--csv", path, status=1)
+    (row,) = csv.DictReader(table.stdout.splitlines())
+    assert (row["result"], row["score1"], row["score2"]) == ("*", "", "")
+    assert "21-22 as typed, but 31-35" in table.stderr
+    assert run("score", "--prove", path, status=1).stdout == ""
+
+
+def test_both_ways_to_state_the_orientation_work(run, save):
+    advice = run("score", save(diagram(FROM_RANK_1)), status=1).stderr
+    assert "number its rows" in advice
+    assert "Black wins: 0-1, score 21-22" in run("score", save(diagram(FROM_RANK_1, numbered=True))).stdout
+    assert scores(run, "--fen", advice.split()[-1]) == scores(run, save(diagram(SAMPLE))) == [[31, 35]]
+
+
+def test_a_final_board_that_cannot_arise_has_no_winner(run):
+    assert "wins" not in run("score", "--fen", STRANDED, status=1).stdout
+    (row,) = rows(run("score", "--json", "--what-if", "Komi=2", "--fen", STRANDED, status=1).stdout)
+    assert row["result"] == "*"
+
+
+def test_the_page_says_what_was_left_out(run, save):
+    games = save('[White "Mira"]\nK@e1 *\n\n[White "Pia"]\nK@e1 K@e1 *\n\n[Game "Ludo"]\n*\n', "club.kifu")
+    boards = save("8/8/8/8/8/8/8/R7\n8/8/8/8/8/8/8\n", "boards.txt")
+    page = run("score", "--html", "-", games, boards, status=1).stdout
+    assert page.count("left out of the scoring") == 4
+    for words in ("Pia", "line 5, column 6 of club.kifu", "Ludo", "line 2, column 1 of boards.txt", "no king"):
+        assert words in page
 
 
 def test_a_record_has_no_doubts(run, save):
