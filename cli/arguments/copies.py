@@ -3,7 +3,7 @@
 import pickle
 import re
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from tempfile import SpooledTemporaryFile
@@ -50,6 +50,11 @@ class Sheet(NamedTuple):
     def is_bare(self) -> bool:
         """It says so little that a second game may well look the same."""
         return not (any(self.players) and (self.round or self.moves))
+
+    @property
+    def is_dated(self) -> bool:
+        _event, _site, date, _time = self.occasion
+        return len(date) >= 3
 
     @property
     def key(self) -> Hashable:
@@ -213,7 +218,31 @@ class Copies:
         return False
 
     def _bare_games(self) -> Iterator[_Game]:
-        """The same people may have the same result on many days, so these are copies only if their whole file is."""
+        """Equal results in one file are the games of a match. In two files they are one game if they give its day."""
+        earlier: defaultdict[bytes, list[Sheet]] = defaultdict(list)
+        has_told_of_doubt = False
+        for games in self._bare_files():
+            seen = Counter[bytes]()
+            for game in games:
+                sheet, content = game.sheet, game.sheet.content
+                seen[content] += 1
+                if seen[content] > len(earlier[content]):
+                    earlier[content].append(sheet)
+                    yield game
+                    continue
+                place = earlier[content][seen[content] - 1].place
+                if sheet.is_dated and any(sheet.players):
+                    self.copies += 1
+                    self._warn(sheet, f"this sheet repeats {place}; the game counts once")
+                    continue
+                if any(sheet.players) and not has_told_of_doubt:
+                    has_told_of_doubt = True
+                    message = f"{place} has the same result; without a Round or a Date, these count as two games"
+                    terminal.tell(safe(f"{sheet.place}: note: {message}") + "\n")
+                yield game
+
+    def _bare_files(self) -> Iterator[list[_Game]]:
+        """Each file's bare sheets, unless the file is a copy of another."""
         originals: defaultdict[bytes, list[list[_Game]]] = defaultdict(list)  # by their first sheet
         for games in sorted(self._bare.values(), key=len, reverse=True):
             first = games[0].sheet
@@ -224,7 +253,7 @@ class Copies:
                 self._warn(first, f"this file repeats the results from {original[0].sheet.place} on; each counts once")
             else:
                 similar.append(games)
-                yield from games
+                yield games
 
     def _name_double_bookings(self, sheets: Iterable[Sheet]) -> None:
         seated: defaultdict[tuple[str, str, str], list[Sheet]] = defaultdict(list)

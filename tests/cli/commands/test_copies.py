@@ -29,6 +29,7 @@ def points(done):
         (sheet(Round=1), sheet(result="*", Round=1)),
         (sheet(moves="K@e1 K@d8"), sheet(moves="K@e1 K@d8")),
         (sheet() * 2 + sheet("C", "D"), sheet() * 2),
+        (sheet(Date="2024.05.01") + sheet("C", "D"), sheet(Date="2024.05.01")),
     ],
 )
 def test_a_copy_changes_nothing(run, save, command, first, second):

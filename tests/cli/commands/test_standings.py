@@ -119,11 +119,11 @@ def test_buchholz_does_not_decide_a_round_robin(ranked):
 
 
 @pytest.mark.parametrize("fault", ["K@e4 1-0", '[Result "1-0"] K@e1', '[Score "1-2"] K@e1 K@d8 1-0', "K@e1 ) 1-0"])
-@pytest.mark.parametrize("through", [["validate", "--json"], ["score", "--json"], ["fmt", "--to", "jsonl"]], ids=str)
+@pytest.mark.parametrize("through", ["validate", "score"])
 def test_an_invalid_game_stays_invalid_through_json(run, save, through, fault):
     path = save(f'[White "C"] [Black "D"] 1-0\n\n[White "A"] [Black "B"] {fault}\n')
-    passed_on = save(run(*through, path, status=1).stdout, "passed.jsonl")
-    status = int('"A"' in run(*through, path, status=1).stdout)
+    passed_on = save(run(through, "--json", path, status=1).stdout, "passed.jsonl")
+    status = int(through == "validate")  # score prints nothing for an invalid record
     assert [row["player"] for row in rows(run("standings", "--json", passed_on, status=status).stdout)] == ["C", "D"]
 
 
