@@ -9,7 +9,7 @@ from typing import NamedTuple
 import click
 
 from kifu.cli.console import terminal
-from kifu.cli.files.folders import STDIN, Listing
+from kifu.cli.files.folders import STDIN, Listing, is_emptied_by_shell
 from kifu.cli.status import INVALID, OK, TROUBLE
 from kifu.cli.views.text.findings import describe
 from kifu.core.wording import safe
@@ -25,7 +25,15 @@ from kifu.notation.referee.header import Defaults
 from kifu.notation.syntax.folding import fold
 
 # These may mean that a record was not read as its author meant, so every command passes them on.
-_LOUD_WARNINGS = ("encoding", "misspelt-tag", "stray-text", "stray-actions", "contradiction", "no-opponent")
+_LOUD_WARNINGS = (
+    "encoding",
+    "misspelt-tag",
+    "stray-text",
+    "stray-actions",
+    "contradiction",
+    "no-opponent",
+    "early-result",
+)
 
 
 class Entry(NamedTuple):
@@ -87,7 +95,7 @@ class Inputs:
     def paths(self) -> Iterator[str]:
         if self.at_terminal:
             raise click.UsageError("name a file or a folder, or pipe records in")
-        listing = Listing(self.files or [STDIN], tallies=self.tallies)
+        listing = Listing(self.files or [STDIN], tallies=self.tallies, encoding=self.encoding)
         for fault in listing.faults:
             self.fail(TROUBLE, fault)
         for remark in listing.remarks:
@@ -96,6 +104,13 @@ class Inputs:
 
     def open(self, path: str) -> Reading | None:
         """None, once that is reported, if it cannot be read."""
+        if is_emptied_by_shell(path):
+            self.fail(
+                TROUBLE,
+                f"{shown_name(path)} is both input and output, so the shell emptied it before kifu could read it; "
+                "restore it from a copy, and send the output to another file",
+            )
+            return None
         try:
             return Reading(read_stream(sys.stdin.buffer) if path == STDIN else read_path(path), self.encoding)
         except OSError as error:

@@ -1,22 +1,20 @@
 """Bytes to text, in whole lines. An empty chunk, in and out, means that the source has paused."""
 
 import codecs
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import AnyStr
+
+from kifu.core.user_locale import user_code_page
 
 UTF8 = "utf-8"
 _ENDLESS_LINE = 1 << 18
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
-_WIDE = {"utf_16_le": "UTF-16", "utf_16_be": "UTF-16"}
-_NARROW = {"cp932": "Shift-JIS", "cp1252": "Windows-1252"}
-# A cut character must not swallow the bracket that starts the next record, so these are decoded apart.
-_LINE_END = rb'(?<=[\r\n])|(?=\xef\xbb\xbf)|(?=\[[A-Za-z]\w* +"[^\]]|\{"tags")'
+_WIDE = ("utf_32_le", "utf_32_be", "utf_16_le", "utf_16_be")
+_CODE_PAGES = ("cp932", "cp1252")
+_MARGIN = 0.25  # in the library's measure of how garbled a text looks
+_NAMES = {"utf_16_le": "UTF-16", "utf_16_be": "UTF-16", "cp932": "Shift-JIS", "cp1252": "Windows-1252"}
 
 
 class UnknownEncoding(LookupError, ValueError):
@@ -35,44 +33,53 @@ def find_encoding(name: str) -> str:
 
 
 class Decoder:
-    """Undecodable bytes come out as lone surrogates, and byte-order marks stay in the text."""
+    """A file has one encoding. Undecodable bytes come out as lone surrogates, and byte-order marks stay in the text."""
 
     def __init__(self, stated: str | None = None) -> None:
         self._stated = stated and find_encoding(stated)
         self.encoding = self._stated or UTF8
         self.guessed_at: int | None = None  # the offset of the first character that rests on a guess
-        self._has_asked = False
-        self._length = 0
 
     @property
     def warning(self) -> str:
-        name = (_WIDE | _NARROW)[self.encoding]
+        name = _NAMES.get(self.encoding, self.encoding)
         return f"this file is not UTF-8, and is read as {name}; if that is wrong, give --encoding"
 
     def decode(self, head: bytes, chunks: Iterable[bytes]) -> Iterator[str]:
-        """`head` is how the chunks begin."""
-        if self._stated in (None, "utf-16"):
-            marked = next((name for mark, name in _MARKS.items() if head.startswith(mark)), None)
-            if marked:
-                self.encoding = marked
-            elif self._stated or b"\0" in head[:4]:
-                self._guess(head[: len(head) // 2 * 2], list(_WIDE), None if self._stated else 0)
+        """`head` is how the chunks begin. Raises OSError."""
+        # No other text has a zero byte so early, or begins with 0xFE or 0xFF and has one later.
+        is_wide = b"\0" in (head if head >= b"\xfe" else head[:4])
+        if self._stated == "utf-16" or (is_wide and not self._stated):
+            sample = head[: min(256, len(head) // 4 * 4)]
+            self.encoding = _detect(sample, _WIDE) or self.encoding
+            is_marked = sample.decode(self.encoding, "replace").startswith("\ufeff")
+            if self.encoding != UTF8 and not (is_marked or self._stated):
+                self.guessed_at = 0
         if self._stated or self.encoding != UTF8:
-            yield from _whole_lines(self._decode_known(chunks), "\n", "\r")
+            return _whole_lines(self._decoded(chunks), "\n", "\r")
+        return self._decoded_by_sample(_whole_lines(chunks, b"\n", b"\r"))
+
+    def _decoded_by_sample(self, blocks: Iterator[bytes]) -> Iterator[str]:
+        """ASCII is the same in every candidate, so the choice waits for the first block that has other bytes."""
+        offset = lines = 0
+        for block in blocks:
+            if not block.isascii():
+                break
+            offset, lines = offset + len(block), lines + _line_count(block)
+            yield block.decode()
+        else:
             return
-        for lines in _whole_lines(chunks, b"\n", b"\r"):
-            text = self._decode_unknown(lines)
-            self._length += len(text)
-            yield text
+        blocks = chain([block], blocks)
+        if not _is_utf8(block) and _first_utf8_line(block) is None:
+            # Headings and moves would only dilute the sample. No byte below "@" is part of a Shift-JIS character.
+            sample = b" ".join(word for word in re.split(rb"[\0-?]", block) if not word.isascii())
+            self.encoding = _detect(sample, _CODE_PAGES, user_code_page()) or UTF8
+        if self.encoding != UTF8:
+            self.guessed_at = offset + next(at for at, byte in enumerate(block) if byte > 127)
+            blocks = _refusing_utf8(blocks, lines)
+        yield from self._decoded(blocks)
 
-    def _guess(self, sample: bytes, candidates: Sequence[str], at: int | None) -> None:
-        from charset_normalizer import from_bytes
-
-        self._has_asked = True
-        if best := from_bytes(sample, cp_isolation=list(candidates), threshold=1, preemptive_behaviour=False).best():
-            self.encoding, self.guessed_at = best.encoding, at
-
-    def _decode_known(self, chunks: Iterable[bytes]) -> Iterator[str]:
+    def _decoded(self, chunks: Iterable[bytes]) -> Iterator[str]:
         decoder = codecs.getincrementaldecoder(self.encoding)("kifu.escape")
         try:
             for chunk in chunks:
@@ -83,17 +90,52 @@ class Decoder:
         except UnicodeError as error:
             raise OSError(f"it is not {self.encoding} ({error}); try another --encoding") from None
 
-    def _decode_unknown(self, data: bytes) -> str:
-        """Lines that are UTF-8 are read as that, so files in two encodings survive `cat`."""
-        if (text := _as_utf8(data)) is not None:
-            return text
-        lines = [(line, _as_utf8(line)) for line in re.split(_LINE_END, data)]
-        if not self._has_asked:
-            others = [line for line, text in lines if text is None]
-            before = data[: data.index(others[0])].decode(errors="surrogateescape")
-            plain = next(at for at, byte in enumerate(others[0]) if byte > 127)
-            self._guess(b"".join(others), list(_NARROW), self._length + len(before) + plain)
-        return "".join(line.decode(self.encoding, "surrogateescape") if text is None else text for line, text in lines)
+
+def _detect(sample: bytes, candidates: Sequence[str], preferred: str | None = None) -> str | None:
+    """No detector is right on two short names, so the preferred encoding wins unless it is clearly worse."""
+    from charset_normalizer import from_bytes  # plain UTF-8 never needs it
+
+    candidates = [preferred, *candidates] if preferred else list(candidates)
+    matches = from_bytes(sample, cp_isolation=candidates, threshold=math.inf, preemptive_behaviour=False)
+    best = matches.best()
+    if not (sample and best):
+        return None
+    if any(preferred in match.could_be_from_charset and match.chaos <= best.chaos + _MARGIN for match in matches):
+        return preferred
+    marked = {match.encoding for match in matches if str(match).startswith("\ufeff")}
+    return next((name for name in candidates if name in marked), best.encoding)
+
+
+def _refusing_utf8(blocks: Iterable[bytes], lines_before: int) -> Iterator[bytes]:
+    """A code page would turn UTF-8 into wrong letters without any error."""
+    for block in blocks:
+        if (line := _first_utf8_line(block)) is not None:
+            raise OSError(
+                f"line {lines_before + line} is UTF-8, but earlier lines are not; "
+                "save the whole file in one encoding, or give --encoding"
+            )
+        lines_before += _line_count(block)
+        yield block
+
+
+def _first_utf8_line(block: bytes) -> int | None:
+    """Its number. One kanji does not count, since a name in Shift-JIS such as 莉子 is valid UTF-8 by chance."""
+    for number, line in enumerate(block.splitlines(), 1):
+        if not line.isascii() and _is_utf8(line) and re.search(rb"\xc3|\xef\xbb\xbf|[\x80-\xff]{4}", line):
+            return number
+    return None
+
+
+def _is_utf8(data: bytes) -> bool:
+    try:
+        codecs.getincrementaldecoder(UTF8)().decode(data, final=len(data) < _ENDLESS_LINE)
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def _line_count(block: bytes) -> int:
+    return block.count(b"\n") or block.count(b"\r")
 
 
 def _escape(error: UnicodeError) -> tuple[str, int]:
@@ -105,21 +147,15 @@ def _escape(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error("kifu.escape", _escape)
 
 
-def _as_utf8(data: bytes) -> str | None:
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return None
-
-
 def _whole_lines(chunks: Iterable[AnyStr], lf: AnyStr, cr: AnyStr) -> Iterator[AnyStr]:
+    """An endless line is broken, between words if it has any, so that memory stays flat."""
     pending = lf[:0]
     for chunk in chunks:
         pending += chunk
         # A final CR may be half of a CRLF.
         end = max(pending.rfind(lf), pending.rfind(cr, 0, -1)) + 1
         if not end and len(pending) > _ENDLESS_LINE:
-            end = _between_characters(pending)
+            end = pending.rfind(" " if isinstance(pending, str) else b" ") + 1 or len(pending) - 1
         if end:
             yield pending[:end]
             pending = pending[end:]
@@ -127,11 +163,3 @@ def _whole_lines(chunks: Iterable[AnyStr], lf: AnyStr, cr: AnyStr) -> Iterator[A
             yield chunk
     if pending:
         yield pending
-
-
-def _between_characters(pending: str | bytes) -> int:
-    """Where to break an endless line: between words if it has any, else between UTF-8 characters."""
-    if isinstance(pending, str):
-        return pending.rfind(" ") + 1 or len(pending) - 1
-    last_four = range(len(pending) - 1, len(pending) - 5, -1)
-    return pending.rfind(b" ") + 1 or next((at for at in last_four if pending[at] & 0xC0 != 0x80), len(pending))

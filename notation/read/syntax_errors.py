@@ -126,7 +126,10 @@ def undecodable(source: Source, start: int, end: int) -> list[Finding]:
     if source.text.isascii() or not (found := re.compile("[\udc00-\udcff]").search(source.text, start, end)):
         return []
     byte = ord(found[0]) - 0xDC00
-    message = f"the byte 0x{byte:02X} is not text in this file's encoding; if the file is whole, try --encoding"
+    message = (
+        f"the byte 0x{byte:02X} is not text in this file's encoding; "
+        "save the whole file in one encoding, or give --encoding"
+    )
     return [source.finding("syntax", found.start(), message)]
 
 

@@ -2,31 +2,41 @@
 
 import os
 import shlex
+import sys
+import tempfile
 import time
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
 from itertools import count, islice
 from typing import Self
 
 import click
 
 from kifu.cli.arguments.inputs import Inputs
+from kifu.cli.console import terminal
+from kifu.cli.files.folders import is_emptied_by_shell
 from kifu.cli.files.guarded import GuardedFile
 from kifu.cli.files.storage import Storage, require_all_read
 from kifu.cli.status import Trouble
+from kifu.core.wording import safe
 from kifu.notation.read.kinds import Kind
+from kifu.notation.read.packing import PACKED_SUFFIXES
 from kifu.notation.record import Record
 from kifu.notation.referee.checked import Checked
 from kifu.notation.write.canonical import canonical
 from kifu.notation.write.forms import JSONL, TEXT, form_of, written
+
+_ANOTHER_PLACE = "Type a file or a folder to save the game in, or press Enter to let kifu choose> "
 
 
 class GameFile:
     def __init__(self, path: str | None) -> None:
         self.path = path or _new_name()
         self.is_position = False
-        self._form = JSONL if self.path.endswith(".jsonl") else TEXT
+        self._form = _form_for(self.path)
         self._storage = Storage()
         self._saved_text: str | None = None
+        self._has_begun = False
         self._stack = ExitStack()
 
     def __enter__(self) -> Self:
@@ -38,7 +48,7 @@ class GameFile:
 
     def read(self, inputs: Inputs) -> Checked | None:
         """The game so far, or None for a new one. A position stays as it is, and its game gets a new file."""
-        if not (self._file.exists and os.path.getsize(self.path)):
+        if not (self._file.exists and (os.path.getsize(self.path) or is_emptied_by_shell(self.path))):
             return None
         inputs.takes_positions = True
         reading = inputs.open(self.path)
@@ -54,7 +64,7 @@ class GameFile:
             advice = "it is left as it is, so name another file"
             raise Trouble(f"{self.path} must hold exactly one record or position to go on from; {advice}")
         if self.is_position:
-            self._move_to_new_file()
+            self._move_to(_new_name())
         else:
             self._form, self._storage = form_of(checked.record), Storage.of(reading)
             require_all_read(self.path, checked.record)
@@ -63,14 +73,56 @@ class GameFile:
         return checked
 
     def save(self, record: Record) -> None:
-        """If its own file cannot take the game, a new one does before Trouble is raised."""
+        """If its own file cannot take the game, another one does. Trouble and OSError end the game."""
         try:
             self._write(record)
+        except OSError as error:
+            if not self._has_begun:
+                raise  # there is no move to lose yet
+            self._offer_another_place(record, error)
         except (Trouble, UnicodeError) as refusal:
             fault = str(refusal) if isinstance(refusal, Trouble) else f"the encoding of {self.path} lacks a character"
-            self._move_to_new_file()
+            terminal.complain(fault)
+            self._save_anywhere(record)
+            raise Trouble(f"Your game is safe; to go on: kifu play {shlex.quote(self.path)}") from None
+        self._has_begun = True
+
+    def _offer_another_place(self, record: Record, error: OSError) -> None:
+        """Only a person is asked: the next line of a pipe is a move, and not the name of a file."""
+        terminal.complain(f"cannot save the game to {self.path}: {error.strerror or error}")
+        try:
+            while sys.stdin.isatty() and (typed := terminal.ask(_ANOTHER_PLACE, terminal.show)):
+                if self._save_as(record, os.path.expanduser(typed.strip("\"'"))):
+                    return
+        except KeyboardInterrupt:
+            self._save_anywhere(record)
+            raise
+        self._save_anywhere(record)
+
+    def _save_anywhere(self, record: Record) -> None:
+        """If no folder takes the game, it is shown, and Trouble is raised."""
+        if not any(self._save_as(record, _new_name(folder)) for folder in _spare_folders()):
+            terminal.show_data("\n" + written(record, TEXT))
+            raise Trouble("the game could not be saved anywhere; to keep it, copy the record above into a file")
+
+    def _save_as(self, record: Record, path: str) -> bool:
+        """Says how it went. The present file may be named to try it again; no other file is replaced."""
+        try:
+            if os.path.isdir(path):
+                path = _new_name(path)
+            if path != self.path:
+                if os.path.lexists(path) or path.lower().endswith(PACKED_SUFFIXES):
+                    raise Trouble(f"{path} exists already or names a packed file; choose another name")
+                self._move_to(path)
             self._write(record)
-            raise Trouble(f"{fault}. Your game is safe; to go on: kifu play {shlex.quote(self.path)}") from None
+        except OSError as error:
+            terminal.complain(f"cannot save the game to {path}: {error.strerror or error}")
+        except Trouble as refusal:
+            terminal.complain(str(refusal))
+        else:
+            terminal.tell(safe(f"The game is now saved in {path}.\n"))
+            return True
+        return False
 
     def _write(self, record: Record) -> None:
         if (text := written(record, self._form)) != self._saved_text:
@@ -78,13 +130,25 @@ class GameFile:
                 draft.writelines(self._storage.stored([text]))
             self._saved_text = text
 
-    def _move_to_new_file(self) -> None:
+    def _move_to(self, path: str) -> None:
+        file = GuardedFile(path)
         self._stack.close()
-        self.path, self._form, self._storage, self._saved_text = _new_name(), TEXT, Storage(), None
-        self._file = self._stack.enter_context(GuardedFile(self.path))
+        self._file = self._stack.enter_context(file)
+        self.path, self._form, self._storage, self._saved_text = path, _form_for(path), Storage(), None
 
 
-def _new_name() -> str:
-    stem = time.strftime("game-%Y%m%d-%H%M%S")
+def _form_for(path: str) -> str:
+    return JSONL if path.endswith(".jsonl") else TEXT
+
+
+def _spare_folders() -> Iterator[str]:
+    yield ""  # the current one
+    yield os.path.expanduser("~")
+    with suppress(OSError):
+        yield tempfile.gettempdir()
+
+
+def _new_name(folder: str = "") -> str:
+    stem = os.path.join(folder, time.strftime("game-%Y%m%d-%H%M%S"))
     names = (f"{stem}-{number}.kifu" if number else f"{stem}.kifu" for number in count())
     return next(name for name in names if not os.path.lexists(name))

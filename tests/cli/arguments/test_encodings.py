@@ -1,13 +1,37 @@
 """Files as people save them."""
 
 import gzip
+import random
+import sys
 
 import pytest
 
+from kifu.core import user_locale
+from kifu.notation.read.reading import Reading
 from tests.support.helpers import rows
 
 RECORD = '[Game "Territorial"]\n[White "{}"]\n\n1. K@e1 {{{}}} K@d8\n2. R@b5 *\n'
 JAPANESE = "表ソ十"  # in Shift-JIS each ends in the byte of a backslash
+
+JAPANESE_NAMES = "翔 健 蓮 葵 凛 誠 愛 林 森 原 前田 藤田 佐藤 鈴木 高橋 田中 伊藤 山本 中村 加藤 髙木 莉子 ゆい ケン"
+WESTERN_NAMES = "Zoë René Müller Jürgen Søren Åsa José Françoise Björn Núñez André Éric Weiß Matthäus Inês O’Neil"
+
+
+@pytest.fixture(autouse=True)
+def _no_locale(monkeypatch):
+    for name in ("LANGUAGE", "LC_ALL", "LC_CTYPE", "LC_MESSAGES", "LANG"):
+        monkeypatch.delenv(name, raising=False)
+
+
+def misread_sheets(names, encoding):
+    """Of 150 seeded sheets with two or four names."""
+    chance, misread = random.Random(1), []
+    for _ in range(150):
+        games = ("1,{},{},1-0\r\n".format(*chance.sample(names.split(), 2)) for _ in range(chance.randint(1, 2)))
+        text = "Round,White,Black,Result\r\n" + "".join(games)
+        if "".join(Reading([text.encode(encoding)]).texts()).lstrip("\ufeff") != text:
+            misread.append(text)
+    return misread
 
 
 def read(run, path, *options):
@@ -21,6 +45,7 @@ def read(run, path, *options):
         ("utf-8", JAPANESE, False),
         ("utf-8-sig", JAPANESE, False),
         ("utf-16", JAPANESE, False),
+        ("utf-32", JAPANESE, False),
         ("utf-16-be", JAPANESE, True),
         ("cp932", JAPANESE, True),
         ("cp1252", "Matthäus", True),
@@ -40,7 +65,7 @@ def test_a_stated_encoding_is_not_warned_of(run, save, flag, encoding):
 
 
 def test_files_joined_by_cat(run, save):
-    parts = [RECORD.format(JAPANESE, "").encode(encoding) for encoding in ("utf-8-sig", "utf-8-sig", "cp932", "utf-8")]
+    parts = [RECORD.format(JAPANESE, "").encode(encoding) for encoding in ("utf-8-sig", "utf-8-sig", "utf-8", "utf-8")]
     assert [row["tags"]["White"] for row in read(run, save(b"".join(parts)))] == [JAPANESE] * 4
 
 
@@ -60,3 +85,67 @@ def test_damaged_gzip_keeps_what_came_before(run, save, damage, words):
     result = run("validate", "--json", save(damage(gzip.compress(RECORD.format("A", "").encode() * 3))), status=2)
     assert words in result.stderr
     assert len(rows(result.stdout)) >= 2
+
+
+@pytest.mark.parametrize(
+    ("language", "names", "encoding"),
+    [
+        ("ja_JP.UTF-8", JAPANESE_NAMES, "cp932"),
+        ("de_DE.UTF-8", WESTERN_NAMES, "cp1252"),
+        ("ru_RU.UTF-8", "Иван Оля Пётр Яна", "cp1251"),
+        ("ja_JP.UTF-8", JAPANESE_NAMES, "utf-8"),
+        ("de_DE.UTF-8", JAPANESE_NAMES, "utf-16"),
+    ],
+    ids=["Japanese", "Western", "Russian", "UTF-8", "UTF-16"],
+)
+def test_a_few_short_names_are_read_correctly(monkeypatch, language, names, encoding):
+    monkeypatch.setenv("LANG", language)
+    assert misread_sheets(names, encoding) == []
+
+
+def test_a_western_locale_still_reads_most_shift_jis(monkeypatch):
+    monkeypatch.setenv("LANG", "en_US.UTF-8")
+    assert len(misread_sheets(JAPANESE_NAMES, "cp932")) <= 15
+
+
+def test_a_name_that_is_valid_utf8_by_chance(run, save, monkeypatch):
+    monkeypatch.setenv("LANG", "ja_JP.UTF-8")
+    (row,) = read(run, save(RECORD.format("莉子", "前田").encode("cp932")))
+    assert row["tags"]["White"] == "莉子"
+
+
+@pytest.mark.parametrize(
+    ("variables", "language", "code_page"),
+    [
+        ({}, None, None),
+        ({"LANG": "ja_JP.UTF-8", "LC_CTYPE": "C.UTF-8"}, "ja_JP", "cp932"),
+        ({"LANG": "ja_JP.UTF-8", "LC_ALL": "C"}, None, None),
+        ({"LANG": "en_US", "LANGUAGE": "ja:en"}, "ja", "cp932"),
+        ({"LANG": "de_DE@euro", "LC_CTYPE": "zh_TW.UTF-8"}, "de_DE", "cp950"),
+    ],
+)
+def test_the_locale_comes_from_the_environment(monkeypatch, variables, language, code_page):
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    assert (user_locale.user_language(), user_locale.user_code_page()) == (language, code_page)
+
+
+def test_windows_gives_its_ansi_code_page(monkeypatch):
+    with monkeypatch.context() as windows:
+        windows.setenv("LANG", "en_US.UTF-8")
+        windows.setattr(sys, "platform", "win32")
+        windows.setattr(user_locale.locale, "getencoding", lambda: "cp932")
+        assert user_locale.user_code_page() == "cp932"
+
+
+@pytest.mark.parametrize(("name", "code_page"), [("前田", "cp932"), ("Müller", "cp1252")])
+@pytest.mark.parametrize(
+    ("utf8_first", "gap", "status"), [(True, 0, 1), (False, 0, 1), (True, 700, 1), (False, 700, 2)]
+)
+def test_mixed_encodings_are_an_error_that_names_the_line(run, save, name, code_page, utf8_first, gap, status):
+    first, second = (f'[White "{name}"] *\n'.encode(each) for each in ("utf-8", code_page)[:: 1 if utf8_first else -1])
+    path = save(first + (b" " * 99 + b"\n") * gap + second)
+    said = run("validate", "--json", path, status=status).output
+    line = gap + 2 if utf8_first or gap else 1
+    assert "--encoding" in said
+    assert f'"line":{line},"column":' in said.replace(" ", "") or f"line {line} is UTF-8" in said
