@@ -3,6 +3,7 @@
 import gzip
 import random
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -149,3 +150,11 @@ def test_mixed_encodings_are_an_error_that_names_the_line(run, save, name, code_
     line = gap + 2 if utf8_first or gap else 1
     assert "--encoding" in said
     assert f'"line":{line},"column":' in said.replace(" ", "") or f"line {line} is UTF-8" in said
+
+
+def test_rewriting_a_file_of_mixed_encodings_keeps_both_names(run, save):
+    foreign = '[White "Müller"] 1.ke1 *\n'.encode("cp1252")
+    path = Path(save('[White "Zoë"] 1.ke1 *\n'.encode() + foreign))
+    run("fmt", "--write", path, status=1)
+    assert '[White "Zoë"]\n'.encode() in path.read_bytes()
+    assert path.read_bytes().endswith(foreign)
