@@ -28,7 +28,7 @@ _PATTERNS = {
     "tag start": _TAG_START,
     "broken tag": r"\[(?:\[(?=\[))*+[^\[\n]*+",  # of a run of brackets, only the last can open a tag
     "landmark": (
-        r"(?=[{｛;\[*%`~]|[0-9½⅓¼⅕⅙+=-](?<![\w@].)(?![0-9]?\.\s))"  # a quick no to squares and round numbers
+        r"(?=[{｛;\[*%`~]|f-|[0-9½⅓¼⅕⅙+=-](?<![\w@].)(?![0-9]?\.\s))"  # a quick no to squares and round numbers
         r"(?:[{｛;\[]|(?<=\n)%|(?<=\s)(?P<fence>" + FENCE + r"[a-z]*+)"
         r"|(?P<result>(?:(?=\*)|(?<![\w/=:$-]))<RESULT>)(?![ \t]*+\)))"
     ),

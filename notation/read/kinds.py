@@ -70,6 +70,7 @@ def kind_of(texts: Iterator[str]) -> tuple[Kind, Iterator[str]]:
     """Raises Foreign. Reads no further than it must, and gives the texts back."""
     head: list[str] = []
     columns: list[str | None] = []
+    other_lines: list[str] = []
     size, has_position, in_comment = 0, False, False
     for text in texts:
         head.append(text)
@@ -84,10 +85,12 @@ def kind_of(texts: Iterator[str]) -> tuple[Kind, Iterator[str]]:
                 has_position = True
             elif "Result" not in columns:
                 columns = columns_headed_by(line) or columns
+                if line and not line.startswith((";", "%")):
+                    other_lines.append(line)
         size += len(text)
         if size > _LOOK_AHEAD or ((has_position or "Result" in columns) and not text):
             break
-    if "Result" in columns or (columns and not has_position):
+    if "Result" in columns or (not has_position and (columns or _is_table(other_lines))):
         return Kind.RESULTS, chain(head, texts)
     return Kind.POSITIONS if has_position else Kind.RECORDS, chain(head, texts)
 
@@ -99,6 +102,13 @@ def columns_headed_by(line: str) -> list[str | None]:
     from kifu.notation.read.result_rows import header_columns  # most files never get here
 
     return header_columns(line)
+
+
+def _is_table(lines: list[str]) -> bool:
+    """A spreadsheet with unknown headings counts as one of results, so that reading it says what is missing."""
+    from kifu.notation.read.result_rows import is_table
+
+    return is_table(lines)
 
 
 def _tagged(line: str) -> Kind | None:

@@ -1,9 +1,11 @@
 """A spreadsheet of results to the texts of single records: a row is a record, and a column is a tag."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from kifu.core.wording import quoted
+from kifu.core.wording import listed, quoted
+from kifu.notation.findings import Finding
 from kifu.notation.read.boundaries import Extent
 from kifu.notation.read.json_parsing import tag_fault
 from kifu.notation.read.splitting import RecordText
@@ -11,7 +13,9 @@ from kifu.notation.read.spreadsheet import (
     BadSheet,
     Row,
     as_header,
+    cells_in,
     date_fault,
+    is_error_value,
     name_fault,
     require_one_each,
     rows_of,
@@ -19,17 +23,18 @@ from kifu.notation.read.spreadsheet import (
 )
 from kifu.notation.read.syntax_errors import undecodable
 from kifu.notation.record import Tag
-from kifu.notation.syntax.byes import is_no_opponent, is_withdrawal, mentions_bye
+from kifu.notation.syntax.byes import is_vacant, termination_for_bye
 from kifu.notation.syntax.folding import plain
 from kifu.notation.syntax.headings import SEAT_TAGS, result_columns
-from kifu.notation.syntax.results import UNFINISHED, spell_result
+from kifu.notation.syntax.results import UNFINISHED, read_claim
 from kifu.notation.syntax.tags import PLAYERS
+from kifu.notation.syntax.typed_results import AmbiguousResult, Table, standard_tags
 
 _SAME_SEAT = {"White": PLAYERS[0], "Black": PLAYERS[1]}
 _NOTHING = ("", "-", "?")
-_DRAW = ("draw", "drawn", "remis", "引き分け", "引分", "引分け")
-_BY_FORFEIT = r"([01])f? ?[-:] ?([01]) ?\(?(?:ff?|forfeit|no-show|不戦勝|不戦敗)\)?"
-_ROUND_IN_WORDS = r"(?:r|rd|round|runde|第|ラウンド)?\.? ?([0-9]{1,8}) ?(?:\.|r|回戦|ラウンド)?"
+_SCORES_WITH_COLON = r"[1-9][0-9]?:[1-9][0-9]"  # a time that was 1:0 or 0:1 has a zero after its colon
+_MOST_HEADINGS_SHOWN = 12
+_ROUND_IN_WORDS = r"(?:r|rd|round|runde|ronde|第|ラウンド)?\.? ?([0-9]{1,8}) ?(?:\.|r|回戦|ラウンド)?"
 
 
 def header_columns(line: str) -> list[str | None]:
@@ -37,16 +42,83 @@ def header_columns(line: str) -> list[str | None]:
     return result_columns(as_header(line, _is_header)[1])
 
 
+def is_table(lines: Sequence[str]) -> bool:
+    """Whether lines that hold no record are a spreadsheet, whatever its headings, as against prose."""
+    rows = [cells_in(line) for line in lines if not line.endswith((".", "!", ":"))]
+    widths = Counter(len(cells) for cells in rows if len(cells) > 1)
+    is_regular = max(widths.values(), default=0) > max(1, len(lines) / 2)
+    return is_regular or any(len(cells) > 2 and _has_result(cells) for cells in rows[:20])
+
+
 def split_rows(texts: Iterable[str]) -> Iterator[RecordText]:
     """Raises BadSheet."""
     columns = None
-    for row in rows_of(texts, _is_header):
-        if columns is None or _is_header(row.cells):
+    above: list[Row] = []
+    for row in rows_of(texts, _is_header, above):
+        if columns is None:
             columns = _Columns(row)
+            yield from _above_header(above, columns)
+        elif _is_header(row.cells):
+            columns = _Columns(row)
+        elif re.match("#(?![0-9])", row.text) and not is_error_value(row.cell(0)):
+            if columns.is_like_game(row.cells) or _has_result(row.cells[1:]):
+                message = "this game is marked with #; remove the # to count it, or delete the row"
+                yield _unread(row, row.finding_on_row(message))
         elif columns.holds_game(row):
             record_text = RecordText(row, row.offset, Extent([], 0, len(row.text)))
             _RowReader(columns, row, record_text).read()
             yield record_text
+        elif any(map(_holds_whole_game, row.cells)) or _has_result(row.cells):
+            message = "this looks like a game, but its cells are not under the headings; check the separators"
+            yield _unread(row, row.finding_on_row(message))
+    if columns is None:
+        raise BadSheet(_why_no_header(above))
+
+
+def _above_header(rows: Sequence[Row], columns: "_Columns") -> Iterator[RecordText]:
+    """Titles are passed over. A game is not read, since nothing says that its columns are those of the header."""
+    for row in rows:
+        cells = cells_in(row.text)
+        if columns.is_like_game(cells) or (len(cells) > 2 and _has_result(cells)):
+            message = f"this looks like a game, but it is above the headings in row {columns.header.number}"
+            yield _unread(row, row.finding_on_row(f"{message}; move it below them"))
+
+
+def _unread(row: Row, finding: Finding) -> RecordText:
+    record_text = RecordText(row, row.offset, Extent([], 0, len(row.text)))
+    record_text.row_tags = []
+    record_text.findings.append(finding)
+    return record_text
+
+
+def _why_no_header(rows: Sequence[Row]) -> str:
+    advice = "a sheet of results needs the headings White, Black and Result (or 白, 黒 and 結果) above its games"
+    if not rows:
+        return advice
+    widest = max(rows[:20], key=lambda row: len(list(filter(None, cells_in(row.text)))))
+    return f"row {widest.number} has {_headings(cells_in(widest.text))}, but {advice}"
+
+
+def _headings(cells: Sequence[str]) -> str:
+    return listed([quoted(cell) for cell in cells if cell][:_MOST_HEADINGS_SHOWN])
+
+
+def _has_result(cells: Sequence[str]) -> bool:
+    """Whether a cell is plainly the result of a game, as 1-0 is."""
+    return any(len(cell) > 2 and _is_result(cell) for cell in cells if len(cell) < 30)
+
+
+def _is_result(cell: str) -> bool:
+    try:
+        return read_claim(cell.removeprefix("'"), max(2, len(re.findall("[0-9]-", cell)) + 1)).decides
+    except ValueError:
+        return False
+
+
+def _holds_whole_game(cell: str) -> bool:
+    """As when a row was typed with another separator, or with spaces."""
+    parts = cells_in(plain(cell))
+    return (len(list(filter(None, parts))) > 2 and ", " not in cell) or (" " in cell and _has_result(cell.split()))
 
 
 def _is_header(cells: Sequence[str]) -> bool:
@@ -67,11 +139,13 @@ class _Columns:
             if needed not in meanings:
                 side = "".join(f"{side} or " for side, same in _SAME_SEAT.items() if same == needed)
                 raise BadSheet(
-                    f"it looks like a sheet of results, but row {header.number} has no heading {side}{needed}"
+                    f"it looks like a sheet of results, but row {header.number} has no heading {side}{needed}; "
+                    f"its headings are {_headings(header.cells)}"
                 )
         self.header = header
         self.seats = [meanings.index(tag) for tag in PLAYERS[: highest + 1]]
         self.result = meanings.index("Result")
+        self.round = meanings.index("Round") if "Round" in meanings else None
         self.tags: dict[int, str] = {}
         taken = {tag.lower() for tag in known if tag}
         for column, heading in enumerate(header.cells):
@@ -86,6 +160,26 @@ class _Columns:
         """As against a caption, or a row that has only its numbers yet."""
         return any(row.cell(column) for column in (*self.seats, self.result)) or bool(row.fault)
 
+    def is_like_game(self, cells: Sequence[str]) -> bool:
+        """For a row that could also be a title or a comment."""
+        padded = [*cells, *[""] * len(self.header.cells)]
+        names, result = [padded[column] for column in self.seats], padded[self.result]
+        has_pair = all(names[:2])
+        if has_pair and self.round is not None and _round_in(padded[self.round].lstrip("# ")) is not None:
+            return True
+        if not result:
+            return has_pair and self.round is None and len(cells) == len(self.header.cells)
+        try:
+            is_result = _is_result(result) or bool(standard_tags(result, Table(names, ("White", "Black"))))
+        except ValueError as error:
+            is_result = isinstance(error, AmbiguousResult)
+        return any(names) and (is_result or (has_pair and self.round is None))
+
+
+def _round_in(cell: str) -> int | None:
+    in_words = re.fullmatch(_ROUND_IN_WORDS, plain(cell).lower())
+    return int(in_words[1]) if in_words else whole_number_in(cell)
+
 
 class _RowReader:
     def __init__(self, columns: _Columns, row: Row, record_text: RecordText) -> None:
@@ -93,7 +187,7 @@ class _RowReader:
         self.findings = record_text.findings
         self.tags: list[Tag] = []
         record_text.row_tags = self.tags
-        self.names = [row.cell(column) for column in columns.seats if row.cell(column) not in ("", "-")]
+        self.names = [row.cell(column) for column in columns.seats if not is_vacant(row.cell(column))]
 
     def read(self) -> None:
         row = self.row
@@ -128,9 +222,7 @@ class _RowReader:
             self._add(column, name, cell)
 
     def _read_round(self, column: int, cell: str) -> None:
-        text = plain(cell).lower()
-        in_words = re.fullmatch(_ROUND_IN_WORDS, text)
-        number = int(in_words[1]) if in_words else whole_number_in(cell)
+        text, number = plain(cell), _round_in(cell)
         if number is not None:
             self._add(column, "Round", str(number))
         elif text in ("?", "-") or re.fullmatch(r"[0-9]+\.[0-9]+", text):
@@ -141,40 +233,19 @@ class _RowReader:
             self._refuse(column, "the round is missing; write it in every row, since CSV does not keep merged cells")
 
     def _read_result(self, column: int, cell: str) -> None:
-        """What is left as it is here is for the referee, as in any Result tag."""
-        text, seats = plain(cell).lower(), max(2, len(self.names))
-        named = [seat for seat, name in enumerate(self.names) if name == cell and not name.isdigit()]
-        by_forfeit = re.fullmatch(_BY_FORFEIT, text)
-        if text in (*_NOTHING, UNFINISHED):
-            self._add(column, "Result", UNFINISHED)
-        elif mentions_bye(cell) or is_withdrawal(cell):
-            self._read_bye(column, cell)
-        elif len(named) == 1 and len(self.names) > 1:
-            self._add(column, "Result", spell_result(named, seats))
-        elif text in _DRAW:
-            self._add(column, "Result", spell_result(range(seats), seats))
-        elif by_forfeit:
-            self._add(column, "Result", f"{by_forfeit[1]}-{by_forfeit[2]}")
-            self._add(column, "Termination", "forfeit")
-        else:
-            self._read_shares(column, cell)
-
-    def _read_bye(self, column: int, cell: str) -> None:
-        if sum(not is_no_opponent(name) for name in self.names) != 1:
-            self._refuse(column, f"{quoted(cell)} is for a row with one player")
-        else:
-            self._add(column, "Termination", "full-point bye" if is_no_opponent(cell) else " ".join(cell.split()))
-
-    def _read_shares(self, column: int, cell: str) -> None:
-        fault = date_fault(cell, "a result such as 1-0")
-        if fault:
+        """The referee reads it, as it does any Result tag."""
+        is_no_date = cell in self.names or re.fullmatch(_SCORES_WITH_COLON, plain(cell))
+        if fault := None if is_no_date and not cell.isdigit() else date_fault(cell, "a result such as 1-0"):
             self._refuse(column, f"{fault}, or write the winner's name")
         else:
-            self._add(column, "Result", " ".join(cell.split()))
+            self._add(column, "Result", UNFINISHED if plain(cell) in _NOTHING else " ".join(cell.split()))
 
     def _mind_lone_player(self) -> None:
         values = {tag.name: tag.value for tag in self.tags}
-        if len(self.names) != 1 or "Termination" in values or values.get("Result", UNFINISHED) == UNFINISHED:
+        result = values.get("Result", UNFINISHED)
+        if not self.names and result != UNFINISHED:
+            self._refuse(self.columns.seats[0], "this row has a result, but no players")
+        if len(self.names) != 1 or "Termination" in values or result == UNFINISHED or termination_for_bye(result):
             return
         empty = next(column for column in self.columns.seats if self.row.cell(column) not in self.names)
         self._add(empty, "Termination", "bye")

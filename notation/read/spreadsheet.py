@@ -11,6 +11,7 @@ from itertools import chain
 
 from kifu.core.wording import quoted
 from kifu.notation.findings import Finding, Scene, Source
+from kifu.notation.read.prose import is_fence
 from kifu.notation.syntax.folding import fold, plain
 
 HeaderTest = Callable[[Sequence[str]], bool]
@@ -59,10 +60,13 @@ class Row(Source):
         message = f"cell {self.address(column)}: {message}"
         return super().finding(code, self.start(column), message, max(1, len(self.cell(column))))
 
+    def finding_on_row(self, message: str, code: str = "bad-cell") -> Finding:
+        return super().finding(code, 0, f"row {self.number}: {message}", max(1, len(self.text.rstrip())))
+
     def misfits(self, header: "Row") -> list[Finding]:
         """What keeps its cells from being matched with the headings."""
         if self.fault:
-            return [super().finding("bad-cell", 0, f"row {self.number}: {self.fault}")]
+            return [self.finding_on_row(self.fault)]
         beyond = [column for column in range(len(header.cells), len(self.cells)) if self.cells[column]]
         advice = "has no heading; give it one, or put quotes around a cell that holds the separator"
         return [self.finding_in(column, f"{quoted(self.cells[column])} {advice}") for column in beyond[:1]]
@@ -79,19 +83,29 @@ def as_header(line: str, is_header: HeaderTest) -> tuple[str, list[str]]:
     return best
 
 
-def rows_of(texts: Iterable[str], is_header: HeaderTest) -> Iterator[Row]:
-    """The header, and the rows under it that hold anything. Another header may follow, as after `cat`."""
+def rows_of(texts: Iterable[str], is_header: HeaderTest, above: list[Row] | None = None) -> Iterator[Row]:
+    """The header, and the rows under it that hold anything. Another header may follow, as after `cat`.
+
+    Each line before the first header is added to `above`, as a row of one cell.
+    """
     lines = (line for text in texts for line in io.StringIO(text, newline=""))
     line_number, offset, separator = 1, 0, ""
     for number, line in enumerate(lines, 1):
         separator = as_header(line, is_header)[0] or separator
         if separator:
             row = _row(chain([line], lines), separator, line_number, number, offset)
-            if (any(row.cells) or row.fault) and not re.match("```|~~~|# ", line):
+            if (any(row.cells) or row.fault) and not is_fence(line.strip()):
                 yield row
             line = row.text
+        elif above is not None and line.strip(f"{_SEPARATORS} \r\n\ufeff") and not line.startswith("sep="):
+            above.append(Row(line, [line], line_number, number, offset))
         line_number += fold(line).count("\n")
         offset += len(line)
+
+
+def cells_in(line: str) -> list[str]:
+    """The cells of a line that has no header, by the separator that gives the most."""
+    return [cell.strip() for cell in as_header(line, lambda _: True)[1]]
 
 
 def require_one_each(header: Row, meanings: Sequence[str | None]) -> None:
@@ -107,8 +121,12 @@ def heading_at(header: Row, column: int) -> str:
     return f"{quoted(header.cells[column])} in {header.address(column)}"
 
 
+def is_error_value(cell: str) -> bool:
+    return bool(_ERROR_VALUE.fullmatch(cell))
+
+
 def name_fault(cell: str) -> str | None:
-    if _ERROR_VALUE.fullmatch(cell):
+    if is_error_value(cell):
         return f"{quoted(cell)} is a spreadsheet's error, and no name"
     if any(unicodedata.category(sign) == "Cc" for sign in cell):
         return "this name has a line break, a tab or another control character in it"

@@ -4,7 +4,18 @@ from kifu.notation.referee.header import Header
 from kifu.notation.syntax.folding import plain
 
 _AT_THE_BOARD = ("time forfeit", "rules infraction", "engine failure")
-_TERMINATIONS = ("forfeit", "no-show", "no show", "default", "walkover", "kampflos", "不戦勝", "不戦敗", *_AT_THE_BOARD)
+_TERMINATIONS = (
+    "forfeit",
+    "forfait",
+    "no-show",
+    "no show",
+    "default",
+    "walkover",
+    "kampflos",
+    "不戦勝",
+    "不戦敗",
+    *_AT_THE_BOARD,
+)
 
 
 def tagged_forfeit(header: Header, seats: int) -> int | None:

@@ -4,20 +4,22 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from kifu.core.abilities import Positions
+from kifu.core.abilities import Auctions, Positions
 from kifu.core.game import AnyGame, Illegal
 from kifu.core.games.registry import BUILT_IN_GAMES, DEFAULT_GAME, UnknownGame, find_game, make_game
 from kifu.core.options import BadOption, whole_number
 from kifu.core.wording import counted, quoted
 from kifu.notation.findings import Finding
 from kifu.notation.record import Record, Tag
-from kifu.notation.syntax.byes import Bye, bye_of
+from kifu.notation.syntax.byes import FULL_POINT_BYE, Bye, bye_of, is_bye_word, may_mean_absence, termination_for_bye
 from kifu.notation.syntax.folding import plain
 from kifu.notation.syntax.positions import BadPosition, read_fen
-from kifu.notation.syntax.results import Claim, read_claim, read_scores, shares_in
+from kifu.notation.syntax.results import UNFINISHED, Claim, read_claim, read_scores, shares_in
 from kifu.notation.syntax.tags import OPTIONS, PLAYERS, SEATS, proper_name, why_a_note
+from kifu.notation.syntax.typed_results import Table, standard_tags
 
 _MAX_REMARKS = 20  # each costs another reading of the tags
+_USUAL_RESULTS = ("1-0", "0-1", "1/2-1/2", UNFINISHED)
 
 
 class Defaults(NamedTuple):
@@ -41,10 +43,9 @@ class Header:
     def __init__(self, record: Record, defaults: Defaults) -> None:
         self._record = record
         self._read(defaults, set())
-        # A tag with a colon may be meant as a mere remark, as in [Game: "3"], so it never spoils its record.
         faults: list[Finding] = []
         remarks: set[Tag] = set()
-        while len(remarks) < _MAX_REMARKS and (fault := self._fault_of_tag_with_colon(remarks)):
+        while len(remarks) < _MAX_REMARKS and (fault := self._fault_of_possible_remark(remarks)):
             tag, finding = fault
             remarks.add(tag)
             faults.append(finding._replace(code="misspelt-tag", message=f"this tag has no effect: {finding.message}"))
@@ -72,16 +73,21 @@ class Header:
         self.game = game
         names = [self.tags[tag].value.strip() if tag in self.tags else "" for tag in player_tags(game, game.seats)]
         self._players = [None if name in ("", "?") else name for name in names]
-        if not self._record.main.moves:
-            self.bye = bye_of(self.players, self.termination)
         self._claims(game)
 
-    def _fault_of_tag_with_colon(self, remarks: set[Tag]) -> tuple[Tag, Finding] | None:
+    def _fault_of_possible_remark(self, remarks: set[Tag]) -> tuple[Tag, Finding] | None:
         errors = {(each.line, each.column): each for each in self.findings if each.severity == "error"}
         for tag in self._record.tags if errors else ():
-            if _has_colon(tag) and tag not in remarks and (error := errors.get(self._record.source.locate(tag.at))):
+            error = errors.get(self._record.source.locate(tag.at))
+            if error and tag not in remarks and self._may_be_remark(tag):
                 return tag, error
         return None
+
+    def _may_be_remark(self, tag: Tag) -> bool:
+        """Such a tag never spoils its record: [Game: "3"], or a Japanese tag in a record that can do without it."""
+        record = self._record
+        has_outcome = bool(record.main.moves or (record.closing and record.closing.text != UNFINISHED))
+        return _has_colon(tag) or (has_outcome and not tag.name.isascii() and proper_name(tag.name) is not None)
 
     @property
     def values(self) -> dict[str, str]:
@@ -165,7 +171,8 @@ class Header:
         if kind not in BUILT_IN_GAMES:
             names = {name.lower(): name for name in (*own, *kind.sides)}
             self._rename({name: names.get(name.lower().rstrip(":="), name) for name in self.tags})
-        if self._record.is_row and not kind.sides:  # one sheet may serve for any game
+        has_numbered_players = any(name in self.tags for name in PLAYERS[:2])
+        if not kind.sides and (self._record.is_row or not has_numbered_players):  # one sheet may serve for any game
             self._rename({"White": PLAYERS[0], "Black": PLAYERS[1]})
         written = {}
         for name, tag in self.tags.items():
@@ -225,9 +232,15 @@ class Header:
             raise self._fatal("bad-position", "FEN", str(error)) from None
 
     def _claims(self, game: AnyGame) -> None:
+        typed = self.tags["Result"].value if "Result" in self.tags else None
         try:
+            self._standardise_result(game)
+            if not self._record.main.moves:
+                self.bye = bye_of(self.players, self.termination)
             if result := self.tags.get("Result"):
                 self.claim = self.read_claim(result.value, game.seats)
+            if self.bye:
+                self._value_bye(self.bye, typed)
         except ValueError as error:
             self.report("bad-tag", "Result", str(error))
         try:
@@ -235,6 +248,53 @@ class Header:
                 self.claimed_scores = read_scores(score.value, game.seats)
         except ValueError as error:
             self.report("bad-tag", "Score", str(error))
+
+    def _value_bye(self, bye: Bye, typed_result: str | None) -> None:
+        """BYE in the opponent's place is worth a point, unless the record says otherwise."""
+        closing = self._record.closing
+        if self.claim.decides or (closing and closing.text != UNFINISHED):
+            return
+        is_implied = bye.points is None and not self.termination and any(map(is_bye_word, self._players))
+        if is_implied:
+            self.bye = bye._replace(points=1.0)
+        if may_mean_absence(typed_result) or (is_implied and any(map(may_mean_absence, self._players))):
+            message = (
+                "休み counts as a bye with a point; write 不戦勝 if that is meant, or the result 欠席 for no point"
+            )
+            self.report("no-opponent", "Result", message)
+
+    def _standardise_result(self, game: AnyGame) -> None:
+        """Replaces a typed result, such as the winner's name, with the usual tags. Raises ValueError."""
+        result = self.tags.get("Result")
+        if result is None or result.value in _USUAL_RESULTS:
+            return
+        standard = standard_tags(result.value.strip(), self._table(game))
+        if "Score" in standard and game.scores(self.start) is None:
+            raise ValueError(f"{quoted(result.value)} looks like scores, but {game.name} has no score")
+        if "Score" in standard and "Score" in self.tags:
+            score = self.tags["Score"].value
+            if read_scores(score, game.seats) != read_scores(standard.pop("Score"), game.seats):
+                raise ValueError(f"the result gives the scores {quoted(result.value)}, but Score says {quoted(score)}")
+        if "Termination" in standard and self.termination:
+            stated = termination_for_bye(self.termination)
+            if stated and standard["Termination"] == FULL_POINT_BYE:  # a bare "bye" gives way to "half-point bye"
+                standard["Termination"] = stated
+            elif stated not in (FULL_POINT_BYE, standard["Termination"]):
+                raise ValueError(f"the result {quoted(result.value)} contradicts {quoted(self.termination)}")
+        for name, value in standard.items():
+            self.tags[name] = result._replace(name=name, value=value)
+
+    def _table(self, game: AnyGame) -> Table:
+        seat_tags = player_tags(game, game.seats)
+        written = [name for name in self.tags if name in seat_tags]
+        by_colour = seat_tags[0] in self.tags and proper_name(self.tags[seat_tags[0]].name) == "White"
+        return Table(
+            self._players,
+            sides=game.sides or (("White", "Black") if by_colour else ()),
+            in_seat_order=written == sorted(written, key=seat_tags.index),
+            by_colour=by_colour,
+            best_score_wins=not isinstance(game, Auctions),
+        )
 
 
 class _Fatal(Exception):

@@ -9,22 +9,43 @@ from kifu.notation.syntax.folding import plain
 
 # What kifu itself writes: as Termination, and in a spreadsheet as the opponent.
 BYE, HALF_POINT_BYE, ZERO_POINT_BYE, WITHDRAWN = "bye", "half-point bye", "zero-point bye", "withdrawn"
+FULL_POINT_BYE = "full-point bye"
 NO_OPPONENT = "BYE"
-_BYE = r"bye|spielfrei|freilos"
-_NO_OPPONENT = rf"\W*+(?:{_BYE})\W*+"
+_BYE = r"bye|spielfrei|freilos|exempt(?:e|é|ée)?"
+# These mean a bye only where they stand alone. Between two players, 不戦勝 is a win by forfeit.
+_OTHER_BYE = r"free|rest|sits? out|sitting out|repos|不戦勝ち?|不戦|お?休み|抜け?番|空き番?|バイ"
+_NOBODY = r"none|nobody|no one|no opponent|n/a|not paired|unpaired|personne|aucun|(?:対戦)?(?:相手)?(?:なし|無し)"
+_ABSENT = r"absente?|欠席|欠場|不戦敗"
+_WORTH = {0.5: r"half|demi|½|1/2|0[.,]5", 0.0: r"zero|\b0\b", 1.0: r"full|\b1\b"}
+_POINTS = rf"(?:{'|'.join(_WORTH.values())})(?:[- ]?(?:points?|pt))?"
+_A_BYE = rf"\W*?(?:{_POINTS}[- ]?)?(?:{_BYE}|{_OTHER_BYE})(?:[ (]+{_POINTS})?\W*+"
 _MENTION = rf"\b(?:{_BYE})\b"
-_WORTH = {0.5: r"half|½|1/2|0[.,]5", 0.0: r"zero|\b0\b", 1.0: r"full|\b1\b"}
+_TERMINATIONS = {1.0: FULL_POINT_BYE, 0.5: HALF_POINT_BYE, 0.0: ZERO_POINT_BYE}
 
 
 class Bye(NamedTuple):
     seat: int | None  # of the player who has it, if one is named
-    points: float | None  # if the Termination says
+    points: float | None  # if the Termination or the word in the opponent's place says
     withdraws: bool = False
 
 
 @lru_cache(maxsize=16)  # each name of a record is asked about more than once
 def is_no_opponent(name: str | None) -> bool:
-    return bool(name and re.fullmatch(_NO_OPPONENT, plain(name).lower()))
+    return is_bye_word(name) or _says(rf"\W*+(?:{_NOBODY}|{_ABSENT})\W*+", name)
+
+
+def is_bye_word(text: str | None) -> bool:
+    return _says(_A_BYE, text)
+
+
+def may_mean_absence(text: str | None) -> bool:
+    """休み is said both of the player who is left over and of one who did not come."""
+    return _says(r"\W*お?休み\W*", text)
+
+
+def is_vacant(name: str | None) -> bool:
+    """Whether a player's place is empty, or has only dashes in it."""
+    return not plain(name or "").strip("-")
 
 
 def mentions_bye(termination: str | None) -> bool:
@@ -32,19 +53,45 @@ def mentions_bye(termination: str | None) -> bool:
 
 
 def is_withdrawal(termination: str | None) -> bool:
-    return termination is not None and plain(termination).lower() in (WITHDRAWN, "withdrew", "棄権")
+    return _says(f"{WITHDRAWN}|withdrew|棄権", termination)
+
+
+def termination_for_bye(result: str) -> str | None:
+    """The Termination that says the same as a word typed in place of a result."""
+    if is_withdrawal(result):
+        return WITHDRAWN
+    if _says(_ABSENT, result):
+        return ZERO_POINT_BYE
+    if not (is_bye_word(result) or mentions_bye(result)):
+        return None
+    points = _points_in(result)
+    if points is None:  # "requested bye" does not say what it is worth
+        return FULL_POINT_BYE if is_bye_word(result) else result
+    return _TERMINATIONS[points]
 
 
 def bye_of(players: Sequence[str | None], termination: str | None) -> Bye | None:
     """For a record without actions. A bye has at most one player."""
-    if not (mentions_bye(termination) or is_withdrawal(termination) or any(map(is_no_opponent, players))):
+    is_stated = mentions_bye(termination) or any(map(is_no_opponent, players))
+    if not (is_stated or is_withdrawal(termination) or is_bye_word(termination)):
         return None
-    present = [seat for seat, name in enumerate(players) if name and name != "-" and not is_no_opponent(name)]
-    if len(present) > 1:
+    present = [seat for seat, name in enumerate(players) if not (is_vacant(name) or is_no_opponent(name))]
+    if len(present) > 1 or not (present or is_stated):
         return None
     seat = present[0] if present else None
     if is_withdrawal(termination):
         return Bye(seat, 0.0, withdraws=True) if present else None
-    words = plain(termination or "").lower()
-    points = next((worth for worth, pattern in _WORTH.items() if re.search(rf"(?:{pattern}).{{0,9}}bye", words)), None)
-    return Bye(seat, points)
+    stated = [_points_in(text) for text in (termination, *players) if text and is_bye_word(text)]
+    if termination and mentions_bye(termination):
+        stated.insert(0, _points_in(termination))
+    return Bye(seat, next((points for points in stated if points is not None), None))
+
+
+def _points_in(text: str) -> float | None:
+    words = plain(text).lower()
+    after = "" if is_bye_word(text) else ".{0,9}bye"  # in a longer remark, a number may be that of a round
+    return next((worth for worth, pattern in _WORTH.items() if re.search(f"(?:{pattern}){after}", words)), None)
+
+
+def _says(pattern: str, text: str | None) -> bool:
+    return bool(text and len(text) < 100 and re.fullmatch(pattern, plain(text).lower()))

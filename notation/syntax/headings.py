@@ -5,25 +5,27 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from kifu.notation.syntax.tags import PLAYERS, TAG_NAMES
+from kifu.notation.syntax.tags import JAPANESE_TAG_NAMES, PLAYERS, TAG_NAMES
 
 SEAT_TAGS = ("White", "Black", *PLAYERS)
 NAME, FAMILY_NAME, GIVEN_NAME, RATING, ABSENT = "name", "family name", "given name", "rating", "rounds missed"
 _OF_RESULTS = {
-    "Round": "rd rnd roundno roundnumber ラウンド 回戦 runde",
-    "Board": "bd boardno table tableno 卓 卓番号 テーブル ボード brett",
-    "White": "whiteplayer whitename 白 白番 weiss",
-    "Black": "blackplayer blackname 黒 黒番 schwarz",
-    "Result": "results 結果 勝敗 対局結果 ergebnis",
+    "Round": "rd rnd roundno roundnumber runde ronde 回 回戦数",
+    "Board": "bd boardno table tableno brett échiquier",
+    "White": "whiteplayer whitename weiss blanc blancs",
+    "Black": "blackplayer blackname schwarz noir noirs",
+    "Result": "results ergebnis résultat resultat",
     "Game": "ゲーム",
-    "Event": "大会 大会名",
-    "Date": "日付 対局日 datum",
+    "Date": "datum",
 }
+_WINNER = ("winner", "勝者", "vainqueur", "gagnant", "sieger")
 _OF_PLAYERS = {
     NAME: "name names fullname player players playername participant participants entrant spieler teilnehmer "
+    "entrants competitor competitors member members attendee attendees nom noms joueur joueurs "
+    "メンバー 会員 会員名 出場者 対局者 なまえ "
     "氏名 名前 お名前 姓名 選手 選手名 選手氏名 参加者 参加者名 参加者氏名 プレイヤー プレイヤー名 プレーヤー",
     FAMILY_NAME: "familyname lastname surname nachname 姓 名字 苗字",
-    GIVEN_NAME: "givenname firstname forename vorname 名",
+    GIVEN_NAME: "givenname firstname forename vorname prénom 名",
     RATING: "rating ratings elo rtg dwz レーティング レイティング レート",
     ABSENT: "absent absence absences absentrounds roundsabsent misses missed missedrounds roundsmissed skips bye byes "
     "欠席 欠場 休み 欠席ラウンド 欠席回戦",
@@ -40,14 +42,17 @@ def _by_word(words: Mapping[str, str]) -> dict[str, str]:
     return {_key(word): meaning for meaning, listed in words.items() for word in listed.split()}
 
 
-_RESULT_WORDS = TAG_NAMES | _by_word(_OF_RESULTS) | {"先手": PLAYERS[0], "後手": PLAYERS[1]}
-_RESULT_WORDS |= {_key(word) + tag[-1]: tag for word in ("プレイヤー", "選手", "spieler") for tag in PLAYERS}
+_RESULT_WORDS = TAG_NAMES | _by_word(_OF_RESULTS) | {_key(word): tag for word, tag in JAPANESE_TAG_NAMES.items()}
+_RESULT_WORDS |= {_key(word) + tag[-1]: tag for word in ("プレイヤー", "選手", "spieler", "joueur") for tag in PLAYERS}
 _PLAYER_WORDS = _by_word(_OF_PLAYERS)
 
 
 def result_columns(headings: Sequence[str]) -> list[str | None]:
     """The tag that each column holds, where kifu knows it."""
-    return _meanings(headings, _RESULT_WORDS)
+    tags = _meanings(headings, _RESULT_WORDS)
+    if "Result" in tags:
+        return tags
+    return ["Result" if _key(heading) in _WINNER else tag for tag, heading in zip(tags, headings, strict=True)]
 
 
 def player_columns(headings: Sequence[str]) -> list[str | None]:

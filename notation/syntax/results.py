@@ -11,6 +11,12 @@ from kifu.notation.syntax.folding import plain
 
 UNFINISHED = "*"
 _SHARES = str.maketrans({"½": "1/2", "=": "1/2", "⅓": "1/3", "¼": "1/4", "⅕": "1/5", "⅙": "1/6", ":": "-"})
+_BY_FORFEIT = r"\(?(?:ff?|forfeit|forfait|no-show|不戦勝|不戦敗)\)?"
+_FORFEITS = {
+    rf"1f?[-:](?:f|0{_BY_FORFEIT})": "+-",
+    rf"0?f[-:]1|(?:0?f|0)[-:]1{_BY_FORFEIT}": "-+",
+    rf"0?f[-:]0?f|0[-:]0{_BY_FORFEIT}|doubleforfeit|両者不戦敗": "-/-",
+}
 _NUMBER = r"-?(?:[0-9]{1,9}(?:\.[0-9]{1,9})?|\.5)"
 
 
@@ -42,7 +48,9 @@ def spell_result(winners: Sequence[int], seats: int) -> str:
 @lru_cache(maxsize=256)
 def read_claim(text: str, seats: int) -> Claim:
     """Raises ValueError."""
-    signs = re.fullmatch(r"(?!\+.?\+|-+$)([-+])[-:/]?([-+])", "".join(plain(text).split()))
+    compact = "".join(plain(text).lower().split())
+    compact = next((signs for pattern, signs in _FORFEITS.items() if re.fullmatch(pattern, compact)), compact)
+    signs = re.fullmatch(r"(?!\+.?\+|-+$)([-+])[-:/]?([-+])", compact)
     if signs and seats == 2:
         return Claim(_seats_with("+", signs.groups()), _seats_with("-", signs.groups()))
     shares = shares_in(text)
@@ -52,6 +60,11 @@ def read_claim(text: str, seats: int) -> Claim:
         return Claim(forfeits=tuple(range(seats)))
     if shares == ["1/2"] and seats == 2:
         return Claim((0, 1))
+    if sorted(shares) == ["0", "1/2"] and seats == 2:
+        raise ValueError(
+            f"{quoted(text)} gives out only half a point, which kifu can count for a bye but not for a game; "
+            "enter a half-point bye for one player and a zero-point bye for the other"
+        )
     winners = tuple(seat for seat, share in enumerate(shares) if share != "0")
     if "-".join(shares) != spell_result(winners, seats):
         examples = f"{spell_result([0], seats)}, {spell_result([0, 1], seats)} or *"

@@ -21,6 +21,19 @@ _TAGS = (
     *("Run", "Seed", *SEEDS, *ABSENCES),
 )
 TAG_NAMES = {name.lower(): name for name in _TAGS} | {"variant": "Game"}
+_IN_JAPANESE = {
+    "White": "白 白番",
+    "Black": "黒 黒番",
+    PLAYERS[0]: "先手",
+    PLAYERS[1]: "後手",
+    "Result": "結果 勝敗 対局結果",
+    "Round": "回戦 ラウンド",
+    "Board": "卓 卓番号 テーブル ボード",
+    "Event": "大会 大会名",
+    "Site": "会場",
+    "Date": "日付 対局日",
+}
+JAPANESE_TAG_NAMES = {plain(word): name for name, words in _IN_JAPANESE.items() for word in words.split()}
 # Options that came after the first release, whose records were free to use these names for notes.
 _ONCE_FREE = {"QueenBefore", "Doubling", "HedgehogsHome", "Sixes", "Naming", "Bidding", "ChipReturn"}
 
@@ -28,7 +41,8 @@ _ONCE_FREE = {"QueenBefore", "Doubling", "HedgehogsHome", "Sixes", "Naming", "Bi
 @lru_cache(maxsize=256)
 def proper_name(written: str) -> str | None:
     """None for a tag that kifu does not know. Letter case is free, and a colon or an equals sign may follow."""
-    return TAG_NAMES.get(plain(written).lower().rstrip(":="))
+    key = plain(written).lower().rstrip(":=")
+    return TAG_NAMES.get(key) or JAPANESE_TAG_NAMES.get(key)
 
 
 def why_a_note(option: Option, value: str) -> str | None:

@@ -30,8 +30,54 @@ def test_a_plain_list_is_not_taken_for_a_table(listed):
     assert names("\n".join(listed)) == listed
 
 
-def test_a_sum_stands_at_the_foot():
-    assert names("Name\nSum\nAiko\nBen\n合計\n") == ["Sum", "Aiko", "Ben"]
+@pytest.mark.parametrize("name", ["Sum", "Total", "合計", "Mean"])
+def test_an_entrant_may_be_called_sum(name):
+    assert names(f"Name\nAiko\nBen\n{name}\n") == ["Aiko", "Ben", name]
+    assert names(f"No.,Name,Rating\n1,Aiko,1500\n2,Ben,1400\n3,{name},1300\n") == ["Aiko", "Ben", name]
+
+
+@pytest.mark.parametrize("foot", [",Total,2900", ",Total,2", ",平均,1450", "合計,2名,", "Total,,2900", ",Total: 2,"])
+def test_a_total_is_known_by_its_figures(foot):
+    text = f"No.,Name,Rating\n1,Aiko,1500\n2,Ben,1400\n{foot}\n"
+    assert names(text) == ["Aiko", "Ben"]
+    assert "row 4 is taken for a total" in EntryList(text).notes[-1]
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Spring Cup 2026\n",
+        "Spring Cup",
+        "春季大会",
+        "第3回 さくら杯\n2026年4月1日",
+        "Who is coming:",
+        "# Chie",
+        "Cup\nName",
+    ],
+)
+def test_a_title_is_no_player(title):
+    found = EntryList(f"{title}\nAiko\nBen\n")
+    assert [entrant.name for entrant in found.entrants] == ["Aiko", "Ben"]
+    assert any(title.splitlines()[0] in note for note in found.notes)
+
+
+@pytest.mark.parametrize("heading", ["Joueur", "メンバー", "Competitor", "エントリーリスト"])
+def test_a_heading_is_no_player(heading):
+    assert names(f"{heading}\nAiko\nBen\n") == ["Aiko", "Ben"]
+
+
+def test_names_that_all_look_like_titles_are_players():
+    assert names("bot 2024\nbot 2025\nbot 2026\n") == ["bot 2024", "bot 2025", "bot 2026"]
+
+
+def test_a_single_column_as_a_spreadsheet_saves_it():
+    assert names('"Voss, Mira",\nBen,\n,\n') == ["Voss, Mira", "Ben"]
+
+
+def test_a_player_above_the_header_is_named():
+    ((row, finding),) = EntryList("Aiko,1500\nName,Rating\nBen,1400\n").faults
+    assert row.number == 1
+    assert "above the headings" in finding.message
 
 
 def test_names_in_two_parts():
@@ -66,6 +112,9 @@ def test_a_bad_cell_is_named(cells, message):
         ("Name,Player\nA,B\n", '"Name" in A1 and "Player" in B1'),
         ("Name,Club rating,FIDE rating\nA,1,2\n", '"Club rating" in B1 and "FIDE rating" in C1'),
         ("Aiko,1500\nBen,1400\n", "no heading says which holds the names"),
+        ("Who,Club\nAiko,North\nBen,South\n", 'the columns "Who" and "Club"'),
+        ("Friday night\n\nAiko\nBen\n", '"Friday night" in row 1 stands apart'),
+        ("Aiko\nName\nBen\nChie\n", '"Aiko" stands just above the heading'),
         ("Name,Rating\n", "no name under the heading"),
     ],
 )

@@ -66,7 +66,7 @@ def test_a_result_that_became_a_date(judged, date):
         ("1,A,#REF!,1-0", 'cell C2: "#REF!" is a spreadsheet\'s error'),
         ("1,Voss, Mira,B,1-0", 'cell E2: "1-0" has no heading'),
         ('1,"A,B,1-0\n2,A,B,1-0', "row 2: this is not CSV"),
-        ("1,A,B,bye", 'cell D2: "bye" is for a row with one player'),
+        ("1,A,B,bye", 'cell D2: "bye" is for a table with one player'),
     ],
 )
 def test_a_bad_cell_is_named(judged, cells, message):
@@ -128,3 +128,53 @@ def test_a_sheet_is_never_written_over(run, save, tmp_path):
     for arguments in (["fmt", "--write"], ["play", "-p", "random", "-p", "random"], ["pair", "A", "B", "--html"]):
         run(*arguments, path, status=2)
     assert (tmp_path / "club/1.csv").read_text() == row("1,A,B,")
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "message"),
+    [
+        ("Cup\n1,Chie,Dai,1-0\n" + SHEET, 2, "above the headings in row 3"),
+        ("1,Chie,Dai,\n" + SHEET, 1, "above the headings"),
+        ("Chie;Dai;0-1\n" + SHEET, 1, "above the headings"),
+        ("Chie,Dai,Dai\n" + row("A,B,1-0\nB,A,1-0", "White,Black,Result"), 1, "above the headings"),
+        (SHEET + "# 3,Chie,Dai,1-0\n", 4, "marked with #"),
+        (row("A,B,1-0\n#Chie,Dai,Dai\nB,A,1-0", "White,Black,Result"), 3, "marked with #"),
+        (SHEET + "3;Chie;Dai;1-0\n", 4, "not under the headings"),
+        (SHEET + "3 Chie Dai 1-0\n", 4, "not under the headings"),
+        (SHEET + "3,,,1-0\n", 4, "no players"),
+    ],
+)
+def test_no_game_is_dropped_in_silence(judged, text, line, message):
+    found = judged(text, status=1)
+    ((finding,),) = (each["findings"] for each in found if not each["valid"])
+    assert len(found) == 3
+    assert finding["line"] == line
+    assert message in finding["message"]
+
+
+def test_titles_and_comments_are_no_games(judged):
+    found = judged(
+        "Spring Cup,Tokyo,Hall 2,2026-04-01\n# typed by Ben\n" + SHEET + "# checked, and signed\nRound 3,,,\n"
+    )
+    assert [each["findings"] for each in found] == [[], []]
+
+
+@pytest.mark.parametrize(
+    ("text", "heading"),
+    [
+        (row("1,Mira,Olek,1-0", "Round,Side A,Side B,Result"), '"Side A"'),
+        ("Spring Cup\n" + row("1;Mira;Olek;Mira\n2;Olek;Mira;Mira", "Tour;Un;Deux;Issue"), '"Deux"'),
+        (row("Mira v Olek,Mira", "Match,Outcome"), '"Match"'),
+        (row("1,Mira,Olek,1-0", "Round,White,Opponent,Result"), '"Opponent"'),
+        ("1,Mira,Olek,1-0\n", '"Mira"'),
+    ],
+)
+def test_unknown_headings_are_named(run, save, text, heading):
+    said = run("standings", save(text, "round2.csv"), status=2).stderr
+    assert "round2.csv" in said
+    assert heading in said
+
+
+@pytest.mark.parametrize("heads", ["Ronde,Blancs,Noirs,Résultat", "Round,White,Black,Winner", "回戦,先手,後手,勝者"])
+def test_other_headings(judged, heads):
+    assert [each["result"] for each in judged(row("1,Mira,Olek,Olek", heads))] == ["0-1"]
