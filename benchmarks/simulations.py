@@ -6,16 +6,19 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations, islice
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
 from benchmarks.measure import judge, run_parts
+from kifu.core.games.registry import Rules
 from kifu.core.stats.differences import Difference
 from kifu.core.stats.estimates import Ratio
 from kifu.core.stats.ratings import Ratings
-from kifu.core.stats.results import Rated
+from kifu.core.stats.results import Rated, Result
 from kifu.core.stats.sprt import Sprt
+from kifu.core.stats.statistics import Shares
 from kifu.core.stats.stopping import MOST_GAMES, is_precise, widest_reach
 
 ELO = 400 / math.log(10)
@@ -134,14 +137,39 @@ def paired() -> Iterator[bool]:
     for name, rows in BALANCES.items():
         for games in (100, 200, 1000):
             covered, _ = balance_coverage(rows, games, None, 2000)
-            yield judge(f"difference, {games} games, {name}", covered, at_least=0.93, at_most=0.97)
+            yield judge(f"difference, {games} games, {name}", covered, at_least=0.93, at_most=0.99)
 
 
 def until() -> Iterator[bool]:
     for name, rows in BALANCES.items():
         for what, covered in zip(("difference", "share"), balance_coverage(rows, MOST_GAMES, 0.07, 2000), strict=True):
-            yield judge(f"{what}, --until 7%, {name}", covered, at_least=0.93, at_most=0.97)
+            yield judge(f"{what}, --until 7%, {name}", covered, at_least=0.93, at_most=0.99)
+
+
+def small_sample_coverage(games: int, runs: int, lead: int = 3) -> dict[str, float]:
+    """Seat 1's margin is a rounded normal variable around `lead`, which is therefore the fair komi too."""
+    rng, rules, covered = random.Random(1), Rules("Territorial", (), 2), Counter[str]()
+    spread = NormalDist(lead, 6)
+    share = 1 - (spread.cdf(0.5) + spread.cdf(-0.5)) / 2
+    for _ in range(runs):
+        shares = Shares(rules.game())
+        for _ in range(games):
+            margin = round(rng.gauss(spread.mean, spread.stdev))
+            shares.add(Result(rules, (), (0,) if margin > 0 else (1,) if margin < 0 else (0, 1)), margin)
+        found = {"share": shares.by_seat()[0], "margin": shares.margin(), "fair komi": shares.fair_komi()}
+        for name, estimate in found.items():
+            assert estimate is not None
+            covered[name] += estimate.low <= (share if name == "share" else lead) <= estimate.high
+    return {name: count / runs for name, count in covered.items()}
+
+
+def small() -> Iterator[bool]:
+    for games in (4, 8, 20, 100):
+        for name, covered in small_sample_coverage(games, 400).items():
+            yield judge(f"{name}, {games} games", covered, at_least=0.92)  # 400 runs show 95% as 92% to 98%
+        least = min(balance_coverage(rows, games, None, 400)[0] for rows in BALANCES.values() if not rows.unfinished)
+        yield judge(f"difference, {games} games, the worst case", least, at_least=0.92)
 
 
 if __name__ == "__main__":
-    sys.exit(not run_parts(ratings, sprt, paired, until))
+    sys.exit(not run_parts(ratings, sprt, paired, until, small))

@@ -39,7 +39,7 @@ class Dice(ABC, Generic[S]):
 
     @abstractmethod
     def roll(self, state: S, throw: Callable[[int], int]) -> Action:
-        """The roll that real dice would make. `throw(n)` is the nth face that comes up, from 1 to 6."""
+        """The roll that real dice would make. `throw(n)` is the face of this roll's nth die, from 1 to 6."""
 
 
 class Purchase(NamedTuple):

@@ -20,6 +20,7 @@ from kifu.notation.read.reading import Reading, split_text
 from kifu.notation.read.reading import parse as parse_one
 from kifu.notation.read.splitting import RecordText
 from kifu.notation.read.streams import read_path
+from kifu.notation.read_only import read_only
 from kifu.notation.referee.checked import Checked
 from kifu.notation.referee.header import Defaults
 from kifu.notation.referee.history import read_word
@@ -34,17 +35,20 @@ from kifu.notation.write.forms import FORMS, Joiner, written
 class Record:
     """One game as it is written, legal or not. Records come from `read`, `parse` and `Game.record`."""
 
+    __slots__ = ("_written",)
+
     def __init__(self, _written: written_record.Record) -> None:
         self._written = _written
 
     @property
     def tags(self) -> dict[str, str]:
-        return {tag.name: tag.value for tag in self._written.tags}
+        """Read-only."""
+        return read_only({tag.name: tag.value for tag in self._written.tags})
 
     @property
     def moves(self) -> list[str]:
-        """The main line, spelt as in the record."""
-        return [move.word for move in self._written.main.moves]
+        """The main line, spelt as in the record. Read-only."""
+        return read_only([move.word for move in self._written.main.moves])
 
     def __repr__(self) -> str:
         return f"<kifu.Record {self.tags!r}, {len(self.moves)} actions>"
@@ -137,8 +141,8 @@ class Game:
 
     @property
     def state(self) -> dict[str, Any]:
-        """The same object as in `kifu replay --json`."""
-        return snapshot(self._rules, self._state)
+        """The same object as in `kifu replay --json`. Read-only."""
+        return read_only(snapshot(self._rules, self._state))
 
     @property
     def result(self) -> str:

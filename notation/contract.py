@@ -1,7 +1,9 @@
 """What every game must do, checked over seeded random games. It needs no test framework."""
 
 import json
+import math
 import random
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -12,7 +14,7 @@ from kifu.core.game import AnyGame, Illegal, after
 from kifu.core.games import plugins
 from kifu.core.games.registry import games_at_hand
 from kifu.core.league.players import RandomPlayer
-from kifu.core.seeds import derive, seeded_roll
+from kifu.core.seeds import SeededDice, derive
 from kifu.notation import api
 from kifu.notation.referee.header import Defaults
 from kifu.notation.referee.history import read_word
@@ -25,6 +27,7 @@ from kifu.notation.write.forms import FORMS
 _LONGEST = 5000  # actions in one game
 _CLOSE_LOOKS = 6  # positions of each game, besides its first and last, in which many actions are tried
 _STRANGERS = 300  # actions from other positions, tried in each of those
+_TRIAL_ROLLS = 2000  # made in one position of each game, to compare roll() with odds()
 _SHARED_KEYS = {"seat", "mover", "round", "awaits", "finished", "result", "scores"}
 
 
@@ -56,6 +59,10 @@ def check_game(kind: type[AnyGame], options: Mapping[str, object] | None, games:
                 _check_actions(game, line.states[at], [PASS, SKIP, *rng.sample(met, min(len(met), _STRANGERS))])
                 _check_view(game, line.states[at])
                 _check_board(game, line.states[at])
+        if rolls := [at for at in range(last) if game.turn(line.states[at]).dice]:
+            at = rng.choice(rolls)
+            with _placing(game, line.actions[:at]):
+                _check_rolls(game, line.states[at], rng.getrandbits(63))
         with _placing(game, line.actions):
             _check_repeats(game, line)
             _check_symmetries(game, line)
@@ -80,12 +87,13 @@ def _placing(game: AnyGame, actions: Sequence[Action]) -> Iterator[None]:
 
 def _random_line(game: AnyGame, seed: int) -> _Line:
     player, line = RandomPlayer(game, seed), _Line([], [])
+    dice = SeededDice(game, seed)
     with _placing(game, line.actions):
         line.states.append(state := game.start())
         _require(game.turn(state).opens, "turn() does not say that the first action opens a turn")
         while (legal := _checked_legal(game, state)) and len(line.actions) < _LONGEST:
             if game.turn(state).dice:
-                action = seeded_roll(game, state, derive(seed, len(line.actions)))
+                action = dice.roll(state)
                 _require(action in legal, f"roll() gives {action}, which legal() does not list")
             else:
                 action = player.choose(state, line.actions)
@@ -102,7 +110,8 @@ def _checked_legal(game: AnyGame, state: Any) -> Sequence[Action]:
         hash(state)
     except TypeError as error:
         raise _Breach(f"a state must be immutable and hashable, but it is or holds an {error}") from None
-    legal, turn, outcome, scores = game.legal(state), game.turn(state), game.outcome(state), game.scores(state)
+    legal, turn, outcome = game.legal(state), game.turn(state), game.outcome(state)
+    game.scores(state)  # a plug-in's return value is checked by the call
     seats = range(game.seats)
     if outcome:
         _require(not legal, "outcome() says that the game is over, but legal() is not empty")
@@ -114,7 +123,6 @@ def _checked_legal(game: AnyGame, state: Any) -> Sequence[Action]:
         _require(legal, "legal() is empty, but outcome() is None")
         _require(turn.seat in seats and turn.mover in seats, f"turn() gives {turn}, but seats are 0 to {seats[-1]}")
         _require(turn.round >= 1, f"turn() gives the round {turn.round}, but rounds count from 1")
-    _require(scores is None or len(scores) == game.seats, f"scores() gives {scores}, not a number a seat")
     if legal and turn.dice:
         if not isinstance(game, Dice):
             raise _Breach("turn() says that the dice act, but the game is no kifu.plugin.Dice")
@@ -154,6 +162,20 @@ def _check_actions(game: AnyGame, state: Any, strangers: Sequence[Action]) -> No
             _require(refusal.code and refusal.reason, f"the refusal of {word} lacks a code or a reason")
         else:
             _require(action in legal, f"play() accepts {word}, which legal() does not list")
+
+
+def _check_rolls(game: AnyGame, state: Any, seed: int) -> None:
+    """Games are played with roll() and searched with odds(), so the two must describe the same dice."""
+    assert isinstance(game, Dice)
+    dice = SeededDice(game, seed)
+    seen = Counter(dice.roll(state) for _ in range(_TRIAL_ROLLS))
+    for roll, odds in game.odds(state):
+        expected = odds * _TRIAL_ROLLS
+        # Six standard deviations, and a little more for rare rolls, so that sound dice pass.
+        is_close = abs(seen[roll] - expected) <= 6 * math.sqrt(expected * abs(1 - odds)) + 4
+        _require(
+            is_close, f"roll() gives {roll} {seen[roll] / _TRIAL_ROLLS:.1%} of the time, but odds() says {odds:.1%}"
+        )
 
 
 def _check_view(game: AnyGame, state: Any) -> None:

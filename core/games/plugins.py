@@ -11,12 +11,20 @@ from functools import cache
 from types import ModuleType
 from typing import NamedTuple
 
-from kifu.core.actions import Action
+from kifu.core.abilities import Dice
 from kifu.core.game import MOST_SEATS, AnyGame, Game
 from kifu.core.games import registry
+from kifu.core.games.return_values import guard_methods
+from kifu.core.options import Option
 
 VARIABLE = "KIFU_PLUGINS"
 _GROUP = "kifu.games"
+_LIST_MEMBERS = (
+    ("aliases", str, '["Other name"]'),
+    ("sides", str, '["White", "Black"]'),
+    ("seat_counts", int, "range(2, 5)"),
+    ("schema", Option, '[number("Target", 20, 2, 100)]'),
+)
 
 
 class PluginError(Exception):
@@ -80,7 +88,7 @@ def discover() -> None:
             raise PluginError(_described(error, _outermost_place(error) or place)) from error
         if isinstance(found, ModuleType):
             _register_all(found, found.__file__ or entry.value)
-        elif _is_game(found):
+        elif isinstance(found, type):
             register(found)
         else:
             raise PluginError(f"the entry point {entry.name} = {entry.value} is neither a game nor a module")
@@ -95,6 +103,7 @@ def adopt(others: Iterable[Source]) -> None:
     """Another machine's plug-ins take the place of any with the same names."""
     for source in others:
         for kind in _games_in(_run(source)):
+            guard_methods(kind, PluginError)
             registry.add(kind)
 
 
@@ -138,6 +147,13 @@ def _is_game(thing: object) -> bool:
     return isinstance(thing, type) and issubclass(thing, Game)
 
 
+def _lacks_game_base(thing: object) -> bool:
+    """Whether this is a class that was meant as a game, and is not merely a base class of one."""
+    if not isinstance(thing, type) or _is_game(thing) or thing.__subclasses__():
+        return False
+    return issubclass(thing, Dice) or hasattr(thing, "legal")
+
+
 def _games_in(module: ModuleType) -> list[type[AnyGame]]:
     """A class that only serves as a base is none."""
     own = [each for each in vars(module).values() if _is_game(each) and each.__module__ == module.__name__]
@@ -145,7 +161,11 @@ def _games_in(module: ModuleType) -> list[type[AnyGame]]:
 
 
 def _register_all(module: ModuleType, path: str) -> list[type[AnyGame]]:
-    if not (kinds := _games_in(module)):
+    kinds = _games_in(module)
+    for each in vars(module).values():
+        if _lacks_game_base(each) and each.__module__ == module.__name__ and (not kinds or issubclass(each, Dice)):
+            register(each)  # which says what is missing
+    if not kinds:
         raise PluginError(f"{path}: the plug-in has no game; it needs a subclass of kifu.plugin.Game")
     for kind in kinds:
         register(kind)
@@ -154,6 +174,17 @@ def _register_all(module: ModuleType, path: str) -> list[type[AnyGame]]:
 
 def _fault_in(kind: type[AnyGame]) -> str | None:
     """What shows at once. `kifu.plugin.check_game` looks further."""
+    if not _is_game(kind):
+        bases = "Game, Dice" if issubclass(kind, Dice) else "Game"
+        return f"is missing the base class kifu.plugin.Game; write class {kind.__name__}({bases})"
+    for member, item_type, example in _LIST_MEMBERS:
+        value = getattr(kind, member)
+        if (
+            isinstance(value, str)
+            or not isinstance(value, Sequence)
+            or not all(isinstance(each, item_type) for each in value)
+        ):
+            return f"needs a sequence for {member}, as in {member} = {example}"
     name = vars(kind).get("name")
     if not (isinstance(name, str) and name.strip() and name.isprintable()):
         return 'needs a name of its own, as in name = "MyGame"'
@@ -164,9 +195,9 @@ def _fault_in(kind: type[AnyGame]) -> str | None:
         return f"lacks {', '.join(sorted(kind.__abstractmethods__))}"
     if not (kind.seat_counts and set(kind.seat_counts) <= set(range(2, MOST_SEATS + 1))):
         return f"must have from 2 to {MOST_SEATS} seats"
+    guard_methods(kind, PluginError)
     game = kind({}, kind.seat_counts[0])
-    if not all(isinstance(action, Action) for action in game.legal(game.start())):
-        return "lists something as legal that is no kifu.plugin.Action"
+    game.legal(game.start())
     return None
 
 

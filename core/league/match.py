@@ -8,7 +8,7 @@ from kifu.core.abilities import ImpliedSkips
 from kifu.core.actions import SKIP, Action
 from kifu.core.game import AnyGame, Illegal
 from kifu.core.league.players import Player
-from kifu.core.seeds import seeded_roll
+from kifu.core.seeds import SeededDice
 
 
 class Forfeit(Exception):
@@ -37,12 +37,13 @@ def play_match(
 ) -> Match:
     actions, states = list(opening), list(accumulate(opening, game.play, initial=state))
     state, turns = states[-1], 0
+    dice = SeededDice(game, dice_seed, states[:-1])
     while (turn := game.turn(state)).seat is not None:
         turns += turn.opens
         if turns > max_turns:
             return Match(actions, states, (), "move limit")
         try:
-            action = seeded_roll(game, state, dice_seed) if turn.dice else players[turn.seat].choose(state, actions)
+            action = dice.roll(state) if turn.dice else players[turn.seat].choose(state, actions)
             state = game.play(state, action)
         except Illegal as refusal:
             fault = Forfeit("rules infraction", f"it played {action}, but {refusal.reason}")

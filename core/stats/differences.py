@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 
-from kifu.core.stats.estimates import Estimate, Z
+from kifu.core.stats.estimates import TAIL, Estimate
 
 _Shares = tuple[float | None, float | None]  # None for a game that does not count
 
@@ -27,8 +27,13 @@ class Difference:
         else:
             self._waiting[1][trial] = share
 
-    def estimate(self) -> Estimate | None:
-        """The rival's mean less the baseline's, each over all its games that count."""
+    def estimate(self, design_effect: float = 1.0) -> Estimate | None:
+        """The rival's mean less the baseline's, each over all its games that count.
+
+        `design_effect` is the number of games that are worth one independent game.
+        """
+        from scipy.special import stdtrit
+
         trials = self._trials.copy()
         trials.update((share, None) for share in self._waiting[0].values())
         trials.update((None, share) for share in self._waiting[1].values())
@@ -38,11 +43,16 @@ class Difference:
             return None
         mean = rival.mean - baseline.mean
         variance = sum(count * (rival.pull(new) - baseline.pull(old)) ** 2 for (old, new), count in trials.items())
-        # Rows that have hardly differed yet still might. With no change seen, this is about Wilson's interval for none.
-        changes = sum(count for (old, new), count in trials.items() if old != new)
-        unseen = (Z / games) ** 2 / (1 + changes)
-        reach = Z * math.sqrt(variance * games / max(1, games - 1) + unseen)
-        return Estimate(mean, max(-1.0, mean - reach), min(1.0, mean + reach))
+        independent = games / design_effect
+        if independent < 2:
+            return Estimate(mean, -1.0, 1.0)
+        # Bonett and Price's interval adds one imagined trial that each row wins. With Student's quantile it needs six
+        # changes in one direction to show a difference, as the exact sign test does.
+        padded = independent + 2
+        centre = mean * independent / padded
+        mean_square = ((variance * games + mean**2) * independent + 2) / padded
+        reach = float(stdtrit(independent - 1, 1 - TAIL)) * math.sqrt((mean_square - centre**2) / padded)
+        return Estimate(mean, max(-1.0, min(mean, centre - reach)), min(1.0, max(mean, centre + reach)))
 
 
 class _Side:

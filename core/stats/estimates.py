@@ -2,16 +2,21 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 from kifu.core.stats.results import Result, Rotations
 
 Z = 1.96
+TAIL = 0.025  # of a 95% interval, on each side
+FEWEST_ALIKE = 6  # fewer equal results than this are no surprise, even from a fair coin
+_PRIOR_PARTS = 4
 Amounts = Mapping[Hashable, tuple[float, float]]  # for each thing measured: how much, out of how many
 
 
 class Estimate(NamedTuple):
+    """An end is infinite if the games are too few to bound it."""
+
     mean: float
     low: float
     high: float
@@ -20,43 +25,69 @@ class Estimate(NamedTuple):
         return Estimate(self.mean - amount, self.low - amount, self.high - amount)
 
 
+def binomial_interval(share: float, tosses: float, tail: float = TAIL) -> Estimate:
+    """The Clopper-Pearson interval, which holds however few the tosses are. They need not be a whole number."""
+    from scipy.special import betaincinv
+
+    wins, losses = share * tosses, (1 - share) * tosses
+    low = float(betaincinv(wins, losses + 1, tail)) if wins > 1e-9 else 0.0
+    high = float(betaincinv(wins + 1, losses, 1 - tail)) if losses > 1e-9 else 1.0
+    return Estimate(share, low, high)
+
+
 class Ratio:
-    """A total over a count, where each addition is independent of the others."""
+    """A total over a count. Each addition is one part: a game, or several games that belong together.
+
+    The parts are taken to be independent, unless the caller says that they are worth only `independent` games.
+    """
 
     def __init__(self) -> None:
         self.total = self.count = 0.0
-        self._parts = 0
+        self._parts = self._games = 0
         self._squares = [0.0, 0.0, 0.0]
 
-    def add(self, total: float, count: float) -> None:
-        self.total, self.count, self._parts = self.total + total, self.count + count, self._parts + (count > 0)
+    def add(self, total: float, count: float, games: int = 1) -> None:
+        self.total += total
+        self.count += count
+        if count:
+            self._parts += 1
+            self._games += games
         for index, product in enumerate((total * total, total * count, count * count)):
             self._squares[index] += product
 
-    def mean(self) -> Estimate | None:
-        """One observation has no interval, and gets itself for both ends."""
+    def observations(self, independent: float = math.inf) -> float:
+        return min(self._parts, independent)
+
+    def mean(self, independent: float = math.inf) -> Estimate | None:
+        """Student's interval."""
         from scipy.special import stdtrit
 
         if not self.count:
             return None
-        mean, parts = self.total / self.count, self._parts
-        if parts < 2:
-            return Estimate(mean, mean, mean)
-        reach = stdtrit(parts - 1, 0.975) * math.sqrt(self._scatter() * parts / (parts - 1)) / self.count
-        return Estimate(mean, mean - float(reach), mean + float(reach))
+        mean, observations = self.total / self.count, self.observations(independent)
+        all_alike = self._scatter() <= 1e-12 * self._squares[0]
+        if observations < (FEWEST_ALIKE if all_alike else 2):
+            return Estimate(mean, -math.inf, math.inf)
+        if all_alike:  # this share of the games might still differ by a point or a turn
+            reach = binomial_interval(0, observations).high
+        else:
+            error = math.sqrt(self._scatter() * self._parts / (observations - 1)) / self.count
+            reach = float(stdtrit(observations - 1, 1 - TAIL)) * error
+        return Estimate(mean, mean - reach, mean + reach)
 
-    def share(self, z: float = Z) -> Estimate | None:
-        """Wilson's interval, on as many coin tosses as would scatter this much."""
-        if not self.count:
-            return None
-        share = self.total / self.count
+    def share(self, independent: float = math.inf) -> Estimate | None:
+        return binomial_interval(self.total / self.count, self.tosses(independent)) if self.count else None
+
+    def tosses(self, independent: float = math.inf) -> float:
+        """The number of coin tosses whose share would vary as much as this one. It needs at least one part."""
+        share, parts = self.total / self.count, self._parts
         toss = share * (1 - share)
-        # Two observations' worth of doubt keeps a handful of equal results from looking certain.
-        scatter = (self._scatter() * self._parts / self.count + 2 * toss) / (self._parts + 2)
-        tosses = self.count * toss / scatter if toss > 0 else self._parts
-        centre, pull = share + z**2 / (2 * tosses), 1 + z**2 / tosses
-        reach = z * math.sqrt(max(toss, 0) / tosses + (z / (2 * tosses)) ** 2)
-        return Estimate(share, max(0, min(share, (centre - reach) / pull)), min(1, max(share, (centre + reach) / pull)))
+        if toss <= 0:
+            return self.observations(independent)
+        # A few imagined parts, each as variable as can be, keep a handful of similar results from looking certain.
+        imagined = _PRIOR_PARTS * toss * self._games / parts
+        variance = (self._scatter() * parts / self.count + imagined) / (parts + _PRIOR_PARTS)
+        return self.count * toss / variance * self.observations(independent) / parts
 
     def _scatter(self) -> float:
         mean, (totals, products, counts) = self.total / self.count, self._squares
@@ -79,11 +110,11 @@ class Measures:
         self._rotations = Rotations()
         return self._ratios[key]
 
-    def _observe(self, games: Iterable[Amounts]) -> None:
+    def _observe(self, games: Sequence[Amounts]) -> None:
         sums: dict[Hashable, tuple[float, float]] = {}
         for amounts in games:
             for key, (total, count) in amounts.items():
                 earlier = sums.get(key, (0, 0))
                 sums[key] = earlier[0] + total, earlier[1] + count
         for key, (total, count) in sums.items():
-            self._ratios[key].add(total, count)
+            self._ratios[key].add(total, count, len(games))

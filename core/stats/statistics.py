@@ -1,15 +1,18 @@
 """How one set of rules behaves, over many games."""
 
+import hashlib
+import math
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from itertools import pairwise
-from statistics import NormalDist
 from typing import Any, NamedTuple
 
 from kifu.core.abilities import Auctions, Compensated, Trade
 from kifu.core.actions import Action, Square
 from kifu.core.game import AnyGame
-from kifu.core.stats.estimates import Estimate, Measures, Z
+from kifu.core.stats.estimates import TAIL, Estimate, Measures, binomial_interval
+from kifu.core.stats.lineups import Lineups
+from kifu.core.stats.repeats import Fingerprint, Repeats, fingerprint_of
 from kifu.core.stats.results import Result
 
 SHARES = "auction_turns", "dead_auctions", "resold", "first_finisher_loses"  # the other measures are counts a game
@@ -21,11 +24,13 @@ class Shares:
 
     def __init__(self, game: AnyGame) -> None:
         self.game = game
-        self.games = self.draws = self.forfeits = self.unfinished = 0
+        self.games = self.draws = self.full_draws = self.forfeits = self.unfinished = 0
         self.margins: Counter[float] = Counter()  # seat 1's lead, where there are two seats
+        self.repeats = Repeats()
         self._measures = Measures()
+        self._lineups = Lineups(game.seats)
 
-    def add(self, result: Result, margin: float | None) -> bool:
+    def add(self, result: Result, margin: float | None, fingerprint: Fingerprint | None = None) -> bool:
         """Whether the game counts."""
         self.forfeits += result.forfeit is not None or result.all_forfeit
         self.unfinished += not (result.winners or result.all_forfeit)
@@ -33,6 +38,9 @@ class Shares:
             return False
         self.games += 1
         self.draws += len(result.winners) > 1
+        self.full_draws += len(result.winners) == self.game.seats
+        self.repeats.add(fingerprint)
+        self._lineups.add(result)
         amounts: dict[Hashable, tuple[float, float]] = {
             seat: (result.share(seat), 1) for seat in range(self.game.seats)
         }
@@ -42,40 +50,78 @@ class Shares:
         self._measures.add(result, amounts)
         return True
 
+    @property
+    def design_effect(self) -> float:
+        """The number of these games that are worth one independent game: 1 unless games are repeated."""
+        return self.games / self.repeats.independent if self.games else 1.0
+
     def by_seat(self) -> list[Estimate]:
         """Empty without a game."""
-        return [share for seat in range(self.game.seats) if (share := self._measures[seat].share())]
+        shares = (self._measures[seat].share(self.repeats.independent) for seat in range(self.game.seats))
+        return [share for share in shares if share]
 
-    def uneven_seats(self) -> tuple[list[int], list[int]]:
-        """Those clearly above an even share, and those below. In a fair game, some seat is named one time in twenty."""
+    def uneven_seats(self, *, allow_for_players: bool = True) -> tuple[list[int], list[int]]:
+        """The seats that are clearly above an even share, and those that are clearly below.
+
+        In a fair game, some seat is named at most one time in twenty. With `allow_for_players`, a seat must also be
+        uneven when the strengths of the players who sat there are taken out.
+        """
         seats = self.game.seats
-        tries = 1 if seats == 2 else seats
-        z = NormalDist().inv_cdf(1 - 0.025 / tries)
-        shares = {seat: share for seat in range(seats) if (share := self._measures[seat].share(z))}
-        ahead = [seat for seat, share in shares.items() if share.low > 1 / seats]
-        return ahead, [seat for seat, share in shares.items() if share.high < 1 / seats]
+        tail = TAIL if seats == 2 else TAIL / seats
+        ahead, behind = [], []
+        for seat, plain in enumerate(self.by_seat()):
+            tosses = self._measures[seat].tosses(self.repeats.independent)
+            intervals = [binomial_interval(plain.mean, tosses, tail)]
+            if allow_for_players:
+                share, information = self._lineups.adjusted_share(seat)
+                intervals.append(binomial_interval(share, tosses * information, tail))
+            if all(each.low > 1 / seats for each in intervals):
+                ahead.append(seat)
+            if all(each.high < 1 / seats for each in intervals):
+                behind.append(seat)
+        return ahead, behind
+
+    def is_confounded(self) -> bool:
+        """Whether the strengths of the players, and not the seats, may explain these shares."""
+        if not self.games or any(self.uneven_seats()):
+            return False
+        rarely_changed_seats = self._lineups.adjusted_share(0).information < 0.5
+        return rarely_changed_seats or any(self.uneven_seats(allow_for_players=False))
 
     def margin(self) -> Estimate | None:
-        return self._measures["margin"].mean()
+        return self._measures["margin"].mean(self.repeats.independent)
 
     def fair_komi(self) -> Estimate | None:
-        """The komi that would have brought these games nearest to even, and to either end of even's interval."""
+        """The komi that would have brought these games nearest to even, with the sign test's interval for a median."""
+        from scipy.special import bdtrik
+
         if not (isinstance(self.game, Compensated) and self.margins):
             return None
         komi, games = self.game.komi, self.margins.total()
-        tried = [half / 2 for half in range(-256, 257)]
         shares = {}
-        for each in tried:
+        for each in (half / 2 for half in range(-256, 257)):
             wins = sum(count for lead, count in self.margins.items() if lead + komi > each)
             shares[each] = (wins + self.margins[each - komi] / 2) / games
-        doubt = Z / 2 / games**0.5
-        targets = 0.5, 0.5 + doubt, 0.5 - doubt
-        return Estimate(*(min(tried, key=lambda each: (abs(shares[each] - target), abs(each))) for target in targets))
+
+        def nearest(share: float) -> float:
+            return min(shares, key=lambda each: (abs(shares[each] - share), abs(each)))
+
+        observations = int(self._measures["margin"].observations(self.repeats.independent))
+        if 0.5**observations > TAIL:
+            return Estimate(nearest(0.5), -math.inf, math.inf)
+        outside = int(bdtrik(TAIL, observations, 0.5)) / observations  # the share of the games beyond each end
+        leads, skipped = sorted(self.margins.elements()), round(outside * games)
+        ends = [leads[skipped] + komi, leads[-1 - skipped] + komi, nearest(0.5)]
+        if outside:  # the komi nearest to even may lie half a point from the median
+            ends += nearest(outside), nearest(1 - outside)
+        return Estimate(nearest(0.5), min(ends), max(ends))
 
 
 class Outline(NamedTuple):
-    """How one game went, from its start to its end."""
+    """How one game went, as far as its moves are known."""
 
+    fingerprint: Fingerprint
+    is_complete: bool  # it was played to its end, and not resigned or stopped
     turns: int
     squares: list[Counter[Square]]  # where each seat put something
     trade: Trade | None
@@ -83,9 +129,12 @@ class Outline(NamedTuple):
 
 
 def outline_of(game: AnyGame, states: Sequence[Any], actions: Sequence[Action]) -> Outline | None:
-    """None for a game that was only reported, or that stopped early."""
-    if not actions or not game.outcome(states[-1]):
+    """None for a game that has no moves."""
+    if not actions:
         return None
+    fingerprint = fingerprint_of(game, states, actions)
+    if not game.outcome(states[-1]):
+        return Outline(fingerprint, is_complete=False, turns=0, squares=[], trade=None, lead_changes=None)
     turns, round_number, between_rounds = 0, game.turn(states[0]).round, []
     squares: list[list[Square]] = [[] for _ in range(game.seats)]
     for state, action in zip(states, actions, strict=False):
@@ -95,8 +144,22 @@ def outline_of(game: AnyGame, states: Sequence[Any], actions: Sequence[Action]) 
         if turn.round != round_number:
             round_number = turn.round
             between_rounds.append(state)
-    trade = game.trade(states, actions) if isinstance(game, Auctions) else None
-    return Outline(turns, list(map(Counter, squares)), trade, _lead_changes(game, [*between_rounds, states[-1]]))
+    return Outline(
+        fingerprint,
+        is_complete=True,
+        turns=turns,
+        squares=list(map(Counter, squares)),
+        trade=game.trade(states, actions) if isinstance(game, Auctions) else None,
+        lead_changes=_lead_changes(game, [*between_rounds, states[-1]]),
+    )
+
+
+def _fingerprint(result: Result, outline: Outline) -> Fingerprint:
+    """Different people may resign after the same few moves, and those are different games."""
+    if outline.is_complete:
+        return outline.fingerprint
+    described = repr((outline.fingerprint.digest, result.players, result.winners))
+    return outline.fingerprint._replace(digest=hashlib.blake2b(described.encode(), digest_size=16).digest())
 
 
 def _lead_changes(game: AnyGame, states: Sequence[Any]) -> int | None:
@@ -119,8 +182,8 @@ class Statistics:
 
     def add(self, result: Result, margin: float | None, outline: Outline | None) -> bool:
         """Whether the game counts."""
-        counts = self.shares.add(result, margin)
-        if counts and outline:
+        counts = self.shares.add(result, margin, _fingerprint(result, outline) if outline else None)
+        if counts and outline and outline.is_complete:
             self._measure(result, outline)
         return counts
 
@@ -131,14 +194,16 @@ class Statistics:
             keys.append("lead_changes")
         if isinstance(self.game, Auctions):
             keys += _OF_AUCTIONS
-        return {key: self.measures[key].share() if key in SHARES else self._count(key) for key in keys}
+        independent = self.shares.repeats.independent
+        return {key: self.measures[key].share(independent) if key in SHARES else self.average(key) for key in keys}
 
-    def _count(self, key: str) -> Estimate | None:
-        estimate = self.measures[key].mean()
+    def average(self, key: Hashable) -> Estimate | None:
+        """The mean of a measure that cannot be negative."""
+        estimate = self.measures[key].mean(self.shares.repeats.independent)
         return estimate and estimate._replace(low=max(0.0, estimate.low))
 
     def _measure(self, result: Result, outline: Outline) -> None:
-        turns, squares, trade, lead_changes = outline
+        turns, squares, trade, lead_changes = outline.turns, outline.squares, outline.trade, outline.lead_changes
         self.lengths[turns] += 1
         for total, more in zip(self.squares, squares, strict=True):
             total.update(more)

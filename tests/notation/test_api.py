@@ -1,3 +1,7 @@
+import copy
+import json
+import operator
+
 import pytest
 
 import kifu
@@ -30,3 +34,31 @@ def test_bad_arguments(call, words):
 
 def test_reading_a_file_gives_bad_records_too():
     assert [kifu.check(record).valid for record in kifu.read(SAMPLES / "slips.kifu")] == [False] * 5
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda record, game: operator.setitem(record.tags, "White", "Pia"),
+        lambda record, game: operator.delitem(record.tags, "White"),
+        lambda record, game: record.tags.update(White="Pia"),
+        lambda record, game: record.moves.append("K@e8"),
+        lambda record, game: record.moves.pop(),
+        lambda record, game: operator.setitem(game.state, "seat", 2),
+        lambda record, game: game.state["scores"].clear(),
+    ],
+)
+def test_an_edit_that_would_be_lost_is_refused(edit):
+    with pytest.raises(TypeError, match="read-only"):
+        edit(next(kifu.parse('[White "Mira"]\n\nK@e1 *')), kifu.Game())
+
+
+def test_read_only_values_can_be_copied_and_serialised():
+    game = kifu.Game()
+    state = copy.deepcopy(game.state)
+    assert state == json.loads(json.dumps(game.state))
+    state["scores"].clear()
+    tags = copy.deepcopy(game.record({"White": "Mira"})).tags | {"White": "Pia"}
+    assert '[White "Pia"]' in kifu.write([game.record(tags)])
+    with pytest.raises(AttributeError):
+        game.record().result = "1-0"

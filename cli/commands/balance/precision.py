@@ -27,7 +27,7 @@ class Precision:
     def count_game(self) -> None:
         self._games += 1
         if self.wanted and self._games % self.tables == 0:
-            self._reach = widest_reach(interval for row in self.rows for interval in row.intervals())
+            self._reach = widest_reach(interval for row in self.rows for interval in row.open_intervals())
 
     def is_reached(self) -> bool:
         laps, begun = divmod(self._games, self.tables)
@@ -37,6 +37,11 @@ class Precision:
         return f"±{100 * self._reach:.1f} points" if self.wanted else ""
 
     def remarks(self) -> Iterator[str]:
-        if self.wanted and self._reach > self.wanted:
-            games = counted(self._games // self.tables, "game")
-            yield f"--until {100 * self.wanted:g}% was not reached: after {games} a row, it is {self.status()}."
+        if not self.wanted:
+            return
+        reach = widest_reach(interval for row in self.rows for interval in row.intervals())
+        if reach > self.wanted or self._reach > self.wanted:
+            games, points = counted(self._games // self.tables, "game"), 100 * max(reach, self._reach)
+            yield f"--until {100 * self.wanted:g}% was not reached: after {games} a row, it is ±{points:.1f} points."
+            if self._reach <= self.wanted:
+                yield "More games would not help, because the players keep repeating the same games."

@@ -1,10 +1,11 @@
 """The report of `stats` on one set of rules."""
 
+import math
 from collections import Counter
 from typing import Any
 
 from kifu.cli.views.reports import measures, verdicts
-from kifu.cli.views.reports.sections import Section, Table, amount, estimate_json, percent, shares_json
+from kifu.cli.views.reports.sections import Section, Table, estimate_json, percent, shares_json
 from kifu.cli.views.text import captions
 from kifu.cli.views.text.captions import seat_labels
 from kifu.cli.views.text.grid import column_letters, rows_from_top
@@ -18,6 +19,7 @@ from kifu.core.wording import counted
 
 def as_json(stats: Statistics) -> dict[str, Json]:
     row = shares_json(stats.shares) | measures.as_json(stats)
+    row |= {"distinct": stats.shares.repeats.distinct, "confounded": stats.shares.is_confounded()}
     if isinstance(stats.game, Auctions):
         row["prices"] = {card: estimate_json(price) for card, price in _prices(stats).items()}
     return row | {
@@ -30,9 +32,9 @@ def as_section(stats: Statistics) -> Section:
     rows = [[f"{label}'s share", percent(share)] for label, share in zip(labels, shares.by_seat(), strict=False)]
     rows.append(["Draws and shared wins", f"{shares.draws:,}"])
     if shares.margins:
-        rows.append([f"{labels[0]}'s margin", amount(shares.margin())])
+        rows.append([f"{labels[0]}'s margin", measures.bounded_amount(shares.margin())])
     if komi := shares.fair_komi():
-        rows.append(["Fair komi", amount(komi)])
+        rows.append(["Fair komi", measures.bounded_amount(komi)])
     cells = measures.as_cells(stats)
     rows += [[measures.words_for(key), cell] for key, cell in cells.items()]
     if len(stats.lengths) > 1:
@@ -40,7 +42,10 @@ def as_section(stats: Statistics) -> Section:
     tables: list[Table] = [(["Measure", "Value (95% interval)"], rows)]
     if isinstance(game, Auctions) and stats.lengths:
         prices = _prices(stats).items()
-        sold = [[card, f"{stats.measures['price', card].count:.0f}", amount(price)] for card, price in prices]
+        sold = [
+            [card, f"{stats.measures['price', card].count:.0f}", measures.bounded_amount(price)]
+            for card, price in prices
+        ]
         tables.append((["Card", "Sales", "Price paid"], sold))
     left_out = {"forfeit": shares.forfeits, "unfinished game": shares.unfinished}
     notes = [f"{counted(count, what)} left out." for what, count in left_out.items() if count]
@@ -57,7 +62,7 @@ def as_section(stats: Statistics) -> Section:
             made.append(plots.histogram(f"{labels[0]}'s margin", shares.margins))
         if len(stats.lengths) > 1:
             made.append(plots.histogram("Turns", stats.lengths))
-        if paid := [(card, price) for card, price in _prices(stats).items() if price]:
+        if paid := [(card, price) for card, price in _prices(stats).items() if price and math.isfinite(price.high)]:
             made.append(plots.intervals("Price paid, in chips", paid, 0))
         return made + [plots.heat_map(title, *grid) for title, grid in maps.items()]
 
@@ -67,12 +72,19 @@ def as_section(stats: Statistics) -> Section:
     ]
     seats = f", {game.seats} seats" if len(game.seat_counts) > 1 else ""
     title = f"{captions.rules(game)}{seats}: {counted(shares.games, 'game')}"
-    return Section(title, tables, notes, plotted, grids, answers=[("", verdicts.favour(shares))])
+    return Section(
+        title,
+        tables,
+        notes,
+        plotted,
+        grids,
+        answers=[("", " ".join([verdicts.favour(shares), *verdicts.repetition(shares)]))],
+    )
 
 
 def _prices(stats: Statistics) -> dict[str, Estimate | None]:
     cards = stats.game.cards if isinstance(stats.game, Auctions) else ()
-    return {card: stats.measures["price", card].mean() for card in cards}
+    return {card: stats.average(("price", card)) for card in cards}
 
 
 def _heat_maps(stats: Statistics) -> dict[str, tuple[str, dict[str, list[float]]]]:

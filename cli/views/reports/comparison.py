@@ -1,10 +1,10 @@
 """The report of `balance`: rule sets side by side."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from kifu.cli.arena.games import Report
-from kifu.cli.arena.repeats import Repeats
 from kifu.cli.views.reports import measures, verdicts
 from kifu.cli.views.reports.sections import Section, Table, estimate_json, percent, shares_json, signed_points
 from kifu.cli.views.text.captions import seat_labels
@@ -12,6 +12,7 @@ from kifu.core.game import AnyGame, Json
 from kifu.core.stats.differences import Difference
 from kifu.core.stats.estimates import Estimate
 from kifu.core.stats.statistics import Statistics
+from kifu.core.stats.stopping import is_exhausted
 from kifu.core.wording import counted
 
 
@@ -19,14 +20,14 @@ class Row:
     def __init__(self, game: AnyGame, settings: Mapping[str, str], player: str) -> None:
         """`settings` are the options as they were asked for, those at their default too."""
         self.game, self.settings, self.player = game, settings, player
-        self.statistics, self._repeats = Statistics(game), Repeats()
+        self.statistics = Statistics(game)
         self.shares = self.statistics.shares
         self.differences: dict[Row, Difference] = {}  # from each row that it is compared with
         self._as_baseline: list[Difference] = []
 
     @property
     def distinct(self) -> int:
-        return self.shares.games - self._repeats.count
+        return self.shares.repeats.distinct
 
     def compare_with(self, baseline: "Row") -> None:
         if baseline is not self and baseline not in self.differences:
@@ -36,19 +37,28 @@ class Row:
     def add(self, report: Report) -> None:
         share = None
         if self.statistics.add(report.result, report.margin, report.outline):
-            self._repeats.add(report.identity)
             share = report.result.share(0)
         for difference in self._as_baseline:
             difference.add_baseline(report.trial, share)
         for difference in self.differences.values():
             difference.add_rival(report.trial, share)
 
+    def difference_from(self, baseline: "Row") -> Estimate | None:
+        return self.differences[baseline].estimate(max(self.shares.design_effect, baseline.shares.design_effect))
+
     def from_first(self) -> Estimate | None:
-        return next((difference.estimate() for difference in self.differences.values()), None)
+        return next(map(self.difference_from, self.differences), None)
 
     def intervals(self) -> list[Estimate]:
         """All that are in points of a share."""
-        return [*self.shares.by_seat(), *filter(None, (each.estimate() for each in self.differences.values()))]
+        return [*self.shares.by_seat(), *filter(None, map(self.difference_from, self.differences))]
+
+    def open_intervals(self) -> list[Estimate]:
+        """Those of `intervals` that more games would narrow."""
+        if is_exhausted(self.shares):
+            return []
+        baselines = [baseline for baseline in self.differences if not is_exhausted(baseline.shares)]
+        return [*self.shares.by_seat(), *filter(None, map(self.difference_from, baselines))]
 
     def label(self, varied: Sequence[str], *, with_player: bool = True) -> str:
         settings = [f"{name}={self.settings[name]}" for name in varied]
@@ -106,15 +116,12 @@ def _seat_labels(rows: Sequence[Row]) -> list[str]:
 def _verdict(row: Row, names: Mapping[Row, str]) -> str:
     sentences = [verdicts.favour(row.shares)]
     baseline = next(reversed(row.differences), None)
-    if baseline and (difference := row.differences[baseline].estimate()):
+    if baseline and (difference := row.difference_from(baseline)):
         if row.game.seats != baseline.game.seats:
             sentences.append("Each row is measured from its own even share.")
         beyond_even = difference.less(1 / row.game.seats - 1 / baseline.game.seats)
         sentences.append(verdicts.change(seat_labels(row.game, [])[0], beyond_even, names[baseline]))
-    if row.distinct < 0.95 * row.shares.games:
-        games = counted(row.shares.games, "game")
-        sentences.append(f"Warning: only {row.distinct:,} of {games} are distinct, so the intervals may be too narrow.")
-    return " ".join(sentences)
+    return " ".join([*sentences, *verdicts.repetition(row.shares)])
 
 
 def _who_wins(rows: Sequence[Row], labels: Sequence[str]) -> dict[str, list[str]]:
@@ -128,8 +135,14 @@ def _who_wins(rows: Sequence[Row], labels: Sequence[str]) -> dict[str, list[str]
     columns["Draws"] = [f"{row.shares.draws:,}" for row in rows]
     komis = [row.shares.fair_komi() for row in rows]
     if any(komis):
-        columns["Fair komi"] = ["{:g} ({:g} to {:g})".format(*komi) if komi else "-" for komi in komis]
+        columns["Fair komi"] = list(map(_komi_cell, komis))
     return columns
+
+
+def _komi_cell(komi: Estimate | None) -> str:
+    if komi and math.isfinite(komi.high):
+        return "{:g} ({:g} to {:g})".format(*komi)
+    return measures.bounded_amount(komi)
 
 
 def _table(keys: Mapping[str, Sequence[str]], columns: Mapping[str, Sequence[str]]) -> Table:

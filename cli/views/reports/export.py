@@ -1,5 +1,6 @@
 """The rows of a report for programs: as JSON, or flattened into CSV."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from kifu.cli.console import terminal
@@ -16,15 +17,17 @@ def _with_ends(*names: str) -> list[str]:
     return [name + end for name in names for end in _ENDS.values()]
 
 
-STATS_COLUMNS = (
+_SHARED_COLUMNS = (
     *("game", "options", "seats", "games", "draws", "forfeits", "unfinished"),
     *_with_ends("share_1", "margin", "fair_komi", *measures.KEYS),
 )
-BALANCE_COLUMNS = (*STATS_COLUMNS[:3], "player", *_with_ends("difference"), "distinct", *STATS_COLUMNS[3:])
+STATS_COLUMNS = (*_SHARED_COLUMNS, "distinct", "confounded")
+BALANCE_COLUMNS = (*_SHARED_COLUMNS[:3], "player", *_with_ends("difference"), "distinct", *_SHARED_COLUMNS[3:])
 
 
 def show_rows(rows: Sequence[Mapping[str, Json]], as_csv: CsvOutput | None, columns: Sequence[str]) -> None:
     """In CSV, `columns` keep their places whatever the game; those of further seats and of cards follow."""
+    rows = [_without_infinities(row) for row in rows]
     if not as_csv:
         terminal.show("".join(dump(row) + "\n" for row in rows))
         return
@@ -33,6 +36,17 @@ def show_rows(rows: Sequence[Mapping[str, Json]], as_csv: CsvOutput | None, colu
     as_csv.show(heads)
     for row in flat:
         as_csv.show(map(row.get, heads))
+
+
+def _without_infinities(row: Mapping[str, Json]) -> dict[str, Json]:
+    """An end of an interval that the games are too few to bound becomes null."""
+    cleaned = dict(row)
+    for key, value in row.items():
+        if isinstance(value, Mapping):
+            cleaned[key] = _without_infinities(value)
+        elif isinstance(value, float) and math.isinf(value):
+            cleaned[key] = None
+    return cleaned
 
 
 def _cells(row: Mapping[str, Json]) -> Iterator[tuple[str, object]]:

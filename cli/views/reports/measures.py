@@ -1,5 +1,6 @@
 """How games go, in the words that `stats` and `balance` share."""
 
+import math
 from typing import NamedTuple
 
 from kifu.cli.views.reports.sections import amount, estimate_json, percent
@@ -34,16 +35,23 @@ def as_json(stats: Statistics) -> dict[str, Json]:
 
 def as_cells(stats: Statistics) -> dict[str, str]:
     """By key. Empty unless some game was played to its end."""
-    return {key: _cell(key, estimate) for key, estimate in stats.estimates().items() if stats.lengths}
+    return {key: _cell(stats, key, estimate) for key, estimate in stats.estimates().items() if stats.lengths}
 
 
 def words_for(key: str) -> str:
     return _WORDINGS[key].words
 
 
-def _cell(key: str, estimate: Estimate | None) -> str:
+def bounded_amount(estimate: Estimate | None, decimals: int = 1) -> str:
+    """An amount with its interval, if the games are enough to give one."""
+    if estimate and math.isinf(estimate.high):
+        return f"{estimate.mean:.{decimals}f} (too few games)"
+    return amount(estimate, decimals)
+
+
+def _cell(stats: Statistics, key: str, estimate: Estimate | None) -> str:
     if key in SHARES:
         return percent(estimate)
-    if estimate and estimate.low == estimate.high:
+    if estimate and key == "length" and len(stats.lengths) == 1:
         return f"{estimate.mean:g}"
-    return amount(estimate, _WORDINGS[key].decimals)
+    return bounded_amount(estimate, _WORDINGS[key].decimals)

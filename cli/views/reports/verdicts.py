@@ -1,5 +1,7 @@
 """What the shares say, in sentences."""
 
+from collections.abc import Iterator
+
 from kifu.cli.views.reports.sections import percent
 from kifu.cli.views.text.captions import seat_labels
 from kifu.core.stats.estimates import Estimate
@@ -12,6 +14,14 @@ def favour(shares: Shares) -> str:
     by_seat, labels, seats = shares.by_seat(), seat_labels(shares.game, []), shares.game.seats
     if not by_seat:
         return "No game was finished, so these games cannot tell who is favoured."
+    if shares.full_draws == shares.games:
+        return "The only game was drawn." if shares.games == 1 else f"All {shares.games:,} games were drawn."
+    if shares.is_confounded():
+        return (
+            "The strengths of the players, and not the seats, may explain this result, so these games cannot tell "
+            "who is favoured. Every figure below includes any difference in strength. "
+            "To measure the seats, let the same players play again with their seats changed."
+        )
     ahead, behind = shares.uneven_seats()
     even = f"; even would be {1 / seats:.1%}" if seats > 2 else ""
     for named, words in ((ahead, "favoured"), (behind, "at a disadvantage")):
@@ -23,6 +33,15 @@ def favour(shares: Shares) -> str:
     if seats > 2:
         found = f"the seats win from {min(means):.1%} to {max(means):.1%}"
     return f"These games cannot tell who is favoured: {found}{even}."
+
+
+def repetition(shares: Shares) -> Iterator[str]:
+    """A sentence about repeated games, if they widen the intervals noticeably."""
+    games, distinct = shares.games, shares.repeats.distinct
+    if distinct == 1 < games:
+        yield f"These are {games:,} copies of one game, so they prove no more than one game does."
+    elif shares.design_effect > 1.05:
+        yield f"Only {distinct:,} of the {games:,} games are distinct, and the intervals allow for that."
 
 
 def change(who: str, difference: Estimate, baseline: str) -> str:

@@ -10,8 +10,6 @@ from kifu.cli.console.terminal import width
 from tests.support.helpers import rows
 from tests.support.plugins import FILES, forgetting_plugins
 
-RELEASED = Path(__file__).parents[2] / "data" / "released"
-
 
 @pytest.fixture
 def sheltered():
@@ -67,20 +65,6 @@ def test_refusals_come_before_any_game(run, options, words):
     assert not Path("games.kifu").exists()
 
 
-def test_a_run_of_the_first_release_resumes_unpaired(run):
-    stored = (RELEASED / "balance.kifu").read_text()
-    Path("run.kifu").write_text(stored[:-40])
-    options = "balance", "--vary", "Komi=0,-1", "-p", "random", "--games", 3, "--out", "run.kifu"
-    assert "add --resume" in run(*options, status=2).stderr
-    done = run(*options, "--resume", "--json")
-    assert "Resuming after 2 games of 6" in done.stderr
-    assert "share no dice or seeds" in done.stderr
-    first, second = rows(done.stdout)
-    assert second["difference"]["mean"] == pytest.approx(second["shares"][0] - first["shares"][0], abs=2e-4)
-    assert Path("run.kifu").read_text().startswith(stored)
-    assert len(rows(run("validate", "--json", "run.kifu").stdout)) == 6
-
-
 @pytest.mark.parametrize(
     ("game", "player"),
     [
@@ -119,7 +103,7 @@ def test_until_plays_on_to_that_width_and_resumes(run):
     options = "balance", "--vary", "Komi=0,-1", "-p", "random", "--until", "９％", "--json", "--out", "games.kifu"
     shown = run(*options).stdout
     first, second = rows(shown)
-    assert 100 < first["games"] == second["games"] < 125
+    assert 100 < first["games"] == second["games"] < 140
     assert 0.178 < max(row["high"][0] - row["low"][0] for row in (first, second)) <= 0.1801
     whole = Path("games.kifu").read_bytes()
     for kept in (whole, whole[:-1300]):
@@ -153,15 +137,49 @@ def test_balance_and_stats_measure_alike(run):
     assert float(chessnim["difference"]) == float(chessnim["share_1"]) - float(urigel["share_1"])
 
 
-def test_a_pricing_of_the_first_release_resumes_whatever_the_engines_prices_are_now(run):
-    stored = (RELEASED / "prices.kifu").read_text()
-    Path("run.kifu").write_text(stored)
-    options = "--game", "Urigel", "--set", "Cards=Turbo", "--set", "Columns=5", "--prices", "-p", "random", "--games", 1
-    assert "Resuming after 5 games of 6" in run("balance", *options, "--out", "run.kifu", "--resume").stderr
-
-
 def test_the_dealt_games_of_a_pricing_have_luck_of_their_own(run):
     options = "--game", "Urigel", "--set", "Cards=Tube", "--set", "Columns=5", "--prices", "-p", "random", "--games", 1
     run("balance", *options, "--out", "run.kifu")
     set_ups = re.findall(r"\n1\. .*\n2\. .*\n3\. .*\n4\. .*", Path("run.kifu").read_text())
     assert len(set(set_ups)) == len(set_ups) == 6
+
+
+HEAP = """
+from kifu.plugin import Game, Outcome, Turn, Word
+
+class Heap(Game):
+    name = "Heap"
+    def start(self):
+        return 3, 0
+    def turn(self, state):
+        return Turn(state[1] % 2 if state[0] else None, state[1] // 2 + 1, state[1] % 2, True, "take")
+    def legal(self, state):
+        return [Word("take" + "x" * count) for count in (1, 2) if count <= state[0]]
+    def play(self, state, action):
+        return state[0] - str(action).count("x"), state[1] + 1
+    def outcome(self, state):
+        return None if state[0] else Outcome(((state[1] - 1) % 2,), "the heap is empty")
+"""
+
+
+def test_repeats_in_a_small_game_played_at_random_are_samples(run, save, sheltered):
+    options = "--plugin", save(HEAP, "heap.py"), "balance", "--game", "Heap", "-p", "random", "--games", 300
+    (row,) = rows(run(*options, "--json").stdout)
+    # Seat 1 wins one of the three games, which has the probability 1/4 and not 1/3.
+    assert row["distinct"] == 3
+    assert 0.17 < row["low"][0] < 0.25 < row["high"][0] < 1 / 3
+
+
+def test_a_bot_that_always_plays_one_game_proves_nothing_and_ends_the_run(run, save, sheltered):
+    bot = f"py:{save('def choose(game): return game.legal()[0]', 'bot.py')}:choose"
+    shown = run("--plugin", save(HEAP, "heap.py"), "balance", "--game", "Heap", "-p", bot, "--until", "1%").stdout
+    answers = " ".join(shown.split())
+    assert "cannot tell who is favoured" in answers
+    assert "100 copies of one game" in answers
+    assert "More games would not help" in answers
+
+
+def test_balance_says_that_every_game_is_drawn(run, save, sheltered):
+    path = save(HEAP.replace("((state[1] - 1) % 2,)", "(0, 1)"), "heap.py")
+    shown = run("--plugin", path, "balance", "--game", "Heap", "-p", "random", "--games", 20).stdout
+    assert ("All 20 games were drawn." in shown, "cannot tell" in shown) == (True, False)

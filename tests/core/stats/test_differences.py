@@ -18,13 +18,14 @@ def test_shared_luck_narrows_the_interval():
     paired = estimate(baseline, [1] * 40 + baseline[40:])
     unrelated = estimate(baseline, [1] * 40 + [0, 0, 1, 1] * 90)
     assert (paired.mean, unrelated.mean) == pytest.approx((0.05, 0.05))
-    assert paired.high - paired.mean == pytest.approx(1.96 * (0.05 * 0.95 / 400) ** 0.5, rel=0.02)
+    assert paired.high - paired.mean == pytest.approx(1.96 * (0.05 * 0.95 / 400) ** 0.5, rel=0.06)
     assert unrelated.high - unrelated.mean == pytest.approx(1.96 * (0.5 / 400) ** 0.5, rel=0.02)
 
 
 def test_a_few_changes_or_none_prove_nothing():
-    assert estimate([0, 1] * 50, [0, 1] * 50) == pytest.approx((0, -0.038, 0.038), abs=0.001)
+    assert estimate([0, 1] * 50, [0, 1] * 50) == pytest.approx((0, -0.028, 0.028), abs=0.001)
     assert estimate([0] * 100, [1] * 4 + [0] * 96).low < 0 < estimate([0] * 100, [1] * 6 + [0] * 94).low
+    assert [estimate([0] * games, [1] * games).low > 0 for games in range(2, 8)] == [False] * 4 + [True] * 2
     assert estimate([0], [1]) == (1, -1, 1)
 
 

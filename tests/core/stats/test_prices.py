@@ -11,7 +11,9 @@ def test_fair_prices_cover_known_ones():
 
     def shares(odds):
         share = rng.binomial(500, 1 / (1 + np.exp(-odds))) / 500
-        return SimpleNamespace(games=500, by_seat=lambda: [Estimate(share, 0, 1)])
+        return SimpleNamespace(
+            games=500, repeats=SimpleNamespace(independent=500), by_seat=lambda: [Estimate(share, 0, 1)]
+        )
 
     for _ in range(100):
         dealt = {(card, chips): shares(0.2 + 0.06 * (truth[card] - chips)) for card in truth for chips in (0, 20)}

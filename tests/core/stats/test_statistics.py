@@ -18,6 +18,9 @@ class Scripted:
     def turn(self, state):
         return Turn(state % 2, state // 2 + 1, state % 2, True, "move")
 
+    def legal(self, state):
+        return [PASS]
+
     def scores(self, state):
         return self.script[state]
 
@@ -48,6 +51,6 @@ def test_the_luckiest_of_several_seats_is_not_called_favoured():
                 shares.add(Result(Rules.of(game), (), (seat,)), None)
         return shares
 
-    lucky = shares_of(22, 34, 22, 22)
+    lucky = shares_of(22, 35, 22, 21)
     assert (lucky.by_seat()[1].low > 0.25, lucky.uneven_seats()) == (True, ([], []))
     assert shares_of(25, 40, 25, 10).uneven_seats() == ([1], [3])
