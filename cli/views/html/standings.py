@@ -12,7 +12,7 @@ from kifu.core.stats.standings import Entrant, Standings
 from kifu.core.stats.tie_breaks import Rounds
 
 _WIDEST_GRID = 16  # players or rounds; more do not fit across a page
-_MOST_ROOMY_COLUMNS = 10  # of the standings; with more, they are printed smaller
+_MOST_ROOMY_COLUMNS = 11  # of the standings; with more, they are printed smaller
 _ROOMY_WIDTH, _DENSE_WIDTH = 66, 112  # characters of a crosstable that fit beside the names, in each size of print
 _SHARES = {0.5: "½", 1 / 3: "⅓", 0.25: "¼"}
 Crosstable = tuple[list[str], list[list[str]], list[str]]  # headings, each player's cells, and the legend

@@ -64,6 +64,11 @@ def standings_of_a_round_robin(run):
     run("standings", write_results(["White", "Black", "Result"], lines), "--html", "a.html")
 
 
+def standings_with_lists_of_opponents(run):
+    lines = [(white, black, "1-0") for white in [*NAMES, "Pia"] for black in NAMES if white != black]
+    run("standings", write_results(["White", "Black", "Result"], lines), "--html", "a.html")
+
+
 def standings_at_tables_of_six(run):
     rng, names, lines = random.Random(1), [*NAMES, "Pia", "Quin"], []
     for number in range(1, 9):
@@ -100,7 +105,7 @@ def assert_prints_whole(tab):  # noqa: F811
         cells = Counter(map(squeezed, tab.locator("th, td").all_inner_texts()))
         assert len(cells) > 10
         for paper, width in (("A4", 688), ("Letter", 710)):  # in pixels, between the margins
-            pdf = PdfReader(io.BytesIO(tab.pdf(format=paper, path=f"{paper}.pdf")))
+            pdf = PdfReader(io.BytesIO(tab.pdf(format=paper)))
             text = squeezed("".join(page.extract_text() for page in pdf.pages))
             assert [cell for cell, count in cells.items() if text.count(cell) < count] == []
             # Chromium may shrink a page that is too wide, but other browsers cut it off.
@@ -117,6 +122,7 @@ def assert_prints_whole(tab):  # noqa: F811
     [
         standings_with_every_column,
         standings_of_a_round_robin,
+        standings_with_lists_of_opponents,
         standings_at_tables_of_six,
         pairings_of_two,
         pairings_of_six,
@@ -127,14 +133,14 @@ def assert_prints_whole(tab):  # noqa: F811
 def test_a_page_loses_nothing_on_a_phone_or_on_paper(run, tab, write_page):  # noqa: F811
     write_page(run)
     visit(tab, "a.html", PHONE)
-    tab.screenshot(path="phone.png", full_page=True)
     assert tab.evaluate(BROKEN_WORDS) == []
     assert tab.evaluate(HIDDEN_NAMES) == []
     assert_prints_whole(tab)
 
 
-def test_a_very_long_name_pushes_no_figure_off_the_page(run, tab):  # noqa: F811
-    lines = [(LONG_NAME, "W" * 60, "1-0"), ("A", "B", "+/-"), ("A", "B", "draw")]
+@pytest.mark.parametrize("more", [[], [("A", "B", "+/-"), ("A", "B", "draw")]], ids=["few columns", "many columns"])
+def test_a_very_long_name_pushes_no_figure_off_the_page(run, tab, more):  # noqa: F811
+    lines = [(LONG_NAME, "W" * 60, "1-0"), *more]
     run("standings", write_results(["White", "Black", "Result"], lines), "--html", "a.html")
     visit(tab, "a.html", PHONE)
     assert tab.evaluate(HIDDEN_NAMES) == []
