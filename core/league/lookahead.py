@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 Pair = tuple[int, int]
 Opponents = tuple[int, ...]  # for each player, a bit set of those whom the player may still meet
-_MOST_STEPS = 200_000  # about a second; once they are used up, the search finds nothing more
+_MOST_STEPS = 200_000  # a second or two; once they are used up, the search finds nothing more
 
 
 class Colours(NamedTuple):
@@ -40,6 +40,7 @@ class Lookahead:
 
     def rounds_after(self, pairs: Sequence[Pair], most: int, *, with_colours: bool) -> int:
         """How many rounds can follow these pairs without a rematch and, if asked, with colours that are allowed."""
+        self._steps += len(pairs)
         opponents, colours = _play(pairs, self._opponents, self._colours if with_colours else ())
         return next((rounds for rounds in range(most) if not self._can_play(opponents, colours, rounds + 1)), most)
 

@@ -87,24 +87,26 @@ class Swiss:
         alternatives = ([sorted((places[one], places[other])) for one, other in pairs] for pairs in search.pairings())
         best: Round = []
         furthest = -1, -1
-        for tables in self._candidates(cheapest, alternatives):
-            pairs = [(table[0], table[1] if len(table) == 2 else bye) for table in tables]
-            rounds = search.rounds_after(pairs, most, with_colours=False)
-            if (rounds, rounds) > furthest:
+        for candidate in self._candidates(cheapest, alternatives):
+            for tables in self._colourings(candidate):
+                pairs = [(table[0], table[1] if len(table) == 2 else bye) for table in tables]
+                rounds = search.rounds_after(pairs, most, with_colours=False)
+                if (rounds, rounds) <= furthest:
+                    break  # other colours cannot put off a rematch
                 reach = rounds, search.rounds_after(pairs, rounds, with_colours=True)
                 if reach > furthest:
                     best, furthest = tables, reach
-            if furthest == (most, most) or search.is_exhausted:
-                break
+                if furthest == (most, most) or search.is_exhausted:
+                    return best
         return best
 
-    def _candidates(self, cheapest: list[list[int]], alternatives: Iterable[list[list[int]]]) -> Iterator[Round]:
+    def _candidates(self, cheapest: Round, alternatives: Iterable[Round]) -> Iterator[Round]:
         """The cheapest first. None has more rematches or forbidden colours, since a later round may never be played."""
-        yield from self._colourings(cheapest)
+        yield cheapest
         faults = self._total_cost(cheapest) // _COLOUR_SURPLUS
         for pairs in sorted(islice(alternatives, _MOST_ALTERNATIVES), key=self._total_cost):
             if self._total_cost(pairs) // _COLOUR_SURPLUS == faults:
-                yield from self._colourings(pairs)
+                yield pairs
 
     def _colourings(self, pairs: list[list[int]]) -> Iterator[Round]:
         """The due colours first, and then reversed at more and more of the tables where that is allowed."""

@@ -161,3 +161,8 @@ def test_the_first_bye_goes_to_the_last_seed_and_not_the_top_seed(players):
 def test_a_later_bye_goes_to_the_lowest_seed_with_the_fewest_points():
     results = [result for name in "ABCDE" for result in history(name, "W", name in "DE")]
     assert Swiss(list("ABCDE"), results).next_round(2, 1)[-1] == [2]
+
+
+def test_a_round_is_paired_even_if_the_search_gives_up(monkeypatch):
+    monkeypatch.setattr("kifu.core.league.lookahead._MOST_STEPS", 0)
+    assert opponents([]) == {"AC", "BD"}
