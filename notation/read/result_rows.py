@@ -26,7 +26,7 @@ from kifu.notation.record import Tag
 from kifu.notation.syntax.byes import is_vacant, termination_for_bye
 from kifu.notation.syntax.folding import plain
 from kifu.notation.syntax.headings import SEAT_TAGS, result_columns
-from kifu.notation.syntax.results import UNFINISHED, read_claim
+from kifu.notation.syntax.results import UNFINISHED, read_claim, shares_in
 from kifu.notation.syntax.tags import PLAYERS
 from kifu.notation.syntax.typed_results import AmbiguousResult, Table, standard_tags
 
@@ -248,6 +248,9 @@ class _RowReader:
         if len(self.names) != 1 or "Termination" in values or result == UNFINISHED or termination_for_bye(result):
             return
         empty = next(column for column in self.columns.seats if self.row.cell(column) not in self.names)
+        if shares_in(result) == ["1" if column == empty else "0" for column in self.columns.seats]:
+            self._refuse(empty, "the winner's name is missing; for a missed round, write the result zero-point bye")
+            return
         self._add(empty, "Termination", "bye")
         message = "there is no opponent, so this counts as a bye; write BYE here if it is one"
         self.findings.append(self.row.finding_in(empty, message, "no-opponent"))

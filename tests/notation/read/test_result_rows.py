@@ -61,6 +61,7 @@ def test_a_result_that_became_a_date(judged, date):
     ("cells", "message"),
     [
         ("1,A,B,2-0", 'cell D2: "2-0" is not a result'),
+        ("1,,B,1-0", "cell B2: the winner's name is missing"),
         (",A,B,1-0", "cell A2: the round is missing"),
         ("last,A,B,1-0", 'cell A2: "last" is not the number of a round'),
         ("1,A,#REF!,1-0", 'cell C2: "#REF!" is a spreadsheet\'s error'),
