@@ -57,12 +57,16 @@ def size_to_fit(words: str, room: float, size: float, bold: bool = False) -> flo
 
 
 def wrapped(words: str, room: float, size: float, bold: bool = False) -> list[str]:
-    """Breaks at a space if there is one; Japanese has none."""
+    """Breaks at a space or a hyphen if there is one. The space inside a Japanese name is the last choice."""
     lines, rest = [], " ".join(words.split())
     while rest:
         end = max(1, _fitting(rest, room, size, bold))
-        if end < len(rest) and " " in rest[: end + 1]:
-            end = rest.rindex(" ", 0, end + 1)
+        if end < len(rest):
+            breaks = [
+                found.end() for found in re.finditer(r"\S(?= )|(?<=[^\W\d])-", rest[: end + 1]) if found.end() <= end
+            ]
+            outside_names = [at for at in breaks if not all(width(sign) > 1 for sign in rest[at - 1 : at + 2 : 2])]
+            end = max(outside_names or breaks or [end])
         lines.append(rest[:end])
         rest = rest[end:].lstrip()
     return lines

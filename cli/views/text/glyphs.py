@@ -7,7 +7,9 @@ from kifu.notation.record import GLYPHS, OTHER_GLYPHS
 
 _NO_GLYPH = 0
 _JUDGEMENTS = {number: sign for sign, number in GLYPHS.items()}
-_SYMBOLS = {number: sign for sign, number in reversed(OTHER_GLYPHS.items())}  # the first spelling of each
+_MISSING_FROM_MANY_FONTS = ("⩲", "⩱")
+# The first spelling of each.
+_SYMBOLS = {number: sign for sign, number in reversed(OTHER_GLYPHS.items()) if sign not in _MISSING_FROM_MANY_FONTS}
 _SENTENCES = {
     7: "The move is forced.",
     8: "There is no other reasonable move.",

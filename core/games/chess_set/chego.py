@@ -12,6 +12,7 @@ from kifu.core.game import Illegal, Json
 from kifu.core.games.chess_set import chego_reasons
 from kifu.core.games.chess_set.base import (
     EMPTY,
+    PIECE_NAMES,
     PIECES,
     SIDES,
     ChessSetGame,
@@ -112,7 +113,7 @@ class CheGoNarrator:
 
     def events(self, before: Position, action: Action, after: Position) -> list[Event]:
         if isinstance(action, PlacePiece):
-            deed = f"places a {piece_name(action.piece, before.side)} on {action.square}"
+            deed = f"places a {PIECE_NAMES[action.piece]} on {action.square}"
         else:
             deed = "passes" if action == PASS else f"plays {action}"
         captures = [

@@ -1,9 +1,11 @@
 """What the terminal and the pictures say of a step: its effects, its glyphs and its chances."""
 
+import re
 from pathlib import Path
 
 import pytest
 
+from kifu.cli.views.svg.shapes import wrapped
 from kifu.cli.views.text.chances import percent
 from kifu.core.search.searcher import Analysis
 from kifu.notation.write import annotations
@@ -40,7 +42,7 @@ def test_the_terminal_tells_a_stored_estimate_from_a_proof(run, save):
 def test_the_terminal_shows_no_glyph_as_a_number(run, save):
     shown = run("replay", save("K@e1! $14 $0 (K@a1 $23 (K@h1 $19)) K@d8 $250 *")).stdout
     assert "$" not in shown
-    assert "K@e1! ⩲\n  ; White has a slight advantage.\n" in shown
+    assert "K@e1! +=\n  ; White has a slight advantage.\n" in shown
     assert "instead: K@a1 {Black is in zugzwang.} (K@h1 -+ {Black has a decisive advantage.})" in shown
     assert "PGN annotation number 250" in shown
 
@@ -71,6 +73,29 @@ def test_a_picture_has_every_letter_of_a_long_name(run, save):
     name = "寿限無" * 60
     run("replay", save(random_text(tags={"White": name, "Black": name})), "--svg", "a.svg")
     assert "".join(texts("a.svg")).count(name) == 3  # beside each score, and in the verdict
+
+
+def test_a_picture_breaks_a_line_outside_a_japanese_name():
+    assert wrapped("White (山田 太郎) wins", 100, 14) == ["White", "(山田 太郎)", "wins"]
+    assert wrapped("Anna Müller-Lüdenscheidt", 120, 14) == ["Anna Müller-", "Lüdenscheidt"]
+
+
+@pytest.mark.parametrize(
+    ("actions", "pushes"),
+    [
+        (
+            "3: a3-b3 | 1: a1-b1 | 5: a4-a3",
+            ["a hedgehog of seat 1 from a3 to b3", "a hedgehog of seat 2 from b3 to c3"],
+        ),
+        ("1: a1-b1 | 2: a2-b2 | 2: b2-a2", ["a hedgehog of seat 2 from a2 to b2"]),
+        ("4: a3-a2", ["2 hedgehogs from a2 to b2"]),
+        ("5: a5-b5", []),
+    ],
+    ids=["chain", "backwards", "stack", "none"],
+)
+def test_each_push_is_told(run, save, actions, pushes):
+    race = f'[Game "Urigel"] [Deal "1:Jostle+5 1:Backwards+1 1:Anarcho+1"] a1 a2 a3 a4 a5 a1 a2 a3 {actions} *'
+    assert re.findall("pushes (.*) with Jostle", run("replay", "--at", "end", save(race)).stdout) == pushes
 
 
 def test_a_picture_is_marked_as_made_by_kifu(run, save):

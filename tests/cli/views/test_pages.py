@@ -106,7 +106,7 @@ def test_the_address_survives_a_reload_and_back(run, tab):
     assert place(tab) == ("#game=2&at=4", 4)
     press(tab, "ArrowDown", "ArrowRight", "ArrowDown")
     tab.reload()
-    assert (place(tab), words(tab, "#status")) == (("#game=2&at=4.1.2.1.1", 5), "1Aiko 3. R@e6 ⩲")
+    assert (place(tab), words(tab, "#status")) == (("#game=2&at=4.1.2.1.1", 5), "1Aiko 3. R@e6 +=")
     for expected in [("#game=2&at=4.1.2", 5), ("#game=2&at=4", 4), ("#game=1&at=32", 32)]:
         tab.go_back()
         settle(tab)

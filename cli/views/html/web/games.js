@@ -70,7 +70,7 @@ function openGame(number) {
   mainLine = [start, ...buildLine(game.line, start, moves, null, "")];
   start.next = mainLine[1];
   for (const [at, round] of game.turning ?? []) mainLine[at].turning = round;
-  add(moves, "p", "verdict", game.verdict);
+  addVerdict(add(moves, "p", "verdict"));
   for (const words of game.closing ?? []) add(moves, "p", "comment", words);
   byId("story").hidden = !game.size;
   byId("steps").hidden = mainLine.length < 2;

@@ -20,6 +20,15 @@ function tell(parent, nodes) {
   if (last !== undefined) parent.append(".");
 }
 
+// The verdict has its names in brackets, and a line does not break inside them.
+function addVerdict(parent) {
+  const names = (game.seats ?? []).map((name) => `(${name})`);
+  for (const part of game.verdict.split(/(\([^()]*\))/)) {
+    if (names.includes(part)) add(parent, "span", "who", part);
+    else parent.append(part);
+  }
+}
+
 function emptied(id) {
   byId(id).replaceChildren();
   return byId(id);
@@ -32,7 +41,7 @@ function describe(node) {
   byId("move-number").textContent = node.parent ? `Move ${node.round}` : "Start";
   byId("step-number").textContent = node.branch ? "variation" : `step ${node.place} of ${mainLine.length - 1}`;
   const status = emptied("status");
-  if (ends) status.append(game.verdict);
+  if (ends) addVerdict(status);
   else if (!node.parent) status.append("Start");
   else if (node.events[0][1]) status.append(`${node.number} ${node.label}`);
   else {
