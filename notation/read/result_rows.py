@@ -25,7 +25,7 @@ from kifu.notation.read.syntax_errors import undecodable
 from kifu.notation.record import Tag
 from kifu.notation.syntax.byes import is_vacant, termination_for_bye
 from kifu.notation.syntax.folding import plain
-from kifu.notation.syntax.headings import SEAT_TAGS, result_columns
+from kifu.notation.syntax.headings import FAMILY_NAME, NAME, SEAT_TAGS, player_columns, result_columns
 from kifu.notation.syntax.results import UNFINISHED, read_claim, shares_in
 from kifu.notation.syntax.tags import PLAYERS
 from kifu.notation.syntax.typed_results import AmbiguousResult, Table, standard_tags
@@ -43,11 +43,20 @@ def header_columns(line: str) -> list[str | None]:
 
 
 def is_table(lines: Sequence[str]) -> bool:
-    """Whether lines that hold no record are a spreadsheet, whatever its headings, as against prose."""
+    """Whether lines that hold no record are a spreadsheet, whatever its headings, as against prose or players."""
     rows = [cells_in(line) for line in lines if not line.endswith((".", "!", ":"))]
+    if any(len(cells) > 2 and _has_result(cells) for cells in rows[:20]):
+        return True
+    if any(map(_heads_list_of_players, rows[:20])):
+        return False
     widths = Counter(len(cells) for cells in rows if len(cells) > 1)
-    is_regular = max(widths.values(), default=0) > max(1, len(lines) / 2)
-    return is_regular or any(len(cells) > 2 and _has_result(cells) for cells in rows[:20])
+    return max(widths.values(), default=0) > max(1, len(lines) / 2)
+
+
+def _heads_list_of_players(cells: Sequence[str]) -> bool:
+    meanings = player_columns(cells)
+    has_one_name = meanings.count(NAME) == 1 or meanings.count(FAMILY_NAME) == 1
+    return has_one_name and {"Round", "Result"}.isdisjoint(result_columns(cells))
 
 
 def split_rows(texts: Iterable[str]) -> Iterator[RecordText]:
