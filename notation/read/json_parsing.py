@@ -69,8 +69,15 @@ class _Reader:
             self.cursor = 0
             self._seek("result")
             record.closing = Mark(result, self._seek(whole["result"]))
-        # A verdict has the tags and the result of its record, but not the moves that made the record invalid.
-        if whole.get("valid") is False and "moves" not in whole:
+        if "moves" not in whole:
+            self._verdict(whole)
+
+    def _verdict(self, whole: _Object) -> None:
+        """What --json prints of a record has its tags and its result, but not the moves that were judged."""
+        is_named = any(tag.name.lower() in ("game", "variant") for tag in self.record.tags)
+        if "record" in whole and isinstance(whole.get("game"), str) and not is_named:  # as after --game
+            self.record.tags.insert(0, self._tag("Game", whole["game"]))
+        if whole.get("valid") is False:
             message = "this is the verdict on an invalid record; correct the record that it came from"
             raise _Unreadable(message, self.text.find('"valid"') + 1, "invalid-record")
 

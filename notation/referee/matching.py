@@ -3,11 +3,12 @@
 import hashlib
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from kifu.core.abilities import Symmetric, Symmetry
 from kifu.core.game import AnyGame
-from kifu.core.games.registry import BUILT_IN_GAMES, UnknownGame, all_games, find_game, make_game
+from kifu.core.games.registry import BUILT_IN_GAMES, Rules, UnknownGame, all_games, find_game, make_game
 from kifu.core.wording import quoted
 from kifu.notation.read.parsing import parse_actions
 from kifu.notation.record import Record
@@ -75,12 +76,23 @@ def identity(checked: Checked) -> bytes | None:
     if game is None or not actions:
         return None
     cells = read_fen(tags["FEN"].value).cells if "FEN" in tags else ""
+    symmetries, known = _symmetries(game), _images_of_actions(Rules.of(game))
+    words = list(map(str, actions))
+    for word, action in zip(words, actions, strict=True):
+        if word not in known:
+            known[word] = [str(symmetry.action(action)) for symmetry in symmetries]
     images = (
-        (symmetry.cells(cells) if cells else "") + " ".join([str(symmetry.action(action)) for action in actions])
-        for symmetry in _symmetries(game)
+        (symmetry.cells(cells) if cells else "") + " ".join([known[word][number] for word in words])
+        for number, symmetry in enumerate(symmetries)
     )
     description = game.name, game.seats, sorted(game.options.items()), min(images)
     return hashlib.blake2b(repr(description).encode(), digest_size=16).digest()
+
+
+@lru_cache(maxsize=16)
+def _images_of_actions(_rules: Rules) -> dict[str, list[str]]:
+    """A cache for `identity` to fill: how each action is written under each symmetry."""
+    return {}
 
 
 def _symmetries(game: AnyGame) -> Sequence[Symmetry]:

@@ -140,3 +140,8 @@ def test_a_repeated_game_scores_but_is_rated_once(ranked):
     assert often["points"] == 40
     assert (often["low"], often["high"]) == (once["low"], once["high"])
     assert often["low"] < 0
+
+
+def test_a_verdict_keeps_the_game_that_an_option_named(run, save):
+    verdict = run("validate", "--json", "--game", "Urigel", save('[Player1 "A"] [Player2 "B"] 1-0')).stdout
+    assert "in Urigel" in run("standings", save(verdict, "verdict.jsonl")).stdout
