@@ -47,7 +47,11 @@ class SeededDice:
             drawn: Action = random.Random(derive(*key, "odds")).choices(rolls, odds)[0]
             return drawn
         numbers = count()
-        return game.roll(state, lambda _number=0: derive(*key, next(numbers)) % 6 + 1)
+
+        def throw(_number: int = 0) -> int:
+            return derive(*key, next(numbers)) % 6 + 1
+
+        return game.roll(state, throw)
 
 
 def _asks_twice(game: Dice[Any], state: Any, first_face: int) -> bool:

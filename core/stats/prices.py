@@ -17,7 +17,7 @@ def fair_prices(undealt: Shares, dealt: Mapping[tuple[str, int], Shares]) -> dic
         [[1, 0, *[0] * len(cards)], *([1, -chips / 10, *(card == each for each in cards)] for card, chips in dealt)]
     )
     rows = [undealt, *dealt.values()]
-    games = np.array([row.repeats.independent for row in rows], float)
+    games = np.array([row.sample_size.independent for row in rows], float)
     shares = np.array([row.by_seat()[0].mean if row.games else 0 for row in rows])
     ridge = 1e-3  # keeps a row of all wins finite
 

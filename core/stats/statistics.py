@@ -12,8 +12,8 @@ from kifu.core.actions import Action, Square
 from kifu.core.game import AnyGame
 from kifu.core.stats.estimates import TAIL, Estimate, Measures, binomial_interval
 from kifu.core.stats.lineups import Lineups
-from kifu.core.stats.repeats import Fingerprint, Repeats, fingerprint_of
 from kifu.core.stats.results import Result
+from kifu.core.stats.sample_size import Fingerprint, SampleSize, fingerprint_of
 
 SHARES = "auction_turns", "dead_auctions", "resold", "first_finisher_loses"  # the other measures are counts a game
 _OF_AUCTIONS = "auction_turns", "dead_auctions", "sales", "resales", "resold", "first_finisher_loses"
@@ -25,8 +25,9 @@ class Shares:
     def __init__(self, game: AnyGame) -> None:
         self.game = game
         self.games = self.draws = self.full_draws = self.forfeits = self.unfinished = 0
+        self.cut_off = 0  # the unfinished games that reached the move limit
         self.margins: Counter[float] = Counter()  # seat 1's lead, where there are two seats
-        self.repeats = Repeats()
+        self.sample_size = SampleSize()
         self._measures = Measures()
         self._lineups = Lineups(game.seats)
 
@@ -34,12 +35,13 @@ class Shares:
         """Whether the game counts."""
         self.forfeits += result.forfeit is not None or result.all_forfeit
         self.unfinished += not (result.winners or result.all_forfeit)
+        self.cut_off += not result.winners and result.termination == "move limit"
         if result.forfeit is not None or result.is_bye or not result.winners:
             return False
         self.games += 1
         self.draws += len(result.winners) > 1
         self.full_draws += len(result.winners) == self.game.seats
-        self.repeats.add(fingerprint)
+        self.sample_size.add(fingerprint, self.games + self.cut_off)
         self._lineups.add(result)
         amounts: dict[Hashable, tuple[float, float]] = {
             seat: (result.share(seat), 1) for seat in range(self.game.seats)
@@ -53,11 +55,11 @@ class Shares:
     @property
     def design_effect(self) -> float:
         """The number of these games that are worth one independent game: 1 unless games are repeated."""
-        return self.games / self.repeats.independent if self.games else 1.0
+        return self.games / self.sample_size.independent if self.games else 1.0
 
     def by_seat(self) -> list[Estimate]:
         """Empty without a game."""
-        shares = (self._measures[seat].share(self.repeats.independent) for seat in range(self.game.seats))
+        shares = (self._measures[seat].share(self.sample_size.independent) for seat in range(self.game.seats))
         return [share for share in shares if share]
 
     def uneven_seats(self, *, allow_for_players: bool = True) -> tuple[list[int], list[int]]:
@@ -70,7 +72,7 @@ class Shares:
         tail = TAIL if seats == 2 else TAIL / seats
         ahead, behind = [], []
         for seat, plain in enumerate(self.by_seat()):
-            tosses = self._measures[seat].tosses(self.repeats.independent)
+            tosses = self._measures[seat].tosses(self.sample_size.independent)
             intervals = [binomial_interval(plain.mean, tosses, tail)]
             if allow_for_players:
                 share, information = self._lineups.adjusted_share(seat)
@@ -81,6 +83,11 @@ class Shares:
                 behind.append(seat)
         return ahead, behind
 
+    def depends_on_cut_off_games(self, seat: int) -> bool:
+        """Whether the games that reached the move limit could bring this seat to the other side of an even share."""
+        wins, even = self._measures[seat].total, (self.games + self.cut_off) / self.game.seats
+        return wins <= even <= wins + self.cut_off
+
     def is_confounded(self) -> bool:
         """Whether the strengths of the players, and not the seats, may explain these shares."""
         if not self.games or any(self.uneven_seats()):
@@ -89,7 +96,7 @@ class Shares:
         return rarely_changed_seats or any(self.uneven_seats(allow_for_players=False))
 
     def margin(self) -> Estimate | None:
-        return self._measures["margin"].mean(self.repeats.independent)
+        return self._measures["margin"].mean(self.sample_size.independent)
 
     def fair_komi(self) -> Estimate | None:
         """The komi that would have brought these games nearest to even, with the sign test's interval for a median."""
@@ -106,7 +113,7 @@ class Shares:
         def nearest(share: float) -> float:
             return min(shares, key=lambda each: (abs(shares[each] - share), abs(each)))
 
-        observations = int(self._measures["margin"].observations(self.repeats.independent))
+        observations = int(self._measures["margin"].observations(self.sample_size.independent))
         if 0.5**observations > TAIL:
             return Estimate(nearest(0.5), -math.inf, math.inf)
         outside = int(bdtrik(TAIL, observations, 0.5)) / observations  # the share of the games beyond each end
@@ -194,12 +201,12 @@ class Statistics:
             keys.append("lead_changes")
         if isinstance(self.game, Auctions):
             keys += _OF_AUCTIONS
-        independent = self.shares.repeats.independent
+        independent = self.shares.sample_size.independent
         return {key: self.measures[key].share(independent) if key in SHARES else self.average(key) for key in keys}
 
     def average(self, key: Hashable) -> Estimate | None:
         """The mean of a measure that cannot be negative."""
-        estimate = self.measures[key].mean(self.shares.repeats.independent)
+        estimate = self.measures[key].mean(self.shares.sample_size.independent)
         return estimate and estimate._replace(low=max(0.0, estimate.low))
 
     def _measure(self, result: Result, outline: Outline) -> None:

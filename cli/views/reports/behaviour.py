@@ -19,7 +19,7 @@ from kifu.core.wording import counted
 
 def as_json(stats: Statistics) -> dict[str, Json]:
     row = shares_json(stats.shares) | measures.as_json(stats)
-    row |= {"distinct": stats.shares.repeats.distinct, "confounded": stats.shares.is_confounded()}
+    row |= {"distinct": stats.shares.sample_size.distinct, "confounded": stats.shares.is_confounded()}
     if isinstance(stats.game, Auctions):
         row["prices"] = {card: estimate_json(price) for card, price in _prices(stats).items()}
     return row | {

@@ -27,7 +27,7 @@ class Row:
 
     @property
     def distinct(self) -> int:
-        return self.shares.repeats.distinct
+        return self.shares.sample_size.distinct
 
     def compare_with(self, baseline: "Row") -> None:
         if baseline is not self and baseline not in self.differences:

@@ -23,6 +23,11 @@ def favour(shares: Shares) -> str:
             "To measure the seats, let the same players play again with their seats changed."
         )
     ahead, behind = shares.uneven_seats()
+    if any(map(shares.depends_on_cut_off_games, ahead or behind)):
+        return (
+            f"These games cannot tell who is favoured, because {shares.cut_off:,} more reached the move limit and "
+            "could reverse the result. Play them again with a higher --max-turns."
+        )
     even = f"; even would be {1 / seats:.1%}" if seats > 2 else ""
     for named, words in ((ahead, "favoured"), (behind, "at a disadvantage")):
         if named:
@@ -37,7 +42,7 @@ def favour(shares: Shares) -> str:
 
 def repetition(shares: Shares) -> Iterator[str]:
     """A sentence about repeated games, if they widen the intervals noticeably."""
-    games, distinct = shares.games, shares.repeats.distinct
+    games, distinct = shares.games, shares.sample_size.distinct
     if distinct == 1 < games:
         yield f"These are {games:,} copies of one game, so they prove no more than one game does."
     elif shares.design_effect > 1.05:

@@ -183,3 +183,10 @@ def test_balance_says_that_every_game_is_drawn(run, save, sheltered):
     path = save(HEAP.replace("((state[1] - 1) % 2,)", "(0, 1)"), "heap.py")
     shown = run("--plugin", path, "balance", "--game", "Heap", "-p", "random", "--games", 20).stdout
     assert ("All 20 games were drawn." in shown, "cannot tell" in shown) == (True, False)
+
+
+def test_games_that_reach_the_move_limit_do_not_leave_a_false_verdict(run, save, sheltered):
+    # Seat 1 wins most games, but none that ends within four turns.
+    options = "--plugin", save(HEAP.replace("return 3, 0", "return 7, 0"), "heap.py"), "balance", "--game", "Heap"
+    shown = " ".join(run(*options, "-p", "random", "--games", 60, "--max-turns", 4).stdout.split())
+    assert ("reached the move limit" in shown, "Seat 2 is favoured" in shown) == (True, False)

@@ -12,7 +12,7 @@ def test_fair_prices_cover_known_ones():
     def shares(odds):
         share = rng.binomial(500, 1 / (1 + np.exp(-odds))) / 500
         return SimpleNamespace(
-            games=500, repeats=SimpleNamespace(independent=500), by_seat=lambda: [Estimate(share, 0, 1)]
+            games=500, sample_size=SimpleNamespace(independent=500), by_seat=lambda: [Estimate(share, 0, 1)]
         )
 
     for _ in range(100):

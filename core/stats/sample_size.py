@@ -47,7 +47,7 @@ def _probability(game: AnyGame, states: Sequence[Any], actions: Sequence[Action]
     return probability
 
 
-class Repeats:
+class SampleSize:
     """Counts distinct games, and the games that are independent evidence.
 
     A small game played at random repeats itself, and each repeat is a new sample. A game that occurs more often than
@@ -60,8 +60,8 @@ class Repeats:
         self._copies: Counter[int] = Counter()
         self._squared_sizes = 0  # summed over the observations
 
-    def add(self, fingerprint: Fingerprint | None) -> None:
-        """A game without a fingerprint is different from every other."""
+    def add(self, fingerprint: Fingerprint | None, played: int) -> None:
+        """A game without a fingerprint is different from every other. `played` includes the games that were cut off."""
         self.games += 1
         self._squared_sizes += 1
         if fingerprint is None:
@@ -71,7 +71,7 @@ class Repeats:
         self._occurrences[key] += 1
         if self._occurrences[key] == 1:
             self.distinct += 1
-        elif not self._is_chance(self._occurrences[key], fingerprint.probability):
+        elif not _is_chance(self._occurrences[key], played, fingerprint.probability):
             self._copies[key] += 1
             self._squared_sizes += 2 * self._copies[key]
 
@@ -80,7 +80,8 @@ class Repeats:
         """Kish's effective sample size: the number of independent games that would give as precise a mean."""
         return self.games**2 / self._squared_sizes if self.distinct > 1 else self.distinct
 
-    def _is_chance(self, occurrences: int, probability: float) -> bool:
-        from scipy.special import bdtrc
 
-        return bool(bdtrc(occurrences - 1, self.games, probability) > _SIGNIFICANCE * probability)
+def _is_chance(occurrences: int, played: int, probability: float) -> bool:
+    from scipy.special import bdtrc
+
+    return bool(bdtrc(occurrences - 1, played, probability) > _SIGNIFICANCE * probability)
