@@ -14,6 +14,7 @@ from kifu.core.games.registry import find_game
 from kifu.core.search.appraisal import USUAL_BUDGET, USUAL_LINES, appraise
 from kifu.core.search.budget import Budget
 from kifu.core.search.scales import Scale
+from kifu.core.wording import listed, quoted
 from kifu.notation import record as written_record
 from kifu.notation.read.json_parsing import tag_fault
 from kifu.notation.read.reading import Reading, split_text
@@ -117,7 +118,10 @@ def check(record: Record) -> Verdict:
 
 
 def write(records: Iterable[Record], *, to: str = "kifu") -> str:
-    """The records in canonical form, as `kifu` text or `jsonl`. Raises ValueError for an invalid one."""
+    """The records in canonical form, as `kifu` text or `jsonl`.
+
+    Raises ValueError for an invalid record, and for one with JSON keys that kifu does not read.
+    """
     if to not in FORMS:
         raise ValueError(f"records are written as {' or '.join(FORMS)}, not {to!r}")
     joiner, texts = Joiner(to), []
@@ -125,6 +129,8 @@ def write(records: Iterable[Record], *, to: str = "kifu") -> str:
         checked = Checked(record._written)
         for error in checked.errors:
             raise ValueError(f"record {number} is invalid: line {error.line}: {error.message}")
+        if keys := record._written.unread_keys:
+            raise ValueError(f"record {number} has JSON keys that writing it would lose: {listed(map(quoted, keys))}")
         texts.append(joiner.next(written(canonical(checked), to)))
     return "".join(texts)
 
