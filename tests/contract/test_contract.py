@@ -83,7 +83,6 @@ def json_keys(run, save):
         *((command, *games) for command in ("score", "replay", "stats")),
         ("moves", "--game", "Igel"),
         ("moves", "--game", "Igel", "--perft", 1),
-        ("score", "--fen", "7N/Pp6/kBnPrP2/ppPqQr2/1B2pR2/Pn1p1pN1/3PbPb1/3pKPRp"),
         ("repair", save("K@e1 K@d8 R@b5 *", "slip.kifu")),
         ("annotate", "--nodes", 1, race),
         ("analyse", "--nodes", 1, "--after", "K@e1"),
@@ -95,6 +94,9 @@ def json_keys(run, save):
     for command, *arguments in calls:
         for row in rows(run(command, "--json", *arguments).stdout):
             yield from (f"json {path}" for path in paths(row, f"{command} "))
+    unreachable = "7N/Pp6/kBnPrP2/ppPqQr2/1B2pR2/Pn1p1pN1/3PbPb1/3pKPRp"
+    for row in rows(run("score", "--json", "--fen", unreachable, status=1).stdout):
+        yield from (f"json {path}" for path in paths(row, "score "))
     for row in rows(run("fmt", "--to", "jsonl", RELEASED / "typed.kifu").stdout):
         yield from (f"json {path}" for path in paths(row, "record ") if path.count("variations") < 2)
     for command, *arguments in (
