@@ -34,7 +34,7 @@ _FOREIGN = {
         "put each record on a line of its own, as jq -c does",
     ),
     PAGE: (
-        rb"<svg xmlns=|<!DOCTYPE html>.{,200}\"default-src 'none'; style-src",
+        rb"<svg xmlns=|<!DOCTYPE html>.{,300}\"default-src 'none'; style-src",
         "name the records that it was made from",
     ),
 }

@@ -130,8 +130,9 @@ def test_a_forfeit_may_close_a_record():
     + [("exempt", "½-0", 0.5), ("", "欠席", 0), ("－", "absent", 0)],
 )
 def test_byes(table, written, opponent, typed, points):
-    text = written("Mira", opponent, typed) + written("Pia", "Quin", "1-0")
+    text = written("Mira", opponent, typed)
     assert codes(text) == []
+    text += written("Pia", "Quin", "1-0")
     assert table(text, "points", "games") == {"Mira": (points, 0), "Pia": (1, 1), "Quin": (0, 1)}
 
 
