@@ -20,6 +20,7 @@ class Result(NamedTuple):
     no_shows: tuple[int, ...] = ()  # the seats that forfeit a game which never began
     round: int = 0  # of an event between people, if it is known
     withdraws: bool = False  # a bye without a point, whose player is paired no more
+    unscored: tuple[int, ...] = ()  # the seats that get nothing for a draw, as after 1/2-0
 
     @property
     def is_bye(self) -> bool:
@@ -34,7 +35,7 @@ class Result(NamedTuple):
         return [name for seat, name in enumerate(self.players) if seat not in self.no_shows]
 
     def share(self, seat: int) -> float:
-        return share_of(seat, self.winners)
+        return 0.0 if seat in self.unscored else share_of(seat, self.winners)
 
 
 class Rated(NamedTuple):

@@ -57,7 +57,7 @@ class Checked:
         """Why the game stopped before the rules ended it, if it did."""
         if self.finished:
             return None
-        if not self.header.termination and (self.header.bye or self.forfeits):
+        if not self.header.termination and (self.header.bye or set(self.forfeits) - set(self.winners)):
             return "bye" if self.header.bye else "forfeit"
         return self.header.termination or ("reported" if self.reported else "resignation" if self.winners else None)
 

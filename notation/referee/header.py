@@ -110,6 +110,8 @@ class Header:
         claim = read_claim(text, seats)
         if claim.all_forfeit and self._record.main.moves:
             raise ValueError(f"{quoted(text)} is a double forfeit, which only a record without actions can have")
+        if claim.unscored and self._record.main.moves:
+            raise ValueError(f"{quoted(text)} is an arbiter's decision, which only a record without actions can have")
         return claim
 
     def report(self, code: str, name: str, message: str) -> None:

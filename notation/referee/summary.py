@@ -7,6 +7,7 @@ from kifu.core.stats.results import Result
 from kifu.notation.referee.checked import Checked
 from kifu.notation.referee.forfeits import ends_in_forfeit, forfeits_at_the_board, tagged_forfeit
 from kifu.notation.syntax.folding import plain
+from kifu.notation.syntax.results import Claim
 
 
 def tag(checked: Checked, name: str) -> str:
@@ -28,6 +29,8 @@ def result_of(checked: Checked) -> Result:
         alone = tuple(name if seat == header.bye.seat else None for seat, name in enumerate(players))
         withdraws = header.bye.withdraws and not checked.winners
         return result._replace(players=alone, rotation=None, termination="bye", withdraws=withdraws)
+    if unscored := Claim(checked.winners, checked.forfeits).unscored:
+        return result._replace(unscored=unscored)
     if checked.forfeits and not checked.winners:
         return result._replace(all_forfeit=True, no_shows=checked.forfeits)
     forfeit = tagged_forfeit(header, rules.seats)

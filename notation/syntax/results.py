@@ -21,7 +21,10 @@ _NUMBER = r"-?(?:[0-9]{1,9}(?:\.[0-9]{1,9})?|\.5)"
 
 
 class Claim(NamedTuple):
-    """What a written result says. With neither winners nor forfeits it is `*`."""
+    """What a written result says. With neither winners nor forfeits it is `*`.
+
+    1/2-0 is a draw in which the second seat forfeits its half point.
+    """
 
     winners: tuple[int, ...] = ()
     forfeits: tuple[int, ...] = ()
@@ -34,7 +37,14 @@ class Claim(NamedTuple):
     def all_forfeit(self) -> bool:
         return bool(self.forfeits) and not self.winners
 
+    @property
+    def unscored(self) -> tuple[int, ...]:
+        """The seats that get nothing for a draw."""
+        return tuple(seat for seat in self.forfeits if seat in self.winners)
+
     def spelt(self, seats: int) -> str:
+        if self.unscored:
+            return "-".join("0" if seat in self.unscored else "1/2" for seat in range(seats))
         return "-".join(["0"] * seats) if self.all_forfeit else spell_result(self.winners, seats)
 
 
@@ -61,10 +71,7 @@ def read_claim(text: str, seats: int) -> Claim:
     if shares == ["1/2"] and seats == 2:
         return Claim((0, 1))
     if sorted(shares) == ["0", "1/2"] and seats == 2:
-        raise ValueError(
-            f"{quoted(text)} gives out only half a point, which kifu can count for a bye but not for a game; "
-            "enter a half-point bye for one player and a zero-point bye for the other"
-        )
+        return Claim((0, 1), (shares.index("0"),))
     winners = tuple(seat for seat, share in enumerate(shares) if share != "0")
     if "-".join(shares) != spell_result(winners, seats):
         examples = f"{spell_result([0], seats)}, {spell_result([0, 1], seats)} or *"

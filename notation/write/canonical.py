@@ -54,7 +54,7 @@ def _tags(checked: Checked, game: AnyGame) -> dict[str, str]:
     if SEATS in tags or (game.seats != 2 and player_tags(game, game.seats)[-1] not in tags):
         tags[SEATS] = str(game.seats)
     tags["Result"] = checked.result
-    if checked.forfeits and checked.winners and not checked.header.bye:
+    if checked.forfeits and len(checked.winners) == 1 and not checked.header.bye:
         # "+/-" is written 1-0, so tags have to say the rest.
         tags.setdefault("Termination", "forfeit")
         if tagged_forfeit(checked.header, game.seats) is None:

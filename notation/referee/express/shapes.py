@@ -15,6 +15,7 @@ from kifu.notation.syntax.tags import ABSENCES, SEATS, SEEDS, proper_name
 _JUDGED = {"Game", SEATS, "Result", "Termination", *(option.name for option in Territorial.schema)}
 # The lane looks at these in each record, or they are notes, as is any tag that kifu does not know.
 _VARYING = {*Territorial.sides, "Score", "Event", "Site", "Date", "Round", "Board", "Run", "Seed", *SEEDS, *ABSENCES}
+_USUAL_RESULTS = ("1-0", "0-1", "1/2-1/2", "*")
 _GAME_NAMES = {name.lower() for name in (Territorial.name, *Territorial.aliases)}
 
 # These only narrow down what is tried: whether it is a record, the grammar says of its precedent.
@@ -47,6 +48,9 @@ class Form:
         # Any other name might start a search for plug-ins, ahead of its turn.
         named = [tag.value.lower() for tag in record.tags if proper_name(tag.name) == "Game"]
         if not _GAME_NAMES.issuperset(named) or defaults.game not in (None, Territorial):
+            return None
+        # A result such as "Mira" or "41-38" depends on the players or the score, which differ from record to record.
+        if any(proper_name(tag.name) == "Result" and tag.value not in _USUAL_RESULTS for tag in record.tags):
             return None
         game = Header(record, defaults).game
         return game if isinstance(game, Territorial) and has_kernel(game) else None

@@ -62,7 +62,7 @@ def test_percent_lines_are_comments():
         ('[Result "0-0"] 1-0', ["wrong-result"]),
         ('[Result "+/+"] *', ["bad-tag"]),
         ('[Result "--"] *', ["bad-tag"]),
-        ('[Result "1/2-0"] *', ["bad-tag"]),
+        ('[Result "1/2-0"] K@e1 *', ["bad-tag"]),
         ("1. K@e1 +:-", []),
     ],
 )

@@ -145,9 +145,9 @@ def test_the_termination_says_what_a_bye_is_worth():
     assert verdict(sheet(black=None, result="bye", Termination="half-point bye")).result == "1/2-1/2"
 
 
-def test_half_a_point_for_one_player_is_never_read_as_a_draw_or_a_win(written):
-    (finding,) = verdict(written("Mira", "Olek", "½-0")).findings
-    assert "gives out only half a point" in finding.message
+@pytest.mark.parametrize(("typed", "mira", "olek"), [("½-0", 0.5, 0), ("0-0.5", 0, 0.5)])
+def test_half_a_point_for_one_player(table, written, typed, mira, olek):
+    assert table(written("Mira", "Olek", typed), "points", "games") == {"Mira": (mira, 1), "Olek": (olek, 1)}
 
 
 @pytest.mark.parametrize("tags", ["白 黒 結果", "白番 黒番 勝敗", "先手 後手 対局結果"])
