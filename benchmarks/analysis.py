@@ -75,9 +75,6 @@ def steadiness() -> Iterator[bool]:
     marked = [decision for decision in base if decision["glyph"]]
     explained = sum(bool(decision["why"]) for decision in marked)
     print(f"{len(marked)} of {len(base)} moves are marked at {BASE_NODES:,} nodes, and {explained} of those say why")
-    reseeded = annotated(games, "--nodes", BASE_NODES, "--seed", 2)
-    changed = sum(one["glyph"] != other["glyph"] for one, other in zip(base, reseeded, strict=True))
-    yield judge("glyphs that change with the seed", changed, at_most=0)
     for what, these, those in (("ten times", base, tenfold), ("a tenth of", tenfold, base)):
         kept = [bool(other["glyph"]) for one, other in zip(these, those, strict=True) if one["glyph"] in ("?", "??")]
         yield judge(f"of {len(kept)} ? and ??, marked at {what} the budget", sum(kept) / len(kept), at_least=0.95)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
+from itertools import accumulate
 from typing import NamedTuple
 
 from kifu.cli.arena.plan import Opening
@@ -11,14 +12,14 @@ from kifu.cli.arena.players.roster import Roster
 from kifu.cli.arena.players.specs import OUTSIDE, SEARCHING, Spec
 from kifu.cli.arena.players.timekeeper import Timekeeper
 from kifu.core.actions import Action
-from kifu.core.game import AnyGame, after
+from kifu.core.game import AnyGame
 from kifu.core.games.registry import Rules
 from kifu.core.league.match import Match, play_match, replay_match
 from kifu.core.league.players import RandomPlayer
 from kifu.core.league.schedule import Fixture, Place
 from kifu.core.search.budget import Budget
 from kifu.core.search.clock import Clock
-from kifu.core.seeds import derive, seeded_roll
+from kifu.core.seeds import SeededDice, derive
 from kifu.core.stats.results import Result
 from kifu.core.stats.statistics import Outline, outline_of
 from kifu.notation.referee.checked import Checked
@@ -192,11 +193,12 @@ def _opening(game: AnyGame, job: Job, dice: int) -> list[Action]:
     actions, due = list(job.opening.actions), job.random_plies
     if not due:
         return actions
-    state = after(game, start_of(game, job.opening.fen), actions)
+    *earlier, state = accumulate(actions, game.play, initial=start_of(game, job.opening.fen))
+    seeded = SeededDice(game, dice, earlier)
     anyone = RandomPlayer(game, derive(job.seed, "opening", job.fixture.luck))
     while due:
         rolls = game.turn(state).dice
-        action = seeded_roll(game, state, dice) if rolls else anyone.choose(state, actions)
+        action = seeded.roll(state) if rolls else anyone.choose(state, actions)
         if game.outcome(state := game.play(state, action)):
             break
         actions.append(action)

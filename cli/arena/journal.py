@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from typing import BinaryIO, NamedTuple, Self
 
+from kifu.cli.files.folders import is_named_for
 from kifu.cli.files.guarded import GuardedFile
 from kifu.cli.status import Trouble
 from kifu.notation.read.kinds import Foreign, Kind
-from kifu.notation.read.packing import PACKED_SUFFIXES
 from kifu.notation.read.reading import Reading, is_like_a_record, parse
 from kifu.notation.read.splitting import split_records
 from kifu.notation.read.streams import read_path
@@ -17,12 +17,6 @@ from kifu.notation.referee.checked import Checked
 from kifu.notation.referee.summary import tag
 from kifu.notation.write.annotations import DECISION_COMMENT
 
-# A file with such a name is expected to be something other than plain text.
-OTHER_SUFFIXES = (
-    *PACKED_SUFFIXES,
-    *(".json", ".jsonl", ".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods"),
-    *(".html", ".htm", ".xhtml", ".svg", ".png", ".pdf", ".docx", ".zip"),
-)
 _FIRST_BYTES = b'[Game "'
 _RUN = re.compile(rb'^\[Run "([^"\n]*)"\]', re.MULTILINE)
 # What a crash can leave after the Run tag: more of our own tags, the moves, and the start of a comment.
@@ -48,7 +42,7 @@ class _Block(NamedTuple):
 class Journal:
     def __init__(self, path: str, run: str) -> None:
         self.path, self.run = path, run
-        if path.lower().endswith(OTHER_SUFFIXES) or path == "-":
+        if not is_named_for(path, "kifu") or path == "-":
             raise Trouble(
                 f"--out appends plain records to a file, so it cannot be {path}; use a name such as games.kifu"
             )

@@ -1,56 +1,176 @@
-"""The file of `--svg` or `--html`."""
+"""The files that a command writes: pages and pictures (`--html`, `--svg`), and its main output (`--out`)."""
 
+import codecs
+import io
 import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
+from functools import wraps
+from typing import IO, Any
 
 import click
 
 from kifu.cli.arguments.flags import Handler
 from kifu.cli.console import terminal
 from kifu.cli.console.terminal import Writer
-from kifu.cli.files.folders import is_named_for_records
-from kifu.cli.status import Trouble
-from kifu.core.wording import safe
-from kifu.notation.read.kinds import PAGE, Foreign, Kind
-from kifu.notation.read.reading import Reading, is_like_a_record
-from kifu.notation.read.streams import read_path
+from kifu.cli.files.folders import format_promised_by, is_named_for
+from kifu.cli.status import TROUBLE, Trouble
+from kifu.notation.read.packing import PACKINGS, packed
 
-_PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".svg")
+_OUR_MARKS = (b'<meta name="generator" content="kifu">', b"<!-- Made by kifu -->")
+_MARK_WITHIN = 1024  # bytes from the start of the file
+_CHUNK = 1 << 16
+
+# For `out_option`: the formats of the commands that write records, and of those that write a table.
+AS_RECORDS: dict[str, dict[str, object]] = {"kifu": {"form": "kifu"}, "jsonl": {"form": "jsonl"}}
+AS_RECORDS_OR_REPORT = AS_RECORDS | {"kifu": {"form": "kifu", "as_json": False}}
+AS_TABLE: dict[str, dict[str, object]] = {
+    "csv": {"wants_csv": True, "as_json": False},
+    "jsonl": {"as_json": True, "wants_csv": False},
+    "html": {"html": "-", "wants_csv": False, "as_json": False},
+}
 
 
 def output_option(form: str, help_text: str) -> Callable[[Handler], Handler]:
-    return click.option(f"--{form}", type=click.Path(dir_okay=False, readable=False, allow_dash=True), help=help_text)
+    """Adds --html or --svg."""
+
+    def require_fitting_name(_context: object, _option: object, path: str | None) -> str | None:
+        if path and not is_named_for(path, form):
+            raise click.BadParameter(f"{path} is not a name for an {form.upper()} file. End the name with .{form}.")
+        return path
+
+    file = click.Path(dir_okay=False, readable=False, allow_dash=True)
+    return click.option(f"--{form}", type=file, callback=require_fitting_name, help=help_text)
 
 
 @contextmanager
 def output(path: str | None, spared: Sequence[str | None]) -> Iterator[Writer | None]:
-    """Opens the file before any work is done. If nothing is written, an old file stays. `spared` are the inputs."""
-    if path in (None, "-"):
+    """Opens the file of --html or --svg before any work is done. If nothing is written, an old file stays.
+
+    `spared` are the command's other files.
+    """
+    if path is None or path == "-":
         yield (lambda texts: terminal.show_data("".join(texts))) if path else None
         return
     from kifu.cli.files.guarded import GuardedFile  # most runs write no file
 
-    assert path
-    if is_named_for_records(path) or os.path.realpath(path) in map(os.path.realpath, filter(None, spared)):
-        raise click.UsageError(safe(f"{path} is for records, and a picture or page would overwrite them"))
+    if os.path.realpath(path) in map(os.path.realpath, filter(None, spared)):
+        raise Trouble(f"{path} is named twice, and a picture or page would overwrite it. Choose another name.")
     with GuardedFile(path) as file, terminal.outlasting_reader():
-        if file.exists and (content := _worth_keeping(path)):
-            raise Trouble(f"{path} is {content}, which a picture or page would overwrite; name a new file for it")
+        if file.exists and not _may_be_replaced(path):
+            raise Trouble(f"kifu did not make {path}, and a picture or page would overwrite it. Choose another name.")
         with file.draft() as draft:
             yield lambda texts: draft.writelines(text.encode(errors="replace") for text in texts)
 
 
-def _worth_keeping(path: str) -> str | None:
-    """What the file is, unless it is empty, an earlier page, or other text under a page's name."""
-    try:
-        reading = Reading(read_path(path))
-    except Foreign as foreign:
-        return None if foreign.what == PAGE else foreign.what
-    if reading.packing:
-        return f"packed with {reading.packing.name}"
-    if reading.kind is not Kind.RECORDS or any(map(is_like_a_record, reading.record_texts())):
-        return f"a file of {reading.kind}"
-    if os.path.getsize(path) and not path.lower().endswith(_PAGE_SUFFIXES):
-        return "a text of yours"
-    return None
+def _may_be_replaced(path: str) -> bool:
+    """Only an empty file may be replaced, or a page or picture that kifu made."""
+    with open(path, "rb") as file:
+        head = file.read(_MARK_WITHIN)
+    return not head or (head.startswith((b"<!DOCTYPE", b"<svg")) and any(mark in head for mark in _OUR_MARKS))
+
+
+def out_option(**options_by_format: dict[str, object]) -> Callable[[Handler], Handler]:
+    """Adds --out, which sends the command's standard output to a new file.
+
+    Each keyword is a format that the command can write, with the values of the options that make it do so. The
+    decorator must stand above those of these options.
+    """
+    suffixes = ", ".join(f".{name}" for name in options_by_format)
+
+    def decorate(handler: Handler) -> Handler:
+        @click.option(
+            "--out",
+            type=click.Path(dir_okay=False, readable=False, allow_dash=True),
+            help=f"Write to this new file, in the format of its suffix: {suffixes}. No file is ever replaced.",
+        )
+        @wraps(handler)
+        def with_out(out: str | None, **options: Any) -> None:
+            if out is None or out == "-":
+                handler(**options)
+                return
+            if promised := format_promised_by(out):
+                if promised not in options_by_format:
+                    raise click.UsageError(f"This command cannot write {out}. Use one of these suffixes: {suffixes}.")
+                _choose_format(out, options, options_by_format[promised])
+            with standard_output_to(out):
+                handler(**options)
+
+        return with_out
+
+    return decorate
+
+
+def _choose_format(out: str, options: dict[str, Any], wanted: dict[str, object]) -> None:
+    if any(options.get(option) not in (None, False, value) for option, value in wanted.items()):
+        raise click.UsageError(f"The name {out} asks for another format than the other options do.")
+    options.update(wanted)
+
+
+def table_to_out(handler: Handler) -> Handler:
+    """For a command whose own --out takes the records of its games: a name that ends in .csv gets its table instead."""
+
+    @wraps(handler)
+    def with_table_file(out: str | None, **options: Any) -> None:
+        if not (out and format_promised_by(out) == "csv"):
+            handler(out=out, **options)
+            return
+        _choose_format(out, options, AS_TABLE["csv"])
+        with standard_output_to(out):
+            handler(out=None, **options)
+
+    return with_table_file
+
+
+@contextmanager
+def standard_output_to(path: str) -> Iterator[None]:
+    """Collects what the block prints, and makes a new file of it unless the command fails or is interrupted."""
+    import tempfile  # most runs write no file
+
+    if os.path.lexists(path):
+        raise Trouble(f"{path} exists already, and kifu does not replace it. Choose another name, or delete the file.")
+    folder = os.path.dirname(path) or "."
+    if not os.path.isdir(folder):
+        raise Trouble(f"The folder {folder} does not exist, so {path} cannot be written.")
+    with (
+        tempfile.TemporaryFile(dir=folder) as spool,
+        io.TextIOWrapper(spool, encoding="utf-8", errors="replace", newline="\n", write_through=True) as text,
+    ):
+        ending = None
+        try:
+            with redirect_stdout(text):
+                yield
+        except click.exceptions.Exit as error:
+            ending = error
+        status = ending.exit_code if ending else 0
+        # With status 1, the output still holds every record, the invalid ones as they were written.
+        if status != TROUBLE and (spool.tell() or not status):
+            _create(path, spool)
+        else:
+            terminal.complain(f"{path} was not written.")
+        if ending:
+            sys.exit(status)
+
+
+def _create(path: str, spool: IO[bytes]) -> None:
+    def chunks() -> Iterator[bytes]:
+        spool.seek(0)
+        return iter(lambda: spool.read(_CHUNK), b"")
+
+    def content() -> Iterator[bytes]:
+        # Excel takes a CSV file for UTF-8 only if it begins with a byte order mark.
+        needs_mark = format_promised_by(path) == "csv" and not all(chunk.isascii() for chunk in chunks())
+        if needs_mark and not next(chunks()).startswith(codecs.BOM_UTF8):
+            yield codecs.BOM_UTF8
+        yield from chunks()
+
+    packing = next((packing for packing in PACKINGS if path.lower().endswith(packing.suffix)), None)
+    with open(path, "xb") as file:  # "x" refuses a file that has appeared meanwhile
+        try:
+            file.writelines(packed(packing, content()) if packing else content())
+            file.flush()
+        except BaseException:
+            file.close()
+            os.unlink(path)
+            raise

@@ -8,6 +8,7 @@ from kifu.cli.arena.repeats import Repeats
 from kifu.cli.arguments.copies import Copies, sheet_of
 from kifu.cli.arguments.flags import Parsed, at_most_one, reads_records
 from kifu.cli.arguments.inputs import Inputs
+from kifu.cli.arguments.outputs import AS_RECORDS, out_option
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.console import terminal
 from kifu.core.wording import counted, quoted
@@ -32,7 +33,7 @@ _BYTES_HELD_IN_MEMORY = 8 << 20
         kifu filter --tag Game=Urigel --unique archive/
         kifu filter --tag 'Date>=2026.04' --tag 'Event~*Cup*' archive/
         kifu filter --opening "K@e1 K@d8" club.kifu | kifu score --csv
-        kifu filter --invalid archive/ > to-mend.kifu
+        kifu filter --invalid archive/ --out to-mend.kifu
     """,
 )
 @click.option("--player", "players", multiple=True, metavar="NAME", help="This player takes part. May repeat: all do.")
@@ -48,6 +49,7 @@ _BYTES_HELD_IN_MEMORY = 8 << 20
 @click.option("--valid", is_flag=True, help="Only valid records. This is the default.")
 @click.option("--invalid", is_flag=True, help="Only invalid records.")
 @click.option("--unique", is_flag=True, help="Drop a copied result, or a game that its players played before.")
+@out_option(**AS_RECORDS)
 @reads_records
 def command(
     inputs: Inputs,
@@ -58,11 +60,12 @@ def command(
     valid: bool,
     invalid: bool,
     unique: bool,
+    form: str | None = None,
 ) -> None:
     """Pass on the records that meet every condition, as they were written."""
     at_most_one(valid=valid, invalid=invalid)
     inputs.express = True
-    criteria, joiner = Criteria(players, tags, results, opening), Joiner()
+    criteria, joiner = Criteria(players, tags, results, opening), Joiner(form)
     repeats, copies = Repeats(), Copies(inputs)
     for checked in _matching(inputs, criteria, valid=not invalid):
         if unique and _is_repeat(checked, repeats, copies):

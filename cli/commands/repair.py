@@ -5,6 +5,7 @@ import click
 from kifu.cli.arena.players.specs import read_time
 from kifu.cli.arguments.flags import Parsed, json_option, reads_records
 from kifu.cli.arguments.inputs import Entry, Inputs, override_notes
+from kifu.cli.arguments.outputs import AS_RECORDS_OR_REPORT, out_option
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.console import terminal
 from kifu.cli.status import INVALID
@@ -23,21 +24,22 @@ from kifu.notation.write.json_lines import dump
     "repair",
     cls=Examples,
     epilog="""
-        kifu repair scoresheet.kifu > mended.kifu
+        kifu repair scoresheet.kifu --out mended.kifu
         kifu repair --json scoresheet.kifu | jq '.edits[] | select(.alternatives != [])'
     """,
 )
 @click.option("--time", "seconds", type=Parsed("time", read_time), default="1m", help="For one record. Default: 1m.")
 @json_option
+@out_option(**AS_RECORDS_OR_REPORT)
 @reads_records
-def command(inputs: Inputs, seconds: float, as_json: bool) -> None:
+def command(inputs: Inputs, seconds: float, as_json: bool, form: str | None = None) -> None:
     """Mend the slips of a scoresheet with the fewest and likeliest edits.
 
     Write ??? for an action that cannot be read. If the actions are legal, a wrong result or score is corrected and the
     actions stay. The records go to standard output, with a comment at each edit. One that is valid, or that cannot be
     mended, stays as it was written.
     """
-    output = _Output(inputs)
+    output = _Output(inputs, form)
     for entry in inputs.entries():
         record, mended = parse(entry.record_text), None
         if record.is_game:
@@ -115,9 +117,9 @@ def _as_json(entry: Entry, checked: Checked, mended: Mended | None, failure: str
 class _Output:
     """Passes on what is not mended sign for sign, if it has the form of the first record."""
 
-    def __init__(self, inputs: Inputs) -> None:
+    def __init__(self, inputs: Inputs, form: str | None) -> None:
         self._inputs = inputs
-        self._joiner = Joiner()
+        self._joiner = Joiner(form)
         self._open_file: str | None = None  # the one whose last line has not ended
 
     def write(self, entry: Entry, record: Record, mended: Mended | None) -> None:

@@ -9,7 +9,7 @@ from kifu.cli.arena.repeats import Repeats
 from kifu.cli.arguments.copies import Copies, Sheet, sheet_of
 from kifu.cli.arguments.flags import at_most_one, csv_option, json_option, reads_records
 from kifu.cli.arguments.inputs import Inputs
-from kifu.cli.arguments.outputs import output, output_option
+from kifu.cli.arguments.outputs import AS_TABLE, out_option, output, output_option
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.console import terminal
 from kifu.cli.console.csv_rows import CsvOutput
@@ -42,6 +42,7 @@ from kifu.notation.write.json_lines import dump
 @click.option(
     "--swiss/--no-swiss", default=None, help="Whether unplayed rounds count as in a Swiss. Default: if it is one."
 )
+@out_option(**AS_TABLE)
 @csv_option("Print CSV, one row a player.")
 @output_option("html", "Also write a page to post, with the crosstable.")
 @json_option
@@ -208,4 +209,4 @@ class _Progress:
         if not number or number in played:
             return False
         # A game without a round may be of this one.
-        return number in awaited or (0 not in played and number > max(played, default=0))
+        return number in awaited or (0 not in played and number > max(played, default=0 if awaited else number))

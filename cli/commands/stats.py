@@ -8,7 +8,7 @@ from kifu.cli.arena.workers import in_order
 from kifu.cli.arguments.copies import Copies, Sheet, sheet_of
 from kifu.cli.arguments.flags import at_most_one, csv_option, jobs_option, json_option, reads_records
 from kifu.cli.arguments.inputs import Entry, Inputs
-from kifu.cli.arguments.outputs import output, output_option
+from kifu.cli.arguments.outputs import AS_TABLE, out_option, output, output_option
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.console import terminal
 from kifu.cli.console.csv_rows import CsvOutput
@@ -40,6 +40,7 @@ class _Observed(NamedTuple):
         kifu stats --json games.kifu | jq .shares
     """,
 )
+@out_option(**AS_TABLE)
 @output_option("html", "Also write a page with plots.")
 @jobs_option
 @csv_option("Print CSV, one line a set of rules.")

@@ -23,12 +23,29 @@ _HELPER_PREFIXES = ("._", ".#", "~$", ".~lock.")  # what macOS, Emacs, Excel and
 # Headings that show a file to be the CSV of score, of standings, or of stats and balance.
 _EXPORT_HEADINGS = ({"file", "record", "game"}, {"rank", "player", "points"}, {"game", "options", "seats"})
 _RESULT_CELL = r"1 ?[-:] ?0|0 ?[-:] ?1|½-½|1/2-1/2|[○●].?[○●]"
+# The format that each suffix promises. kifu never writes a file in another format than its name promises.
+_FORMATS = {".kifu": "kifu", ".pgn": "kifu", ".json": "jsonl", ".htm": "html", ".xhtml": "html"}
+for _suffix in (".jsonl", ".csv", ".tsv", ".html", ".svg", ".pdf", ".docx", ".doc", ".odt", ".zip", ".tar"):
+    _FORMATS[_suffix] = _suffix[1:]
+for _suffix in (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", *_WORKBOOK_SUFFIXES):
+    _FORMATS[_suffix] = _suffix[1:]
 
 _Identity = tuple[int, int] | str
 
 
 def is_named_for_records(path: str) -> bool:
     return path.lower().endswith(_SUFFIXES)
+
+
+def format_promised_by(path: str) -> str | None:
+    """The format that a file's name promises, such as `csv`, or None for a name such as `notes.txt`."""
+    stem, suffix = os.path.splitext(path.lower())
+    return _FORMATS.get(os.path.splitext(stem)[1] if suffix in PACKED_SUFFIXES else suffix)
+
+
+def is_named_for(path: str, form: str | None) -> bool:
+    """Whether an uncompressed file in this format may have this name. None stands for plain text."""
+    return not path.lower().endswith(PACKED_SUFFIXES) and format_promised_by(path) in (None, form)
 
 
 def is_emptied_by_shell(path: str) -> bool:
@@ -159,7 +176,7 @@ class Listing:
         rows = [[cell.strip('\ufeff" ') for cell in re.split("[,;\t]", line)] for line in lines]
         if any(headings <= set(rows[0]) for headings in _EXPORT_HEADINGS):
             return
-        if kind is Kind.RESULTS:
+        if kind is Kind.RESULTS and any(map(columns_headed_by, lines)):
             self._unread.append(
                 f"{path} has no Round column, and is not read; add that column or name the file to read it, "
                 "or move it out of the folder"

@@ -3,6 +3,7 @@
 import re
 
 from kifu.notation.record import Record
+from kifu.notation.syntax.tags import proper_name
 from kifu.notation.write.json_lines import as_json, dump
 from kifu.notation.write.text import write_text
 
@@ -50,6 +51,9 @@ class Joiner:
         """The record as it was written, or None if that cannot be said in this form."""
         if self.form(record) == form_of(record) and not record.too_large:
             return self.next(verbatim(record))
+        claims_a_result = any(proper_name(tag.name) == "Result" and tag.value.strip() != "*" for tag in record.tags)
+        if self.form(record) == JSONL and claims_a_result and not (record.closing or record.is_known_whole):
+            return None  # JSON needs no closing result, so a record that was cut off would become valid
         has_a_place = record.is_game or self.form(record) == TEXT  # JSON has none for a comment on its own
         if record.readable and has_a_place and len({tag.name for tag in record.tags}) == len(record.tags):
             return self.next(written(record, self.form(record)))

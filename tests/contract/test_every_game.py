@@ -93,7 +93,7 @@ def test_a_cut_at_any_byte_spares_the_next_record(name, form):
     first = kifu.write(kifu.parse(noted), to=form).encode()
     second = random_text(name, seed=1, limit=10, tags={"Event": "whole"}, to=form)
     for cut in range(len(first)):
-        *_, last = Reading([first[:cut] + second.encode()]).record_texts()
+        *_, last = Reading([first[:cut] + second.encode()], "utf-8").record_texts()
         checked = Checked(parse(last))
         assert checked.valid, first[:cut]
         assert (checked.header.values["Event"], len(checked.played.written())) == (

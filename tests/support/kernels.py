@@ -7,7 +7,6 @@ from pathlib import Path
 TESTS = Path(__file__).resolve().parents[1]
 # Folders and files in which no test searches. A test that does still passes there, but compiles for itself.
 WITHOUT_ENGINE = [
-    "cli/arguments",
     "cli/commands/test_filter.py",
     "cli/commands/test_fmt.py",
     "cli/commands/test_pair.py",

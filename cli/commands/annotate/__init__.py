@@ -9,6 +9,7 @@ from kifu.cli.arena.players.built_in import announce_search, warm_up
 from kifu.cli.arena.workers import in_order
 from kifu.cli.arguments.flags import jobs_option, json_option, reads_records, record_option
 from kifu.cli.arguments.inputs import Entry, Inputs
+from kifu.cli.arguments.outputs import AS_RECORDS_OR_REPORT, out_option
 from kifu.cli.arguments.players import takes_budget
 from kifu.cli.arguments.scales import scale_option
 from kifu.cli.arguments.usage import Examples
@@ -40,7 +41,7 @@ _Waiting = deque[tuple[Entry, Checked, Draft | None]]
     "annotate",
     cls=Examples,
     epilog="""
-        kifu annotate club.kifu > annotated.kifu
+        kifu annotate club.kifu --out annotated.kifu
         kifu annotate --time 1s --jobs 2 --record 3 club.kifu | kifu replay --html game.html
         kifu annotate --nodes 100000 --scale engine --json club.kifu | jq '.players[].accuracy'
     """,
@@ -50,15 +51,24 @@ _Waiting = deque[tuple[Entry, Checked, Draft | None]]
 @jobs_option
 @record_option
 @json_option
+@out_option(**AS_RECORDS_OR_REPORT)
 @reads_records
-def command(inputs: Inputs, budget: Budget | None, scale: Scale, jobs: int, only: int | None, as_json: bool) -> None:
+def command(
+    inputs: Inputs,
+    budget: Budget | None,
+    scale: Scale,
+    jobs: int,
+    only: int | None,
+    as_json: bool,
+    form: str | None = None,
+) -> None:
     """Write records back with the engine's view: winning chances, faults and why, better lines and luck.
 
     The author's notes are kept. A second run replaces only the engine's.
     """
     waiting: _Waiting = deque()
     comparisons: list[Comparison] = []
-    joiner, players, stories = Joiner(), defaultdict[str, Performance](Performance), deque[list[str]](maxlen=2)
+    joiner, players, stories = Joiner(form), defaultdict[str, Performance](Performance), deque[list[str]](maxlen=2)
     with progress("actions", None) as update:
         questions = _questions(inputs, only, waiting, update)
         for answer in in_order(partial(_answer, budget or Budget(0.2), scale), questions, jobs):

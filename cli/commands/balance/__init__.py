@@ -16,7 +16,7 @@ from kifu.cli.arguments.flags import (
     require_game,
     seed_option,
 )
-from kifu.cli.arguments.outputs import output, output_option
+from kifu.cli.arguments.outputs import output, output_option, table_to_out
 from kifu.cli.arguments.players import players_option, takes_budget
 from kifu.cli.arguments.runs import max_turns_option, play_run, takes_run_settings
 from kifu.cli.arguments.usage import Examples
@@ -70,6 +70,7 @@ from kifu.notation.referee.header import Defaults
 @max_turns_option
 @seed_option
 @output_option("html", "Also write a page with plots.")
+@table_to_out
 @csv_option("Print CSV, one line a row.")
 @json_option
 @takes_run_settings

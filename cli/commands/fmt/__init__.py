@@ -2,6 +2,7 @@ import click
 
 from kifu.cli.arguments.flags import at_most_one, reads_records
 from kifu.cli.arguments.inputs import Inputs, shown_name
+from kifu.cli.arguments.outputs import AS_RECORDS, out_option
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.commands.fmt.formatting import formatted, rewrite, would_change
 from kifu.cli.console import terminal
@@ -25,6 +26,7 @@ from kifu.notation.write.forms import FORMS, Joiner
 @click.option(
     "--to", "form", type=click.Choice(FORMS, case_sensitive=False), help="The form to write; else the input's."
 )
+@out_option(**{name: options | {"check": False, "write": False} for name, options in AS_RECORDS.items()})
 @reads_records
 def command(inputs: Inputs, check: bool, write: bool, form: str | None) -> None:
     """Write records in canonical form, with Result and Score filled in.
@@ -48,8 +50,8 @@ def command(inputs: Inputs, check: bool, write: bool, form: str | None) -> None:
     for entry in inputs.entries():
         text = formatted(inputs, entry, joiner).text
         if text is None:
-            terminal.complain(
-                f"{entry.file}:{entry.record_text.source.line}: this text cannot be written, and is left out"
+            inputs.fail(
+                INVALID, f"{entry.file}:{entry.record_text.source.line}: this text cannot be written, and is left out"
             )
         else:
             terminal.show_data(text)

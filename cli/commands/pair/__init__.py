@@ -14,7 +14,7 @@ from kifu.cli.arguments.flags import (
     seed_option,
 )
 from kifu.cli.arguments.inputs import Inputs, shown_name
-from kifu.cli.arguments.outputs import output, output_option
+from kifu.cli.arguments.outputs import out_option, output, output_option
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.arguments.wildcards import matching_files
 from kifu.cli.commands.pair.earlier_rounds import EarlierRounds, Past
@@ -32,6 +32,7 @@ from kifu.notation.read.spreadsheet import BadSheet
 from kifu.notation.referee.header import Defaults
 from kifu.notation.referee.people import People, spelling
 from kifu.notation.syntax.byes import BYE
+from kifu.notation.write.forms import JSONL, TEXT
 
 
 def _change_option(name: str, help_text: str) -> Callable[[Handler], Handler]:
@@ -42,10 +43,10 @@ def _change_option(name: str, help_text: str) -> Callable[[Handler], Handler]:
     "pair",
     cls=Examples,
     epilog="""
-        kifu pair Aiko Ben Chie Dai > evening.kifu
+        kifu pair Aiko Ben Chie Dai --out evening.kifu
         kifu pair --game Urigel --set Seats=3 --rounds 4 --players nine.txt
-        kifu pair --players club.csv --swiss cup/ --html round1.html > cup/1.kifu
-        kifu pair --swiss cup/ --join Jun --withdraw Ben --csv > cup/2.csv
+        kifu pair --players club.csv --swiss cup/ --html round1.html --out cup/1.kifu
+        kifu pair --swiss cup/ --join Jun --withdraw Ben --out cup/2.csv
     """,
 )
 @click.argument("names", nargs=-1)
@@ -69,6 +70,12 @@ def _change_option(name: str, help_text: str) -> Callable[[Handler], Handler]:
 @_change_option("bye", "In a Swiss: this player misses the round, for half a point.")
 @_change_option("absent", "In a Swiss: this player misses the round, for no point.")
 @click.option("--event", metavar="TEXT", help="The Event tag.")
+@out_option(
+    kifu={"wants_csv": False},
+    jsonl={"form": JSONL, "wants_csv": False},
+    csv={"wants_csv": True},
+    html={"html": "-", "wants_csv": False},
+)
 @csv_option("Print the sheets as CSV, one row a table.")
 @output_option("html", "Also write a page to print: the pairings, and a scoresheet a table.")
 @encoding_option
@@ -85,6 +92,7 @@ def command(
     encoding: str | None,
     seed: int,
     defaults: Defaults,
+    form: str = TEXT,
     **named: tuple[str, ...],
 ) -> None:
     """Write blank scoresheets for people: a round robin, or the next round of a Swiss.
@@ -127,11 +135,11 @@ def command(
             notes.append("a round robin pairs everybody; the rounds that players miss count only with --swiss")
     for note in notes:
         terminal.complain(f"note: {note}")
-    _show(Sheets(game, event, pairings, field), as_csv, html, [roll, *swiss])
+    _show(Sheets(game, event, pairings, field), as_csv, form, html, [roll, *swiss])
     terminal.tell(safe(summary) + "\n")
 
 
-def _show(sheets: Sheets, as_csv: CsvOutput | None, html: str | None, spared: Sequence[str | None]) -> None:
+def _show(sheets: Sheets, as_csv: CsvOutput | None, form: str, html: str | None, spared: Sequence[str | None]) -> None:
     with output(html, spared) as write_page:
         if write_page:
             from kifu.cli.views.html.pairings import pairings_page
@@ -142,7 +150,7 @@ def _show(sheets: Sheets, as_csv: CsvOutput | None, html: str | None, spared: Se
         for row in sheets.as_rows():
             as_csv.show(row)
     elif html != "-":
-        terminal.show_data(sheets.as_text())
+        terminal.show_data(sheets.as_text(form))
 
 
 def _entrants(names: Sequence[str], roll: str | None, encoding: str | None) -> list[Entrant]:

@@ -12,7 +12,7 @@ from kifu.notation.referee.header import Defaults, player_tags
 from kifu.notation.syntax.byes import BYE, HALF_POINT_BYE, NO_OPPONENT
 from kifu.notation.syntax.tags import ABSENCES, SEATS, SEEDS
 from kifu.notation.write.canonical import canonical, record_of
-from kifu.notation.write.forms import TEXT, Joiner, written
+from kifu.notation.write.forms import Joiner, written
 
 _RESULTS = {BYE: "1-0", HALF_POINT_BYE: "1/2-1/2"}
 
@@ -28,8 +28,8 @@ class Sheets(NamedTuple):
     pairings: Sequence[Pairing]
     field: Field | None  # of a Swiss, whose sheets carry what the next round must know
 
-    def as_text(self) -> str:
-        joiner, texts = Joiner(TEXT), []
+    def as_text(self, form: str) -> str:
+        joiner, texts = Joiner(form), []
         for pairing, remembered in zip(self.pairings, self._remembered(), strict=True):
             game = game_for(self.game, len(pairing.players))
             tags = self._event_tag() | self._table_tags(pairing)
@@ -37,7 +37,7 @@ class Sheets(NamedTuple):
                 tags |= {"Result": _RESULTS.get(pairing.termination, "0-0"), "Termination": pairing.termination}
             else:
                 tags["Result"] = "*"
-            texts.append(joiner.next(written(canonical(Checked(record_of(game, [], tags | remembered))), TEXT)))
+            texts.append(joiner.next(written(canonical(Checked(record_of(game, [], tags | remembered))), form)))
         return "".join(texts)
 
     def as_rows(self) -> Iterator[list[str]]:

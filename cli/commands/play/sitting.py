@@ -54,7 +54,11 @@ class Sitting:
             if self._asked(len(draft.actions)):
                 self._ask()
             else:
-                action = seeded_roll(game, state, seed) if turn.dice else self.bots.choose(seat, state, draft.actions)
+                action = (
+                    seeded_roll(game, state, seed, draft.states[:-1])
+                    if turn.dice
+                    else self.bots.choose(seat, state, draft.actions)
+                )
                 draft.play(action)
                 terminal.show(f"{self.labels[seat]} {'rolls' if turn.dice else 'plays'} {action}\n")
             checked = self._save()
@@ -145,7 +149,7 @@ class Sitting:
         game, state = self.game, self.draft.states[-1]
         searcher, limits = searcher_for(game), Limits(self.budget)
         found = on_scale(game, state, conclude(searcher.deepen(state, limits, NO_NOISE), limits), self.scale)
-        terminal.show(f"Hint: {found.line[0]}, with a winning chance of {percent(found.shares[seat])}\n")
+        terminal.show(f"Hint: {found.line[0]}, with a winning chance of {percent(found.shares[seat], found.exact)}\n")
 
     def _undo(self) -> None:
         index = next(filter(self._asked, range(len(self.draft.actions) - 1, -1, -1)), None)

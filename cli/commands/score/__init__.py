@@ -6,7 +6,7 @@ import click
 
 from kifu.cli.arguments.flags import SETTING, at_most_one, csv_option, json_option, reads_records, record_option
 from kifu.cli.arguments.inputs import Inputs
-from kifu.cli.arguments.outputs import output, output_option
+from kifu.cli.arguments.outputs import AS_RECORDS_OR_REPORT, AS_TABLE, out_option, output, output_option
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.commands.score import scoring
 from kifu.cli.commands.score.doubting import (
@@ -49,11 +49,12 @@ _COLUMNS += [f"{column}{seat + 1}" for seat in _SEATS for column in ("player", "
         kifu score club.kifu --record 2 --svg board.svg
         kifu score --fen 3k4/8/2n5/8/4Q3/8/8/4K3
         kifu score --what-if Link=pieces --csv club.kifu
-        kifu score --prove board.txt > game.kifu
+        kifu score --prove board.txt --out game.kifu
     """,
 )
 @click.option("--fen", metavar="TEXT", help="Score this Territorial position.")
 @click.option("--what-if", type=SETTING, multiple=True, help="Check by a record's own rules, but score by this one.")
+@out_option(**AS_TABLE, svg={"svg": "-", "wants_csv": False, "as_json": False}, kifu=AS_RECORDS_OR_REPORT["kifu"])
 @csv_option("Print CSV, one row a game.")
 @click.option("--prove", is_flag=True, help="In place of the score, write a legal game that ends in the position.")
 @click.option(
@@ -75,12 +76,15 @@ def command(
     html: str | None,
     only: int | None,
     as_json: bool,
+    form: str | None = None,
 ) -> None:
     """Score records, or Territorial positions given as FEN or as diagrams."""
     at_most_one(json=as_json, csv=as_csv)
     at_most_one(svg=svg, html=html)
     for name, value in {"csv": as_csv, "svg": svg, "html": html, "what_if": what_if}.items():
         at_most_one(prove=prove, **{name: value})
+    if form and not prove:
+        raise click.UsageError("Only --prove writes records. For the scores, end the name of --out with .csv or .txt.")
     if nodes and not prove:
         raise click.UsageError("--nodes is the budget of --prove, and needs it")
     if fen is not None and inputs.files:

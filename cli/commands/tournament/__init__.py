@@ -3,7 +3,6 @@ import sys
 
 import click
 
-from kifu.cli.arena.journal import OTHER_SUFFIXES
 from kifu.cli.arena.plan import Opening, Plan
 from kifu.cli.arena.players.specs import Spec, read_clock, with_distinct_names
 from kifu.cli.arena.runner import RunSettings
@@ -13,7 +12,7 @@ from kifu.cli.arguments.runs import max_turns_option, play_run, takes_run_settin
 from kifu.cli.arguments.usage import Examples
 from kifu.cli.commands.tournament.openings import read_openings
 from kifu.cli.console import terminal
-from kifu.cli.files.folders import is_named_for_records
+from kifu.cli.files.folders import is_named_for, is_named_for_records
 from kifu.cli.status import GATE_FAILED
 from kifu.core.games.registry import Rules
 from kifu.core.league.schedule import Schedule, tables_for
@@ -47,7 +46,7 @@ def _check_files(out: str | None, log: str | None, openings: str | None) -> None
     taken = [os.path.realpath(each) for each in (out, openings) if each]
     if log == "-" or is_named_for_records(log) or os.path.realpath(log) in taken:
         raise click.UsageError(safe(f"{log} is for records, and --log would spoil them; name another file"))
-    if log.lower().endswith(OTHER_SUFFIXES):
+    if not is_named_for(log, None):
         raise click.UsageError(safe(f"--log writes plain text, so it cannot be {log}; use a name such as bots.log"))
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import kifu
+from kifu.cli.views.text.chances import percent
 from kifu.notation.write import annotations
 from tests.support.helpers import SAMPLES, process, random_text, rows, verdict
 
@@ -73,8 +74,11 @@ def test_the_record_and_the_json_tell_one_story(run, save, text, scale):
     for index, (comment, step) in enumerate(zip(comments, series, strict=True)):
         assert annotations.chances([comment], len(step["shares"])) == pytest.approx(step["shares"], abs=0.00051)
         if step.get("glyph"):
-            was, now = (each["shares"][step["seat"] - 1] for each in series[index - 1 : index + 1])
-            assert f"falls from {was:.0%} to {now:.0%}; better is {step['best']}" in comment
+            was, now = (
+                percent(each["shares"][step["seat"] - 1], each.get("exact", False))
+                for each in series[index - 1 : index + 1]
+            )
+            assert f"falls from {was} to {now}; better is {step['best']}" in comment
             assert (step["why"] or "") in comment
     assert any(step.get("why") for step in steps)
 

@@ -69,7 +69,7 @@ def test_the_move_limit_leaves_a_game_unrated(run, save):
 
 
 def test_repeated_games_are_warned_of(run):
-    assert "3 of 4 games repeated" in run("tournament", *["-p", faulty("json", "none")] * 2, "--games", 4).stderr
+    assert "2 of 4 games repeated" in run("tournament", *["-p", faulty("json", "none")] * 2, "--games", 4).stderr
 
 
 @pytest.mark.parametrize(

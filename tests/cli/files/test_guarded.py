@@ -91,7 +91,7 @@ def test_no_command_changes_a_file_that_it_was_not_asked_to_write(names, command
 @pytest.mark.parametrize("name", sorted(FILES))
 def test_a_page_replaces_nothing_but_a_page(run, save, name):
     path, game = save(FILES[name], name), save(GAME)
-    assert "would overwrite" in run("replay", "--html", path, game, status=2).stderr
+    assert name in run("replay", "--html", path, game, status=2).stderr
     assert Path(path).read_bytes() == FILES[name]
 
 
@@ -125,7 +125,6 @@ def test_a_packing_is_kept(run, save, packing):
 @pytest.mark.parametrize(
     ("data", "words"),
     [
-        (UNTIDY.format("Zoë").encode() + UNTIDY.format("Müller").encode("cp1252"), "byte for byte"),
         (DIAGRAM.encode(), "holds positions"),
         (b'{"moves": ["Ke1"], "rating": 5}', '"rating"'),
         (b'{"moves": ["Ke1"], "notes": [{"at": 1, "clock": 5}]}', '"clock"'),

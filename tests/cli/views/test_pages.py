@@ -366,4 +366,4 @@ def test_a_report_shows_its_plots(run, tab):
     run("stats", SAMPLES / "territorial.kifu", SAMPLES / "urigel.kifu", "--html", "a.html")
     visit(tab, "a.html")
     widths = tab.evaluate("[...document.images].map(image => image.naturalWidth)")
-    assert (len(widths), all(widths)) == (7, True)
+    assert (len(widths), all(widths)) == (6, True)  # one game is too few for a plot of the prices
