@@ -13,16 +13,14 @@ import kifu
 from benchmarks.matches import JOBS, standard
 from benchmarks.measure import KIFU, judge, prepare, run, run_parts
 from benchmarks.self_play import NODES, Sample, sample, typical_game
-from kifu.cli.arena.players.built_in import warm_up
-from kifu.cli.arena.workers import in_order
+from kifu.cli.matches.built_in import load_engine
+from kifu.cli.matches.workers import parallel_map
+from kifu.core.engine.registry import searcher_for
+from kifu.core.engine.review import Decision, Luck, compare_with_best, review
+from kifu.core.engine.searcher import NO_NOISE, Budget, Limits, lead_of
+from kifu.core.engine.win_probability import Scale
+from kifu.core.events.estimates import Ratio
 from kifu.core.games.registry import Rules
-from kifu.core.search.budget import Budget, Limits
-from kifu.core.search.comparison import compare
-from kifu.core.search.registry import searcher_for
-from kifu.core.search.review import Decision, Luck, review
-from kifu.core.search.scales import Scale
-from kifu.core.search.searcher import NO_NOISE, lead_of
-from kifu.core.stats.estimates import Ratio
 
 TERRITORIAL = standard("Territorial")
 WEAK_GAMES, BASE_NODES = 32, 15_000
@@ -88,7 +86,7 @@ def forecasts(rules: Rules, scale: Scale, seed: int) -> list[tuple[float, float]
     """For each position in a review: each seat's chance, and its share in the end."""
     game, played = rules.game(), typical_game(rules, scale, seed)
     budget = Budget(nodes=min(NODES[game.name], CALIBRATION_NODES))
-    found = [compare(game, *step, budget, scale) for step in zip(played.states, played.actions, strict=False)]
+    found = [compare_with_best(game, *step, budget, scale) for step in zip(played.states, played.actions, strict=False)]
     notes: list[Decision | Luck] = review(game, played.states, played.actions, found)
     return [pair for note in notes for pair in zip(note.before.shares, played.shares, strict=True)]
 
@@ -97,8 +95,8 @@ def calibrate(name: str, scale: Scale, games: int, seats: int = 2) -> bool:
     """Of two seats' chances, the lower one says nothing new."""
     rules, bins = standard(name, seats), {tenth: Ratio() for tenth in range(6 if seats == 2 else 1, 10)}
     name += f", {seats} seats"
-    warm_up(rules.game())
-    for game in in_order(partial(forecasts, rules, scale), range(games), JOBS):
+    load_engine(rules.game())
+    for game in parallel_map(partial(forecasts, rules, scale), range(games), JOBS):
         for tenth, ratio in bins.items():
             shares = [share for chance, share in game if round(10 * chance) == tenth]
             ratio.add(sum(shares), len(shares))

@@ -13,17 +13,16 @@ from typing import Any
 import click
 
 from benchmarks.matches import JOBS, player, standard
-from kifu.cli.arena.players.built_in import warm_up
-from kifu.cli.arena.workers import in_order
+from kifu.cli.matches.built_in import load_engine
+from kifu.cli.matches.workers import parallel_map
 from kifu.core.actions import Action
-from kifu.core.game import share_of
+from kifu.core.engine.players import Match, Player, SearchPlayer, play_match
+from kifu.core.engine.registry import new_searcher, searcher_for
+from kifu.core.engine.searcher import Budget, Limits
+from kifu.core.events.estimates import Ratio
+from kifu.core.game import share_of_win
 from kifu.core.games.registry import Rules
-from kifu.core.league.match import Match, play_match
-from kifu.core.league.players import Player, SearchPlayer
-from kifu.core.search.budget import Budget, Limits
-from kifu.core.search.registry import new_searcher, searcher_for
-from kifu.core.seeds import derive
-from kifu.core.stats.estimates import Ratio
+from kifu.core.seeds import derive_seed
 
 MISJUDGES = 0.3  # a card's price, by about this part
 FACTORS = {"stingy": 0.5, "thrifty": 0.75, "lavish": 1.33}  # on all the engine's prices
@@ -72,7 +71,7 @@ def player_of(kind: str, rules: Rules, seed: int) -> Player:
 
 def played(seats: int, kinds: Sequence[str], seed: int) -> Match:
     rules = standard("Urigel", seats)
-    game, players = rules.game(), [player_of(kind, rules, derive(seed, seat)) for seat, kind in enumerate(kinds)]
+    game, players = rules.game(), [player_of(kind, rules, derive_seed(seed, seat)) for seat, kind in enumerate(kinds)]
     return play_match(game, game.start(), [], players, seed, 2000)
 
 
@@ -88,7 +87,7 @@ def lone_share(seats: int, lone: str, others: str, seed: int) -> float:
     """The seeds take the lone seat round the table."""
     seat = seed % seats
     kinds = [lone if each == seat else others for each in range(seats)]
-    return share_of(seat, played(seats, kinds, seed).winners)
+    return share_of_win(seat, played(seats, kinds, seed).winners)
 
 
 def percent(ratio: Ratio) -> str:
@@ -100,16 +99,16 @@ def percent(ratio: Ratio) -> str:
 @click.argument("seats", type=int)
 @click.option("--games", default=150, help="For each kind of table; a lone seat gets four times as many.")
 def main(seats: int, games: int) -> None:
-    warm_up(standard("Urigel", seats).game())
+    load_engine(standard("Urigel", seats).game())
     for kind in ("usual", "eager", "opinionated"):
         dead, resold = Ratio(), 0
-        for auctions, sales, resales in in_order(partial(market, seats, kind), range(games), JOBS):
+        for auctions, sales, resales in parallel_map(partial(market, seats, kind), range(games), JOBS):
             dead.add(auctions - sales, auctions)
             resold += resales
         print(f"{seats} seats, all {kind}: {percent(dead)} of auctions are dead; {resold / games:.1f} resales a game")
     for lone, others in (("eager", "usual"), ("thrifty", "usual"), ("lavish", "usual"), ("usual", "stingy")):
         won = Ratio()
-        for share in in_order(partial(lone_share, seats, lone, others), range(4 * games), JOBS):
+        for share in parallel_map(partial(lone_share, seats, lone, others), range(4 * games), JOBS):
             won.add(share, 1)
         print(f"{seats} seats, one {lone} among the {others}: it wins {percent(won)} of {4 * games} games")
 

@@ -14,16 +14,15 @@ from statistics import median
 
 from benchmarks.measure import judge, run_parts
 from kifu.cli.commands.score import DEFAULT_NODES
-from kifu.core.abilities import Layout
+from kifu.core.abilities import Layout, Undecided, Unreachable
 from kifu.core.actions import Action
-from kifu.core.examining import Undecided, Unreachable
-from kifu.core.game import after
+from kifu.core.engine.players import SearchPlayer
+from kifu.core.engine.registry import searcher_for
+from kifu.core.engine.searcher import Budget
+from kifu.core.game import play_actions
 from kifu.core.games.chess_set.base import Position
-from kifu.core.games.chess_set.territorial.doubts import TURNED_GAIN, claimed_squares
 from kifu.core.games.chess_set.territorial.game import Territorial
-from kifu.core.league.players import SearchPlayer
-from kifu.core.search.budget import Budget
-from kifu.core.search.registry import searcher_for
+from kifu.core.games.chess_set.territorial.warnings import TURNED_GAIN, claimed_squares
 
 GAME = Territorial({}, 2)
 BUDGETS = {"greedy": Budget(depth=1), "search": Budget(nodes=2000)}
@@ -103,7 +102,7 @@ def attempt(cells: str, nodes: int) -> tuple[str, float]:
     except (Undecided, Unreachable) as failure:
         return type(failure).__name__.lower(), time.process_time() - start
     seconds = time.process_time() - start
-    reached = after(GAME, GAME.start(), actions).cells
+    reached = play_actions(GAME, GAME.start(), actions).cells
     if cells not in (reached, unnamed(reached)):
         raise SystemExit(f"the proof of {cells} ends in {reached}")
     return "proved", seconds

@@ -13,13 +13,12 @@ from typing import Any
 from benchmarks.analysis import calibrate
 from benchmarks.matches import match, self_play, standard
 from benchmarks.measure import KIFU, judge, prepare, run_parts
-from kifu.cli.arena.players.built_in import warm_up
-from kifu.core.search.budget import Budget, Limits
-from kifu.core.search.comparison import compare
-from kifu.core.search.generic import GenericSearch
-from kifu.core.search.registry import searcher_for
-from kifu.core.search.scales import Scale
-from kifu.core.search.thinking import conclude
+from kifu.cli.matches.built_in import load_engine
+from kifu.core.engine.alpha_beta import AlphaBetaSearch
+from kifu.core.engine.registry import searcher_for
+from kifu.core.engine.review import compare_with_best
+from kifu.core.engine.searcher import Budget, Limits, run_search
+from kifu.core.engine.win_probability import Scale
 
 TERRITORIAL = standard("Territorial")
 
@@ -53,11 +52,11 @@ def sample_games(count: int) -> list[list[tuple[Any, Any]]]:
 
 def think(searcher: Any, state: Any, seconds: float) -> tuple[Any, float]:
     limits = Limits(Budget(seconds))
-    return conclude(searcher.deepen(state, limits, 1), limits, action_only=True), limits.elapsed
+    return run_search(searcher.deepen(state, limits, 1), limits, action_only=True), limits.elapsed
 
 
 def speed() -> Iterator[bool]:
-    searchers = {"kernel": searcher_for(TERRITORIAL.game()), "plain rules": GenericSearch(TERRITORIAL.game())}
+    searchers = {"kernel": searcher_for(TERRITORIAL.game()), "plain rules": AlphaBetaSearch(TERRITORIAL.game())}
     runs = [
         [think(each, state, 0.1) for each in searchers.values()]
         for game in sample_games(3)
@@ -77,7 +76,7 @@ def solver() -> Iterator[bool]:
     rng, exact = random.Random(1), []
     for states in games:
         for state, _ in states[-6:]:
-            found = compare(game, state, rng.choice(game.legal(state)), Budget(0.2), Scale.HUMAN)
+            found = compare_with_best(game, state, rng.choice(game.legal(state)), Budget(0.2), Scale.HUMAN)
             exact.append(found.before.exact and found.after.exact)
     yield judge("share of the last six that annotate finds exact in 200 ms", sum(exact) / len(exact), at_least=1)
 
@@ -95,7 +94,7 @@ def resident_megabytes(pid: int) -> float:
 
 
 def clock() -> Iterator[bool]:
-    warm_up(TERRITORIAL.game())
+    load_engine(TERRITORIAL.game())
     games = [[str(action) for _, action in states] for states in sample_games(13)]
     pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would pass on that it is ignored

@@ -8,10 +8,10 @@ from pathlib import Path
 from unittest.mock import patch
 
 from benchmarks.measure import KIFU, judge, prepare, run, run_parts
+from kifu.core.events import swiss
+from kifu.core.events.results import Result
 from kifu.core.games.registry import Rules
-from kifu.core.league import swiss
-from kifu.core.stats.results import Result
-from kifu.notation.syntax.results import spell_result
+from kifu.notation.syntax.results import format_result
 
 ROUNDS = 9
 RULES = Rules("Territorial", (), 2)
@@ -51,7 +51,7 @@ def event(players: int, rounds: int, seed: int = 1) -> tuple[list[str], list[Res
 def save(results: Sequence[Result], path: Path) -> str:
     with path.open("w") as file:
         for result in results:
-            (white, black), claim = result.players, spell_result(result.winners, 2)
+            (white, black), claim = result.players, format_result(result.winners, 2)
             tags = {"Game": RULES.name, "Round": result.round, "White": white, "Black": black, "Result": claim}
             file.writelines(f'[{name} "{value}"]\n' for name, value in tags.items())
             file.write(f"\n{claim}\n\n")

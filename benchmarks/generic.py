@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.measure import KIFU, judge, prepare, run, run_parts
+from kifu.core.engine.players import Player, RandomPlayer, SearchPlayer, play_match
+from kifu.core.engine.registry import default_budget, searcher_for
+from kifu.core.engine.searcher import Budget
 from kifu.core.games.registry import find_game, make_game
-from kifu.core.league.match import play_match
-from kifu.core.league.players import Player, RandomPlayer, SearchPlayer
-from kifu.core.search.budget import Budget
-from kifu.core.search.registry import searcher_for, usual_budget
 from kifu.plugin import load
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -24,7 +23,9 @@ def score(name: str, first: str, second: str, games: int) -> float:
     def player(kind: str, seed: int) -> Player:
         if kind == "random":
             return RandomPlayer(game, seed)
-        return SearchPlayer(game, searcher_for(game), Budget(depth=1) if kind == "greedy" else usual_budget(game), seed)
+        return SearchPlayer(
+            game, searcher_for(game), Budget(depth=1) if kind == "greedy" else default_budget(game), seed
+        )
 
     for number in range(games):
         seat = number % 2

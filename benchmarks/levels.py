@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from benchmarks.matches import match, standard
 from benchmarks.measure import judge, run_parts
-from kifu.core.league.levels import LEVELS
+from kifu.core.engine.players import LEVELS
 
 LADDER = ["random", *(f"search:level={level}" for level in LEVELS)]
 

@@ -7,16 +7,15 @@ from typing import Any, NamedTuple
 
 from scipy.stats import beta
 
-from kifu.cli.arena.players.built_in import budget_of, built_in, warm_up
-from kifu.cli.arena.players.specs import read_spec
-from kifu.cli.arena.workers import in_order
-from kifu.core.game import share_of
+from kifu.cli.matches.built_in import budget_of, built_in, load_engine
+from kifu.cli.matches.specs import read_spec
+from kifu.cli.matches.workers import parallel_map
+from kifu.core.engine.compiled.territorial.searcher import blank_work
+from kifu.core.engine.players import Match, Player, SearchPlayer, play_match
+from kifu.core.engine.registry import new_searcher
+from kifu.core.game import share_of_win
 from kifu.core.games.registry import Rules
-from kifu.core.league.match import Match, play_match
-from kifu.core.league.players import Player, SearchPlayer
-from kifu.core.search.kernels.territorial.memory import blank_work
-from kifu.core.search.registry import new_searcher
-from kifu.core.seeds import derive
+from kifu.core.seeds import derive_seed
 
 JOBS = 2
 BARE = "@bare"
@@ -49,30 +48,30 @@ def player(text: str, rules: Rules, seed: int) -> Player:
     spec, game = read_spec(text.removesuffix(BARE)), rules.game()
     if not text.endswith(BARE):
         return built_in(spec, game, None, seed)
-    warm_up(game)
+    load_engine(game)
     return SearchPlayer(game, _without_network(game), budget_of(spec, game, None), seed)
 
 
 def one_game(rules: Rules, specs: tuple[str, ...], seed: int) -> Match:
     game = rules.game()
-    players = [player(spec, rules, derive(seed, seat, spec)) for seat, spec in enumerate(specs)]
+    players = [player(spec, rules, derive_seed(seed, seat, spec)) for seat, spec in enumerate(specs)]
     return play_match(game, game.start(), [], players, seed, 2000)
 
 
 def self_play(rules: Rules, spec: str, games: int, first_seed: int = 0) -> Iterator[Match]:
-    warm_up(rules.game())
-    return in_order(partial(one_game, rules, (spec,) * rules.seats), range(first_seed, first_seed + games), JOBS)
+    load_engine(rules.game())
+    return parallel_map(partial(one_game, rules, (spec,) * rules.seats), range(first_seed, first_seed + games), JOBS)
 
 
 def _pair(rules: Rules, first: str, second: str, seed: int) -> float:
     there, back = one_game(rules, (first, second), seed), one_game(rules, (second, first), seed)
-    return (share_of(0, there.winners) + share_of(1, back.winners)) / 2
+    return (share_of_win(0, there.winners) + share_of_win(1, back.winners)) / 2
 
 
 def match(rules: Rules, first: str, second: str, games: int, jobs: int = JOBS) -> Score:
     """The interval is Jeffreys', on as many games as would give the variance that the pairs show."""
-    warm_up(rules.game())
-    pairs = list(in_order(partial(_pair, rules, first, second), range(games // 2), jobs))
+    load_engine(rules.game())
+    pairs = list(parallel_map(partial(_pair, rules, first, second), range(games // 2), jobs))
     share, variance = mean(pairs), stdev(pairs) ** 2 / len(pairs)
     worth = min(games, share * (1 - share) / variance) if variance else games
     low, high = beta.ppf([0.025, 0.975], worth * share + 0.5, worth * (1 - share) + 0.5)

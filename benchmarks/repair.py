@@ -16,17 +16,15 @@ from statistics import median
 from typing import NamedTuple
 
 from benchmarks.measure import KIFU, judge, prepare, run_parts
+from kifu.core.engine.registry import has_compiled_search, searcher_for
+from kifu.core.engine.searcher import Budget, Limits, run_search
 from kifu.core.games.registry import find_game
-from kifu.core.search.budget import Budget, Limits
-from kifu.core.search.registry import has_kernel, searcher_for
-from kifu.core.search.thinking import conclude
-from kifu.core.seeds import derive, seeded_roll
-from kifu.notation.read.reading import parse, split_text
-from kifu.notation.referee.checked import Checked
-from kifu.notation.referee.header import Defaults
-from kifu.notation.referee.settings import game_from
+from kifu.core.seeds import derive_seed, seeded_roll
+from kifu.notation.pipeline import parse_record, split_text
+from kifu.notation.validate.game import ValidatedGame
+from kifu.notation.validate.header import DefaultRules, game_from
 from kifu.notation.write.canonical import canonical, record_of
-from kifu.notation.write.text import write_text
+from kifu.notation.write.formats import write_text
 
 RACES = [("Urigel", 2), ("Urigel", 3), ("Urigel", 4), ("Igel", 2), ("Igel", 4)]
 # The figures are CPU time, so a busy machine gets longer on the clock.
@@ -63,19 +61,19 @@ class Outcome(NamedTuple):
 
 @cache
 def played(name: str, seats: int, seed: int) -> Game:
-    game = game_from(Defaults(find_game(name), {"Seats": str(seats)} if name in dict(RACES) else {}))
+    game = game_from(DefaultRules(find_game(name), {"Seats": str(seats)} if name in dict(RACES) else {}))
     state, actions = game.start(), []
     while (turn := game.turn(state)).seat is not None:
         if turn.dice:
             action = seeded_roll(game, state, seed)
         else:
-            limits = Limits(Budget(nodes=500 if has_kernel(game) else 50))
-            thoughts = searcher_for(game).deepen(state, limits, derive(seed, len(actions)))
-            action = conclude(thoughts, limits, action_only=True).line[0]
+            limits = Limits(Budget(nodes=500 if has_compiled_search(game) else 50))
+            thoughts = searcher_for(game).deepen(state, limits, derive_seed(seed, len(actions)))
+            action = run_search(thoughts, limits, action_only=True).line[0]
         actions.append(action)
         state = game.play(state, action)
-    record = canonical(Checked(record_of(game, actions, {})))
-    line = Checked(record).played
+    record = canonical(ValidatedGame(record_of(game, actions, {})))
+    line = ValidatedGame(record).played
     others = [[str(each) for each in game.legal(line.states[after - 1])[:12]] for _, after in line.written()]
     words = [move.word for move in record.main.moves]
     marks = ["".join(mark.text for mark in move.marks) for move in record.main.moves]
@@ -125,7 +123,7 @@ def text_of(game: Game, tokens: Sequence[tuple[str, bool]]) -> str:
 
 
 def is_valid(text: str) -> bool:
-    return Checked(parse(next(split_text(text)))).valid
+    return ValidatedGame(parse_record(next(split_text(text)))).valid
 
 
 def words_of(tokens: Sequence[tuple[str, bool]]) -> list[str]:

@@ -5,18 +5,16 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from benchmarks.matches import JOBS, player
-from kifu.cli.arena.players.built_in import warm_up
-from kifu.cli.arena.workers import in_order
+from kifu.cli.matches.built_in import load_engine
+from kifu.cli.matches.workers import parallel_map
 from kifu.core.actions import Action
-from kifu.core.game import share_of
+from kifu.core.engine.players import Player, RandomPlayer, play_match
+from kifu.core.engine.registry import searcher_for
+from kifu.core.engine.searcher import NO_NOISE, Budget, Limits, SearchResult
+from kifu.core.engine.win_probability import Scale
+from kifu.core.game import share_of_win
 from kifu.core.games.registry import Rules
-from kifu.core.league.match import play_match
-from kifu.core.league.players import Player, RandomPlayer
-from kifu.core.search.budget import Budget, Limits
-from kifu.core.search.registry import searcher_for
-from kifu.core.search.scales import Scale
-from kifu.core.search.searcher import NO_NOISE, Analysis
-from kifu.core.seeds import derive
+from kifu.core.seeds import derive_seed
 
 MIDDLE_LEVELS = ("search:level=4", "search:level=5")
 RANDOM_ACTIONS = 5  # at most, to open a game between engines, so that uneven positions come up too
@@ -30,7 +28,7 @@ class Sample(NamedTuple):
 
 
 class Thoughts(NamedTuple):
-    views: list[tuple[int, Analysis]]  # with their rounds
+    views: list[tuple[int, SearchResult]]  # with their rounds
     shares: tuple[float, ...]
 
 
@@ -46,11 +44,15 @@ class _RandomAtFirst(NamedTuple):
 def sample(rules: Rules, specs: tuple[str, ...], seed: int, random_actions: int = 0) -> Sample:
     game = rules.game()
     players = [
-        _RandomAtFirst(RandomPlayer(game, derive(seed)), player(spec, rules, derive(seed, seat)), random_actions)
+        _RandomAtFirst(
+            RandomPlayer(game, derive_seed(seed)), player(spec, rules, derive_seed(seed, seat)), random_actions
+        )
         for seat, spec in enumerate(specs)
     ]
     played = play_match(game, game.start(), [], players, seed, 2000)
-    return Sample(played.states, played.actions, tuple(share_of(seat, played.winners) for seat in range(game.seats)))
+    return Sample(
+        played.states, played.actions, tuple(share_of_win(seat, played.winners) for seat in range(game.seats))
+    )
 
 
 def typical_game(rules: Rules, scale: Scale, seed: int) -> Sample:
@@ -71,5 +73,5 @@ def thoughts(rules: Rules, scale: Scale, seed: int) -> Thoughts:
 
 
 def many_thoughts(rules: Rules, scale: Scale, seeds: range) -> Iterator[Thoughts]:
-    warm_up(rules.game())
-    return in_order(partial(thoughts, rules, scale), seeds, JOBS)
+    load_engine(rules.game())
+    return parallel_map(partial(thoughts, rules, scale), seeds, JOBS)

@@ -12,14 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.measure import judge, run_parts
+from kifu.core.events.estimates import Difference, Ratio
+from kifu.core.events.ratings import Ratings, Sprt
+from kifu.core.events.results import Rated, Result
+from kifu.core.events.statistics import MOST_GAMES, Shares, is_precise, widest_reach
 from kifu.core.games.registry import Rules
-from kifu.core.stats.differences import Difference
-from kifu.core.stats.estimates import Ratio
-from kifu.core.stats.ratings import Ratings
-from kifu.core.stats.results import Rated, Result
-from kifu.core.stats.sprt import Sprt
-from kifu.core.stats.statistics import Shares
-from kifu.core.stats.stopping import MOST_GAMES, is_precise, widest_reach
 
 ELO = 400 / math.log(10)
 

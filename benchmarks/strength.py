@@ -16,7 +16,7 @@ from typing import Any
 import kifu
 from benchmarks.matches import player, standard
 from benchmarks.measure import KIFU, judge, older_release, prepare, run_parts
-from kifu.core.stats.estimates import Ratio
+from kifu.core.events.estimates import Ratio
 
 OLD = os.environ.get("KIFU_OLD")
 TERRITORIAL = standard("Territorial")

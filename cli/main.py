@@ -11,11 +11,10 @@ gc.disable()
 
 import click  # noqa: E402
 
-from kifu.cli.arguments.usage import Examples  # noqa: E402
-from kifu.cli.arguments.wildcards import with_variables  # noqa: E402
-from kifu.cli.console import terminal  # noqa: E402
-from kifu.cli.status import INTERRUPTED, OK, TROUBLE, Trouble  # noqa: E402
-from kifu.core.wording import safe  # noqa: E402
+from kifu.cli import terminal  # noqa: E402
+from kifu.cli.arguments.usage import KifuCommand, with_variables  # noqa: E402
+from kifu.cli.errors import ERROR, INTERRUPTED, OK, CommandError  # noqa: E402
+from kifu.core.messages import printable  # noqa: E402
 
 gc.enable()
 
@@ -41,7 +40,7 @@ COMMANDS = (
 )
 
 
-class _Commands(Examples, click.Group):
+class _Commands(KifuCommand, click.Group):
     """Imports only the command that runs."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -61,9 +60,9 @@ class _Commands(Examples, click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
-            from kifu.core.wording import quoted, suggestion
+            from kifu.core.messages import quoted, suggestion
 
-            ctx.fail(safe(f"there is no command {quoted(args[0])}; {suggestion(args[0], COMMANDS)}"))
+            ctx.fail(printable(f"there is no command {quoted(args[0])}; {suggestion(args[0], COMMANDS)}"))
         return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -74,12 +73,12 @@ class _Commands(Examples, click.Group):
             _leave(INTERRUPTED)
         except BrokenPipeError:
             _leave(OK)
-        except Trouble as trouble:
-            terminal.complain(str(trouble))
-            sys.exit(TROUBLE)
+        except CommandError as trouble:
+            terminal.report(str(trouble))
+            sys.exit(ERROR)
         except OSError as error:
-            terminal.complain(f"{error.filename or 'cannot write the output'}: {error.strerror or error}")
-            _leave(TROUBLE)
+            terminal.report(f"{error.filename or 'cannot write the output'}: {error.strerror or error}")
+            _leave(ERROR)
 
     def _invoke_blaming_plugins(self, ctx: click.Context) -> Any:
         try:
@@ -87,7 +86,7 @@ class _Commands(Examples, click.Group):
         except Exception as error:
             plugins = sys.modules.get("kifu.core.games.plugins")  # most runs have no need to load it
             if fault := plugins and plugins.blame(error):
-                raise Trouble(str(fault)) from None
+                raise CommandError(str(fault)) from None
             raise
 
 

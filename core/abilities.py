@@ -1,4 +1,7 @@
-"""What only some games offer. Shared code asks `isinstance(game, Ability)`, never for a game's name."""
+"""What only some games offer. Shared code asks `isinstance(game, Ability)`, never for a game's name.
+The ability to say whether a position that came without its game is to be believed.
+What a game offers so that a review can say why an action was a fault.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -6,6 +9,7 @@ from typing import Generic, NamedTuple
 
 from kifu.core.actions import Action
 from kifu.core.game import Json, S
+from kifu.core.messages import Text
 
 
 class Layout(NamedTuple):
@@ -48,7 +52,7 @@ class Purchase(NamedTuple):
     resold: bool  # by a seat, not by the bank
 
 
-class Trade(NamedTuple):
+class AuctionSummary(NamedTuple):
     auctions: int
     sales: list[Purchase]
     first_finishers: list[int]
@@ -62,7 +66,7 @@ class Auctions(ABC, Generic[S]):
         """The options under which seat 1 starts with these."""
 
     @abstractmethod
-    def trade(self, states: Sequence[S], actions: Sequence[Action]) -> Trade:
+    def trade(self, states: Sequence[S], actions: Sequence[Action]) -> AuctionSummary:
         """What was bought and sold in a whole game."""
 
     @abstractmethod
@@ -73,7 +77,7 @@ class Auctions(ABC, Generic[S]):
     def chips(self, state: S) -> tuple[int, ...]: ...
 
 
-class Positions(ABC, Generic[S]):
+class PositionSetup(ABC, Generic[S]):
     @abstractmethod
     def set_up(self, layout: Layout, *, to_play: bool) -> S:
         """Raises Illegal. Pieces of unknown kind are allowed only if the position is not `to_play` from."""
@@ -82,13 +86,60 @@ class Positions(ABC, Generic[S]):
     def layout(self, state: S) -> Layout: ...
 
 
-class Compensated:
+class HasKomi:
     """Seat 2 may be given points."""
 
     komi: float
 
 
-class Itemised(ABC, Generic[S]):
+class ItemisedScore(ABC, Generic[S]):
     @abstractmethod
     def itemise(self, state: S) -> Sequence[Mapping[str, Json]]:
         """What each seat's score is made of, for JSON. People see the terms and territories of `board`."""
+
+
+UNREACHABLE = "unreachable"
+
+
+class PositionWarning(NamedTuple):
+    code: str
+    message: Text
+    turned: Layout | None = None  # the board the right way round, if that is what is doubted
+
+
+class Unreachable(Exception):
+    """It is proved that no legal game leads to a position. The message says why."""
+
+
+class Undecided(Exception):
+    """Neither a game was found nor a proof that there is none. The message says why."""
+
+
+class Reachability(ABC, Generic[S]):
+    @abstractmethod
+    def doubts(self, state: S, nodes: int | None = None) -> Sequence[PositionWarning]:
+        """`nodes` is for the search behind `unreachable`. Without it, the answer costs about as much as a score."""
+
+    @abstractmethod
+    def prove(self, state: S, nodes: int) -> Sequence[Action]:
+        """A legal game from the start to this board. Raises Unreachable or Undecided."""
+
+
+_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+
+
+class MistakeExplanations(ABC, Generic[S]):
+    @abstractmethod
+    def why_worse(self, state: S, played: Sequence[Action], better: Sequence[Action]) -> Text | None:
+        """How the first action of one line from `state` falls short of the other's, if the positions show it.
+
+        The answer is a whole sentence. Each line goes on as the engine expects, but may be short.
+        """
+
+
+def in_words(count: int) -> str:
+    return _NUMBERS[count] if count < len(_NUMBERS) else str(count)
+
+
+def spelt(line: Sequence[Action]) -> str:
+    return " ".join(map(str, line))

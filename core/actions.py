@@ -1,7 +1,11 @@
-"""Every kind of action. `str(action)` is its canonical spelling."""
+"""Every kind of action. `str(action)` is its canonical spelling.
+What to offer in place of an action that is refused.
+"""
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 
@@ -155,3 +159,26 @@ PASS_SPELLINGS = ("pass", "--", "パス")
 def simplified(word: str) -> str:
     """In lower case, and without the marks that phones add unseen."""
     return unicodedata.normalize("NFKC", word).lower().replace("\ufe0f", "")
+
+
+def nearest_actions(refused: Action, legal: Sequence[Action], count: int = 6) -> list[Action]:
+    return sorted(legal, key=lambda action: _distance(refused, action))[:count]
+
+
+def _distance(refused: Action, other: Action) -> tuple[int, float]:
+    if refused not in (PASS, SKIP) and not refused.squares and not isinstance(refused, Numbered | Sale | Roll):
+        return 0, -SequenceMatcher(None, str(refused)[:40], str(other)).ratio()
+    if other == PASS and isinstance(refused, Numbered):
+        return 0, 0  # the one alternative to a bid, which a long row of bids would crowd out
+    if type(refused) is not type(other):
+        return 2, other.number if isinstance(other, Numbered) else 0
+    if isinstance(refused, Numbered) and isinstance(other, Numbered):
+        return 0, abs(refused.number - other.number)
+    pairs = zip(refused.squares, other.squares, strict=False)
+    return _sort(refused) != _sort(other), sum((a.column - b.column) ** 2 + (a.row - b.row) ** 2 for a, b in pairs)
+
+
+def _sort(action: Action) -> object:
+    if isinstance(action, PlacePiece):
+        return action.piece
+    return isinstance(action, Step) and action.sideways

@@ -1,4 +1,6 @@
-"""What every game offers. Seats count from 0 in code, and from 1 wherever people or scripts see them."""
+"""What every game offers. Seats count from 0 in code, and from 1 wherever people or scripts see them.
+Counting action sequences, to compare one implementation of the rules with another.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -7,7 +9,8 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeAlias, TypeVar
 
 from kifu.core.actions import Action, Word
 from kifu.core.board import Board
-from kifu.core.options import Option, changed, settle
+from kifu.core.messages import Message, Seat, Text
+from kifu.core.options import Option, canonical_values, non_default_values
 
 Json: TypeAlias = "bool | int | float | str | Sequence[Json] | Mapping[str, Json] | None"
 S = TypeVar("S")
@@ -29,27 +32,27 @@ class Outcome(NamedTuple):
     """A draw is a win that every seat shares."""
 
     winners: tuple[int, ...]
-    reason: str
+    reason: Text
 
     def shares(self, seats: int) -> tuple[float, ...]:
-        return tuple(share_of(seat, self.winners) for seat in range(seats))
+        return tuple(share_of_win(seat, self.winners) for seat in range(seats))
 
 
-def share_of(seat: int, winners: Sequence[int]) -> float:
+def share_of_win(seat: int, winners: Sequence[int]) -> float:
     return 1 / len(winners) if seat in winners else 0.0
 
 
 class Cause(NamedTuple):
-    """An earlier event behind a refusal: the action that last made `holds` true of the state."""
+    """An earlier event that explains a refusal. It happened at the last action that made `holds` true of the state."""
 
-    event: str
+    event: Text  # a sentence with the argument {line}, which the validator fills in
     holds: Callable[[Any], bool]
 
 
 class Illegal(Exception):
-    """A refusal. `reason` says "seat 2" for a player, so that a caller who knows names can put them in."""
+    """A refusal. If `reason` has an argument {action}, the validator shows the action as its author wrote it."""
 
-    def __init__(self, code: str, reason: str, cause: Cause | None = None) -> None:
+    def __init__(self, code: str, reason: Text, cause: Cause | None = None) -> None:
         super().__init__(reason)
         self.code = code
         self.reason = reason
@@ -69,8 +72,8 @@ class Game(ABC, Generic[S]):
     def __init__(self, given: Mapping[str, str], seats: int) -> None:
         """Raises BadOption. `given` is keyed by the names in `schema`."""
         self.seats = seats
-        self.settings = settle(self.schema, given)
-        self.options = changed(self.schema, self.settings)  # those not at their default
+        self.settings = canonical_values(self.schema, given)
+        self.options = non_default_values(self.schema, self.settings)  # those not at their default
 
     @abstractmethod
     def start(self) -> S: ...
@@ -120,15 +123,15 @@ class Game(ABC, Generic[S]):
         """Spellings to show to someone who wrote no word of this game."""
         return [str(action) for action in self.legal(self.start())[:2]]
 
-    def slips(self) -> Sequence[tuple[str, str]]:
-        """Patterns for the start of a mistyped word in lower case, each with advice in which {0} is the match."""
+    def typo_hints(self) -> Sequence[tuple[str, Text]]:
+        """Patterns for the start of a mistyped word in lower case, each with advice in which {word} is the match."""
         return ()
 
 
 AnyGame: TypeAlias = Game[Any]
 
 
-def after(game: Game[S], state: S, actions: Iterable[Action]) -> S:
+def play_actions(game: Game[S], state: S, actions: Iterable[Action]) -> S:
     """Raises Illegal."""
     return reduce(game.play, actions, state)
 
@@ -139,5 +142,25 @@ def lead(game: AnyGame, state: Any, seat: int) -> float:
     return scores[seat] - max(scores[:seat] + scores[seat + 1 :]) if scores else 0.0
 
 
+def seat_argument(game: AnyGame, seat: int) -> Message | Seat:
+    """How a message refers to a seat: by its side, such as White, or else by its player."""
+    return Message(game.sides[seat]) if game.sides else Seat(seat)
+
+
 def seat_name(game: AnyGame, seat: int) -> str:
     return game.sides[seat] if game.sides else f"seat {seat + 1}"
+
+
+def perft(game: Game[S], state: S, depth: int) -> int:
+    """The number of legal sequences of exactly `depth` actions."""
+    if depth == 0:
+        return 1
+    total, pending = 0, [(state, depth)]
+    while pending:
+        state, depth = pending.pop()
+        legal = game.legal(state)
+        if depth == 1:
+            total += len(legal)
+        else:
+            pending.extend((game.play(state, action), depth - 1) for action in legal)
+    return total

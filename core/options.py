@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from kifu.core.wording import quoted, suggestion
+from kifu.core.messages import quoted, suggestion
 
 
 class BadOption(ValueError):
@@ -25,7 +25,7 @@ class Option(NamedTuple):
             return False
 
 
-def settle(schema: Sequence[Option], given: Mapping[str, str]) -> dict[str, str]:
+def canonical_values(schema: Sequence[Option], given: Mapping[str, str]) -> dict[str, str]:
     """Every option's canonical value."""
     values = {}
     for option in schema:
@@ -38,7 +38,7 @@ def settle(schema: Sequence[Option], given: Mapping[str, str]) -> dict[str, str]
     return values
 
 
-def changed(schema: Sequence[Option], values: Mapping[str, str]) -> dict[str, str]:
+def non_default_values(schema: Sequence[Option], values: Mapping[str, str]) -> dict[str, str]:
     return {option.name: values[option.name] for option in schema if values[option.name] != option.default}
 
 

@@ -12,7 +12,7 @@ from kifu.core.actions import Action
 from kifu.core.game import AnyGame, Turn
 
 
-def derive(*parts: object) -> int:
+def derive_seed(*parts: object) -> int:
     """63 bits, the same on every machine."""
     return int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=8).digest()) >> 1
 
@@ -44,12 +44,12 @@ class SeededDice:
         if self._uses_odds[turn.awaits]:
             # The game may want a second die, or a second look at the first. Its odds are right in either case.
             rolls, odds = zip(*game.odds(state), strict=True)
-            drawn: Action = random.Random(derive(*key, "odds")).choices(rolls, odds)[0]
+            drawn: Action = random.Random(derive_seed(*key, "odds")).choices(rolls, odds)[0]
             return drawn
         numbers = count()
 
         def throw(_number: int = 0) -> int:
-            return derive(*key, next(numbers)) % 6 + 1
+            return derive_seed(*key, next(numbers)) % 6 + 1
 
         return game.roll(state, throw)
 
@@ -60,7 +60,7 @@ def _asks_twice(game: Dice[Any], state: Any, first_face: int) -> bool:
 
     def throw(number: int = 0) -> int:
         asked.append(number)
-        return (first_face if len(asked) == 1 else derive(first_face, len(asked))) % 6 + 1
+        return (first_face if len(asked) == 1 else derive_seed(first_face, len(asked))) % 6 + 1
 
     game.roll(state, throw)
     return len(set(asked)) < len(asked)

@@ -1,6 +1,11 @@
 """Referee and scorekeeper for games that have none. These names are public; every submodule is internal."""
 
+import os
 from typing import TYPE_CHECKING
+
+# In a wheel, cli/, core/ and notation/ are inside this folder. In a checkout they are beside it.
+if not os.path.isdir(os.path.join(__path__[0], "core")):
+    __path__.append(os.path.dirname(__path__[0]))
 
 if TYPE_CHECKING:
     from kifu.notation.api import (

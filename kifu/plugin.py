@@ -9,7 +9,7 @@ from kifu.core.board import Board, Cell, Panel, Piece
 from kifu.core.game import Game, Illegal, Outcome, Turn
 from kifu.core.games.chess_set.territorial.game import Territorial
 from kifu.core.games.plugins import PluginError, load
-from kifu.core.games.race.urigel.game import Urigel
+from kifu.core.games.race.urigel import Urigel
 from kifu.core.options import choice, number
 
 __all__ = [
@@ -39,6 +39,6 @@ def check_game(
     kind: type[Game[Any]], options: Mapping[str, object] | None = None, *, games: int = 10, seed: int = 0
 ) -> None:
     """Adds the game, and plays it at random. Raises PluginError at the first thing that kifu could not rely on."""
-    from kifu.notation import contract  # late, since it loads the grammar
+    from kifu.notation import plugin_check as contract  # late, since it loads the grammar
 
     contract.check_game(kind, options, games, seed)

@@ -1,36 +1,68 @@
-"""The public Python interface, exported by `kifu`. It trades in strings and plain values, and hides the rest."""
+"""Dicts and lists that refuse an edit which would have no effect. They compare, print and serialise as plain ones.
+The public Python interface, exported by `kifu`. It trades in strings and plain values, and hides the rest.
+"""
 
 import copy
 import math
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn, TypeVar, cast
 
 from kifu.core.abilities import Dice
 from kifu.core.actions import Action
+from kifu.core.engine.analysis import DEFAULT_BUDGET, DEFAULT_LINES, analyse_position
+from kifu.core.engine.searcher import Budget
+from kifu.core.engine.win_probability import Scale
 from kifu.core.game import Illegal
 from kifu.core.games.registry import find_game
-from kifu.core.search.appraisal import USUAL_BUDGET, USUAL_LINES, appraise
-from kifu.core.search.budget import Budget
-from kifu.core.search.scales import Scale
-from kifu.core.wording import listed, quoted
+from kifu.core.messages import listed, quoted
 from kifu.notation import record as written_record
-from kifu.notation.read.json_parsing import tag_fault
-from kifu.notation.read.reading import Reading, split_text
-from kifu.notation.read.reading import parse as parse_one
-from kifu.notation.read.splitting import RecordText
-from kifu.notation.read.streams import read_path
-from kifu.notation.read_only import read_only
-from kifu.notation.referee.checked import Checked
-from kifu.notation.referee.header import Defaults
-from kifu.notation.referee.history import read_word
-from kifu.notation.referee.settings import game_from, read_setting
-from kifu.notation.referee.snapshot import snapshot
-from kifu.notation.syntax.results import spell_result
-from kifu.notation.write.appraisals import plain_appraisal
+from kifu.notation.open.streams import read_path
+from kifu.notation.parse.json_lines import tag_error
+from kifu.notation.pipeline import RecordFile, split_text
+from kifu.notation.pipeline import parse_record as parse_one
+from kifu.notation.split.text import RecordText
+from kifu.notation.syntax.results import format_result
+from kifu.notation.validate.game import ValidatedGame
+from kifu.notation.validate.header import DefaultRules, game_from, read_setting
+from kifu.notation.validate.moves import read_word
 from kifu.notation.write.canonical import canonical, record_of
-from kifu.notation.write.forms import FORMS, Joiner, written
+from kifu.notation.write.formats import FORMATS, RecordJoiner, write_record
+from kifu.notation.write.json_values import analysis_as_json, state_as_json
+
+T = TypeVar("T")
+
+
+def _refuse(*_args: object, **_kwargs: object) -> NoReturn:
+    raise TypeError(
+        "This value is read-only, because editing it would not change the record or the game. "
+        "Use copy.deepcopy() to get a copy that you can edit."
+    )
+
+
+class _ReadOnlyDict(dict[Any, Any]):
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)
+
+
+class _ReadOnlyList(list[Any]):
+    __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse
+    append = clear = extend = insert = pop = remove = reverse = sort = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (list(self),)
+
+
+def read_only(value: T) -> T:
+    """A copy in which no dict or list can be edited, at any depth."""
+    if isinstance(value, dict):
+        return cast(T, _ReadOnlyDict({key: read_only(item) for key, item in value.items()}))
+    if isinstance(value, list):
+        return cast(T, _ReadOnlyList(map(read_only, value)))
+    return value
 
 
 class Record:
@@ -95,7 +127,7 @@ def read(path: str | os.PathLike[str], *, encoding: str | None = None) -> Iterat
 
     Raises OSError for a file that cannot be read or is neither, but nothing for a bad record.
     """
-    yield from _records(Reading(read_path(path), encoding).record_texts())
+    yield from _records(RecordFile(read_path(path), encoding).record_texts())
 
 
 def parse(text: str) -> Iterator[Record]:
@@ -104,7 +136,7 @@ def parse(text: str) -> Iterator[Record]:
 
 
 def check(record: Record) -> Verdict:
-    checked = Checked(record._written)
+    checked = ValidatedGame(record._written)
     return Verdict(
         valid=checked.valid,
         finished=checked.finished,
@@ -122,16 +154,16 @@ def write(records: Iterable[Record], *, to: str = "kifu") -> str:
 
     Raises ValueError for an invalid record, and for one with JSON keys that kifu does not read.
     """
-    if to not in FORMS:
-        raise ValueError(f"records are written as {' or '.join(FORMS)}, not {to!r}")
-    joiner, texts = Joiner(to), []
+    if to not in FORMATS:
+        raise ValueError(f"records are written as {' or '.join(FORMATS)}, not {to!r}")
+    joiner, texts = RecordJoiner(to), []
     for number, record in enumerate(records, 1):
-        checked = Checked(record._written)
+        checked = ValidatedGame(record._written)
         for error in checked.errors:
             raise ValueError(f"record {number} is invalid: line {error.line}: {error.message}")
         if keys := record._written.unread_keys:
             raise ValueError(f"record {number} has JSON keys that writing it would lose: {listed(map(quoted, keys))}")
-        texts.append(joiner.next(written(canonical(checked), to)))
+        texts.append(joiner.next(write_record(canonical(checked), to)))
     return "".join(texts)
 
 
@@ -140,7 +172,7 @@ class Game:
 
     def __init__(self, name: str = "Territorial", options: Mapping[str, object] | None = None) -> None:
         settings = dict(read_setting(f"{option}={value}") for option, value in (options or {}).items())
-        self._rules = game_from(Defaults(find_game(name), settings))
+        self._rules = game_from(DefaultRules(find_game(name), settings))
         self._state = self._rules.start()
         self._actions: tuple[Action, ...] = ()
         self._states: tuple[Any, ...] = ()  # before each action
@@ -148,12 +180,12 @@ class Game:
     @property
     def state(self) -> dict[str, Any]:
         """The same object as in `kifu replay --json`. Read-only."""
-        return read_only(snapshot(self._rules, self._state))
+        return read_only(state_as_json(self._rules, self._state))
 
     @property
     def result(self) -> str:
         outcome = self._rules.outcome(self._state)
-        return spell_result(outcome.winners if outcome else (), self._rules.seats)
+        return format_result(outcome.winners if outcome else (), self._rules.seats)
 
     def legal(self) -> list[str]:
         """Rolls and `skip` included. Empty once the game is over."""
@@ -165,7 +197,7 @@ class Game:
             known = read_word(self._rules, self._state, action)
             following = self._rules.play(self._state, known)
         except Illegal as refusal:
-            error = IllegalAction(refusal.reason)
+            error = IllegalAction(str(refusal.reason))
             error.code = refusal.code
             raise error from None
         self._actions += (known,)
@@ -193,7 +225,7 @@ class Game:
     def record(self, tags: Mapping[str, str] | None = None) -> Record:
         """The game so far. Raises ValueError for a tag that cannot be written."""
         for name, value in (tags or {}).items():
-            if fault := tag_fault(name, value):
+            if fault := tag_error(name, value):
                 raise ValueError(fault)
         return Record(record_of(self._rules, self._actions, tags or {}))
 
@@ -201,7 +233,7 @@ class Game:
 def analyse(
     position: Game | Record,
     *,
-    lines: int = USUAL_LINES,
+    lines: int = DEFAULT_LINES,
     seconds: float | None = None,
     nodes: int | None = None,
     scale: str = "human",
@@ -216,14 +248,14 @@ def analyse(
     if isinstance(position, Game):
         rules, state = position._rules, position._state
     else:
-        checked = Checked(position._written)
+        checked = ValidatedGame(position._written)
         for error in checked.errors:
             raise ValueError(f"the record is invalid: line {error.line}: {error.message}")
         assert checked.game is not None
         rules, state = checked.game, checked.state
-    budget = Budget(seconds, nodes) if seconds or nodes else USUAL_BUDGET
-    *_, last = appraise(rules, state, lines, budget, Scale(scale))
-    return [Line(**found) for found in plain_appraisal(last)["lines"]]
+    budget = Budget(seconds, nodes) if seconds or nodes else DEFAULT_BUDGET
+    *_, last = analyse_position(rules, state, lines, budget, Scale(scale))
+    return [Line(**found) for found in analysis_as_json(last)["lines"]]
 
 
 def _records(record_texts: Iterable[RecordText]) -> Iterator[Record]:

@@ -1,4 +1,6 @@
-"""What is wrong with a record, and where."""
+"""How large one record may be.
+What is wrong with a record, and where.
+"""
 
 from bisect import bisect_right
 from typing import Any, NamedTuple
@@ -6,13 +8,27 @@ from typing import Any, NamedTuple
 from kifu.core.actions import Action
 from kifu.core.game import AnyGame, Json
 
+MAX_BYTES = 4 * 1024 * 1024
+MAX_ACTIONS = 100_000
+MAX_DEPTH = 100
+
+TOO_LONG = "this record is longer than the limit of 4 MiB"
+TOO_MANY_ACTIONS = f"this record has more than the limit of {MAX_ACTIONS:,} actions"
+TOO_DEEP = f"variations nest deeper here than the limit of {MAX_DEPTH}"
+
+
+def too_long(text: str) -> bool:
+    """Measured in UTF-8, so that a file's encoding makes no difference."""
+    return len(text) > MAX_BYTES // 4 and len(text.encode(errors="replace")) > MAX_BYTES
+
+
 WARNINGS = frozenset(
     {"early-result", "unfinished", "missing-result", "round-number", "misspelt-tag", "stray-text", "encoding"}
     | {"stray-actions", "glyph-on-roll", "contradiction", "no-opponent"}
 )
 
 
-class Scene(NamedTuple):
+class IllegalMoveContext(NamedTuple):
     """An illegal action and the state that refused it."""
 
     game: AnyGame
@@ -26,7 +42,7 @@ class Finding(NamedTuple):
     column: int
     message: str
     width: int = 1
-    scene: Scene | None = None
+    scene: IllegalMoveContext | None = None
     unread: str | None = None  # a word that is no action, for a hint once the game is known
 
     @property
@@ -70,7 +86,9 @@ class Source:
         text = self.text[starts[row] : starts[row + 1]].rstrip("\r\n").removeprefix("\ufeff")
         return text, 1 if row else self.column
 
-    def finding(self, code: str, offset: int, message: str, width: int = 1, scene: Scene | None = None) -> Finding:
+    def finding(
+        self, code: str, offset: int, message: str, width: int = 1, scene: IllegalMoveContext | None = None
+    ) -> Finding:
         return Finding(code, *self.locate(offset), message, width, scene)
 
     def _starts(self) -> list[int]:

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kifu.notation.findings import Finding, Source
-from kifu.notation.limits import TOO_LONG
+from kifu.notation.findings import TOO_LONG, Finding, Source
 
 GLYPHS = {"!": 1, "?": 2, "!!": 3, "??": 4, "!?": 5, "?!": 6}
 # Read as PGN numbers them, and written back as GLYPHS or as `$N`.

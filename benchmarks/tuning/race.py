@@ -14,15 +14,15 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
 from benchmarks.tuning.training import Array, Network, rounded, save
+from kifu.core.engine.compiled.race.evaluation import STANDARD_RACE, describe, survey
+from kifu.core.engine.compiled.race.moves import keep, roll
+from kifu.core.engine.compiled.race.search import glance, play_leg
+from kifu.core.engine.compiled.race.searcher import RaceSearch
+from kifu.core.engine.compiled.race.state import INPUTS, OVER, ROLL, SEATS, SPARE, TURBO
+from kifu.core.engine.win_probability import fitted
 from kifu.core.games.race.igel import Igel
 from kifu.core.games.race.powers import POWERS
-from kifu.core.games.race.urigel.game import Urigel
-from kifu.core.search.fitted import fitted
-from kifu.core.search.kernels.race.evaluation import STANDARD_RACE, describe, survey
-from kifu.core.search.kernels.race.expectimax import glance, play_leg
-from kifu.core.search.kernels.race.layout import INPUTS, OVER, ROLL, SEATS, SPARE, TURBO
-from kifu.core.search.kernels.race.machine import keep, roll
-from kifu.core.search.kernels.race.searcher import RaceSearch
+from kifu.core.games.race.urigel import Urigel
 
 LAMBDA, KEPT, TURNS = 0.96, 0.08, 1500
 RULE_SETS = [

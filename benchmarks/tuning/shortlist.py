@@ -6,13 +6,10 @@ import numba
 import numpy as np
 
 from benchmarks.tuning.territorial_games import Array, rule_table, set_rules, side_at
-from kifu.core.search.kernels.territorial.board import Side, placed
-from kifu.core.search.kernels.territorial.evaluation import evaluate
-from kifu.core.search.kernels.territorial.features import describe
-from kifu.core.search.kernels.territorial.layout import MOST_TRAITS, SHORTLIST_ROWS, STAGES
-from kifu.core.search.kernels.territorial.moves import generate
-from kifu.core.search.kernels.territorial.shortlist import kind_row, stage_of, survey
-from kifu.core.search.kernels.territorial.squares import pattern_row
+from kifu.core.engine.compiled.territorial.board import Side, placed
+from kifu.core.engine.compiled.territorial.evaluation import describe, evaluate, pattern_row
+from kifu.core.engine.compiled.territorial.memory import MOST_TRAITS, SHORTLIST_ROWS, STAGES
+from kifu.core.engine.compiled.territorial.move_ordering import generate, kind_row, stage_of, survey
 
 TOLERANCE = 0.25  # points; a move that is so much worse is wanted e times less
 RATE = 0.15

@@ -16,9 +16,8 @@ from scipy.special import log_expit, log_softmax
 from benchmarks.matches import standard
 from benchmarks.self_play import Thoughts, many_thoughts
 from benchmarks.tuning.training import rounded, save
-from kifu.core.search.fitted import fitted
-from kifu.core.search.kernels.race.layout import INPUTS
-from kifu.core.search.scales import Scale, decidedness
+from kifu.core.engine.compiled.race.state import INPUTS
+from kifu.core.engine.win_probability import Scale, decidedness, fitted
 
 GAMES = {"Territorial": (500, 16), "CheGo": (120, 12)}  # games a scale, rounds
 RACES, SEATS = ("Igel", "Urigel"), (2, 3, 4)

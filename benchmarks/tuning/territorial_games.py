@@ -5,15 +5,13 @@ from typing import Any
 import numba
 import numpy as np
 
+from kifu.core.engine.compiled.territorial.board import KING, NO_MOVE, PASS, Side, held, lead, placed
+from kifu.core.engine.compiled.territorial.move_ordering import generate, shortlist
+from kifu.core.engine.compiled.territorial.search import INFINITE, search
+from kifu.core.engine.compiled.territorial.searcher import blank_work, sides_of
+from kifu.core.engine.compiled.territorial.solver import secures
+from kifu.core.engine.compiled.territorial.table import stored_move
 from kifu.core.games.chess_set.territorial.game import Territorial
-from kifu.core.search.kernels.territorial.alphabeta import INFINITE, search
-from kifu.core.search.kernels.territorial.board import KING, NO_MOVE, PASS, Side, held, lead, placed
-from kifu.core.search.kernels.territorial.memory import blank_work
-from kifu.core.search.kernels.territorial.moves import generate
-from kifu.core.search.kernels.territorial.searcher import sides_of
-from kifu.core.search.kernels.territorial.shortlist import shortlist
-from kifu.core.search.kernels.territorial.solver import secures
-from kifu.core.search.kernels.territorial.table import stored_move
 
 Array = Any
 RULE_SETS = [{}] * 12 + [

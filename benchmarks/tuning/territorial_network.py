@@ -7,9 +7,9 @@ import numba
 import numpy as np
 
 from benchmarks.tuning.territorial_games import Array, rule_table, set_rules, side_at, work_for
-from kifu.core.search.kernels.territorial.board import Side
-from kifu.core.search.kernels.territorial.features import describe
-from kifu.core.search.kernels.territorial.layout import (
+from kifu.core.engine.compiled.territorial.board import Side
+from kifu.core.engine.compiled.territorial.evaluation import describe, pick_squares
+from kifu.core.engine.compiled.territorial.memory import (
     A_PHASE,
     COUNTS,
     LEFT,
@@ -20,7 +20,6 @@ from kifu.core.search.kernels.territorial.layout import (
     ROWS,
     WIDTH,
 )
-from kifu.core.search.kernels.territorial.squares import pick_squares
 
 BATCH = 2048
 UNIT = 1024  # what 1.0 is in the first layer's 16-bit integers

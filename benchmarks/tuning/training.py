@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-import kifu.core.search
-from kifu.core.search.kernels.network import HIDDEN, rows
+import kifu.core.engine
+from kifu.core.engine.compiled.network import HIDDEN, rows
 
 Array = Any
-FOLDER = Path(kifu.core.search.__file__).parent / "kernels" / "weights"
+FOLDER = Path(kifu.core.engine.__file__).parent / "weights"
 
 
 def save(name: str, value: Any) -> None:

@@ -8,21 +8,22 @@ from typing import NamedTuple
 
 import click
 
-from kifu.cli.console import terminal
+from kifu.cli import terminal
+from kifu.cli.errors import ERROR, INVALID, OK
 from kifu.cli.files.folders import STDIN, Listing, is_emptied_by_shell
-from kifu.cli.status import INVALID, OK, TROUBLE
-from kifu.cli.views.text.findings import describe
-from kifu.core.wording import safe
+from kifu.cli.render.text.findings import format_finding
+from kifu.cli.render.text.style import Styler
+from kifu.core.messages import printable
 from kifu.notation.findings import Finding, Source
-from kifu.notation.read.kinds import Kind
-from kifu.notation.read.reading import Reading, parse
-from kifu.notation.read.splitting import RecordText
-from kifu.notation.read.streams import read_path, read_stream
-from kifu.notation.read.syntax_errors import undecodable
-from kifu.notation.referee.checked import Checked
-from kifu.notation.referee.express.gate import Gate
-from kifu.notation.referee.header import Defaults
-from kifu.notation.syntax.folding import fold
+from kifu.notation.open.file_types import FileType
+from kifu.notation.open.streams import read_path, read_stream
+from kifu.notation.parse.syntax_errors import undecodable
+from kifu.notation.pipeline import RecordFile, parse_record
+from kifu.notation.split.text import RecordText
+from kifu.notation.syntax.normalization import normalize_symbols
+from kifu.notation.validate.bulk_threshold import BulkThreshold
+from kifu.notation.validate.game import ValidatedGame
+from kifu.notation.validate.header import DefaultRules
 
 # These may mean that a record was not read as its author meant, so every command passes them on.
 _LOUD_WARNINGS = (
@@ -42,9 +43,9 @@ class Entry(NamedTuple):
     record_text: RecordText
 
 
-def cleared_games(stretch: Entry, defaults: Defaults) -> Iterator[tuple[Entry, Checked]]:
+def cleared_games(stretch: Entry, defaults: DefaultRules) -> Iterator[tuple[Entry, ValidatedGame]]:
     """Those of an entry that has `clearances`."""
-    from kifu.notation.referee.express.cleared import one_by_one
+    from kifu.notation.validate.bulk import one_by_one
 
     for number, (record_text, checked) in enumerate(one_by_one(stretch.record_text, defaults), stretch.number):
         yield Entry(stretch.file, number, record_text), checked
@@ -60,7 +61,7 @@ def shown_name(path: str) -> str:
     return "<stdin>" if path == STDIN else path
 
 
-def override_notes(file: str, checked: Checked) -> list[tuple[str, str]]:
+def override_notes(file: str, checked: ValidatedGame) -> list[tuple[str, str]]:
     """For each default that the record's tags contradict: its name, and what to say."""
     flags = {name: "--game" if name == "Game" else f"--set {name}" for name in checked.header.overridden}
     return [
@@ -71,7 +72,7 @@ def override_notes(file: str, checked: Checked) -> list[tuple[str, str]]:
 class Inputs:
     """Also keeps the exit status, since a fault in one file or record does not stop the others."""
 
-    def __init__(self, files: tuple[str, ...], defaults: Defaults, encoding: str | None = None) -> None:
+    def __init__(self, files: tuple[str, ...], defaults: DefaultRules, encoding: str | None = None) -> None:
         self.files = files
         self.defaults = defaults
         self.encoding = encoding
@@ -90,29 +91,29 @@ class Inputs:
     def fail(self, status: int, message: str | None = None) -> None:
         self.status = max(self.status, status)
         if message:
-            terminal.complain(message)
+            terminal.report(message)
 
     def paths(self) -> Iterator[str]:
         if self.at_terminal:
             raise click.UsageError("name a file or a folder, or pipe records in")
         listing = Listing(self.files or [STDIN], tallies=self.tallies, encoding=self.encoding)
         for fault in listing.faults:
-            self.fail(TROUBLE, fault)
+            self.fail(ERROR, fault)
         for remark in listing.remarks:
             self.remark(remark)
         return iter(listing.paths)
 
-    def open(self, path: str) -> Reading | None:
+    def open(self, path: str) -> RecordFile | None:
         """None, once that is reported, if it cannot be read."""
         if is_emptied_by_shell(path):
             self.fail(
-                TROUBLE,
+                ERROR,
                 f"{shown_name(path)} is both input and output, so the shell emptied it before kifu could read it; "
                 "restore it from a copy, and send the output to another file",
             )
             return None
         try:
-            return Reading(read_stream(sys.stdin.buffer) if path == STDIN else read_path(path), self.encoding)
+            return RecordFile(read_stream(sys.stdin.buffer) if path == STDIN else read_path(path), self.encoding)
         except OSError as error:
             self._cannot_read(path, error)
             return None
@@ -126,7 +127,7 @@ class Inputs:
         except OSError as error:
             self._cannot_read(path, error)
             return ""
-        source = Source(text, fold(text))
+        source = Source(text, normalize_symbols(text))
         findings = undecodable(source, 0, len(text))
         if reading.decoder.guessed_at is not None:
             findings.append(source.finding("encoding", reading.decoder.guessed_at, reading.decoder.warning))
@@ -136,19 +137,19 @@ class Inputs:
     def entries(self) -> Iterator[Entry]:
         """With the text that belongs to no record."""
         paths = list(self.paths())
-        gate = Gate(self.defaults, sum(map(_known_size, paths))) if self.express else None
+        gate = BulkThreshold(self.defaults, sum(map(_known_size, paths))) if self.express else None
         for path in paths:
             if reading := self.open(path):
                 yield from self.entries_in(path, reading, gate)
 
-    def entries_in(self, path: str, reading: Reading, gate: Gate | None = None) -> Iterator[Entry]:
+    def entries_in(self, path: str, reading: RecordFile, gate: BulkThreshold | None = None) -> Iterator[Entry]:
         """A file that breaks off is reported, and what came before still counts."""
         name, count, is_blank = shown_name(path), 0, True
-        if reading.kind is Kind.POSITIONS and not self.takes_positions:
+        if reading.kind is FileType.POSITIONS and not self.takes_positions:
             fault = f"{name} holds positions, not records; score, moves, replay, analyse and play take them"
             self.fail(INVALID, None if self.quiet else fault)
             return
-        if gate and reading.kind is Kind.RECORDS:
+        if gate and reading.kind is FileType.RECORDS:
             reading.watch(gate.watch)
         try:
             for record_text in reading.record_texts(gate.clear if gate else None):
@@ -165,7 +166,7 @@ class Inputs:
         count = 0
         for entry in self.entries():
             if not entry.record_text.is_game:
-                self.report(entry.file, entry.record_text.source, parse(entry.record_text).findings, [])
+                self.report(entry.file, entry.record_text.source, parse_record(entry.record_text).findings, [])
                 continue
             count += 1
             if only in (None, count):
@@ -173,9 +174,9 @@ class Inputs:
                 if only:
                     return
         if only:
-            self.fail(TROUBLE, f"there is no record {only}: the input has {count}")
+            self.fail(ERROR, f"there is no record {only}: the input has {count}")
 
-    def games(self, only: int | None = None) -> Iterator[tuple[Entry, Checked]]:
+    def games(self, only: int | None = None) -> Iterator[tuple[Entry, ValidatedGame]]:
         """Invalid ones are reported, and passed on too."""
         for entry in self.game_entries(only):
             if entry.record_text.clearances:
@@ -183,8 +184,8 @@ class Inputs:
             else:
                 yield entry, self.check(entry)
 
-    def check(self, entry: Entry) -> Checked:
-        checked = Checked(parse(entry.record_text), self.defaults)
+    def check(self, entry: Entry) -> ValidatedGame:
+        checked = ValidatedGame(parse_record(entry.record_text), self.defaults)
         self.note(override_notes(entry.file, checked))
         loud = [each for each in checked.findings if each.severity == "error" or each.code in _LOUD_WARNINGS]
         self.report(entry.file, checked.record.source, loud, checked.header.players if loud else [])
@@ -192,7 +193,7 @@ class Inputs:
 
     def report(self, file: str, source: Source, findings: Iterable[Finding], players: list[str | None]) -> None:
         for finding in findings:
-            terminal.tell(describe(file, source, finding, players, terminal.Paint(sys.stderr)))
+            terminal.write_err(format_finding(file, source, finding, players, Styler(sys.stderr)))
             if finding.severity == "error":
                 self.fail(INVALID)
 
@@ -201,11 +202,11 @@ class Inputs:
         for topic, text in notes:
             if topic not in self._noted:
                 self._noted.add(topic)
-                terminal.tell(safe(text) + "\n")
+                terminal.write_err(printable(text) + "\n")
 
     def remark(self, text: str) -> None:
         if not self.quiet:
-            terminal.complain(f"note: {text}")
+            terminal.report(f"note: {text}")
 
     def _cannot_read(self, path: str, error: OSError) -> None:
-        self.fail(TROUBLE, f"cannot read {shown_name(path)}: {error.strerror or error}")
+        self.fail(ERROR, f"cannot read {shown_name(path)}: {error.strerror or error}")

@@ -11,12 +11,12 @@ from typing import IO, Any
 
 import click
 
-from kifu.cli.arguments.flags import Handler
-from kifu.cli.console import terminal
-from kifu.cli.console.terminal import Writer
+from kifu.cli import terminal
+from kifu.cli.arguments.options import Handler
+from kifu.cli.errors import ERROR, CommandError
 from kifu.cli.files.folders import format_promised_by, is_named_for
-from kifu.cli.status import TROUBLE, Trouble
-from kifu.notation.read.packing import PACKINGS, packed
+from kifu.cli.render.text.style import Writer
+from kifu.notation.open.streams import COMPRESSIONS, compressed
 
 _OUR_MARKS = (b'<meta name="generator" content="kifu">', b"<!-- Made by kifu -->")
 _MARK_WITHIN = 1024  # bytes from the start of the file
@@ -51,15 +51,17 @@ def output(path: str | None, spared: Sequence[str | None]) -> Iterator[Writer | 
     `spared` are the command's other files.
     """
     if path is None or path == "-":
-        yield (lambda texts: terminal.show_data("".join(texts))) if path else None
+        yield (lambda texts: terminal.write_data("".join(texts))) if path else None
         return
-    from kifu.cli.files.guarded import GuardedFile  # most runs write no file
+    from kifu.cli.files.safe_write import GuardedFile  # most runs write no file
 
     if os.path.realpath(path) in map(os.path.realpath, filter(None, spared)):
-        raise Trouble(f"{path} is named twice, and a picture or page would overwrite it. Choose another name.")
-    with GuardedFile(path) as file, terminal.outlasting_reader():
+        raise CommandError(f"{path} is named twice, and a picture or page would overwrite it. Choose another name.")
+    with GuardedFile(path) as file, terminal.ignoring_closed_pipe():
         if file.exists and not _may_be_replaced(path):
-            raise Trouble(f"kifu did not make {path}, and a picture or page would overwrite it. Choose another name.")
+            raise CommandError(
+                f"kifu did not make {path}, and a picture or page would overwrite it. Choose another name."
+            )
         with file.draft() as draft:
             yield lambda texts: draft.writelines(text.encode(errors="replace") for text in texts)
 
@@ -129,10 +131,12 @@ def standard_output_to(path: str) -> Iterator[None]:
     import tempfile  # most runs write no file
 
     if os.path.lexists(path):
-        raise Trouble(f"{path} exists already, and kifu does not replace it. Choose another name, or delete the file.")
+        raise CommandError(
+            f"{path} exists already, and kifu does not replace it. Choose another name, or delete the file."
+        )
     folder = os.path.dirname(path) or "."
     if not os.path.isdir(folder):
-        raise Trouble(f"The folder {folder} does not exist, so {path} cannot be written.")
+        raise CommandError(f"The folder {folder} does not exist, so {path} cannot be written.")
     with (
         tempfile.TemporaryFile(dir=folder) as spool,
         io.TextIOWrapper(spool, encoding="utf-8", errors="replace", newline="\n", write_through=True) as text,
@@ -145,10 +149,10 @@ def standard_output_to(path: str) -> Iterator[None]:
             ending = error
         status = ending.exit_code if ending else 0
         # With status 1, the output still holds every record, the invalid ones as they were written.
-        if status != TROUBLE and (spool.tell() or not status):
+        if status != ERROR and (spool.tell() or not status):
             _create(path, spool)
         else:
-            terminal.complain(f"{path} was not written.")
+            terminal.report(f"{path} was not written.")
         if ending:
             sys.exit(status)
 
@@ -165,10 +169,10 @@ def _create(path: str, spool: IO[bytes]) -> None:
             yield codecs.BOM_UTF8
         yield from chunks()
 
-    packing = next((packing for packing in PACKINGS if path.lower().endswith(packing.suffix)), None)
+    packing = next((packing for packing in COMPRESSIONS if path.lower().endswith(packing.suffix)), None)
     with open(path, "xb") as file:  # "x" refuses a file that has appeared meanwhile
         try:
-            file.writelines(packed(packing, content()) if packing else content())
+            file.writelines(compressed(packing, content()) if packing else content())
             file.flush()
         except BaseException:
             file.close()

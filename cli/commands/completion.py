@@ -1,13 +1,13 @@
 import click
 from click.shell_completion import get_completion_class
 
-from kifu.cli.arguments.usage import Examples
-from kifu.cli.console import terminal
+from kifu.cli import terminal
+from kifu.cli.arguments.usage import KifuCommand
 
 
 @click.command(
     "completion",
-    cls=Examples,
+    cls=KifuCommand,
     epilog="""
         eval "$(kifu completion bash)"
         kifu completion fish > ~/.config/fish/completions/kifu.fish
@@ -19,4 +19,4 @@ def command(ctx: click.Context, shell: str) -> None:
     """Print the script that makes the Tab key complete kifu's commands."""
     completion = get_completion_class(shell)
     assert completion is not None
-    terminal.show(completion(ctx.find_root().command, {}, "kifu", "_KIFU_COMPLETE").source())
+    terminal.write_out(completion(ctx.find_root().command, {}, "kifu", "_KIFU_COMPLETE").source())

@@ -2,23 +2,22 @@ import threading
 
 import click
 
-from kifu.cli.arena.players.built_in import warm_up
-from kifu.cli.arena.players.specs import BUILT_IN, Spec, speaks_ugi
-from kifu.cli.arena.serve.json_protocol import JsonEngine
-from kifu.cli.arena.serve.lines import input_lines
-from kifu.cli.arena.serve.ugi import UgiEngine
-from kifu.cli.arguments.flags import chooses_rules, require_game, seed_option
-from kifu.cli.arguments.players import spec_type, takes_budget
-from kifu.cli.arguments.usage import Examples
-from kifu.cli.console import terminal
+from kifu.cli import terminal
+from kifu.cli.arguments.engine_options import spec_type, takes_budget
+from kifu.cli.arguments.options import chooses_rules, require_game, seed_option
+from kifu.cli.arguments.usage import KifuCommand
+from kifu.cli.matches.built_in import load_engine
+from kifu.cli.matches.json_engine import JsonEngine, input_lines
+from kifu.cli.matches.specs import BUILT_IN, PlayerSpec, speaks_ugi
+from kifu.cli.matches.ugi_engine import UgiEngine
+from kifu.core.engine.searcher import Budget
 from kifu.core.games.registry import BUILT_IN_GAMES, make_game
-from kifu.core.search.budget import Budget
-from kifu.notation.referee.header import Defaults
+from kifu.notation.validate.header import DefaultRules
 
 
 @click.command(
     "engine",
-    cls=Examples,
+    cls=KifuCommand,
     epilog="""
         printf 'position startpos moves K@e1\\ngo movetime 100\\n' | kifu engine
         echo '{"game": "Igel", "moves": ["@a1"]}' | kifu engine greedy --protocol json
@@ -30,7 +29,7 @@ from kifu.notation.referee.header import Defaults
 @takes_budget("what the runner asks for")
 @seed_option
 @chooses_rules
-def command(spec: Spec, protocol: str, budget: Budget | None, seed: int, defaults: Defaults) -> None:
+def command(spec: PlayerSpec, protocol: str, budget: Budget | None, seed: int, defaults: DefaultRules) -> None:
     """Be the engine for another program. SPEC is random, greedy, search or search:level=N."""
     if spec.clock:
         raise click.UsageError("the runner keeps the clock, so the engine takes no tc")
@@ -38,13 +37,13 @@ def command(spec: Spec, protocol: str, budget: Budget | None, seed: int, default
 
     def say(line: str) -> None:
         with speaking:
-            terminal.show(line + "\n")
+            terminal.write_out(line + "\n")
 
     if protocol == "json":
         # This protocol has no handshake, so whatever game is asked for must be loaded before the first line is read.
         for each in [game] if defaults.game else [make_game(kind, {}) for kind in BUILT_IN_GAMES]:
             if spec.kind != "random":
-                warm_up(each)
+                load_engine(each)
         answering = JsonEngine(spec, defaults, budget, seed)
         for line in input_lines():
             say(answering.answer(line))

@@ -1,18 +1,18 @@
 import click
 
-from kifu.cli.arguments.flags import json_option, reads_records
+from kifu.cli import terminal
 from kifu.cli.arguments.inputs import Inputs
-from kifu.cli.arguments.starts import Place, chooses_place, starts
-from kifu.cli.arguments.usage import Examples
-from kifu.cli.console import terminal
-from kifu.core.perft import perft
-from kifu.notation.referee.snapshot import snapshot
-from kifu.notation.write.json_lines import dump
+from kifu.cli.arguments.options import json_option, reads_records
+from kifu.cli.arguments.positions import PositionOptions, position_options, start_positions
+from kifu.cli.arguments.usage import KifuCommand
+from kifu.core.game import perft
+from kifu.notation.write.formats import dump_json
+from kifu.notation.write.json_values import state_as_json
 
 
 @click.command(
     "moves",
-    cls=Examples,
+    cls=KifuCommand,
     epilog="""
         kifu moves --after "K@e1 K@d8"
         kifu moves --game Urigel --set Seats=3
@@ -20,24 +20,26 @@ from kifu.notation.write.json_lines import dump
         kifu moves --game Territorial --perft 3
     """,
 )
-@chooses_place
+@position_options
 @click.option("--perft", "depth", type=click.IntRange(min=0), metavar="N", help="Count the sequences of N actions.")
 @json_option
 @reads_records
-def command(inputs: Inputs, place: Place, depth: int | None, as_json: bool) -> None:
+def command(inputs: Inputs, place: PositionOptions, depth: int | None, as_json: bool) -> None:
     """List the legal actions after a record, in a position, or from the start of a game.
 
     With --game, --set, --fen or --after, standard input is read only if it is named, as -.
     """
     gap = ""
-    for start in starts(inputs, place):
+    for start in start_positions(inputs, place):
         game, state = start.game, start.state
         if depth is not None:
             count = perft(game, state, depth)
-            terminal.show(f"{dump({'depth': depth, 'perft': count}) if as_json else count}\n")
+            terminal.write_out(f"{dump_json({'depth': depth, 'perft': count}) if as_json else count}\n")
         elif as_json:
             legal = [str(action) for action in game.legal(state)]
-            terminal.show(dump({"game": game.name, "state": snapshot(game, state), "legal": legal}) + "\n")
+            terminal.write_out(
+                dump_json({"game": game.name, "state": state_as_json(game, state), "legal": legal}) + "\n"
+            )
         else:
-            terminal.show(gap + "".join(f"{action}\n" for action in game.legal(state)))
+            terminal.write_out(gap + "".join(f"{action}\n" for action in game.legal(state)))
             gap = "\n"

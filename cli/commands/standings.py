@@ -5,32 +5,32 @@ from typing import NamedTuple
 
 import click
 
-from kifu.cli.arena.repeats import Repeats
-from kifu.cli.arguments.copies import Copies, Sheet, sheet_of
-from kifu.cli.arguments.flags import at_most_one, csv_option, json_option, reads_records
+from kifu.cli import terminal
+from kifu.cli.arguments.duplicates import DuplicateGames, Sheet, sheet_of
 from kifu.cli.arguments.inputs import Inputs
+from kifu.cli.arguments.options import at_most_one, csv_option, json_option, reads_records
 from kifu.cli.arguments.outputs import AS_TABLE, out_option, output, output_option
-from kifu.cli.arguments.usage import Examples
-from kifu.cli.console import terminal
-from kifu.cli.console.csv_rows import CsvOutput
-from kifu.cli.status import Trouble
-from kifu.cli.views.text import ranking
+from kifu.cli.arguments.usage import KifuCommand
+from kifu.cli.errors import CommandError
+from kifu.cli.matches.repeats import SeenGames
+from kifu.cli.render.csv import CsvOutput
+from kifu.cli.render.text import standings as ranking
+from kifu.cli.render.text.style import Styler
+from kifu.core.events.results import Result
+from kifu.core.events.standings import PlayerStanding, Rounds, Standings
 from kifu.core.game import Json
 from kifu.core.games.registry import Rules
-from kifu.core.stats.results import Result
-from kifu.core.stats.standings import Entrant, Standings
-from kifu.core.stats.tie_breaks import Rounds
-from kifu.core.wording import counted
-from kifu.notation.referee.matching import identity
-from kifu.notation.referee.people import People, is_by_bots
-from kifu.notation.referee.summary import awaits_result, result_of, tag
+from kifu.core.messages import counted
+from kifu.notation.filters import game_fingerprint
+from kifu.notation.player_names import PlayerNames, is_by_bots
 from kifu.notation.syntax.tags import SEEDS
-from kifu.notation.write.json_lines import dump
+from kifu.notation.validate.summary import awaits_result, result_of, tag_value
+from kifu.notation.write.formats import dump_json
 
 
 @click.command(
     "standings",
-    cls=Examples,
+    cls=KifuCommand,
     epilog="""
         kifu standings --crosstable club/
         kifu standings --html table.html club/
@@ -60,11 +60,11 @@ def command(
         standings.is_paired_as_round_robin = tally.is_paired_as_round_robin()
         ranked = standings.ranked()
         if not ranked:
-            terminal.complain("no results found")
+            terminal.report("no results found")
             return
         pooling = ranking.pooling_notes(tally.rules)
         for note in pooling:
-            terminal.complain(f"note: {note}")
+            terminal.report(f"note: {note}")
         notes = [
             *ranking.round_robin_notes(standings),
             *ranking.unplayed_notes(tally.rounds, is_swiss=bool(standings.swiss)),
@@ -72,7 +72,7 @@ def command(
             *ranking.seat_notes(standings),
         ]
         if write_page:
-            from kifu.cli.views.html.standings import standings_page
+            from kifu.cli.render.html.events import standings_page
 
             events, left_out = list(tally.events), tally.left_out_notes()
             write_page(standings_page(events, standings, ranked, [*pooling, *left_out, *notes]))
@@ -81,19 +81,19 @@ def command(
     elif as_csv:
         _show_csv(as_csv, ranked, crosstable=crosstable)
     elif html != "-":
-        paint = terminal.Paint(sys.stdout)
-        terminal.show(ranking.as_table(ranked, paint, by_rating=standings.by_rating, notes=notes))
+        paint = Styler(sys.stdout)
+        terminal.write_out(ranking.as_table(ranked, paint, by_rating=standings.by_rating, notes=notes))
         if crosstable:
-            terminal.show("\n" + ranking.crosstable(ranked, paint))
+            terminal.write_out("\n" + ranking.crosstable(ranked, paint))
 
 
-def _show_json(ranked: Sequence[Entrant], *, crosstable: bool) -> None:
+def _show_json(ranked: Sequence[PlayerStanding], *, crosstable: bool) -> None:
     for row, one in zip(ranking.as_rows(ranked), ranked, strict=True):
         against: Json = {name: {"games": n, "points": round(one.scored[name], 6)} for name, n in one.met.items()}
-        terminal.show(dump(row | ({"against": against} if crosstable else {})) + "\n")
+        terminal.write_out(dump_json(row | ({"against": against} if crosstable else {})) + "\n")
 
 
-def _show_csv(csv: CsvOutput, ranked: Sequence[Entrant], *, crosstable: bool) -> None:
+def _show_csv(csv: CsvOutput, ranked: Sequence[PlayerStanding], *, crosstable: bool) -> None:
     rows, names = ranking.as_rows(ranked), [entrant.name for entrant in ranked] if crosstable else []
     csv.show([*rows[0], *names])
     for row, one in zip(rows, ranked, strict=True):
@@ -114,12 +114,12 @@ class _Tally:
     """All of the input, read."""
 
     def __init__(self, inputs: Inputs) -> None:
-        self.standings, self.rounds, self.repeats = Standings(), Rounds(), Repeats()
+        self.standings, self.rounds, self.repeats = Standings(), Rounds(), SeenGames()
         self.rules = Counter[Rules]()  # of the games that count
         self.events: dict[str, None] = {}  # in order
         self._left_out = Counter[str]()
         self._is_seeded = self._has_bots = False
-        people, copies = People(), Copies(inputs)
+        people, copies = PlayerNames(), DuplicateGames(inputs)
         between_people = []  # these wait until it is known who is who
         for game in copies.once_each(self._read(inputs, people)):
             if not game.is_by_bots:
@@ -145,9 +145,9 @@ class _Tally:
             }
         )
         for note in people.notes():
-            terminal.complain(f"note: {note}")
+            terminal.report(f"note: {note}")
         for note in self.left_out_notes():
-            terminal.complain(note)
+            terminal.report(note)
 
     def left_out_notes(self) -> list[str]:
         return [f"{counted(count, 'record')} left out: {why}" for why, count in self._left_out.items()]
@@ -155,7 +155,7 @@ class _Tally:
     def is_swiss(self, stated: bool | None) -> bool:
         has_rounds = self.rounds.are_regular and not self._has_bots
         if stated and not has_rounds:
-            raise Trouble("--swiss needs games between people, each with a Round, and nobody twice in one round")
+            raise CommandError("--swiss needs games between people, each with a Round, and nobody twice in one round")
         if stated is not None:
             return stated
         return has_rounds and len(self.events) <= 1 and (self._is_seeded or self.rounds.look_like_a_swiss)
@@ -163,7 +163,7 @@ class _Tally:
     def is_paired_as_round_robin(self) -> bool:
         return self.rounds.are_regular and not self._has_bots and self.rounds.look_like_a_round_robin
 
-    def _read(self, inputs: Inputs, people: People) -> Iterator[tuple[Sheet, _Game]]:
+    def _read(self, inputs: Inputs, people: PlayerNames) -> Iterator[tuple[Sheet, _Game]]:
         for entry, checked in inputs.games():
             people.meet(checked)
             if not checked.valid:
@@ -176,8 +176,10 @@ class _Tally:
                 self._left_out["one name is in two seats"] += 1
             else:
                 is_blank = awaits_result(checked) and not checked.played.actions
-                is_seeded = bool(tag(checked, SEEDS[0]))
-                game = _Game(result, identity(checked), tag(checked, "Event"), is_blank, by_bots, is_seeded)
+                is_seeded = bool(tag_value(checked, SEEDS[0]))
+                game = _Game(
+                    result, game_fingerprint(checked), tag_value(checked, "Event"), is_blank, by_bots, is_seeded
+                )
                 yield sheet_of(entry.file, checked, result), game
 
     def _count(self, game: _Game) -> None:

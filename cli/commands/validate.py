@@ -6,27 +6,28 @@ from typing import NamedTuple
 
 import click
 
-from kifu.cli.arguments.flags import jobs_option, json_option, reads_records
+from kifu.cli import terminal
 from kifu.cli.arguments.inputs import Entry, Inputs, cleared_games, override_notes
-from kifu.cli.arguments.usage import Examples
-from kifu.cli.console import terminal
-from kifu.cli.status import INVALID
-from kifu.cli.views.text.findings import describe
+from kifu.cli.arguments.options import jobs_option, json_option, reads_records
+from kifu.cli.arguments.usage import KifuCommand
+from kifu.cli.errors import INVALID
+from kifu.cli.render.text.findings import format_finding
+from kifu.cli.render.text.style import Styler
 from kifu.core.abilities import Auctions
 from kifu.core.game import Json
-from kifu.core.wording import counted
-from kifu.notation.read.reading import parse
-from kifu.notation.referee.checked import Checked
-from kifu.notation.referee.header import Defaults
+from kifu.core.messages import counted
+from kifu.notation.pipeline import parse_record
+from kifu.notation.validate.game import ValidatedGame
+from kifu.notation.validate.header import DefaultRules
 
 _BATCH_CHARACTERS = 50_000
 
 
 class _Task(NamedTuple):
-    defaults: Defaults
+    defaults: DefaultRules
     strict: bool
     as_json: bool
-    paint: terminal.Paint
+    paint: Styler
 
 
 class _Answer(NamedTuple):
@@ -39,7 +40,7 @@ class _Answer(NamedTuple):
 
 @click.command(
     "validate",
-    cls=Examples,
+    cls=KifuCommand,
     epilog="""
         kifu validate club.kifu
         kifu validate --strict --quiet archive/ && echo clean
@@ -53,7 +54,7 @@ class _Answer(NamedTuple):
 @reads_records
 def command(inputs: Inputs, strict: bool, quiet: bool, jobs: int, as_json: bool) -> None:
     """Check records against the rules, and say where and why one is wrong."""
-    task = _Task(inputs.defaults, strict, as_json, terminal.Paint(sys.stdout))
+    task = _Task(inputs.defaults, strict, as_json, Styler(sys.stdout))
     inputs.quiet, inputs.express = quiet, True
     tally: Counter[str] = Counter()
     for answer in _answers(task, inputs.entries(), jobs):
@@ -65,15 +66,15 @@ def command(inputs: Inputs, strict: bool, quiet: bool, jobs: int, as_json: bool)
             inputs.note(answer.notes)
             if answer.output:
                 # Once the verdict is bad, no more reading can change it.
-                with terminal.outlasting_reader(not inputs.status):
-                    write = terminal.tell if as_json and not answer.games else terminal.show
+                with terminal.ignoring_closed_pipe(not inputs.status):
+                    write = terminal.write_err if as_json and not answer.games else terminal.write_out
                     write(answer.output)
     records = tally["valid"] + tally["invalid"]
     if not records:
         inputs.fail(INVALID, None if quiet or inputs.status > INVALID else "no records found")
     elif not (quiet or as_json):
         warnings = f", {counted(tally['warnings'], 'warning')}" if tally["warnings"] else ""
-        terminal.show(
+        terminal.write_out(
             f"{counted(records, 'record')}: {tally['valid']:,} valid, {tally['invalid']:,} invalid{warnings}\n"
         )
 
@@ -81,9 +82,11 @@ def command(inputs: Inputs, strict: bool, quiet: bool, jobs: int, as_json: bool)
 def _answers(task: _Task, entries: Iterable[Entry], jobs: int) -> Iterator[_Answer]:
     if jobs == 1:
         return (_answer(task, entry) for entry in entries)
-    from kifu.cli.arena.workers import in_order
+    from kifu.cli.matches.workers import parallel_map
 
-    return (answer for batch in in_order(partial(_answer_all, task), _batches(task, entries), jobs) for answer in batch)
+    return (
+        answer for batch in parallel_map(partial(_answer_all, task), _batches(task, entries), jobs) for answer in batch
+    )
 
 
 def _batches(task: _Task, entries: Iterable[Entry]) -> Iterator[list[Entry | _Answer]]:
@@ -108,8 +111,8 @@ def _answer(task: _Task, entry: Entry) -> _Answer:
         games = cleared_games(entry, task.defaults) if task.as_json else ()
         output = "".join(_json_line(each, checked, valid=True) for each, checked in games)
         return _Answer(output, len(clearances), valid=True, warnings=0, notes=[])
-    record = parse(entry.record_text)
-    checked = Checked(record, task.defaults)
+    record = parse_record(entry.record_text)
+    checked = ValidatedGame(record, task.defaults)
     findings = checked.findings if record.is_game else record.findings
     warnings = sum(finding.severity == "warning" for finding in findings)
     valid = len(findings) == (0 if task.strict else warnings)
@@ -117,18 +120,18 @@ def _answer(task: _Task, entry: Entry) -> _Answer:
         output = _json_line(entry, checked, valid)
     else:
         output = "".join(
-            describe(entry.file, record.source, each, checked.header.players, task.paint) for each in findings
+            format_finding(entry.file, record.source, each, checked.header.players, task.paint) for each in findings
         )
     return _Answer(output, record.is_game, valid, warnings, override_notes(entry.file, checked))
 
 
-def _json_line(entry: Entry, checked: Checked, valid: bool) -> str:
-    from kifu.notation.write.json_lines import dump
+def _json_line(entry: Entry, checked: ValidatedGame, valid: bool) -> str:
+    from kifu.notation.write.formats import dump_json
 
-    return dump(_as_json(entry, checked, valid)) + "\n"
+    return dump_json(_as_json(entry, checked, valid)) + "\n"
 
 
-def _as_json(entry: Entry, checked: Checked, valid: bool) -> dict[str, Json]:
+def _as_json(entry: Entry, checked: ValidatedGame, valid: bool) -> dict[str, Json]:
     game, kind = checked.game, checked.header.kind
     return {
         "file": entry.file,

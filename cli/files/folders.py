@@ -8,14 +8,13 @@ import sys
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from kifu.notation.read.kinds import Kind, columns_headed_by
-from kifu.notation.read.packing import PACKED_SUFFIXES
-from kifu.notation.read.reading import Reading, is_like_a_record
-from kifu.notation.read.streams import read_path
+from kifu.notation.open.file_types import FileType, columns_headed_by
+from kifu.notation.open.streams import COMPRESSED_SUFFIXES, read_path
+from kifu.notation.pipeline import RecordFile, looks_like_a_record
 
 STDIN = "-"
-_SUFFIXES = tuple(f".kifu{packed}" for packed in ("", *PACKED_SUFFIXES))
-_SHEET_SUFFIXES = tuple(sheet + packed for sheet in (".csv", ".tsv") for packed in ("", *PACKED_SUFFIXES))
+_SUFFIXES = tuple(f".kifu{packed}" for packed in ("", *COMPRESSED_SUFFIXES))
+_SHEET_SUFFIXES = tuple(sheet + packed for sheet in (".csv", ".tsv") for packed in ("", *COMPRESSED_SUFFIXES))
 _WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".fods", ".numbers")
 _PAGE_SUFFIXES = (".html", ".htm", ".svg")
 _BACKUP_SUFFIXES = ("~", "#", ".bak", ".old", ".orig", ".swp", ".tmp")
@@ -40,12 +39,12 @@ def is_named_for_records(path: str) -> bool:
 def format_promised_by(path: str) -> str | None:
     """The format that a file's name promises, such as `csv`, or None for a name such as `notes.txt`."""
     stem, suffix = os.path.splitext(path.lower())
-    return _FORMATS.get(os.path.splitext(stem)[1] if suffix in PACKED_SUFFIXES else suffix)
+    return _FORMATS.get(os.path.splitext(stem)[1] if suffix in COMPRESSED_SUFFIXES else suffix)
 
 
 def is_named_for(path: str, form: str | None) -> bool:
     """Whether an uncompressed file in this format may have this name. None stands for plain text."""
-    return not path.lower().endswith(PACKED_SUFFIXES) and format_promised_by(path) in (None, form)
+    return not path.lower().endswith(COMPRESSED_SUFFIXES) and format_promised_by(path) in (None, form)
 
 
 def is_emptied_by_shell(path: str) -> bool:
@@ -133,7 +132,7 @@ class Listing:
             kind, lines = self._beginning(entry.path)
         except OSError:
             return True  # reading it will say what is wrong
-        return not lines or (kind is Kind.RESULTS and any("Round" in columns_headed_by(line) for line in lines))
+        return not lines or (kind is FileType.RESULTS and any("Round" in columns_headed_by(line) for line in lines))
 
     def _point_out(self, path: str) -> None:
         status, name = os.stat(path), os.path.basename(path).lower()
@@ -176,7 +175,7 @@ class Listing:
         rows = [[cell.strip('\ufeff" ') for cell in re.split("[,;\t]", line)] for line in lines]
         if any(headings <= set(rows[0]) for headings in _EXPORT_HEADINGS):
             return
-        if kind is Kind.RESULTS and any(map(columns_headed_by, lines)):
+        if kind is FileType.RESULTS and any(map(columns_headed_by, lines)):
             self._unread.append(
                 f"{path} has no Round column, and is not read; add that column or name the file to read it, "
                 "or move it out of the folder"
@@ -187,20 +186,20 @@ class Listing:
                 "and Result, or move it out of the folder"
             )
 
-    def _beginning(self, path: str) -> tuple[Kind, list[str]]:
+    def _beginning(self, path: str) -> tuple[FileType, list[str]]:
         """What the file holds, and its first lines that are not blank. Raises OSError."""
-        reading = Reading(read_path(path), self._encoding)
+        reading = RecordFile(read_path(path), self._encoding)
         lines = (line for text in reading.texts() for line in text.splitlines() if line.strip("\ufeff \t"))
         return reading.kind, list(islice(lines, 1000))
 
     def _begins_like_records(self, path: str) -> bool:
-        record_texts = Reading(islice(read_path(path), 1), self._encoding).record_texts()
-        return any(map(is_like_a_record, islice(record_texts, 20)))
+        record_texts = RecordFile(islice(read_path(path), 1), self._encoding).record_texts()
+        return any(map(looks_like_a_record, islice(record_texts, 20)))
 
 
 def _is_list_of_players(rows: Sequence[Sequence[str]]) -> bool:
     """It has one column, or a heading over one column of names, and nothing that belongs to a game."""
-    from kifu.notation.syntax.headings import FAMILY_NAME, NAME, player_columns, result_columns
+    from kifu.notation.syntax.tags import FAMILY_NAME, NAME, player_columns, result_columns
 
     if any(re.fullmatch(_RESULT_CELL, cell) for row in rows for cell in row):
         return False

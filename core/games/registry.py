@@ -10,8 +10,8 @@ from kifu.core.games.chess_set.chego import CheGo
 from kifu.core.games.chess_set.chessnim import ChessNim
 from kifu.core.games.chess_set.territorial.game import Territorial
 from kifu.core.games.race.igel import Igel
-from kifu.core.games.race.urigel.game import Urigel
-from kifu.core.wording import quoted, suggestion
+from kifu.core.games.race.urigel import Urigel
+from kifu.core.messages import quoted, suggestion
 
 BUILT_IN_GAMES: tuple[type[AnyGame], ...] = (Territorial, ChessNim, CheGo, Igel, Urigel)
 DEFAULT_GAME = BUILT_IN_GAMES[0]
@@ -28,7 +28,7 @@ def add(kind: type[AnyGame]) -> None:
         _named.cache_clear()
 
 
-def games_at_hand() -> list[type[AnyGame]]:
+def loaded_games() -> list[type[AnyGame]]:
     return list(_games.values())
 
 
@@ -37,12 +37,12 @@ def all_games() -> list[type[AnyGame]]:
     from kifu.core.games.plugins import discover
 
     discover()
-    return games_at_hand()
+    return loaded_games()
 
 
 def rivals_of(kind: type[AnyGame]) -> list[type[AnyGame]]:
     """The games that answer to any of its names."""
-    return [other for other in games_at_hand() if _keys(other) & _keys(kind)]
+    return [other for other in loaded_games() if _keys(other) & _keys(kind)]
 
 
 def find_game(name: str) -> type[AnyGame]:

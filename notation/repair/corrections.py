@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 from kifu.core.game import Json
 from kifu.notation.record import Line, Mark, Move, Record
-from kifu.notation.referee.header import Header
-from kifu.notation.repair.sheet import Ending, Token, Written
-from kifu.notation.repair.slips import WRONG_CLAIMS, Edit, Slip
-from kifu.notation.repair.stories import Story
-from kifu.notation.syntax.results import spell_result, spell_scores
-from kifu.notation.syntax.tags import proper_name
-from kifu.notation.write.annotations import harmless
-from kifu.notation.write.text import write_line
+from kifu.notation.repair.candidates import RepairCandidate
+from kifu.notation.repair.error_model import WRONG_CLAIMS, Edit, Ending, Slip, Token, Written
+from kifu.notation.syntax.results import format_result, format_scores
+from kifu.notation.syntax.tags import canonical_tag_name
+from kifu.notation.validate.header import Header
+from kifu.notation.write.annotations import escape_comment
+from kifu.notation.write.formats import write_line
 
 _MOST_NAMED = 5
 
@@ -52,7 +51,7 @@ class Correction(NamedTuple):
         return {**place, "was": self.was, "now": self.now, "alternatives": alternatives}
 
 
-def correction(record: Record, story: Story, edit: Edit, alternatives: Sequence[Edit] = ()) -> Correction:
+def correction(record: Record, story: RepairCandidate, edit: Edit, alternatives: Sequence[Edit] = ()) -> Correction:
     sheet = story.sheet
 
     def typed(token: Token) -> str:
@@ -70,7 +69,9 @@ def correction(record: Record, story: Story, edit: Edit, alternatives: Sequence[
     return Correction(edit.slip, line, column, round_, was or None, now or None, before, others)
 
 
-def claim_corrections(record: Record, header: Header, story: Story, alternatives: Sequence[Edit]) -> list[Correction]:
+def claim_corrections(
+    record: Record, header: Header, story: RepairCandidate, alternatives: Sequence[Edit]
+) -> list[Correction]:
     """One for the result and one for the score, where the last position of a whole story contradicts them."""
     sheet, game = story.sheet, story.sheet.game
     ending = sheet.token(sheet.last)
@@ -83,14 +84,14 @@ def claim_corrections(record: Record, header: Header, story: Story, alternatives
 
     corrections = []
     if outcome := game.outcome(state):
-        tag, result = header.tags.get("Result"), spell_result(outcome.winners, game.seats)
+        tag, result = header.tags.get("Result"), format_result(outcome.winners, game.seats)
         if tag and header.claim.winners not in ((), outcome.winners):
             corrections.append(made(Slip.WRONG_RESULT, tag.at, tag.value, result))
         elif record.closing and header.read_claim(record.closing.text, game.seats).winners not in ((), outcome.winners):
             corrections.append(made(Slip.WRONG_RESULT, record.closing.at, record.closing.text, result))
     if (scores := game.scores(state)) and header.claimed_scores not in (None, scores):
         tag = header.tags["Score"]
-        corrections.append(made(Slip.WRONG_SCORE, tag.at, tag.value, spell_scores(scores)))
+        corrections.append(made(Slip.WRONG_SCORE, tag.at, tag.value, format_scores(scores)))
     return corrections
 
 
@@ -101,7 +102,9 @@ def with_claims(record: Record, corrections: Sequence[Correction]) -> Record:
     for made in corrections:
         assert made.now is not None
         name = "Result" if made.slip is Slip.WRONG_RESULT else "Score"
-        mended.tags = [tag._replace(value=made.now) if proper_name(tag.name) == name else tag for tag in mended.tags]
+        mended.tags = [
+            tag._replace(value=made.now) if canonical_tag_name(tag.name) == name else tag for tag in mended.tags
+        ]
         if made.slip is Slip.WRONG_RESULT and mended.closing:
             mended.closing = mended.closing._replace(text=made.now)
         mended.main.comments = [*mended.main.comments, _comment_on(made)]
@@ -117,7 +120,9 @@ def offset_of(record: Record, token: Token) -> int:
     return record.closing.at if record.closing else last.at + len(last.word)
 
 
-def corrected(record: Record, story: Story, corrections: Mapping[Edit, Correction], doubts: Sequence[str]) -> Record:
+def corrected(
+    record: Record, story: RepairCandidate, corrections: Mapping[Edit, Correction], doubts: Sequence[str]
+) -> Record:
     """Notes stay with their words, and round numbers and bars in their places."""
     slots = list(story.sheet.slots)
     for edit in corrections:
@@ -152,7 +157,7 @@ def corrected(record: Record, story: Story, corrections: Mapping[Edit, Correctio
 
 
 def _comment(text: str) -> str:
-    return harmless(f"repair: {text}")
+    return escape_comment(f"repair: {text}")
 
 
 def _comment_on(made: Correction) -> str:

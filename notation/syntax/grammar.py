@@ -1,4 +1,6 @@
-"""The Lark parser for kifu.lark, and its terminals for those who need a single one."""
+"""The folder for what kifu can make again but would rather not. Deleting it is always safe.
+The Lark parser for kifu.lark, and its terminals for those who need a single one.
+"""
 
 import os
 import re
@@ -11,7 +13,19 @@ from lark import Lark
 from lark.common import LexerConf
 from lark.lexer import Lexer
 
-from kifu.notation.cache import cache_folder
+
+def cache_folder() -> str | None:
+    """None if the user has none that can be made."""
+    base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    folder = os.path.join(base, "kifu")
+    try:
+        if os.path.isabs(folder):
+            os.makedirs(folder, mode=0o700, exist_ok=True)
+            return folder
+    except OSError:
+        pass
+    return None
+
 
 FLAGS = re.IGNORECASE | re.ASCII
 UNKNOWN = "UNKNOWN"

@@ -3,8 +3,8 @@
 import re
 
 from kifu.core.abilities import Layout
-from kifu.core.wording import quoted
-from kifu.notation.syntax.folding import fold
+from kifu.core.messages import quoted
+from kifu.notation.syntax.normalization import normalize_symbols
 
 PIECES = "KQRBNPXkqrbnpx"
 # Besides the usual empty squares: the marks that kifu prints on them, and the frame of a board.
@@ -17,7 +17,7 @@ class BadPosition(ValueError):
 
 
 def read_fen(text: str) -> Layout:
-    board, *fields = fold(text).split() or [""]
+    board, *fields = normalize_symbols(text).split() or [""]
     ranks = board.split("/")
     if len(ranks) != 8:
         raise BadPosition(f'a FEN has 8 ranks with "/" between them, and this one has {len(ranks)}')
@@ -38,7 +38,7 @@ def write_fen(layout: Layout) -> str:
 
 def read_rank(text: str, rank: int) -> str:
     """Eight cells, from file a. A digit is that many empty squares."""
-    cells = re.sub("[1-8]", lambda run: "." * int(run[0]), fold(text[:LONGEST_LINE]).translate(CELLS))
+    cells = re.sub("[1-8]", lambda run: "." * int(run[0]), normalize_symbols(text[:LONGEST_LINE]).translate(CELLS))
     if stranger := next((cell for cell in cells if cell not in PIECES + "."), None):
         letters = "pieces are K Q R B N P or X, capitals for White, and an empty square is a dot"
         raise BadPosition(f"rank {rank} has {quoted(stranger)}; {letters}")

@@ -6,10 +6,18 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from kifu.core.wording import listed, quoted
-from kifu.notation.syntax.byes import is_no_opponent, is_vacant, termination_for_bye
-from kifu.notation.syntax.folding import plain
-from kifu.notation.syntax.results import UNFINISHED, read_claim, read_scores, spell_result, spell_scores
+from kifu.core.messages import listed, quoted
+from kifu.notation.syntax.normalization import normalize_text
+from kifu.notation.syntax.results import (
+    UNFINISHED,
+    format_result,
+    format_scores,
+    is_no_opponent,
+    is_vacant,
+    read_claim,
+    read_scores,
+    termination_for_bye,
+)
 from kifu.notation.syntax.tags import PLAYERS
 
 JAPANESE = "[\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0002ffff]"
@@ -51,7 +59,7 @@ def standard_tags(text: str, table: Table) -> dict[str, str]:
     with suppress(ValueError):
         read_claim(text, seats)
         return {}
-    if plain(text) in _NOTHING:
+    if normalize_text(text) in _NOTHING:
         return {"Result": UNFINISHED}
     if bye := _bye(text, table):
         return bye
@@ -71,18 +79,18 @@ def _bye(text: str, table: Table) -> dict[str, str]:
     present = [name for name in table.players if not (is_vacant(name) or is_no_opponent(name))]
     if len(present) == 1:
         return {"Result": UNFINISHED, "Termination": termination}
-    if any(_seats_called(text, table.players)) or re.fullmatch(_WINS_BY_FORFEIT, plain(text)):
+    if any(_seats_called(text, table.players)) or re.fullmatch(_WINS_BY_FORFEIT, normalize_text(text)):
         return {}
     raise ValueError(f"{quoted(text)} is for a table with one player; for a win by forfeit, write 1-F or F-1")
 
 
 def _marks(text: str, table: Table) -> str | None:
-    marks = re.sub(r"[-:/\s]", "", plain(text)).translate(_MARKS)
+    marks = re.sub(r"[-:/\s]", "", normalize_text(text)).translate(_MARKS)
     if len(table.players) != 2:
         if len(marks) != len(table.players) or "○" not in marks or marks.strip("○●×"):
             return None
         _require_seat_order(text, table)
-        return spell_result([seat for seat, mark in enumerate(marks) if mark == "○"], len(marks))
+        return format_result([seat for seat, mark in enumerate(marks) if mark == "○"], len(marks))
     # A lone circle is the first player's win or loss, or else the winner's colour. With White first, the two agree.
     if marks in ("○", "●") and table.by_colour and table.in_seat_order:
         return "1-0" if marks == "○" else "0-1"
@@ -93,22 +101,22 @@ def _marks(text: str, table: Table) -> str | None:
 
 def _winner(text: str, table: Table) -> str | None:
     seats = len(table.players)
-    words = " ".join(plain(text).split())
+    words = " ".join(normalize_text(text).split())
     if _is_one_of(words.translate(_MARKS), _NAMES_NO_WINNER) and text not in table.players:
         raise AmbiguousResult(f"{quoted(text)} does not say whose result it is; write the winner's name")
     readings = _seats_meant(text, table)
     if not readings and _is_one_of(words, _DRAWS):
-        return spell_result(range(seats), seats)
+        return format_result(range(seats), seats)
     by_forfeit = None if readings or seats != 2 else re.fullmatch(_WINS_BY_FORFEIT, words, re.IGNORECASE)
     if not readings and (sentence := by_forfeit or re.fullmatch(_WINS, words, re.IGNORECASE)):
         readings = _seats_meant(sentence[1], table)
     if len(readings) > 1:
         who = listed((quoted(table.players[seat] or PLAYERS[seat]) for seat in readings), "or")
-        results = listed((spell_result([seat], seats) for seat in readings), "or")
+        results = listed((format_result([seat], seats) for seat in readings), "or")
         raise AmbiguousResult(f"{quoted(text)} is ambiguous, because it could mean {who}; write {results}")
     if not readings:
         return None
-    return ("+/-", "-/+")[readings[0]] if by_forfeit else spell_result(readings, seats)
+    return ("+/-", "-/+")[readings[0]] if by_forfeit else format_result(readings, seats)
 
 
 def _seats_meant(text: str, table: Table) -> list[int]:
@@ -140,7 +148,7 @@ def _seats_called(text: str, players: Sequence[str | None]) -> tuple[list[int], 
 
 
 def _runs_of_words(name: str) -> set[str]:
-    words = [_key(word) for word in re.split(r"[\s,.・()-]+", plain(name))[:10]]
+    words = [_key(word) for word in re.split(r"[\s,.・()-]+", normalize_text(name))[:10]]
     return {"".join(words[start:end]) for end in range(len(words) + 1) for start in range(end)}
 
 
@@ -151,7 +159,7 @@ def _scores(text: str, table: Table) -> dict[str, str]:
     except ValueError:
         return {}
     # Small numbers are a mistyped result or the points of a match, and 01-02 or 2026-12 is a date.
-    if max(scores) <= 2 or re.search(r"(?<![0-9.,])0[0-9]|[0-9]{4}", plain(text)):
+    if max(scores) <= 2 or re.search(r"(?<![0-9.,])0[0-9]|[0-9]{4}", normalize_text(text)):
         return {}
     if sorted(scores) == list(range(1, seats + 1)):
         raise AmbiguousResult(f"{quoted(text)} could be the scores or the places; write the winner's name")
@@ -159,7 +167,7 @@ def _scores(text: str, table: Table) -> dict[str, str]:
         raise ValueError(f"{quoted(text)} looks like scores, which do not decide this game; write the winner's name")
     winners = [seat for seat, score in enumerate(scores) if score == max(scores)]
     _require_seat_order(text, table)
-    return {"Result": spell_result(winners, seats), "Score": spell_scores(scores)}
+    return {"Result": format_result(winners, seats), "Score": format_scores(scores)}
 
 
 def _require_seat_order(text: str, table: Table) -> None:
@@ -175,4 +183,4 @@ def _is_one_of(text: str, words: str) -> bool:
 
 def _key(text: str) -> str:
     """Without case, width, spacing and punctuation."""
-    return re.sub(r"[\s,.・()-]", "", plain(unicodedata.normalize("NFKC", text)).casefold())
+    return re.sub(r"[\s,.・()-]", "", normalize_text(unicodedata.normalize("NFKC", text)).casefold())

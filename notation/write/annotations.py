@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from kifu.core.search.searcher import Analysis
+from kifu.core.engine.searcher import SearchResult
 from kifu.notation.record import GLYPHS, Line, Move
 
 _MARK = "[%kifu "
@@ -23,20 +23,20 @@ class Evaluation(NamedTuple):
     shares: Sequence[float] | None = None
 
 
-def harmless(text: str) -> str:
+def escape_comment(text: str) -> str:
     """Someone else's words, changed so that they neither close a comment nor look like a tag."""
     plain = re.sub(r"[{｛\[［]", "(", re.sub(r"[}｝\]］]", ")", text))
     return "".join(sign if sign.isprintable() else " " for sign in plain)
 
 
 def comment(kind: str, text: str) -> str:
-    return f"{_MARK}{kind}] {harmless(text)}".rstrip()
+    return f"{_MARK}{kind}] {escape_comment(text)}".rstrip()
 
 
-def valued_comment(kind: str, view: Analysis, text: str = "") -> str:
+def valued_comment(kind: str, view: SearchResult, text: str = "") -> str:
     """A comment that gives the value of the position at its place."""
     values = _values(view.margin, view.shares, places=1, proven=view.exact)
-    return " ".join([comment(kind, ""), *values, harmless(text)]).rstrip()
+    return " ".join([comment(kind, ""), *values, escape_comment(text)]).rstrip()
 
 
 def decision_comment(seconds: float, left: float | None, view: Evaluation) -> str:
@@ -70,7 +70,7 @@ def _clock_time(seconds: float) -> str:
     return f"{minutes // 60}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
 
 
-def add_view(move: Move, view: Analysis, glyph: str | None, text: str, better: Line | None) -> None:
+def add_view(move: Move, view: SearchResult, glyph: str | None, text: str, better: Line | None) -> None:
     """The author's own judgement of the action stands, so then the engine's is in its words only."""
     if glyph and not any(each in GLYPHS.values() for each in move.glyphs):
         move.glyphs = [GLYPHS[glyph], *move.glyphs]

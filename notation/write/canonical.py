@@ -7,17 +7,16 @@ from kifu.core.abilities import ImpliedSkips
 from kifu.core.actions import SKIP, Action, Bid
 from kifu.core.game import AnyGame
 from kifu.notation.record import Line, Mark, Move, Record, Tag
-from kifu.notation.referee.checked import Checked
-from kifu.notation.referee.forfeits import tagged_forfeit
-from kifu.notation.referee.header import player_tags
-from kifu.notation.referee.walker import Played, round_number
-from kifu.notation.syntax.folding import plain
-from kifu.notation.syntax.results import spell_scores
+from kifu.notation.syntax.normalization import normalize_text
+from kifu.notation.syntax.results import format_scores
 from kifu.notation.syntax.tags import SEATS, why_a_note
-from kifu.notation.write.text import fit_one_line
+from kifu.notation.validate.game import ValidatedGame
+from kifu.notation.validate.header import player_tags, tagged_forfeit
+from kifu.notation.validate.moves import Replay, round_number
+from kifu.notation.write.formats import fit_one_line
 
 
-def canonical(checked: Checked) -> Record:
+def canonical(checked: ValidatedGame) -> Record:
     assert checked.game is not None, "only a valid record has a canonical form"
     record = Record()
     record.tags = [Tag(name, value) for name, value in _tags(checked, checked.game).items()]
@@ -45,11 +44,11 @@ def record_of(game: AnyGame, actions: Iterable[Action], tags: Mapping[str, str])
     return record
 
 
-def _tags(checked: Checked, game: AnyGame) -> dict[str, str]:
+def _tags(checked: ValidatedGame, game: AnyGame) -> dict[str, str]:
     tags = {"Game": ""} | checked.header.values | {"Game": game.name}
     for option in game.schema:
         if option.name in tags and not why_a_note(option, tags[option.name]):
-            tags[option.name] = option.canonical(plain(tags[option.name]))
+            tags[option.name] = option.canonical(normalize_text(tags[option.name]))
     tags |= game.options
     if SEATS in tags or (game.seats != 2 and player_tags(game, game.seats)[-1] not in tags):
         tags[SEATS] = str(game.seats)
@@ -61,13 +60,13 @@ def _tags(checked: Checked, game: AnyGame) -> dict[str, str]:
             tags["Forfeit"] = str(checked.forfeits[0] + 1)
     # A Score on a game in progress would turn wrong with the next move that someone adds.
     if checked.scores and (checked.winners or "Score" in tags):
-        tags["Score"] = spell_scores(checked.scores)
+        tags["Score"] = format_scores(checked.scores)
     return tags
 
 
-def _line(game: AnyGame, played: Played) -> Line:
+def _line(game: AnyGame, played: Replay) -> Line:
     line, count = Line(comments=played.line.comments), len(played.actions)
-    variations: dict[int, list[Played]] = {}
+    variations: dict[int, list[Replay]] = {}
     notes: dict[int, Move] = {}
     for written, indices in groupby(range(count), played.moves.__getitem__):
         if written and written.has_notes:
@@ -87,7 +86,7 @@ def _line(game: AnyGame, played: Played) -> Line:
     return line
 
 
-def _marks(game: AnyGame, played: Played, index: int, line: Line) -> tuple[Mark, ...]:
+def _marks(game: AnyGame, played: Replay, index: int, line: Line) -> tuple[Mark, ...]:
     turn = game.turn(played.states[index])
     is_interrupted = not line.moves or line.moves[-1].variations
     if (turn.opens and not turn.mover) or (is_interrupted and not game.long_turns):

@@ -6,8 +6,8 @@ import sys
 import pytest
 
 import kifu
-from kifu.core.perft import perft
-from kifu.notation.referee.history import play_words
+from kifu.core.game import perft
+from kifu.notation.validate.moves import play_words
 from kifu.plugin import Piece, Square
 from tests.support.helpers import ROOT, rules, verdict
 from tests.support.plugins import FILES, forgetting_plugins, kind_of

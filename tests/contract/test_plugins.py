@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import kifu
-from kifu.core.search.registry import has_kernel
+from kifu.core.engine.registry import has_compiled_search
 from kifu.plugin import PluginError, load
 from tests.support.helpers import process, rows, rules
 from tests.support.plugins import FILES, forgetting_plugins
@@ -104,7 +104,7 @@ def test_a_fault_inside_a_worker_has_its_place_too(save):
 
 def test_a_variant_gets_no_kernel_and_the_user_is_told_once():
     load(FILES["Sheltered"])
-    assert (has_kernel(rules("Territorial")), has_kernel(rules("Sheltered"))) == (True, False)
+    assert (has_compiled_search(rules("Territorial")), has_compiled_search(rules("Sheltered"))) == (True, False)
     done = process(*plugged("Sheltered"), *DUEL, "--game", "Sheltered", "--jobs", 2, "--max-turns", 4)
     assert (done.returncode, done.stderr.count("generic search")) == (0, 1)
     assert [kifu.check(record).valid for record in kifu.parse(done.stdout)] == [True, True]

@@ -5,10 +5,9 @@ from itertools import pairwise
 
 import pytest
 
+from kifu.core.engine.players import RandomPlayer, play_match
 from kifu.core.games.registry import find_game, make_game
-from kifu.core.league.match import play_match
-from kifu.core.league.players import RandomPlayer
-from kifu.core.seeds import SeededDice, derive, seeded_roll
+from kifu.core.seeds import SeededDice, derive_seed, seeded_roll
 from kifu.plugin import Word
 from tests.support.pig import AGAIN, ROLLS, Pig
 
@@ -79,4 +78,4 @@ def test_the_built_in_games_keep_the_dice_of_stored_runs(name, options):
         for state, action in zip(match.states, match.actions, strict=False):
             if (turn := game.turn(state)).dice:
                 key = seed, turn.seat, turn.round, turn.awaits
-                assert action == game.roll(state, lambda number, key=key: derive(*key, number) % 6 + 1)
+                assert action == game.roll(state, lambda number, key=key: derive_seed(*key, number) % 6 + 1)

@@ -14,32 +14,27 @@ else:
 
 with instrumenting:
     import kifu
-    from kifu.cli.arena.players.specs import read_spec
-    from kifu.cli.arena.serve.json_protocol import JsonEngine
-    from kifu.cli.arena.serve.ugi import UgiEngine
-    from kifu.cli.console.terminal import Paint
-    from kifu.cli.views.text.findings import describe
-    from kifu.cli.views.text.frames import Frames
+    from kifu.cli.matches.json_engine import JsonEngine
+    from kifu.cli.matches.specs import read_spec
+    from kifu.cli.matches.ugi_engine import UgiEngine
+    from kifu.cli.render.text.findings import format_finding
+    from kifu.cli.render.text.replay import ReplayView
+    from kifu.cli.render.text.style import Styler
     from kifu.core.game import Illegal
     from kifu.core.games.registry import DEFAULT_GAME, make_game
-    from kifu.notation.read import (
-        json_parsing,  # noqa: F401  # loaded late otherwise, and so not instrumented
-        json_splitting,  # noqa: F401  # loaded late otherwise, and so not instrumented
-        result_rows,  # noqa: F401  # loaded late otherwise, and so not instrumented
-    )
-    from kifu.notation.read.entry_list import EntryList
-    from kifu.notation.read.position_splitting import read_positions
-    from kifu.notation.read.reading import Reading, parse
-    from kifu.notation.read.spreadsheet import BadSheet
-    from kifu.notation.referee.checked import Checked
-    from kifu.notation.referee.header import Defaults
-    from kifu.notation.repair.mending import Unmendable, mend
+    from kifu.notation.parse.player_list import PlayerList
+    from kifu.notation.pipeline import RecordFile, parse_record
+    from kifu.notation.repair.repair import CannotRepair, repair_record
+    from kifu.notation.split.positions import read_positions
+    from kifu.notation.split.spreadsheet import SpreadsheetError
     from kifu.notation.syntax.positions import read_fen, write_fen
+    from kifu.notation.validate.game import ValidatedGame
+    from kifu.notation.validate.header import DefaultRules
     from kifu.notation.write.canonical import canonical
-    from kifu.notation.write.draft import Draft
-    from kifu.notation.write.forms import written
+    from kifu.notation.write.editor import GameEditor
+    from kifu.notation.write.formats import write_record
 
-PLAIN, GAME, RANDOM = Paint(io.StringIO()), make_game(DEFAULT_GAME, {}), read_spec("random")
+PLAIN, GAME, RANDOM = Styler(io.StringIO()), make_game(DEFAULT_GAME, {}), read_spec("random")
 REPAIR_SECONDS = 0.1 if __name__ == "__main__" else 0.005
 SAMPLES = Path(__file__).parents[2] / "samples"
 
@@ -51,23 +46,23 @@ def notes_of(line):
 
 def texts_of(data):
     with contextlib.suppress(OSError):  # a foreign or damaged file
-        yield from Reading([data]).record_texts()
+        yield from RecordFile([data]).record_texts()
 
 
 def records(data):
     for record_text in texts_of(data):
-        record = parse(record_text)
-        checked = Checked(record)
+        record = parse_record(record_text)
+        checked = ValidatedGame(record)
         for finding in checked.findings:
-            assert "\x1b" not in describe("file", record.source, finding, checked.header.players, PLAIN)
+            assert "\x1b" not in format_finding("file", record.source, finding, checked.header.players, PLAIN)
         if checked.game:
-            frames = Frames("file", checked, checked.game, PLAIN)
+            frames = ReplayView("file", checked, checked.game, PLAIN)
             assert "\x1b" not in frames.at(frames.last)
         if checked.valid and record.is_game:
-            text = written(canonical(checked), "kifu")
+            text = write_record(canonical(checked), "kifu")
             for form in ("kifu", "jsonl"):
-                (record_text,) = texts_of(written(canonical(checked), form).encode())
-                again = Checked(parse(record_text))
+                (record_text,) = texts_of(write_record(canonical(checked), form).encode())
+                again = ValidatedGame(parse_record(record_text))
                 assert (again.valid, again.result, again.played.actions) == (
                     True,
                     checked.result,
@@ -75,8 +70,8 @@ def records(data):
                 )
                 kept, had = (sorted(notes_of(each.main) + each.closing_comments) for each in (again.record, record))
                 assert (kept, len(again.header.tags) >= len(checked.header.tags)) == (had, True)
-                assert written(canonical(again), "kifu") == text
-            assert Checked(Draft(checked).finished()).valid
+                assert write_record(canonical(again), "kifu") == text
+            assert ValidatedGame(GameEditor(checked).finished()).valid
 
 
 def jsonl(data):
@@ -85,23 +80,23 @@ def jsonl(data):
 
 def csv(data):
     records(data)
-    with contextlib.suppress(BadSheet):
-        entry_list = EntryList(data.decode(errors="replace"))
+    with contextlib.suppress(SpreadsheetError):
+        entry_list = PlayerList(data.decode(errors="replace"))
         for row, finding in entry_list.faults:
-            assert "\x1b" not in describe("file", row, finding, [], PLAIN)
+            assert "\x1b" not in format_finding("file", row, finding, [], PLAIN)
         assert all(entrant.name.strip() for entrant in entry_list.entrants)
 
 
 def repair(data):
     for record_text in texts_of(data):
-        checked = Checked(parse(record_text))
+        checked = ValidatedGame(parse_record(record_text))
         if checked.valid or not checked.record.is_game:
             continue
-        with contextlib.suppress(Unmendable):
-            mended = mend(checked, Defaults(), REPAIR_SECONDS)
+        with contextlib.suppress(CannotRepair):
+            mended = repair_record(checked, DefaultRules(), REPAIR_SECONDS)
             assert all(str(made) and made.as_json() for made in mended.corrections)
-            (again,) = texts_of(written(mended.record, "kifu").encode())
-            assert Checked(parse(again)).valid
+            (again,) = texts_of(write_record(mended.record, "kifu").encode())
+            assert ValidatedGame(parse_record(again)).valid
 
 
 def positions(data):
@@ -109,7 +104,7 @@ def positions(data):
         layout = record_text.layout
         assert len(record_text.findings) == (layout is None)
         if not layout:
-            describe("file", record_text.source, record_text.findings[0], [], PLAIN)
+            format_finding("file", record_text.source, record_text.findings[0], [], PLAIN)
             continue
         assert read_fen(write_fen(layout)) == layout
         for to_play in (False, True):
@@ -120,7 +115,7 @@ def positions(data):
 
 def engine(data):
     said, lines = [], [line for line in data.decode(errors="replace").split("\n") if line.strip()]
-    ugi, asked = UgiEngine(RANDOM, GAME, None, 1, said.append), JsonEngine(RANDOM, Defaults(), None, 1)
+    ugi, asked = UgiEngine(RANDOM, GAME, None, 1, said.append), JsonEngine(RANDOM, DefaultRules(), None, 1)
     for line in lines:
         said.append(asked.answer(line)) if line.startswith("{") else ugi.obey(line)
     ugi.close(at_once=True)

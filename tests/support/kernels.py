@@ -18,8 +18,7 @@ WITHOUT_ENGINE = [
     "cli/commands/test_validate.py",
     "cli/files",
     "core/games",
-    "core/league",
-    "core/stats",
+    "core/events",
     "notation",
     "support",
 ]
@@ -33,7 +32,9 @@ def needs_engine(argument, folder):
 
 def compile_kernels():
     """Both side by side, into the cache that every worker and subprocess then reads."""
-    modules = "territorial.searcher", "race.bidding"
-    children = [subprocess.Popen([sys.executable, "-c", f"import kifu.core.search.kernels.{name}"]) for name in modules]
+    modules = "territorial.searcher", "race.auctions"
+    children = [
+        subprocess.Popen([sys.executable, "-c", f"import kifu.core.engine.compiled.{name}"]) for name in modules
+    ]
     for child in children:
         child.wait()

@@ -8,7 +8,7 @@ from tests.support.kernels import TESTS, WITHOUT_ENGINE, needs_engine
     [
         (".", True),
         ("core", True),
-        ("core/search/test_search.py", True),
+        ("core/engine/test_search.py", True),
         ("cli/commands/test_not_yet_written.py", True),
         ("core/games", False),
         ("cli/commands/test_pair.py::test_names[a/b]", False),

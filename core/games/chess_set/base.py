@@ -1,19 +1,61 @@
-"""What the chess-set games share: the position, hands, and the checks that every placement needs."""
+"""How the actions of the chess-set games are written.
+The ways to turn or reflect a chess board.
+What the chess-set games share: the position, hands, and the checks that every placement needs.
+What a chess-set position shows.
+"""
 
+import math
 import re
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import ClassVar, NamedTuple
 
 from kifu.core.abilities import Symmetric, Symmetry
-from kifu.core.actions import PASS, Action, PlacePiece
-from kifu.core.board import Board
+from kifu.core.actions import PASS, PASS_SPELLINGS, Action, PlacePiece, Square, simplified
+from kifu.core.board import Board, Cell, Panel, Piece, ScoreTerm, Territory
 from kifu.core.game import Cause, Game, Illegal, Json, Outcome, Turn
-from kifu.core.games.chess_set import spelling, symmetries
 from kifu.core.games.chess_set.bitboards import ALL, SQUARES, indices, reach
-from kifu.core.games.chess_set.board import chess_board
+from kifu.core.messages import N_, Message, Plural, quoted
 from kifu.core.options import Option
-from kifu.core.wording import quoted
+
+_FIGURINES = str.maketrans("♔♕♖♗♘♙♚♛♜♝♞♟", "kqrbnp" * 2)
+EXAMPLES = ("N@f3", "P@e4")
+SLIPS = (
+    (r"[kqrbnp]\S*[x+#]|[a-h]x|[+#]|o-o|0-0", "nothing moves, captures or checks here; a placement is written N@f3"),
+    (r"[a-z]@[a-z][0-9]+$", "the pieces are K, Q, R, B, N and P"),
+    (r"[0-9]+$", "a round number is written {0}."),
+)
+
+
+@lru_cache(maxsize=4096)
+def parse(word: str) -> Action | None:
+    """A bare square is a pawn."""
+    text = simplified(word).translate(_FIGURINES)
+    if found := re.fullmatch(r"([kqrbnp]?) *@?([a-z][0-9]{1,9})", text):
+        return PlacePiece(found[1].upper() or "P", Square.named(found[2]))
+    return PASS if text in PASS_SPELLINGS else None
+
+
+def _symmetry(swap: bool, flip_files: bool, flip_ranks: bool) -> Symmetry:
+    def image(square: Square) -> Square:
+        column, row = square[::-1] if swap else square
+        return Square(7 - column if flip_files else column, 7 - row if flip_ranks else row)
+
+    def action(original: Action) -> Action:
+        return PlacePiece(original.piece, image(original.square)) if isinstance(original, PlacePiece) else original
+
+    def cells(original: str) -> str:
+        moved = dict(zip(map(image, SQUARES), original, strict=True))
+        return "".join(moved[square] for square in SQUARES)
+
+    return Symmetry(action, cells)
+
+
+_BOTH = (False, True)
+EVERY = [_symmetry(swap, files, ranks) for swap in _BOTH for files in _BOTH for ranks in _BOTH]
+KEEPING_COLOURS = [_symmetry(swap, flip, flip) for swap in _BOTH for flip in _BOTH]
+KEEPING_RANKS = [_symmetry(False, flip, False) for flip in _BOTH]
 
 SIDES = ("White", "Black")
 PIECE_NAMES = {"K": "king", "Q": "queen", "R": "rook", "B": "bishop", "N": "knight", "P": "pawn", "X": "piece"}
@@ -129,16 +171,16 @@ class ChessSetGame(Game[Position], Symmetric):
             raise
 
     def parse(self, word: str) -> Action | None:
-        return spelling.parse(word)
+        return parse(word)
 
     def resolve(self, state: Position, written: Action) -> Sequence[Action]:
         return (written,)
 
     def examples(self) -> Sequence[str]:
-        return spelling.EXAMPLES
+        return EXAMPLES
 
-    def slips(self) -> Sequence[tuple[str, str]]:
-        return spelling.SLIPS
+    def typo_hints(self) -> Sequence[tuple[str, str]]:
+        return SLIPS
 
     def outcome(self, state: Position) -> Outcome | None:
         scores = self.scores(state) if self.is_over(state) else None
@@ -157,7 +199,7 @@ class ChessSetGame(Game[Position], Symmetric):
         return {"board": [state.cells[row : row + 8] for row in range(56, -1, -8)], "hands": list(state.hands)}
 
     def symmetries(self) -> Sequence[Symmetry]:
-        return symmetries.KEEPING_RANKS if "P" in self.hand else symmetries.EVERY
+        return KEEPING_RANKS if "P" in self.hand else EVERY
 
     def require_piece_and_room(self, state: Position, piece: str, index: int) -> None:
         side = state.ply & 1
@@ -170,3 +212,35 @@ class ChessSetGame(Game[Position], Symmetric):
         if state.cells[index] != EMPTY:
             filled = Cause("it was placed", lambda earlier: earlier.cells[index] != EMPTY)
             raise Illegal("occupied", f"{SQUARES[index]} is taken by {state.describe(index).split(' on ')[0]}", filled)
+
+
+_PIECES = {letter: Piece(int(letter.islower()), letter.upper(), letter in "Xx") for letter in "KQRBNPXkqrbnpx"}
+_CELLS = {letter: Cell((piece,)) for letter, piece in _PIECES.items()}
+
+
+def chess_board(letters: str, hands: Sequence[str]) -> Board:
+    cells = {square: _CELLS[letter] for square, letter in zip(SQUARES, letters, strict=True) if letter in _CELLS}
+    return Board(8, 8, cells, [Panel(hand=_counts(hands[0])), Panel(hand=_counts(hands[1].lower()))])
+
+
+def empty_squares_term(count: int) -> ScoreTerm:
+    label = Message(Plural("{count} empty square", "{count} empty squares"))
+    return ScoreTerm(count, label, Message(N_("{count} empty")), Message(N_("Empty squares")))
+
+
+def score_term(amount: float, label: str | Plural, heading: str) -> ScoreTerm:
+    return ScoreTerm(amount, Message(label), Message(label), Message(heading))
+
+
+def with_score(board: Board, territories: Sequence[Territory], terms: Sequence[Sequence[ScoreTerm]]) -> Board:
+    panels = [panel._replace(terms=own) for panel, own in zip(board.panels, terms, strict=True)]
+    return board._replace(territories=territories, panels=panels)
+
+
+def squares_in(bitboard: int) -> list[Square]:
+    return [SQUARES[index] for index in indices(bitboard)]
+
+
+def _counts(hand: str) -> dict[Piece, float]:
+    letters = dict.fromkeys(hand.replace("*", ""))
+    return {_PIECES[letter]: math.inf if f"{letter}*" in hand else hand.count(letter) for letter in letters}

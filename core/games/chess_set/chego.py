@@ -1,15 +1,16 @@
-"""CheGo, by Alfred Pfeiffer."""
+"""CheGo, by Alfred Pfeiffer.
+Why an action in CheGo was a fault: the reply that it allows, or the points that it leaves.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import ClassVar
 
-from kifu.core.abilities import Itemised
+from kifu.core.abilities import ItemisedScore, MistakeExplanations
 from kifu.core.actions import PASS, Action, PlacePiece
-from kifu.core.board import Board, Term, Territory
-from kifu.core.game import Illegal, Json
-from kifu.core.games.chess_set import chego_reasons
+from kifu.core.board import Board, Die, Event, Territory
+from kifu.core.game import Game, Illegal, Json, lead, play_actions
 from kifu.core.games.chess_set.base import (
     EMPTY,
     PIECE_NAMES,
@@ -17,19 +18,20 @@ from kifu.core.games.chess_set.base import (
     SIDES,
     ChessSetGame,
     Position,
+    empty_squares_term,
     kinds_in,
     letter_of,
     piece_name,
+    score_term,
+    squares_in,
+    with_score,
 )
 from kifu.core.games.chess_set.bitboards import SQUARES, indices, names, reach
-from kifu.core.games.chess_set.board import squares_in, with_score
-from kifu.core.narration import Die, Event
+from kifu.core.messages import N_, Plural, counted, listed
 from kifu.core.options import Option, choice
-from kifu.core.reasons import Reasons
-from kifu.core.wording import listed
 
 
-class CheGo(ChessSetGame, Itemised[Position], Reasons[Position]):
+class CheGo(ChessSetGame, ItemisedScore[Position], MistakeExplanations[Position]):
     name: ClassVar[str] = "CheGo"
     schema: ClassVar[tuple[Option, ...]] = (PIECES, choice("Control", "majority", "sole"))
 
@@ -83,14 +85,17 @@ class CheGo(ChessSetGame, Itemised[Position], Reasons[Position]):
     def board(self, state: Position) -> Board:
         owned = self._owned(state)
         terms = [
-            [Term(own.bit_count(), "empty", "square"), Term(taken, noun="capture")]
+            [
+                empty_squares_term(own.bit_count()),
+                score_term(taken, Plural("{count} capture", "{count} captures"), N_("Captures")),
+            ]
             for own, taken in zip(owned, state.captures, strict=True)
         ]
         board = super().board(state)._replace(narrator=CheGoNarrator())
         return with_score(board, [Territory(squares_in(own)) for own in owned], terms)
 
     def why_worse(self, state: Position, played: Sequence[Action], better: Sequence[Action]) -> str | None:
-        return chego_reasons.why_worse(self, state, played, better)
+        return why_worse(self, state, played, better)
 
     def view(self, state: Position) -> dict[str, Json]:
         return super().view(state) | {"captures": list(state.captures), "passes": state.passes}
@@ -154,3 +159,18 @@ def _after_captures(state: Position) -> Position:
             state.captures[1] + (white & captured).bit_count(),
         ),
     )
+
+
+def why_worse(game: Game[Position], state: Position, played: Sequence[Action], better: Sequence[Action]) -> str | None:
+    def gain(before: Position, action: Action) -> int:
+        return int(lead(game, game.play(before, action), before.side) - lead(game, before, before.side))
+
+    own, missed = gain(state, played[0]), gain(state, better[0])
+    if len(played) > 1 and len(better) > 1:
+        allowed, anyway = (gain(play_actions(game, state, line[:1]), line[1]) for line in (played, better))
+        if allowed - anyway > max(0, missed - own):
+            swing = f"which swings the score by {counted(allowed, 'point')}"
+            return f"lets {SIDES[1 - state.side]} answer {played[1]}, {swing}" if allowed > 0 else None
+    if missed > max(0, own):
+        return f"swings the score by {counted(own, 'point')}, where {better[0]} swings it by {missed}"
+    return None

@@ -7,11 +7,19 @@ from typing import ClassVar
 from kifu.core.actions import Action, PlacePiece
 from kifu.core.board import Board
 from kifu.core.game import Illegal, Json, Outcome
-from kifu.core.games.chess_set.base import PIECES, SIDES, ChessSetGame, Position, kinds_in, letter_of, piece_name
+from kifu.core.games.chess_set.base import (
+    PIECES,
+    SIDES,
+    ChessSetGame,
+    Position,
+    kinds_in,
+    letter_of,
+    piece_name,
+    squares_in,
+)
 from kifu.core.games.chess_set.bitboards import ALL, SQUARES, indices, names, reach
-from kifu.core.games.chess_set.board import squares_in
+from kifu.core.messages import counted
 from kifu.core.options import Option
-from kifu.core.wording import counted
 
 
 @lru_cache(maxsize=64)

@@ -1,13 +1,19 @@
-"""The race course, and how hedgehogs stack on it. Nothing here checks whose turn it is."""
+"""The race course, and how hedgehogs stack on it. Nothing here checks whose turn it is.
+Where a race stands.
+Renumberings of the lanes that leave a course as it is.
+"""
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
+from enum import StrEnum
 from functools import lru_cache
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from kifu.core.actions import Square
+from kifu.core.abilities import Symmetry
+from kifu.core.actions import Action, Keep, Lift, PlaceHedgehog, Roll, Square, Step, Use
+from kifu.core.messages import quoted
 from kifu.core.options import BadOption, Option, number
-from kifu.core.wording import quoted
 
 Stack: TypeAlias = tuple[int, ...]  # seats, bottom first
 Stacks: TypeAlias = tuple[Stack, ...]  # column by column
@@ -84,3 +90,124 @@ def seats_home(goal: Stacks, seats: int, needed: int) -> tuple[int, ...]:
 
 def with_stack(stacks: Stacks, index: int, stack: Stack) -> Stacks:
     return (*stacks[:index], stack, *stacks[index + 1 :])
+
+
+HEDGEHOGS = 4
+HEDGEHOGS_HOME = number("HedgehogsHome", 3, 1, HEDGEHOGS)
+
+
+class Phase(StrEnum):
+    """What the race is waiting for. The values are the `awaits` of JSON."""
+
+    SET_UP = "placement"
+    SPARE = "spare"
+    ROLL = "roll"
+    DIE = "die"
+    LANE_CHANGE = "lane-change"
+    ADVANCE = "advance"
+    PASS = "pass"
+    CARD = "card"
+    RESERVE = "reserve"
+    BID = "bid"
+    OVER = "nothing"
+
+
+class Auction(NamedTuple):
+    card: str
+    owner: int | None
+    waiting: tuple[int, ...]  # the seats yet to bid, in order; never the highest bidder
+    reserve: int = 1
+    bid: int = 0
+    bidder: int | None = None
+
+    @property
+    def lowest_bid(self) -> int:
+        return max(self.reserve, self.bid + 1)
+
+
+class Idle(NamedTuple):
+    """A step that the race went past, kept only to explain a record that writes it all the same."""
+
+    phase: Phase
+    mover: int
+    die: int
+
+
+class Race(NamedTuple):
+    stacks: Stacks
+    powers: tuple[frozenset[str], ...]  # a set a seat
+    spares: tuple[int, ...]  # 0 for none
+    chips: tuple[int, ...]
+    turns: int = 0  # completed, set-up included
+    phase: Phase = Phase.SET_UP
+    dice: tuple[int, ...] = ()  # not yet used this turn, a spare included
+    legs: int = 0  # not yet begun this turn
+    die: int = 0  # of the leg under way
+    auction: Auction | None = None
+    winners: tuple[int, ...] = ()
+    idle: tuple[Idle, ...] = ()
+
+    @property
+    def mover(self) -> int:
+        return self.turns % len(self.chips)
+
+    @property
+    def actor(self) -> int:
+        """The mover, but for the seats that set a reserve or bid."""
+        if self.auction is None:
+            return self.turns % len(self.chips)
+        if self.phase is Phase.RESERVE:
+            return self.auction.owner or 0
+        return self.auction.waiting[0]
+
+    def but(self, **changes: object) -> "Race":
+        """`_replace`, at a third of the cost."""
+        fields: list[object] = list(self)
+        for name, value in changes.items():
+            fields[_PLACES[name]] = value
+        return tuple.__new__(Race, fields)
+
+
+_PLACES = {name: place for place, name in enumerate(Race._fields)}
+
+
+def with_item(values: tuple[int, ...], seat: int, value: int) -> tuple[int, ...]:
+    return (*values[:seat], value, *values[seat + 1 :])
+
+
+def lane_symmetries(course: Course, *, ring: bool) -> list[Symmetry]:
+    """`ring`: the first and the last lane are neighbours for everybody, so the lanes may rotate too."""
+    lanes = list(range(course.lanes))
+    rotations = [lanes[shift:] + lanes[:shift] for shift in (lanes if ring else [0])]
+    pits = {course.squares[index] for index in course.pits}
+    return [
+        _renumbering(order)
+        for rotation in rotations
+        for order in (rotation, rotation[::-1])
+        if {Square(pit.column, order[pit.row]) for pit in pits} == pits
+    ]
+
+
+def _renumbering(order: list[int]) -> Symmetry:
+    if order == sorted(order):
+        return Symmetry(lambda action: action)
+
+    def square(original: Square) -> Square:
+        return Square(original.column, order[original.row])
+
+    def die(face: int) -> int:
+        return order[face - 1] + 1 if face <= len(order) else face
+
+    def action(original: Action) -> Action:
+        match original:
+            case Step():
+                return replace(original, origin=square(original.origin), target=square(original.target))
+            case PlaceHedgehog() | Lift():
+                return type(original)(square(original.square))
+            case Keep() | Use():
+                return type(original)(die(original.number))
+            case Roll():
+                return Roll(tuple(sorted(map(die, original.dice))))
+        return original
+
+    return Symmetry(action)

@@ -3,13 +3,12 @@
 from typing import ClassVar
 
 from kifu.core.game import Outcome
-from kifu.core.games.race.course import COLUMNS, PITS
-from kifu.core.games.race.machine import RaceGame
+from kifu.core.games.race.base import RaceGame
+from kifu.core.games.race.course import COLUMNS, HEDGEHOGS_HOME, PITS, Phase, Race
 from kifu.core.games.race.powers import canonical_powers, powers_in
 from kifu.core.games.race.refusals import hedgehogs_in_words
-from kifu.core.games.race.state import HEDGEHOGS_HOME, Phase, Race
+from kifu.core.messages import listed
 from kifu.core.options import Option, number
-from kifu.core.wording import listed
 
 
 class Igel(RaceGame):

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from kifu.core.wording import quoted, suggestion
+from kifu.core.messages import quoted, suggestion
 
 # With their numbers in the rulebook of Igel Ärgern. Stored files say `all` for these ten, so none is ever added here.
 POWERS = {

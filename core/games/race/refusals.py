@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
+from kifu.core.abilities import in_words
 from kifu.core.actions import PASS, SKIP, Action, Keep, Lift, Roll, Square, Step, Use
 from kifu.core.game import Cause, Illegal, Outcome, Turn
-from kifu.core.games.race.course import Course
-from kifu.core.games.race.state import Phase, Race
+from kifu.core.games.race.course import Course, Phase, Race
 from kifu.core.games.race.steps import Steps, bought, no_power
-from kifu.core.reasons import in_words
-from kifu.core.wording import counted, listed
+from kifu.core.messages import counted, listed
 
 _AWAITED = {
     Phase.SET_UP: "place a hedgehog",

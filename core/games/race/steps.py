@@ -5,9 +5,8 @@ from itertools import compress
 
 from kifu.core.actions import Action, Lift, Step
 from kifu.core.game import Cause, Illegal
-from kifu.core.games.race.course import Course, Stacks, with_stack
-from kifu.core.games.race.state import Race
-from kifu.core.wording import counted
+from kifu.core.games.race.course import Course, Race, Stacks, with_stack
+from kifu.core.messages import counted
 
 
 def no_power(seat: int, power: str, reason: str, state: Race, code: str = "no-power") -> Illegal:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from kifu.core import user_locale
-from kifu.notation.read.reading import Reading
+from kifu.notation.pipeline import RecordFile
 from tests.support.helpers import rows
 
 RECORD = '[Game "Territorial"]\n[White "{}"]\n\n1. K@e1 {{{}}} K@d8\n2. R@b5 *\n'
@@ -30,7 +30,7 @@ def misread_sheets(names, encoding):
     for _ in range(150):
         games = ("1,{},{},1-0\r\n".format(*chance.sample(names.split(), 2)) for _ in range(chance.randint(1, 2)))
         text = "Round,White,Black,Result\r\n" + "".join(games)
-        if "".join(Reading([text.encode(encoding)]).texts()).lstrip("\ufeff") != text:
+        if "".join(RecordFile([text.encode(encoding)]).texts()).lstrip("\ufeff") != text:
             misread.append(text)
     return misread
 

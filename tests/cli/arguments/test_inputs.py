@@ -12,18 +12,18 @@ from pathlib import Path
 import pytest
 
 import kifu
-from kifu.notation.read.packing import PACKINGS, packed
+from kifu.notation.open.streams import COMPRESSIONS, compressed
 from tests.support.helpers import KIFU, PATIENCE, SAMPLES, process, rows
 
 GAME = (SAMPLES / "territorial.kifu").read_text()
 FEN = "8/8/8/k7/8/8/8/4K3"
 DIAGRAM = "........\n" * 3 + "k.......\n" + "........\n" * 3 + "....K...\n"
 READERS = ["validate", "score", "replay", "moves", "fmt", "filter", "annotate", "standings", "stats"]
-every_packing = pytest.mark.parametrize("packing", PACKINGS, ids=lambda packing: packing.name)
+every_packing = pytest.mark.parametrize("packing", COMPRESSIONS, ids=lambda packing: packing.name)
 
 
 def pack(packing, text):
-    return b"".join(packed(packing, [text.encode()]))
+    return b"".join(compressed(packing, [text.encode()]))
 
 
 def zipped(text):

@@ -8,8 +8,8 @@ import click
 import pytest
 
 from kifu.cli import main
-from kifu.cli.arena import workers
-from kifu.cli.arguments import wildcards
+from kifu.cli.arguments import usage as wildcards
+from kifu.cli.matches import workers
 
 WINDOWS = SimpleNamespace(platform="win32")
 
@@ -37,4 +37,4 @@ def test_a_pool_has_no_more_workers_than_windows_allows(monkeypatch):
 
     monkeypatch.setattr(workers, "sys", WINDOWS)
     monkeypatch.setattr(workers, "ProcessPoolExecutor", pool)
-    assert (list(workers.in_order(abs, [-1, -2], 100)), sizes) == ([1, 2], [61])
+    assert (list(workers.parallel_map(abs, [-1, -2], 100)), sizes) == ([1, 2], [61])

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import kifu
-from kifu.cli.views.text.chances import percent
+from kifu.cli.render.text.captions import percent
 from kifu.notation.write import annotations
 from tests.support.helpers import SAMPLES, process, random_text, rows, verdict
 

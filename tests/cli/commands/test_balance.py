@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import kifu
-from kifu.cli.console.terminal import width
+from kifu.cli.render.text.style import display_width
 from tests.support.helpers import rows
 from tests.support.plugins import FILES, forgetting_plugins
 
@@ -88,7 +88,7 @@ def test_the_answer_comes_first_and_fits_80_columns(run, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     players = "-p", "でたらめに打つ太郎=random", "-p", "other=random"
     shown = run("balance", "--vary", "Komi=0,-64", *players, "--games", 12, "--html", "a.html").stdout
-    assert max(map(width, shown.splitlines())) <= 80
+    assert max(map(display_width, shown.splitlines())) <= 80
     answers = " ".join(shown.split("\n\n")[0].split())
     assert "Komi=0, other These games cannot tell who is favoured" in answers
     assert "No clear change for White from Komi=0, でたらめに打つ太郎" in answers

@@ -1,7 +1,7 @@
 import pytest
 
 import kifu
-from tests.core.league.meetings import meetings
+from tests.core.events.meetings import meetings
 from tests.support.helpers import random_text
 
 NINE = list("ABCDEFGHI")

@@ -6,7 +6,7 @@ import string
 import pytest
 
 import kifu
-from kifu.notation.referee.near_names import near_groups
+from kifu.notation.player_names import near_groups
 from tests.support.helpers import rows
 
 SPELLINGS = ["mira voss", "MiraVoss", "Mira\u00a0Voss", "Mira  Voss", "Mi\u200bra Voss", "Ｍｉｒａ\u3000Ｖｏｓｓ"]

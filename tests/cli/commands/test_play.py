@@ -52,9 +52,9 @@ def test_a_ctrl_c_that_does_not_break_the_read_is_heard(read):
     """As one just before the read does not. Here another thread takes the signal."""
     script = f"""if True:
         import signal, sys, threading
-        from kifu.cli.console import terminal
-        from kifu.cli.arena.serve import lines
-        from kifu.notation.read import streams
+        from kifu.cli import terminal
+        from kifu.cli.matches import json_engine as lines
+        from kifu.notation.open import streams
         threading.Timer(0.2, lambda: signal.pthread_kill(threading.get_ident(), signal.SIGINT)).start()
         {read}
     """

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import kifu
-from kifu.cli.console import terminal
-from kifu.cli.files.guarded import GuardedFile
+from kifu.cli import terminal
+from kifu.cli.files.safe_write import GuardedFile
 from tests.support.helpers import Screen
 
 PEOPLE = "play", "-p", "human", "-p", "human"

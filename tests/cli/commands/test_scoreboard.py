@@ -1,9 +1,9 @@
 """Only distinct games are evidence in a tournament."""
 
-from kifu.cli.arena.games import Report
-from kifu.cli.commands.tournament.scoreboard import Scoreboard
-from kifu.core.stats.results import Result
-from tests.core.stats.tables import RULES
+from kifu.cli.commands.tournament_scoreboard import Scoreboard
+from kifu.cli.matches.games import GameReport
+from kifu.core.events.results import Result
+from tests.core.events.tables import RULES
 
 
 def after_wins(moves_of):
@@ -11,7 +11,7 @@ def after_wins(moves_of):
     board = Scoreboard(["new", "old"], (0, 50), streams=False)
     for pair in range(1000):
         for seat, players in enumerate([("new", "old"), ("old", "new")]):
-            board.take(Report(0, pair, Result(RULES, players, (seat,), pair), moves_of(pair), None, None))
+            board.take(GameReport(0, pair, Result(RULES, players, (seat,), pair), moves_of(pair), None, None))
         if board.is_settled():
             break
     return board

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from kifu.cli.console.csv_rows import csv_row
+from kifu.cli.render.csv import csv_row
 from tests.support.helpers import rows
 
 

@@ -12,10 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import kifu
-from kifu.cli.files.guarded import GuardedFile
+from kifu.cli.errors import CommandError
+from kifu.cli.files.safe_write import GuardedFile
 from kifu.cli.main import kifu as group
-from kifu.cli.status import Trouble
-from kifu.notation.read.packing import PACKINGS
+from kifu.notation.open.streams import COMPRESSIONS
 from tests.cli.arguments.test_inputs import DIAGRAM, FEN, GAME, pack, tarred, zipped
 from tests.support.helpers import KIFU, PATIENCE, process, started, wait_until
 
@@ -36,7 +36,7 @@ FILES = {
     "notes.txt": b"\n\nmy shopping list\n\n",
     "games.zip": zipped(GAME),
     "games.tar": tarred(GAME),
-    **{f"packed{each.suffix}": pack(each, UNTIDY.format("Mira")) for each in PACKINGS},
+    **{f"packed{each.suffix}": pack(each, UNTIDY.format("Mira")) for each in COMPRESSIONS},
 }
 NOT_RECORDS = {"board.txt", "board.svg", "notes.txt", "games.zip", "games.tar", "invalid.kifu"}
 
@@ -114,7 +114,7 @@ def test_a_guessed_encoding_is_kept_and_a_stated_one_converted(run, save, name, 
     assert name in path.read_text("utf-8")
 
 
-@pytest.mark.parametrize("packing", PACKINGS, ids=lambda packing: packing.name)
+@pytest.mark.parametrize("packing", COMPRESSIONS, ids=lambda packing: packing.name)
 def test_a_packing_is_kept(run, save, packing):
     path = save(pack(packing, UNTIDY.format("Mira")))
     run("fmt", "--write", path)
@@ -161,7 +161,7 @@ def test_a_file_that_changed_meanwhile_is_not_replaced(tmp_path, exists):
             draft.write(b"ours")
             path.write_text("new")
 
-    with pytest.raises(Trouble, match="changed it meanwhile"):
+    with pytest.raises(CommandError, match="changed it meanwhile"):
         replace()
     assert contents(tmp_path) == {"a.kifu": b"new"}
 
@@ -170,7 +170,7 @@ def test_nothing_is_added_to_a_file_that_an_editor_replaced(save):
     path = save(GAME)
     with GuardedFile(path) as file:
         os.replace(save(GAME, "saved"), path)
-        with pytest.raises(Trouble, match="replaced"):
+        with pytest.raises(CommandError, match="replaced"):
             file.append(b"more")
 
 

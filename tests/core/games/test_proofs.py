@@ -7,10 +7,9 @@ from contextlib import suppress
 
 import pytest
 
-from kifu.core.abilities import Layout
+from kifu.core.abilities import Layout, Undecided, Unreachable
 from kifu.core.actions import PASS, PlacePiece
-from kifu.core.examining import Undecided, Unreachable
-from kifu.core.game import Illegal, after
+from kifu.core.game import Illegal, play_actions
 from kifu.core.games.chess_set.bitboards import SQUARES
 from kifu.core.games.chess_set.territorial.game import Territorial
 from kifu.notation.syntax.positions import read_fen
@@ -34,7 +33,7 @@ def verdict(game, cells, nodes=20_000):
         return "refuted" if "every order" in str(proof) else "obstacle"
     except Undecided:
         return "undecided"
-    assert fits(after(game, game.start(), actions).cells, cells)
+    assert fits(play_actions(game, game.start(), actions).cells, cells)
     return "proved"
 
 

@@ -6,7 +6,7 @@ from itertools import permutations
 
 import pytest
 
-from kifu.core.game import after
+from kifu.core.game import play_actions
 from tests.support.helpers import rules, walk
 
 NUMBERS = {"no": 0, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9}
@@ -49,7 +49,7 @@ class Claims:
         return start
 
     def end(self, line):
-        return after(self.game, self.state, line)
+        return play_actions(self.game, self.state, line)
 
 
 class TerritorialClaims(Claims):
@@ -220,7 +220,7 @@ def test_what_is_said_of_territorial_is_true():
         ("K@h2 K@f1 B@f4 B@e2 P@g2", "R@e4 R@f2", "P@f2"),
     ):
         before, played, better = ([game.parse(word) for word in each.split()] for each in words)
-        state = after(game, game.start(), before)
+        state = play_actions(game, game.start(), before)
         seen.add(TerritorialClaims(game, state, played, better).check(game.why_worse(state, played, better)))
     assert seen == TerritorialClaims.kinds().keys()
 

@@ -4,12 +4,20 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
-from kifu.core.abilities import Compensated, Itemised, Layout, Positions, Symmetry
+from kifu.core.abilities import (
+    HasKomi,
+    ItemisedScore,
+    Layout,
+    MistakeExplanations,
+    PositionSetup,
+    PositionWarning,
+    Reachability,
+    Symmetry,
+)
 from kifu.core.actions import PASS, Action, PlacePiece, Square
 from kifu.core.board import Board
-from kifu.core.examining import Doubt, Examinable
 from kifu.core.game import Illegal, Json
-from kifu.core.games.chess_set import symmetries
+from kifu.core.games.chess_set import base as symmetries
 from kifu.core.games.chess_set.base import (
     PIECE_NAMES,
     SIDES,
@@ -19,18 +27,20 @@ from kifu.core.games.chess_set.base import (
     piece_name,
 )
 from kifu.core.games.chess_set.bitboards import FIRST_STEPS, KING_REACH, SQUARES, indices, names, reach
-from kifu.core.games.chess_set.territorial.anchors import is_anchored
-from kifu.core.games.chess_set.territorial.board import with_territory
-from kifu.core.games.chess_set.territorial.king_rules import KING_RULES
-from kifu.core.games.chess_set.territorial.reasons import Explainer
-from kifu.core.games.chess_set.territorial.set_up import position_from
-from kifu.core.games.chess_set.territorial.territory import Territory, territory
+from kifu.core.games.chess_set.territorial.explanations import Explainer
+from kifu.core.games.chess_set.territorial.rules import (
+    KING_RULES,
+    TerritoryBits,
+    is_anchored,
+    position_from,
+    territory,
+    with_territory,
+)
+from kifu.core.messages import quoted
 from kifu.core.options import Option, choice, number, with_decimal_point
-from kifu.core.reasons import Reasons
-from kifu.core.wording import quoted
 
 if TYPE_CHECKING:
-    from kifu.core.games.chess_set.territorial.examination import Examination
+    from kifu.core.games.chess_set.territorial.warnings import PositionExaminer
 
 _BOUND_SIDES = {"black": (1,), "none": (), "both": (0, 1), "white": (0,)}
 _DOUBLING_PIECES = {"both": "KQ", "king": "K", "queen": "Q", "none": ""}
@@ -44,7 +54,12 @@ def _canonical_komi(text: str) -> str:
 
 
 class Territorial(
-    ChessSetGame, Positions[Position], Itemised[Position], Examinable[Position], Reasons[Position], Compensated
+    ChessSetGame,
+    PositionSetup[Position],
+    ItemisedScore[Position],
+    Reachability[Position],
+    MistakeExplanations[Position],
+    HasKomi,
 ):
     name: ClassVar[str] = "Territorial"
     aliases: ClassVar[tuple[str, ...]] = ("Chess Territorial", "チェス・テリトリアル", "チェステリトリアル")
@@ -139,16 +154,16 @@ class Territorial(
     def layout(self, state: Position) -> Layout:
         return Layout(state.cells, state.side)
 
-    def doubts(self, state: Position, nodes: int | None = None) -> Sequence[Doubt]:
+    def doubts(self, state: Position, nodes: int | None = None) -> Sequence[PositionWarning]:
         return list(self._examination().doubts(state, nodes))
 
     def prove(self, state: Position, nodes: int) -> Sequence[Action]:
         return self._examination().prove(state, nodes)
 
-    def _examination(self) -> "Examination":
-        from kifu.core.games.chess_set.territorial.examination import Examination  # few commands need it
+    def _examination(self) -> "PositionExaminer":
+        from kifu.core.games.chess_set.territorial.warnings import PositionExaminer  # few commands need it
 
-        return Examination(self, self._allowed, usual_rules=type(self) is Territorial)
+        return PositionExaminer(self, self._allowed, usual_rules=type(self) is Territorial)
 
     def symmetries(self) -> Sequence[Symmetry]:
         return symmetries.KEEPING_COLOURS
@@ -166,7 +181,7 @@ class Territorial(
             return [action for action in actions if not self.objection(state, action.piece, action.square)]
         return actions
 
-    def _territory(self, state: Position, side: int) -> Territory:
+    def _territory(self, state: Position, side: int) -> TerritoryBits:
         return territory(
             state, side, diagonals=self.diagonals, through_empty=self.through_empty, doubling=self.doubling
         )

@@ -1,1 +1,0 @@
-"""Runs of games, and the players in them. Nothing here uses click or prints."""

@@ -1,1 +1,0 @@
-"""Who plays: specs, the built-in engine, and outside programs."""

@@ -1,1 +1,0 @@
-"""kifu as the engine, for another program's runner."""

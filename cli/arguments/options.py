@@ -1,0 +1,116 @@
+"""The options that several commands share."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import wraps
+from typing import Any
+
+import click
+
+from kifu.cli.arguments.inputs import Inputs
+from kifu.cli.arguments.usage import matching_files
+from kifu.core.game import AnyGame
+from kifu.core.games.registry import BUILT_IN_GAMES, find_game
+from kifu.core.messages import printable
+from kifu.notation.open.decoding import find_encoding
+from kifu.notation.validate.header import DefaultRules, game_from, read_setting, setting_names
+
+Handler = Callable[..., None]
+
+
+class ParsedType(click.ParamType):  # type: ignore[type-arg, unused-ignore]  # generic only in recent versions of Click
+    """A value read by a function that raises ValueError."""
+
+    def __init__(self, name: str, read: Callable[[str], object], completions: tuple[str, ...] = ()) -> None:
+        self.name = name
+        self.read = read
+        self.completions = completions
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> object:
+        try:
+            return self.read(value) if isinstance(value, str) else value
+        except ValueError as error:
+            self.fail(printable(str(error)), param, ctx)
+
+    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[Any]:
+        from click.shell_completion import CompletionItem
+
+        return [CompletionItem(word) for word in self.completions if word.lower().startswith(incomplete.lower())]
+
+
+SETTING_STARTS = tuple(f"{name}=" for name in setting_names(BUILT_IN_GAMES))
+SETTING = ParsedType("option=value", read_setting, SETTING_STARTS)
+encoding_option = click.option(
+    "--encoding", type=ParsedType("name", find_encoding), help="The files' encoding, instead of a guess."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
+jobs_option = click.option("--jobs", "-j", type=click.IntRange(1, 256), default=1, metavar="N", help="Use N processes.")
+seed_option = click.option("--seed", type=int, default=1, metavar="N", help="Fixes all that is random. Default: 1.")
+record_option = click.option("--record", "only", type=click.IntRange(min=1), metavar="N", help="Only the Nth record.")
+
+
+def csv_option(help_text: str) -> Callable[[Handler], Handler]:
+    """Adds --csv and --bom, and passes them on as `as_csv`: a CsvOutput, or None."""
+
+    def decorate(handler: Handler) -> Handler:
+        @click.option("--csv", "wants_csv", is_flag=True, help=help_text)
+        @click.option("--bom", is_flag=True, help="Begin the CSV with the mark that Excel needs for Japanese text.")
+        @wraps(handler)
+        def with_csv(wants_csv: bool, bom: bool, **options: Any) -> None:
+            from kifu.cli.render.csv import CsvOutput  # most commands have no use for it
+
+            if bom and not wants_csv:
+                raise click.UsageError("--bom marks the output of --csv, and needs it")
+            handler(as_csv=CsvOutput(bom=bom) if wants_csv else None, **options)
+
+        return with_csv
+
+    return decorate
+
+
+def require_game(defaults: DefaultRules, flag: str = "--set") -> AnyGame:
+    try:
+        return game_from(defaults)
+    except ValueError as error:
+        raise click.BadParameter(printable(str(error)), param_hint=f"'{flag}'") from None
+
+
+def chooses_rules(handler: Handler) -> Handler:
+    """Adds --game and --set, and passes them on as `defaults`."""
+
+    @click.option(
+        "--game",
+        type=ParsedType("name", find_game, tuple(kind.name for kind in BUILT_IN_GAMES)),
+        help=f"The game, where no tag says: {', '.join(kind.name for kind in BUILT_IN_GAMES)}, or a plug-in's.",
+    )
+    @click.option("--set", "settings", type=SETTING, multiple=True, help="A rule option, where no tag says.")
+    @wraps(handler)
+    def with_defaults(game: type[AnyGame] | None, settings: tuple[tuple[str, str], ...], **options: Any) -> None:
+        defaults = DefaultRules(game, dict(settings))
+        if game:
+            require_game(defaults)
+        handler(defaults=defaults, **options)
+
+    return with_defaults
+
+
+def reads_records(handler: Handler) -> Handler:
+    """Adds FILES and the options for reading them, passes them on as `inputs`, and exits with its status."""
+
+    @click.argument("files", nargs=-1, type=click.Path(readable=False, allow_dash=True), callback=matching_files)
+    @encoding_option
+    @chooses_rules
+    @wraps(handler)
+    def with_inputs(files: tuple[str, ...], encoding: str | None, defaults: DefaultRules, **options: Any) -> None:
+        inputs = Inputs(files, defaults, encoding)
+        with suppress(BrokenPipeError):  # what was found so far still counts
+            handler(inputs=inputs, **options)
+        click.get_current_context().exit(inputs.status)
+
+    return with_inputs
+
+
+def at_most_one(**flags: object) -> None:
+    given = [f"--{name.replace('_', '-')}" for name, value in flags.items() if value not in (None, False, ())]
+    if len(given) > 1:
+        raise click.UsageError(f"{' and '.join(given)} cannot be used together")

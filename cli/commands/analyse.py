@@ -1,0 +1,85 @@
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import click
+
+from kifu.cli import terminal
+from kifu.cli.arguments.engine_options import scale_option, takes_budget
+from kifu.cli.arguments.inputs import Inputs
+from kifu.cli.arguments.options import json_option, reads_records
+from kifu.cli.arguments.positions import PositionOptions, StartPosition, position_options, start_positions
+from kifu.cli.arguments.usage import KifuCommand
+from kifu.cli.matches.built_in import announce_search, load_engine
+from kifu.cli.progress import compiler_progress
+from kifu.cli.render.text.analysis import fen_of, findings, heading
+from kifu.cli.render.text.style import Styler
+from kifu.core.engine.analysis import DEFAULT_BUDGET, DEFAULT_LINES, PositionAnalysis, analyse_position
+from kifu.core.engine.searcher import Budget
+from kifu.core.engine.win_probability import Scale
+from kifu.notation.write.formats import dump_json
+from kifu.notation.write.json_values import analysis_as_json, state_as_json
+
+
+@click.command(
+    "analyse",
+    cls=KifuCommand,
+    epilog="""
+        kifu analyse --record 2 --at 12 club.kifu
+        kifu analyse --after "K@e1 K@d8" --lines 5 --time 1m
+        kifu analyse --json --nodes 100000 position.txt | jq -r '.lines[0].action'
+    """,
+)
+@position_options
+@click.option(
+    "--lines", type=click.IntRange(min=1), default=DEFAULT_LINES, metavar="N", help="The best N actions. Default: 3."
+)
+@takes_budget("3s")
+@scale_option
+@json_option
+@reads_records
+def command(
+    inputs: Inputs, place: PositionOptions, lines: int, budget: Budget | None, scale: Scale, as_json: bool
+) -> None:
+    """Show the best actions in a position, with their values and what would follow.
+
+    The position is the end of each record, unless --at says otherwise. Ctrl-C stops early and keeps what was found.
+    With --game, --set, --fen or --after, standard input is read only if it is named, as -.
+    """
+    paint = Styler(sys.stdout)
+    for number, start in enumerate(start_positions(inputs, place)):
+        if not as_json:
+            terminal.write_out(("\n" if number else "") + heading(start, paint))
+        if not start.game.outcome(start.state):
+            announce_search(type(start.game))
+            with compiler_progress():
+                load_engine(start.game)
+        latest = None
+        try:
+            with _live(wanted=sys.stdout.isatty() and not as_json) as redraw:
+                for latest in analyse_position(start.game, start.state, lines, budget or DEFAULT_BUDGET, scale):
+                    if redraw:
+                        redraw(findings(start, latest, paint))
+        finally:
+            if latest:
+                terminal.write_out(_as_json(start, latest) if as_json else findings(start, latest, paint))
+
+
+@contextmanager
+def _live(*, wanted: bool) -> Iterator[Callable[[str], None] | None]:
+    """Yields a function that shows a text in place of the last. None of them stays."""
+    if not wanted:
+        yield None
+        return
+    from rich.live import Live
+    from rich.text import Text
+
+    with Live(transient=True, auto_refresh=False, redirect_stdout=False, redirect_stderr=False) as live:
+        yield lambda text: live.update(Text.from_ansi(text + "Thinking; Ctrl-C stops."), refresh=True)
+
+
+def _as_json(start: StartPosition, appraisal: PositionAnalysis) -> str:
+    game, state, entry = start.game, start.state, start.entry
+    source = {"file": entry and entry.file, "record": entry and entry.number, "game": game.name}
+    position = {"fen": fen_of(game, state), "state": state_as_json(game, state)}
+    return dump_json({**source, **position, **analysis_as_json(appraisal)}) + "\n"

@@ -1,0 +1,254 @@
+"""`--until`: playing on until the intervals are narrow.
+The sets of rules that `--vary` asks for.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from typing import NamedTuple
+
+import click
+
+from kifu.cli import terminal
+from kifu.cli.arguments.engine_options import players_option, takes_budget
+from kifu.cli.arguments.options import (
+    SETTING_STARTS,
+    ParsedType,
+    at_most_one,
+    chooses_rules,
+    csv_option,
+    json_option,
+    require_game,
+    seed_option,
+)
+from kifu.cli.arguments.outputs import output, output_option, table_to_out
+from kifu.cli.arguments.run_options import max_turns_option, play_run, takes_run_settings
+from kifu.cli.arguments.usage import KifuCommand
+from kifu.cli.matches.games import GameReport, Plan
+from kifu.cli.matches.runner import RunSettings
+from kifu.cli.matches.specs import SEARCHING, PlayerSpec, read_spec, with_distinct_names
+from kifu.cli.render.csv import CsvOutput
+from kifu.cli.render.reports import balance as comparison
+from kifu.cli.render.reports.balance import Pricing, Row, can_be_priced
+from kifu.cli.render.reports.measures import BALANCE_COLUMNS, show_rows
+from kifu.cli.render.reports.sections import as_report, as_text
+from kifu.cli.render.text import captions
+from kifu.core.abilities import Dice
+from kifu.core.engine.registry import has_compiled_search
+from kifu.core.engine.searcher import Budget
+from kifu.core.events.schedule import Schedule, Table
+from kifu.core.events.statistics import MOST_GAMES, is_precise, widest_reach
+from kifu.core.game import AnyGame
+from kifu.core.games.registry import Rules, find_game
+from kifu.core.messages import counted, listed, printable, quoted
+from kifu.core.options import with_decimal_point
+from kifu.notation.syntax.normalization import normalize_text
+from kifu.notation.validate.header import DefaultRules, read_setting
+
+
+def read_reach(text: str) -> float:
+    found = re.fullmatch(r"±?([0-9]{0,9}\.?[0-9]{1,9}) ?%", with_decimal_point(normalize_text(text)).strip())
+    if not (found and 0 < float(found[1]) <= 50):
+        raise ValueError(f"{quoted(text)} is not a percentage above 0 and up to 50; write 1% for ±1 point")
+    return float(found[1]) / 100
+
+
+class Precision:
+    """Judged only between laps, so that all rows have as many games, and a resumed run stops where it would have."""
+
+    def __init__(self, rows: Sequence[Row], tables: int, wanted: float | None) -> None:
+        self.rows, self.tables, self.wanted = rows, tables, wanted
+        self._games, self._reach = 0, 1.0
+
+    def count_game(self) -> None:
+        self._games += 1
+        if self.wanted and self._games % self.tables == 0:
+            self._reach = widest_reach(interval for row in self.rows for interval in row.open_intervals())
+
+    def is_reached(self) -> bool:
+        laps, begun = divmod(self._games, self.tables)
+        return self.wanted is not None and not begun and is_precise(laps, self._reach, self.wanted)
+
+    def status(self) -> str:
+        return f"±{100 * self._reach:.1f} points" if self.wanted else ""
+
+    def remarks(self) -> Iterator[str]:
+        if not self.wanted:
+            return
+        reach = widest_reach(interval for row in self.rows for interval in row.intervals())
+        if reach > self.wanted or self._reach > self.wanted:
+            games, points = counted(self._games // self.tables, "game"), 100 * max(reach, self._reach)
+            yield f"--until {100 * self.wanted:g}% was not reached: after {games} a row, it is ±{points:.1f} points."
+            if self._reach <= self.wanted:
+                yield "More games would not help, because the players keep repeating the same games."
+
+
+GAME = "Game"
+
+
+class Variation(NamedTuple):
+    name: str
+    values: tuple[str, ...]
+
+
+def read_variation(text: str) -> Variation:
+    name, _, values = normalize_text(text).partition("=")
+    if name.strip().lower() == GAME.lower():
+        settings = [(GAME, find_game(value).name) for value in values.split(",")]
+    else:
+        settings = [read_setting(f"{name}={value}") for value in values.split(",")]
+    return Variation(settings[0][0], tuple(dict.fromkeys(value for _, value in settings)))
+
+
+def combinations(defaults: DefaultRules, vary: Sequence[Variation]) -> Iterator[tuple[AnyGame, dict[str, str]]]:
+    """Each game, with the settings that were asked for."""
+    varied = [variation.name for variation in vary]
+    given = [*varied, *defaults.options]
+    if len(set(given)) < len(given):
+        raise click.UsageError("an option is given twice; list all its values in one --vary")
+    if defaults.game and GAME in varied:
+        raise click.UsageError("the game is given twice; leave out --game, and list every game in --vary Game=")
+    if GAME not in varied:
+        require_game(defaults)
+    for values in product(*(variation.values for variation in vary)):
+        settings = {**defaults.options, **dict(zip(varied, values, strict=True))}
+        yield _game(defaults, settings), settings
+
+
+def _game(defaults: DefaultRules, settings: dict[str, str]) -> AnyGame:
+    options = dict(settings)
+    if GAME not in options:
+        return require_game(defaults._replace(options=options), "--vary")
+    kind = find_game(options.pop(GAME))
+    try:
+        return require_game(DefaultRules(kind, options))
+    except click.BadParameter as error:
+        fault = f"--set and --vary must suit every game that is compared, and do not suit {kind.name}. {error.message}"
+        raise click.UsageError(printable(fault)) from None
+
+
+@click.command(
+    "balance",
+    cls=KifuCommand,
+    epilog="""
+        kifu balance --vary QueenRule=black,none,both -p greedy --until 2% --jobs 2
+        kifu balance --vary KingRule=edge,free -p greedy -p search:nodes=20000 --html kings.html
+        kifu balance --game Urigel --vary Seats=2,3 --prices --out urigel.kifu
+    """,
+)
+@click.option(
+    "--vary",
+    type=ParsedType("option=a,b", read_variation, (f"{GAME}=", *SETTING_STARTS)),
+    multiple=True,
+    help="Compare these values of an option, or of Game. May repeat: every combination is played.",
+)
+@players_option("Plays every seat; may repeat.")
+@click.option(
+    "--games", type=click.IntRange(1, 10**9), metavar="N", help="A row. Default: 200 of Territorial, else 100."
+)
+@click.option(
+    "--until",
+    type=ParsedType("percent", read_reach),
+    help=f"Play until every share and difference is known to ± this, or for --games (default {MOST_GAMES}).",
+)
+@click.option("--prices", is_flag=True, help="Also measure each card's fair price, with 2N more games a card.")
+@takes_budget("2000 nodes for search, or 100 without a compiled engine")
+@max_turns_option
+@seed_option
+@output_option("html", "Also write a page with plots.")
+@table_to_out
+@csv_option("Print CSV, one line a row.")
+@json_option
+@takes_run_settings
+@chooses_rules
+def command(
+    vary: tuple[Variation, ...],
+    specs: tuple[PlayerSpec, ...],
+    games: int | None,
+    until: float | None,
+    prices: bool,
+    budget: Budget | None,
+    max_turns: int,
+    seed: int,
+    html: str | None,
+    as_csv: CsvOutput | None,
+    as_json: bool,
+    run_settings: RunSettings,
+    defaults: DefaultRules,
+) -> None:
+    """Compare sets of rules by self-play: who is favoured, how the games go, and the fair komi or card prices.
+
+    The rows share their dice and seeds, and each gives its difference from the first.
+    """
+    at_most_one(json=as_json, csv=as_csv)
+    varied = [variation.name for variation in vary]
+    players = {spec.name: spec for spec in with_distinct_names(specs or [read_spec("search")])}
+    rows = [Row(game, settings, name) for game, settings in combinations(defaults, vary) for name in players]
+    comparison.compare(rows)
+    if prices and not all(can_be_priced(row.game) for row in rows):
+        raise click.UsageError("--prices needs a game with auctions, such as --game Urigel, and no Deal of its own")
+    pricings = [Pricing(row) for row in rows if prices]
+    played = [row for pricing in pricings for row in pricing.rows()] or rows
+    games = games or (MOST_GAMES if until else min(_usual_games(row.game) for row in rows))
+    roster, tables = _seated(played, players, budget)
+    precision = Precision(rows, len(tables), until)
+
+    def take(report: GameReport) -> None:
+        played[report.table].add(report)
+        precision.count_game()
+
+    with output(html, [run_settings.out]) as write_page:
+        dealt = {index for index, row in enumerate(played) if row not in rows}  # their fit needs independent games
+        plan = Plan(roster, Schedule(tables, games, seed, paired=True, apart=dealt), budget, max_turns)
+        play_run(plan, run_settings, take, precision.is_reached, precision.status, studies=True, open_ended=bool(until))
+        remarks = [*precision.remarks(), *_warnings(rows, plan)]
+        title = "Games compared" if GAME in varied else captions.rules(require_game(defaults))
+        sections = [comparison.as_section(title, rows, varied, remarks)]
+        sections += [pricing.as_section(pricing.undealt.label(varied)) for pricing in pricings]
+        if write_page:
+            write_page(as_report("Balance", sections))
+    if html == "-":
+        return
+    if as_json or as_csv:
+        studies: Sequence[Row | Pricing] = pricings or rows
+        show_rows([study.as_json() for study in studies], as_csv, BALANCE_COLUMNS)
+        for remark in remarks:
+            terminal.report(remark)
+    else:
+        terminal.write_out(as_text(sections))
+
+
+def _seated(
+    rows: Sequence[Row], players: Mapping[str, PlayerSpec], budget: Budget | None
+) -> tuple[list[PlayerSpec], list[Table]]:
+    roster: dict[PlayerSpec, int] = {}
+    tables = []
+    for row in rows:
+        spec = players[row.player]
+        if spec.kind == "search":
+            spec = spec._replace(budget=spec.budget or budget or _usual_budget(row.game))
+        number = roster.setdefault(spec, len(roster))
+        tables.append(Table(Rules.of(row.game), (number,) * row.game.seats))
+    return list(roster), tables
+
+
+# These two defaults keep a row within a minute.
+def _usual_games(game: AnyGame) -> int:
+    return 200 if has_compiled_search(game) and not isinstance(game, Dice) else 100
+
+
+def _usual_budget(game: AnyGame) -> Budget:
+    return Budget(nodes=2000 if has_compiled_search(game) else 100)
+
+
+def _warnings(rows: Sequence[Row], plan: Plan) -> Iterator[str]:
+    generic = dict.fromkeys(row.game.name for row in rows if not has_compiled_search(row.game))
+    if (
+        generic
+        and any(has_compiled_search(row.game) for row in rows)
+        and any(spec.kind in SEARCHING for spec in plan.specs)
+    ):
+        yield (
+            f"Warning: the far weaker generic search plays {listed(generic)}, so a difference may come from the "
+            "player and not from the rule. With -p random, every row has the same player."
+        )

@@ -1,0 +1,1 @@
+"""Text, SVG, HTML and CSV from values. Nothing here uses the terminal."""

@@ -1,0 +1,42 @@
+"""CSV that a spreadsheet cannot mistake for formulas."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+
+from kifu.cli import terminal
+
+_FORMULA_SIGN = "[=+@＝＋－＠-]"
+# A spreadsheet that splits on semicolons or tabs does not see our quotes, so for it a cell starts after any of these.
+_BREAKS = ";\t\r\n\v\f\x85\u2028\u2029"
+_RISKY_START = re.compile(rf"[\t\r]|\s*+{_FORMULA_SIGN}")
+_BEFORE_INNER_FORMULA = re.compile(rf'(?<=[{_BREAKS}])(?=(?:[^\S{_BREAKS}]|")*+{_FORMULA_SIGN})')
+
+
+class CsvOutput:
+    """Rows for standard output. Excel takes them for UTF-8 only after a byte order mark."""
+
+    def __init__(self, *, bom: bool) -> None:
+        self._is_mark_due = bom
+
+    def show(self, cells: Iterable[object]) -> None:
+        if self._is_mark_due:
+            terminal.write_data("\ufeff")
+            self._is_mark_due = False
+        terminal.write_data(csv_row(cells))
+
+
+def csv_row(cells: Iterable[object]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerow(map(_inert, cells))  # with its own line ending, it quotes both CR and LF
+    return text.getvalue().removesuffix("\r\n") + "\n"
+
+
+def _inert(cell: object) -> object:
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    if not isinstance(cell, str):
+        return cell
+    text = _BEFORE_INNER_FORMULA.sub("'", cell)
+    return f"'{text}" if _RISKY_START.match(cell) else text

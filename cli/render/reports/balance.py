@@ -1,0 +1,234 @@
+"""The report of `balance`: rule sets side by side.
+The games that `balance --prices` adds to a row, and the prices that they give.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from kifu.cli.matches.games import GameReport
+from kifu.cli.render.reports import measures
+from kifu.cli.render.reports import measures as verdicts
+from kifu.cli.render.reports.sections import Section, Table, amount, estimate_json, percent, shares_json, signed_points
+from kifu.cli.render.text.captions import seat_labels
+from kifu.core.abilities import Auctions
+from kifu.core.events.estimates import Difference, Estimate
+from kifu.core.events.statistics import Statistics, is_exhausted
+from kifu.core.game import AnyGame, Json
+from kifu.core.games.registry import make_game
+from kifu.core.messages import counted
+
+
+class Row:
+    def __init__(self, game: AnyGame, settings: Mapping[str, str], player: str) -> None:
+        """`settings` are the options as they were asked for, those at their default too."""
+        self.game, self.settings, self.player = game, settings, player
+        self.statistics = Statistics(game)
+        self.shares = self.statistics.shares
+        self.differences: dict[Row, Difference] = {}  # from each row that it is compared with
+        self._as_baseline: list[Difference] = []
+
+    @property
+    def distinct(self) -> int:
+        return self.shares.sample_size.distinct
+
+    def compare_with(self, baseline: "Row") -> None:
+        if baseline is not self and baseline not in self.differences:
+            self.differences[baseline] = Difference()
+            baseline._as_baseline.append(self.differences[baseline])
+
+    def add(self, report: GameReport) -> None:
+        share = None
+        if self.statistics.add(report.result, report.margin, report.outline):
+            share = report.result.share(0)
+        for difference in self._as_baseline:
+            difference.add_baseline(report.trial, share)
+        for difference in self.differences.values():
+            difference.add_rival(report.trial, share)
+
+    def difference_from(self, baseline: "Row") -> Estimate | None:
+        return self.differences[baseline].estimate(max(self.shares.design_effect, baseline.shares.design_effect))
+
+    def from_first(self) -> Estimate | None:
+        return next(map(self.difference_from, self.differences), None)
+
+    def intervals(self) -> list[Estimate]:
+        """All that are in points of a share."""
+        return [*self.shares.by_seat(), *filter(None, map(self.difference_from, self.differences))]
+
+    def open_intervals(self) -> list[Estimate]:
+        """Those of `intervals` that more games would narrow."""
+        if is_exhausted(self.shares):
+            return []
+        baselines = [baseline for baseline in self.differences if not is_exhausted(baseline.shares)]
+        return [*self.shares.by_seat(), *filter(None, map(self.difference_from, baselines))]
+
+    def label(self, varied: Sequence[str], *, with_player: bool = True) -> str:
+        settings = [f"{name}={self.settings[name]}" for name in varied]
+        return ", ".join([*settings, self.player] if with_player else settings)
+
+    def as_json(self) -> dict[str, Json]:
+        row = shares_json(self.shares)
+        row |= {"options": self.settings, "player": self.player, "distinct": self.distinct}
+        if self.differences:
+            row["difference"] = estimate_json(self.from_first())
+        return row | measures.as_json(self.statistics)
+
+
+def compare(rows: Sequence[Row]) -> None:
+    """Each row with the first, and then with its own player's first, so that a rule is not credited for a player."""
+    for row in rows:
+        row.compare_with(rows[0])
+        row.compare_with(next(other for other in rows if other.player == row.player))
+
+
+def as_section(title: str, rows: Sequence[Row], varied: Sequence[str], remarks: Sequence[str] = ()) -> Section:
+    several_players = len({row.player for row in rows}) > 1
+    names = {row: row.label(varied, with_player=several_players) for row in rows}
+    answers = [(names[row], _verdict(row, names)) for row in rows] + [("", remark) for remark in remarks]
+    labels = _seat_labels(rows)
+    keys = {name: [row.settings[name] for row in rows] for name in varied}
+    if several_players:
+        keys["Player"] = [row.player for row in rows]
+    cells = [measures.as_cells(row.statistics) for row in rows]
+    known = [key for key in measures.KEYS if any(key in each for each in cells)]
+    how_they_go = {measures.words_for(key): [each.get(key, "") for each in cells] for key in known}
+    tables = [_table(keys, columns) for columns in (_who_wins(rows, labels), how_they_go) if columns]
+    notes = ["These are bots' results; the brackets hold 95% intervals."]
+    if len(rows) > 1:
+        notes.append(f"The difference is {labels[0]}'s share less the first row's, in points.")
+    if len({row.game.seats for row in rows}) > 1:
+        notes.append("With more seats every share is smaller, and that is part of the difference.")
+    if "lead_changes" in known:
+        notes.append(measures.LEAD)
+    if left_out := sum(row.shares.forfeits + row.shares.unfinished for row in rows):
+        notes.append(f"{counted(left_out, 'game')} left out, as forfeited or unfinished.")
+    if not several_players:
+        title += f", played by {rows[0].player}"
+    return Section(title, tables, notes, lambda: _plots(names, labels), answers=answers, keys=len(keys))
+
+
+def _seat_labels(rows: Sequence[Row]) -> list[str]:
+    """By number, unless all the games call their seats alike."""
+    largest = max((row.game for row in rows), key=lambda game: game.seats)
+    if all(row.game.sides == largest.sides for row in rows):
+        return seat_labels(largest, [])
+    return [f"Seat {seat + 1}" for seat in range(largest.seats)]
+
+
+def _verdict(row: Row, names: Mapping[Row, str]) -> str:
+    sentences = [verdicts.favour(row.shares)]
+    baseline = next(reversed(row.differences), None)
+    if baseline and (difference := row.difference_from(baseline)):
+        if row.game.seats != baseline.game.seats:
+            sentences.append("Each row is measured from its own even share.")
+        beyond_even = difference.less(1 / row.game.seats - 1 / baseline.game.seats)
+        sentences.append(verdicts.change(seat_labels(row.game, [])[0], beyond_even, names[baseline]))
+    return " ".join([*sentences, *verdicts.repetition(row.shares)])
+
+
+def _who_wins(rows: Sequence[Row], labels: Sequence[str]) -> dict[str, list[str]]:
+    shares = [dict(enumerate(map(percent, row.shares.by_seat()))) for row in rows]
+    shown = labels[:1] if len(labels) == 2 else labels
+    columns = {f"{label}'s share": [each.get(seat, "") for each in shares] for seat, label in enumerate(shown)}
+    if len(rows) > 1:
+        columns["Difference"] = ["", *(signed_points(row.from_first()) for row in rows[1:])]
+    columns["Games"] = [f"{row.shares.games:,}" for row in rows]
+    columns["Distinct"] = [f"{row.distinct:,}" for row in rows]
+    columns["Draws"] = [f"{row.shares.draws:,}" for row in rows]
+    komis = [row.shares.fair_komi() for row in rows]
+    if any(komis):
+        columns["Fair komi"] = list(map(_komi_cell, komis))
+    return columns
+
+
+def _komi_cell(komi: Estimate | None) -> str:
+    if komi and math.isfinite(komi.high):
+        return "{:g} ({:g} to {:g})".format(*komi)
+    return measures.bounded_amount(komi)
+
+
+def _table(keys: Mapping[str, Sequence[str]], columns: Mapping[str, Sequence[str]]) -> Table:
+    if not keys:  # a single row reads better downwards
+        return ["Measure", "Value"], [[head, *cells] for head, cells in columns.items()]
+    return [*keys, *columns], list(zip(*keys.values(), *columns.values(), strict=True))
+
+
+def _plots(names: Mapping[Row, str], labels: Sequence[str]) -> list[Any]:
+    from kifu.cli.render.reports import plots
+
+    gaps = [gap for row, name in names.items() for gap in _gaps(row, name)]
+    whose = f"{labels[0]}'s share" if len(labels) == 2 else "Share"
+    made = [plots.intervals(f"{whose}, in points above an even one", gaps, 0, 100)]
+    first = next(iter(names))
+    alike = [(name, row.from_first()) for row, name in names.items() if row.game.seats == first.game.seats]
+    if changes := [(name, difference) for name, difference in alike if difference]:
+        made.append(plots.intervals(f"{labels[0]}'s share, in points above the first row's", changes, 0, 100))
+    return made
+
+
+def _gaps(row: Row, name: str) -> list[tuple[str, Estimate]]:
+    """How far each share is above an even one. Of two seats, the first says it all."""
+    gaps = [share.less(1 / row.game.seats) for share in row.shares.by_seat()]
+    if row.game.seats == 2:
+        return [(name, gap) for gap in gaps[:1]]
+    return [(f"{name}, seat {seat}".removeprefix(", "), gap) for seat, gap in enumerate(gaps, 1)]
+
+
+# A card is dealt with its least chips, for two to six seats, and with so many more a seat. These lie around the fair
+# prices. They are part of a stored run's Run tag, so they have to stay when the engine's own prices change.
+_SPAN = 10
+_LEAST_CHIPS = {
+    "Turbo": (9, 5, 0, 0, 0),
+    "Urhedgehog": (16, 15, 14, 13, 13),
+    "Anarcho": (0, 4, 14, 23, 33),
+}
+
+
+def can_be_priced(game: AnyGame) -> bool:
+    """Pricing deals cards, and so would overwrite a deal of the game's own."""
+    return isinstance(game, Auctions) and game.options.keys().isdisjoint(game.dealing(game.cards[0], 0))
+
+
+class Pricing:
+    def __init__(self, undealt: Row) -> None:
+        game = undealt.game
+        assert isinstance(game, Auctions)
+        self.undealt = undealt
+        self.dealt: dict[tuple[str, int], Row] = {}
+        for card in game.cards:
+            least = _LEAST_CHIPS[card][game.seats - 2] if card in _LEAST_CHIPS else 0
+            for chips in (least, least + _SPAN * game.seats):
+                options = {**game.options, **game.dealing(card, chips)}
+                self.dealt[card, chips] = Row(make_game(type(game), options, game.seats), options, undealt.player)
+
+    def rows(self) -> list[Row]:
+        """Every price is measured against the undealt game, so that gets four rows' worth."""
+        return [self.undealt] * 4 + list(self.dealt.values())
+
+    def prices(self) -> dict[str, Estimate | None]:
+        from kifu.core.events.statistics import fair_prices
+
+        return fair_prices(self.undealt.shares, {deal: row.shares for deal, row in self.dealt.items()})
+
+    def as_json(self) -> dict[str, Json]:
+        prices: Json = {
+            card: price and {key: round(value, 1) for key, value in price._asdict().items()}
+            for card, price in self.prices().items()
+        }
+        return self.undealt.as_json() | {"fair_prices": prices}
+
+    def as_section(self, label: str) -> Section:
+        prices = self.prices()
+        notes = ["A price below 0 is extrapolated: that card is a burden even as a gift."]
+        if not all(prices.values()):
+            notes = ["These games are too few to show what a chip costs; give more --games."]
+
+        def plotted() -> list[Any]:
+            from kifu.cli.render.reports import plots
+
+            known = [(card, price) for card, price in prices.items() if price]
+            return [plots.intervals("Fair price, in chips", known, 0)] if known else []
+
+        rows = [[card, amount(price)] for card, price in prices.items()]
+        return Section(f"Fair prices: {label}", [(["Card", "Chips"], rows)], notes, plotted)

@@ -1,0 +1,124 @@
+"""A report's parts, which go to a terminal or to a page."""
+
+import shutil
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from textwrap import indent
+from typing import Any, NamedTuple
+
+from kifu.cli.render.html.templates import rendered
+from kifu.cli.render.text.style import Styler, display_width, table
+from kifu.core.events.estimates import Estimate
+from kifu.core.events.statistics import Shares
+from kifu.core.game import Json
+from kifu.core.messages import printable
+
+Table = tuple[Sequence[str], Sequence[Sequence[object]]]
+_GAP = 2  # between columns
+_PAGE_WIDTH = 100  # characters of a table that fit across A4 or Letter
+_WIDEST_KEY = 30  # characters; on a page, a longer name wraps
+
+
+class Section(NamedTuple):
+    title: str
+    tables: Sequence[Table]
+    notes: Sequence[str]
+    plots: Callable[[], Sequence[Any]]  # made only for a page
+    maps: Sequence[Table] = ()  # for a terminal, in place of plots
+    answers: Sequence[tuple[str, str]] = ()  # what each is about, if that needs saying, and its sentences
+    keys: int = 1  # so many columns of a table name its rows
+
+
+def as_text(sections: Sequence[Section]) -> str:
+    paint, room, texts = Styler(sys.stdout), shutil.get_terminal_size().columns, []
+    for section in sections:
+        answers = ""
+        for subject, sentences in section.answers:
+            if subject:
+                answers += wrapped(subject, room) + indent(wrapped(sentences, room - 2), "  ")
+            else:
+                answers += wrapped(sentences, room)
+        parts = [part for whole in section.tables for part in _fitted(whole, section.keys, room)]
+        blocks = [answers, *(table(heads, rows, paint, left=range(len(heads))) for heads, rows in parts)]
+        blocks += [table(heads, rows, paint) for heads, rows in section.maps]
+        blocks.append("".join(wrapped(note, room) for note in section.notes))
+        title = paint(wrapped(section.title, room).rstrip(), bold=True)
+        texts.append(title + "\n" + "\n".join(filter(None, blocks)))
+    return "\n".join(texts)
+
+
+def wrapped(text: str, room: int) -> str:
+    from rich.console import Console
+    from rich.text import Text
+
+    return "".join(f"{line.plain.rstrip()}\n" for line in Text(printable(text)).wrap(Console(), max(room, 20)))
+
+
+def _fitted(whole: Table, keys: int, room: int) -> list[Table]:
+    """A table that is too wide comes in parts, and on its side if that takes fewer lines."""
+    upright = list(split_table(whole, keys, room))
+    if len(upright) == 1:
+        return upright
+    heads, rows = whole
+    names, *columns = zip(heads, *rows, strict=True)
+    turned = list(split_table((names, columns), 1, room))
+    return min(upright, turned, key=lambda parts: sum(len(rows) + 2 for _, rows in parts))
+
+
+def split_table(whole: Table, keys: int, room: int, widest_key: int = sys.maxsize) -> Iterator[Table]:
+    """Parts that are at most `room` characters wide. Each has the columns that name the rows."""
+    heads, rows = whole
+    widths = [max(display_width(str(cell)) for cell in column) + _GAP for column in zip(heads, *rows, strict=True)]
+    widths[:keys] = [min(each, widest_key) for each in widths[:keys]]
+    parts: list[list[int]] = []
+    for column in range(keys, len(heads)):
+        if not parts or sum(widths[each] for each in (*parts[-1], column)) - _GAP > room:
+            parts.append(list(range(keys)))
+        parts[-1].append(column)
+    for part in parts:
+        yield [heads[column] for column in part], [[row[column] for column in part] for row in rows]
+
+
+def as_report(title: str, sections: Sequence[Section]) -> Iterator[str]:
+    return rendered("report.html", title=title, sections=[_for_page(section) for section in sections])
+
+
+def _for_page(section: Section) -> dict[str, Any]:
+    tables = [part for whole in section.tables for part in split_table(whole, section.keys, _PAGE_WIDTH, _WIDEST_KEY)]
+    return section._asdict() | {"tables": tables, "plots": section.plots()}
+
+
+def percent(share: Estimate | None) -> str:
+    return f"{share.mean:.1%} ({100 * share.low:.1f}–{100 * share.high:.1f})" if share else "-"
+
+
+def signed_points(difference: Estimate | None) -> str:
+    return "{:+z.1f} ({:+z.1f} to {:+z.1f})".format(*(100 * end for end in difference)) if difference else "-"
+
+
+def amount(estimate: Estimate | None, decimals: int = 1) -> str:
+    if estimate is None:
+        return "-"
+    mean, low, high = (f"{end:.{decimals}f}" for end in estimate)
+    return mean if estimate.low == estimate.high else f"{mean} ({low} to {high})"
+
+
+def estimate_json(estimate: Estimate | None) -> Json:
+    return estimate and {key: round(value, 4) for key, value in estimate._asdict().items()}
+
+
+def shares_json(shares: Shares) -> dict[str, Json]:
+    game, seats, komi = shares.game, shares.by_seat(), shares.fair_komi()
+    columns = {key: [round(each[at], 4) for each in seats] or None for at, key in enumerate(("shares", "low", "high"))}
+    return {
+        "game": game.name,
+        "options": game.options,
+        "seats": game.seats,
+        "games": shares.games,
+        **columns,
+        "draws": shares.draws,
+        "forfeits": shares.forfeits,
+        "unfinished": shares.unfinished,
+        "margin": estimate_json(shares.margin()),
+        **(dict(zip(("fair_komi", "fair_komi_low", "fair_komi_high"), komi, strict=True)) if komi else {}),
+    }

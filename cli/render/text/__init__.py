@@ -1,0 +1,1 @@
+"""Boards, findings and tables as text."""

@@ -1,0 +1,167 @@
+"""Standings as people and scripts read them."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from kifu.cli.render.text import captions
+from kifu.cli.render.text.style import Styler, format_number, table
+from kifu.core.events.results import Rating, SeatEffect
+from kifu.core.events.standings import PlayerStanding, Rounds, Standings
+from kifu.core.game import Json, seat_name
+from kifu.core.games.registry import Rules
+from kifu.core.messages import counted, listed, printable
+from kifu.notation.syntax.results import plain_number
+
+_MOST_RULES = 6  # that a note names
+
+
+def as_rows(ranked: Sequence[PlayerStanding]) -> list[dict[str, Json]]:
+    in_order = dict.fromkeys(entrant.rating.group for entrant in ranked if entrant.rating)
+    groups = {group: number for number, group in enumerate(in_order, 1)}
+    return [_row(entrant, groups) for entrant in ranked]
+
+
+def _row(entrant: PlayerStanding, groups: Mapping[int, int]) -> dict[str, Json]:
+    rating = entrant.rating
+    return {
+        "rank": entrant.rank,
+        "player": entrant.name,
+        "games": entrant.games,
+        "points": plain_number(round(entrant.points, 6)),
+        **{key: getattr(entrant, key) for key in ("wins", "draws", "losses", "unfinished", "byes", "forfeits")},
+        "buchholz": plain_number(round(entrant.buchholz, 6)),
+        "sonneborn_berger": plain_number(round(entrant.sonneborn_berger, 6)),
+        "rating": rating and round(rating.value, 1) + 0,
+        "low": rating and round(rating.low, 1) + 0,
+        "high": rating and round(rating.high, 1) + 0,
+        "group": rating and groups[rating.group],
+    }
+
+
+def as_table(
+    ranked: Sequence[PlayerStanding],
+    paint: Styler,
+    *,
+    by_rating: bool,
+    tie_breaks: bool = True,
+    notes: Sequence[str] = (),
+) -> str:
+    heads, cells = columns(ranked, tie_breaks=tie_breaks)
+    lines = [*order_notes(ranked, by_rating=by_rating), *notes]
+    return table(heads, cells, paint, left=[1]) + "".join(f"{printable(line)}\n" for line in lines)
+
+
+def columns(ranked: Sequence[PlayerStanding], *, tie_breaks: bool = True) -> tuple[list[str], list[list[Json]]]:
+    """The headings, and each player's cells."""
+    rows = as_rows(ranked)
+    heads = {"rank": "#", "player": "Player", "games": "Games", "points": "Points", "wins": "Won"}
+    heads |= {"draws": "Shared", "losses": "Lost"}
+    heads |= {key: key.capitalize() for key in ("unfinished", "byes", "forfeits") if any(row[key] for row in rows)}
+    if tie_breaks:
+        heads |= {"buchholz": "Buchholz", "sonneborn_berger": "S-B"}
+    if _are_apart(ranked):
+        heads["group"] = "Group"
+    cells = [[*(_cell(row[key]) for key in heads), *_rating(one)] for row, one in zip(rows, ranked, strict=True)]
+    return [*heads.values(), "Rating", "95% interval"], cells
+
+
+def order_notes(ranked: Sequence[PlayerStanding], *, by_rating: bool) -> Iterator[str]:
+    if by_rating:
+        yield "The order is by rating, since some played far more games than others."
+        if any(len(entrant.met) < len(ranked) - 1 for entrant in ranked):
+            yield "Players who never met are compared only through their common opponents."
+    if _are_apart(ranked):
+        yield "The groups never met, so ratings compare only within a group."
+
+
+def unplayed_notes(rounds: Rounds, *, is_swiss: bool) -> Iterator[str]:
+    if is_swiss and rounds.has_gaps:
+        yield "In the tie-breaks, unplayed rounds count as FIDE counts them in a Swiss."
+    elif any(sheet.is_bye for sheet in rounds):
+        yield "This is not taken for one Swiss, so a bye adds nothing to a player's own tie-breaks."
+
+
+def round_robin_notes(standings: Standings) -> Iterator[str]:
+    points = [round(entrant.points, 4) for entrant in standings.entrants.values()]
+    if standings.is_round_robin and not standings.by_rating and len(set(points)) < len(points):
+        yield "In a round robin, Buchholz breaks no tie: Sonneborn-Berger (S-B) does, and then the number of wins."
+
+
+def repeat_notes(repeats: int) -> Iterator[str]:
+    if repeats == 1:
+        yield "1 game repeats an earlier game of the same players exactly. It scores, but is not rated."
+    elif repeats:
+        yield f"{repeats:,} games repeat an earlier game of the same players exactly. They score, but are not rated."
+
+
+def seat_notes(standings: Standings) -> Iterator[str]:
+    seat_counts = {len(effects) for effects in standings.seat_effects.values()}
+    for rules, effects in list(standings.seat_effects.items())[:_MOST_RULES]:
+        assert isinstance(rules, Rules)
+        game = rules.game()
+        shown = effects[:1] if len(effects) == 2 else effects  # of two seats, one has what the other lacks
+        seats = (f"{seat_name(game, seat)} {each.value:+z.0f} ({_interval(each)})" for seat, each in enumerate(shown))
+        if len(seat_counts) > 1:
+            yield f"Seat advantage in {captions.rules(game)} at tables of {rules.seats}, in Elo: {', '.join(seats)}."
+        else:
+            yield f"Seat advantage in {captions.rules(game)}, in Elo: {', '.join(seats)}."
+    if len(standings.seat_effects) > _MOST_RULES:
+        yield f"Seat advantages are fitted for {len(standings.seat_effects):,} sets of rules in all."
+
+
+def pooling_notes(rules: Mapping[Rules, int]) -> list[str]:
+    """A smaller table makes no other game."""
+    games: Counter[tuple[object, ...]] = Counter()
+    fullest: dict[tuple[object, ...], Rules] = {}
+    for each in sorted(rules, key=lambda each: each.seats):
+        games[each.name, each.options] += rules[each]
+        fullest[each.name, each.options] = each
+    if len(games) < 2:
+        return []
+    parts = [
+        f"{counted(count, 'game')} of {captions.rules(fullest[key].game())}"
+        for key, count in games.most_common(_MOST_RULES)
+    ]
+    if len(games) > _MOST_RULES:
+        parts.append("others")
+    return [f"these standings pool different games: {listed(parts)}"]
+
+
+def against(entrant: PlayerStanding, other: PlayerStanding) -> str:
+    if entrant is other:
+        return "x"
+    games = entrant.met[other.name]
+    return f"{format_number(entrant.scored[other.name])}/{games}" if games else "."
+
+
+def crosstable(ranked: Sequence[PlayerStanding], paint: Styler) -> str:
+    """Its lines are numbered, because a rank may be shared and a column must name one player."""
+    rows = [[line, one.name, *(against(one, other) for other in ranked)] for line, one in enumerate(ranked, 1)]
+    heads = ["No.", "Player", *(str(line + 1) for line in range(len(ranked)))]
+    return table(heads, rows, paint, left=[1]) + "".join(f"{line}\n" for line in crosstable_legend())
+
+
+def crosstable_legend() -> list[str]:
+    """What the cells of `against` mean."""
+    return [
+        "Each column is the opponent with that number. 1.5/2 means 1.5 points from 2 games against that opponent.",
+        "A dot means that the two have not played each other, and x marks the player's own column.",
+    ]
+
+
+def _cell(value: Json) -> Json:
+    return format_number(value) if isinstance(value, float) else value
+
+
+def _are_apart(ranked: Sequence[PlayerStanding]) -> bool:
+    return len({entrant.rating.group for entrant in ranked if entrant.rating}) > 1
+
+
+def _rating(entrant: PlayerStanding) -> list[Json]:
+    if not entrant.rating:
+        return [None, None]
+    return [f"{round(entrant.rating.value):+}", _interval(entrant.rating)]
+
+
+def _interval(estimate: Rating | SeatEffect) -> str:
+    return f"{round(estimate.low):+} to {round(estimate.high):+}"

@@ -1,0 +1,1 @@
+"""A game in progress. Nothing here uses the terminal."""

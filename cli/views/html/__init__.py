@@ -1,1 +1,0 @@
-"""Web pages. Only Python draws; a page just shows the parts."""

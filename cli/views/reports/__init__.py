@@ -1,1 +1,0 @@
-"""What `stats` and `balance` find, as tables, JSON and plots."""

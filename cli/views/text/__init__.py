@@ -1,1 +1,0 @@
-"""Boards, findings and tables for a terminal."""

@@ -1,0 +1,1 @@
+"""The engine: searches, analysis and the built-in players."""

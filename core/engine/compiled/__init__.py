@@ -1,0 +1,1 @@
+"""The searches that numba compiles. Nothing outside this package imports numba."""

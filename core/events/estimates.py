@@ -1,0 +1,266 @@
+"""Games that occur more than once, and how much less they prove than different games would.
+Averages with 95% intervals, over games that may belong together.
+How much more seat 1 wins in one row of a study than in another, with a paired 95% interval.
+"""
+
+import hashlib
+import math
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from kifu.core.abilities import Dice, PositionSetup, Symmetric
+from kifu.core.actions import Action
+from kifu.core.events.results import Result, Rotations
+from kifu.core.game import AnyGame
+from kifu.core.games.registry import BUILT_IN_GAMES
+
+_NEGLIGIBLE = 1e-15  # a game this unlikely does not occur twice by chance
+_SIGNIFICANCE = 1e-3  # shared out among all possible games, in proportion to their probabilities
+
+
+class Fingerprint(NamedTuple):
+    digest: bytes  # equal for games with the same moves, and for their mirror images
+    probability: float  # that chance alone produces these moves
+
+
+def fingerprint_of(game: AnyGame, states: Sequence[Any], actions: Sequence[Action]) -> Fingerprint:
+    cells = game.layout(states[0]).cells if isinstance(game, PositionSetup) else ""
+    if isinstance(game, Symmetric) and type(game) in BUILT_IN_GAMES:  # a variant may break those that it inherits
+        images = {
+            (cells and symmetry.cells(cells), *map(str, map(symmetry.action, actions)))
+            for symmetry in game.symmetries()
+        }
+    else:
+        images = {(cells, *map(str, actions))}
+    digest = hashlib.blake2b(repr(min(images)).encode(), digest_size=16).digest()
+    return Fingerprint(digest, min(1.0, len(images) * _probability(game, states, actions)))
+
+
+def _probability(game: AnyGame, states: Sequence[Any], actions: Sequence[Action]) -> float:
+    """The probability of the game's rolls. If it has none, that of its moves in random play."""
+    steps = list(zip(states, actions, strict=False))
+    rolls = [step for step in steps if game.turn(step[0]).dice] if isinstance(game, Dice) else []
+    probability = 1.0
+    for state, action in rolls or steps:
+        if rolls and isinstance(game, Dice):
+            probability *= dict(game.odds(state)).get(action, 0.0)
+        else:
+            probability /= max(1, len(game.legal(state)))
+        if probability < _NEGLIGIBLE:
+            return 0.0
+    return probability
+
+
+class SampleSize:
+    """Counts distinct games, and the games that are independent evidence.
+
+    A small game played at random repeats itself, and each repeat is a new sample. A game that occurs more often than
+    chance explains was copied, or was played by bots that do not vary. All its surplus copies are one observation.
+    """
+
+    def __init__(self) -> None:
+        self.games = self.distinct = 0
+        self._occurrences: Counter[int] = Counter()
+        self._copies: Counter[int] = Counter()
+        self._squared_sizes = 0  # summed over the observations
+
+    def add(self, fingerprint: Fingerprint | None, played: int) -> None:
+        """A game without a fingerprint is different from every other. `played` includes the games that were cut off."""
+        self.games += 1
+        self._squared_sizes += 1
+        if fingerprint is None:
+            self.distinct += 1
+            return
+        key = int.from_bytes(fingerprint.digest[:8])
+        self._occurrences[key] += 1
+        if self._occurrences[key] == 1:
+            self.distinct += 1
+        elif not _is_chance(self._occurrences[key], played, fingerprint.probability):
+            self._copies[key] += 1
+            self._squared_sizes += 2 * self._copies[key]
+
+    @property
+    def independent(self) -> float:
+        """Kish's effective sample size: the number of independent games that would give as precise a mean."""
+        return self.games**2 / self._squared_sizes if self.distinct > 1 else self.distinct
+
+
+def _is_chance(occurrences: int, played: int, probability: float) -> bool:
+    from scipy.special import bdtrc
+
+    return bool(bdtrc(occurrences - 1, played, probability) > _SIGNIFICANCE * probability)
+
+
+Z = 1.96
+TAIL = 0.025  # of a 95% interval, on each side
+FEWEST_ALIKE = 6  # fewer equal results than this are no surprise, even from a fair coin
+_PRIOR_PARTS = 4
+Amounts = Mapping[Hashable, tuple[float, float]]  # for each thing measured: how much, out of how many
+
+
+class Estimate(NamedTuple):
+    """An end is infinite if the games are too few to bound it."""
+
+    mean: float
+    low: float
+    high: float
+
+    def less(self, amount: float) -> "Estimate":
+        return Estimate(self.mean - amount, self.low - amount, self.high - amount)
+
+
+def binomial_interval(share: float, tosses: float, tail: float = TAIL) -> Estimate:
+    """The Clopper-Pearson interval, which holds however few the tosses are. They need not be a whole number."""
+    from scipy.special import betaincinv
+
+    wins, losses = share * tosses, (1 - share) * tosses
+    low = float(betaincinv(wins, losses + 1, tail)) if wins > 1e-9 else 0.0
+    high = float(betaincinv(wins + 1, losses, 1 - tail)) if losses > 1e-9 else 1.0
+    return Estimate(share, low, high)
+
+
+class Ratio:
+    """A total over a count. Each addition is one part: a game, or several games that belong together.
+
+    The parts are taken to be independent, unless the caller says that they are worth only `independent` games.
+    """
+
+    def __init__(self) -> None:
+        self.total = self.count = 0.0
+        self._parts = self._games = 0
+        self._squares = [0.0, 0.0, 0.0]
+
+    def add(self, total: float, count: float, games: int = 1) -> None:
+        self.total += total
+        self.count += count
+        if count:
+            self._parts += 1
+            self._games += games
+        for index, product in enumerate((total * total, total * count, count * count)):
+            self._squares[index] += product
+
+    def observations(self, independent: float = math.inf) -> float:
+        return min(self._parts, independent)
+
+    def mean(self, independent: float = math.inf) -> Estimate | None:
+        """Student's interval."""
+        from scipy.special import stdtrit
+
+        if not self.count:
+            return None
+        mean, observations = self.total / self.count, self.observations(independent)
+        all_alike = self._scatter() <= 1e-12 * self._squares[0]
+        if observations < (FEWEST_ALIKE if all_alike else 2):
+            return Estimate(mean, -math.inf, math.inf)
+        if all_alike:  # this share of the games might still differ by a point or a turn
+            reach = binomial_interval(0, observations).high
+        else:
+            error = math.sqrt(self._scatter() * self._parts / (observations - 1)) / self.count
+            reach = float(stdtrit(observations - 1, 1 - TAIL)) * error
+        return Estimate(mean, mean - reach, mean + reach)
+
+    def share(self, independent: float = math.inf) -> Estimate | None:
+        return binomial_interval(self.total / self.count, self.tosses(independent)) if self.count else None
+
+    def tosses(self, independent: float = math.inf) -> float:
+        """The number of coin tosses whose share would vary as much as this one. It needs at least one part."""
+        share, parts = self.total / self.count, self._parts
+        toss = share * (1 - share)
+        if toss <= 0:
+            return self.observations(independent)
+        # A few imagined parts, each as variable as can be, keep a handful of similar results from looking certain.
+        imagined = _PRIOR_PARTS * toss * self._games / parts
+        variance = (self._scatter() * parts / self.count + imagined) / (parts + _PRIOR_PARTS)
+        return self.count * toss / variance * self.observations(independent) / parts
+
+    def _scatter(self) -> float:
+        mean, (totals, products, counts) = self.total / self.count, self._squares
+        return max(0.0, totals - 2 * mean * products + mean * mean * counts)
+
+
+class Measures:
+    """Many ratios over the same games. A rotation counts as one observation."""
+
+    def __init__(self) -> None:
+        self._ratios: defaultdict[Hashable, Ratio] = defaultdict(Ratio)
+        self._rotations: Rotations[Amounts] = Rotations()
+
+    def add(self, result: Result, amounts: Amounts) -> None:
+        self._observe(self._rotations.add(result, amounts))
+
+    def __getitem__(self, key: Hashable) -> Ratio:
+        for rotation in self._rotations.incomplete():
+            self._observe(rotation)
+        self._rotations = Rotations()
+        return self._ratios[key]
+
+    def _observe(self, games: Sequence[Amounts]) -> None:
+        sums: dict[Hashable, tuple[float, float]] = {}
+        for amounts in games:
+            for key, (total, count) in amounts.items():
+                earlier = sums.get(key, (0, 0))
+                sums[key] = earlier[0] + total, earlier[1] + count
+        for key, (total, count) in sums.items():
+            self._ratios[key].add(total, count, len(games))
+
+
+_Shares = tuple[float | None, float | None]  # None for a game that does not count
+
+
+class Difference:
+    """Trials are independent of each other. The two games of one may share their luck, but need not."""
+
+    def __init__(self) -> None:
+        self._trials: Counter[_Shares] = Counter()
+        self._waiting: tuple[dict[int, float | None], ...] = ({}, {})
+
+    def add_baseline(self, trial: int, share: float | None) -> None:
+        if trial in self._waiting[1]:
+            self._trials[share, self._waiting[1].pop(trial)] += 1
+        else:
+            self._waiting[0][trial] = share
+
+    def add_rival(self, trial: int, share: float | None) -> None:
+        if trial in self._waiting[0]:
+            self._trials[self._waiting[0].pop(trial), share] += 1
+        else:
+            self._waiting[1][trial] = share
+
+    def estimate(self, design_effect: float = 1.0) -> Estimate | None:
+        """The rival's mean less the baseline's, each over all its games that count.
+
+        `design_effect` is the number of games that are worth one independent game.
+        """
+        from scipy.special import stdtrit
+
+        trials = self._trials.copy()
+        trials.update((share, None) for share in self._waiting[0].values())
+        trials.update((None, share) for share in self._waiting[1].values())
+        baseline, rival = _Side(trials, 0), _Side(trials, 1)
+        games = min(baseline.games, rival.games)
+        if not games:
+            return None
+        mean = rival.mean - baseline.mean
+        variance = sum(count * (rival.pull(new) - baseline.pull(old)) ** 2 for (old, new), count in trials.items())
+        independent = games / design_effect
+        if independent < 2:
+            return Estimate(mean, -1.0, 1.0)
+        # Bonett and Price's interval adds one imagined trial that each row wins. With Student's quantile it needs six
+        # changes in one direction to show a difference, as the exact sign test does.
+        padded = independent + 2
+        centre = mean * independent / padded
+        mean_square = ((variance * games + mean**2) * independent + 2) / padded
+        reach = float(stdtrit(independent - 1, 1 - TAIL)) * math.sqrt((mean_square - centre**2) / padded)
+        return Estimate(mean, max(-1.0, min(mean, centre - reach)), min(1.0, max(mean, centre + reach)))
+
+
+class _Side:
+    def __init__(self, trials: Counter[_Shares], place: int) -> None:
+        counted = [(share, count) for shares, count in trials.items() if (share := shares[place]) is not None]
+        self.games = sum(count for _, count in counted)
+        self.mean = math.fsum(share * count for share, count in counted) / max(1, self.games)
+
+    def pull(self, share: float | None) -> float:
+        """How far one game draws the mean its way."""
+        return 0.0 if share is None else (share - self.mean) / self.games

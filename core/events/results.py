@@ -1,0 +1,79 @@
+"""What tables and statistics keep of a game."""
+
+from collections.abc import Hashable, Iterator
+from typing import Generic, NamedTuple, TypeVar
+
+from kifu.core.game import share_of_win
+from kifu.core.games.registry import Rules
+
+T = TypeVar("T")
+
+
+class Result(NamedTuple):
+    rules: Rules
+    players: tuple[str | None, ...]
+    winners: tuple[int, ...]  # none if the game was not finished, or if all forfeit
+    rotation: Hashable | None = None  # the same for games that share an opening and dice
+    termination: str | None = None
+    forfeit: int | None = None  # the seat
+    all_forfeit: bool = False  # a double forfeit: everybody loses
+    no_shows: tuple[int, ...] = ()  # the seats that forfeit a game which never began
+    round: int = 0  # of an event between people, if it is known
+    withdraws: bool = False  # a bye without a point, whose player is paired no more
+    unscored: tuple[int, ...] = ()  # the seats that get nothing for a draw, as after 1/2-0
+
+    @property
+    def is_bye(self) -> bool:
+        return (self.termination or "").lower() == "bye"
+
+    @property
+    def is_decided(self) -> bool:
+        return bool(self.winners) or self.all_forfeit
+
+    @property
+    def present(self) -> list[str | None]:
+        return [name for seat, name in enumerate(self.players) if seat not in self.no_shows]
+
+    def share(self, seat: int) -> float:
+        return 0.0 if seat in self.unscored else share_of_win(seat, self.winners)
+
+
+class Rated(NamedTuple):
+    rules: Hashable  # each has seat effects of its own
+    players: tuple[int, ...]
+    winners: tuple[int, ...]
+
+
+class Rating(NamedTuple):
+    """Against the mean of its group: the players that a chain of games links it to."""
+
+    value: float
+    low: float
+    high: float
+    group: int
+
+
+class SeatEffect(NamedTuple):
+    """What a seat is worth in Elo: against the other seat, or against the mean of the others."""
+
+    value: float
+    low: float
+    high: float
+
+
+class Rotations(Generic[T]):
+    """Gathers the games of each rotation, which are not independent. Only incomplete ones take memory."""
+
+    def __init__(self) -> None:
+        self._open: dict[Hashable, list[T]] = {}
+
+    def add(self, result: Result, item: T) -> list[T]:
+        """The whole rotation if this completes it, and else nothing."""
+        if result.rotation is None:
+            return [item]
+        items = self._open.setdefault(result.rotation, [])
+        items.append(item)
+        return self._open.pop(result.rotation) if len(items) == result.rules.seats else []
+
+    def incomplete(self) -> Iterator[list[T]]:
+        return iter(self._open.values())

@@ -1,0 +1,340 @@
+"""Who sat where, so that a player's strength is not taken for the advantage of a seat.
+How one set of rules behaves, over many games.
+When a study has played enough.
+A card's fair price: the chips at which being dealt it leaves seat 1's share as it is without a deal.
+"""
+
+import hashlib
+import math
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit, log_expit
+
+from kifu.core.abilities import Auctions, AuctionSummary, HasKomi
+from kifu.core.actions import Action, Square
+from kifu.core.events.estimates import (
+    TAIL,
+    Estimate,
+    Fingerprint,
+    Measures,
+    SampleSize,
+    Z,
+    binomial_interval,
+    fingerprint_of,
+)
+from kifu.core.events.results import Result
+from kifu.core.game import AnyGame
+
+
+class AdjustedShare(NamedTuple):
+    share: float  # what the seat would win among players of equal strength
+    information: float  # 1 if the players took all seats equally often, and 0 if they never changed seats
+
+
+class Lineups:
+    def __init__(self, seats: int) -> None:
+        self._seats = seats
+        self._games: Counter[tuple[str | None, ...]] = Counter()
+        self._wins: list[dict[tuple[str | None, ...], float]] = [{} for _ in range(seats)]
+
+    def add(self, result: Result) -> None:
+        self._games[result.players] += 1
+        for seat in result.winners:
+            self._wins[seat][result.players] = self._wins[seat].get(result.players, 0.0) + result.share(seat)
+
+    def adjusted_share(self, seat: int) -> AdjustedShare:
+        """Fits the seat's share and every named player's strength by least squares. It needs at least one game."""
+        import numpy as np
+
+        games = np.array(list(self._games.values()), float)
+        wins = np.array([self._wins[seat].get(players, 0.0) for players in self._games])
+        # The Frisch-Waugh theorem: only the part of the seat's column that the players' columns cannot fit counts.
+        weights = np.ones(len(games))
+        if any(len(set(players)) > 1 for players in self._games):
+            from scipy.sparse import coo_array
+            from scipy.sparse.linalg import lsqr
+
+            numbers: dict[str, int] = {}
+            entries = [
+                (1 if place == seat else -1 / (self._seats - 1), row, numbers.setdefault(name, len(numbers)))
+                for row, players in enumerate(self._games)
+                for place, name in enumerate(players)
+                if name is not None
+            ]
+            values, rows, columns = map(np.array, zip(*entries, strict=True))
+            design = coo_array((values * np.sqrt(games)[rows], (rows, columns)), (len(games), len(numbers))).tocsr()
+            strengths = lsqr(design, np.sqrt(games), atol=1e-10, btol=1e-10, iter_lim=10 * len(numbers))[0]
+            weights -= design @ strengths / np.sqrt(games)
+        even, informative_games = 1 / self._seats, float(weights**2 @ games)
+        if informative_games < 1e-6:
+            return AdjustedShare(even, 0.0)
+        share = even + float(weights @ (wins - even * games)) / informative_games
+        return AdjustedShare(min(1.0, max(0.0, share)), informative_games / float(games.sum()))
+
+
+SHARES = "auction_turns", "dead_auctions", "resold", "first_finisher_loses"  # the other measures are counts a game
+_OF_AUCTIONS = "auction_turns", "dead_auctions", "sales", "resales", "resold", "first_finisher_loses"
+
+
+class Shares:
+    """Who wins, and by how much. It leaves out forfeits, byes and unfinished games."""
+
+    def __init__(self, game: AnyGame) -> None:
+        self.game = game
+        self.games = self.draws = self.full_draws = self.forfeits = self.unfinished = 0
+        self.cut_off = 0  # the unfinished games that reached the move limit
+        self.margins: Counter[float] = Counter()  # seat 1's lead, where there are two seats
+        self.sample_size = SampleSize()
+        self._measures = Measures()
+        self._lineups = Lineups(game.seats)
+
+    def add(self, result: Result, margin: float | None, fingerprint: Fingerprint | None = None) -> bool:
+        """Whether the game counts."""
+        self.forfeits += result.forfeit is not None or result.all_forfeit
+        self.unfinished += not (result.winners or result.all_forfeit)
+        self.cut_off += not result.winners and result.termination == "move limit"
+        if result.forfeit is not None or result.is_bye or not result.winners:
+            return False
+        self.games += 1
+        self.draws += len(result.winners) > 1
+        self.full_draws += len(result.winners) == self.game.seats
+        self.sample_size.add(fingerprint, self.games + self.cut_off)
+        self._lineups.add(result)
+        amounts: dict[Hashable, tuple[float, float]] = {
+            seat: (result.share(seat), 1) for seat in range(self.game.seats)
+        }
+        if margin is not None:
+            self.margins[margin] += 1
+            amounts["margin"] = margin, 1
+        self._measures.add(result, amounts)
+        return True
+
+    @property
+    def design_effect(self) -> float:
+        """The number of these games that are worth one independent game: 1 unless games are repeated."""
+        return self.games / self.sample_size.independent if self.games else 1.0
+
+    def by_seat(self) -> list[Estimate]:
+        """Empty without a game."""
+        shares = (self._measures[seat].share(self.sample_size.independent) for seat in range(self.game.seats))
+        return [share for share in shares if share]
+
+    def uneven_seats(self, *, allow_for_players: bool = True) -> tuple[list[int], list[int]]:
+        """The seats that are clearly above an even share, and those that are clearly below.
+
+        In a fair game, some seat is named at most one time in twenty. With `allow_for_players`, a seat must also be
+        uneven when the strengths of the players who sat there are taken out.
+        """
+        seats = self.game.seats
+        tail = TAIL if seats == 2 else TAIL / seats
+        ahead, behind = [], []
+        for seat, plain in enumerate(self.by_seat()):
+            tosses = self._measures[seat].tosses(self.sample_size.independent)
+            intervals = [binomial_interval(plain.mean, tosses, tail)]
+            if allow_for_players:
+                share, information = self._lineups.adjusted_share(seat)
+                intervals.append(binomial_interval(share, tosses * information, tail))
+            if all(each.low > 1 / seats for each in intervals):
+                ahead.append(seat)
+            if all(each.high < 1 / seats for each in intervals):
+                behind.append(seat)
+        return ahead, behind
+
+    def depends_on_cut_off_games(self, seat: int) -> bool:
+        """Whether the games that reached the move limit could bring this seat to the other side of an even share."""
+        wins, even = self._measures[seat].total, (self.games + self.cut_off) / self.game.seats
+        return wins <= even <= wins + self.cut_off
+
+    def is_confounded(self) -> bool:
+        """Whether the strengths of the players, and not the seats, may explain these shares."""
+        if not self.games or any(self.uneven_seats()):
+            return False
+        rarely_changed_seats = self._lineups.adjusted_share(0).information < 0.5
+        return rarely_changed_seats or any(self.uneven_seats(allow_for_players=False))
+
+    def margin(self) -> Estimate | None:
+        return self._measures["margin"].mean(self.sample_size.independent)
+
+    def fair_komi(self) -> Estimate | None:
+        """The komi that would have brought these games nearest to even, with the sign test's interval for a median."""
+        from scipy.special import bdtrik
+
+        if not (isinstance(self.game, HasKomi) and self.margins):
+            return None
+        komi, games = self.game.komi, self.margins.total()
+        shares = {}
+        for each in (half / 2 for half in range(-256, 257)):
+            wins = sum(count for lead, count in self.margins.items() if lead + komi > each)
+            shares[each] = (wins + self.margins[each - komi] / 2) / games
+
+        def nearest(share: float) -> float:
+            return min(shares, key=lambda each: (abs(shares[each] - share), abs(each)))
+
+        observations = int(self._measures["margin"].observations(self.sample_size.independent))
+        if 0.5**observations > TAIL:
+            return Estimate(nearest(0.5), -math.inf, math.inf)
+        outside = int(bdtrik(TAIL, observations, 0.5)) / observations  # the share of the games beyond each end
+        leads, skipped = sorted(self.margins.elements()), round(outside * games)
+        ends = [leads[skipped] + komi, leads[-1 - skipped] + komi, nearest(0.5)]
+        if outside:  # the komi nearest to even may lie half a point from the median
+            ends += nearest(outside), nearest(1 - outside)
+        return Estimate(nearest(0.5), min(ends), max(ends))
+
+
+class GameSummary(NamedTuple):
+    """How one game went, as far as its moves are known."""
+
+    fingerprint: Fingerprint
+    is_complete: bool  # it was played to its end, and not resigned or stopped
+    turns: int
+    squares: list[Counter[Square]]  # where each seat put something
+    trade: AuctionSummary | None
+    lead_changes: int | None  # None in a game without a score
+
+
+def summarise_game(game: AnyGame, states: Sequence[Any], actions: Sequence[Action]) -> GameSummary | None:
+    """None for a game that has no moves."""
+    if not actions:
+        return None
+    fingerprint = fingerprint_of(game, states, actions)
+    if not game.outcome(states[-1]):
+        return GameSummary(fingerprint, is_complete=False, turns=0, squares=[], trade=None, lead_changes=None)
+    turns, round_number, between_rounds = 0, game.turn(states[0]).round, []
+    squares: list[list[Square]] = [[] for _ in range(game.seats)]
+    for state, action in zip(states, actions, strict=False):
+        turn = game.turn(state)
+        turns += turn.opens
+        squares[turn.seat or 0] += action.squares[-1:]
+        if turn.round != round_number:
+            round_number = turn.round
+            between_rounds.append(state)
+    return GameSummary(
+        fingerprint,
+        is_complete=True,
+        turns=turns,
+        squares=list(map(Counter, squares)),
+        trade=game.trade(states, actions) if isinstance(game, Auctions) else None,
+        lead_changes=_lead_changes(game, [*between_rounds, states[-1]]),
+    )
+
+
+def _fingerprint(result: Result, outline: GameSummary) -> Fingerprint:
+    """Different people may resign after the same few moves, and those are different games."""
+    if outline.is_complete:
+        return outline.fingerprint
+    described = repr((outline.fingerprint.digest, result.players, result.winners))
+    return outline.fingerprint._replace(digest=hashlib.blake2b(described.encode(), digest_size=16).digest())
+
+
+def _lead_changes(game: AnyGame, states: Sequence[Any]) -> int | None:
+    """How often the best score, held alone, is another seat's than when it was last held alone."""
+    if game.scores(states[-1]) is None:
+        return None
+    leaders = []
+    for scores in filter(None, map(game.scores, states)):
+        best = max(scores)
+        if scores.count(best) == 1:
+            leaders.append(scores.index(best))
+    return sum(earlier != later for earlier, later in pairwise(leaders))
+
+
+class Statistics:
+    def __init__(self, game: AnyGame) -> None:
+        self.game, self.shares, self.measures = game, Shares(game), Measures()
+        self.lengths: Counter[int] = Counter()  # in turns
+        self.squares: list[Counter[Square]] = [Counter() for _ in range(game.seats)]
+
+    def add(self, result: Result, margin: float | None, outline: GameSummary | None) -> bool:
+        """Whether the game counts."""
+        counts = self.shares.add(result, margin, _fingerprint(result, outline) if outline else None)
+        if counts and outline and outline.is_complete:
+            self._measure(result, outline)
+        return counts
+
+    def estimates(self) -> dict[str, Estimate | None]:
+        """Every measure that this game has."""
+        keys = ["length"]
+        if self.game.scores(self.game.start()) is not None:
+            keys.append("lead_changes")
+        if isinstance(self.game, Auctions):
+            keys += _OF_AUCTIONS
+        independent = self.shares.sample_size.independent
+        return {key: self.measures[key].share(independent) if key in SHARES else self.average(key) for key in keys}
+
+    def average(self, key: Hashable) -> Estimate | None:
+        """The mean of a measure that cannot be negative."""
+        estimate = self.measures[key].mean(self.shares.sample_size.independent)
+        return estimate and estimate._replace(low=max(0.0, estimate.low))
+
+    def _measure(self, result: Result, outline: GameSummary) -> None:
+        turns, squares, trade, lead_changes = outline.turns, outline.squares, outline.trade, outline.lead_changes
+        self.lengths[turns] += 1
+        for total, more in zip(self.squares, squares, strict=True):
+            total.update(more)
+        amounts: dict[Hashable, tuple[float, float]] = {"length": (turns, 1)}
+        if lead_changes is not None:
+            amounts["lead_changes"] = lead_changes, 1
+        if trade:
+            resales = sum(sale.resold for sale in trade.sales)
+            amounts |= {"auction_turns": (trade.auctions, turns), "sales": (len(trade.sales), 1)}
+            amounts |= {"resales": (resales, 1), "resold": (resales, len(trade.sales))}
+            amounts["dead_auctions"] = trade.auctions - len(trade.sales), trade.auctions
+            amounts["first_finisher_loses"] = not set(trade.first_finishers) & set(result.winners), 1
+            for card in {sale.card for sale in trade.sales}:
+                prices = [sale.price for sale in trade.sales if sale.card == card]
+                amounts["price", card] = sum(prices), len(prices)
+        self.measures.add(result, amounts)
+
+
+FEWEST_GAMES = 100  # a row; fewer could look alike, and so precise, by chance
+MOST_GAMES = 100_000  # enough for half a point between any two rows
+
+
+def widest_reach(estimates: Iterable[Estimate]) -> float:
+    return max(((each.high - each.low) / 2 for each in estimates), default=0.0)
+
+
+def is_exhausted(shares: Shares) -> bool:
+    """Whether the players repeat themselves so much that more games could narrow an interval by about 5% at most."""
+    return shares.design_effect > 10
+
+
+def is_precise(games: int, reach: float, wanted: float) -> bool:
+    """Only the widths count. To stop for what the intervals say would make them wrong too often."""
+    return games >= FEWEST_GAMES and reach <= wanted
+
+
+def fair_prices(undealt: Shares, dealt: Mapping[tuple[str, int], Shares]) -> dict[str, Estimate | None]:
+    """By logistic regression, with a chip costing the same whatever the card. None if chips show no clear cost."""
+    cards = list(dict.fromkeys(card for card, _ in dealt))
+    design = np.array(
+        [[1, 0, *[0] * len(cards)], *([1, -chips / 10, *(card == each for each in cards)] for card, chips in dealt)]
+    )
+    rows = [undealt, *dealt.values()]
+    games = np.array([row.sample_size.independent for row in rows], float)
+    shares = np.array([row.by_seat()[0].mean if row.games else 0 for row in rows])
+    ridge = 1e-3  # keeps a row of all wins finite
+
+    def loss(fit: np.ndarray) -> tuple[float, np.ndarray]:
+        odds = design @ fit
+        value = ridge * fit @ fit / 2 - games @ (shares * log_expit(odds) + (1 - shares) * log_expit(-odds))
+        return value, ridge * fit + design.T @ (games * (expit(odds) - shares))
+
+    fit = minimize(loss, np.zeros(design.shape[1]), jac=True, method="BFGS").x
+    expected = expit(design @ fit)
+    covariance = np.linalg.inv(design.T * games * expected * (1 - expected) @ design + ridge * np.eye(len(fit)))
+    if fit[1] <= Z * np.sqrt(covariance[1, 1]):
+        return dict.fromkeys(cards)
+    prices: dict[str, Estimate | None] = {}
+    for index, card in enumerate(cards, 2):
+        # Fieller's interval for a ratio: the prices at which the card's gain, less their cost, could be nothing.
+        both, spread = fit[[index, 1]], covariance[np.ix_([index, 1], [index, 1])]
+        (c, b), (_, a) = np.outer(both, both) - Z**2 * spread
+        reach = np.sqrt(b * b - a * c)
+        prices[card] = Estimate(*(float(10 * each) for each in (both[0] / both[1], (b - reach) / a, (b + reach) / a)))
+    return prices

@@ -1,0 +1,304 @@
+"""How many more rounds a small Swiss can last. The answer does not depend on who wins.
+The next round of a Swiss: like meets like, but a rematch or a second bye only if nothing else is possible.
+"""
+
+import random
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
+from itertools import combinations, islice
+from typing import NamedTuple
+
+from kifu.core.events.results import Result
+from kifu.core.events.round_robin import Round, mix, share_seats, split
+
+Pair = tuple[int, int]
+Opponents = tuple[int, ...]  # for each player, a bit set of those whom the player may still meet
+_MOST_STEPS = 200_000  # a second or two; once they are used up, the search finds nothing more
+
+
+class Colours(NamedTuple):
+    """One player's games so far. White counts up, and Black counts down."""
+
+    difference: int = 0
+    run: int = 0  # the latest games in one colour
+
+    def allows(self, colour: int) -> bool:
+        return self.run * colour < 2 and self.difference * colour < 2
+
+    def after(self, colour: int) -> "Colours":
+        return Colours(self.difference + colour, self.run + colour if self.run * colour > 0 else colour)
+
+
+class Lookahead:
+    """A depth-first search over future rounds. In an odd field, the bye is one more player, who has no colours."""
+
+    def __init__(self, opponents: Opponents, colours: Sequence[Colours]) -> None:
+        self._opponents, self._colours = opponents, tuple(colours)
+        self._everybody = (1 << len(opponents)) - 1
+        self._steps = 0
+        self._known: dict[tuple[Opponents, tuple[Colours, ...], int], bool] = {}
+
+    @property
+    def is_exhausted(self) -> bool:
+        return self._steps > _MOST_STEPS
+
+    def pairings(self) -> Iterator[list[Pair]]:
+        """Every way to pair the next round, whatever the colours."""
+        return self._pairings(self._opponents, (), self._everybody)
+
+    def rounds_after(self, pairs: Sequence[Pair], most: int, *, with_colours: bool) -> int:
+        """How many rounds can follow these pairs without a rematch and, if asked, with colours that are allowed."""
+        self._steps += len(pairs)
+        opponents, colours = _play(pairs, self._opponents, self._colours if with_colours else ())
+        return next((rounds for rounds in range(most) if not self._can_play(opponents, colours, rounds + 1)), most)
+
+    def _can_play(self, opponents: Opponents, colours: tuple[Colours, ...], rounds: int) -> bool:
+        if not rounds:
+            return True
+        if colours and not self._can_play(opponents, (), rounds):
+            return False
+        key = opponents, colours, rounds
+        if key not in self._known:
+            self._known[key] = any(
+                self._can_play(*_play(pairs, opponents, colours), rounds - 1)
+                for pairs in self._pairings(opponents, colours, self._everybody)
+            )
+        return self._known[key]
+
+    def _pairings(self, opponents: Opponents, colours: Sequence[Colours], waiting: int) -> Iterator[list[Pair]]:
+        self._steps += 1
+        if not waiting:
+            yield []
+        elif not self.is_exhausted:
+            player = min(_members(waiting), key=lambda each: (opponents[each] & waiting).bit_count())
+            for other in _members(opponents[player] & waiting):
+                for pair in _seatings(player, other, colours):
+                    for rest in self._pairings(opponents, colours, waiting ^ (1 << player) ^ (1 << other)):
+                        yield [pair, *rest]
+
+
+def _members(players: int) -> list[int]:
+    return [player for player in range(players.bit_length()) if players >> player & 1]
+
+
+def _seatings(one: int, other: int, colours: Sequence[Colours]) -> list[Pair]:
+    """White and Black in each order that is allowed, the due colours first."""
+    if max(one, other) >= len(colours):
+        return [(one, other)]
+    orders = [(one, other), (other, one)] if colours[one] <= colours[other] else [(other, one), (one, other)]
+    return [(white, black) for white, black in orders if colours[white].allows(1) and colours[black].allows(-1)]
+
+
+def _play(
+    pairs: Sequence[Pair], opponents: Opponents, colours: Sequence[Colours]
+) -> tuple[Opponents, tuple[Colours, ...]]:
+    remaining, after = list(opponents), list(colours)
+    for white, black in pairs:
+        remaining[white] &= ~(1 << black)
+        remaining[black] &= ~(1 << white)
+        if max(white, black) < len(colours):
+            after[white], after[black] = colours[white].after(1), colours[black].after(-1)
+    return tuple(remaining), tuple(after)
+
+
+# What a pairing costs. Each outweighs any number of those after it.
+_REPEAT, _THIRD_COLOUR, _COLOUR_SURPLUS, _POINTS, _COLOUR = 10**31, 10**26, 10**21, 10**12, 10**7
+_STRONG_WISH, _ABSOLUTE_WISH = 4, 10**4  # for a colour; see _wish
+_SMALL_FIELD = 24  # up to this size, a round is chosen so that later rounds can be paired too
+_ROUNDS_AHEAD = 5  # while more rounds than this remain, a small field has opponents to spare
+_MOST_ALTERNATIVES = 5000  # pairings that are compared when the best one leads to a dead end
+_NOBODY = -1  # the opponent of the player with the bye
+_LARGE_FIELD = 100  # the matching's time grows with the cube, so beyond this it starts from a shortlist of pairs
+_SAMPLE = 16  # how many of another score group are looked at for that list
+
+
+class Swiss:
+    """`names` are those who play this round, the strongest first if that is known."""
+
+    def __init__(self, names: Sequence[str], results: Iterable[Result]) -> None:
+        numbers = {name: number for number, name in enumerate(names)}
+        self.points = [0.0] * len(names)
+        self.byes: Counter[int] = Counter()  # and other wins without a game
+        self.met: Counter[frozenset[int]] = Counter()
+        self.seats: list[list[int]] = [[] for _ in names]
+        for result in results:
+            entered = {seat: numbers[name] for seat, name in enumerate(result.players) if name in numbers}
+            has_begun = not result.is_bye and len(result.present) > 1
+            seated = {seat: player for seat, player in entered.items() if has_begun and seat not in result.no_shows}
+            self.met.update(map(frozenset, combinations(seated.values(), 2)))
+            for seat, player in entered.items():
+                self.points[player] += result.share(seat)
+                if seat in seated:
+                    self.seats[player].append(seat)
+                elif result.share(seat) == 1:
+                    self.byes[player] += 1
+        self._wishes = [_wish(seats) for seats in self.seats]
+        self.order = sorted(range(len(names)), key=lambda player: -round(self.points[player], 6))
+        self.rank = {player: rank for rank, player in enumerate(self.order)}
+        self._groups: dict[float, list[int]] = {}
+        for player in self.order:
+            self._groups.setdefault(self.points[player], []).append(player)
+
+    def next_round(self, seats: int, seed: int) -> Round:
+        """The leaders' table comes first. A table of one is the bye."""
+        tables = self._pairs(seed) if seats == 2 else self._tables(seats, seed)
+        return sorted(tables, key=lambda table: (len(table) == 1, min(map(self.rank.__getitem__, table))))
+
+    def rematches(self, table: Sequence[int]) -> list[Pair]:
+        return [pair for pair in combinations(table, 2) if self.met[frozenset(pair)]]
+
+    def third_colours(self, table: Sequence[int]) -> list[int]:
+        """The players whom this table of two gives one colour for the third time running."""
+        return [player for seat, player in enumerate(table) if self.seats[player][-2:] == [seat, seat]]
+
+    def _pairs(self, seed: int) -> Round:
+        pairs = []
+        if len(self.order) > _LARGE_FIELD:
+            pairs = self._matching(self._shortlist(random.Random(seed)))
+        if 2 * len(pairs) < len(self.order) or any(self._cost(*pair) >= _THIRD_COLOUR for pair in pairs):
+            pairs = self._matching(combinations(self.order, 2))
+        if len(self.order) <= _SMALL_FIELD:
+            return self._looking_ahead(pairs)
+        return [self._table(*pair) for pair in pairs]
+
+    def _table(self, one: int, other: int) -> list[int]:
+        return [other] if one == _NOBODY else self._coloured(one, other)
+
+    def _looking_ahead(self, cheapest: list[list[int]]) -> Round:
+        """The cheapest round among those that put off a rematch, and then a forbidden colour, the longest."""
+        bye = len(self.order)  # its number in the search
+        places = [*range(bye), *[_NOBODY] * (bye % 2)]
+        allowed = max(self._meetings(*pair) for pair in cheapest)  # 0, until a rematch cannot be avoided
+        opponents = tuple(
+            sum(1 << at for at, other in enumerate(places) if other != one and self._meetings(one, other) <= allowed)
+            for one in places
+        )
+        search = Lookahead(opponents, [_colours(seats) for seats in self.seats])
+        most = min(_ROUNDS_AHEAD, min(each.bit_count() for each in opponents) - 1)
+        alternatives = ([sorted((places[one], places[other])) for one, other in pairs] for pairs in search.pairings())
+        best: Round = []
+        furthest = -1, -1
+        for candidate in self._candidates(cheapest, alternatives):
+            for tables in self._colourings(candidate):
+                pairs = [(table[0], table[1] if len(table) == 2 else bye) for table in tables]
+                rounds = search.rounds_after(pairs, most, with_colours=False)
+                if (rounds, rounds) <= furthest:
+                    break  # other colours cannot put off a rematch
+                reach = rounds, search.rounds_after(pairs, rounds, with_colours=True)
+                if reach > furthest:
+                    best, furthest = tables, reach
+                if furthest == (most, most) or search.is_exhausted:
+                    return best
+        return best
+
+    def _candidates(self, cheapest: Round, alternatives: Iterable[Round]) -> Iterator[Round]:
+        """The cheapest first. None has more rematches or forbidden colours, since a later round may never be played."""
+        yield cheapest
+        faults = self._total_cost(cheapest) // _COLOUR_SURPLUS
+        for pairs in sorted(islice(alternatives, _MOST_ALTERNATIVES), key=self._total_cost):
+            if self._total_cost(pairs) // _COLOUR_SURPLUS == faults:
+                yield pairs
+
+    def _colourings(self, pairs: list[list[int]]) -> Iterator[Round]:
+        """The due colours first, and then reversed at more and more of the tables where that is allowed."""
+        due = [self._table(*pair) for pair in pairs]
+        free = [table for table in due if len(table) == 2 and self._may_reverse(*table)]
+        for count in range(len(free) + 1):
+            for reversed_tables in combinations(free, count):
+                yield [table[::-1] if table in reversed_tables else table for table in due]
+
+    def _may_reverse(self, white: int, black: int) -> bool:
+        return self._wishes[white] < _STRONG_WISH and self._wishes[black] > -_STRONG_WISH
+
+    def _meetings(self, one: int, other: int) -> int:
+        return self.byes[max(one, other)] if _NOBODY in (one, other) else self.met[frozenset((one, other))]
+
+    def _total_cost(self, pairs: list[list[int]]) -> int:
+        return sum(self._cost(*pair) for pair in pairs)
+
+    def _matching(self, candidates: Iterable[tuple[int, int]]) -> list[list[int]]:
+        import networkx
+
+        graph = networkx.Graph()
+        graph.add_weighted_edges_from((one, other, self._cost(one, other)) for one, other in candidates)
+        if len(self.order) % 2:
+            graph.add_weighted_edges_from((player, _NOBODY, self._cost(_NOBODY, player)) for player in self.order)
+        return sorted(sorted(pair) for pair in networkx.min_weight_matching(graph))
+
+    def _shortlist(self, rng: random.Random) -> Iterator[tuple[int, int]]:
+        """For each player: the best few around the due opponent, and some from the score groups nearby."""
+        groups = list(self._groups.values())
+        for number, group in enumerate(groups):
+            half = len(group) // 2
+            for place, player in enumerate(group):
+                due = place + half if place < half else place - half
+                yield from self._best(player, group[max(0, due - 4) : due + 5], 3)
+                yield from self._best(player, _sample(group, rng), 2)
+            for others in groups[number : number + 3]:
+                # Only a few cross from one group to another, but in a small group any of its players may have to.
+                for player in _sample(group, rng):
+                    yield from self._best(player, _sample(others, rng), _SAMPLE // 2)
+
+    def _best(self, player: int, others: Iterable[int], count: int) -> list[tuple[int, int]]:
+        return sorted(((player, other) for other in others if other != player), key=lambda pair: self._cost(*pair))[
+            :count
+        ]
+
+    def _cost(self, one: int, other: int) -> int:
+        if one == _NOBODY:
+            above_last = round(2 * (self.points[other] - self.points[self.order[-1]]))
+            return _REPEAT * self.byes[other] + _POINTS * 4 * above_last**2 + len(self.order) - self.rank[other]
+        if self.rank[one] > self.rank[other]:
+            one, other = other, one
+        cost = _REPEAT * self.met[frozenset((one, other))]
+        cost += _POINTS * round(2 * (self.points[one] - self.points[other])) ** 2
+        wishes = self._wishes[one], self._wishes[other]
+        if wishes[0] * wishes[1] > 0:
+            weaker = min(map(abs, wishes))
+            if weaker == _ABSOLUTE_WISH:
+                cost += _THIRD_COLOUR
+            else:
+                cost += _COLOUR_SURPLUS if weaker >= _STRONG_WISH else _COLOUR * weaker
+        # Within a score group, the upper half meets the lower.
+        apart = self.rank[other] - self.rank[one] - len(self._groups[self.points[one]]) // 2
+        return cost + min(apart**2, 99)
+
+    def _coloured(self, one: int, other: int) -> list[int]:
+        pair = sorted((one, other), key=self.rank.__getitem__)
+        if self.rank[pair[0]] % 2:  # where the wishes are equal, the boards take turns
+            pair.reverse()
+        return sorted(pair, key=lambda player: -self._wishes[player])
+
+    def _tables(self, seats: int, seed: int) -> Round:
+        players, spread = range(len(self.order)), max(self.points) - min(self.points) or 1
+        costs = [
+            [
+                seats * self.met[frozenset((a, b))] + ((self.points[a] - self.points[b]) / spread) ** 2 / 2
+                for b in players
+            ]
+            for a in players
+        ]
+        plan = [split(self.order, seats)]
+        mix(plan, costs, random.Random(seed))
+        share_seats(plan[0], Counter((player, seat) for player in players for seat in self.seats[player]))
+        return plan[0]
+
+
+def _sample(players: Sequence[int], rng: random.Random) -> list[int]:
+    return rng.sample(players, min(len(players), _SAMPLE))
+
+
+def _colours(seats: Sequence[int]) -> Colours:
+    return reduce(Colours.after, (-1 if seat else 1 for seat in seats), Colours())
+
+
+def _wish(seats: Sequence[int]) -> int:
+    """How much a player is due White, or Black if negative.
+
+    It is 1 to alternate, 2 for each game of surplus, and absolute after two games running in one colour.
+    """
+    difference, run = _colours(seats)
+    if abs(run) >= 2:
+        return -_ABSOLUTE_WISH if run > 0 else _ABSOLUTE_WISH
+    return -2 * difference or -run

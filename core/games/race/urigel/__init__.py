@@ -1,1 +1,0 @@
-"""Urigel: its rules, its auctions, and cards that are dealt."""

@@ -1,1 +1,0 @@
-"""The engine. `registry` says which search a game gets; only `kernels` loads numba."""

@@ -1,1 +1,0 @@
-"""All that is compiled by numba, and the weights that it uses."""

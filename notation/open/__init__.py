@@ -1,0 +1,1 @@
+"""The first stage: a file or a pipe becomes text of a known type."""

@@ -1,0 +1,1 @@
+"""The third stage: the text of one record becomes a `Record`."""

@@ -1,1 +1,0 @@
-"""Bytes to a written record."""

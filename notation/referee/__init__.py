@@ -1,1 +1,0 @@
-"""A written record to a judged one."""

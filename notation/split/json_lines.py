@@ -1,0 +1,66 @@
+"""A stream of JSON Lines to the texts of single records."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from kifu.notation import findings as limits
+from kifu.notation.findings import Source
+from kifu.notation.split.boundaries import Aside, Extent
+from kifu.notation.split.text import RecordText
+from kifu.notation.syntax.normalization import normalize_symbols
+
+
+def split_lines(chunks: Iterable[str]) -> Iterator[RecordText]:
+    """One text for each line that is not blank. A line past the limit is dropped as it arrives."""
+    held: RecordText | None = None
+    pending, number, offset, dropped = "", 1, 0, 0
+    for chunk in chain(chunks, ["\n"]):
+        *lines, pending = (
+            re.split(r"(?<=\n)|(?<=\r)(?!\n)", pending + chunk) if "\r" in chunk else _split_lf(pending + chunk)
+        )
+        for line in lines:
+            for record_text in _record_texts(line, number, offset, too_large=bool(dropped)):
+                if held:
+                    yield held
+                held = record_text
+            number, offset, dropped = number + 1, offset + dropped + len(line), 0
+        if len(pending) > (0 if dropped else limits.MAX_BYTES):
+            pending, dropped = pending[:100], dropped + max(0, len(pending) - 100)
+        if held and not chunk:
+            held.before_pause = True
+            yield held
+            held = None
+    if held:
+        yield held
+
+
+def _split_lf(text: str) -> list[str]:
+    *lines, rest = text.split("\n")
+    return [*(f"{line}\n" for line in lines), rest]
+
+
+def _record_texts(line: str, number: int, offset: int, *, too_large: bool) -> Iterator[RecordText]:
+    starts = [0]
+    if line.find('{"tags"', 2) > 0 or line.startswith('{{"tags"'):
+        try:
+            json.loads(line.removeprefix("\ufeff"))
+        except (ValueError, RecursionError):
+            # A line that was cut has the next record on its heels.
+            starts += [found.start() for found in re.finditer(r'(?<=.)\{"tags"', line)]
+    for start, end in zip(starts, [*starts[1:], len(line)], strict=True):
+        text = line[start:end]
+        if text.strip("\ufeff\x1a \t\r\n") or too_large:
+            record_text = RecordText(
+                Source(text, normalize_symbols(text), number, start + 1), offset + start, _extent(text)
+            )
+            record_text.is_json, record_text.too_large = True, too_large or limits.too_long(text.strip())
+            yield record_text
+
+
+def _extent(line: str) -> Extent:
+    """A line with no sign of JSON or of a record in it, such as a title, is prose."""
+    if re.search(r'[{}\[\]"@]', line):
+        return Extent([], 0, len(line))
+    return Extent([Aside(0, len(line), is_prose=True)], len(line), len(line))

@@ -1,0 +1,1 @@
+"""The fourth stage: a `Record` is played against the rules and becomes a `ValidatedGame`."""

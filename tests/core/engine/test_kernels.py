@@ -1,0 +1,329 @@
+"""The compiled searches, held to the plain rules."""
+
+import os
+import random
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from kifu.core.actions import PASS, Keep
+from kifu.core.engine.compiled.race import search as expectimax
+from kifu.core.engine.compiled.race import state as layout
+from kifu.core.engine.compiled.race.state import decode
+from kifu.core.engine.compiled.territorial.board import KINDS, NO_MOVE, Side, signed
+from kifu.core.engine.compiled.territorial.evaluation import evaluate, pattern_rows
+from kifu.core.engine.compiled.territorial.memory import A_PHASE, COUNTS, PATTERN_ROWS, ROWS
+from kifu.core.engine.compiled.territorial.move_ordering import shortlist
+from kifu.core.engine.compiled.territorial.search import search
+from kifu.core.engine.compiled.territorial.searcher import sides_of
+from kifu.core.engine.registry import new_searcher, searcher_for
+from kifu.core.engine.searcher import Budget, Limits
+from kifu.core.engine.win_probability import price_of
+from kifu.core.games.race.course import Phase
+from tests.support.helpers import rules, walk
+
+# As plain Python, which is how their coverage is measured, the kernels are hundreds of times slower.
+PLAIN = os.environ.get("NUMBA_DISABLE_JIT") == "1"
+many, some = settings(max_examples=5 if PLAIN else 25), settings(max_examples=2 if PLAIN else 8)
+seeds = st.integers(0, 2**32)
+territorial_options = st.fixed_dictionaries(
+    {
+        "Adjacency": st.sampled_from(["orthogonal", "all"]),
+        "Link": st.sampled_from(["territory", "pieces"]),
+        "KingRule": st.sampled_from(["edge", "free", "corner"]),
+        "QueenRule": st.sampled_from(["black", "none", "both", "white"]),
+        "QueenBefore": st.sampled_from([1, 1, 2, 3, 14]),
+        "Doubling": st.sampled_from(["both", "both", "king", "queen", "none"]),
+        "Komi": st.sampled_from([0, 2.5, -3]),
+    }
+)
+race_rules = st.one_of(
+    st.tuples(
+        st.just("Igel"),
+        st.fixed_dictionaries(
+            {
+                "Seats": st.integers(2, 6),
+                "Lanes": st.integers(3, 6),
+                "Columns": st.integers(5, 6),
+                "HedgehogsHome": st.integers(1, 4),
+                "Rules": st.sets(st.sampled_from(list(layout.BITS)), min_size=1).map(sorted).map(" ".join),
+            }
+        ),
+    ),
+    st.tuples(
+        st.just("Urigel"),
+        st.fixed_dictionaries(
+            {
+                "Seats": st.integers(2, 4),
+                "Lanes": st.integers(3, 5),
+                "Columns": st.just(6),
+                "MaxBid": st.just(5),
+                "HedgehogsHome": st.integers(1, 4),
+                "Sixes": st.integers(0, 3),
+                "ChipReturn": st.integers(1, 3),
+                "Bidding": st.sampled_from(["once", "open"]),
+            }
+        ),
+    ),
+)
+
+
+def think(game, state, only=None, **budget):
+    return list(searcher_for(game).deepen(state, Limits(Budget(**budget)), 1, only))[-1]
+
+
+def brute_force(game, state):
+    if not (legal := game.legal(state)):
+        return game.scores(state)[0] - game.scores(state)[1]
+    return (min if state.side else max)(brute_force(game, game.play(state, action)) for action in legal)
+
+
+def placements_left(game, seed, count):
+    return next(state for state, legal, _ in walk(game, seed) if len("".join(state.hands)) <= count or not legal)
+
+
+@many
+@given(territorial_options, seeds)
+def test_territorial_moves_and_scores(options, seed):
+    game = rules("Territorial", options)
+    work, table = new_searcher(game).work, np.zeros((256, 2), np.int64)
+    work.weights, work.noise = 0, 0
+    work.searches += 1
+    for state, legal, _ in list(walk(game, seed))[seed % 3 : -1 : 3]:
+        work.moves[0], work.stop, work.only = NO_MOVE, 0, NO_MOVE
+        value = search(work, table, *sides_of(state), 1, -(10**5), 10**5, 0)
+        listed = [
+            f"{KINDS[move >> 6]}@{'abcdefgh'[move & 7]}{(move >> 3 & 7) + 1}" for move in work.moves[0] if move < 384
+        ]
+        assert sorted(listed) == sorted(str(action) for action in legal if action != PASS)
+        if legal != [PASS]:
+            leads = [(after := game.scores(game.play(state, action)))[0] - after[1] + game.komi for action in legal]
+            assert value == 100 * (-min(leads) if state.side else max(leads))
+
+
+@many
+@given(territorial_options, seeds)
+def test_the_solver_agrees_with_brute_force(options, seed):
+    game = rules("Territorial", options)
+    state = placements_left(game, seed, 2 + (seed % 8 == 1))
+    found = think(game, state)
+    assert (found.exact, found.margin) == (True, brute_force(game, state))
+    action = random.Random(seed).choice(game.legal(state))
+    assert think(game, state, action).margin == brute_force(game, game.play(state, action))
+
+
+@pytest.mark.parametrize("doubling", ["both", "king", "queen", "none"])
+@pytest.mark.parametrize(("bound", "before"), [("none", 1), ("white", 1), ("both", 1), ("black", 2)])
+def test_the_solver_agrees_with_brute_force_where_the_queens_come_late(doubling, bound, before):
+    game = rules("Territorial", {"Doubling": doubling, "QueenRule": bound, "QueenBefore": before})
+    state, rng = game.start(), random.Random(before)
+    while len("".join(state.hands)) > 2:
+        legal = game.legal(state)
+        state = game.play(state, rng.choice([action for action in legal if "Q" not in str(action)] or legal))
+    found = think(game, state)
+    assert (found.exact, found.margin) == (True, brute_force(game, state))
+
+
+@some
+@given(territorial_options, seeds)
+def test_a_deeper_solution_is_the_best_of_its_successors_and_its_line_reaches_it(options, seed):
+    game = rules("Territorial", options)
+    state = placements_left(game, seed, 4 if PLAIN else 5)
+    found = think(game, state)
+    margins = [think(game, game.play(state, action)).margin for action in game.legal(state)]
+    assert found.margin == (min if state.side else max)(margins)
+    for action in found.line:
+        state = game.play(state, action)
+    assert brute_force(game, state) == found.margin
+    assert game.outcome(state)
+
+
+@pytest.mark.skipif(PLAIN, reason="too slow as plain Python")
+@settings(max_examples=5)
+@given(territorial_options, seeds)
+def test_a_solution_that_tries_wild_hands_is_the_best_of_its_successors(options, seed):
+    game = rules("Territorial", options)
+    state = placements_left(game, seed, 6)
+    margins = [think(game, game.play(state, action)).margin for action in game.legal(state)]
+    assert think(game, state).margin == (min if state.side else max)(margins)
+
+
+def test_the_shortlist_keeps_the_squares_with_the_highest_sums():
+    game = rules("Territorial", {})
+    searcher, state = new_searcher(game), placements_left(game, 1, 20)
+    work, sides = searcher.work, sides_of(state)
+    work.moves[1, :64] = range(64)
+    assert shortlist(work, *sides, 1, 0, 64, 5) == 5
+    weights, traits = work.shortlist_weights[2].astype(int), slice(work.total_traits)
+    patterns = weights[work.pattern_rows[work.surroundings] + work.access]
+    sums = [
+        weights[work.trait_rows[traits]] @ (work.trait_squares[traits] >> square & 1) + patterns[square]
+        for square in range(64)
+    ]
+    assert [sums[entry & 63] for entry in work.moves[1, :5]] == sorted(sums, reverse=True)[:5]
+    assert len(set(sums)) > 10
+
+
+def test_the_solver_knows_a_forced_pass():
+    game = rules("Territorial", {})
+    text = """Kc1 Ke1 Qb2 Rf1 Rc4 Nd3 f2 Qb1 Ne5 Rd2 Rc5 b4 Na3 Na2 Bh2 Be3 d1 g1 Bc3 Bd4 a5 f4 b5 e2 d5 c2 f7 a1 f3"""
+    state, states = game.start(), []
+    for word in text.split():
+        states.append(state := game.play(state, game.parse(word)))
+    assert think(game, state).line[0] == PASS
+    assert [think(game, each).margin for each in states[-3:]] == [brute_force(game, each) for each in states[-3:]]
+
+
+@pytest.mark.parametrize("left", [20, 7])
+def test_a_selective_search_gives_a_legal_line_within_its_budget(left):
+    game = rules("Territorial", {})
+    state = placements_left(game, 1, left)
+    found = think(game, state, nodes=2500)
+    assert (found.depth >= 2, found.exact, found.nodes < 3000) == (True, False, True)
+    for action in found.line:
+        state = game.play(state, action)
+
+
+def test_the_network_computes_what_numpy_does():
+    game = rules("Territorial", {})
+    searcher, state = new_searcher(game), placements_left(game, 1, 20)
+    work, lead = searcher.work, game.scores(state)[0] - game.scores(state)[1]
+    value = search(work, np.zeros((256, 2), np.int64), *sides_of(state), 0, 0, 0, 0)
+    rows = work.rows.astype(int)
+    hidden = np.maximum(work.counts @ rows[:COUNTS] + rows[work.picked[: work.total_picked]].sum(axis=0), 0)
+    middle = np.maximum(hidden @ work.middle[19 // A_PHASE] + work.biases[20], 0)
+    assert value / 100 == pytest.approx(lead + np.concatenate([hidden, middle]) @ work.weights[20], abs=0.02)
+
+
+def test_each_pattern_of_neighbours_has_rows_of_its_own():
+    assert sorted(set(pattern_rows())) == list(range(PATTERN_ROWS, ROWS, 8))
+
+
+@pytest.mark.parametrize("kings", ["Kb1 Kh5", "Ka6 Kd8"])
+def test_the_evaluation_is_the_same_for_each_symmetry_and_for_either_colour(kings):
+    game = rules("Territorial", {"QueenRule": "none"})
+    work, state = new_searcher(game).work, game.start()
+    for word in kings.split():
+        state = game.play(state, game.parse(word))
+    rng = random.Random(1)
+    for piece in "QQRRNNBBPPPP":
+        state = game.play(state, rng.choice([action for action in game.legal(state) if action.piece == piece]))
+
+    def turned(side, board, swap):
+        moved = [sum(1 << int(to) for at, to in enumerate(board.flat) if bits >> at & 1) for bits in side[:5]]
+        return Side(*map(signed, moved), side.hand, side.left, side.colour ^ swap)
+
+    board = np.arange(64).reshape(8, 8)
+    views = (board, 0), (board.T, 0), (board[::-1, ::-1], 0), (board[:, ::-1], 1)
+    assert len({evaluate(work, *(turned(side, *view) for side in sides_of(state))) for view in views}) == 1
+
+
+def test_a_search_is_not_swayed_by_the_evaluations_that_the_last_one_remembered():
+    game = rules("Territorial", {})
+    state, used = placements_left(game, 1, 20), new_searcher(game)
+
+    def analyses(searcher, seed):
+        return list(searcher.deepen(state, Limits(Budget(nodes=300)), seed))
+
+    assert analyses(used, 1) != analyses(used, 2) == analyses(new_searcher(game), 2)
+
+
+def meaning(state):
+    """A kernel state without the hedgehogs' numbers, which mean nothing."""
+    stacks = {}
+    for square, hedgehog in enumerate(state.top.tolist()):
+        while hedgehog != layout.NOBODY:
+            assert state.square[hedgehog] == square
+            stacks.setdefault(square, []).append(hedgehog >> 2)
+            hedgehog = state.below[hedgehog]
+    turn = state.mover, state.legs, state.dice[: state.unused].tolist(), state.spares.tolist()
+    return stacks, state.chips.tolist(), state.home.tolist(), state.phase, state.winners or turn
+
+
+def past_passes(game, state):
+    while state.phase is Phase.PASS:
+        state = game.play(state, PASS)
+    return state
+
+
+@many
+@given(race_rules, seeds)
+def test_race_moves(named, seed):
+    game = rules(*named)
+    searcher, other = new_searcher(game), new_searcher(game)
+    work, states = searcher.work, searcher.states
+    moving = [stage for stage in walk(game, seed) if stage[0].phase in ("placement", "die", "lane-change", "advance")]
+    for state, legal, _ in [*random.Random(seed).sample(moving, min(25, len(moving))), *moving[-4:]]:
+        searcher.load(state)
+        moves = work.moves[0, : expectimax.list_moves(work, states, 0)].tolist()
+        assert sorted(map(str, map(decode, moves))) == sorted(map(str, legal))
+        for move in moves:
+            expectimax.descend(work, states, 0, move)
+            other.load(past_passes(game, game.play(state, decode(move))))
+            assert meaning(states[1]) == meaning(other.states[0])
+
+
+@some
+@given(race_rules, seeds)
+def test_the_race_kernel_weighs_rolls_as_the_rules_do(named, seed):
+    game = rules(*named)
+    searcher = new_searcher(game)
+
+    def average(state):
+        total = np.zeros(game.seats)
+        for roll, odds in game.odds(state):
+            after = game.play(state, roll)
+            total += odds * (average(after) if isinstance(roll, Keep) else np.array(searcher.assess(after)))
+        return total
+
+    rolling = [state for state, _, _ in walk(game, seed) if game.turn(state).dice]
+    for state in random.Random(seed).sample(rolling, 2):
+        expected = average(state)
+        searcher.load(state)
+        searcher.work.node_limit = 1 << 60
+        expectimax.expect(searcher.work, searcher.states, 0, 1)
+        # Equal-looking legs may be tried in another order, and then a second leg can differ.
+        assert searcher.work.shares[0, : game.seats] == pytest.approx(expected, abs=0.01)
+
+
+@some
+@given(race_rules, seeds)
+def test_a_glance_is_the_first_analysis_and_is_legal(named, seed):
+    game = rules(*named)
+    searcher = new_searcher(game)
+    deciding = [(state, legal) for state, legal, _ in walk(game, seed) if legal and not game.turn(state).dice]
+    for state, legal in random.Random(seed).sample(deciding, min(40, len(deciding))):
+        (first,) = searcher.deepen(state, Limits(Budget(depth=1)), seed)
+        assert searcher.best_at_a_glance(state, seed) == first.line[0]
+        assert first.line[0] in legal
+
+
+def auction(options, card=None):
+    """The position after the engine has played out an auction at the start, naming the card itself unless given one."""
+    game = rules("Urigel", options)
+    state = next(state for state, _, _ in walk(game, 1) if game.turn(state).dice)
+    state = game.play(state, game.parse("6:"))
+    if card:
+        state = game.play(state, game.parse(f"auction={card}"))
+    while not game.turn(state).dice:
+        state = game.play(state, think(game, state, depth=1).line[0])
+    return state
+
+
+@pytest.mark.parametrize("bidding", ["once", "open"])
+@pytest.mark.parametrize("seats", [2, 3])
+def test_a_good_card_sells_for_no_more_than_its_price_and_a_burden_stays_in_the_bank(seats, bidding):
+    options = {"Seats": seats, "Bidding": bidding}
+    sold = auction(options, "Turbo")
+    (buyer,) = [seat for seat, cards in enumerate(sold.powers) if cards]
+    assert price_of("Turbo", seats) / 2 < sold.chips[buyer] == sum(sold.chips) <= price_of("Turbo", seats) * 1.2
+    assert not any(auction(options, "ForwardFirst").powers)
+
+
+@pytest.mark.parametrize("bidding", ["once", "open"])
+def test_an_owner_does_not_let_a_good_card_go_cheaply(bidding):
+    options = {"Seats": 3, "Bidding": bidding, "Cards": "Anarcho", "Deal": "2:Anarcho+40"}
+    for state in auction(options), auction(options, "Anarcho"):
+        assert state.powers[1] or state.chips[1] < 40 - price_of("Anarcho", 3) / 2

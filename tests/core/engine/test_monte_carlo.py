@@ -1,0 +1,172 @@
+import pytest
+
+from kifu.core.actions import PASS, Bid
+from kifu.core.engine.monte_carlo import MonteCarloSearch
+from kifu.core.engine.players import RandomPlayer, SearchPlayer, play_match
+from kifu.core.engine.registry import new_searcher
+from kifu.core.engine.searcher import Budget, Limits
+from kifu.notation.validate.moves import play_words
+from kifu.plugin import Dice, Game, Outcome, Turn, Word
+from tests.support.helpers import rules
+from tests.support.plugins import forgetting_plugins, kind_of
+
+GREEDY, ENDLESS = Budget(depth=1), Budget()
+
+
+@pytest.fixture(autouse=True)
+def _plugins():
+    with forgetting_plugins():
+        yield
+
+
+class Tree(Game, Dice):
+    """A game written out in full. A state is a list of winners, or a seat (None for a fair die) and its branches."""
+
+    name = "Tree"
+
+    def __init__(self, root, seats=2):
+        super().__init__({}, seats)
+        self.root = root
+
+    def at(self, path):
+        node = self.root
+        for word in path:
+            node = node[1][word.text]
+        return node
+
+    def start(self):
+        return ()
+
+    def turn(self, state):
+        if self.outcome(state):
+            return Turn(None, 1, 0, True, "nothing")
+        seat = self.at(state)[0]
+        return Turn(seat or 0, 1, seat or 0, True, "word", seat is None)
+
+    def legal(self, state):
+        return [] if self.outcome(state) else [Word(text) for text in self.at(state)[1]]
+
+    def play(self, state, action):
+        return (*state, action)
+
+    def outcome(self, state):
+        return Outcome(tuple(self.at(state)), "so") if isinstance(self.at(state), list) else None
+
+    def odds(self, state):
+        return [(roll, 1 / len(self.legal(state))) for roll in self.legal(state)]
+
+    def roll(self, state, throw):
+        raise NotImplementedError
+
+
+class Heap(Game):
+    """Take one to three; whoever takes the last wins."""
+
+    name = "Heap"
+
+    def start(self):
+        return 9, 0
+
+    def turn(self, state):
+        return Turn(state[1] if state[0] else None, 1, state[1], True, "take")
+
+    def legal(self, state):
+        return [Word("i" * count) for count in range(1, min(3, state[0]) + 1)]
+
+    def play(self, state, action):
+        return state[0] - len(action.text), 1 - state[1]
+
+    def outcome(self, state):
+        return None if state[0] else Outcome((1 - state[1],), "none is left")
+
+
+def think(game, state, budget=ENDLESS, seed=0, only=None):
+    return list(new_searcher(game).deepen(state, Limits(budget), seed, only))[-1]
+
+
+def plugged(name, options=None):
+    return rules(kind_of(name).name, options)
+
+
+@pytest.mark.parametrize("heap", range(1, 11))
+def test_wins_and_losses_are_proven(heap):
+    found = think(Heap({}, 2), (heap, 0))
+    assert (found.exact, found.shares) == (True, (1, 0) if heap % 4 else (0, 1))
+    assert heap % 4 in (0, len(found.line[0].text))
+
+
+def test_only_one_action_is_weighed_if_asked():
+    found = think(Heap({}, 2), (6, 0), only=Word("i"))
+    assert (found.line[0], found.shares, found.exact) == (Word("i"), (0, 1), True)
+
+
+@pytest.mark.parametrize(
+    ("tree", "best", "shares", "exact"),
+    [
+        ((0, {"draw": [0, 1], "trap": (1, {"slip": [0], "win": [1]})}), "draw", (0.5, 0.5), True),
+        ((0, {"draw": [0, 1], "bet": (None, {"a": [0], "b": [0], "c": [0], "d": [1]})}), "bet", (0.75, 0.25), False),
+        ((0, {"draw": [0, 1], "bet": (None, {"a": [0], "b": [0]})}), "bet", (1, 0), True),
+        ((0, {"lose": [2], "ask": (1, {"share": [0, 1], "lose": [2]})}), "ask", (0.5, 0.5, 0), True),
+        ((0, {"lose": [2], "ask": (1, {"crown": [0], "spurn": [2]})}), "ask", (0.5, 0, 0.5), False),
+    ],
+    ids=["a draw", "dice", "dice that change nothing", "a third seat's interest", "a kingmaker"],
+)
+def test_only_what_is_certain_is_exact(tree, best, shares, exact):
+    found = think(Tree(tree, len(shares)), ())
+    assert (found.line[0], found.exact) == (Word(best), exact)
+    assert found.shares == pytest.approx(shares, abs=0.01)
+
+
+def test_playouts_find_the_better_action_and_claim_little():
+    game = plugged("Pig")
+    state = play_words(game, ["die6", "again", "die6", "again", "die6"]).state
+    assert think(game, state, Budget(nodes=10_000)).line[0] == Word("hold")
+    assert 1 / 3 < think(game, state, Budget(nodes=100)).shares[0] < 0.5  # though most of those few playouts win
+
+
+def test_the_seed_and_the_nodes_decide_the_search():
+    game = rules("ChessNim")
+    found = [think(game, game.start(), Budget(nodes=600), seed) for seed in (0, 1, 0)]
+    assert found[0] == found[2] != found[1]
+
+
+def test_greedy_sees_a_win_at_the_end_of_a_chain():
+    game, opening = plugged("PacoSako"), "b1-c3 d7-d5 c3-d5 h7-h6 d5-f6 a7-a6 e2-e4 a6-a5 e4-e5 a5-a4"
+    state = play_words(game, opening.split()).state
+    found = think(game, state, GREEDY)
+    assert (found.exact, [str(action) for action in found.line]) == (True, ["e5-f6", "f6-e8"])
+
+
+def test_a_search_that_is_stopped_before_it_starts_still_answers():
+    game, limits = plugged("PacoSako"), Limits(Budget())
+    limits.stop()
+    (found,) = MonteCarloSearch(game).deepen(game.start(), limits, 0)
+    assert (found.line[0] in game.legal(game.start()), found.shares, found.nodes < 50) == (True, (0.5, 0.5), True)
+
+
+@pytest.mark.parametrize("name", ["Sheltered", "UrigelThrift"])
+def test_greedy_beats_random_in_a_variant(name):
+    game = plugged(name)
+    players = [RandomPlayer(game, 0), SearchPlayer(game, new_searcher(game), GREEDY, 0)]
+    assert play_match(game, game.start(), [], players, 0, 1000).winners == (1,)
+
+
+def test_in_a_variant_a_good_card_is_bid_for_up_to_a_point():
+    game, opening = plugged("UrigelThrift"), "a1 a2 a3 a4 a5 a1 a2 a3 6: auction=Urhedgehog"
+
+    def answer(bid):
+        return think(game, play_words(game, f"{opening} bid={bid}".split()).state, GREEDY).line[0]
+
+    assert (answer(2), answer(200)) == (Bid(3), PASS)
+
+
+def test_points_of_an_unknown_scale_claim_as_much_as_any():
+    class Inflated(kind_of("Sheltered")):
+        name = "Inflated"
+
+        def scores(self, state):
+            return tuple(100 * score for score in super().scores(state))
+
+    games = plugged("Sheltered"), Inflated({}, 2)
+    usual, inflated = (new_searcher(game).assess(play_words(game, ["K@e1"]).state) for game in games)
+    assert 0.5 < inflated[0] == pytest.approx(usual[0])

@@ -1,0 +1,128 @@
+import pytest
+
+from kifu.notation.parse.player_list import PlayerList
+from kifu.notation.split.spreadsheet import SpreadsheetError
+
+
+def names(text):
+    found = PlayerList(text)
+    assert found.faults == []
+    return [entrant.name for entrant in found.entrants]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Name\nAiko\nBen\n",
+        "Winter Cup\r\n\r\nNo.;Club;Player;Rating\r\n1;North;Aiko;1500\r\n;;;\r\n2;South;Ben;\r\n3;;;\r\n",
+        "参加者\t\n氏名（カナ）\t氏名\nアイコ\tAiko\nベン\tBen\n",
+        "Players,2\nSite,Hall\nName,Role\nAiko,Player\nBen,Player\nTotal,2\n",
+        "Players\nName\nAiko\nBen",
+        "# a plain list\nAiko\n\nBen\n",
+    ],
+)
+def test_the_names_are_found(text):
+    assert names(text) == ["Aiko", "Ben"]
+
+
+@pytest.mark.parametrize("listed", [["Voss, Mira", "Berg, Olek"], ["Aiko", "Ben", "Player", "Dai"], ["1", "2"]])
+def test_a_plain_list_is_not_taken_for_a_table(listed):
+    assert names("\n".join(listed)) == listed
+
+
+@pytest.mark.parametrize("name", ["Sum", "Total", "合計", "Mean"])
+def test_an_entrant_may_be_called_sum(name):
+    assert names(f"Name\nAiko\nBen\n{name}\n") == ["Aiko", "Ben", name]
+    assert names(f"No.,Name,Rating\n1,Aiko,1500\n2,Ben,1400\n3,{name},1300\n") == ["Aiko", "Ben", name]
+
+
+@pytest.mark.parametrize("foot", [",Total,2900", ",Total,2", ",平均,1450", "合計,2名,", "Total,,2900", ",Total: 2,"])
+def test_a_total_is_known_by_its_figures(foot):
+    text = f"No.,Name,Rating\n1,Aiko,1500\n2,Ben,1400\n{foot}\n"
+    assert names(text) == ["Aiko", "Ben"]
+    assert "row 4 is taken for a total" in PlayerList(text).notes[-1]
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Spring Cup 2026\n",
+        "Spring Cup",
+        "春季大会",
+        "第3回 さくら杯\n2026年4月1日",
+        "Who is coming:",
+        "# Chie",
+        "Cup\nName",
+    ],
+)
+def test_a_title_is_no_player(title):
+    found = PlayerList(f"{title}\nAiko\nBen\n")
+    assert [entrant.name for entrant in found.entrants] == ["Aiko", "Ben"]
+    assert any(title.splitlines()[0] in note for note in found.notes)
+
+
+@pytest.mark.parametrize("heading", ["Joueur", "メンバー", "Competitor", "エントリーリスト"])
+def test_a_heading_is_no_player(heading):
+    assert names(f"{heading}\nAiko\nBen\n") == ["Aiko", "Ben"]
+
+
+def test_names_that_all_look_like_titles_are_players():
+    assert names("bot 2024\nbot 2025\nbot 2026\n") == ["bot 2024", "bot 2025", "bot 2026"]
+
+
+def test_a_single_column_as_a_spreadsheet_saves_it():
+    assert names('"Voss, Mira",\nBen,\n,\n') == ["Voss, Mira", "Ben"]
+
+
+def test_a_player_above_the_header_is_named():
+    ((row, finding),) = PlayerList("Aiko,1500\nName,Rating\nBen,1400\n").faults
+    assert row.number == 1
+    assert "above the headings" in finding.message
+
+
+def test_names_in_two_parts():
+    assert names("姓,名\n山川,太郎\nVoss,Mira\n") == ["山川 太郎", "Mira Voss"]
+    assert names("Name;Vorname\nVoss;Mira\n") == ["Mira Voss"]
+
+
+def test_ratings_and_missed_rounds():
+    text = "氏名;レーティング;欠席\nA;1.500;3\nB;９５０;1-2, 5\nC;1 620,5;第2回戦\nD;unrated;-\n"
+    assert PlayerList(text).entrants == [
+        ("A", 1500, {3}),
+        ("B", 950, {1, 2, 5}),
+        ("C", 1620.5, {2}),
+        ("D", None, set()),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ("Aiko,strong,", 'cell B2: "strong" is not a rating'),
+        ("Aiko,1.125,\nBen,4.5,", 'cell B2: "1.125" may be thousands or a decimal'),
+        ("Aiko,1500,2-Jan", 'cell C2: "2-Jan" looks like a date'),
+        ("Aiko,1500,yes", 'cell C2: "yes" is not a list of rounds'),
+        (",1500,", "cell A2: the name is missing"),
+        ("#N/A,1500,", "is a spreadsheet's error"),
+    ],
+)
+def test_a_bad_cell_is_named(cells, message):
+    ((_, finding),) = PlayerList(f"Name,Rating,Absent\n{cells}\n").faults
+    assert message in finding.message
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Name,Player\nA,B\n", '"Name" in A1 and "Player" in B1'),
+        ("Name,Club rating,FIDE rating\nA,1,2\n", '"Club rating" in B1 and "FIDE rating" in C1'),
+        ("Aiko,1500\nBen,1400\n", "no heading says which holds the names"),
+        ("Who,Club\nAiko,North\nBen,South\n", 'the columns "Who" and "Club"'),
+        ("Friday night\n\nAiko\nBen\n", '"Friday night" in row 1 stands apart'),
+        ("Aiko\nName\nBen\nChie\n", '"Aiko" stands just above the heading'),
+        ("Name,Rating\n", "no name under the heading"),
+    ],
+)
+def test_columns_that_leave_a_doubt(text, message):
+    with pytest.raises(SpreadsheetError, match=message):
+        PlayerList(text)
