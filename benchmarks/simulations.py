@@ -12,8 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.measure import judge, run_parts
+from kifu.core.events.elo import Ratings
 from kifu.core.events.estimates import Difference, Ratio
-from kifu.core.events.ratings import Ratings, Sprt
+from kifu.core.events.ratings import Sprt
 from kifu.core.events.results import Rated, Result
 from kifu.core.events.statistics import MOST_GAMES, Shares, is_precise, widest_reach
 from kifu.core.games.registry import Rules

@@ -217,7 +217,7 @@ class Standings:
         rated = self._rated + Counter(filter(None, incomplete))
         if not rated:
             return
-        from kifu.core.events.ratings import Ratings  # scipy takes half a second to load
+        from kifu.core.events.elo import Ratings  # scipy takes half a second to load
 
         ratings = Ratings(rated, len(self.entrants))
         self.seat_effects = ratings.seats

@@ -11,10 +11,6 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit, log_expit
-
 from kifu.core.abilities import Auctions, AuctionSummary, HasKomi
 from kifu.core.actions import Action, Square
 from kifu.core.events.estimates import (
@@ -311,6 +307,10 @@ def is_precise(games: int, reach: float, wanted: float) -> bool:
 
 def fair_prices(undealt: Shares, dealt: Mapping[tuple[str, int], Shares]) -> dict[str, Estimate | None]:
     """By logistic regression, with a chip costing the same whatever the card. None if chips show no clear cost."""
+    import numpy as np
+    from scipy.optimize import minimize
+    from scipy.special import expit, log_expit
+
     cards = list(dict.fromkeys(card for card, _ in dealt))
     design = np.array(
         [[1, 0, *[0] * len(cards)], *([1, -chips / 10, *(card == each for each in cards)] for card, chips in dealt)]

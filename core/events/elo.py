@@ -1,0 +1,137 @@
+"""Ratings on the Elo scale, for any number of seats.
+
+A seat's expected share of the win is proportional to 10 ** ((its player's rating + the seat's effect) / 400). The fit
+maximises the likelihood of the shares under a normal prior, which keeps a perfect score finite.
+A sequential test of "the first player is ELO1 stronger" against "only ELO0", on whole pairs of games.
+"""
+
+import math
+from collections.abc import Hashable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import get_lapack_funcs
+from scipy.optimize import minimize
+from scipy.sparse.csgraph import connected_components
+
+from kifu.core.events.estimates import Z
+from kifu.core.events.results import Rated, Rating, SeatEffect
+from kifu.core.game import share_of_win
+
+PRIOR_ELO = 500  # the prior's standard deviation, for ratings and for seat effects
+_ELO = 400 / math.log(10)
+_PRECISION = (_ELO / PRIOR_ELO) ** 2
+_BENEFIT_OF_DOUBT = 4  # rotations' worth of belief that games are independent, against what the results show
+_BLOCK = 100  # columns of the inverse that are worked on at a time
+_LARGE = 2500  # parameters; beyond it the inverse is kept in single precision, which halves its memory
+
+
+class Ratings:
+    """`rotations` counts how often each set of games that belong together occurred."""
+
+    def __init__(self, rotations: Mapping[tuple[Rated, ...], int], players: int) -> None:
+        model = _Model(rotations, players)
+        options = {"maxiter": 2000, "ftol": 1e-14, "gtol": 1e-7}
+        fit = minimize(model.loss, np.zeros(model.design.shape[1]), jac=True, method="L-BFGS-B", options=options).x
+        # A game links its players, and links the seats of its rules. Each counts against the mean of its own group.
+        seated = [model.by_game @ model.design[:, :players], model.by_game @ model.design[:, players:]]
+        _, groups = connected_components(sparse.block_diag([each.T @ each for each in seated]), directed=False)
+        sizes = np.bincount(groups)
+        values = _ELO * (fit - (np.bincount(groups, fit) / sizes)[groups])
+        margins = Z * _ELO * np.sqrt(model.variances(fit, groups))
+        estimates = np.column_stack([values, values - margins, values + margins])
+        self.players = [
+            Rating(value, low, high, int(group))
+            for (value, low, high), group in zip(estimates[:players].tolist(), groups, strict=False)
+        ]
+        self.seats: dict[Hashable, list[SeatEffect]] = {}
+        for (rules, _), at in model.effects.items():
+            seats = sizes[groups[at]]
+            self.seats.setdefault(rules, []).append(SeatEffect(*(estimates[at] * seats / (seats - 1)).tolist()))
+
+
+class _Model:
+    """A row of the design is one seat in one game."""
+
+    def __init__(self, rotations: Mapping[tuple[Rated, ...], int], players: int) -> None:
+        effects: dict[tuple[Hashable, int], int] = {}
+        rows, games = [], 0
+        for number, rotation in enumerate(rotations):
+            for game in rotation:
+                for seat, player in enumerate(game.players):
+                    effect = effects.setdefault((game.rules, seat), players + len(effects))
+                    rows.append((player, effect, games, number, share_of_win(seat, game.winners)))
+                games += 1
+        *columns, self.shares = np.array(rows).T
+        player, effect, self.game, rotation_of = (column.astype(int) for column in columns)
+        width = players + len(effects)
+        self.design = _indicator(player, width) + _indicator(effect, width)
+        self.by_game, self.by_rotation = _indicator(self.game, games).T, _indicator(rotation_of, len(rotations)).T
+        self.repeats = np.array(list(rotations.values()), float)
+        self.weights = self.repeats[rotation_of]
+        self.players, self.effects = players, effects
+
+    def expected(self, fit: Any) -> Any:
+        odds = np.exp(np.clip(self.design @ fit, -50, 50))
+        return odds / (self.by_game @ odds)[self.game]
+
+    def loss(self, fit: Any) -> tuple[float, Any]:
+        expected = self.expected(fit)
+        loss = _PRECISION * fit @ fit / 2 - self.weights @ (self.shares * np.log(expected))
+        return loss, _PRECISION * fit + self.design.T @ (self.weights * (expected - self.shares))
+
+    def variances(self, fit: Any, groups: Any) -> Any:
+        """The model's own, scaled by how much whole rotations really scatter (a sandwich estimate)."""
+        expected, design = self.expected(fit), self.design
+        centred = design - self.by_game.T @ (self.by_game @ sparse.diags_array(expected) @ design)
+        information = centred.T @ sparse.diags_array(self.weights * expected) @ centred
+        surprises = self.by_rotation @ sparse.diags_array(self.shares - expected) @ design
+        scatter = surprises.T @ sparse.diags_array(self.repeats) @ surprises
+        inverse = _inverse(information + _PRECISION * sparse.eye_array(len(fit)))
+        information, scatter = (matrix.astype(inverse.dtype).tocsr() for matrix in (information, scatter))
+        parts = []
+        for influence in _influences(inverse, groups):
+            products = information @ influence, scatter @ influence, influence
+            parts.append([np.einsum("ij,ij->j", influence, product) for product in products])
+        modelled, seen, spread = np.hstack(parts).astype(float)
+        count = self.repeats.sum()
+        # A fit hugs its own data, by as much as it has parameters.
+        parameters = self.players - _PRECISION * inverse.diagonal()[: self.players].sum(dtype=float)
+        seen *= count / max(count - parameters, 1)
+        evidence = self.repeats @ (self.by_rotation @ design > 0) - 1
+        blend = evidence.clip(0) / (evidence.clip(0) + _BENEFIT_OF_DOUBT)
+        # Where results are all one way they show no scatter, and the model's curvature is all there is to go by.
+        wins = np.minimum(self.weights * self.shares @ design, self.weights * (1 - self.shares) @ design)
+        blend *= wins / (wins + 0.5)
+        return (blend * seen + (1 - blend) * modelled + _PRECISION * spread).clip(0)
+
+
+def _inverse(matrix: Any) -> Any:
+    """Of a positive definite sparse matrix. It is the one large array here, so all is done in place."""
+    size = matrix.shape[0]
+    dense = matrix.astype(np.float32 if size > _LARGE else np.float64).toarray(order="F")
+    factorise, invert = get_lapack_funcs(("potrf", "potri"), [dense])
+    factor, failure = factorise(dense, overwrite_a=True)
+    assert not failure, "the prior keeps the matrix positive definite"
+    inverse, _ = invert(factor, overwrite_c=True)
+    for row in range(size):
+        inverse[row + 1 :, row] = inverse[row, row + 1 :]
+    return inverse
+
+
+def _influences(inverse: Any, groups: Any) -> Iterator[Any]:
+    """The inverse's columns in blocks, each less the mean of those in its group."""
+    sizes = np.bincount(groups)
+    averaging = (_indicator(groups, len(sizes)) / sizes).T.tocsr().astype(inverse.dtype)
+    rows = inverse.T  # the same, since it is symmetric, but in the order that the product wants
+    at_hand = means = np.empty(0)  # one large group may fill every block
+    for start in range(0, len(groups), _BLOCK):
+        wanted, which = np.unique(groups[start : start + _BLOCK], return_inverse=True)
+        if not np.array_equal(wanted, at_hand):
+            at_hand, means = wanted, averaging[wanted] @ rows
+        yield np.ascontiguousarray((rows[start : start + _BLOCK] - means[which]).T)
+
+
+def _indicator(columns: Any, width: int) -> Any:
+    return sparse.csr_array((np.ones(len(columns)), (np.arange(len(columns)), columns)), (len(columns), width))
