@@ -1,6 +1,7 @@
-"""How the actions of the races are written.
-Chance in a race, made from the throws of an ordinary die.
-The turn of a hedgehog race: set-up, dice and legs. Igel and Urigel add how it ends.
+"""What both races share: reading an action, rolling the dice, and the order of a turn.
+
+After the set-up, a turn is a roll and a leg for each die rolled. A leg has two steps, a lane change and an advance.
+Igel and Urigel each add how the race ends.
 """
 
 import re
@@ -8,6 +9,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import combinations_with_replacement, count, islice
+from math import prod
 from typing import ClassVar, TypeVar
 
 from kifu.core.abilities import Dice, ImpliedSkips, MistakeExplanations, Symmetric, Symmetry
@@ -31,203 +33,195 @@ from kifu.core.actions import (
 )
 from kifu.core.board import Board
 from kifu.core.game import Game, Illegal, Json, Turn
-from kifu.core.games.race import explanations as reasons
 from kifu.core.games.race import refusals
-from kifu.core.games.race.course import (
-    HEDGEHOGS,
-    Course,
-    Idle,
-    Phase,
-    Race,
-    Stacks,
-    lane_symmetries,
-    seats_home,
-    with_item,
-    with_stack,
-)
+from kifu.core.games.race.course import HEDGEHOGS, Course, OmittedStep, Phase, Race, Stacks, replace_item
 from kifu.core.games.race.display import race_board
+from kifu.core.games.race.explanations import explain_mistake
 from kifu.core.games.race.powers import find_power
-from kifu.core.games.race.steps import Steps
+from kifu.core.games.race.refusals import refusal
+from kifu.core.games.race.steps import StepRules
+from kifu.core.messages import N_, ListOf, Message, Plural, Seat, Text, sentences
 
-_WORDS = {**dict.fromkeys(PASS_SPELLINGS, PASS), "skip": SKIP, "スキップ": SKIP, "unsold": Sale(None)}
-_NUMBERED = {"keep": Keep, "use": Use, "reserve": Reserve, "bid": Bid}
+T = TypeVar("T")
+
+_PLAIN_WORDS = {**dict.fromkeys(PASS_SPELLINGS, PASS), "skip": SKIP, "スキップ": SKIP, "unsold": Sale(None)}
+_NUMBERED_WORDS = {"keep": Keep, "use": Use, "reserve": Reserve, "bid": Bid}
 _SQUARE = "([a-z][0-9]{1,9})"
+_OPENING_PHASES = {Phase.SET_UP, Phase.SPARE, Phase.ROLL, Phase.PASS}
+_PHASE_NAMES = {phase: phase.value for phase in Phase}  # `value` is slow, and `turn` is called for every action
+_LEG_PHASES = (Phase.LANE_CHANGE, Phase.ADVANCE)
+NUMBER_HINT = Message(N_("Write a whole number after it, as in {word}=3."))
 
 
 @lru_cache(maxsize=4096)
-def parse(word: str) -> Action | None:
-    """A bare square is a hedgehog."""
+def _parse_action(word: str) -> Action | None:
     text = simplified(word)
     if found := re.fullmatch(r"([0-9]{1,9}):", text):
         return Roll(tuple(sorted(map(int, found[1]))))
     if found := re.fullmatch(rf"{_SQUARE}-?{_SQUARE}(?:x([0-9]{{1,9}}))?", text):
         return Step(Square.named(found[1]), Square.named(found[2]), int(found[3]) if found[3] else None)
-    if found := re.fullmatch(rf"([@^]?){_SQUARE}", text):
+    if found := re.fullmatch(rf"([@^]?){_SQUARE}", text):  # a bare square is a placement
         return (Lift if found[1] == "^" else PlaceHedgehog)(Square.named(found[2]))
     if found := re.fullmatch(r"(keep|use|reserve|bid)[\s=]+([0-9]{1,30})", text):
-        return _NUMBERED[found[1]](int(found[2]))
+        return _NUMBERED_WORDS[found[1]](int(found[2]))
     if found := re.fullmatch(r"sold\s*=\s*([0-9]{1,9}):([0-9]{1,30})", text):
         return Sale(int(found[1]) - 1, int(found[2]))
     if found := re.fullmatch(r"auction[\s=]+(\w.*)", word, re.IGNORECASE):
-        # Folding has made a dash of the Japanese mark for a long vowel.
+        # The reader has turned the Japanese long-vowel mark into a dash. An error should quote the name as typed.
         return NameCard(find_power(found[1]) or re.sub("(?<=[ぁ-ヿ])-", "ー", found[1]))
-    return _WORDS.get(text)
+    return _PLAIN_WORDS.get(text)
 
 
-T = TypeVar("T")
+def choose_uniformly(choices: Sequence[T], throws: Iterator[int]) -> T:
+    """Picks one of the choices, all equally likely, with the throws of an ordinary die.
 
-
-def drawn(choices: Sequence[T], throws: Iterator[int]) -> T:
-    """Each alike. The throws are the digits of a number, which is thrown again if it would favour the first ones."""
+    The throws are the digits of a number in base 6. A number that would favour the first choices is thrown again.
+    """
     digits = 1
     while 6**digits < len(choices):
         digits += 1
-    fair = 6**digits - 6**digits % len(choices)
+    limit = 6**digits - 6**digits % len(choices)
     while True:
         number = sum((throw - 1) * 6**place for place, throw in enumerate(islice(throws, digits)))
-        if number < fair:
+        if number < limit:
             return choices[number % len(choices)]
 
 
 class RaceDie:
+    """A die with the given sides. Several sides may show the same face."""
+
     def __init__(self, sides: Sequence[int]) -> None:
-        """Several sides may show the same face."""
         self.sides = sides
         self.faces = tuple(sorted(set(sides)))
 
-    def ways(self, dice: tuple[int, ...]) -> int:
-        """In how many ways one die or two come to show this."""
-        ways = len(set(dice))
-        for face in dice:
-            ways *= self.sides.count(face)
-        return ways
+    def count_ways(self, dice: tuple[int, ...]) -> int:
+        """Returns in how many ways one or two such dice can show these faces, in either order."""
+        return len(set(dice)) * prod(map(self.sides.count, dice))
 
-    def rolled(self, throws: Iterator[int]) -> int:
+    def roll(self, throws: Iterator[int]) -> int:
+        """Rolls this die with the throws of an ordinary one."""
         if len(self.sides) > len(self.faces):
-            return drawn(self.sides, throws)
-        while (face := next(throws)) not in self.faces:
-            pass
-        return face
-
-
-_OPENING = {Phase.SET_UP, Phase.SPARE, Phase.ROLL, Phase.PASS}
-_AWAITS = {phase: phase.value for phase in Phase}
-_USUAL_ORDER, _FORWARD_FIRST = (Phase.LANE_CHANGE, Phase.ADVANCE), (Phase.ADVANCE, Phase.LANE_CHANGE)
+            return choose_uniformly(self.sides, throws)
+        return next(throw for throw in throws if throw in self.faces)
 
 
 class RaceGame(Game[Race], Dice[Race], ImpliedSkips[Race], MistakeExplanations[Race], Symmetric):
+    """The base class of the hedgehog races."""
+
     seat_counts: ClassVar[range] = range(2, 7)
     long_turns: ClassVar[bool] = True
 
     def __init__(self, given: Mapping[str, str], seats: int) -> None:
         super().__init__(given, seats)
         self.course = Course(self.settings, pits_given="Pits" in given)
-        self.lane_die = self.die = RaceDie(range(1, self.course.lanes + 1))
+        self.spare_die = self.die = RaceDie(range(1, self.course.lanes + 1))
         self.chance_phases: tuple[Phase, ...] = (Phase.SPARE, Phase.ROLL)
-        self.to_finish = int(self.settings["HedgehogsHome"])
-        # For each phase, what an action leads to; None if the phase does not wait for that kind.
-        self._handlers: dict[Phase, Callable[[Race, Action], Race | None]] = {
-            Phase.SET_UP: self._place,
-            Phase.SPARE: self._keep,
-            Phase.ROLL: self._roll,
-            Phase.DIE: self._use,
-            Phase.LANE_CHANGE: self._change_lane,
-            Phase.ADVANCE: self._advance,
-        }
-        if self.course.special_pits:
-            self.options["Pits"] = self.course.special_pits
+        self.to_finish = int(self.settings["HedgehogsHome"])  # how many hedgehogs a seat must bring to the goal
+        if self.course.custom_pits:
+            self.options["Pits"] = self.course.custom_pits
         else:
             self.options.pop("Pits", None)
 
     @abstractmethod
-    def after_goal(self, state: Race) -> Race | None:
-        """What follows a step that changed the goal column, or None if the leg just goes on."""
+    def after_reaching_goal(self, state: Race) -> Race | None:
+        """Returns the state that follows a step into the goal column, or None if the leg simply goes on."""
 
-    def empty_course(self) -> Stacks:
+    def empty_stacks(self) -> Stacks:
         return ((),) * len(self.course.squares)
 
     def turn(self, state: Race) -> Turn:
         phase, (rounds, mover) = state.phase, divmod(state.turns, self.seats)
         seat = None if state.winners else state.actor
         # A roll that follows the roll of a spare is the second action of its turn.
-        opens = phase in _OPENING and not state.die
-        return Turn(seat, rounds + 1, mover, opens, _AWAITS[phase], phase in self.chance_phases)
+        opens = phase in _OPENING_PHASES and not state.die
+        return Turn(seat, rounds + 1, mover, opens, _PHASE_NAMES[phase], phase in self.chance_phases)
 
     def legal(self, state: Race) -> Sequence[Action]:
         match state.phase:
             case Phase.SET_UP:
-                return [PlaceHedgehog(self.course.squares[lane]) for lane in self._start_lanes(state)]
+                return [PlaceHedgehog(square) for square in self._start_squares(state)]
             case Phase.SPARE:
-                return [Keep(face) for face in self.lane_die.faces]
+                return [Keep(face) for face in self.spare_die.faces]
             case Phase.ROLL:
-                return [Roll(dice) for dice in combinations_with_replacement(self.die.faces, _dice_due(state))]
+                return [Roll(dice) for dice in combinations_with_replacement(self.die.faces, _dice_to_roll(state))]
             case Phase.DIE:
                 return [Use(die) for die in sorted(set(state.dice))]
             case Phase.LANE_CHANGE:
-                return [*self._steps(state).lane_changes(), SKIP]
+                return [*self._step_rules(state).lane_changes(), SKIP]
             case Phase.ADVANCE:
-                return list(self._steps(state).advances(state.die))
+                return list(self._step_rules(state).advances(state.die))
         return []
 
     def play(self, state: Race, action: Action) -> Race:
         if state.winners and (outcome := self.outcome(state)):
-            raise refusals.game_over(outcome)
+            raise Illegal("game-over", sentences(Message(N_("The game is over.")), outcome.reason), refusals.GAME_ENDED)
         for square in action.squares:
             if square not in self.course.indices:
-                raise Illegal("off-board", f"there is no square {square}: the course ends at {self.course.squares[-1]}")
-        handler = self._handlers.get(state.phase)
-        after = handler(state, action) if handler else None
-        if after is None:
-            raise refusals.out_of_place(self.course, self.to_finish, state, self.turn(state), action)
-        return after
+                template = N_("There is no square {square}. The course ends at {last}.")
+                raise refusal("off-board", template, square=square, last=self.course.squares[-1])
+        phase = state.phase
+        if phase in _LEG_PHASES:
+            if stacks := self._step_rules(state).play(phase, action, state.die):
+                return self._after_step(state, stacks)
+            if phase is Phase.LANE_CHANGE and action == SKIP:
+                return self._after_step(state, state.stacks)
+        elif isinstance(action, Roll) and phase is Phase.ROLL:
+            self._check_roll(state, action.dice)
+            return self.after_roll(state, action.dice)
+        elif isinstance(action, PlaceHedgehog) and phase is Phase.SET_UP:
+            return self._place(state, action.square)
+        elif isinstance(action, Use) and phase is Phase.DIE:
+            return self._use_die(state, action.number)
+        elif isinstance(action, Keep) and phase is Phase.SPARE:
+            return self._keep_spare(state, action.number)
+        raise self._wrong_kind_of_action(state, action)
 
     def odds(self, state: Race) -> Sequence[tuple[Action, float]]:
-        ways = {roll: self.die.ways(roll.dice) if isinstance(roll, Roll) else 1 for roll in self.legal(state)}
+        ways = {roll: self.die.count_ways(roll.dice) if isinstance(roll, Roll) else 1 for roll in self.legal(state)}
         return [(roll, number / sum(ways.values())) for roll, number in ways.items()]
 
     def roll(self, state: Race, throw: Callable[[int], int]) -> Action:
         throws = map(throw, count())
         if state.phase is Phase.SPARE:
-            return Keep(self.lane_die.rolled(throws))
-        return Roll(tuple(sorted([self.die.rolled(throws) for _ in range(_dice_due(state))])))
+            return Keep(self.spare_die.roll(throws))
+        return Roll(tuple(sorted(self.die.roll(throws) for _die in range(_dice_to_roll(state)))))
 
     def implies_skip(self, state: Race, following: Action | None) -> bool:
         if state.phase is not Phase.LANE_CHANGE:
             return False
-        return not (
-            following.sideways if isinstance(following, Step) else isinstance(following, Lift) or following == SKIP
-        )
+        if isinstance(following, Step):
+            return not following.sideways
+        return not isinstance(following, Lift) and following != SKIP
 
     def scores(self, state: Race) -> tuple[float, ...]:
-        return tuple(self.course.at_goal(state.stacks, self.seats))
+        return self.course.count_home(state.stacks, self.seats)
 
     def board(self, state: Race) -> Board:
         return race_board(self.course, state)
 
     def view(self, state: Race) -> dict[str, Json]:
         squares = self.course.squares
+        stacks = zip(squares, state.stacks, strict=True)
         return {
             "lanes": self.course.lanes,
             "columns": self.course.columns,
             "pits": [str(squares[index]) for index in sorted(self.course.pits)],
-            "stacks": {
-                str(squares[at]): [seat + 1 for seat in stack] for at, stack in enumerate(state.stacks) if stack
-            },
+            "stacks": {str(square): [seat + 1 for seat in stack] for square, stack in stacks if stack},
             "powers": [sorted(powers) for powers in state.powers],
             "spares": [spare or None for spare in state.spares],
             "dice": list(state.dice),
             "legs": state.legs,
-            "die": state.die if state.phase in (Phase.LANE_CHANGE, Phase.ADVANCE) else None,
+            "die": state.die if state.phase in _LEG_PHASES else None,
         }
 
     def symmetries(self) -> Sequence[Symmetry]:
-        return lane_symmetries(self.course, ring=all("Tube" in powers for powers in self.start().powers))
+        return self.course.symmetries(is_ring=all("Tube" in powers for powers in self.start().powers))
 
-    def why_worse(self, state: Race, played: Sequence[Action], better: Sequence[Action]) -> str | None:
-        return reasons.why_worse(self, self.course, state, played, better)
+    def why_worse(self, state: Race, played: Sequence[Action], better: Sequence[Action]) -> Text | None:
+        return explain_mistake(self, self.course, state, played, better)
 
     def parse(self, word: str) -> Action | None:
-        return parse(word)
+        return _parse_action(word)
 
     def resolve(self, state: Race, written: Action) -> Sequence[Action]:
         return (written,)
@@ -235,121 +229,146 @@ class RaceGame(Game[Race], Dice[Race], ImpliedSkips[Race], MistakeExplanations[R
     def examples(self) -> Sequence[str]:
         return "@a3", "3:", "a2-b2"
 
-    def typo_hints(self) -> Sequence[tuple[str, str]]:
-        return (
-            (r"(use|keep)\b", "write a whole number after it, as in {0}=3"),
-            (r"[0-9]+$", "a roll is written {0}: and a round number {0}."),
-        )
+    def typo_hints(self) -> Sequence[tuple[str, Text]]:
+        bare_number = Message(N_('A roll is written "{word}:", and a round number is written "{word}.".'))
+        return (r"(use|keep)\b", NUMBER_HINT), (r"[0-9]+$", bare_number)
 
-    def rolled(self, state: Race, dice: tuple[int, ...]) -> Race:
-        if state.powers[state.mover].isdisjoint(("Turbo", "Memory")):
+    def after_roll(self, state: Race, dice: tuple[int, ...]) -> Race:
+        """Begins the leg, or with Turbo or Memory the choice of a die for it."""
+        if not _chooses_dice(state):
             return self._begin_leg(state, dice[0])
         spare = state.spares[state.mover]
-        pool = tuple(sorted((*dice, spare))) if spare else dice
-        spares = with_item(state.spares, state.mover, 0)
-        return self._next_leg(state.but(dice=pool, legs=len(dice), spares=spares))
+        available = tuple(sorted((*dice, spare))) if spare else dice
+        spares = replace_item(state.spares, state.mover, 0)
+        return state.but(phase=Phase.DIE, dice=available, legs=len(dice), spares=spares)
 
     def end_turn(self, state: Race) -> Race:
-        return self.next_turn(state)
-
-    def next_turn(self, state: Race) -> Race:
+        """Returns the state at the start of the next seat's turn."""
         turns = state.turns + 1
         phase = Phase.SET_UP if turns < HEDGEHOGS * self.seats else self.first_phase(state, turns % self.seats)
-        return Race(state.stacks, state.powers, state.spares, state.chips, turns, phase, idle=state.idle)
+        return Race(
+            state.stacks, state.powers, state.spares, state.chips, turns, phase, omitted_steps=state.omitted_steps
+        )
 
     def first_phase(self, state: Race, mover: int) -> Phase:
+        """Returns the phase in which this seat's turn begins, once the set-up is over."""
         return Phase.SPARE if "Memory" in state.powers[mover] and not state.spares[mover] else Phase.ROLL
 
-    def _place(self, state: Race, action: Action) -> Race | None:
-        if not isinstance(action, PlaceHedgehog):
-            return None
-        square, lanes = action.square, self._start_lanes(state)
-        if square.column or square.row not in lanes:
-            raise refusals.not_lowest(state, square, [self.course.squares[lane] for lane in lanes])
-        stack = (*state.stacks[square.row], state.mover)
-        return self.next_turn(state.but(stacks=with_stack(state.stacks, square.row, stack)))
+    def finished_seats(self, state: Race) -> tuple[int, ...]:
+        """Returns the seats that have enough hedgehogs in the goal."""
+        home = self.course.count_home(state.stacks, self.seats)
+        if max(home) < self.to_finish:
+            return ()
+        return tuple(seat for seat in range(self.seats) if home[seat] >= self.to_finish)
 
-    def _keep(self, state: Race, action: Action) -> Race | None:
-        if not isinstance(action, Keep):
-            return None
-        if (die := action.number) not in self.lane_die.faces:
-            raise Illegal("bad-roll", f"a spare die shows a lane, 1 to {self.course.lanes}; a {die} is rolled again")
-        return state.but(spares=with_item(state.spares, state.mover, die), phase=Phase.ROLL, die=die, idle=())
+    def _step_rules(self, state: Race) -> StepRules:
+        return StepRules(self.course, state, state.mover)
 
-    def _roll(self, state: Race, action: Action) -> Race | None:
-        if not isinstance(action, Roll):
-            return None
-        refusals.require_roll(state, action.dice, _dice_due(state), self.die.faces)
-        return self.rolled(state, action.dice)
-
-    def _use(self, state: Race, action: Action) -> Race | None:
-        if not isinstance(action, Use):
-            return None
-        if (die := action.number) not in state.dice:
-            raise refusals.no_such_die(state, die)
-        at = state.dice.index(die)
-        left = state.dice[:at] + state.dice[at + 1 :]
-        return self._begin_leg(state.but(dice=left, legs=state.legs - 1), die)
-
-    def _change_lane(self, state: Race, action: Action) -> Race | None:
-        if isinstance(action, Step) and action.sideways:
-            return self._stepped(state, self._steps(state).change_lane(action))
-        if isinstance(action, Lift):
-            return self._stepped(state, self._steps(state).lift(action))
-        return self._stepped(state, state.stacks) if action == SKIP else None
-
-    def _advance(self, state: Race, action: Action) -> Race | None:
-        if not isinstance(action, Step) or action.sideways:
-            return None
-        return self._stepped(state, self._steps(state).advance(action, state.die))
-
-    def _finished(self, state: Race) -> tuple[int, ...]:
-        return seats_home(state.stacks[self.course.goal :], self.seats, self.to_finish)
-
-    def _steps(self, state: Race) -> Steps:
-        return Steps(self.course, state, state.mover)
-
-    def _start_lanes(self, state: Race) -> list[int]:
-        """Rule 1."""
+    def _start_squares(self, state: Race) -> list[Square]:
+        """Returns the lowest stacks of the start column, or all if the mover is in each of the lowest (rule 1)."""
         start = state.stacks[: self.course.lanes]
         height = min(map(len, start))
-        lowest = [lane for lane, stack in enumerate(start) if len(stack) == height]
-        return list(range(len(start))) if all(state.mover in start[lane] for lane in lowest) else lowest
+        lanes = [lane for lane, stack in enumerate(start) if len(stack) == height]
+        if all(state.mover in start[lane] for lane in lanes):
+            lanes = list(range(len(start)))
+        return [self.course.squares[lane] for lane in lanes]
 
-    def _next_leg(self, state: Race) -> Race:
-        if not state.legs:
-            if state.dice:
-                state = state.but(spares=with_item(state.spares, state.mover, state.dice[0]))
-            return self.end_turn(state)
-        return state.but(phase=Phase.DIE)
+    def _place(self, state: Race, square: Square) -> Race:
+        allowed, stack = self._start_squares(state), state.stacks[square.row]
+        if square.column:
+            template = N_("{square} is not in the start column. A hedgehog starts on a lowest stack: {squares}.")
+            raise refusal("not-lowest", template, square=square, squares=ListOf(allowed, "or"))
+        if square not in allowed:
+            plural = Plural(
+                "{square} already has {count} hedgehog. A hedgehog starts on a lowest stack: {squares}.",
+                "{square} already has {count} hedgehogs. A hedgehog starts on a lowest stack: {squares}.",
+            )
+            raise refusal("not-lowest", plural, square=square, count=len(stack), squares=ListOf(allowed, "or"))
+        return self.end_turn(state.but(stacks=replace_item(state.stacks, square.row, (*stack, state.mover))))
+
+    def _keep_spare(self, state: Race, die: int) -> Race:
+        if die not in self.spare_die.faces:
+            template = N_("A spare die must show a lane from 1 to {lanes}, so {die} is rolled again.")
+            raise refusal("bad-roll", template, lanes=self.course.lanes, die=die)
+        spares = replace_item(state.spares, state.mover, die)
+        return state.but(spares=spares, phase=Phase.ROLL, die=die, omitted_steps=())
+
+    def _check_roll(self, state: Race, dice: tuple[int, ...]) -> None:
+        mover, expected = state.mover, _dice_to_roll(state)
+        if len(dice) != expected:
+            if expected == 2:
+                template = N_("{player} has Turbo and rolls 2 dice, not {number}.")
+                cause = refusals.purchase_of("Turbo", mover)
+                raise refusal("bad-roll", template, cause, player=Seat(mover), number=len(dice))
+            if len(dice) == 2:
+                raise refusals.missing_power(state, mover, "Turbo")
+            raise refusal("bad-roll", N_("{player} rolls 1 die, not {number}."), player=Seat(mover), number=len(dice))
+        for die in dice:
+            if die not in self.die.faces:
+                template = N_("On this course a die counts only if it shows {faces}, not {die}.")
+                raise refusal("bad-roll", template, faces=ListOf(self.die.faces, "or"), die=die)
+
+    def _use_die(self, state: Race, die: int) -> Race:
+        if die not in state.dice:
+            template, dice = N_("{player} has no {die} to use, only {dice}."), ListOf(sorted(set(state.dice)), "or")
+            raise refusal("no-such-die", template, player=Seat(state.mover), die=die, dice=dice)
+        unused = list(state.dice)
+        unused.remove(die)
+        return self._begin_leg(state.but(dice=tuple(unused), legs=state.legs - 1), die)
 
     def _begin_leg(self, state: Race, die: int) -> Race:
-        steps = self._steps(state)
-        return self._offer(steps, _step_order(steps.powers), die, ())
+        return self._next_step(state, _step_order(state), die, ())
 
-    def _stepped(self, state: Race, stacks: Stacks) -> Race:
-        scored = stacks[self.course.goal :] != state.stacks[self.course.goal :]
+    def _after_step(self, state: Race, stacks: Stacks) -> Race:
+        reached_goal = stacks[self.course.goal :] != state.stacks[self.course.goal :]
         if stacks is not state.stacks:
-            state = state.but(stacks=stacks, idle=())
-        if scored and (after := self.after_goal(state)):
+            state = state.but(stacks=stacks, omitted_steps=())
+        if reached_goal and (after := self.after_reaching_goal(state)):
             return after
-        first, second = _step_order(state.powers[state.mover])
+        first, second = _step_order(state)
         if state.phase is first:
-            return self._offer(self._steps(state), (second,), state.die, state.idle)
-        return self._next_leg(state)
+            return self._next_step(state, (second,), state.die, state.omitted_steps)
+        return self._end_leg(state)
 
-    def _offer(self, steps: Steps, phases: tuple[Phase, ...], die: int, idle: tuple[Idle, ...]) -> Race:
-        """Stops at the first of these steps that has a possible move."""
+    def _next_step(self, state: Race, phases: Sequence[Phase], die: int, omitted: tuple[OmittedStep, ...]) -> Race:
+        """Goes to the first of these phases in which a move is possible. If there is none, the leg ends."""
+        rules = self._step_rules(state)
         for phase in phases:
-            if steps.can_change_lane() if phase is Phase.LANE_CHANGE else steps.can_advance(die):
-                return steps.state.but(phase=phase, die=die, idle=idle)
-            idle += (Idle(phase, steps.mover, die),)
-        return self._next_leg(steps.state.but(die=die, idle=idle))
+            if rules.can_change_lane() if phase is Phase.LANE_CHANGE else rules.can_advance(die):
+                return state.but(phase=phase, die=die, omitted_steps=omitted)
+            omitted += (OmittedStep(phase, rules.mover, die),)
+        return self._end_leg(state.but(die=die, omitted_steps=omitted))
+
+    def _end_leg(self, state: Race) -> Race:
+        if state.legs:
+            return state.but(phase=Phase.DIE)
+        if state.dice:  # with Memory, the die that is left over becomes the spare
+            state = state.but(spares=replace_item(state.spares, state.mover, state.dice[0]))
+        return self.end_turn(state)
+
+    def _wrong_kind_of_action(self, state: Race, action: Action) -> Illegal:
+        """Returns the most helpful error for an action that does not belong to the current phase."""
+        # The action may be meant for a step that was just left out. Trying it there shows which rule forbids it.
+        for phase, mover, die in state.omitted_steps:
+            try:
+                StepRules(self.course, state, mover).play(phase, action, die)
+            except Illegal as error:
+                return error
+        if isinstance(action, Use) and state.phase in _LEG_PHASES and not _chooses_dice(state):
+            template = N_("Only a seat with Turbo or Memory chooses a die, and {player} has neither.")
+            return refusal("no-power", template, player=Seat(state.mover))
+        if state.phase is Phase.ADVANCE and (isinstance(action, refusals.RACING_ACTIONS) or action in (PASS, SKIP)):
+            return self._step_rules(state).must_advance(action)
+        return refusals.unexpected_action(self.course, self.to_finish, state, action)
 
 
-def _dice_due(state: Race) -> int:
+def _dice_to_roll(state: Race) -> int:
     return 2 if "Turbo" in state.powers[state.mover] else 1
 
 
-def _step_order(powers: frozenset[str]) -> tuple[Phase, Phase]:
-    return _FORWARD_FIRST if "ForwardFirst" in powers else _USUAL_ORDER
+def _chooses_dice(state: Race) -> bool:
+    return not state.powers[state.mover].isdisjoint(("Turbo", "Memory"))
+
+
+def _step_order(state: Race) -> tuple[Phase, ...]:
+    return _LEG_PHASES[::-1] if "ForwardFirst" in state.powers[state.mover] else _LEG_PHASES

@@ -1,6 +1,6 @@
-"""The race course, and how hedgehogs stack on it. Nothing here checks whose turn it is.
-Where a race stands.
-Renumberings of the lanes that leave a course as it is.
+"""The race course, its symmetries, and the state of a race on it.
+
+A square is identified by its index, `column * lanes + lane`. The square ahead of it is therefore `index + lanes`.
 """
 
 import re
@@ -8,15 +8,16 @@ from collections.abc import Mapping
 from dataclasses import replace
 from enum import StrEnum
 from functools import lru_cache
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from kifu.core.abilities import Symmetry
 from kifu.core.actions import Action, Keep, Lift, PlaceHedgehog, Roll, Square, Step, Use
-from kifu.core.messages import quoted
+from kifu.core.messages import _, quoted
 from kifu.core.options import BadOption, Option, number
 
-Stack: TypeAlias = tuple[int, ...]  # seats, bottom first
-Stacks: TypeAlias = tuple[Stack, ...]  # column by column
+T = TypeVar("T")
+Stack: TypeAlias = tuple[int, ...]  # the seats of the hedgehogs on one square, bottom first
+Stacks: TypeAlias = tuple[Stack, ...]  # by the index of the square
 
 
 def _canonical_pits(text: str) -> str:
@@ -25,108 +26,136 @@ def _canonical_pits(text: str) -> str:
     words = text.lower().replace(",", " ").split()
     for word in words or [""]:
         if not re.fullmatch(r"[a-z][0-9]{1,9}", word):
-            raise ValueError(f"{quoted(word)} is not a square; write squares such as d1 g2, or none")
-    return _spell_pits(set(map(Square.named, words)))
+            raise ValueError(_("{text} is not a square. Write squares such as d1 g2, or none.", text=quoted(word)))
+    return _format_pits(set(map(Square.named, words)))
 
 
-def _spell_pits(pits: set[Square]) -> str:
-    return " ".join(map(str, sorted(pits, key=lambda pit: pit[::-1]))) or "none"
+def _format_pits(pits: set[Square]) -> str:
+    return " ".join(map(str, sorted(pits, key=lambda pit: (pit.row, pit.column)))) or "none"
 
 
+HEDGEHOGS = 4  # for each seat
+HEDGEHOGS_HOME = number("HedgehogsHome", 3, 1, HEDGEHOGS)
 COLUMNS = number("Columns", 9, 5, 12)
 PITS = Option("Pits", "d1 g2 e3 f4 c5 h6", _canonical_pits)
 
 
 class Course:
+    """The squares and pits that the options describe."""
+
     def __init__(self, settings: Mapping[str, str], *, pits_given: bool) -> None:
         self.lanes = int(settings["Lanes"])
         self.columns = int(settings["Columns"])
         self.squares = tuple(Square(column, lane) for column in range(self.columns) for lane in range(self.lanes))
         self.indices = {square: index for index, square in enumerate(self.squares)}
         self.goal = len(self.squares) - self.lanes  # the index of the goal column's first square
-        inside = set(self.squares[self.lanes : self.goal])
-        standard = set(map(Square.named, PITS.default.split())) & inside
-        pits = {Square.named(word) for word in settings["Pits"].split() if word != "none"} if pits_given else standard
-        if outside := pits - inside:
-            span = f"{self.squares[self.lanes]} to {self.squares[self.goal - 1]}"
-            raise BadOption("Pits", f"{min(outside)} is not between start and goal; a pit lies within {span}")
+        inner = self.squares[self.lanes : self.goal]
+        # A smaller course drops the default pits that do not fit, but a pit that the user asked for must fit.
+        default = set(map(Square.named, PITS.default.split())).intersection(inner)
+        pits = {Square.named(word) for word in settings["Pits"].split() if word != "none"} if pits_given else default
+        if outside := pits.difference(inner):
+            reason = _(
+                "{square} is not between start and goal. A pit must lie within {first} to {last}.",
+                square=min(outside),
+                first=inner[0],
+                last=inner[-1],
+            )
+            raise BadOption("Pits", reason)
         self.pits = frozenset(self.indices[pit] for pit in pits)
-        self.special_pits = None if pits == standard else _spell_pits(pits)
+        self.custom_pits = None if pits == default else _format_pits(pits)  # the value that a record must state
 
-    def straggler(self, stacks: Stacks, index: int) -> int | None:
-        """If a pit holds this square's stack: the square of a hedgehog in an earlier column."""
+    def find_straggler(self, stacks: Stacks, index: int) -> int | None:
+        """Returns the square of a hedgehog that keeps this pit closed, or None if no pit holds the stack here."""
         if index in self.pits:
             for behind in range(index - index % self.lanes):
                 if stacks[behind]:
                     return behind
         return None
 
-    def at_goal(self, stacks: Stacks, seats: int) -> list[int]:
-        return _hedgehogs_by_seat(stacks[self.goal :], seats)
+    def count_home(self, stacks: Stacks, seats: int) -> tuple[int, ...]:
+        """Returns how many hedgehogs each seat has in the goal."""
+        return _count_by_seat(stacks[self.goal :], seats)
 
-    def moved(self, stacks: Stacks, origin: int, target: int, count: int, powers: frozenset[str]) -> Stacks:
-        board = list(stacks)
-        moving, board[origin] = board[origin][-count:], board[origin][:-count]
-        if "Jostle" in powers:
-            while board[target] and target < self.goal and (target not in self.pits or "Urhedgehog" in powers):
-                moving, board[target] = board[target], moving
-                target += self.lanes
-        board[target] += moving
-        return tuple(board)
+    def symmetries(self, *, is_ring: bool) -> list[Symmetry]:
+        """Returns the renumberings of the lanes that leave the pits where they are.
 
-
-def _hedgehogs_by_seat(stacks: Stacks, seats: int) -> list[int]:
-    counts = [0] * seats
-    for stack in stacks:
-        for seat in stack:
-            counts[seat] += 1
-    return counts
+        The lanes can be mirrored. If the outer lanes are neighbours for every seat (`is_ring`), they can also rotate.
+        """
+        lanes = list(range(self.lanes))
+        rotations = [lanes[shift:] + lanes[:shift] for shift in (lanes if is_ring else [0])]
+        pits = {self.squares[index] for index in self.pits}
+        return [
+            _renumber_lanes(order)
+            for rotation in rotations
+            for order in (rotation, rotation[::-1])
+            if {Square(pit.column, order[pit.row]) for pit in pits} == pits
+        ]
 
 
-@lru_cache(maxsize=1024)  # every turn of Urigel asks, and the goal column seldom changes
-def seats_home(goal: Stacks, seats: int, needed: int) -> tuple[int, ...]:
-    return tuple(seat for seat, home in enumerate(_hedgehogs_by_seat(goal, seats)) if home >= needed)
+@lru_cache(maxsize=1024)  # Urigel asks in every turn, and the goal column seldom changes
+def _count_by_seat(stacks: Stacks, seats: int) -> tuple[int, ...]:
+    return tuple(sum(stack.count(seat) for stack in stacks) for seat in range(seats))
 
 
-def with_stack(stacks: Stacks, index: int, stack: Stack) -> Stacks:
-    return (*stacks[:index], stack, *stacks[index + 1 :])
+def _renumber_lanes(order: list[int]) -> Symmetry:
+    if order == sorted(order):
+        return Symmetry(lambda action: action)
 
+    def map_square(square: Square) -> Square:
+        return Square(square.column, order[square.row])
 
-HEDGEHOGS = 4
-HEDGEHOGS_HOME = number("HedgehogsHome", 3, 1, HEDGEHOGS)
+    def map_face(face: int) -> int:
+        return order[face - 1] + 1 if face <= len(order) else face
+
+    def map_action(action: Action) -> Action:
+        match action:
+            case Step():
+                return replace(action, origin=map_square(action.origin), target=map_square(action.target))
+            case PlaceHedgehog() | Lift():
+                return type(action)(map_square(action.square))
+            case Keep() | Use():
+                return type(action)(map_face(action.number))
+            case Roll():
+                return Roll(tuple(sorted(map(map_face, action.dice))))
+        return action
+
+    return Symmetry(map_action)
 
 
 class Phase(StrEnum):
-    """What the race is waiting for. The values are the `awaits` of JSON."""
+    """What the race is waiting for. JSON shows the value as `awaits`."""
 
     SET_UP = "placement"
-    SPARE = "spare"
+    SPARE = "spare"  # the roll of Memory's spare die
     ROLL = "roll"
-    DIE = "die"
+    DIE = "die"  # the choice of a die for the next leg, with Turbo or Memory
     LANE_CHANGE = "lane-change"
     ADVANCE = "advance"
-    PASS = "pass"
-    CARD = "card"
+    PASS = "pass"  # the turn of a seat that has finished
+    CARD = "card"  # the choice of a card to auction
     RESERVE = "reserve"
     BID = "bid"
     OVER = "nothing"
 
 
 class Auction(NamedTuple):
+    """An auction in progress."""
+
     card: str
-    owner: int | None
-    waiting: tuple[int, ...]  # the seats yet to bid, in order; never the highest bidder
+    owner: int | None  # None for the bank
+    waiting: tuple[int, ...]  # the seats that have yet to bid, in order; never the highest bidder
     reserve: int = 1
-    bid: int = 0
+    bid: int = 0  # the highest so far
     bidder: int | None = None
 
     @property
     def lowest_bid(self) -> int:
+        """The lowest amount that the next seat may bid."""
         return max(self.reserve, self.bid + 1)
 
 
-class Idle(NamedTuple):
-    """A step that the race went past, kept only to explain a record that writes it all the same."""
+class OmittedStep(NamedTuple):
+    """A step that was left out because no move was possible. If a record writes one anyway, this explains the error."""
 
     phase: Phase
     mover: int
@@ -134,26 +163,29 @@ class Idle(NamedTuple):
 
 
 class Race(NamedTuple):
+    """The state of a race. The compiled search unpacks the fields in this order."""
+
     stacks: Stacks
-    powers: tuple[frozenset[str], ...]  # a set a seat
-    spares: tuple[int, ...]  # 0 for none
-    chips: tuple[int, ...]
-    turns: int = 0  # completed, set-up included
+    powers: tuple[frozenset[str], ...]  # by seat
+    spares: tuple[int, ...]  # each seat's spare die, or 0
+    chips: tuple[int, ...]  # by seat
+    turns: int = 0  # how many are complete, including those of the set-up
     phase: Phase = Phase.SET_UP
-    dice: tuple[int, ...] = ()  # not yet used this turn, a spare included
-    legs: int = 0  # not yet begun this turn
-    die: int = 0  # of the leg under way
+    dice: tuple[int, ...] = ()  # those not yet used in this turn, including a spare
+    legs: int = 0  # how many have yet to begin in this turn
+    die: int = 0  # the die of the current leg, or the spare that was just rolled
     auction: Auction | None = None
     winners: tuple[int, ...] = ()
-    idle: tuple[Idle, ...] = ()
+    omitted_steps: tuple[OmittedStep, ...] = ()
 
     @property
     def mover(self) -> int:
+        """The seat whose turn it is."""
         return self.turns % len(self.chips)
 
     @property
     def actor(self) -> int:
-        """The mover, but for the seats that set a reserve or bid."""
+        """The seat that acts next. It differs from the mover only in an auction."""
         if self.auction is None:
             return self.turns % len(self.chips)
         if self.phase is Phase.RESERVE:
@@ -161,53 +193,15 @@ class Race(NamedTuple):
         return self.auction.waiting[0]
 
     def but(self, **changes: object) -> "Race":
-        """`_replace`, at a third of the cost."""
+        """Returns a copy with these fields changed. It does the same as `_replace` in a third of the time."""
         fields: list[object] = list(self)
         for name, value in changes.items():
-            fields[_PLACES[name]] = value
+            fields[_FIELD_INDICES[name]] = value
         return tuple.__new__(Race, fields)
 
 
-_PLACES = {name: place for place, name in enumerate(Race._fields)}
+_FIELD_INDICES = {name: index for index, name in enumerate(Race._fields)}
 
 
-def with_item(values: tuple[int, ...], seat: int, value: int) -> tuple[int, ...]:
-    return (*values[:seat], value, *values[seat + 1 :])
-
-
-def lane_symmetries(course: Course, *, ring: bool) -> list[Symmetry]:
-    """`ring`: the first and the last lane are neighbours for everybody, so the lanes may rotate too."""
-    lanes = list(range(course.lanes))
-    rotations = [lanes[shift:] + lanes[:shift] for shift in (lanes if ring else [0])]
-    pits = {course.squares[index] for index in course.pits}
-    return [
-        _renumbering(order)
-        for rotation in rotations
-        for order in (rotation, rotation[::-1])
-        if {Square(pit.column, order[pit.row]) for pit in pits} == pits
-    ]
-
-
-def _renumbering(order: list[int]) -> Symmetry:
-    if order == sorted(order):
-        return Symmetry(lambda action: action)
-
-    def square(original: Square) -> Square:
-        return Square(original.column, order[original.row])
-
-    def die(face: int) -> int:
-        return order[face - 1] + 1 if face <= len(order) else face
-
-    def action(original: Action) -> Action:
-        match original:
-            case Step():
-                return replace(original, origin=square(original.origin), target=square(original.target))
-            case PlaceHedgehog() | Lift():
-                return type(original)(square(original.square))
-            case Keep() | Use():
-                return type(original)(die(original.number))
-            case Roll():
-                return Roll(tuple(sorted(map(die, original.dice))))
-        return original
-
-    return Symmetry(action)
+def replace_item(values: tuple[T, ...], index: int, value: T) -> tuple[T, ...]:
+    return (*values[:index], value, *values[index + 1 :])

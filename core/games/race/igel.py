@@ -5,13 +5,14 @@ from typing import ClassVar
 from kifu.core.game import Outcome
 from kifu.core.games.race.base import RaceGame
 from kifu.core.games.race.course import COLUMNS, HEDGEHOGS_HOME, PITS, Phase, Race
-from kifu.core.games.race.powers import canonical_powers, powers_in
-from kifu.core.games.race.refusals import hedgehogs_in_words
-from kifu.core.messages import listed
+from kifu.core.games.race.powers import canonical_powers, parse_powers
+from kifu.core.messages import ListOf, Message, Plural, Seat
 from kifu.core.options import Option, number
 
 
 class Igel(RaceGame):
+    """The race in which every seat has the same powers, and the first to finish wins."""
+
     name: ClassVar[str] = "Igel"
     aliases: ClassVar[tuple[str, ...]] = ("Igel Ärgern", "Igel Aergern", "Hedgehogs in a Hurry")
     schema: ClassVar[tuple[Option, ...]] = (
@@ -23,15 +24,16 @@ class Igel(RaceGame):
     )
 
     def start(self) -> Race:
-        powers = frozenset(powers_in(self.settings["Rules"]))
-        return Race(self.empty_course(), (powers,) * self.seats, (0,) * self.seats, (0,) * self.seats)
+        powers = frozenset(parse_powers(self.settings["Rules"]))
+        return Race(self.empty_stacks(), (powers,) * self.seats, (0,) * self.seats, (0,) * self.seats)
 
-    def after_goal(self, state: Race) -> Race | None:
-        winners = self._finished(state)
+    def after_reaching_goal(self, state: Race) -> Race | None:
+        winners = self.finished_seats(state)
         return state.but(phase=Phase.OVER, winners=winners) if winners else None
 
     def outcome(self, state: Race) -> Outcome | None:
         if not state.winners:
             return None
-        seats = listed(f"seat {seat + 1}" for seat in state.winners)
-        return Outcome(state.winners, f"{seats} got {hedgehogs_in_words(self.to_finish)} home")
+        template = Plural("{players} got {count} hedgehog home.", "{players} got {count} hedgehogs home.")
+        players = ListOf([Seat(seat) for seat in state.winners])
+        return Outcome(state.winners, Message(template, players=players, count=self.to_finish))

@@ -1,12 +1,15 @@
-"""The ten powers: optional rules in Igel, cards in Urigel."""
+"""The ten powers: optional rules in Igel, cards in Urigel.
+
+Users may name a power in English, German or Japanese, or by its number. A plug-in may add `extra_powers`.
+"""
 
 import re
 import unicodedata
 from collections.abc import Sequence
 
-from kifu.core.messages import quoted, suggestion
+from kifu.core.messages import N_, Message, _, quoted, render, sentences, suggest
 
-# With their numbers in the rulebook of Igel Ärgern. Stored files say `all` for these ten, so none is ever added here.
+# Each power has its number in the rulebook of Igel Ärgern. Stored files say `all` for these ten, so never add one.
 POWERS = {
     "Fizzy": 4,
     "Turbo": 5,
@@ -31,54 +34,58 @@ _OTHER_NAMES = {
     "ForwardFirst": ("Vorwärts", "フォワードファースト", "前進優先"),
     "Backwards": ("Rückwärts", "バックワーズ", "バックワード", "後退"),
 }
-_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
-_WITHOUT_DOTS = str.maketrans("äöü", "aou")
+_UMLAUTS_WITH_E = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
+_UMLAUTS_WITHOUT_DOTS = str.maketrans("äöü", "aou")
 # The Japanese mark of a long vowel may arrive as a dash, or be left out.
-_JOINERS = str.maketrans("", "", " _-ー・")
+_IGNORED_CHARACTERS = str.maketrans("", "", " _-ー・")
 
 
-def _key(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).lower().translate(_JOINERS)
+def _normalize(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).lower().translate(_IGNORED_CHARACTERS)
 
 
-_BY_KEY = {
+_BY_NAME = {
     spelling: power
     for power in POWERS
-    for key in map(_key, (power, *_OTHER_NAMES[power]))
-    for spelling in (key, key.translate(_UMLAUTS), key.translate(_WITHOUT_DOTS))
+    for key in map(_normalize, (power, *_OTHER_NAMES[power]))
+    for spelling in (key, key.translate(_UMLAUTS_WITH_E), key.translate(_UMLAUTS_WITHOUT_DOTS))
 }
 _BY_NUMBER = {str(number): power for power, number in POWERS.items()}
 
 
-def find_power(text: str, extras: Sequence[str] = ()) -> str | None:
-    """By its English, German or Japanese name in any letter case, or by number. `extras` are a plug-in's."""
-    extra = next((name for name in extras if _key(name) == _key(text)), None)
-    return _BY_NUMBER.get(text) or _BY_KEY.get(_key(text)) or extra
+def find_power(text: str, extra_powers: Sequence[str] = ()) -> str | None:
+    """Returns the English name of the power that the text names, in any letter case, or None."""
+    extra = next((name for name in extra_powers if _normalize(name) == _normalize(text)), None)
+    return _BY_NUMBER.get(text) or _BY_NAME.get(_normalize(text)) or extra
 
 
-def items_in(text: str) -> list[str]:
-    """The items of a list that names powers. The one name of two words stays whole."""
+def split_power_list(text: str) -> list[str]:
+    """Splits at spaces and commas, but keeps "Zusätzliche Zugmöglichkeit", the only name of two words, whole."""
     return re.findall(r"[^\s,]+(?: zugm[^\s,]+)?", text, re.IGNORECASE)
 
 
-def require_power(text: str, extras: Sequence[str] = ()) -> str:
-    if power := find_power(text, extras):
+def require_power(text: str, extra_powers: Sequence[str] = ()) -> str:
+    """Like `find_power`, but raises ValueError for an unknown name."""
+    if power := find_power(text, extra_powers):
         return power
-    raise ValueError(f"there is no power {quoted(text)}; {suggestion(text, [*POWERS, *extras])}")
+    unknown = Message(N_("There is no power {name}."), name=quoted(text))
+    raise ValueError(render(sentences(unknown, suggest(text, [*POWERS, *extra_powers]))))
 
 
-def canonical_powers(text: str, extras: Sequence[str] = ()) -> str:
+def canonical_powers(text: str, extra_powers: Sequence[str] = ()) -> str:
+    """Returns the canonical value of an option that lists powers: English names, in the order of the rulebook."""
     if text.lower() == "none":
         return "none"
     named: set[str] = set()
-    for word in items_in(text):
-        named.update(POWERS if word.lower() == "all" else [require_power(word, extras)])
+    for word in split_power_list(text):
+        named.update(POWERS if word.lower() == "all" else [require_power(word, extra_powers)])
     if not named:
-        raise ValueError("no power is named")
-    own = ["all"] if named >= POWERS.keys() else [power for power in POWERS if power in named]
-    return " ".join(own + [power for power in extras if power in named])
+        raise ValueError(_("No power is named."))
+    standard = ["all"] if named >= POWERS.keys() else [power for power in POWERS if power in named]
+    return " ".join(standard + [power for power in extra_powers if power in named])
 
 
-def powers_in(canonical: str) -> tuple[str, ...]:
+def parse_powers(canonical: str) -> tuple[str, ...]:
+    """Returns the powers that a result of `canonical_powers` stands for."""
     groups = {"all": tuple(POWERS), "none": ()}
     return tuple(power for word in canonical.split() for power in groups.get(word, (word,)))

@@ -1,5 +1,6 @@
-"""Urigel's `Deal` option: cards and chips that seats start with.
-Project Urigel, a fan variant of Igel Ärgern: the powers are cards, bought at auction with time.
+"""Project Urigel, a fan variant of Igel Ärgern in which the powers are cards that are sold at auction.
+
+A buyer pays with time: it takes chips, gives them back turn by turn once it has finished, and wins when it has none.
 """
 
 import re
@@ -13,15 +14,27 @@ from kifu.core.actions import PASS, Action, Bid, NameCard, Reserve, Sale
 from kifu.core.board import Board
 from kifu.core.game import Json, Outcome
 from kifu.core.games.race import auctions
-from kifu.core.games.race.base import RaceDie, RaceGame, drawn
-from kifu.core.games.race.course import COLUMNS, HEDGEHOGS_HOME, PITS, Auction, Phase, Race, lane_symmetries
-from kifu.core.games.race.display import with_market
-from kifu.core.games.race.powers import POWERS, canonical_powers, find_power, items_in, powers_in, require_power
-from kifu.core.messages import listed, quoted
+from kifu.core.games.race.base import NUMBER_HINT, RaceDie, RaceGame, choose_uniformly
+from kifu.core.games.race.course import COLUMNS, HEDGEHOGS_HOME, PITS, Auction, Phase, Race
+from kifu.core.games.race.display import urigel_board
+from kifu.core.games.race.powers import (
+    POWERS,
+    canonical_powers,
+    find_power,
+    parse_powers,
+    require_power,
+    split_power_list,
+)
+from kifu.core.messages import N_, ListOf, Message, Seat, Text, _, quoted
 from kifu.core.options import BadOption, Option, choice, number
 
+AUCTION_FACE = 6
+_RACING_PHASES = set(Phase) - {Phase.PASS, Phase.CARD, Phase.RESERVE, Phase.BID}
 
-class Dealt(NamedTuple):
+
+class DealtCard(NamedTuple):
+    """One item of the `Deal` option: a card, and perhaps chips, that a seat starts with."""
+
     seat: int
     card: str
     chips: int
@@ -30,37 +43,37 @@ class Dealt(NamedTuple):
         return f"{self.seat + 1}:{self.card}" + (f"+{self.chips}" if self.chips else "")
 
 
-def deal_in(text: str, extras: Sequence[str]) -> list[Dealt]:
+def _parse_deal(text: str, extra_cards: Sequence[str]) -> list[DealtCard]:
     if text.lower() == "none":
         return []
-    deal: list[Dealt] = []
-    for item in items_in(text) or [""]:
+    deal: list[DealtCard] = []
+    for item in split_power_list(text) or [""]:
         parts = re.fullmatch(r"([1-9]):([^+:]+)(?:\+([0-9]{1,4}))?", item)
         if not parts:
-            raise ValueError(f"{quoted(item)} is not a deal; write items such as 1:Turbo or 1:Turbo+12, or none")
-        card = require_power(parts[2], extras)
+            raise ValueError(
+                _("{text} is not a deal. Write items such as 1:Turbo or 1:Turbo+12, or none.", text=quoted(item))
+            )
+        card = require_power(parts[2], extra_cards)
         if any(dealt.card == card for dealt in deal):
-            raise ValueError(f"there is one {card} card, and it is dealt twice")
-        deal.append(Dealt(int(parts[1]) - 1, card, int(parts[3] or 0)))
-    return sorted(deal, key=lambda dealt: (dealt.seat, [*POWERS, *extras].index(dealt.card)))
+            raise ValueError(_("There is only one {card} card, but it is dealt twice.", card=card))
+        deal.append(DealtCard(int(parts[1]) - 1, card, int(parts[3] or 0)))
+    return sorted(deal, key=lambda dealt: (dealt.seat, [*POWERS, *extra_cards].index(dealt.card)))
 
 
-def canonical_deal(text: str, extras: Sequence[str]) -> str:
-    return " ".join(map(str, deal_in(text, extras))) or "none"
+def _canonical_deal(text: str, extra_cards: Sequence[str]) -> str:
+    return " ".join(map(str, _parse_deal(text, extra_cards))) or "none"
 
 
-AUCTION_FACE = 6
-_RACING = set(Phase) - {Phase.PASS, Phase.CARD, Phase.RESERVE, Phase.BID}
-
-
-def _card_options(extras: tuple[str, ...]) -> tuple[Option, Option]:
+def _card_options(extra_cards: tuple[str, ...]) -> tuple[Option, Option]:
     return (
-        Option("Cards", " ".join(["all", *extras]), partial(canonical_powers, extras=extras)),
-        Option("Deal", "none", partial(canonical_deal, extras=extras)),
+        Option("Cards", " ".join(["all", *extra_cards]), partial(canonical_powers, extra_powers=extra_cards)),
+        Option("Deal", "none", partial(_canonical_deal, extra_cards=extra_cards)),
     )
 
 
 class Urigel(RaceGame, Auctions[Race]):
+    """The race with auctions. A plug-in can add cards by setting `extra_cards` and overriding `chips_returned`."""
+
     name: ClassVar[str] = "Urigel"
     aliases: ClassVar[tuple[str, ...]] = ("Project Urigel",)
     schema: ClassVar[tuple[Option, ...]] = (
@@ -75,40 +88,42 @@ class Urigel(RaceGame, Auctions[Race]):
         choice("Bidding", "once", "open"),
         number("ChipReturn", 1, 1, 9),
     )
-    extra_cards: ClassVar[tuple[str, ...]] = ()  # a variant's, besides the ten
+    extra_cards: ClassVar[tuple[str, ...]] = ()
 
     def __init_subclass__(cls) -> None:
+        """Checks the names of a variant's extra cards, and makes the options Cards and Deal accept them."""
         super().__init_subclass__()
         for card in cls.extra_cards:
             if not (card.isascii() and card.isalpha()) or card.lower() in ("all", "none") or find_power(card):
-                raise ValueError(f"{quoted(card)} will not do for a card; its name is a new word of letters")
+                raise ValueError(_("{name} cannot name a card. Use a new word made of letters.", name=quoted(card)))
         if "extra_cards" in vars(cls):
-            own = {option.name: option for option in _card_options(cls.extra_cards)}
-            cls.schema = tuple(own.get(option.name, option) for option in cls.schema)
+            replacements = {option.name: option for option in _card_options(cls.extra_cards)}
+            cls.schema = tuple(replacements.get(option.name, option) for option in cls.schema)
 
     def __init__(self, given: Mapping[str, str], seats: int) -> None:
         super().__init__(given, seats)
         self.sixes, self.chip_return = int(self.settings["Sixes"]), int(self.settings["ChipReturn"])
-        self.die = RaceDie([*self.lane_die.sides, *[AUCTION_FACE] * self.sixes])
+        self.die = RaceDie([*self.spare_die.sides, *[AUCTION_FACE] * self.sixes])
         if self.settings["Naming"] == "drawn":
             self.chance_phases += (Phase.CARD,)
         self.open_bidding = self.settings["Bidding"] == "open"
-        self.cards = powers_in(self.settings["Cards"])
-        self.deal = deal_in(self.settings["Deal"], self.extra_cards)
+        self.cards = parse_powers(self.settings["Cards"])
+        self.deal = _parse_deal(self.settings["Deal"], self.extra_cards)
         self.max_bid = int(self.settings["MaxBid"])
         if not self.cards:
-            raise BadOption("Cards", "at least one card must be in play")
+            raise BadOption("Cards", _("At least one card must be in play."))
         for dealt in self.deal:
             if dealt.seat >= seats:
-                raise BadOption("Deal", f"{dealt} is for a seat that this game lacks: it has {seats}")
+                reason = _("{item} is for a seat that this game lacks. It has {seats} seats.", item=dealt, seats=seats)
+                raise BadOption("Deal", reason)
             if dealt.card not in self.cards:
-                raise BadOption("Deal", f"{dealt.card} is not in play; the cards are {listed(self.cards)}")
+                raise BadOption("Deal", auctions.card_not_in_play(dealt.card, self.cards).render())
 
     def start(self) -> Race:
         hands = [[dealt for dealt in self.deal if dealt.seat == seat] for seat in range(self.seats)]
         powers = tuple(frozenset(dealt.card for dealt in hand) for hand in hands)
         chips = tuple(sum(dealt.chips for dealt in hand) for hand in hands)
-        return Race(self.empty_course(), powers, (0,) * self.seats, chips)
+        return Race(self.empty_stacks(), powers, (0,) * self.seats, chips)
 
     def legal(self, state: Race) -> Sequence[Action]:
         if state.phase is Phase.PASS:
@@ -116,24 +131,24 @@ class Urigel(RaceGame, Auctions[Race]):
         if state.phase is Phase.CARD:
             return [NameCard(card) for card in self.cards]
         if state.phase is Phase.RESERVE:
-            return self._reserves
+            return self._all_reserves
         if state.auction:
-            return (PASS, *self._bids[state.auction.lowest_bid - 1 :])
+            return (PASS, *self._all_bids[state.auction.lowest_bid - 1 :])
         return super().legal(state)
 
     def play(self, state: Race, action: Action) -> Race:
         phase, auction = state.phase, state.auction
-        if phase in _RACING:
+        if phase in _RACING_PHASES:
             return super().play(state, action)
         if phase is Phase.PASS and action == PASS:
-            return self.end_turn(state.but(idle=()))
+            return self.end_turn(state.but(omitted_steps=()))
         if phase is Phase.CARD and isinstance(action, NameCard):
-            return auctions.opened(state, action.card, self.cards)
+            return auctions.open_auction(state, action.card, self.cards)
         if auction and phase is Phase.RESERVE and isinstance(action, Reserve):
-            return state.but(phase=Phase.BID, auction=auctions.with_reserve(auction, action.number, self.max_bid))
+            return state.but(phase=Phase.BID, auction=auctions.set_reserve(auction, action.number, self.max_bid))
         if auction and phase is Phase.BID and isinstance(action, Bid):
-            raised = auctions.with_bid(auction, action.number, self.max_bid)
-            if self.open_bidding and auction.bidder is not None:
+            raised = auctions.place_bid(auction, action.number, self.max_bid)
+            if self.open_bidding and auction.bidder is not None:  # the seat that was outbid may bid again
                 raised = raised._replace(waiting=(*raised.waiting, auction.bidder))
             return self._next_bidder(state, raised)
         if auction and phase is Phase.BID and action == PASS:
@@ -142,98 +157,109 @@ class Urigel(RaceGame, Auctions[Race]):
 
     def roll(self, state: Race, throw: Callable[[int], int]) -> Action:
         if state.phase is Phase.CARD:
-            return NameCard(drawn(self.cards, map(throw, count())))
+            return NameCard(choose_uniformly(self.cards, map(throw, count())))
         return super().roll(state, throw)
 
     def outcome(self, state: Race) -> Outcome | None:
         if not state.winners:
             return None
-        return Outcome(state.winners, f"{listed(f'seat {seat + 1}' for seat in state.winners)} finished with no chips")
+        players = ListOf([Seat(seat) for seat in state.winners])
+        return Outcome(state.winners, Message(N_("{players} finished with no chips."), players=players))
 
     def board(self, state: Race) -> Board:
-        return with_market(super().board(state), state, self.cards)
+        return urigel_board(self.course, state, self._cards_in_bank(state))
 
     def view(self, state: Race) -> dict[str, Json]:
-        auction: Json = None
-        if lot := state.auction:
-            auction = {
-                "card": lot.card,
-                "owner": None if lot.owner is None else lot.owner + 1,
-                "reserve": None if lot.owner is None or state.phase is Phase.RESERVE else lot.reserve,
-                "bid": lot.bid or None,
-                "bidder": None if lot.bidder is None else lot.bidder + 1,
-                "waiting": [seat + 1 for seat in lot.waiting],
+        auction_json: Json = None
+        if auction := state.auction:
+            auction_json = {
+                "card": auction.card,
+                "owner": None if auction.owner is None else auction.owner + 1,
+                "reserve": None if auction.owner is None or state.phase is Phase.RESERVE else auction.reserve,
+                "bid": auction.bid or None,
+                "bidder": None if auction.bidder is None else auction.bidder + 1,
+                "waiting": [seat + 1 for seat in auction.waiting],
             }
-        bank = [card for card in self.cards if not any(card in held for held in state.powers)]
-        return super().view(state) | {"chips": list(state.chips), "bank": bank, "auction": auction}
+        bank = self._cards_in_bank(state)
+        return super().view(state) | {"chips": list(state.chips), "bank": bank, "auction": auction_json}
 
     def resolve(self, state: Race, written: Action) -> Sequence[Action]:
         if isinstance(written, Sale) and state.auction:  # outside an auction, `play` gives the refusal
-            return auctions.spelt_out(state, state.auction, written)
+            return auctions.expand_sale(state, state.auction, written)
         if isinstance(written, NameCard) and written.card not in self.cards:
             return (NameCard(find_power(written.card, self.extra_cards) or written.card),)
         return (written,)
 
     def chips_returned(self, cards: Collection[str]) -> int:
-        """Rule 7, for a finished seat that holds these cards."""
+        """Returns how many chips a finished seat with these cards gives back after each turn (rule 7)."""
         return self.chip_return
 
     def modest_offers(self, state: Race) -> Sequence[Action]:
         if not state.auction:
             return ()
         if state.phase is Phase.RESERVE:
-            return self._reserves[:3]
-        return (PASS, PASS, PASS, *self._bids[state.auction.lowest_bid - 1 :][:3])
+            return self._all_reserves[:3]
+        # The pass is repeated so that a random player passes as often as it bids.
+        return (PASS, PASS, PASS, *self._all_bids[state.auction.lowest_bid - 1 :][:3])
 
     def dealing(self, card: str, chips: int) -> Mapping[str, str]:
-        return {"Deal": str(Dealt(0, card, chips))}
+        return {"Deal": str(DealtCard(0, card, chips))}
 
     def trade(self, states: Sequence[Race], actions: Sequence[Action]) -> AuctionSummary:
         sales = []
         for state, action, after in zip(states, actions, states[1:], strict=False):
             if (auction := state.auction) and not after.auction:
                 price = action.number if isinstance(action, Bid) else auction.bid
-                sales += [Purchase(auction.card, price, auction.owner is not None)] if price else []
+                if price:
+                    sales.append(Purchase(auction.card, price, auction.owner is not None))
         auctions_held = sum(isinstance(action, NameCard) for action in actions)
-        return AuctionSummary(auctions_held, sales, list(next(filter(None, map(self._finished, states)), ())))
+        first_to_finish = next(filter(None, map(self.finished_seats, states)), ())
+        return AuctionSummary(auctions_held, sales, list(first_to_finish))
 
     def chips(self, state: Race) -> tuple[int, ...]:
         return state.chips
 
     def symmetries(self) -> Sequence[Symmetry]:
-        return lane_symmetries(self.course, ring=False)
+        return self.course.symmetries(is_ring=False)  # only one seat can have Tube
 
     def examples(self) -> Sequence[str]:
         return *super().examples(), str(NameCard(self.cards[0])), "bid=3", "pass"
 
-    def typo_hints(self) -> Sequence[tuple[str, str]]:
+    def typo_hints(self) -> Sequence[tuple[str, Text]]:
         return (
-            (r"(bid|reserve)\b", "write a whole number after it, as in {0}=3"),
-            (r"auction\b", f"write a card after it, as in {NameCard(self.cards[0])}"),
-            (r"sold\b", "write the buyer's seat and the price, as in sold=2:5"),
+            (r"(bid|reserve)\b", NUMBER_HINT),
+            (r"auction\b", Message(N_("Write a card after it, as in auction={card}."), card=self.cards[0])),
+            (r"sold\b", Message(N_("Write the buyer's seat and the price, as in sold=2:5."))),
             *super().typo_hints(),
         )
 
-    def rolled(self, state: Race, dice: tuple[int, ...]) -> Race:
-        return state.but(phase=Phase.CARD, idle=()) if AUCTION_FACE in dice else super().rolled(state, dice)
+    def after_roll(self, state: Race, dice: tuple[int, ...]) -> Race:
+        if AUCTION_FACE in dice:
+            return state.but(phase=Phase.CARD, omitted_steps=())
+        return super().after_roll(state, dice)
 
-    def after_goal(self, state: Race) -> Race | None:
-        finished = self._finished(state)
-        return _won(state, finished) or (self.end_turn(state) if state.mover in finished else None)
+    def after_reaching_goal(self, state: Race) -> Race | None:
+        finished = self.finished_seats(state)
+        return _end_if_won(state, finished) or (self.end_turn(state) if state.mover in finished else None)
 
     def end_turn(self, state: Race) -> Race:
-        """Rules 7 and 8. A finished seat that sold away its last chip wins before the others return theirs."""
-        if finished := self._finished(state):
-            if won := _won(state, finished):
+        """Makes the finished seats return chips, and ends the game if one has none left (rules 7 and 8)."""
+        if finished := self.finished_seats(state):
+            # A seat that lost its last chip by selling a card wins before the others return theirs.
+            if won := _end_if_won(state, finished):
                 return won
             chips = list(state.chips)
             for seat in finished:
                 chips[seat] = max(0, chips[seat] - self.chips_returned(state.powers[seat]))
             state = state.but(chips=tuple(chips))
-        return _won(state, finished) or self.next_turn(state)
+        return _end_if_won(state, finished) or super().end_turn(state)
 
     def first_phase(self, state: Race, mover: int) -> Phase:
-        return Phase.PASS if mover in self._finished(state) else super().first_phase(state, mover)
+        return Phase.PASS if mover in self.finished_seats(state) else super().first_phase(state, mover)
+
+    def _cards_in_bank(self, state: Race) -> list[str]:
+        held = frozenset().union(*state.powers)
+        return [card for card in self.cards if card not in held]
 
     def _next_bidder(self, state: Race, auction: Auction) -> Race:
         if len(auction.waiting) > 1:
@@ -241,14 +267,15 @@ class Urigel(RaceGame, Auctions[Race]):
         return self.end_turn(auctions.settled(state, auction))
 
     @cached_property
-    def _bids(self) -> tuple[Action, ...]:
+    def _all_bids(self) -> tuple[Action, ...]:
         return tuple(map(Bid, range(1, self.max_bid + 1)))
 
     @cached_property
-    def _reserves(self) -> tuple[Action, ...]:
+    def _all_reserves(self) -> tuple[Action, ...]:
         return tuple(map(Reserve, range(1, self.max_bid + 1)))
 
 
-def _won(state: Race, finished: Sequence[int]) -> Race | None:
+def _end_if_won(state: Race, finished: Sequence[int]) -> Race | None:
+    """Returns the final state if any of the finished seats has no chips, and otherwise None."""
     winners = tuple(seat for seat in finished if not state.chips[seat])
     return state.but(phase=Phase.OVER, winners=winners) if winners else None

@@ -15,7 +15,7 @@ from tests.core.games.examples import (
 )
 
 
-def test_the_usual_course():
+def test_the_default_course():
     assert_board(played("Igel"), """
         .  .  .  () .  .  .  .  .
         .  .  .  .  .  .  () .  .
@@ -36,15 +36,15 @@ def test_a_smaller_course_drops_the_pits_that_are_not_between_start_and_goal():
 
 
 @pytest.mark.parametrize(
-    ("option", "least", "most"),
+    ("option", "minimum", "maximum"),
     [("Lanes", 3, 6), ("Columns", 5, 12), ("Seats", 2, 6)],
     ids=["lanes", "columns", "seats"],
 )
-def test_the_limits_of_the_options(option, least, most):
-    for value in (least, most):
+def test_the_limits_of_the_options(option, minimum, maximum):
+    for value in (minimum, maximum):
         state = played("Igel", **{option: value}).state
         assert {"Lanes": state["lanes"], "Columns": state["columns"], "Seats": len(state["scores"])}[option] == value
-    for value in (least - 1, most + 1):
+    for value in (minimum - 1, maximum + 1):
         with pytest.raises(ValueError, match=str(value)):
             played("Igel", **{option: value})
 
@@ -56,7 +56,7 @@ def test_a_pit_lies_between_start_and_goal():
             played("Igel", Pits=square)
 
 
-def test_pits_are_squares_and_the_record_names_any_but_the_usual():
+def test_pits_are_squares_and_the_record_omits_the_default_ones():
     assert played("Igel", Pits="b2 c1").record().tags["Pits"] == "c1 b2"
     assert played("Igel", Pits="none").record().tags["Pits"] == "none"
     assert "Pits" not in played("Igel", Lanes=3, Columns=5, Pits="d1").record().tags
@@ -114,7 +114,7 @@ def test_2_a_pit_lets_go_once_nobody_is_in_an_earlier_column():
     assert_choices(play(game, "skip"), "b3-c3")
 
 
-def test_2_that_is_checked_before_each_step():
+def test_2_a_pit_is_checked_before_each_step():
     moves = "a3..b3 a3..b3 a2..b2 a2..b2 a2..b2 a1..b1 a1..b1 b2..c2 1: a1-b1"
     assert_choices(short_race("Igel", moves, Pits="b3", Rules="ForwardFirst"), "b1-b2 b2-b1 b2-b3 b3-b2 skip")
 

@@ -196,7 +196,7 @@ def test_jostle_pushes_a_whole_stack_in_order_and_so_on_down_the_lane():
     """)  # fmt: skip
 
 
-def test_jostle_stacks_in_a_pit_unless_pits_do_nothing():
+def test_jostle_stacks_in_a_pit_unless_the_mover_has_urhedgehog():
     assert_changes(with_powers("Jostle", "a1..b1 1:", Pits="b1"), "a1-b1", """
         12  (1) .  .  .  |  1   (12) .  .  .
         212 .   .  .  .  |  212 .    .  .  .
@@ -217,7 +217,7 @@ def test_jostle_stacks_in_the_goal():
     """)  # fmt: skip
 
 
-def test_a_jostler_that_goes_back_leaves_before_it_pushes():
+def test_with_jostle_a_hedgehog_that_goes_back_leaves_before_it_pushes():
     assert_changes(with_powers("Jostle Backwards", "a1..b1 1:"), "b1-a1", """
         12  1  .  .  .  |  1   12 .  .  .
         212 .  .  .  .  |  212 .  .  .  .

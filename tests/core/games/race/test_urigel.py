@@ -59,7 +59,7 @@ def test_a_deal_hands_out_cards_and_chips():
         ({"Sixes": 6}, "from 0 to 5"),
         ({"ChipReturn": 0}, "from 1 to 9"),
         ({"HedgehogsHome": 5}, "from 1 to 4"),
-        ({"Cards": "none"}, "at least one card"),
+        ({"Cards": "none"}, "At least one card"),
         ({"Deal": "3:Tube"}, "a seat that this game lacks"),
         ({"Deal": "1:Tube", "Cards": "Turbo"}, "not in play"),
     ],
@@ -224,7 +224,7 @@ def test_8_selling_the_last_chip_wins_before_anybody_returns_one():
 
 
 @pytest.mark.parametrize(("sixes", "odds"), [(0, None), (1, 1 / 4), (3, 1 / 2)])
-def test_2_the_die_has_so_many_sixes(sixes, odds):
+def test_2_the_sixes_option_sets_the_odds_of_an_auction(sixes, odds):
     game = urigel(Sixes=sixes)
     assert (game.odds().get("6:"), game.odds()["1:"]) == (odds, 1 / (3 + sixes))
     if not sixes:
@@ -244,7 +244,7 @@ def test_4_open_bidding_goes_round_until_only_the_highest_bidder_is_in():
 
 
 @pytest.mark.parametrize(("name", "home", "result"), [("Igel", 1, "1-0"), ("Urigel", 1, "1-0"), ("Urigel", 2, "*")])
-def test_6_fewer_hedgehogs_may_do(name, home, result):
+def test_6_an_option_lowers_the_hedgehogs_needed_to_finish(name, home, result):
     assert_state(short_race(name, "a1..e1", HedgehogsHome=home), scores=[1, 0], result=result)
 
 
