@@ -49,7 +49,7 @@ _NUMBERED_WORDS = {"keep": Keep, "use": Use, "reserve": Reserve, "bid": Bid}
 _SQUARE = "([a-z][0-9]{1,9})"
 _OPENING_PHASES = {Phase.SET_UP, Phase.SPARE, Phase.ROLL, Phase.PASS}
 _PHASE_NAMES = {phase: phase.value for phase in Phase}  # `value` is slow, and `turn` is called for every action
-_LEG_PHASES = (Phase.LANE_CHANGE, Phase.ADVANCE)
+_LEG_PHASES = (Phase.LANE_CHANGE, Phase.ADVANCE)  # in their usual order
 NUMBER_HINT = Message(N_("Write a whole number after it, as in {word}=3."))
 
 
