@@ -1,4 +1,7 @@
-"""The engine's strength, speed, solver, clock and chances in races. Name parts to run only those. Exits 1 on a miss."""
+"""Measures the engine's speed, solver, timekeeping, winning chances in races, and strength.
+
+Run `python -m benchmarks.engine [PART...]`. It exits with status 1 if a target is missed.
+"""
 
 import random
 import signal
@@ -23,66 +26,71 @@ from kifu.core.engine.win_probability import Scale
 TERRITORIAL = standard("Territorial")
 
 
-def contest(name: str, first: str, second: str, games: int, target: float) -> bool:
+def check_match(name: str, first: str, second: str, games: int, target: float) -> bool:
+    """Plays a match, and returns whether the first bot's share of the points reaches the target."""
     score = match(standard(name), first, second, games)
     return judge(f"{name}, {first} against {second}, {score}", score.share, at_least=target)
 
 
 def territorial() -> Iterator[bool]:
-    yield contest("Territorial", "search:time=50ms", "greedy", 600, 0.98)
-    yield contest("Territorial", "search:time=50ms", "search:time=50ms@bare", 40, 0.8)
-    yield contest("Territorial", "search:time=500ms", "search:time=50ms", 40, 0.6)
+    yield check_match("Territorial", "search:time=50ms", "greedy", 600, 0.98)
+    yield check_match("Territorial", "search:time=50ms", "search:time=50ms@bare", 40, 0.8)
+    yield check_match("Territorial", "search:time=500ms", "search:time=50ms", 40, 0.6)
 
 
 def races() -> Iterator[bool]:
     for name in ("Igel", "Urigel"):
-        yield contest(name, "search:nodes=2000", "random", 100, 0.85)
+        yield check_match(name, "search:nodes=2000", "random", 100, 0.85)
         score = match(standard(name), "search:nodes=2000", "greedy", 200)
         yield judge(f"{name}, search:nodes=2000 against greedy, {score}; the lower end", score.low, at_least=0.5)
 
 
 def sample_games(count: int) -> list[list[tuple[Any, Any]]]:
-    """Each state of some games between engines, with the action taken."""
+    """Returns some self-play games, each as a list of states with the action taken."""
     game, games = TERRITORIAL.game(), []
-    for played in self_play(TERRITORIAL, "search:nodes=3000", count):
-        states = accumulate(played.actions, game.play, initial=game.start())
-        games.append(list(zip(states, played.actions, strict=False)))
+    for record in self_play(TERRITORIAL, "search:nodes=3000", count):
+        states = accumulate(record.actions, game.play, initial=game.start())
+        games.append(list(zip(states, record.actions, strict=False)))
     return games
 
 
-def think(searcher: Any, state: Any, seconds: float) -> tuple[Any, float]:
+def timed_search(searcher: Any, state: Any, seconds: float) -> tuple[Any, float]:
+    """Returns the result of a timed search and the seconds that it took."""
     limits = Limits(Budget(seconds))
     return run_search(searcher.deepen(state, limits, 1), limits, action_only=True), limits.elapsed
 
 
 def speed() -> Iterator[bool]:
-    searchers = {"kernel": searcher_for(TERRITORIAL.game()), "plain rules": AlphaBetaSearch(TERRITORIAL.game())}
+    searchers = {"compiled": searcher_for(TERRITORIAL.game()), "plain rules": AlphaBetaSearch(TERRITORIAL.game())}
     runs = [
-        [think(each, state, 0.1) for each in searchers.values()]
+        [timed_search(searcher, state, 0.1) for searcher in searchers.values()]
         for game in sample_games(3)
         for state, _ in game[2:22:2]
     ]
-    rates = [sum(found.nodes for found, _ in own) / sum(taken for _, taken in own) for own in zip(*runs, strict=True)]
+    rates = [
+        sum(result.nodes for result, _ in results) / sum(elapsed for _, elapsed in results)
+        for results in zip(*runs, strict=True)
+    ]
     print(*(f"{name}: {rate:,.0f} nodes a second" for name, rate in zip(searchers, rates, strict=True)), sep="\n")
-    yield judge("the kernel against the plain rules", rates[0] / rates[1], at_least=100)
+    yield judge("the compiled search against the plain rules", rates[0] / rates[1], at_least=100)
 
 
 def solver() -> Iterator[bool]:
     game, games = TERRITORIAL.game(), sample_games(21)
-    for left, most in ((8, 1), (10, 10), (11, 10)):
-        runs = [think(searcher_for(game), states[-left][0], 12) for states in games]
-        what = f"median seconds to solve {left} placements ({sum(found.exact for found, _ in runs)} of 21 within 12)"
-        yield judge(what, median(taken for _, taken in runs), at_most=most)
+    for left, max_seconds in ((8, 1), (10, 10), (11, 10)):
+        runs = [timed_search(searcher_for(game), states[-left][0], 12) for states in games]
+        label = f"median seconds to solve {left} placements ({sum(found.exact for found, _ in runs)} of 21 within 12)"
+        yield judge(label, median(elapsed for _, elapsed in runs), at_most=max_seconds)
     rng, exact = random.Random(1), []
     for states in games:
         for state, _ in states[-6:]:
-            found = compare_with_best(game, state, rng.choice(game.legal(state)), Budget(0.2), Scale.HUMAN)
-            exact.append(found.before.exact and found.after.exact)
+            result = compare_with_best(game, state, rng.choice(game.legal(state)), Budget(0.2), Scale.HUMAN)
+            exact.append(result.before.exact and result.after.exact)
     yield judge("share of the last six that annotate finds exact in 200 ms", sum(exact) / len(exact), at_least=1)
 
 
 def calibration() -> Iterator[bool]:
-    """Territorial's is in analysis.py."""
+    """Checks the winning chances in the races. analysis.py checks those of Territorial."""
     for name in ("Igel", "Urigel"):
         for scale in Scale:
             for seats in (2, 3, 4):
@@ -94,10 +102,11 @@ def resident_megabytes(pid: int) -> float:
 
 
 def clock() -> Iterator[bool]:
+    """Checks how promptly `kifu engine` answers and stops, and how much memory it uses."""
     load_engine(TERRITORIAL.game())
     games = [[str(action) for _, action in states] for states in sample_games(13)]
     pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would pass on that it is ignored
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would make the child ignore SIGINT
     with subprocess.Popen([KIFU, "engine"], **pipes) as engine:
         assert engine.stdin
         assert engine.stdout

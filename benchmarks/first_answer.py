@@ -1,6 +1,6 @@
-"""How long a newcomer waits for the first `annotate`, beside an older release: both with empty caches.
+"""Compares the time of the first `annotate`, which compiles the engine, with that of an older release.
 
-KIFU_OLD=path/to/older/kifu python -m benchmarks.first_answer [territorial] [igel] [urigel]
+Run `KIFU_OLD=path/to/older/kifu python -m benchmarks.first_answer [territorial] [igel] [urigel]`.
 """
 
 import shutil
@@ -14,10 +14,11 @@ from benchmarks.measure import KIFU, Usage, judge, older_release, prepare, run, 
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 ROUNDS = 3
-NODES = 1000  # for each action; the usual budget is in seconds, which no release can shorten
+NODES = 1000  # for each action; the default budget is a fixed time, which would hide the difference
 
 
 def _first_run(program: str, sample: str) -> Usage:
+    """Annotates a sample with empty caches, and returns the time and memory used."""
     with tempfile.TemporaryDirectory() as empty:
         caches = f"NUMBA_CACHE_DIR={empty}", f"XDG_CACHE_HOME={empty}"
         annotate = program, "annotate", "--nodes", str(NODES), str(SAMPLES / f"{sample}.kifu")
@@ -30,7 +31,7 @@ def _compare(sample: str) -> Iterator[bool]:
         wall, cpu, megabytes = map(median, zip(*runs, strict=True))
         print(f"{sample}, {name}: {cpu:.1f} s of CPU, {wall:.1f} s in all, {megabytes:.0f} MB")
     ratio = median(now.cpu / before.cpu for now, before in rounds)
-    yield judge(f"{sample}: CPU time of the first annotate, to the older release's", ratio, at_most=0.5)
+    yield judge(f"{sample}: CPU time of the first annotate, relative to the older release's", ratio, at_most=0.5)
 
 
 def territorial() -> Iterator[bool]:

@@ -1,19 +1,31 @@
-"""Territorial games to learn from. Weak players often begin them, so that they hold the positions that people reach."""
+"""Plays Territorial games and records their positions for training.
+
+A weak player begins two games in five, so that the network also knows the positions that people reach.
+"""
 
 from typing import Any
 
 import numba
 import numpy as np
 
-from kifu.core.engine.compiled.territorial.board import KING, NO_MOVE, PASS, Side, held, lead, placed
-from kifu.core.engine.compiled.territorial.move_ordering import generate, shortlist
+from kifu.core.engine.compiled.territorial.board import (
+    KING,
+    NO_MOVE,
+    PASS,
+    Side,
+    count_in_hand,
+    make_move,
+    score_margin,
+)
+from kifu.core.engine.compiled.territorial.move_ordering import MOVE_MASK, generate_moves, order_moves
 from kifu.core.engine.compiled.territorial.search import INFINITE, search
 from kifu.core.engine.compiled.territorial.searcher import blank_work, sides_of
-from kifu.core.engine.compiled.territorial.solver import secures
+from kifu.core.engine.compiled.territorial.solver import reaches_margin
 from kifu.core.engine.compiled.territorial.table import stored_move
 from kifu.core.games.chess_set.territorial.game import Territorial
 
 Array = Any
+# A rule set that is listed several times gets more of the games.
 RULE_SETS = [{}] * 12 + [
     {"QueenRule": "none"},
     {"QueenRule": "both", "KingRule": "free"},
@@ -30,34 +42,37 @@ RULE_SETS = [{}] * 12 + [
     {"KingRule": "corner"},
     {"QueenRule": "white", "QueenBefore": "5"},
     {"QueenRule": "both", "QueenBefore": "14"},
-    # Around these the game is about even, so the balance study leans on them most.
+    # These make the game about even, so the balance study depends on them most.
     *({"QueenBefore": str(before)} for before in (7, 8, 8, 8, 9, 10)),
     *({"QueenBefore": str(before), "Link": "pieces"} for before in (1, 7, 8, 10)),
 ]
 # `value` is what the search found for the side to move, and `target` blends in the searches that followed.
 POSITION = np.dtype([("sides", "i8", (2, len(Side._fields))), ("rules", "i8"), ("value", "f4"), ("target", "f4")])
-LAMBDA = 0.7
-SOLVED = 4  # placements left
-WEAK_STARTS, PLAUSIBLE_STRAYS, RANDOM_STRAYS = 0.4, 0.12, 0.05
+LAMBDA = 0.7  # the weight of later searches in a target
+SOLVED = 4  # a position with at most this many placements left is solved exactly
+WEAK_START_RATE, PLAUSIBLE_MOVE_RATE, RANDOM_MOVE_RATE = 0.4, 0.12, 0.05
 
 
-def work_for(rules: int) -> Any:
-    work = blank_work(Territorial(RULE_SETS[rules], 2))
-    work.stop, work.node_limit, work.only = 0, 1 << 62, NO_MOVE
-    return work
+def memory_for(rules: int) -> Any:
+    """Returns engine memory without weights or limits, for the rule set with this index."""
+    memory = blank_work(Territorial(RULE_SETS[rules], 2))
+    memory.stop, memory.node_limit, memory.root_move = 0, 1 << 62, NO_MOVE
+    return memory
 
 
 def rule_table() -> Array:
-    """What `set_rules` needs, for each set of rules."""
-    works = map(work_for, range(len(RULE_SETS)))
-    rows = [(w.diagonals, w.through_empty, w.king_doubles, w.queen_doubles, *w.queen_before) for w in works]
+    """Returns the argument of `set_rules` for each rule set."""
+    rows = [
+        (memory.diagonals, memory.through_empty, memory.king_doubles, memory.queen_doubles, *memory.queen_before)
+        for memory in map(memory_for, range(len(RULE_SETS)))
+    ]
     return np.array(rows, np.int64)
 
 
 @numba.njit
-def set_rules(work: Any, rules: Array) -> None:
-    work.diagonals, work.through_empty, work.king_doubles, work.queen_doubles = rules[:4]
-    work.queen_before[0], work.queen_before[1] = rules[4:]
+def set_rules(memory: Any, rules: Array) -> None:
+    memory.diagonals, memory.through_empty, memory.king_doubles, memory.queen_doubles = rules[:4]
+    memory.queen_before[0], memory.queen_before[1] = rules[4:]
 
 
 @numba.njit
@@ -66,94 +81,95 @@ def side_at(row: Array) -> Side:
 
 
 @numba.njit
-def _think(work: Any, table: Any, me: Side, you: Side, depth: int) -> tuple[float, int]:
-    """The value in points and the best move. It searches as below the root, where few moves are tried."""
-    value = search(work, table, me, you, depth, -INFINITE, INFINITE, 1) / 100
-    if me.left + you.left > SOLVED:
-        return value, stored_move(table, me, you)
-    bar = round(value)
-    while not secures(work, table, me, you, bar, 0):
-        bar -= 1
-    while secures(work, table, me, you, bar + 1, 0):
-        bar += 1
-    return bar, work.best
+def _search_position(memory: Any, table: Any, us: Side, them: Side, depth: int) -> tuple[float, int]:
+    """Returns the value in points and the best move. It searches as if below the root, so that it prunes."""
+    value = search(memory, table, us, them, depth, -INFINITE, INFINITE, 1) / 100
+    if us.hand_size + them.hand_size > SOLVED:
+        return value, stored_move(table, us, them)
+    target = round(value)
+    while not reaches_margin(memory, table, us, them, target, 0):
+        target -= 1
+    while reaches_margin(memory, table, us, them, target + 1, 0):
+        target += 1
+    return target, memory.best_move
 
 
 @numba.njit
-def _weak_move(work: Any, me: Side, you: Side, sloppiness: float) -> int:
-    """Minds only the present score, give or take so many points."""
+def _weak_move(memory: Any, us: Side, them: Side, sloppiness: float) -> int:
+    """Returns the move with the best immediate score, after adding up to `sloppiness` points of noise."""
     best, best_move = -np.inf, PASS
-    for at in range(generate(work, me, you, 0, True)):
-        move = work.moves[0, at]
-        value = lead(work, placed(me, move), you) + sloppiness * np.random.random()
+    for index in range(generate_moves(memory, us, them, 0, True)):
+        move = memory.moves[0, index]
+        value = score_margin(memory, make_move(us, move), them) + sloppiness * np.random.random()
         if value > best:
             best, best_move = value, move
     return best_move
 
 
 @numba.njit
-def _stray_move(work: Any, me: Side, you: Side, best: int) -> int:
-    """Now and then another move than the best, since a search meets mostly positions that follow such moves."""
-    luck = np.random.random()
-    if luck < RANDOM_STRAYS or (held(me, KING) and luck < 0.5):
-        return work.moves[0, np.random.randint(generate(work, me, you, 0, True))]
-    if luck < RANDOM_STRAYS + PLAUSIBLE_STRAYS:
-        total = generate(work, me, you, 0, np.random.random() < 0.3)
-        return work.moves[0, np.random.randint(shortlist(work, me, you, 0, 0, total, 8))] & 511
+def _exploratory_move(memory: Any, us: Side, them: Side, best: int) -> int:
+    """Returns the best move or sometimes another, since a search mostly meets positions that follow worse moves."""
+    draw = np.random.random()
+    if draw < RANDOM_MOVE_RATE or (count_in_hand(us, KING) and draw < 0.5):
+        return memory.moves[0, np.random.randint(generate_moves(memory, us, them, 0, True))]
+    if draw < RANDOM_MOVE_RATE + PLAUSIBLE_MOVE_RATE:
+        total = generate_moves(memory, us, them, 0, np.random.random() < 0.3)
+        return memory.moves[0, np.random.randint(order_moves(memory, us, them, 0, 0, total, 8))] & MOVE_MASK
     return best
 
 
 @numba.njit
-def _play(work: Any, table: Array, me: Side, you: Side, depth: int, positions: Array, strayed: Array) -> int:
-    """Plays one game, up to the first pass, and returns how many positions it has filled in."""
-    weak_plies = np.random.randint(2, 28) if np.random.random() < WEAK_STARTS else 0
+def _play(memory: Any, table: Array, us: Side, them: Side, depth: int, positions: Array, ends_trace: Array) -> int:
+    """Plays one game up to the first pass, and returns the number of positions that it has recorded."""
+    weak_plies = np.random.randint(2, 28) if np.random.random() < WEAK_START_RATE else 0
     sloppiness = 0.5 * 100 ** np.random.random()
     total = 0
     for ply in range(32):
-        if not generate(work, me, you, 0, False):
+        if not generate_moves(memory, us, them, 0, False):
             break
         if ply < weak_plies:
-            move = _weak_move(work, me, you, sloppiness)
+            move = _weak_move(memory, us, them, sloppiness)
         else:
             position = positions[total]
-            for field in range(len(me)):
-                position.sides[0, field] = me[field]
-                position.sides[1, field] = you[field]
-            position.value, best = _think(work, table, me, you, depth)
-            move = _stray_move(work, me, you, best)
-            strayed[total] = move != best or me.left + you.left <= SOLVED
+            for field in range(len(us)):
+                position.sides[0, field] = us[field]
+                position.sides[1, field] = them[field]
+            position.value, best = _search_position(memory, table, us, them, depth)
+            move = _exploratory_move(memory, us, them, best)
+            ends_trace[total] = move != best or us.hand_size + them.hand_size <= SOLVED
             total += 1
         if move >= PASS:
             break
-        me, you = you, placed(me, move)
+        us, them = them, make_move(us, move)
     return total
 
 
 @numba.njit
-def _play_many(work: Any, white: Side, black: Side, depth: int, seed: int, positions: Array) -> int:
+def _play_many(memory: Any, white: Side, black: Side, depth: int, seed: int, positions: Array) -> int:
+    """Fills `positions` with games and their TD(λ) targets, and returns the number of positions."""
     np.random.seed(seed)
-    table, strayed = np.zeros((1 << 10, 2), np.int64), np.zeros(32, np.bool_)
+    table, ends_trace = np.zeros((1 << 10, 2), np.int64), np.zeros(32, np.bool_)
     filled = 0
     while filled + 32 <= len(positions):
-        work.noise = np.random.randint(1, 1 << 60)
-        work.searches += 1
+        memory.noise_seed = np.random.randint(1, 1 << 60)
+        memory.search_id += 1
         table.fill(0)
-        total = _play(work, table, white, black, depth, positions[filled:], strayed)
-        later = 0.0
-        for at in range(total - 1, -1, -1):
-            position = positions[filled + at]
-            follows = at + 1 < total and not strayed[at]
-            later = (1 - LAMBDA) * position.value - LAMBDA * later if follows else position.value
-            position.target = later
+        total = _play(memory, table, white, black, depth, positions[filled:], ends_trace)
+        td_target = 0.0
+        for index in range(total - 1, -1, -1):
+            position = positions[filled + index]
+            follows = index + 1 < total and not ends_trace[index]
+            td_target = (1 - LAMBDA) * position.value - LAMBDA * td_target if follows else position.value
+            position.target = td_target
         filled += total
     return filled
 
 
-def play(works: list[Any], count: int, depth: int, seed: int) -> Array:
-    """About so many positions, shared among the sets of rules. There is a `work` for each."""
+def play(memories: list[Any], count: int, depth: int, seed: int) -> Array:
+    """Returns about `count` positions, shared equally among the rule sets. `memories` has one entry for each."""
     start, batches = sides_of(Territorial({}, 2).start()), []
-    for rules, work in enumerate(works):
-        positions = np.zeros(count // len(works), POSITION)
+    for rules, memory in enumerate(memories):
+        positions = np.zeros(count // len(memories), POSITION)
         positions["rules"] = rules
-        batches.append(positions[: _play_many(work, *start, depth, seed * len(works) + rules, positions)])
+        batches.append(positions[: _play_many(memory, *start, depth, seed * len(memories) + rules, positions)])
     return np.concatenate(batches)

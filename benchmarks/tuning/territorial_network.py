@@ -1,4 +1,7 @@
-"""Fitting Territorial's network with Adam, in floats, and rounding it for the kernel."""
+"""Trains Territorial's network with Adam, in floats, and quantises it for the engine.
+
+core/engine/compiled/territorial/evaluation.py describes the network.
+"""
 
 from itertools import pairwise
 from typing import Any
@@ -6,170 +9,193 @@ from typing import Any
 import numba
 import numpy as np
 
-from benchmarks.tuning.territorial_games import Array, rule_table, set_rules, side_at, work_for
+from benchmarks.tuning.territorial_games import Array, memory_for, rule_table, set_rules, side_at
 from kifu.core.engine.compiled.territorial.board import Side
-from kifu.core.engine.compiled.territorial.evaluation import describe, pick_squares
+from kifu.core.engine.compiled.territorial.evaluation import add_square_features, extract_features
 from kifu.core.engine.compiled.territorial.memory import (
-    A_PHASE,
+    ACCUMULATOR_SIZE,
     COUNTS,
-    LEFT,
-    LEFT_ROWS,
-    MIDDLE,
-    MOST_PICKED,
+    FEATURES,
+    GAME_STEPS,
+    HIDDEN_SIZE,
+    MAX_ACTIVE_FEATURES,
     PHASES,
-    ROWS,
-    WIDTH,
+    PLACEMENTS_PER_PHASE,
+    STEP_ROWS,
 )
 
 BATCH = 2048
-UNIT = 1024  # what 1.0 is in the first layer's 16-bit integers
-CLIP = 2.0  # points; a larger error pulls no harder
-DECAY = 0.05  # of the sparse rows, so that a rare one learns no noise
-# By placements left. Early errors are smaller and would be drowned out, but they decide moves just as well.
-IMPORTANCE = np.interp(range(LEFT), [1, 6, 24], [0.5, 0.8, 2.0]).astype(np.float32)
+UNIT = 1024  # the 16-bit integer that stands for 1.0 in the first layer
+CLIP = 2.0  # errors are clipped to this many points (the Huber loss)
+DECAY = 0.05  # weight decay for the sparse features, so that a rare one does not learn noise
+# The loss's weight by placements left. Early errors are smaller, but matter just as much for the choice of move.
+IMPORTANCE = np.interp(range(GAME_STEPS), [1, 6, 24], [0.5, 0.8, 2.0]).astype(np.float32)
 FAST = {"fastmath": True, "error_model": "numpy"}
 
 
 @numba.njit
-def _encode(work: Any, rules: Array, positions: Array, counts: Array, picked: Array, totals: Array, now: Array) -> None:
-    for at in range(len(positions)):
-        position = positions[at]
-        set_rules(work, rules[position.rules])
-        me, you = side_at(position.sides[0]), side_at(position.sides[1])
-        now[at] = describe(work, me, you)
-        pick_squares(work, me, you)
-        totals[at] = work.total_picked
+def _encode(
+    memory: Any, rules: Array, positions: Array, counts: Array, active: Array, totals: Array, margins: Array
+) -> None:
+    """Fills in each position's counts, active features, number of active features and current margin."""
+    for sample in range(len(positions)):
+        position = positions[sample]
+        set_rules(memory, rules[position.rules])
+        us, them = side_at(position.sides[0]), side_at(position.sides[1])
+        margins[sample] = extract_features(memory, us, them)
+        add_square_features(memory, us, them)
+        totals[sample] = memory.active_count
         for index in range(COUNTS):
-            counts[at, index] = work.counts[index]
-        for index in range(work.total_picked):
-            picked[at, index] = work.picked[index]
+            counts[sample, index] = memory.counts[index]
+        for index in range(memory.active_count):
+            active[sample, index] = memory.active_features[index]
 
 
 @numba.njit(**FAST)
-def _gather(sums: Array, rows: Array, picked: Array, totals: Array) -> None:
-    for at in range(len(sums)):
-        into = sums[at]
-        for index in range(totals[at]):
-            row = rows[picked[at, index]]
+def _gather(sums: Array, rows: Array, active: Array, totals: Array) -> None:
+    """Adds the rows of each position's active features to its sums."""
+    for sample in range(len(sums)):
+        into = sums[sample]
+        for index in range(totals[sample]):
+            row = rows[active[sample, index]]
             for lane in range(len(into)):
                 into[lane] += row[lane]
 
 
 @numba.njit(**FAST)
-def _scatter(slopes: Array, rows: Array, picked: Array, totals: Array) -> None:
-    for at in range(len(slopes)):
-        slope = slopes[at]
-        for index in range(totals[at]):
-            row = rows[picked[at, index]]
-            for lane in range(len(slope)):
-                row[lane] += slope[lane]
+def _scatter(gradients: Array, rows: Array, active: Array, totals: Array) -> None:
+    """Adds each position's gradient to the rows of its active features."""
+    for sample in range(len(gradients)):
+        gradient = gradients[sample]
+        for index in range(totals[sample]):
+            row = rows[active[sample, index]]
+            for lane in range(len(gradient)):
+                row[lane] += gradient[lane]
 
 
 @numba.njit(**FAST)
-def adam(weights: Array, slopes: Array, first: Array, second: Array, pace: float, decay: float, floor: float) -> None:
-    """One step, which also clears the slopes. Slopes well below the `floor` move a weight but little."""
-    step, kept, least = np.float32(pace), np.float32(1 - pace * decay), np.float32(floor)
+def adam(
+    weights: Array,
+    gradients: Array,
+    first_moment: Array,
+    second_moment: Array,
+    step_size: float,
+    decay: float,
+    epsilon: float,
+) -> None:
+    """Takes one step of Adam with weight decay, and clears the gradients."""
+    step, kept, epsilon32 = np.float32(step_size), np.float32(1 - step_size * decay), np.float32(epsilon)
     tiny = np.float32(1e-12)  # keeps the averages from turning denormal, which is very slow
-    for at in range(len(weights)):
-        slope = slopes[at] + tiny
-        first[at] += np.float32(0.1) * (slope - first[at])
-        second[at] += np.float32(0.005) * (slope * slope - second[at])
-        weights[at] = kept * weights[at] - step * first[at] / (np.sqrt(second[at]) + least)
-        slopes[at] = 0
+    for sample in range(len(weights)):
+        gradient = gradients[sample] + tiny
+        first_moment[sample] += np.float32(0.1) * (gradient - first_moment[sample])
+        second_moment[sample] += np.float32(0.005) * (gradient * gradient - second_moment[sample])
+        weights[sample] = kept * weights[sample] - step * first_moment[sample] / (
+            np.sqrt(second_moment[sample]) + epsilon32
+        )
+        gradients[sample] = 0
 
 
 def placements_left(positions: Array) -> Array:
-    return positions["sides"][:, :, Side._fields.index("left")].sum(axis=1)
+    return positions["sides"][:, :, Side._fields.index("hand_size")].sum(axis=1)
 
 
 class Network:
-    """`parts` is all that it knows. It learns on standardised counts, and hands over weights for raw ones."""
+    """The network in training. It learns on standardised counts, and `quantised` converts the weights to raw ones.
+
+    Its `parts` are the counts' `mean` and `scale`, the first layer (`dense` for the counts, `rows` for the other
+    features), the second layer (`middle` and `biases`) and the output `weights`.
+    """
 
     def __init__(self, parts: dict[str, Array]) -> None:
-        self.parts, self._work, self._rules = parts, work_for(0), rule_table()
+        self.parts, self._memory, self._rules = parts, memory_for(0), rule_table()
 
     @classmethod
     def untrained(cls, positions: Array, rng: np.random.Generator) -> "Network":
         network = cls({})
-        counts = network._inputs(positions[rng.integers(len(positions), size=50_000)])[0]
+        counts = network._features(positions[rng.integers(len(positions), size=50_000)])[0]
         parts = {
             "mean": counts.mean(0),
             "scale": counts.std(0) + 0.3,
-            "dense": rng.normal(0, COUNTS**-0.5, (COUNTS, WIDTH)),
-            "rows": np.zeros((ROWS, WIDTH)),
-            "middle": np.tile(rng.normal(0, WIDTH**-0.5, (WIDTH, MIDDLE)), (PHASES, 1, 1)),
-            "biases": np.zeros((LEFT, MIDDLE)),
-            "weights": np.tile(rng.normal(0, 0.1, WIDTH + MIDDLE), (LEFT, 1)),
+            "dense": rng.normal(0, COUNTS**-0.5, (COUNTS, ACCUMULATOR_SIZE)),
+            "rows": np.zeros((FEATURES, ACCUMULATOR_SIZE)),
+            "middle": np.tile(rng.normal(0, ACCUMULATOR_SIZE**-0.5, (ACCUMULATOR_SIZE, HIDDEN_SIZE)), (PHASES, 1, 1)),
+            "biases": np.zeros((GAME_STEPS, HIDDEN_SIZE)),
+            "weights": np.tile(rng.normal(0, 0.1, ACCUMULATOR_SIZE + HIDDEN_SIZE), (GAME_STEPS, 1)),
         }
         network.parts = {name: part.astype(np.float32) for name, part in parts.items()}
         return network
 
-    def _inputs(self, positions: Array) -> tuple[Array, Array, Array, Array]:
+    def _features(self, positions: Array) -> tuple[Array, Array, Array, Array]:
         size = len(positions)
-        counts, picked = np.empty((size, COUNTS), np.float32), np.empty((size, MOST_PICKED), np.uint16)
-        totals, now = np.empty(size, np.int64), np.empty(size, np.float32)
-        _encode(self._work, self._rules, positions, counts, picked, totals, now)
-        return counts, picked, totals, now
+        counts, active = np.empty((size, COUNTS), np.float32), np.empty((size, MAX_ACTIVE_FEATURES), np.uint16)
+        totals, margins = np.empty(size, np.int64), np.empty(size, np.float32)
+        _encode(self._memory, self._rules, positions, counts, active, totals, margins)
+        return counts, active, totals, margins
 
-    def errors(self, positions: Array, slopes: dict[str, Array] | None = None) -> Array:
-        """In points, in no particular order. The loss's derivatives are added to `slopes`."""
+    def errors(self, positions: Array, gradients: dict[str, Array] | None = None) -> Array:
+        """Returns the errors in points, in no particular order, and adds the loss's derivatives to `gradients`."""
         left = placements_left(positions)
         order = left.argsort(kind="stable")
         positions, left = positions.take(order), left[order]
-        phases = [slice(*ends) for ends in pairwise(left.searchsorted(1 + A_PHASE * np.arange(PHASES + 1)))]
-        parts, (counts, picked, totals, now) = self.parts, self._inputs(positions)
+        phases = [
+            slice(*ends) for ends in pairwise(left.searchsorted(1 + PLACEMENTS_PER_PHASE * np.arange(PHASES + 1)))
+        ]
+        parts, (counts, active, totals, margins) = self.parts, self._features(positions)
         counts -= parts["mean"]
         counts /= parts["scale"]
         hidden = counts @ parts["dense"]
-        _gather(hidden, parts["rows"], picked, totals)
+        _gather(hidden, parts["rows"], active, totals)
         np.maximum(hidden, 0, out=hidden)
         middle = parts["biases"][left]
-        for phase, own in enumerate(phases):
-            middle[own] += hidden[own] @ parts["middle"][phase]
+        for phase, batch_slice in enumerate(phases):
+            middle[batch_slice] += hidden[batch_slice] @ parts["middle"][phase]
         np.maximum(middle, 0, out=middle)
-        both, outer = np.hstack([hidden, middle]), parts["weights"][left]
-        errors = now + np.einsum("ij,ij->i", both, outer) - positions["target"]
-        if slopes:
-            pull = (np.clip(errors, -CLIP, CLIP) * IMPORTANCE[left])[:, None]
-            outer *= pull
-            at_middle = outer[:, WIDTH:] * (middle > 0)
-            at_hidden = outer[:, :WIDTH].copy()
-            for phase, own in enumerate(phases):
-                at_hidden[own] += at_middle[own] @ parts["middle"][phase].T
-                slopes["middle"][phase] += hidden[own].T @ at_middle[own]
-            at_hidden *= hidden > 0
+        both, output_weights = np.hstack([hidden, middle]), parts["weights"][left]
+        errors = margins + np.einsum("ij,ij->i", both, output_weights) - positions["target"]
+        if gradients:
+            output_gradient = (np.clip(errors, -CLIP, CLIP) * IMPORTANCE[left])[:, None]
+            output_weights *= output_gradient
+            middle_gradient = output_weights[:, ACCUMULATOR_SIZE:] * (middle > 0)
+            hidden_gradient = output_weights[:, :ACCUMULATOR_SIZE].copy()
+            for phase, batch_slice in enumerate(phases):
+                hidden_gradient[batch_slice] += middle_gradient[batch_slice] @ parts["middle"][phase].T
+                gradients["middle"][phase] += hidden[batch_slice].T @ middle_gradient[batch_slice]
+            hidden_gradient *= hidden > 0
             stages, once = left[:, None], np.ones_like(totals)
-            _scatter(both * pull, slopes["weights"], stages, once)
-            _scatter(at_middle, slopes["biases"], stages, once)
-            _scatter(at_hidden, slopes["rows"], picked, totals)
-            slopes["dense"] += counts.T @ at_hidden
+            _scatter(both * output_gradient, gradients["weights"], stages, once)
+            _scatter(middle_gradient, gradients["biases"], stages, once)
+            _scatter(hidden_gradient, gradients["rows"], active, totals)
+            gradients["dense"] += counts.T @ hidden_gradient
         return errors
 
     def fit(self, positions: Array, samples: int, rate: float, rng: np.random.Generator) -> float:
-        """Returns the root mean square error over the last batches."""
+        """Trains on random samples, and returns the root mean square error of the last batches."""
         names, steps = ("dense", "rows", "middle", "biases", "weights"), samples // BATCH
-        slopes, first, second = ({name: np.zeros_like(self.parts[name]) for name in names} for _ in range(3))
-        squares = []
+        gradients, first_moment, second_moment = (
+            {name: np.zeros_like(self.parts[name]) for name in names} for _ in range(3)
+        )
+        squared_errors = []
         for step in range(1, steps + 1):
-            errors = self.errors(positions.take(rng.integers(len(positions), size=BATCH)), slopes)
-            squares.append(np.mean(errors**2))
-            pace = rate * min(step / 300, 1.005 - step / steps)
+            errors = self.errors(positions.take(rng.integers(len(positions), size=BATCH)), gradients)
+            squared_errors.append(np.mean(errors**2))
+            step_size = rate * min(step / 300, 1.005 - step / steps)
             for name in names:
-                arrays = (each[name].reshape(-1) for each in (self.parts, slopes, first, second))
-                adam(*arrays, pace, DECAY if name == "rows" else 0.0, 1.0)
-        return float(np.sqrt(np.mean(squares[-100:])))
+                arrays = (group[name].reshape(-1) for group in (self.parts, gradients, first_moment, second_moment))
+                adam(*arrays, step_size, DECAY if name == "rows" else 0.0, 1.0)
+        return float(np.sqrt(np.mean(squared_errors[-100:])))
 
-    def rounded(self) -> dict[str, Array]:
-        """By the fields of the kernel's memory."""
+    def quantised(self) -> dict[str, Array]:
+        """Returns the weights under the names of their fields in the engine's memory."""
         parts = self.parts
         rows = UNIT * parts["rows"]
         rows[:COUNTS] = np.round(UNIT * parts["dense"] / parts["scale"][:, None])
-        rows[LEFT_ROWS : LEFT_ROWS + LEFT] -= parts["mean"] @ rows[:COUNTS]
+        rows[STEP_ROWS : STEP_ROWS + GAME_STEPS] -= parts["mean"] @ rows[:COUNTS]
         weights = parts["weights"].copy()
-        weights[:, :WIDTH] /= UNIT
+        weights[:, :ACCUMULATOR_SIZE] /= UNIT
         return {
-            "rows": rows.round().astype(np.int16),
-            "middle": parts["middle"] / UNIT,
-            "biases": parts["biases"],
-            "weights": weights,
+            "feature_weights": rows.round().astype(np.int16),
+            "hidden_weights": parts["middle"] / UNIT,
+            "hidden_biases": parts["biases"],
+            "output_weights": weights,
         }

@@ -1,4 +1,4 @@
-"""Which tests need the compiled engine, which takes some seconds to compile when numba's cache is empty."""
+"""Compiles the engine once before the tests start, if any selected test needs it."""
 
 import subprocess
 import sys
@@ -25,13 +25,13 @@ WITHOUT_ENGINE = [
 
 
 def needs_engine(argument, folder):
-    """Whether an argument of pytest, given in that folder, may select a test that searches."""
+    """Returns whether a pytest argument, given in that folder, may select a test that searches."""
     path = (folder / argument.partition("::")[0]).resolve()
     return not any(path.is_relative_to(TESTS / area) for area in WITHOUT_ENGINE)
 
 
 def compile_kernels():
-    """Both side by side, into the cache that every worker and subprocess then reads."""
+    """Compiles both engines in parallel, into the cache that every worker and subprocess then reads."""
     modules = "territorial.searcher", "race.auctions"
     children = [
         subprocess.Popen([sys.executable, "-c", f"import kifu.core.engine.compiled.{name}"]) for name in modules

@@ -1,7 +1,15 @@
-"""numba's compiler, without the work that the kernels have no use for, since a newcomer waits for all of it.
+"""The decorators that compile the engine with numba. This is the only module that changes how numba compiles.
 
-Left to itself, numba optimises each function and makes machine code of it, and does both again inside every caller.
-What the kernels need of numba. With NUMBA_DISABLE_JIT=1 they run as plain Python, to the same results.
+- A `@kernel` has a fixed signature, is compiled on import, and is kept in numba's cache. Python and other kernels can
+  call it. It releases the GIL, so another thread can stop a search by setting a flag that the search watches.
+- A `@helper` is inlined into the kernels that call it.
+- A `@native` function is replaced by hand-written LLVM instructions.
+
+By default numba runs many passes that this code does not need, makes machine code for every function, and does so again
+inside every caller. Leaving that out makes the first compilation about three times faster. It takes numba's internals,
+so pyproject.toml pins numba to one minor version.
+
+To debug the engine as plain Python, with the same results, set NUMBA_DISABLE_JIT=1.
 """
 
 import contextlib
@@ -9,9 +17,11 @@ import copy
 import functools
 import hashlib
 import inspect
+import pickle
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from importlib import import_module
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -23,11 +33,16 @@ from numba.core.compiler_machinery import PassManager
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic, lower_builtin, type_callable
 
-from kifu.core.engine.compiled.cache import KernelCache
+F = TypeVar("F", bound=Callable[..., Any])
+INT = numba.int64
+
+_JIT_DISABLED = numba.config.DISABLE_JIT
+# While `import_kernels` imports, this collects the kernels to build, so that their number is known in advance.
+_postponed: ContextVar[list[Callable[[], None]] | None] = ContextVar("postponed", default=None)
 
 # No kernel allocates, so numba need not count references, which would cost as much as the search.
-OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-# Enough for numbers, arrays, loops and calls. There are no closures, exceptions or expressions of whole arrays.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+# These passes handle numbers, arrays, loops and calls, but not closures, exceptions or whole-array expressions.
 _PASSES = (
     untyped_passes.TranslateByteCode,
     untyped_passes.FixupArgs,
@@ -41,8 +56,8 @@ _PASSES = (
 )
 
 
-class _KernelCode(JITCodeLibrary):  # type: ignore[misc]  # numba has no types
-    """Optimised once, when its helpers have joined it."""
+class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]  # numba has no types
+    """A kernel's code, which LLVM optimises only once, after the helpers have been linked in."""
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
@@ -55,8 +70,8 @@ class _KernelCode(JITCodeLibrary):  # type: ignore[misc]  # numba has no types
         builder.getModulePassManager().run(self._final_module, builder)
 
 
-class _HelperCode(_KernelCode):
-    """Only tidied, for the kernels to copy."""
+class _HelperLibrary(_KernelLibrary):
+    """A helper's code, which is only simplified and never becomes machine code of its own."""
 
     def _optimize_final_module(self) -> None:
         builder = binding.create_pass_builder(self._codegen._tm, binding.create_pipeline_tuning_options())
@@ -71,68 +86,67 @@ class _HelperCode(_KernelCode):
         self._finalized = True
 
 
-class Pipeline(compiler.CompilerBase):  # type: ignore[misc]
+class _Pipeline(compiler.CompilerBase):  # type: ignore[misc]
+    """A numba compiler that runs only `_PASSES`."""
+
     def define_pipelines(self) -> list[Any]:
         state = self.state
         state.typingctx = copy.copy(state.typingctx)
         state.typingctx.resolve_function_type = _resolve_call
-        kind = _HelperCode if state.flags.no_compile else _KernelCode
-        state.library = kind(state.targetctx.codegen(), state.func_id.func_qualname)
+        library_class = _HelperLibrary if state.flags.no_compile else _KernelLibrary
+        state.library = library_class(state.targetctx.codegen(), state.func_id.func_qualname)
         state.library.enable_object_caching()
         pipeline = PassManager("kernel")
-        for each in _PASSES:
-            pipeline.add_pass(each)
+        for compiler_pass in _PASSES:
+            pipeline.add_pass(compiler_pass)
         pipeline.finalize()
         return [pipeline]
 
 
-def _resolve_call(function: Any, types: Any, named: Any) -> Any:
-    """numba would search all its overloads again for every `+`, in every round of inference."""
-    return _remembered_call(function, *types, **dict(named))
+def _resolve_call(function: Any, types: Any, keywords: Any) -> Any:
+    """Types a call through a cache. numba would search all overloads for every `+`, in every round of inference."""
+    return _resolve_call_cached(function, *types, **dict(keywords))
 
 
 @functools.cache
-def _remembered_call(function: Any, /, *types: Any, **named: Any) -> Any:
-    return cpu_target.typing_context.resolve_function_type(function, types, named)
+def _resolve_call_cached(function: Any, /, *types: Any, **keywords: Any) -> Any:
+    return cpu_target.typing_context.resolve_function_type(function, types, keywords)
 
 
-def compile_helper(function: Any, types: tuple[Any, ...]) -> Any:
+def _compile_helper(function: Any, types: tuple[Any, ...]) -> Any:
     flags = compiler.Flags()
-    cpu_target.options.parse_as_flags(flags, OPTIONS | {"forceinline": True, "no_cpython_wrapper": True})
+    cpu_target.options.parse_as_flags(flags, _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True})
     flags.no_compile = True
     contexts = cpu_target.typing_context, cpu_target.target_context
-    return compiler.compile_extra(*contexts, function, types, None, flags, {}, pipeline_class=Pipeline)
-
-
-F = TypeVar("F", bound=Callable[..., Any])
-_IS_OFF = numba.config.DISABLE_JIT
-INT = numba.int64
-_postponed: ContextVar[list[Callable[[], None]] | None] = ContextVar("postponed", default=None)
+    return compiler.compile_extra(*contexts, function, types, None, flags, {}, pipeline_class=_Pipeline)
 
 
 def helper(function: F) -> F:
-    """Compiled into the kernels that call it."""
-    compiled_for = functools.cache(functools.partial(compile_helper, _stamped(function)))
+    """Makes a function callable from kernels, which inline it. Python still calls the plain function."""
+    compiled_for = functools.cache(functools.partial(_compile_helper, _add_digest_to_name(function)))
 
     def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         compiled = compiled_for(signature.args)
         context.add_linking_libs([compiled.library])
         return context.call_internal(builder, compiled.fndesc, signature, arguments)
 
-    _teach(function, lambda *types: compiled_for(types).signature, call)
+    _register_call(function, lambda *types: compiled_for(types).signature, call)
     return function
 
 
 def kernel(result: Any, *arguments: Any) -> Callable[[F], F]:
-    """Compiled at import and cached on disk. Python and other kernels call the same machine code."""
+    """Returns a decorator that compiles a function with these numba types, or loads it from the cache."""
 
-    def declare(function: F) -> F:
-        if _IS_OFF:
+    def decorate(function: F) -> F:
+        if _JIT_DISABLED:
             return function
         signature = result(*arguments)
-        compiled = numba.njit(nogil=True, pipeline_class=Pipeline, **OPTIONS)(_stamped(function, str(signature)))
-        with contextlib.suppress(RuntimeError):  # no folder for the cache can be written
-            compiled._cache = KernelCache(function)
+        compiled = numba.njit(nogil=True, pipeline_class=_Pipeline, **_OPTIONS)(
+            _add_digest_to_name(function, str(signature))
+        )
+        # This is what `cache=True` does. It fails if no cache folder is writable, and then every run compiles.
+        with contextlib.suppress(RuntimeError):
+            compiled.enable_caching()
         build = functools.partial(_build, compiled, signature)
         postponed = _postponed.get()
         if postponed is None:
@@ -141,28 +155,37 @@ def kernel(result: Any, *arguments: Any) -> Callable[[F], F]:
             postponed.append(build)
         return cast(F, compiled)
 
-    return declare
+    return decorate
 
 
 def _build(compiled: Any, signature: Any) -> None:
+    """Compiles a kernel, or loads it from the cache."""
     function = compiled.py_func
 
     def call_itself(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
         return context.call_internal(builder, context.fndesc, signature, arguments)
 
-    # Unless it is told the signature, numba infers all the function's types anew at each call of itself.
-    _teach(function, lambda *_: signature, call_itself)
+    # numba would infer all the function's types again at each recursive call. So while the kernel compiles, its name
+    # refers to the plain function, for which numba is given the signature.
+    _register_call(function, lambda *_: signature, call_itself)
     function.__globals__[function.__name__] = function
-    compiled.compile(signature)
+    try:
+        compiled.compile(signature)
+    except (EOFError, pickle.UnpicklingError):  # a cache file is damaged, as after a power cut
+        compiled.recompile()  # empties this kernel's cache
+        compiled.compile(signature)
+    except OSError:
+        if not compiled.signatures:  # otherwise only saving has failed, as on a full disk, and the kernel can run
+            raise
     function.__globals__[function.__name__] = compiled
     compiled.disable_compile()
-    _share(compiled)
+    _export_symbol(compiled)
 
 
-def _share(compiled: Any) -> None:
-    """Has callers link to the kernel, where numba would compile a copy into each.
+def _export_symbol(compiled: Any) -> None:
+    """Makes other kernels call this kernel's machine code, where numba would compile a copy into each of them.
 
-    They are cached too, so they cannot use numba's name for it, which differs from process to process.
+    The callers are cached too, so the symbol needs a fixed name. numba's own name differs from process to process.
     """
     (code,) = compiled.overloads.values()
     shared = copy.copy(code.fndesc)
@@ -172,55 +195,71 @@ def _share(compiled: Any) -> None:
     compiled.targetctx.insert_user_function(code.entry_point, shared, libs=())
 
 
-def _teach(function: Any, signature_for: Any, call: Callable[..., Any]) -> None:
-    """Tells numba the types of a call of this plain function, and the instructions for it."""
+def _register_call(function: Any, signature_for: Any, call: Callable[..., Any]) -> None:
+    """Tells numba how to type a call of this plain Python function, and which instructions to emit for it."""
     signature_for.pysig = inspect.signature(function)
     type_callable(function)(lambda _: signature_for)
     lower_builtin(function, numba.types.VarArg(numba.types.Any))(call)
 
 
-def _stamped(function: F, signature: str = "") -> F:
-    """numba's cache misses an edit to a callee in another file, so a function's name has a digest of all it uses."""
+def _add_digest_to_name(function: F, signature: str = "") -> F:
+    """Appends a digest of the function's code, constants and callees' names to its name, and returns the function.
+
+    numba's cache only notices edits to a kernel's own file, but it names its files after the function. A callee's name
+    has a digest too, so an edit at any depth renames the kernel, and stale machine code is never loaded.
+    """
     code = function.__code__
     used = [function.__globals__.get(name) for name in code.co_names]
-    parts = [getattr(each, "__qualname__", each) for each in used]
-    known = [part for part in parts if isinstance(part, str | int | float)]
-    digest = hashlib.sha256(repr((code.co_code, code.co_consts, code.co_names, known, signature)).encode()).hexdigest()
-    function.__qualname__ += f"_{digest[:8]}"
+    described = [getattr(value, "_fields", getattr(value, "__qualname__", value)) for value in used]
+    stable = [value for value in described if isinstance(value, str | int | float | tuple)]
+    contents = repr((code.co_code, code.co_consts, code.co_names, stable, signature))
+    function.__qualname__ += f"_{_digest(contents.encode())}"
     return function
 
 
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:8]
+
+
 def native(typer: Callable[..., Any]) -> Callable[[F], F]:
-    """The decorated function says what is meant, and `typer` gives the machine instructions for it."""
+    """Returns a decorator that replaces a function by the numba intrinsic `typer`, which must compute the same."""
 
-    def choose(plain: F) -> F:
-        return plain if _IS_OFF else cast(F, intrinsic(typer))
+    def decorate(plain: F) -> F:
+        if _JIT_DISABLED:
+            return plain
+        compiled = intrinsic(typer)
+        # The instructions may come from any code in the typer's file, so an edit there must change the callers' names.
+        compiled.__qualname__ = f"{plain.__name__}_{_digest(Path(inspect.getfile(typer)).read_bytes())}"
+        return cast(F, compiled)
 
-    return choose
+    return decorate
 
 
-def _copy_code(_: Any, target: Any, origin: Any) -> Any:
+def _copy_code(_: Any, target: Any, source: Any) -> Any:
     def emit(context: Any, builder: Any, __: Any, arguments: Any) -> Any:
-        cgutils.raw_memmove(builder, *arguments, context.get_constant(INT, origin.size), 1)
+        cgutils.raw_memmove(builder, *arguments, context.get_constant(INT, source.size), 1)
         return context.get_dummy_value()
 
-    return numba.void(target, origin), emit
+    return numba.void(target, source), emit
 
 
 @native(_copy_code)
-def copy_record(target: Any, origin: Any) -> None:
-    """An assignment would reach LLVM as hundreds of single bytes."""
-    for field in origin.dtype.names:
-        target[field] = origin[field]
+def copy_record(target: Any, source: Any) -> None:
+    """Copies a numpy record with one memmove. An assignment would reach LLVM as hundreds of single bytes."""
+    for field in source.dtype.names:
+        target[field] = source[field]
 
 
 def new_record(layout: np.dtype[Any]) -> Any:
-    """A kernel's whole working memory, which it passes around as one pointer."""
+    """Returns a zeroed numpy record, which a kernel can pass around as one pointer."""
     return np.zeros(1, layout).view(np.recarray)[0]
 
 
-def import_kernels(modules: Iterable[str], tell: Callable[[int, int], None]) -> None:
-    """Before each of their kernels that has to be compiled, `tell` hears how many are ready, and of how many."""
+def import_kernels(modules: Iterable[str], on_progress: Callable[[int, int], None]) -> None:
+    """Imports the modules and builds their kernels.
+
+    Before each kernel that is not in the cache, `on_progress` is called with the number that are ready and the total.
+    """
     builds: list[Callable[[], None]] = []
     token = _postponed.set(builds)
     try:
@@ -229,19 +268,19 @@ def import_kernels(modules: Iterable[str], tell: Callable[[int, int], None]) -> 
     finally:
         _postponed.reset(token)
     for ready, build in enumerate(builds):
-        with _on_compiling(functools.partial(tell, ready, len(builds))):
+        with _on_compiling(functools.partial(on_progress, ready, len(builds))):
             build()
 
 
-def _on_compiling(tell: Callable[[], None]) -> contextlib.AbstractContextManager[object]:
-    """Calls `tell` if the block has anything to compile, before the first thing."""
-    once = functools.cache(tell)
+def _on_compiling(callback: Callable[[], None]) -> contextlib.AbstractContextManager[object]:
+    """Returns a context manager that calls `callback` once, when numba first compiles something inside it."""
+    call_once = functools.cache(callback)
 
-    class Notice(event.Listener):  # type: ignore[misc]  # numba has no types
+    class Listener(event.Listener):  # type: ignore[misc]  # numba has no types
         def on_start(self, _: object) -> None:
-            once()
+            call_once()
 
         def on_end(self, _: object) -> None:
             pass
 
-    return cast(contextlib.AbstractContextManager[object], event.install_listener("numba:compile", Notice()))
+    return cast(contextlib.AbstractContextManager[object], event.install_listener("numba:compile", Listener()))

@@ -1,4 +1,4 @@
-"""The compiled searches, held to the plain rules."""
+"""Compares the compiled searches with the rules in core/games."""
 
 import os
 import random
@@ -12,10 +12,10 @@ from kifu.core.actions import PASS, Keep
 from kifu.core.engine.compiled.race import search as expectimax
 from kifu.core.engine.compiled.race import state as layout
 from kifu.core.engine.compiled.race.state import decode
-from kifu.core.engine.compiled.territorial.board import KINDS, NO_MOVE, Side, signed
+from kifu.core.engine.compiled.territorial.board import KINDS, NO_MOVE, Side, to_signed
 from kifu.core.engine.compiled.territorial.evaluation import evaluate, pattern_rows
-from kifu.core.engine.compiled.territorial.memory import A_PHASE, COUNTS, PATTERN_ROWS, ROWS
-from kifu.core.engine.compiled.territorial.move_ordering import shortlist
+from kifu.core.engine.compiled.territorial.memory import COUNTS, FEATURES, PATTERN_ROWS, PLACEMENTS_PER_PHASE
+from kifu.core.engine.compiled.territorial.move_ordering import order_moves
 from kifu.core.engine.compiled.territorial.search import search
 from kifu.core.engine.compiled.territorial.searcher import sides_of
 from kifu.core.engine.registry import new_searcher, searcher_for
@@ -25,8 +25,11 @@ from kifu.core.games.race.course import Phase
 from tests.support.helpers import rules, walk
 
 # As plain Python, which is how their coverage is measured, the kernels are hundreds of times slower.
-PLAIN = os.environ.get("NUMBA_DISABLE_JIT") == "1"
-many, some = settings(max_examples=5 if PLAIN else 25), settings(max_examples=2 if PLAIN else 8)
+JIT_DISABLED = os.environ.get("NUMBA_DISABLE_JIT") == "1"
+many_examples, few_examples = (
+    settings(max_examples=5 if JIT_DISABLED else 25),
+    settings(max_examples=2 if JIT_DISABLED else 8),
+)
 seeds = st.integers(0, 2**32)
 territorial_options = st.fixed_dictionaries(
     {
@@ -70,7 +73,7 @@ race_rules = st.one_of(
 )
 
 
-def think(game, state, only=None, **budget):
+def final_result(game, state, only=None, **budget):
     return list(searcher_for(game).deepen(state, Limits(Budget(**budget)), 1, only))[-1]
 
 
@@ -84,34 +87,34 @@ def placements_left(game, seed, count):
     return next(state for state, legal, _ in walk(game, seed) if len("".join(state.hands)) <= count or not legal)
 
 
-@many
+@many_examples
 @given(territorial_options, seeds)
 def test_territorial_moves_and_scores(options, seed):
     game = rules("Territorial", options)
-    work, table = new_searcher(game).work, np.zeros((256, 2), np.int64)
-    work.weights, work.noise = 0, 0
-    work.searches += 1
+    memory, table = new_searcher(game).work, np.zeros((256, 2), np.int64)
+    memory.output_weights, memory.noise_seed = 0, 0
+    memory.search_id += 1
     for state, legal, _ in list(walk(game, seed))[seed % 3 : -1 : 3]:
-        work.moves[0], work.stop, work.only = NO_MOVE, 0, NO_MOVE
-        value = search(work, table, *sides_of(state), 1, -(10**5), 10**5, 0)
-        listed = [
-            f"{KINDS[move >> 6]}@{'abcdefgh'[move & 7]}{(move >> 3 & 7) + 1}" for move in work.moves[0] if move < 384
+        memory.moves[0], memory.stop, memory.root_move = NO_MOVE, 0, NO_MOVE
+        value = search(memory, table, *sides_of(state), 1, -(10**5), 10**5, 0)
+        generated = [
+            f"{KINDS[move >> 6]}@{'abcdefgh'[move & 7]}{(move >> 3 & 7) + 1}" for move in memory.moves[0] if move < 384
         ]
-        assert sorted(listed) == sorted(str(action) for action in legal if action != PASS)
+        assert sorted(generated) == sorted(str(action) for action in legal if action != PASS)
         if legal != [PASS]:
-            leads = [(after := game.scores(game.play(state, action)))[0] - after[1] + game.komi for action in legal]
-            assert value == 100 * (-min(leads) if state.side else max(leads))
+            margins = [(after := game.scores(game.play(state, action)))[0] - after[1] + game.komi for action in legal]
+            assert value == 100 * (-min(margins) if state.side else max(margins))
 
 
-@many
+@many_examples
 @given(territorial_options, seeds)
 def test_the_solver_agrees_with_brute_force(options, seed):
     game = rules("Territorial", options)
     state = placements_left(game, seed, 2 + (seed % 8 == 1))
-    found = think(game, state)
-    assert (found.exact, found.margin) == (True, brute_force(game, state))
+    result = final_result(game, state)
+    assert (result.exact, result.margin) == (True, brute_force(game, state))
     action = random.Random(seed).choice(game.legal(state))
-    assert think(game, state, action).margin == brute_force(game, game.play(state, action))
+    assert final_result(game, state, action).margin == brute_force(game, game.play(state, action))
 
 
 @pytest.mark.parametrize("doubling", ["both", "king", "queen", "none"])
@@ -122,47 +125,47 @@ def test_the_solver_agrees_with_brute_force_where_the_queens_come_late(doubling,
     while len("".join(state.hands)) > 2:
         legal = game.legal(state)
         state = game.play(state, rng.choice([action for action in legal if "Q" not in str(action)] or legal))
-    found = think(game, state)
-    assert (found.exact, found.margin) == (True, brute_force(game, state))
+    result = final_result(game, state)
+    assert (result.exact, result.margin) == (True, brute_force(game, state))
 
 
-@some
+@few_examples
 @given(territorial_options, seeds)
 def test_a_deeper_solution_is_the_best_of_its_successors_and_its_line_reaches_it(options, seed):
     game = rules("Territorial", options)
-    state = placements_left(game, seed, 4 if PLAIN else 5)
-    found = think(game, state)
-    margins = [think(game, game.play(state, action)).margin for action in game.legal(state)]
-    assert found.margin == (min if state.side else max)(margins)
-    for action in found.line:
+    state = placements_left(game, seed, 4 if JIT_DISABLED else 5)
+    result = final_result(game, state)
+    margins = [final_result(game, game.play(state, action)).margin for action in game.legal(state)]
+    assert result.margin == (min if state.side else max)(margins)
+    for action in result.line:
         state = game.play(state, action)
-    assert brute_force(game, state) == found.margin
+    assert brute_force(game, state) == result.margin
     assert game.outcome(state)
 
 
-@pytest.mark.skipif(PLAIN, reason="too slow as plain Python")
+@pytest.mark.skipif(JIT_DISABLED, reason="too slow as plain Python")
 @settings(max_examples=5)
 @given(territorial_options, seeds)
-def test_a_solution_that_tries_wild_hands_is_the_best_of_its_successors(options, seed):
+def test_a_solution_that_tries_relaxed_hands_is_the_best_of_its_successors(options, seed):
     game = rules("Territorial", options)
     state = placements_left(game, seed, 6)
-    margins = [think(game, game.play(state, action)).margin for action in game.legal(state)]
-    assert think(game, state).margin == (min if state.side else max)(margins)
+    margins = [final_result(game, game.play(state, action)).margin for action in game.legal(state)]
+    assert final_result(game, state).margin == (min if state.side else max)(margins)
 
 
-def test_the_shortlist_keeps_the_squares_with_the_highest_sums():
+def test_move_ordering_keeps_the_squares_with_the_highest_sums():
     game = rules("Territorial", {})
     searcher, state = new_searcher(game), placements_left(game, 1, 20)
-    work, sides = searcher.work, sides_of(state)
-    work.moves[1, :64] = range(64)
-    assert shortlist(work, *sides, 1, 0, 64, 5) == 5
-    weights, traits = work.shortlist_weights[2].astype(int), slice(work.total_traits)
-    patterns = weights[work.pattern_rows[work.surroundings] + work.access]
+    memory, sides = searcher.work, sides_of(state)
+    memory.moves[1, :64] = range(64)
+    assert order_moves(memory, *sides, 1, 0, 64, 5) == 5
+    weights, masks = memory.shortlist_weights[2].astype(int), slice(memory.mask_count)
+    patterns = weights[memory.pattern_rows[memory.neighbour_codes] + memory.access]
     sums = [
-        weights[work.trait_rows[traits]] @ (work.trait_squares[traits] >> square & 1) + patterns[square]
+        weights[memory.mask_rows[masks]] @ (memory.masks[masks] >> square & 1) + patterns[square]
         for square in range(64)
     ]
-    assert [sums[entry & 63] for entry in work.moves[1, :5]] == sorted(sums, reverse=True)[:5]
+    assert [sums[entry & 63] for entry in memory.moves[1, :5]] == sorted(sums, reverse=True)[:5]
     assert len(set(sums)) > 10
 
 
@@ -172,55 +175,59 @@ def test_the_solver_knows_a_forced_pass():
     state, states = game.start(), []
     for word in text.split():
         states.append(state := game.play(state, game.parse(word)))
-    assert think(game, state).line[0] == PASS
-    assert [think(game, each).margin for each in states[-3:]] == [brute_force(game, each) for each in states[-3:]]
+    assert final_result(game, state).line[0] == PASS
+    assert [final_result(game, late).margin for late in states[-3:]] == [
+        brute_force(game, late) for late in states[-3:]
+    ]
 
 
 @pytest.mark.parametrize("left", [20, 7])
 def test_a_selective_search_gives_a_legal_line_within_its_budget(left):
     game = rules("Territorial", {})
     state = placements_left(game, 1, left)
-    found = think(game, state, nodes=2500)
-    assert (found.depth >= 2, found.exact, found.nodes < 3000) == (True, False, True)
-    for action in found.line:
+    result = final_result(game, state, nodes=2500)
+    assert (result.depth >= 2, result.exact, result.nodes < 3000) == (True, False, True)
+    for action in result.line:
         state = game.play(state, action)
 
 
 def test_the_network_computes_what_numpy_does():
     game = rules("Territorial", {})
     searcher, state = new_searcher(game), placements_left(game, 1, 20)
-    work, lead = searcher.work, game.scores(state)[0] - game.scores(state)[1]
-    value = search(work, np.zeros((256, 2), np.int64), *sides_of(state), 0, 0, 0, 0)
-    rows = work.rows.astype(int)
-    hidden = np.maximum(work.counts @ rows[:COUNTS] + rows[work.picked[: work.total_picked]].sum(axis=0), 0)
-    middle = np.maximum(hidden @ work.middle[19 // A_PHASE] + work.biases[20], 0)
-    assert value / 100 == pytest.approx(lead + np.concatenate([hidden, middle]) @ work.weights[20], abs=0.02)
+    memory, margin = searcher.work, game.scores(state)[0] - game.scores(state)[1]
+    value = search(memory, np.zeros((256, 2), np.int64), *sides_of(state), 0, 0, 0, 0)
+    rows = memory.feature_weights.astype(int)
+    hidden = np.maximum(
+        memory.counts @ rows[:COUNTS] + rows[memory.active_features[: memory.active_count]].sum(axis=0), 0
+    )
+    middle = np.maximum(hidden @ memory.hidden_weights[19 // PLACEMENTS_PER_PHASE] + memory.hidden_biases[20], 0)
+    assert value / 100 == pytest.approx(margin + np.concatenate([hidden, middle]) @ memory.output_weights[20], abs=0.02)
 
 
 def test_each_pattern_of_neighbours_has_rows_of_its_own():
-    assert sorted(set(pattern_rows())) == list(range(PATTERN_ROWS, ROWS, 8))
+    assert sorted(set(pattern_rows())) == list(range(PATTERN_ROWS, FEATURES, 8))
 
 
 @pytest.mark.parametrize("kings", ["Kb1 Kh5", "Ka6 Kd8"])
 def test_the_evaluation_is_the_same_for_each_symmetry_and_for_either_colour(kings):
     game = rules("Territorial", {"QueenRule": "none"})
-    work, state = new_searcher(game).work, game.start()
+    memory, state = new_searcher(game).work, game.start()
     for word in kings.split():
         state = game.play(state, game.parse(word))
     rng = random.Random(1)
     for piece in "QQRRNNBBPPPP":
         state = game.play(state, rng.choice([action for action in game.legal(state) if action.piece == piece]))
 
-    def turned(side, board, swap):
-        moved = [sum(1 << int(to) for at, to in enumerate(board.flat) if bits >> at & 1) for bits in side[:5]]
-        return Side(*map(signed, moved), side.hand, side.left, side.colour ^ swap)
+    def transform(side, board, swap):
+        moved = [sum(1 << int(to) for square, to in enumerate(board.flat) if bits >> square & 1) for bits in side[:5]]
+        return Side(*map(to_signed, moved), side.hand, side.hand_size, side.colour ^ swap)
 
     board = np.arange(64).reshape(8, 8)
     views = (board, 0), (board.T, 0), (board[::-1, ::-1], 0), (board[:, ::-1], 1)
-    assert len({evaluate(work, *(turned(side, *view) for side in sides_of(state))) for view in views}) == 1
+    assert len({evaluate(memory, *(transform(side, *view) for side in sides_of(state))) for view in views}) == 1
 
 
-def test_a_search_is_not_swayed_by_the_evaluations_that_the_last_one_remembered():
+def test_a_search_ignores_the_evaluations_cached_by_the_last_one():
     game = rules("Territorial", {})
     state, used = placements_left(game, 1, 20), new_searcher(game)
 
@@ -230,8 +237,8 @@ def test_a_search_is_not_swayed_by_the_evaluations_that_the_last_one_remembered(
     assert analyses(used, 1) != analyses(used, 2) == analyses(new_searcher(game), 2)
 
 
-def meaning(state):
-    """A kernel state without the hedgehogs' numbers, which mean nothing."""
+def canonical_state(state):
+    """Returns a compiled race state without the hedgehogs' numbers, which are arbitrary."""
     stacks = {}
     for square, hedgehog in enumerate(state.top.tolist()):
         while hedgehog != layout.NOBODY:
@@ -248,27 +255,27 @@ def past_passes(game, state):
     return state
 
 
-@many
+@many_examples
 @given(race_rules, seeds)
-def test_race_moves(named, seed):
-    game = rules(*named)
+def test_race_moves(game_and_options, seed):
+    game = rules(*game_and_options)
     searcher, other = new_searcher(game), new_searcher(game)
-    work, states = searcher.work, searcher.states
+    memory, states = searcher.work, searcher.states
     moving = [stage for stage in walk(game, seed) if stage[0].phase in ("placement", "die", "lane-change", "advance")]
     for state, legal, _ in [*random.Random(seed).sample(moving, min(25, len(moving))), *moving[-4:]]:
         searcher.load(state)
-        moves = work.moves[0, : expectimax.list_moves(work, states, 0)].tolist()
+        moves = memory.moves[0, : expectimax.list_moves(memory, states, 0)].tolist()
         assert sorted(map(str, map(decode, moves))) == sorted(map(str, legal))
         for move in moves:
-            expectimax.descend(work, states, 0, move)
+            expectimax.descend(memory, states, 0, move)
             other.load(past_passes(game, game.play(state, decode(move))))
-            assert meaning(states[1]) == meaning(other.states[0])
+            assert canonical_state(states[1]) == canonical_state(other.states[0])
 
 
-@some
+@few_examples
 @given(race_rules, seeds)
-def test_the_race_kernel_weighs_rolls_as_the_rules_do(named, seed):
-    game = rules(*named)
+def test_the_race_kernel_weighs_rolls_as_the_rules_do(game_and_options, seed):
+    game = rules(*game_and_options)
     searcher = new_searcher(game)
 
     def average(state):
@@ -288,10 +295,10 @@ def test_the_race_kernel_weighs_rolls_as_the_rules_do(named, seed):
         assert searcher.work.shares[0, : game.seats] == pytest.approx(expected, abs=0.01)
 
 
-@some
+@few_examples
 @given(race_rules, seeds)
-def test_a_glance_is_the_first_analysis_and_is_legal(named, seed):
-    game = rules(*named)
+def test_the_one_ply_choice_is_legal_and_matches_a_search_of_depth_one(game_and_options, seed):
+    game = rules(*game_and_options)
     searcher = new_searcher(game)
     deciding = [(state, legal) for state, legal, _ in walk(game, seed) if legal and not game.turn(state).dice]
     for state, legal in random.Random(seed).sample(deciding, min(40, len(deciding))):
@@ -301,20 +308,20 @@ def test_a_glance_is_the_first_analysis_and_is_legal(named, seed):
 
 
 def auction(options, card=None):
-    """The position after the engine has played out an auction at the start, naming the card itself unless given one."""
+    """Returns the position after the engine has played an opening auction. It chooses the card unless one is given."""
     game = rules("Urigel", options)
     state = next(state for state, _, _ in walk(game, 1) if game.turn(state).dice)
     state = game.play(state, game.parse("6:"))
     if card:
         state = game.play(state, game.parse(f"auction={card}"))
     while not game.turn(state).dice:
-        state = game.play(state, think(game, state, depth=1).line[0])
+        state = game.play(state, final_result(game, state, depth=1).line[0])
     return state
 
 
 @pytest.mark.parametrize("bidding", ["once", "open"])
 @pytest.mark.parametrize("seats", [2, 3])
-def test_a_good_card_sells_for_no_more_than_its_price_and_a_burden_stays_in_the_bank(seats, bidding):
+def test_a_good_card_sells_for_no_more_than_its_price_and_a_harmful_one_stays_in_the_bank(seats, bidding):
     options = {"Seats": seats, "Bidding": bidding}
     sold = auction(options, "Turbo")
     (buyer,) = [seat for seat, cards in enumerate(sold.powers) if cards]

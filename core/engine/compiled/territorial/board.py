@@ -1,5 +1,8 @@
-"""Bitboards as signed 64-bit integers; in numba an unsigned one turns into a float beside a literal.
-Territorial's placements and score, on bitboards.
+"""Bitboard operations, and Territorial's legal placements and scoring built on them.
+
+Bit 0 of a bitboard is a1 and bit 63 is h8. Bitboards are signed integers, because numba turns arithmetic between an
+unsigned integer and a literal into floats. A position is two `Side` tuples: `us` is to move, and `them` is the
+opponent. An ordinary piece is any piece but the king and the queen.
 """
 
 from collections.abc import Callable
@@ -12,80 +15,89 @@ from kifu.core.engine.compiled.jit import INT, helper, native
 from kifu.core.games.chess_set import bitboards
 
 
-def signed(value: int) -> int:
+def to_signed(value: int) -> int:
+    """Returns the low 64 bits of the value as a signed integer."""
     return (value + (1 << 63) & bitboards.ALL) - (1 << 63)
 
 
-LIGHT = signed(bitboards.LIGHT)
-EDGE = signed(bitboards.EDGE)
+LIGHT = to_signed(bitboards.LIGHT)
+EDGE = to_signed(bitboards.EDGE)
 CENTRE = 0x00003C3C3C3C0000
-NOT_A = signed(0xFEFEFEFEFEFEFEFE)
-NOT_H = signed(0x7F7F7F7F7F7F7F7F)
+NOT_A = to_signed(0xFEFEFEFEFEFEFEFE)
+NOT_H = to_signed(0x7F7F7F7F7F7F7F7F)
 
 
-def _one(emit: Callable[[Any, Any], Any]) -> Any:
+def _unary_intrinsic(emit: Callable[[Any, Any], Any]) -> Any:
     return native(lambda _, a: (INT(INT), lambda _, builder, __, arguments: emit(builder, *arguments)))
 
 
-def _two(instruction: str) -> Any:
+def _binary_instruction(instruction: str) -> Any:
     def emit(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
         return getattr(builder, instruction)(*arguments)
 
     return native(lambda _, a, b: (INT(INT, INT), emit))
 
 
-count: Callable[[int], int] = _one(lambda builder, a: builder.ctpop(a))(lambda a: (int(a) & bitboards.ALL).bit_count())
-first: Callable[[int], int] = _one(lambda builder, a: builder.cttz(a, ir.IntType(1)(1)))(
+# Each of these is one machine instruction. The last argument is the same operation in plain Python.
+popcount: Callable[[int], int] = _unary_intrinsic(lambda builder, a: builder.ctpop(a))(
+    lambda a: (int(a) & bitboards.ALL).bit_count()
+)
+lowest_square: Callable[[int], int] = _unary_intrinsic(lambda builder, a: builder.cttz(a, ir.IntType(1)(1)))(
     lambda a: (int(a) & -int(a)).bit_length() - 1
 )
-up: Callable[[int, int], int] = _two("shl")(lambda a, by: signed(int(a) << int(by)))
-down: Callable[[int, int], int] = _two("lshr")(lambda a, by: signed((int(a) & bitboards.ALL) >> int(by)))
-times: Callable[[int, int], int] = _two("mul")(lambda a, b: signed(int(a) * int(b)))
+shift_left: Callable[[int, int], int] = _binary_instruction("shl")(lambda a, by: to_signed(int(a) << int(by)))
+shift_right: Callable[[int, int], int] = _binary_instruction("lshr")(
+    lambda a, by: to_signed((int(a) & bitboards.ALL) >> int(by))
+)
+wrapping_multiply: Callable[[int, int], int] = _binary_instruction("mul")(lambda a, b: to_signed(int(a) * int(b)))
 
 
 @helper
-def mixed(key: int, value: int) -> int:
-    key = times(key ^ value, 0x2545F4914F6CDD1D)
-    return key ^ down(key, 29)
+def hash_mix(key: int, value: int) -> int:
+    """Returns the hash key with one more value mixed in."""
+    key = wrapping_multiply(key ^ value, 0x2545F4914F6CDD1D)
+    return key ^ shift_right(key, 29)
 
 
 @helper
 def east(squares: int) -> int:
-    return up(squares, 1) & NOT_A
+    return shift_left(squares, 1) & NOT_A
 
 
 @helper
 def west(squares: int) -> int:
-    return down(squares, 1) & NOT_H
+    return shift_right(squares, 1) & NOT_H
 
 
 @helper
 def orthogonal_steps(squares: int) -> int:
-    return east(squares) | west(squares) | up(squares, 8) | down(squares, 8)
+    return east(squares) | west(squares) | shift_left(squares, 8) | shift_right(squares, 8)
 
 
 @helper
 def diagonal_steps(squares: int) -> int:
     beside = east(squares) | west(squares)
-    return up(beside, 8) | down(beside, 8)
+    return shift_left(beside, 8) | shift_right(beside, 8)
 
 
 @helper
 def touching_two(squares: int) -> int:
-    a, b, c, d = east(squares), west(squares), up(squares, 8), down(squares, 8)
+    """Returns the squares that have at least two of these squares as orthogonal neighbours."""
+    a, b, c, d = east(squares), west(squares), shift_left(squares, 8), shift_right(squares, 8)
     return a & b | c & d | (a | b) & (c | d)
 
 
 @helper
 def touching_three(squares: int) -> int:
-    a, b, c, d = east(squares), west(squares), up(squares, 8), down(squares, 8)
+    """Returns the squares that have at least three of these squares as orthogonal neighbours."""
+    a, b, c, d = east(squares), west(squares), shift_left(squares, 8), shift_right(squares, 8)
     return a & b & (c | d) | c & d & (a | b)
 
 
 @helper
-def necks(region: int) -> int:
-    """The squares whose neighbours in the region are not all joined to each other round the corners."""
-    left, right, below, above = east(region), west(region), up(region, 8), down(region, 8)
+def bottlenecks(region: int) -> int:
+    """Returns the squares whose neighbours in the region are not all connected to each other around the corners."""
+    left, right, below, above = east(region), west(region), shift_left(region, 8), shift_right(region, 8)
     # Going round clockwise, each group of neighbours has one end.
     a = above & ~(right & west(above))
     b = right & ~(below & west(below))
@@ -97,186 +109,209 @@ def necks(region: int) -> int:
 @helper
 def knight_steps(squares: int) -> int:
     one, two = east(squares) | west(squares), east(east(squares)) | west(west(squares))
-    return up(one, 16) | down(one, 16) | up(two, 8) | down(two, 8)
+    return shift_left(one, 16) | shift_right(one, 16) | shift_left(two, 8) | shift_right(two, 8)
 
 
 @helper
 def _slide(pieces: int, empty: int, step: int, upward: int, downward: int) -> int:
-    """The empty squares seen both ways along one line, by doubling the distance. The masks stop a wrap at the edge."""
+    """Returns the empty squares that the pieces reach in both directions of one line (a Kogge-Stone fill).
+
+    The masks `upward` and `downward` keep a shift from wrapping around the edge of the board.
+    """
     rising, falling, above, below = pieces, pieces, empty & upward, empty & downward
     for distance in (step, 2 * step, 4 * step):
-        rising |= above & up(rising, distance)
-        falling |= below & down(falling, distance)
-        above &= up(above, distance)
-        below &= down(below, distance)
+        rising |= above & shift_left(rising, distance)
+        falling |= below & shift_right(falling, distance)
+        above &= shift_left(above, distance)
+        below &= shift_right(below, distance)
     return (rising | falling) & empty
 
 
 @helper
-def rook_sight(pieces: int, empty: int) -> int:
+def rook_moves(pieces: int, empty: int) -> int:
     return _slide(pieces, empty, 1, NOT_A, NOT_H) | _slide(pieces, empty, 8, -1, -1)
 
 
 @helper
-def bishop_sight(pieces: int, empty: int) -> int:
+def bishop_moves(pieces: int, empty: int) -> int:
     return _slide(pieces, empty, 9, NOT_A, NOT_H) | _slide(pieces, empty, 7, NOT_H, NOT_A)
 
 
 @helper
-def flood(seeds: int, within: int) -> int:
+def flood_fill(seeds: int, within: int) -> int:
+    """Returns the seeds and all squares of `within` that are orthogonally connected to them."""
     while True:
-        # Two steps a test, since a mispredicted branch costs more than a step.
+        # Take two steps for each test, since a mispredicted branch costs more than a step.
         once = seeds | orthogonal_steps(seeds) & within
         seeds = once | orthogonal_steps(once) & within
         if seeds == once:
             return seeds
 
 
-# Least flexible first. A move is 64 * kind + square.
+# The kinds of piece, from the least to the most flexible. A move is the number 64 * kind + square.
 KINDS = "PNBRQK"
 PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING = range(6)
 PASS, NO_MOVE = 384, 385
-WILD = 1 << 24  # in a hand
+RELAXED = 1 << 24  # a flag in `Side.hand`; see `relax_hand`
 
 
 class Side(NamedTuple):
+    """One player's pieces on the board, as bitboards, and in hand."""
+
     pieces: int
     straight: int  # rooks and queen
     diagonal: int  # bishops and queen
     knights: int
-    royals: int
-    hand: int  # four bits a kind
-    left: int
-    colour: int  # 0 for White
+    king_and_queen: int
+    hand: int  # the number of pieces of each kind, in four bits each
+    hand_size: int
+    colour: int  # 0 for White, 1 for Black
 
 
 SIDE = numba.types.NamedUniTuple(INT, len(Side._fields), Side)
 
 
 @helper
-def held(side: Side, kind: int) -> int:
+def count_in_hand(side: Side, kind: int) -> int:
     return (side.hand >> 4 * kind) & 15
 
 
 @helper
-def placed(side: Side, move: int) -> Side:
-    kind, square = move >> 6, up(1, move & 63)
-    if side.hand & WILD and kind < QUEEN:
-        pieces, straight, diagonal, knights, royals, hand, left, colour = side
-        return Side(pieces | square, straight, diagonal, knights, royals, hand, left - 1, colour)
+def make_move(side: Side, move: int) -> Side:
+    """Returns the side after a placement. A relaxed hand keeps all its ordinary kinds."""
+    kind, square = move >> 6, shift_left(1, move & 63)
+    if side.hand & RELAXED and kind < QUEEN:
+        pieces, straight, diagonal, knights, king_and_queen, hand, hand_size, colour = side
+        return Side(pieces | square, straight, diagonal, knights, king_and_queen, hand, hand_size - 1, colour)
     return Side(
         side.pieces | square,
         side.straight | square * ((kind == ROOK) | (kind == QUEEN)),
         side.diagonal | square * ((kind == BISHOP) | (kind == QUEEN)),
         side.knights | square * (kind == KNIGHT),
-        side.royals | square * (kind >= QUEEN),
+        side.king_and_queen | square * (kind >= QUEEN),
         side.hand - (1 << 4 * kind),
-        side.left - 1,
+        side.hand_size - 1,
         side.colour,
     )
 
 
 @helper
-def plain_kinds(side: Side) -> int:
-    """A hand with one of each kind that the side holds, other than king and queen."""
+def ordinary_kinds(side: Side) -> int:
+    """Returns a hand with one piece of each ordinary kind that the side holds."""
     return (side.hand | side.hand >> 1 | side.hand >> 2 | side.hand >> 3) & 0x1111
 
 
 @helper
-def wild(side: Side) -> Side:
-    """A side at least as strong, with fewer moves to try: each plain piece may go wherever any of them could.
+def relax_hand(side: Side) -> Side:
+    """Returns the side with a relaxed hand, in which each ordinary piece may go wherever any of them could.
 
-    It can follow any line of the real side. If that one gets stuck, further pieces never lower the lead.
+    The relaxed side has fewer moves to search, and is at least as strong: it can follow any line of the real side, and
+    if the real side gets stuck, further placements never lower the margin.
     """
-    hand = plain_kinds(side) | side.hand & ~0xFFFF | WILD
-    return Side(side.pieces, side.straight, side.diagonal, side.knights, side.royals, hand, side.left, side.colour)
+    hand = ordinary_kinds(side) | side.hand & ~0xFFFF | RELAXED
+    return Side(
+        side.pieces, side.straight, side.diagonal, side.knights, side.king_and_queen, hand, side.hand_size, side.colour
+    )
 
 
 @helper
-def reach(side: Side, empty: int, hand: int) -> int:
-    """Where any piece of that hand may go, by rules 2 and 3."""
+def reachable_squares(side: Side, empty: int, hand: int) -> int:
+    """Returns the empty squares on which some piece of `hand` could be placed, ignoring the order of placement.
+
+    A pawn needs a square that one of the side's other pieces attacks. Any other piece must itself attack one of the
+    side's pieces.
+    """
     pieces = side.pieces
-    pawns = -min(hand & 15, 1)  # all bits if it has one, else none, so that nothing branches
+    pawns = -min(hand & 15, 1)  # all bits set if the hand has a pawn, else 0; a mask avoids branches
     steps = knight_steps(pieces if hand & 15 << 4 * KNIGHT else side.knights & pawns)
-    steps |= (orthogonal_steps(side.royals) | diagonal_steps(side.royals)) & pawns
+    steps |= (orthogonal_steps(side.king_and_queen) | diagonal_steps(side.king_and_queen)) & pawns
     straight = pieces if hand & (15 << 4 * ROOK | 15 << 4 * QUEEN) else side.straight & pawns
     diagonal = pieces if hand & (15 << 4 * BISHOP | 15 << 4 * QUEEN) else side.diagonal & pawns
-    return steps & empty | rook_sight(straight, empty) | bishop_sight(diagonal, empty)
+    return steps & empty | rook_moves(straight, empty) | bishop_moves(diagonal, empty)
 
 
 @helper
-def _only_royals(work: Any, side: Side) -> bool:
-    """Rules 1 and 4. A wild hand never shows that it is used up, so `left` has to."""
-    return held(side, KING) != 0 or side.left <= held(side, QUEEN) * (1 + work.queen_before[side.colour])
+def _must_place_king_or_queen(memory: Any, side: Side) -> bool:
+    """Returns whether the king is still in hand, or the queen's deadline has come, or only the queen is left."""
+    # A relaxed hand never runs out of ordinary pieces, so this goes by the hand's size.
+    return count_in_hand(side, KING) != 0 or side.hand_size <= count_in_hand(side, QUEEN) * (
+        1 + memory.queen_before[side.colour]
+    )
 
 
 @helper
-def plain_targets(work: Any, side: Side, empty: int) -> int:
-    """Where any piece but the king or queen may go."""
-    return 0 if _only_royals(work, side) else reach(side, empty, side.hand & 0xFFFF)
+def ordinary_targets(memory: Any, side: Side, empty: int) -> int:
+    """Returns the squares on which some ordinary piece may legally be placed."""
+    return 0 if _must_place_king_or_queen(memory, side) else reachable_squares(side, empty, side.hand & 0xFFFF)
 
 
 @helper
-def targets(work: Any, side: Side, kind: int, empty: int) -> int:
-    """Where a piece of this kind may go, by rules 1 to 4."""
-    if not held(side, kind) or (kind < QUEEN and _only_royals(work, side)):
+def legal_targets(memory: Any, side: Side, kind: int, empty: int) -> int:
+    """Returns the squares on which a piece of this kind may legally be placed."""
+    if not count_in_hand(side, kind) or (kind < QUEEN and _must_place_king_or_queen(memory, side)):
         return 0
-    if held(side, KING):
-        return int(work.king_squares) & empty if kind == KING else 0
-    return reach(side, empty, 1 << 4 * kind)
+    if count_in_hand(side, KING):
+        return int(memory.king_squares) & empty if kind == KING else 0
+    return reachable_squares(side, empty, 1 << 4 * kind)
 
 
 @helper
-def own_colour(side: Side) -> int:
+def own_colour_squares(side: Side) -> int:
     return ~LIGHT if side.colour else LIGHT
 
 
 @helper
-def next_to(work: Any, squares: int) -> int:
-    return orthogonal_steps(squares) | (diagonal_steps(squares) if work.diagonals else 0)
+def adjacent_squares(memory: Any, squares: int) -> int:
+    return orthogonal_steps(squares) | (diagonal_steps(squares) if memory.diagonals else 0)
 
 
 @helper
-def claimed(work: Any, side: Side, empty: int) -> int:
-    """Rule 6: the empty part of a side's territory."""
-    return next_to(work, side.pieces) & empty & own_colour(side)
+def empty_territory(memory: Any, side: Side, empty: int) -> int:
+    """Returns the empty squares of the side's colour that are next to one of its pieces."""
+    return adjacent_squares(memory, side.pieces) & empty & own_colour_squares(side)
 
 
 @helper
-def doublers(work: Any, side: Side) -> int:
-    """The royals that count in rule 7."""
-    return side.royals & int(side.straight & work.queen_doubles | ~side.straight & work.king_doubles)
+def doubling_pieces(memory: Any, side: Side) -> int:
+    """Returns the side's king and queen, as far as the rules let them double the territory connected to them."""
+    return side.king_and_queen & int(side.straight & memory.queen_doubles | ~side.straight & memory.king_doubles)
 
 
 @helper
-def held_doubler(work: Any, side: Side) -> int:
-    """1 if the side has yet to place a queen that will double."""
-    return held(side, QUEEN) & int(work.queen_doubles)
+def has_doubling_queen(memory: Any, side: Side) -> int:
+    """Returns 1 if the side holds a queen and queens double territory, and otherwise 0."""
+    return count_in_hand(side, QUEEN) & int(memory.queen_doubles)
 
 
 @helper
-def joined(work: Any, seeds: int, pieces: int, squares: int) -> int:
-    """Rule 7: the territory that is joined to the seeds."""
-    if work.through_empty:
-        return flood(seeds, pieces | squares)
-    chain = flood(seeds & pieces, pieces)
+def connected_territory(memory: Any, seeds: int, pieces: int, squares: int) -> int:
+    """Returns the part of a territory (`pieces` and the empty `squares`) that is connected to the seeds."""
+    if memory.through_empty:
+        return flood_fill(seeds, pieces | squares)
+    chain = flood_fill(seeds & pieces, pieces)
     return chain | orthogonal_steps(chain) & squares
 
 
 @helper
-def links(squares: int, pieces: int, solid: int) -> int:
-    """Those of the squares whose loss might cut off a piece. The `solid` pieces are joined to a royal without any."""
-    return squares & touching_two(pieces) & orthogonal_steps(pieces & ~solid)
+def possible_cuts(squares: int, pieces: int, uncuttable: int) -> int:
+    """Returns those of the empty squares whose loss might cut a piece off from the king and queen.
+
+    The `uncuttable` pieces are connected to the king or queen by pieces alone.
+    """
+    return squares & touching_two(pieces) & orthogonal_steps(pieces & ~uncuttable)
 
 
 @helper
-def points(work: Any, side: Side, empty: int) -> int:
-    squares = claimed(work, side, empty)
-    return count(side.pieces | squares) + count(joined(work, doublers(work, side), side.pieces, squares))
+def score(memory: Any, side: Side, empty: int) -> int:
+    """Returns the side's points: one for each square of its territory, and one more for each doubled square."""
+    squares = empty_territory(memory, side, empty)
+    return popcount(side.pieces | squares) + popcount(
+        connected_territory(memory, doubling_pieces(memory, side), side.pieces, squares)
+    )
 
 
 @helper
-def lead(work: Any, me: Side, you: Side) -> int:
-    """In points, without komi."""
-    empty = ~(me.pieces | you.pieces)
-    return points(work, me, empty) - points(work, you, empty)
+def score_margin(memory: Any, us: Side, them: Side) -> int:
+    """Returns our points less theirs, without komi."""
+    empty = ~(us.pieces | them.pieces)
+    return score(memory, us, empty) - score(memory, them, empty)

@@ -1,10 +1,21 @@
-"""The squares as inputs: a piece by where it stands, and an empty square by the pattern of its four neighbours.
+"""The static evaluation: the current score margin, plus a small neural network's estimate of how it will change.
 
-A square's state is 0 off the board. Else it is 1 if empty, 4 under the mover's piece or 7 under the other side's, plus
-a grade. An empty square's is 1 if it is territory and 2 if that is doubled; a piece's is 1 if it is doubled and 2 if
-that cannot be cut. What a queen in hand is likely to double counts as doubled.
-What the network is told of a position: some counts, and a row for each square, region, cut and hand.
-The lead that the side to move can expect at the end: its lead now, plus what the network makes of the position.
+The network is NNUE-style. Its first layer, the accumulator, adds up one row of 16-bit weights for each active feature.
+(It is computed from scratch, since one placement can change features all over the board.) A second, smaller layer
+follows, and the output is a weighted sum of both. The weights after the accumulator depend on the number of placements
+left. The features are some counts of squares, each piece on its square, the pattern of each empty square's four
+neighbours, the hands, and the regions and cuts. These terms are used:
+
+- `player` is 0 for the side to move and 1 for its opponent.
+- A region is a connected part of a side's territory that is not doubled. The queen region is the largest of them, if
+  the side still holds a queen that could double it.
+- A cut is an empty square on which the opponent would disconnect doubled territory, or split the queen region.
+- Uncuttable pieces are connected to the king or queen by pieces alone.
+- Unclaimed squares are empty and of the side's colour, but not yet its territory.
+- A square's state is 0 off the board, 1 if empty, 4 under our piece and 7 under theirs. An empty square adds 1 if it is
+  territory, or 2 if that is doubled. A piece adds 1 if it is doubled, or 2 if it is uncuttable. The queen region counts
+  as doubled.
+- A square's access says who can place a piece there, and whose colour it has.
 """
 
 from functools import cache
@@ -15,7 +26,6 @@ import numpy as np
 
 from kifu.core.engine.compiled.jit import INT, helper, kernel
 from kifu.core.engine.compiled.territorial.board import (
-    BISHOP,
     CENTRE,
     EDGE,
     KNIGHT,
@@ -24,57 +34,61 @@ from kifu.core.engine.compiled.territorial.board import (
     ROOK,
     SIDE,
     Side,
-    claimed,
-    count,
-    doublers,
-    first,
-    flood,
-    held,
-    held_doubler,
-    joined,
-    links,
-    mixed,
-    necks,
+    bottlenecks,
+    connected_territory,
+    count_in_hand,
+    doubling_pieces,
+    empty_territory,
+    flood_fill,
+    has_doubling_queen,
+    hash_mix,
+    lowest_square,
     orthogonal_steps,
-    own_colour,
-    reach,
+    own_colour_squares,
+    popcount,
+    possible_cuts,
+    reachable_squares,
+    shift_left,
     touching_three,
     touching_two,
-    up,
 )
 from kifu.core.engine.compiled.territorial.memory import (
-    A_PHASE,
     APPROACH_ROWS,
-    COUNTS_A_SIDE,
+    COUNTS_PER_SIDE,
     CUT_KINDS,
     CUT_ROWS,
     DEADLINE_ROWS,
     DEADLINES,
     DOUBLING_ROWS,
+    EVALUATION_CACHE_SIZE,
     HAND_ROWS,
     HANDS,
-    LARGEST,
-    LEFT_ROWS,
+    KING_QUEEN_ROWS,
+    MAX_REGION_SIZE,
+    MEMORY,
     PATTERN_ROWS,
     PIECE_ROWS,
+    PLACEMENTS_PER_PHASE,
     REGION_KINDS,
     REGION_ROWS,
-    REMEMBERED,
-    ROYAL_ROWS,
     SQUARE_STATES,
-    WORK,
+    STEP_ROWS,
 )
-from kifu.core.engine.compiled.territorial.table import key_of
-from kifu.core.engine.compiled.territorial.vectors import first_layer, last_layers, surround, tally
+from kifu.core.engine.compiled.territorial.simd import accumulate, encode_neighbours, propagate, sum_mask_weights
+from kifu.core.engine.compiled.territorial.table import position_key
 
-STATE_WEIGHTS = 1, 3, 6, 1, 1  # on the board; the mover's; the other side's; grade 1 or more; grade 2
-ACCESS_WEIGHTS = 1, 2, 4  # the mover can place there; the other side can; it has the mover's colour
+# A square's state and access are the sums of these weights over the `state_boards` and `access_boards` that contain it.
+STATE_WEIGHTS = 1, 3, 6, 1, 1  # on the board; our piece; their piece; adds at least 1; adds 2
+ACCESS_WEIGHTS = 1, 2, 4  # we can place there; they can; it has our colour
 _FIRST_PIECE_STATE = 4
+_OPENING = 25  # a position with at least this many placements left is in the opening
+_VALUE_BITS = 18  # an entry of the evaluation cache has the value in its low bits, and a check of the key above them
+_VALUE_OFFSET = 1 << (_VALUE_BITS - 1)  # makes a cached value positive
 
 
 @cache
 def pattern_rows() -> Any:
-    """For four states as the digits of a number, the first of their pattern's rows. There is one for each access."""
+    """Returns a table from a code of four neighbours to the first of their pattern's 8 rows, one for each access."""
     numbers: dict[tuple[int, ...], int] = {}
     rows = []
     for states in product(range(SQUARE_STATES), repeat=4):
@@ -84,261 +98,268 @@ def pattern_rows() -> Any:
 
 
 @cache
-def views() -> Any:
-    """By the mover's colour and a square: the board turned so that the mover is White and that square comes first.
+def symmetries() -> Any:
+    """Returns a table that maps a square to its canonical square, given the mover's colour and king square.
 
-    So positions that are the same but for the game's symmetries share what the network has learnt.
+    The board is rotated or mirrored so that the mover is White and its king has the lowest possible square. Symmetric
+    positions thus share their weights.
     """
     board = np.arange(64).reshape(8, 8)
     for_white = np.array([board, board.T, board[::-1, ::-1], board[::-1, ::-1].T]).reshape(4, 64)
     for_black = for_white ^ 7  # a mirror swaps the colours of the squares
-    return np.array([turns[turns.argmin(axis=0)] for turns in (for_white, for_black)])
+    return np.array([transforms[transforms.argmin(axis=0)] for transforms in (for_white, for_black)])
 
 
 @helper
-def mark_territory(work: Any, pieces: int, squares: int, doubled: int, solid: int) -> None:
-    work.state_boards[3] |= squares | pieces & doubled
-    work.state_boards[4] |= squares & doubled | solid
+def _mark_territory(memory: Any, pieces: int, squares: int, doubled: int, uncuttable: int) -> None:
+    """Adds one side's territory to the bitboards from which the square states are computed."""
+    memory.state_boards[3] |= squares | pieces & doubled
+    memory.state_boards[4] |= squares & doubled | uncuttable
 
 
 @helper
-def find_patterns(work: Any, me: Side, you: Side) -> None:
-    """Comes after `mark_territory` for both sides."""
-    work.state_boards[0], work.state_boards[1], work.state_boards[2] = -1, me.pieces, you.pieces
-    work.access_boards[2] = own_colour(me)
-    tally(work.states, work.state_boards, work.state_weights, len(work.state_boards))
-    tally(work.access, work.access_boards, work.access_weights, len(work.access_boards))
-    surround(work.surroundings, work.states, SQUARE_STATES)
+def _find_patterns(memory: Any, us: Side, them: Side) -> None:
+    """Computes each square's state, access and neighbour code, once both sides' territory is marked."""
+    memory.state_boards[0], memory.state_boards[1], memory.state_boards[2] = -1, us.pieces, them.pieces
+    memory.access_boards[2] = own_colour_squares(us)
+    sum_mask_weights(memory.square_states, memory.state_boards, memory.state_weights, len(memory.state_boards))
+    sum_mask_weights(memory.access, memory.access_boards, memory.access_weights, len(memory.access_boards))
+    encode_neighbours(memory.neighbour_codes, memory.square_states, SQUARE_STATES)
 
 
 @helper
-def pick_squares(work: Any, me: Side, you: Side) -> None:
-    """Comes after `find_patterns`."""
-    total = work.total_picked
-    king = me.royals & ~me.straight
-    anchor = first(king) if king else 0
-    squares = me.pieces | you.pieces
+def add_square_features(memory: Any, us: Side, them: Side) -> None:
+    """Activates the features of the pieces and the empty squares. Call `extract_features` first."""
+    total = memory.active_count
+    king = us.king_and_queen & ~us.straight
+    king_square = lowest_square(king) if king else 0
+    squares = us.pieces | them.pieces
     while squares:
-        square = first(squares)
-        squares ^= up(1, square)
-        state = work.states[square] - _FIRST_PIECE_STATE
-        work.picked[total] = PIECE_ROWS + 64 * state + int(work.views[me.colour, anchor, square])
+        square = lowest_square(squares)
+        squares ^= shift_left(1, square)
+        state = memory.square_states[square] - _FIRST_PIECE_STATE
+        memory.active_features[total] = PIECE_ROWS + 64 * state + int(memory.symmetries[us.colour, king_square, square])
         total += 1
-    squares = me.royals | you.royals
+    squares = us.king_and_queen | them.king_and_queen
     while squares:
-        square = first(squares)
-        squares ^= up(1, square)
-        whose = you.royals >> square & 1
-        work.picked[total] = ROYAL_ROWS + 64 * whose + int(work.views[me.colour, anchor, square])
+        square = lowest_square(squares)
+        squares ^= shift_left(1, square)
+        player = them.king_and_queen >> square & 1
+        memory.active_features[total] = (
+            KING_QUEEN_ROWS + 64 * player + int(memory.symmetries[us.colour, king_square, square])
+        )
         total += 1
-    squares = ~(me.pieces | you.pieces)
+    squares = ~(us.pieces | them.pieces)
     while squares:
-        square = first(squares)
-        squares ^= up(1, square)
-        work.picked[total] = pattern_row(work, square)
+        square = lowest_square(squares)
+        squares ^= shift_left(1, square)
+        memory.active_features[total] = pattern_row(memory, square)
         total += 1
-    work.total_picked = total
+    memory.active_count = total
 
 
 @helper
-def pattern_row(work: Any, square: int) -> int:
-    return int(work.pattern_rows[work.surroundings[square]]) + int(work.access[square])
+def pattern_row(memory: Any, square: int) -> int:
+    return int(memory.pattern_rows[memory.neighbour_codes[square]]) + int(memory.access[square])
 
 
 @helper
-def _pick(work: Any, row: int) -> None:
-    work.picked[work.total_picked] = row
-    work.total_picked += 1
+def _add_feature(memory: Any, row: int) -> None:
+    memory.active_features[memory.active_count] = row
+    memory.active_count += 1
 
 
 @helper
-def add_trait(work: Any, row: int, squares: int) -> None:
-    """Tells the shortlist of something that these squares have in common."""
-    work.trait_rows[work.total_traits] = row
-    work.trait_squares[work.total_traits] = squares
-    work.total_traits += 1
+def add_mask(memory: Any, row: int, squares: int) -> None:
+    """Records a set of squares for the move ordering. A move to any of them gets the weight of `row`."""
+    memory.mask_rows[memory.mask_count] = row
+    memory.masks[memory.mask_count] = squares
+    memory.mask_count += 1
 
 
 @helper
-def _describe_side(work: Any, whose: int, side: Side, empty: int) -> int:
-    """`whose` is 0 for the side to move. Returns its points."""
-    options, threats = int(work.access_boards[whose]), int(work.access_boards[1 - whose])
-    pieces, colour, queen = side.pieces, own_colour(side), held_doubler(work, side)
-    squares = claimed(work, side, empty)
-    doubled = joined(work, doublers(work, side), pieces, squares)
-    single = (pieces | squares) & ~doubled
-    solid = flood(doublers(work, side), pieces)  # no placement can cut these off
-    liberties = orthogonal_steps(solid) & empty
-    fresh = empty & colour & ~squares
+def _extract_side(memory: Any, player: int, side: Side, empty: int) -> int:
+    """Extracts one side's features, and returns its points."""
+    our_targets, their_targets = int(memory.access_boards[player]), int(memory.access_boards[1 - player])
+    pieces, colour, queen = side.pieces, own_colour_squares(side), has_doubling_queen(memory, side)
+    squares = empty_territory(memory, side, empty)
+    doubled = connected_territory(memory, doubling_pieces(memory, side), pieces, squares)
+    undoubled = (pieces | squares) & ~doubled
+    uncuttable = flood_fill(doubling_pieces(memory, side), pieces)
+    liberties = orthogonal_steps(uncuttable) & empty
+    unclaimed = empty & colour & ~squares
     border = orthogonal_steps(doubled) & empty
-    room = border | orthogonal_steps(border) & empty
-    growth = options & border
-    rich = options & touching_three(fresh)
-    for_pawns = reach(side, empty, held(side, PAWN))
-    loose = links(threats & squares & doubled, pieces, solid)
+    near_border = border | orthogonal_steps(border) & empty
+    growth = our_targets & border
+    high_gain = our_targets & touching_three(unclaimed)
+    pawn_targets = reachable_squares(side, empty, count_in_hand(side, PAWN))
+    threatened_cuts = possible_cuts(their_targets & squares & doubled, pieces, uncuttable)
 
-    beyond = orthogonal_steps(orthogonal_steps(border) & fresh) & empty
-    promised = queen * _describe_regions(work, whose, side, single, border, beyond)
-    _describe_cuts(work, whose, side, squares, doubled, promised, solid)
-    mark_territory(work, pieces, squares, doubled | promised, solid)
-    work.doubled[whose], work.promised[whose] = doubled, promised
-    work.solid[whose], work.fresh[whose] = solid, fresh
-    officers = 9 * min(held(side, KNIGHT), 2) + 3 * min(held(side, BISHOP), 2) + min(held(side, ROOK), 2)
-    _pick(work, HAND_ROWS + whose * HANDS + 27 * min(held(side, PAWN), 8) + officers)
-    is_bound = held(side, QUEEN) * min(work.queen_before[side.colour], 1)
-    if is_bound:
-        _pick(work, DEADLINE_ROWS + whose * DEADLINES + max(0, side.left - 1 - work.queen_before[side.colour]))
+    beyond = orthogonal_steps(orthogonal_steps(border) & unclaimed) & empty
+    queen_region = queen * _extract_regions(memory, player, side, undoubled, border, beyond)
+    _extract_cuts(memory, player, side, squares, doubled, queen_region, uncuttable)
+    _mark_territory(memory, pieces, squares, doubled | queen_region, uncuttable)
+    memory.doubled[player], memory.queen_region[player] = doubled, queen_region
+    memory.uncuttable[player], memory.unclaimed[player] = uncuttable, unclaimed
+    hand_code = min(count_in_hand(side, PAWN), 8)
+    for kind in range(KNIGHT, ROOK + 1):
+        hand_code = 3 * hand_code + min(count_in_hand(side, kind), 2)
+    _add_feature(memory, HAND_ROWS + player * HANDS + hand_code)
+    has_deadline = count_in_hand(side, QUEEN) * min(memory.queen_before[side.colour], 1)
+    if has_deadline:
+        turns_to_spare = max(0, side.hand_size - 1 - memory.queen_before[side.colour])
+        _add_feature(memory, DEADLINE_ROWS + player * DEADLINES + turns_to_spare)
 
-    at, counts = whose * COUNTS_A_SIDE, work.counts  # the regions and cuts have filled in the first seven
-    counts[at + 7] = count(squares)
-    counts[at + 8] = count(squares & threats)
-    counts[at + 9] = count(doubled)
-    counts[at + 10] = count(doubled & threats)
-    counts[at + 11] = count(solid)
-    counts[at + 12] = count(liberties)
-    counts[at + 13] = count(liberties & squares)
-    counts[at + 14] = count(liberties & threats)
-    counts[at + 15] = count(room | orthogonal_steps(room) & empty)
-    counts[at + 16] = count(loose)
-    counts[at + 17] = count(loose & liberties)
-    counts[at + 18] = count(doubled ^ joined(work, solid, pieces, squares ^ loose))
-    counts[at + 19] = count(touching_two(pieces & ~solid) & single & empty)
-    counts[at + 20] = count(options)
-    counts[at + 21] = count(growth)
-    counts[at + 22] = count(rich)
-    counts[at + 23] = count(rich & growth)
-    counts[at + 24] = count(for_pawns)
-    counts[at + 25] = count(for_pawns & border)
-    counts[at + 26] = count(for_pawns & touching_two(fresh))
-    counts[at + 27] = count(pieces & ~colour)
-    counts[at + 28] = count(pieces & EDGE)
-    counts[at + 29] = count(pieces & CENTRE)
-    counts[at + 30] = queen
-    counts[at + 31] = is_bound
-    counts[at + 32] = count(promised)
-    counts[at + 33] = held(side, PAWN)
-    return count(pieces | squares) + count(doubled)
+    offset, counts = player * COUNTS_PER_SIDE, memory.counts  # the regions and cuts fill in the first seven
+    counts[offset + 7] = popcount(squares)
+    counts[offset + 8] = popcount(squares & their_targets)
+    counts[offset + 9] = popcount(doubled)
+    counts[offset + 10] = popcount(doubled & their_targets)
+    counts[offset + 11] = popcount(uncuttable)
+    counts[offset + 12] = popcount(liberties)
+    counts[offset + 13] = popcount(liberties & squares)
+    counts[offset + 14] = popcount(liberties & their_targets)
+    counts[offset + 15] = popcount(near_border | orthogonal_steps(near_border) & empty)
+    counts[offset + 16] = popcount(threatened_cuts)
+    counts[offset + 17] = popcount(threatened_cuts & liberties)
+    counts[offset + 18] = popcount(doubled ^ connected_territory(memory, uncuttable, pieces, squares ^ threatened_cuts))
+    counts[offset + 19] = popcount(touching_two(pieces & ~uncuttable) & undoubled & empty)
+    counts[offset + 20] = popcount(our_targets)
+    counts[offset + 21] = popcount(growth)
+    counts[offset + 22] = popcount(high_gain)
+    counts[offset + 23] = popcount(high_gain & growth)
+    counts[offset + 24] = popcount(pawn_targets)
+    counts[offset + 25] = popcount(pawn_targets & border)
+    counts[offset + 26] = popcount(pawn_targets & touching_two(unclaimed))
+    counts[offset + 27] = popcount(pieces & ~colour)
+    counts[offset + 28] = popcount(pieces & EDGE)
+    counts[offset + 29] = popcount(pieces & CENTRE)
+    counts[offset + 30] = queen
+    counts[offset + 31] = has_deadline
+    counts[offset + 32] = popcount(queen_region)
+    counts[offset + 33] = count_in_hand(side, PAWN)
+    return popcount(pieces | squares) + popcount(doubled)
 
 
 @helper
-def _describe_regions(work: Any, whose: int, side: Side, single: int, border: int, beyond: int) -> int:
-    """Those that are not doubled, and how near they are to it. Returns the largest, which a queen could double.
+def _extract_regions(memory: Any, player: int, side: Side, undoubled: int, border: int, beyond: int) -> int:
+    """Extracts the features of the side's regions, and returns the largest region.
 
-    One placement on the `border` joins a region that is next to it; from `beyond` it takes two.
+    One placement on the `border` of the doubled territory connects an adjacent region to it. From `beyond`, it takes
+    two.
     """
-    options, threats = int(work.access_boards[whose]), int(work.access_boards[1 - whose])
+    our_targets, their_targets = int(memory.access_boards[player]), int(memory.access_boards[1 - player])
     largest = near = joinable = safely_joinable = best_join = second = 0
-    seeds = single & side.pieces
+    seeds = undoubled & side.pieces
     while seeds:
-        region = joined(work, up(1, first(seeds)), side.pieces, single & ~side.pieces)
+        region = connected_territory(memory, shift_left(1, lowest_square(seeds)), side.pieces, undoubled & ~side.pieces)
         seeds &= ~region
-        size, around = count(region), orthogonal_steps(region)
+        size, around = popcount(region), orthogonal_steps(region)
         joins = around & border
-        open_joins = min(count(joins & options), 2)
-        is_near, is_safe = (around & beyond | joins) != 0, (joins & ~threats) != 0
+        open_joins = min(popcount(joins & our_targets), 2)
+        is_near, is_safe = (around & beyond | joins) != 0, (joins & ~their_targets) != 0
         nearness = is_near + (joins != 0) + open_joins  # from 0 to 4
-        kind = 4 * nearness + 2 * is_safe + held_doubler(work, side)
-        number = (whose * REGION_KINDS + kind) * LARGEST + min(size, LARGEST) - 1
-        _pick(work, REGION_ROWS + number)
-        add_trait(work, REGION_ROWS + number, joins)
-        add_trait(work, APPROACH_ROWS + number, around & beyond)
+        kind = 4 * nearness + 2 * is_safe + has_doubling_queen(memory, side)
+        number = (player * REGION_KINDS + kind) * MAX_REGION_SIZE + min(size, MAX_REGION_SIZE) - 1
+        _add_feature(memory, REGION_ROWS + number)
+        add_mask(memory, REGION_ROWS + number, joins)
+        add_mask(memory, APPROACH_ROWS + number, around & beyond)
         near += size * is_near
         joinable += size * (open_joins > 0)
-        safely_joinable += size * ((open_joins > 1) | (joins & options & ~threats != 0))
+        safely_joinable += size * ((open_joins > 1) | (joins & our_targets & ~their_targets != 0))
         best_join = max(best_join, size * (open_joins > 0))
-        second = max(second, min(size, count(largest)))
-        largest = region if size > count(largest) else largest
-    at = whose * COUNTS_A_SIDE
-    work.counts[at] = near
-    work.counts[at + 1] = joinable
-    work.counts[at + 2] = safely_joinable
-    work.counts[at + 3] = best_join
-    work.counts[at + 4] = second * held_doubler(work, side)
+        second = max(second, min(size, popcount(largest)))
+        largest = region if size > popcount(largest) else largest
+    offset = player * COUNTS_PER_SIDE
+    memory.counts[offset] = near
+    memory.counts[offset + 1] = joinable
+    memory.counts[offset + 2] = safely_joinable
+    memory.counts[offset + 3] = best_join
+    memory.counts[offset + 4] = second * has_doubling_queen(memory, side)
     return largest
 
 
 @helper
-def _describe_cuts(work: Any, whose: int, side: Side, squares: int, doubled: int, promised: int, solid: int) -> None:
-    """The empty squares that hold together what is doubled, or what is `promised` to the queen."""
-    threats, valued = int(work.access_boards[1 - whose]), doubled | promised
-    cuts = links(squares & necks(valued), side.pieces, solid) if work.through_empty else 0
+def _extract_cuts(
+    memory: Any, player: int, side: Side, squares: int, doubled: int, queen_region: int, uncuttable: int
+) -> None:
+    """Extracts a feature for each cut, by the number of squares that the side would lose there."""
+    their_targets, valuable = int(memory.access_boards[1 - player]), doubled | queen_region
+    cuts = possible_cuts(squares & bottlenecks(valuable), side.pieces, uncuttable) if memory.through_empty else 0
     worst = second = 0
     while cuts:
-        cut = up(1, first(cuts))
+        cut = shift_left(1, lowest_square(cuts))
         cuts ^= cut
-        is_promised, is_threatened = (cut & promised) != 0, (cut & threats) != 0
-        region = promised if is_promised else doubled
-        seeds = up(1, first(orthogonal_steps(cut) & region)) if is_promised else solid
-        kept = count(flood(seeds, region ^ cut))
-        lost = count(region) - 1 - kept
-        if is_promised:
+        in_queen_region, is_threatened = (cut & queen_region) != 0, (cut & their_targets) != 0
+        region = queen_region if in_queen_region else doubled
+        seeds = shift_left(1, lowest_square(orthogonal_steps(cut) & region)) if in_queen_region else uncuttable
+        kept = popcount(flood_fill(seeds, region ^ cut))
+        lost = popcount(region) - 1 - kept
+        if in_queen_region:
             lost = min(lost, kept)  # the queen will take the larger part
         if lost:
-            kind = 2 * is_promised + is_threatened
-            row = CUT_ROWS + (whose * CUT_KINDS + kind) * LARGEST + min(lost, LARGEST) - 1
-            _pick(work, row)
-            add_trait(work, row, cut)
+            kind = 2 * in_queen_region + is_threatened
+            row = CUT_ROWS + (player * CUT_KINDS + kind) * MAX_REGION_SIZE + min(lost, MAX_REGION_SIZE) - 1
+            _add_feature(memory, row)
+            add_mask(memory, row, cut)
             second = max(second, min(worst, lost * is_threatened))
             worst = max(worst, lost * is_threatened)
-    work.counts[whose * COUNTS_A_SIDE + 5] = worst
-    work.counts[whose * COUNTS_A_SIDE + 6] = second
+    memory.counts[player * COUNTS_PER_SIDE + 5] = worst
+    memory.counts[player * COUNTS_PER_SIDE + 6] = second
 
 
-@kernel(INT, WORK, SIDE, SIDE)
-def describe(work: Any, me: Side, you: Side) -> int:
-    """Fills in the counts, and all rows but those of `pick_squares`. Returns the lead in points."""
-    empty = ~(me.pieces | you.pieces)
-    work.picked[0] = LEFT_ROWS + me.left + you.left
-    work.picked[1] = DOUBLING_ROWS + (work.king_doubles & 1) + (work.queen_doubles & 2)
-    work.total_picked, work.total_traits = 2, 0
-    work.counts[2 * COUNTS_A_SIDE] = work.diagonals
-    work.counts[2 * COUNTS_A_SIDE + 1] = work.through_empty
-    work.state_boards[3] = work.state_boards[4] = 0
-    # Loops, since two calls would be compiled as two copies.
-    for whose in range(2):
-        side = you if whose else me
-        work.access_boards[whose] = reach(side, empty, side.hand)
-    now = 0
-    for whose in range(2):
-        points = _describe_side(work, whose, you if whose else me, empty)
-        now += -points if whose else points
-    find_patterns(work, me, you)
-    return now
-
-
-_OPENING = 25  # placements left
-_VALUE_BITS = 18
-_OFFSET = 1 << (_VALUE_BITS - 1)  # keeps a remembered value above 0
+@kernel(INT, MEMORY, SIDE, SIDE)
+def extract_features(memory: Any, us: Side, them: Side) -> int:
+    """Extracts all features but those of `add_square_features`, and returns the score margin in points."""
+    empty = ~(us.pieces | them.pieces)
+    memory.active_features[0] = STEP_ROWS + us.hand_size + them.hand_size
+    memory.active_features[1] = DOUBLING_ROWS + (memory.king_doubles & 1) + (memory.queen_doubles & 2)
+    memory.active_count, memory.mask_count = 2, 0
+    memory.counts[2 * COUNTS_PER_SIDE] = memory.diagonals
+    memory.counts[2 * COUNTS_PER_SIDE + 1] = memory.through_empty
+    memory.state_boards[3] = memory.state_boards[4] = 0
+    # These are loops because each call of a helper is compiled as another copy of it.
+    for player in range(2):
+        side = them if player else us
+        memory.access_boards[player] = reachable_squares(side, empty, side.hand)
+    margin = 0
+    for player in range(2):
+        points = _extract_side(memory, player, them if player else us, empty)
+        margin += -points if player else points
+    _find_patterns(memory, us, them)
+    return margin
 
 
 @helper
-def _noise(work: Any, me: Side, you: Side) -> int:
-    """A little, fixed by the seed, is what makes games differ. A shallow search needs more, in the opening."""
-    if not work.noise:
+def _noise(memory: Any, us: Side, them: Side) -> int:
+    """Returns a small seeded offset, which makes games differ. A shallow search needs more of it in the opening."""
+    if not memory.noise_seed:
         return 0
-    is_loud = work.shallow and me.left + you.left >= _OPENING
-    return mixed(mixed(work.noise, me.pieces), you.pieces) >> (57 if is_loud else 59)
+    needs_more = memory.is_shallow and us.hand_size + them.hand_size >= _OPENING
+    shift = 57 if needs_more else 59  # leaves at most 0.64 or 0.16 points
+    return hash_mix(hash_mix(memory.noise_seed, us.pieces), them.pieces) >> shift
 
 
-@kernel(INT, WORK, SIDE, SIDE)
-def evaluate(work: Any, me: Side, you: Side) -> int:
-    """In hundredths of a point, like all values of the selective search and of the table."""
-    work.nodes += 1
-    left = me.left + you.left
-    key = mixed(key_of(me, you), left)  # a wild hand does not show how much of it is left
-    slot = key & (REMEMBERED - 1)
-    # The stamp changes with each search, which so forgets the last one without clearing anything.
-    stamp = (key >> _VALUE_BITS) ^ int(work.searches)
-    entry = int(work.evaluations[slot])
-    if entry >> _VALUE_BITS == stamp:
-        return entry - (stamp << _VALUE_BITS) - _OFFSET
+@kernel(INT, MEMORY, SIDE, SIDE)
+def evaluate(memory: Any, us: Side, them: Side) -> int:
+    """Returns the expected final margin of the side to move, in hundredths of a point."""
+    memory.nodes += 1
+    placements_left = us.hand_size + them.hand_size
+    key = hash_mix(position_key(us, them), placements_left)  # the key of a relaxed hand does not include its size
+    slot = key & (EVALUATION_CACHE_SIZE - 1)
+    # The check includes the search's number, so entries of earlier searches expire without being cleared.
+    check = (key >> _VALUE_BITS) ^ int(memory.search_id)
+    entry = int(memory.evaluation_cache[slot])
+    if entry >> _VALUE_BITS == check:
+        return entry - (check << _VALUE_BITS) - _VALUE_OFFSET
 
-    value = 100 * describe(work, me, you)
-    if left:
-        pick_squares(work, me, you)
-        first_layer(work.hidden, work.rows, work.counts, work.picked, work.total_picked)
-        middle = work.middle[(left - 1) // A_PHASE]
-        value += int(100 * last_layers(work.hidden, middle, work.biases[left], work.weights[left]))
-        value += _noise(work, me, you)
-    work.evaluations[slot] = (stamp << _VALUE_BITS) + _OFFSET + value
+    value = 100 * extract_features(memory, us, them)
+    if placements_left:
+        add_square_features(memory, us, them)
+        accumulator, phase = memory.accumulator, (placements_left - 1) // PLACEMENTS_PER_PHASE
+        accumulate(accumulator, memory.feature_weights, memory.counts, memory.active_features, memory.active_count)
+        biases, output_weights = memory.hidden_biases[placements_left], memory.output_weights[placements_left]
+        value += int(100 * propagate(accumulator, memory.hidden_weights[phase], biases, output_weights))
+        value += _noise(memory, us, them)
+    memory.evaluation_cache[slot] = (check << _VALUE_BITS) + _VALUE_OFFSET + value
     return value

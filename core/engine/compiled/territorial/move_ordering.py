@@ -1,5 +1,11 @@
-"""A node's moves, and the order to try them in. An entry of the list is 512 * priority + move.
-Which moves deserve an evaluation. A sum of weights ranks them all for the price of evaluating one.
+"""Move generation and move ordering, for the search and the endgame solver.
+
+Each ply has a move list in `memory.moves`, whose entries are `(priority << MOVE_BITS) + move`. The move from the
+transposition table and the killer moves are tried first. The search ranks the others with a linear model, which scores
+all moves for about the cost of one evaluation. A move's score is the sum of the weights of its kind of piece, of its
+square's pattern of neighbours, and of each mask that contains the square. A mask is a bitboard of squares that have
+something in common, such as touching doubled territory. The weights are fitted to predict the moves that the evaluation
+prefers.
 """
 
 from typing import Any
@@ -13,147 +19,163 @@ from kifu.core.engine.compiled.territorial.board import (
     NO_MOVE,
     PASS,
     QUEEN,
+    RELAXED,
     SIDE,
-    WILD,
     Side,
     diagonal_steps,
-    first,
     knight_steps,
+    legal_targets,
+    lowest_square,
+    make_move,
     orthogonal_steps,
-    targets,
+    shift_left,
     touching_two,
-    up,
 )
-from kifu.core.engine.compiled.territorial.evaluation import add_trait, describe, pattern_row
-from kifu.core.engine.compiled.territorial.memory import KIND_ROWS, STAGES, TRAIT_ROWS, WORK
-from kifu.core.engine.compiled.territorial.vectors import tally
+from kifu.core.engine.compiled.territorial.evaluation import add_mask, evaluate, extract_features, pattern_row
+from kifu.core.engine.compiled.territorial.memory import KIND_ROWS, MASK_ROWS, MEMORY, ORDERING_STAGES
+from kifu.core.engine.compiled.territorial.simd import sum_mask_weights
 
-_QUEEN_WAITS_UNTIL = 1  # placement before the last chance that rule 4 would give it
+MOVE_BITS = 9
+MOVE_MASK = (1 << MOVE_BITS) - 1
+_QUEEN_SPARE_TURNS = 1  # pruning allows the queen this many turns before her deadline, or before the last turn but one
+_MASKS_PER_SIDE = 12
 
 
-@kernel(INT, WORK, SIDE, SIDE, INT, numba.boolean)
-def generate(work: Any, me: Side, you: Side, ply: int, every_kind: bool) -> int:
-    """Unless `every_kind` is wanted, a square gets the least flexible piece only, and the queen waits."""
-    if not ply and work.only != NO_MOVE and work.only != PASS:
-        work.moves[0, 0] = work.only
+@kernel(INT, MEMORY, SIDE, SIDE, INT, numba.boolean)
+def generate_moves(memory: Any, us: Side, them: Side, ply: int, every_kind: bool) -> int:
+    """Fills the ply's move list and returns its length.
+
+    Unless `every_kind` is set, this prunes: each square gets only the least flexible ordinary piece that may go there,
+    and the queen is kept in hand until late.
+    """
+    if not ply and memory.root_move != NO_MOVE and memory.root_move != PASS:
+        memory.moves[0, 0] = memory.root_move
         return 1
-    empty, total, taken = ~(me.pieces | you.pieces), 0, 0
+    empty, total, taken = ~(us.pieces | them.pieces), 0, 0
     for kind in range(KING + 1):
-        squares = targets(work, me, kind, empty)
-        if kind < QUEEN and (me.hand & WILD or not every_kind):
+        squares = legal_targets(memory, us, kind, empty)
+        if kind < QUEEN and (us.hand & RELAXED or not every_kind):
             squares &= ~taken
             taken |= squares
-        elif total and not every_kind and me.left > 1 + max(1, work.queen_before[me.colour]) + _QUEEN_WAITS_UNTIL:
+        elif (
+            total and not every_kind and us.hand_size > 1 + max(1, memory.queen_before[us.colour]) + _QUEEN_SPARE_TURNS
+        ):
             squares = 0
         while squares:
-            square = first(squares)
-            squares ^= up(1, square)
-            work.moves[ply, total] = 64 * kind + square
+            square = lowest_square(squares)
+            squares ^= shift_left(1, square)
+            memory.moves[ply, total] = 64 * kind + square
             total += 1
     return total
 
 
 @helper
-def promote(work: Any, ply: int, front: int, total: int, move: int) -> int:
-    """Puts the move next in line if it is in the list, and returns the new length of the line."""
+def move_to_front(memory: Any, ply: int, front: int, total: int, move: int) -> int:
+    """Swaps the move to index `front` if it is in the rest of the list, and returns where the rest now begins."""
     if move != NO_MOVE:
-        for at in range(front, total):
-            if work.moves[ply, at] == move:
-                work.moves[ply, at] = work.moves[ply, front]
-                work.moves[ply, front] = move
+        for index in range(front, total):
+            if memory.moves[ply, index] == move:
+                memory.moves[ply, index] = memory.moves[ply, front]
+                memory.moves[ply, front] = move
                 return front + 1
     return front
 
 
 @helper
-def pick(work: Any, ply: int, front: int, total: int) -> None:
-    """Brings the best of the rest to the front. Most nodes end early, so a whole sort would be wasted."""
-    best = work.moves[ply, front]
-    for at in range(front + 1, total):
-        other = work.moves[ply, at]
-        work.moves[ply, at], best = min(other, best), max(other, best)
-    work.moves[ply, front] = best
+def select_best(memory: Any, ply: int, front: int, total: int) -> None:
+    """Brings the highest remaining entry to index `front`. Most nodes cut off early, so a full sort would be wasted."""
+    best = memory.moves[ply, front]
+    for index in range(front + 1, total):
+        other = memory.moves[ply, index]
+        memory.moves[ply, index], best = min(other, best), max(other, best)
+    memory.moves[ply, front] = best
 
 
 @helper
-def remember(work: Any, ply: int, move: int) -> None:
-    """A move that settled one node, a killer, is likely to settle the next at that ply."""
-    if work.killers[ply, 0] != move:
-        work.killers[ply, 1] = work.killers[ply, 0]
-        work.killers[ply, 0] = move
+def store_killer(memory: Any, ply: int, move: int) -> None:
+    """Stores a killer move: one that caused a cutoff, and is likely to cause the next at that ply."""
+    if memory.killers[ply, 0] != move:
+        memory.killers[ply, 1] = memory.killers[ply, 0]
+        memory.killers[ply, 0] = move
 
 
 @helper
-def is_spent(work: Any) -> bool:
-    if work.nodes >= work.node_limit:
-        work.stop = 1
-    return bool(work.stop)
-
-
-_A_SIDE = 12  # traits
-
-
-@helper
-def stage_of(me: Side, you: Side, move: int) -> int:
-    """Which weights judge this move. A royal doubles what it touches, so it has its own."""
-    return STAGES - 1 if move >= 64 * QUEEN else (me.left + you.left - 1) // 8
+def should_stop(memory: Any) -> bool:
+    """Returns whether the search must stop, because of the node limit or because another thread has set the flag."""
+    if memory.nodes >= memory.node_limit:
+        memory.stop = 1
+    return bool(memory.stop)
 
 
 @helper
-def kind_row(me: Side, move: int) -> int:
-    """The same piece is worth more or less, as the hand is full or nearly empty."""
-    return KIND_ROWS + 6 * me.left + (move >> 6)
+def order_by_evaluation(memory: Any, us: Side, them: Side, ply: int, front: int, total: int) -> None:
+    """Sets the priority of each move from index `front` on to the static evaluation after it."""
+    for index in range(front, total):
+        move = int(memory.moves[ply, index]) & MOVE_MASK
+        memory.moves[ply, index] = move - (evaluate(memory, them, make_move(us, move)) << MOVE_BITS)
 
 
 @helper
-def survey(work: Any, me: Side, you: Side) -> None:
-    """Comes after `describe`, and adds the traits that lie beyond a square's four neighbours."""
-    empty = ~(me.pieces | you.pieces)
-    for whose in range(2):
-        _survey_side(work, whose, you.pieces if whose else me.pieces, empty)
-    add_trait(work, TRAIT_ROWS + 2 * _A_SIDE, CENTRE)
-    add_trait(work, TRAIT_ROWS + 2 * _A_SIDE + 1, orthogonal_steps(CENTRE))
+def ordering_stage(us: Side, them: Side, move: int) -> int:
+    """Returns which set of weights scores this move. Kings and queens double territory, so they have their own."""
+    return ORDERING_STAGES - 1 if move >= 64 * QUEEN else (us.hand_size + them.hand_size - 1) // 8
 
 
 @helper
-def _survey_side(work: Any, whose: int, pieces: int, empty: int) -> None:
-    doubled, promised = int(work.doubled[whose]), int(work.promised[whose])
-    solid, fresh = int(work.solid[whose]), int(work.fresh[whose])
-    border, queens_border = orthogonal_steps(doubled) & empty, orthogonal_steps(promised) & empty
-    near_singles = orthogonal_steps(orthogonal_steps(pieces & ~doubled) & empty) & empty
-    row = TRAIT_ROWS + whose * _A_SIDE
-    add_trait(work, row, border)
-    add_trait(work, row + 1, queens_border)
-    add_trait(work, row + 2, border & touching_two(fresh))
-    add_trait(work, row + 3, orthogonal_steps(border))
-    add_trait(work, row + 4, orthogonal_steps(orthogonal_steps(border) & fresh))
-    add_trait(work, row + 5, orthogonal_steps(orthogonal_steps(queens_border) & fresh))
-    add_trait(work, row + 6, border & orthogonal_steps(near_singles & fresh))
-    add_trait(work, row + 7, diagonal_steps(pieces))
-    add_trait(work, row + 8, diagonal_steps(solid))
-    add_trait(work, row + 9, diagonal_steps(pieces & doubled))
-    add_trait(work, row + 10, knight_steps(pieces))
-    add_trait(work, row + 11, touching_two(orthogonal_steps(fresh) & empty))
+def kind_row(us: Side, move: int) -> int:
+    """Returns the feature for the move's kind of piece, whose worth depends on how many pieces are in hand."""
+    return KIND_ROWS + 6 * us.hand_size + (move >> 6)
 
 
-@kernel(INT, WORK, SIDE, SIDE, INT, INT, INT, INT)
-def shortlist(work: Any, me: Side, you: Side, ply: int, front: int, total: int, length: int) -> int:
-    """Brings the most promising moves to the front, in order, and returns where they end."""
-    describe(work, me, you)
-    survey(work, me, you)
-    tallied = 0  # a bit for each stage
-    for at in range(front, total):
-        move = int(work.moves[ply, at]) & 511
-        stage, square = stage_of(me, you, move), move & 63
-        weights = work.shortlist_weights[stage]
-        if not tallied >> stage & 1:
-            tallied |= 1 << stage
-            for trait in range(work.total_traits):
-                work.trait_weights[trait] = weights[work.trait_rows[trait]]
-            tally(work.promise[stage], work.trait_squares, work.trait_weights, work.total_traits)
-        promise = int(work.promise[stage, square]) + int(weights[pattern_row(work, square)])
-        work.moves[ply, at] = move + 512 * (promise + int(weights[kind_row(me, move)]))
+@helper
+def add_ordering_masks(memory: Any, us: Side, them: Side) -> None:
+    """Adds the masks that look beyond a square's four neighbours. Call `extract_features` first."""
+    empty = ~(us.pieces | them.pieces)
+    for player in range(2):
+        _add_side_masks(memory, player, them.pieces if player else us.pieces, empty)
+    add_mask(memory, MASK_ROWS + 2 * _MASKS_PER_SIDE, CENTRE)
+    add_mask(memory, MASK_ROWS + 2 * _MASKS_PER_SIDE + 1, orthogonal_steps(CENTRE))
+
+
+@helper
+def _add_side_masks(memory: Any, player: int, pieces: int, empty: int) -> None:
+    doubled, queen_region = int(memory.doubled[player]), int(memory.queen_region[player])
+    uncuttable, unclaimed = int(memory.uncuttable[player]), int(memory.unclaimed[player])
+    border, queens_border = orthogonal_steps(doubled) & empty, orthogonal_steps(queen_region) & empty
+    near_undoubled = orthogonal_steps(orthogonal_steps(pieces & ~doubled) & empty) & empty
+    row = MASK_ROWS + player * _MASKS_PER_SIDE
+    add_mask(memory, row, border)
+    add_mask(memory, row + 1, queens_border)
+    add_mask(memory, row + 2, border & touching_two(unclaimed))
+    add_mask(memory, row + 3, orthogonal_steps(border))
+    add_mask(memory, row + 4, orthogonal_steps(orthogonal_steps(border) & unclaimed))
+    add_mask(memory, row + 5, orthogonal_steps(orthogonal_steps(queens_border) & unclaimed))
+    add_mask(memory, row + 6, border & orthogonal_steps(near_undoubled & unclaimed))
+    add_mask(memory, row + 7, diagonal_steps(pieces))
+    add_mask(memory, row + 8, diagonal_steps(uncuttable))
+    add_mask(memory, row + 9, diagonal_steps(pieces & doubled))
+    add_mask(memory, row + 10, knight_steps(pieces))
+    add_mask(memory, row + 11, touching_two(orthogonal_steps(unclaimed) & empty))
+
+
+@kernel(INT, MEMORY, SIDE, SIDE, INT, INT, INT, INT)
+def order_moves(memory: Any, us: Side, them: Side, ply: int, front: int, total: int, length: int) -> int:
+    """Sorts the `length` best moves by the linear model to index `front` onwards, and returns where they end."""
+    extract_features(memory, us, them)
+    add_ordering_masks(memory, us, them)
+    scored_stages = 0  # a bit for each stage whose square scores have been computed
+    for index in range(front, total):
+        move = int(memory.moves[ply, index]) & MOVE_MASK
+        stage, square = ordering_stage(us, them, move), move & 63
+        weights = memory.shortlist_weights[stage]
+        if not scored_stages >> stage & 1:
+            scored_stages |= 1 << stage
+            for mask in range(memory.mask_count):
+                memory.mask_weights[mask] = weights[memory.mask_rows[mask]]
+            sum_mask_weights(memory.square_scores[stage], memory.masks, memory.mask_weights, memory.mask_count)
+        priority = int(memory.square_scores[stage, square]) + int(weights[pattern_row(memory, square)])
+        memory.moves[ply, index] = move + (priority + int(weights[kind_row(us, move)]) << MOVE_BITS)
     end = min(total, front + length)
-    for at in range(front, end):
-        pick(work, ply, at, total)
+    for index in range(front, end):
+        select_best(memory, ply, index, total)
     return end

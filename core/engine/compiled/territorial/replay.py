@@ -1,4 +1,8 @@
-"""Plays a whole written game through, for its final score. It loads nothing of the search."""
+"""Replays a game's move text in compiled code and returns its final score, for the bulk validator.
+
+The compiled loop reads the text byte by byte through a trie of the words seen so far, and Python is asked only about a
+new word. This module needs none of the weights.
+"""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -8,14 +12,14 @@ import numpy as np
 
 from kifu.core import actions
 from kifu.core.engine.compiled.jit import INT, helper, kernel
-from kifu.core.engine.compiled.territorial.board import KINDS, NO_MOVE, PASS, Side, placed, points, targets
+from kifu.core.engine.compiled.territorial.board import KINDS, NO_MOVE, PASS, Side, legal_targets, make_move, score
 from kifu.core.engine.compiled.territorial.memory import LAYOUT
 from kifu.core.engine.compiled.territorial.searcher import blank_work
 from kifu.core.games.chess_set.base import FULL_SET
 from kifu.core.games.chess_set.bitboards import SQUARES
 from kifu.core.games.chess_set.territorial.game import Territorial
 
-# All that the board's helpers need of the working memory.
+# The fields of the engine's memory that board.py reads.
 _RULE_FIELDS = "diagonals", "through_empty", "king_squares", "king_doubles", "queen_doubles", "queen_before"
 _RULES = np.dtype([(name, LAYOUT[name]) for name in _RULE_FIELDS])
 _MOVES = {None: NO_MOVE, actions.PASS: PASS} | {
@@ -24,40 +28,40 @@ _MOVES = {None: NO_MOVE, actions.PASS: PASS} | {
     for index, square in enumerate(SQUARES)
 }
 _KIND_COUNT = len(KINDS)
-_HAND, _PIECES = sum(1 << 4 * KINDS.index(piece) for piece in FULL_SET), len(FULL_SET)
+_FULL_HAND, _PIECES = sum(1 << 4 * KINDS.index(piece) for piece in FULL_SET), len(FULL_SET)
 
 _SPACES = [byte for byte in range(256) if bytes([byte]).isspace()]
-_MOST_NODES = 1 << 14  # and so the most bytes in one game
+_MAX_NODES = 1 << 14  # of the trie; this also limits the bytes in one game
 _NODE = np.dtype([("next", "u2", 256), ("move", "i2"), ("ply", "i2")])
-_UNSEEN, _ROOT = 0, 1  # nodes
-_ANY_PLY, _NO_PLY = -1, -2
+_UNSEEN, _ROOT = 0, 1  # node numbers
+_ANY_PLY, _NO_PLY = -1, -2  # a node's `ply`, for a word that is allowed anywhere or nowhere
 _REFUSED, _NEW_WORD = -1, -2
 
 
 class WordMeaning(NamedTuple):
-    """Of a word: an action, a claim that so many actions came before, or both."""
+    """What a word of move text stands for: an action, the number of plies that must precede it, or both."""
 
     action: actions.Action | None
     ply: int | None
 
 
 @helper
-def _is_stuck(work: Any, side: Side, empty: int) -> bool:
+def _is_stuck(memory: Any, side: Side, empty: int) -> bool:
     squares = 0
     for kind in range(_KIND_COUNT):
-        squares |= targets(work, side, kind, empty)
+        squares |= legal_targets(memory, side, kind, empty)
     return squares == 0
 
 
 @kernel(INT, numba.from_dtype(_RULES)[::1], numba.from_dtype(_NODE)[::1], numba.typeof(b""))
-def _final_points(rules: Any, nodes: Any, text: bytes) -> int:
-    """White's times 256, plus Black's."""
-    work = rules[0]
-    me, you = Side(0, 0, 0, 0, 0, _HAND, _PIECES, 0), Side(0, 0, 0, 0, 0, _HAND, _PIECES, 1)
+def _final_scores(rules: Any, nodes: Any, text: bytes) -> int:
+    """Returns 256 times White's points plus Black's, or _REFUSED, or _NEW_WORD if the trie lacks a word."""
+    memory = rules[0]
+    us, them = Side(0, 0, 0, 0, 0, _FULL_HAND, _PIECES, 0), Side(0, 0, 0, 0, 0, _FULL_HAND, _PIECES, 1)
     ply, empty, node = 0, -1, _ROOT
-    for at in range(len(text)):
+    for index in range(len(text)):
         word = nodes[node]
-        node = int(word["next"][text[at]])
+        node = int(word["next"][text[index]])
         if node == _UNSEEN:
             return _NEW_WORD
         if node != _ROOT:
@@ -68,47 +72,48 @@ def _final_points(rules: Any, nodes: Any, text: bytes) -> int:
         if move == NO_MOVE:
             continue
         if move == PASS:
-            if not _is_stuck(work, me, empty) or _is_stuck(work, you, empty):
+            if not _is_stuck(memory, us, empty) or _is_stuck(memory, them, empty):
                 return _REFUSED
-        elif targets(work, me, move >> 6, empty) >> (move & 63) & 1:
-            me = placed(me, move)
+        elif legal_targets(memory, us, move >> 6, empty) >> (move & 63) & 1:
+            us = make_move(us, move)
         else:
             return _REFUSED
-        me, you, ply, empty = you, me, ply + 1, empty & ~me.pieces
-    if node != _ROOT or not (_is_stuck(work, me, empty) and _is_stuck(work, you, empty)):
+        us, them, ply, empty = them, us, ply + 1, empty & ~us.pieces
+    if node != _ROOT or not (_is_stuck(memory, us, empty) and _is_stuck(memory, them, empty)):
         return _REFUSED
-    white, black = (you, me) if me.colour else (me, you)
-    return 256 * points(work, white, empty) + points(work, black, empty)
+    white, black = (them, us) if us.colour else (us, them)
+    return 256 * score(memory, white, empty) + score(memory, black, empty)
 
 
 class Vocabulary:
-    """The words met so far, as a tree of their bytes. A space leads from a word's last node back to the root.
+    """A trie of the words seen so far. White space leads from a word's last node back to the root.
 
-    `read` gives a word's meaning, or None to refuse every game that has it.
+    `read` returns a word's meaning, or None to refuse every game that contains the word.
     """
 
     def __init__(self, read: Callable[[bytes], WordMeaning | None]) -> None:
         self._read = read
-        self._start_afresh()
+        self._clear()
 
     def learn(self, text: bytes) -> None:
-        if self._size + len(text) > _MOST_NODES:
-            self._start_afresh()
+        """Adds the words of the text, after emptying the trie if they might not fit."""
+        if self._size + len(text) > _MAX_NODES:
+            self._clear()
         for word in text.split():
             self._add(word, self._read(word))
 
-    def _start_afresh(self) -> None:
-        self.nodes, self._size = np.zeros(_MOST_NODES, _NODE), _ROOT + 1
+    def _clear(self) -> None:
+        self.nodes, self._size = np.zeros(_MAX_NODES, _NODE), _ROOT + 1
         self._add(b"", WordMeaning(None, None))
 
     def _add(self, word: bytes, meaning: WordMeaning | None) -> None:
-        node, following = _ROOT, self.nodes["next"]
+        node, children = _ROOT, self.nodes["next"]
         for byte in word:
-            if following[node, byte] == _UNSEEN:
-                following[node, byte] = self._size
+            if children[node, byte] == _UNSEEN:
+                children[node, byte] = self._size
                 self._size += 1
-            node = following[node, byte]
-        following[node, _SPACES] = _ROOT
+            node = children[node, byte]
+        children[node, _SPACES] = _ROOT
         if meaning is None or meaning.action not in _MOVES:
             self.nodes["ply"][node] = _NO_PLY
         else:
@@ -117,17 +122,22 @@ class Vocabulary:
 
 
 class CompiledReplay:
+    """Scores whole games under one set of rules."""
+
     def __init__(self, game: Territorial, vocabulary: Vocabulary) -> None:
-        work = blank_work(game)
-        # An array of one, since numba is slow to take a bare record from Python.
-        self._rules = np.array([tuple(work[name] for name in _RULE_FIELDS)], _RULES)
+        memory = blank_work(game)
+        # This is an array of one record, since numba is slow to take a bare record from Python.
+        self._rules = np.array([tuple(memory[name] for name in _RULE_FIELDS)], _RULES)
         self._komi = game.komi
         self._vocabulary = vocabulary
 
     def scores(self, text: bytes) -> tuple[float, float] | None:
-        """None unless the words, each with a space after it, are a legal game from the usual start to its end."""
-        both = _final_points(self._rules, self._vocabulary.nodes, text)
-        if both == _NEW_WORD:
+        """Returns White's and Black's score, or None unless the text is a whole legal game from the usual start.
+
+        Every word must be followed by white space.
+        """
+        packed = _final_scores(self._rules, self._vocabulary.nodes, text)
+        if packed == _NEW_WORD:
             self._vocabulary.learn(text)
-            both = _final_points(self._rules, self._vocabulary.nodes, text)
-        return None if both < 0 else (both >> 8, (both & 255) + self._komi)
+            packed = _final_scores(self._rules, self._vocabulary.nodes, text)
+        return None if packed < 0 else (packed >> 8, (packed & 255) + self._komi)

@@ -1,101 +1,122 @@
-"""The selective search: principal-variation alpha-beta that follows its first impressions and prunes the rest."""
+"""The selective search: a principal variation search (fail-soft alpha-beta) with a transposition table.
+
+A position has up to a few hundred moves, so the search prunes forward. Below the root it tries the hash move, the
+killer moves and only the few best moves by the linear model of move_ordering.py. Where depth remains, it sorts those by
+static evaluation and reduces the later ones (late move reductions). A move that beats alpha in a reduced or null-window
+search is searched again in full. Values are in hundredths of a point.
+"""
 
 from typing import Any
 
 from kifu.core.engine.compiled.jit import INT, helper, kernel
-from kifu.core.engine.compiled.territorial.board import NO_MOVE, PASS, SIDE, Side, lead, placed
+from kifu.core.engine.compiled.territorial.board import NO_MOVE, PASS, SIDE, Side, make_move, score_margin
 from kifu.core.engine.compiled.territorial.evaluation import evaluate
-from kifu.core.engine.compiled.territorial.memory import WORK
-from kifu.core.engine.compiled.territorial.move_ordering import generate, is_spent, pick, promote, remember, shortlist
-from kifu.core.engine.compiled.territorial.table import LOWER, TABLE, UPPER, fetch, key_of, store
+from kifu.core.engine.compiled.territorial.memory import MEMORY
+from kifu.core.engine.compiled.territorial.move_ordering import (
+    MOVE_BITS,
+    MOVE_MASK,
+    generate_moves,
+    move_to_front,
+    order_by_evaluation,
+    order_moves,
+    select_best,
+    should_stop,
+    store_killer,
+)
+from kifu.core.engine.compiled.territorial.table import LOWER, TABLE, UPPER, position_key, probe, store
 
 INFINITE = 100_000
-_WIDTH = 10
-_DOUBT = 30  # how far a first impression may be out, for each ply that a move is not reduced by
+_MAX_MOVES = 10  # the most moves that are searched at a node below the root
+_FUTILITY_MARGIN = 30  # the allowed error of a static evaluation, for each ply by which a reduction is less than 4
 
 
 @helper
-def _shortlisted(depth: int) -> int:
+def _moves_to_keep(depth: int) -> int:
+    """Returns how many moves survive forward pruning, apart from the hash move and the killers."""
     return 3 if depth == 1 else 4 + depth
 
 
 @helper
-def _reduction(rank: int) -> int:
-    """In plies, for the move that makes the `rank`th best first impression."""
-    return (rank >= 1) + (rank >= 3) + (rank >= 7)
+def _reduction(index: int) -> int:
+    """Returns the late move reduction, in plies, for the move at this index of the ordered list."""
+    return (index >= 1) + (index >= 3) + (index >= 7)
 
 
-@kernel(INT, WORK, TABLE, SIDE, SIDE, INT, INT, INT, INT)
-def search(work: Any, table: Any, me: Side, you: Side, depth: int, alpha: int, beta: int, ply: int) -> int:
-    """Fails soft. At the root, each better move goes to `work.best` at once. Once `work.stop` is set, it is void."""
-    if depth <= 0 or not me.left + you.left:
-        return evaluate(work, me, you)
-    if ply and is_spent(work):
+@kernel(INT, MEMORY, TABLE, SIDE, SIDE, INT, INT, INT, INT)
+def search(memory: Any, table: Any, us: Side, them: Side, depth: int, alpha: int, beta: int, ply: int) -> int:
+    """Returns the position's value for the side to move. The result is meaningless once `memory.stop` is set.
+
+    At the root, each improvement is stored in `memory.best_move` at once, so an interrupted search still has a move.
+    """
+    if depth <= 0 or not us.hand_size + them.hand_size:
+        return evaluate(memory, us, them)
+    if ply and should_stop(memory):
         return 0
-    work.nodes += 1
-    key = key_of(me, you)
-    known, known_depth, bound, hint = fetch(table, key)
-    decisive = bound == LOWER | UPPER or (bound == LOWER and known >= beta) or (bound == UPPER and known <= alpha)
-    if ply and known_depth >= depth and decisive:
-        return known
+    memory.nodes += 1
+    key = position_key(us, them)
+    stored_value, stored_depth, bound, hash_move = probe(table, key)
+    fails_high, fails_low = bound == LOWER and stored_value >= beta, bound == UPPER and stored_value <= alpha
+    if ply and stored_depth >= depth and (bound == LOWER | UPPER or fails_high or fails_low):
+        return stored_value
 
-    total = generate(work, me, you, ply, ply == 0 or me.left <= 2)
-    if not total:
-        value = 100 * lead(work, me, you)
-        if generate(work, you, me, ply + 1, False):
-            value = -search(work, table, you, me, depth, -beta, -alpha, ply + 1)
-        if not ply and not work.stop:
-            work.best, work.value = PASS, value
+    total = generate_moves(memory, us, them, ply, ply == 0 or us.hand_size <= 2)
+    if not total:  # we must pass, and the game is over if they must too
+        value = 100 * score_margin(memory, us, them)
+        if generate_moves(memory, them, us, ply + 1, False):
+            value = -search(memory, table, them, us, depth, -beta, -alpha, ply + 1)
+        if not ply and not memory.stop:
+            memory.best_move, memory.best_value = PASS, value
         return value
-    front, rated = promote(work, ply, 0, total, hint), depth > 1
-    if not rated or beta - alpha == 1:
-        front = promote(work, ply, front, total, work.killers[ply, 0])
-    if not rated:
-        front = promote(work, ply, front, total, work.killers[ply, 1])
 
-    best, best_move, floor, deeper = -INFINITE, NO_MOVE, alpha, depth - 1
-    for rank in range(total):
-        if ply and rank == front:
-            total = shortlist(work, me, you, ply, front, total, _shortlisted(depth))
-        if rank >= total:
+    # The moves before index `front` are the hash move and the killers. They are neither pruned nor reduced.
+    front, uses_evaluation = move_to_front(memory, ply, 0, total, hash_move), depth > 1
+    if not uses_evaluation or beta - alpha == 1:
+        front = move_to_front(memory, ply, front, total, memory.killers[ply, 0])
+    if not uses_evaluation:
+        front = move_to_front(memory, ply, front, total, memory.killers[ply, 1])
+
+    best_value, best_move, original_alpha, child_depth = -INFINITE, NO_MOVE, alpha, depth - 1
+    for index in range(total):
+        if ply and index == front:
+            total = order_moves(memory, us, them, ply, front, total, _moves_to_keep(depth))
+        if index >= total:
             break
-        if rated and rank >= front:
-            if rank == front:
-                for at in range(front, total):
-                    move = int(work.moves[ply, at]) & 511
-                    work.moves[ply, at] = move - 512 * evaluate(work, you, placed(me, move))
-            if ply and rank >= _WIDTH:
+        if uses_evaluation and index >= front:
+            if index == front:
+                order_by_evaluation(memory, us, them, ply, front, total)
+            if ply and index >= _MAX_MOVES:
                 break
-            pick(work, ply, rank, total)
-        entry = int(work.moves[ply, rank])
-        after = placed(me, entry & 511)
-        if not deeper:
-            value = -evaluate(work, you, after)
+            select_best(memory, ply, index, total)
+        entry = int(memory.moves[ply, index])
+        after = make_move(us, entry & MOVE_MASK)
+        if not child_depth:
+            value = -evaluate(memory, them, after)
         else:
-            reduction = _reduction(rank) if rank >= front else 0
-            value = alpha + 1
-            if reduction >= deeper:
-                value = (entry >> 9) + _DOUBT * (4 - reduction)
+            reduction = _reduction(index) if index >= front else 0
+            value = alpha + 1  # so a move that is not reduced goes on to the full-depth searches
+            if reduction >= child_depth:  # no depth is left, so the static evaluation decides (futility pruning)
+                value = (entry >> MOVE_BITS) + _FUTILITY_MARGIN * (4 - reduction)
                 if value <= alpha:
-                    value = entry >> 9
+                    value = entry >> MOVE_BITS
             elif reduction:
-                value = -search(work, table, you, after, deeper - reduction, -alpha - 1, -alpha, ply + 1)
-            if rank and value > alpha and beta - alpha > 1:
-                value = -search(work, table, you, after, deeper, -alpha - 1, -alpha, ply + 1)
+                value = -search(memory, table, them, after, child_depth - reduction, -alpha - 1, -alpha, ply + 1)
+            if index and value > alpha and beta - alpha > 1:
+                value = -search(memory, table, them, after, child_depth, -alpha - 1, -alpha, ply + 1)
             if value > alpha and (value < beta or beta - alpha == 1):
-                value = -search(work, table, you, after, deeper, -beta, -alpha, ply + 1)
-            if work.stop:
+                value = -search(memory, table, them, after, child_depth, -beta, -alpha, ply + 1)
+            if memory.stop:
                 return 0
-        if value > best:
-            best, best_move = value, entry & 511
+        if value > best_value:
+            best_value, best_move = value, entry & MOVE_MASK
             if value > alpha:
                 alpha = value
                 if not ply:
-                    work.best, work.value = best_move, value
+                    memory.best_move, memory.best_value = best_move, value
                 if value >= beta:
-                    remember(work, ply, best_move)
+                    store_killer(memory, ply, best_move)
                     break
-    if depth >= known_depth:
-        bound = (LOWER if best > floor else 0) | (UPPER if best < beta else 0)
-        store(table, key, best, depth, bound, best_move if best > floor or hint == NO_MOVE else hint)
-    return best
+    if depth >= stored_depth:
+        bound = (LOWER if best_value > original_alpha else 0) | (UPPER if best_value < beta else 0)
+        move_to_store = best_move if best_value > original_alpha or hash_move == NO_MOVE else hash_move
+        store(table, key, best_value, depth, bound, move_to_store)
+    return best_value

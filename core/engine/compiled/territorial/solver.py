@@ -1,5 +1,11 @@
-"""The last two placements of the game, which is where the solver spends its time. A `bar` is a lead in points.
-The exact search. It only asks "at least this lead?", which is far cheaper than asking for the lead.
+"""The endgame solver, which finds exact results.
+
+It is a null-window search: it only asks whether the side to move can finish at least `target` points ahead, which is
+far cheaper than asking for the margin. We reach the target exactly if the opponent cannot reach `1 - target`.
+
+Two things make it fast. Most moves are hopeless, and it refutes those a square at a time, by showing that the square
+fails even with a relaxed hand (see `relax_hand`). And the last two placements, where it spends most of its time, have
+their own code, which works on whole bitboards and lists no moves.
 """
 
 from typing import Any
@@ -12,239 +18,254 @@ from kifu.core.engine.compiled.territorial.board import (
     PASS,
     PAWN,
     QUEEN,
+    RELAXED,
     SIDE,
-    WILD,
     Side,
-    bishop_sight,
-    claimed,
-    count,
+    adjacent_squares,
+    bishop_moves,
+    connected_territory,
+    count_in_hand,
     diagonal_steps,
-    doublers,
-    first,
-    flood,
-    held,
-    held_doubler,
-    joined,
-    lead,
-    links,
-    next_to,
+    doubling_pieces,
+    empty_territory,
+    flood_fill,
+    has_doubling_queen,
+    legal_targets,
+    lowest_square,
+    make_move,
+    ordinary_kinds,
+    ordinary_targets,
     orthogonal_steps,
-    own_colour,
-    placed,
-    plain_kinds,
-    plain_targets,
-    points,
-    reach,
-    rook_sight,
-    targets,
+    own_colour_squares,
+    popcount,
+    possible_cuts,
+    reachable_squares,
+    relax_hand,
+    rook_moves,
+    score,
+    score_margin,
+    shift_left,
     touching_three,
     touching_two,
-    up,
-    wild,
 )
-from kifu.core.engine.compiled.territorial.evaluation import evaluate
-from kifu.core.engine.compiled.territorial.memory import WORK
-from kifu.core.engine.compiled.territorial.move_ordering import generate, is_spent, pick, promote, remember
-from kifu.core.engine.compiled.territorial.table import LOWER, TABLE, UPPER, fetch, key_of, store
+from kifu.core.engine.compiled.territorial.memory import MEMORY
+from kifu.core.engine.compiled.territorial.move_ordering import (
+    MOVE_BITS,
+    MOVE_MASK,
+    generate_moves,
+    move_to_front,
+    order_by_evaluation,
+    select_best,
+    should_stop,
+    store_killer,
+)
+from kifu.core.engine.compiled.territorial.table import LOWER, TABLE, UPPER, position_key, probe, store
+
+_PROVEN = 255  # the depth that marks a solver's entry in the transposition table
+_EVALUATE_FROM = 5  # with fewer placements left, searching the moves is cheaper than ordering them by evaluation
+_HOPELESS = 200  # a move evaluated this far below the target will probably fail even with a relaxed hand
 
 
 @helper
-def _last_one(work: Any, me: Side, you: Side, bar: int, ply: int) -> bool:
-    """Whether the last placement can reach the bar. If it takes a certain square, that becomes the ply's killer."""
-    squares, killer = last_squares(me, ~(me.pieces | you.pieces)), int(work.killers[ply, 0]) & 63
-    work.nodes += 1
-    # A placement never lowers the lead, so one that is there without it will do too.
-    if lead(work, _after(me, killer) if squares & up(1, killer) else me, you) >= bar:
+def _solve_last_move(memory: Any, us: Side, them: Side, target: int, ply: int) -> bool:
+    """Returns whether the game's last placement can reach the target, and stores its square as the ply's killer."""
+    squares, killer = _last_piece_targets(us, ~(us.pieces | them.pieces)), int(memory.killers[ply, 0]) & 63
+    memory.nodes += 1
+    # Try the killer. If it is illegal, try the current margin, which no placement can lower.
+    if score_margin(memory, _place_last_piece(us, killer) if squares & shift_left(1, killer) else us, them) >= target:
         return True
-    squares = _from_first_success(work, me, you, squares, bar)
+    squares = _skip_failing_squares(memory, us, them, squares, target)
     if squares:
-        work.killers[ply, 0] = first(squares)
+        memory.killers[ply, 0] = lowest_square(squares)
     return squares != 0
 
 
 @helper
-def last_two(work: Any, me: Side, you: Side, squares: int, bar: int, ply: int) -> bool:
-    """Whether one of the mover's `squares` reaches the bar against every reply.
+def _solve_last_two_moves(memory: Any, us: Side, them: Side, squares: int, target: int, ply: int) -> bool:
+    """Returns whether our last piece, on one of `squares`, reaches the target against every reply.
 
-    A reply that refutes one square refutes most, and those are found by playing the reply first.
+    A reply that refutes one square refutes most of them. Those are found together, by playing the reply first.
     """
-    empty = ~(me.pieces | you.pieces)
-    square = int(work.killers[ply, 0]) & 63
+    empty = ~(us.pieces | them.pieces)
+    square = int(memory.killers[ply, 0]) & 63
     while squares:
-        if not squares & up(1, square):
-            square = first(squares)
-        if not _last_one(work, you, _after(me, square), 1 - bar, ply + 1):
-            work.killers[ply, 0] = square
+        if not squares & shift_left(1, square):
+            square = lowest_square(squares)
+        if not _solve_last_move(memory, them, _place_last_piece(us, square), 1 - target, ply + 1):
+            memory.killers[ply, 0] = square
             return True
-        squares ^= up(1, square)
-        reply = int(work.killers[ply + 1, 0]) & 63
-        blocks = _blocks(you, up(1, reply), empty)
+        squares ^= shift_left(1, square)
+        reply = int(memory.killers[ply + 1, 0]) & 63
+        blocks = _blocking_squares(them, shift_left(1, reply), empty)
         if blocks:
-            squares = squares & blocks | _from_first_success(work, me, _after(you, reply), squares & ~blocks, bar)
+            replied = _place_last_piece(them, reply)
+            squares = squares & blocks | _skip_failing_squares(memory, us, replied, squares & ~blocks, target)
     return False
 
 
 @helper
-def last_squares(side: Side, empty: int) -> int:
-    """Where a side's last piece may go."""
-    return reach(side, empty, 1 << 4 * QUEEN if held(side, QUEEN) else side.hand & 0xFFFF)
+def _last_piece_targets(side: Side, empty: int) -> int:
+    """Returns the squares on which the side's last piece may be placed."""
+    return reachable_squares(side, empty, 1 << 4 * QUEEN if count_in_hand(side, QUEEN) else side.hand & 0xFFFF)
 
 
 @helper
-def _after(side: Side, square: int) -> Side:
-    return placed(side, 64 * (QUEEN if held(side, QUEEN) else PAWN) + square)
+def _place_last_piece(side: Side, square: int) -> Side:
+    return make_move(side, 64 * (QUEEN if count_in_hand(side, QUEEN) else PAWN) + square)
 
 
 @helper
-def _blocks(side: Side, square: int, empty: int) -> int:
-    """Where one piece might keep the side from this square; nowhere only if it cannot go there as it is."""
-    if last_squares(side, square & empty):  # it needs no line
+def _blocking_squares(side: Side, square: int, empty: int) -> int:
+    """Returns where an opposing piece might keep the side off `square`, or 0 if the side cannot go there anyway."""
+    if _last_piece_targets(side, square & empty):  # it gets there without passing over empty squares
         return square
-    if not last_squares(side, empty) & square:
+    if not _last_piece_targets(side, empty) & square:
         return 0
-    straight = rook_sight(square, empty) & rook_sight(side.pieces, empty)
-    return square | straight | bishop_sight(square, empty) & bishop_sight(side.pieces, empty)
+    straight = rook_moves(square, empty) & rook_moves(side.pieces, empty)
+    return square | straight | bishop_moves(square, empty) & bishop_moves(side.pieces, empty)
 
 
 @helper
-def _from_first_success(work: Any, me: Side, you: Side, squares: int, bar: int) -> int:
-    """Drops squares that fall short of the bar, until the first of those that are left reaches it."""
-    empty, royal = ~(me.pieces | you.pieces), held_doubler(work, me)
-    mine, yours = claimed(work, me, empty), claimed(work, you, empty)
-    doubled = joined(work, doublers(work, me), me.pieces, mine)
-    theirs = joined(work, doublers(work, you), you.pieces, yours)
-    their_points, fresh = count(you.pieces | yours) + count(theirs), empty & own_colour(me) & ~mine
-    need = bar + their_points - count(me.pieces | mine) - count(doubled)
-    if need <= 0:
+def _skip_failing_squares(memory: Any, us: Side, them: Side, squares: int, target: int) -> int:
+    """Drops the lowest of the squares until one reaches the target, and returns those that remain."""
+    empty, is_doubling_queen = ~(us.pieces | them.pieces), has_doubling_queen(memory, us)
+    our_territory, their_territory = empty_territory(memory, us, empty), empty_territory(memory, them, empty)
+    our_doubled = connected_territory(memory, doubling_pieces(memory, us), us.pieces, our_territory)
+    their_doubled = connected_territory(memory, doubling_pieces(memory, them), them.pieces, their_territory)
+    their_points = popcount(them.pieces | their_territory) + popcount(their_doubled)
+    unclaimed = empty & own_colour_squares(us) & ~our_territory
+    needed = target + their_points - popcount(us.pieces | our_territory) - popcount(our_doubled)
+    if needed <= 0:
         return squares
 
-    # Only a join or a cut has effects that go further than the neighbouring squares.
-    joins = -1 if royal else orthogonal_steps(doubled)
-    cuts = links(theirs, you.pieces, flood(doublers(work, you), you.pieces))
-    hopes = cuts | joins & (orthogonal_steps((me.pieces | mine) & ~doubled) | mine & ~doubled)
-    for taken, where in enumerate((-1, yours, theirs)):
-        hopes |= where & (_gaining(work, fresh, need - taken) | joins & _gaining(work, fresh, (need - taken + 1) >> 1))
-    squares &= hopes
+    # Rule out most squares without scoring them. Only one that connects our territory or cuts theirs has effects
+    # beyond its neighbours. Taking a square of their territory costs them 1 point, or 2 if it is doubled.
+    joins = -1 if is_doubling_queen else orthogonal_steps(our_doubled)
+    cuts = possible_cuts(their_doubled, them.pieces, flood_fill(doubling_pieces(memory, them), them.pieces))
+    undoubled = (us.pieces | our_territory) & ~our_doubled
+    candidates = cuts | joins & (orthogonal_steps(undoubled) | undoubled & empty)
+    for taken, where in enumerate((-1, their_territory, their_doubled)):
+        enough_if_doubled = _squares_gaining(memory, unclaimed, (needed - taken + 1) >> 1)
+        candidates |= where & (_squares_gaining(memory, unclaimed, needed - taken) | joins & enough_if_doubled)
+    squares &= candidates
     while squares:
-        bit = up(1, first(squares))
-        work.nodes += 1
-        pieces, now = me.pieces | bit, (mine | next_to(work, bit) & fresh) & ~bit
-        own = count(pieces | now) + count(joined(work, doubled | bit * royal, pieces, now))
-        other = (
-            points(work, you, empty ^ bit) if bit & cuts else their_points - count(bit & yours) - count(bit & theirs)
-        )
-        if own - other >= bar:
+        bit = shift_left(1, lowest_square(squares))
+        memory.nodes += 1
+        pieces, new_territory = us.pieces | bit, (our_territory | adjacent_squares(memory, bit) & unclaimed) & ~bit
+        new_doubled = connected_territory(memory, our_doubled | bit * is_doubling_queen, pieces, new_territory)
+        if bit & cuts:
+            their_score = score(memory, them, empty ^ bit)
+        else:
+            their_score = their_points - popcount(bit & their_territory) - popcount(bit & their_doubled)
+        if popcount(pieces | new_territory) + popcount(new_doubled) - their_score >= target:
             break
         squares ^= bit
     return squares
 
 
 @helper
-def _gaining(work: Any, fresh: int, least: int) -> int:
-    """Where a piece might add so many squares to its territory: its own, and the `fresh` ones next to it."""
+def _squares_gaining(memory: Any, unclaimed: int, least: int) -> int:
+    """Returns where a piece might gain `least` squares of territory: its own and the unclaimed ones next to it."""
     if least <= 1:
         return -1
     if least > 5:
         return 0
     if least == 2:
-        squares = orthogonal_steps(fresh)
+        squares = orthogonal_steps(unclaimed)
     elif least == 3:
-        squares = touching_two(fresh)
+        squares = touching_two(unclaimed)
     else:
-        squares = touching_three(fresh)
-    return squares | (diagonal_steps(fresh) if work.diagonals else 0)
-
-
-_PROVEN = 255  # as a depth in the table
-_RATED_FROM = 5  # placements left; below that, searching the moves is cheaper than putting them in order
-_HOPELESS = 200  # so far below the bar, a move will most likely fail even with a wild hand
+        squares = touching_three(unclaimed)
+    return squares | (diagonal_steps(unclaimed) if memory.diagonals else 0)
 
 
 @helper
-def _is_legal(work: Any, me: Side, you: Side, move: int) -> bool:
+def _is_legal(memory: Any, us: Side, them: Side, move: int) -> bool:
     if move >= PASS:
         return False
-    empty, kind = ~(me.pieces | you.pieces), move >> 6
-    squares = plain_targets(work, me, empty) if me.hand & WILD and kind < QUEEN else targets(work, me, kind, empty)
-    return squares & up(1, move & 63) != 0
+    empty, kind = ~(us.pieces | them.pieces), move >> 6
+    if us.hand & RELAXED and kind < QUEEN:
+        squares = ordinary_targets(memory, us, empty)
+    else:
+        squares = legal_targets(memory, us, kind, empty)
+    return squares & shift_left(1, move & 63) != 0
 
 
 @helper
-def _try_wild(work: Any, me: Side, you: Side, entry: int, bar: int) -> bool:
-    """Whether to try this move's square with a wild hand first. If that fails, so does every kind of piece."""
-    if me.left < 2 or me.hand & WILD or count(plain_kinds(me)) < 2:
+def _should_try_relaxed(memory: Any, us: Side, them: Side, entry: int, target: int) -> bool:
+    """Returns whether to try this move's square with a relaxed hand first. If that fails, every kind of piece does."""
+    if us.hand_size < 2 or us.hand & RELAXED or popcount(ordinary_kinds(us)) < 2:
         return False
-    return me.left + you.left < _RATED_FROM or entry >> 9 < 100 * bar - _HOPELESS
+    return us.hand_size + them.hand_size < _EVALUATE_FROM or entry >> MOVE_BITS < 100 * target - _HOPELESS
 
 
 @helper
-def _conclude(work: Any, table: Any, key: int, bar: int, ply: int, move: int) -> bool:
-    """`move` secures the bar, or is NO_MOVE if none does."""
-    if work.stop:
+def _store_result(memory: Any, table: Any, key: int, target: int, ply: int, move: int) -> bool:
+    """Stores a node's result and returns it. `move` reaches the target, or is NO_MOVE if no move does."""
+    if memory.stop:
         return False
     if move == NO_MOVE:
-        store(table, key, 100 * (bar - 1), _PROVEN, UPPER, fetch(table, key)[3])
+        store(table, key, 100 * (target - 1), _PROVEN, UPPER, probe(table, key)[3])
         return False
-    store(table, key, 100 * bar, _PROVEN, LOWER, move)
-    remember(work, ply, move)
+    store(table, key, 100 * target, _PROVEN, LOWER, move)
+    store_killer(memory, ply, move)
     if not ply:
-        work.best = move
+        memory.best_move = move
     return True
 
 
-@kernel(numba.boolean, WORK, TABLE, SIDE, SIDE, INT, INT)
-def secures(work: Any, table: Any, me: Side, you: Side, bar: int, ply: int) -> bool:
-    """Whether the side to move can end `bar` points ahead. At the root, `work.best` says how.
+@kernel(numba.boolean, MEMORY, TABLE, SIDE, SIDE, INT, INT)
+def reaches_margin(memory: Any, table: Any, us: Side, them: Side, target: int, ply: int) -> bool:
+    """Returns whether the side to move can finish at least `target` points ahead.
 
-    Once `work.stop` is set, the answer is void.
+    At the root, a success sets `memory.best_move`. The result is meaningless once `memory.stop` is set.
     """
-    if ply and me.left == 1 and you.left == 1:
-        squares = last_squares(me, ~(me.pieces | you.pieces))
+    if ply and us.hand_size == 1 and them.hand_size == 1:
+        squares = _last_piece_targets(us, ~(us.pieces | them.pieces))
         if squares:
-            return last_two(work, me, you, squares, bar, ply)
-    if ply and is_spent(work):
+            return _solve_last_two_moves(memory, us, them, squares, target, ply)
+    if ply and should_stop(memory):
         return False
-    work.nodes += 1
-    key = key_of(me, you)
-    known, depth, bound, hint = fetch(table, key)
-    if ply and depth == _PROVEN and (known >= 100 * bar if bound == LOWER else known < 100 * bar):
+    memory.nodes += 1
+    key = position_key(us, them)
+    stored_value, depth, bound, hash_move = probe(table, key)
+    if ply and depth == _PROVEN and (stored_value >= 100 * target if bound == LOWER else stored_value < 100 * target):
         return bound == LOWER
 
-    # Nearly every success comes from this first try, so the moves are not even listed before it.
-    opener = hint if hint != NO_MOVE else int(work.killers[ply, 0])
-    if not (ply and _is_legal(work, me, you, opener)):
-        opener = NO_MOVE
-    elif not secures(work, table, you, placed(me, opener), 1 - bar, ply + 1):
-        return _conclude(work, table, key, bar, ply, opener)
+    # Nearly every success comes from the hash move or the killer, so it is tried before moves are generated.
+    first_move = hash_move if hash_move != NO_MOVE else int(memory.killers[ply, 0])
+    if not (ply and _is_legal(memory, us, them, first_move)):
+        first_move = NO_MOVE
+    elif not reaches_margin(memory, table, them, make_move(us, first_move), 1 - target, ply + 1):
+        return _store_result(memory, table, key, target, ply, first_move)
 
-    total = generate(work, me, you, ply, True)
+    total = generate_moves(memory, us, them, ply, True)
     if not total:
         if not ply:
-            work.best = PASS
-        if generate(work, you, me, ply + 1, False):
-            return not secures(work, table, you, me, 1 - bar, ply + 1)
-        return lead(work, me, you) >= bar
-    front, rated = promote(work, ply, 0, total, hint), me.left + you.left >= _RATED_FROM
-    for killer in range(1 if rated else 2):
-        front = promote(work, ply, front, total, work.killers[ply, killer])
+            memory.best_move = PASS
+        if generate_moves(memory, them, us, ply + 1, False):
+            return not reaches_margin(memory, table, them, us, 1 - target, ply + 1)
+        return score_margin(memory, us, them) >= target
+    front = move_to_front(memory, ply, 0, total, hash_move)
+    uses_evaluation = us.hand_size + them.hand_size >= _EVALUATE_FROM
+    for killer in range(1 if uses_evaluation else 2):
+        front = move_to_front(memory, ply, front, total, memory.killers[ply, killer])
 
-    tried = refuted = 0  # squares, with a wild hand
-    for rank in range(total):
-        if rated and rank >= front:
-            if rank == front:
-                for at in range(front, total):
-                    move = int(work.moves[ply, at]) & 511
-                    work.moves[ply, at] = move - 512 * evaluate(work, you, placed(me, move))
-            pick(work, ply, rank, total)
-        entry = int(work.moves[ply, rank])
-        move = entry & 511
-        square = up(1, move & 63) if move < 64 * QUEEN else 0
-        if rank >= front + 2 and square & ~tried and _try_wild(work, me, you, entry, bar):
+    tried = refuted = 0  # bitboards of the squares that were searched with a relaxed hand
+    for index in range(total):
+        if uses_evaluation and index >= front:
+            if index == front:
+                order_by_evaluation(memory, us, them, ply, front, total)
+            select_best(memory, ply, index, total)
+        entry = int(memory.moves[ply, index])
+        move = entry & MOVE_MASK
+        square = shift_left(1, move & 63) if move < 64 * QUEEN else 0
+        if index >= front + 2 and square & ~tried and _should_try_relaxed(memory, us, them, entry, target):
             tried |= square
-            if secures(work, table, you, placed(wild(me), move), 1 - bar, ply + 1):
+            if reaches_margin(memory, table, them, make_move(relax_hand(us), move), 1 - target, ply + 1):
                 refuted |= square
-        if move == opener or square & refuted:
+        if move == first_move or square & refuted:
             continue
-        if not secures(work, table, you, placed(me, move), 1 - bar, ply + 1):
-            return _conclude(work, table, key, bar, ply, move)
-    return _conclude(work, table, key, bar, ply, NO_MOVE)
+        if not reaches_margin(memory, table, them, make_move(us, move), 1 - target, ply + 1):
+            return _store_result(memory, table, key, target, ply, move)
+    return _store_result(memory, table, key, target, ply, NO_MOVE)

@@ -1,26 +1,34 @@
-"""The transposition table: a row is a position's key, and a number with its value, depth, bound and best move."""
+"""The transposition table, shared by the search and the endgame solver.
+
+A row holds a position's hash key and one integer that packs the value, the depth (8 bits), the bound (2 bits) and the
+best move (10 bits). The number of rows is a power of two, and a new entry always replaces the old one.
+"""
 
 from typing import Any
 
 import numba
 
 from kifu.core.engine.compiled.jit import INT, helper, kernel
-from kifu.core.engine.compiled.territorial.board import NO_MOVE, PAWN, SIDE, Side, held, mixed
+from kifu.core.engine.compiled.territorial.board import NO_MOVE, PAWN, SIDE, Side, count_in_hand, hash_mix
 
 TABLE = numba.types.Array(INT, 2, "C")
-LOWER, UPPER = 1, 2  # an exact value is both
+LOWER, UPPER = 1, 2  # the kind of bound; an exact value has both bits
 
 
 @helper
-def key_of(me: Side, you: Side) -> int:
-    return _with_side(_with_side(me.colour + 1, me), you)
+def position_key(us: Side, them: Side) -> int:
+    return _hash_side(_hash_side(us.colour + 1, us), them)
 
 
 @helper
-def _with_side(key: int, side: Side) -> int:
-    key = mixed(mixed(mixed(key, side.pieces), side.royals), side.hand)
-    # The kinds on the board matter only to pawns yet to come.
-    return mixed(mixed(mixed(key, side.straight), side.diagonal), side.knights) if held(side, PAWN) else key
+def _hash_side(key: int, side: Side) -> int:
+    key = hash_mix(hash_mix(hash_mix(key, side.pieces), side.king_and_queen), side.hand)
+    # The kind of a placed piece only decides where pawns may go, so without pawns in hand more positions transpose.
+    return (
+        hash_mix(hash_mix(hash_mix(key, side.straight), side.diagonal), side.knights)
+        if count_in_hand(side, PAWN)
+        else key
+    )
 
 
 @helper
@@ -31,13 +39,13 @@ def store(table: Any, key: int, value: int, depth: int, bound: int, move: int) -
 
 
 @helper
-def fetch(table: Any, key: int) -> tuple[int, int, int, int]:
-    """Value, depth, bound and move."""
+def probe(table: Any, key: int) -> tuple[int, int, int, int]:
+    """Returns the stored value, depth, bound and move, or (0, 0, 0, NO_MOVE) for an unknown position."""
     row = key & (len(table) - 1)
     entry = int(table[row, 1]) if table[row, 0] == key else NO_MOVE
     return entry >> 20, entry >> 12 & 255, entry >> 10 & 3, entry & 1023
 
 
 @kernel(INT, TABLE, SIDE, SIDE)
-def stored_move(table: Any, me: Side, you: Side) -> int:
-    return fetch(table, key_of(me, you))[3]
+def stored_move(table: Any, us: Side, them: Side) -> int:
+    return probe(table, position_key(us, them))[3]
