@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numba
 from llvmlite import ir
 
-from kifu.core.engine.compiled.jit import INT, helper, native
+from kifu.core.engine.compiled.jit import INT, F, helper, native
 from kifu.core.games.chess_set import bitboards
 
 
@@ -27,29 +27,42 @@ NOT_A = to_signed(0xFEFEFEFEFEFEFEFE)
 NOT_H = to_signed(0x7F7F7F7F7F7F7F7F)
 
 
-def _unary_intrinsic(emit: Callable[[Any, Any], Any]) -> Any:
-    return native(lambda _, a: (INT(INT), lambda _, builder, __, arguments: emit(builder, *arguments)))
+def _instruction(name: str, *flags: Any) -> Callable[[F], F]:
+    """Returns a decorator that replaces a function of one or two integers by the LLVM instruction of this name."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return getattr(builder, name)(*arguments, *flags)
+
+    def decorate(plain: Any) -> Any:
+        is_unary = plain.__code__.co_argcount == 1
+        return native((lambda _, a: (INT(INT), emit)) if is_unary else (lambda _, a, b: (INT(INT, INT), emit)))(plain)
+
+    return decorate
 
 
-def _binary_instruction(instruction: str) -> Any:
-    def emit(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
-        return getattr(builder, instruction)(*arguments)
-
-    return native(lambda _, a, b: (INT(INT, INT), emit))
+@_instruction("ctpop")
+def popcount(squares: int) -> int:
+    return (int(squares) & bitboards.ALL).bit_count()
 
 
-# Each of these is one machine instruction. The last argument is the same operation in plain Python.
-popcount: Callable[[int], int] = _unary_intrinsic(lambda builder, a: builder.ctpop(a))(
-    lambda a: (int(a) & bitboards.ALL).bit_count()
-)
-lowest_square: Callable[[int], int] = _unary_intrinsic(lambda builder, a: builder.cttz(a, ir.IntType(1)(1)))(
-    lambda a: (int(a) & -int(a)).bit_length() - 1
-)
-shift_left: Callable[[int, int], int] = _binary_instruction("shl")(lambda a, by: to_signed(int(a) << int(by)))
-shift_right: Callable[[int, int], int] = _binary_instruction("lshr")(
-    lambda a, by: to_signed((int(a) & bitboards.ALL) >> int(by))
-)
-wrapping_multiply: Callable[[int, int], int] = _binary_instruction("mul")(lambda a, b: to_signed(int(a) * int(b)))
+@_instruction("cttz", ir.IntType(1)(1))  # the flag tells LLVM that the bitboard is not empty
+def lowest_square(squares: int) -> int:
+    return (int(squares) & -int(squares)).bit_length() - 1
+
+
+@_instruction("shl")
+def shift_left(bits: int, distance: int) -> int:
+    return to_signed(int(bits) << int(distance))
+
+
+@_instruction("lshr")
+def shift_right(bits: int, distance: int) -> int:
+    return to_signed((int(bits) & bitboards.ALL) >> int(distance))
+
+
+@_instruction("mul")
+def wrapping_multiply(a: int, b: int) -> int:
+    return to_signed(int(a) * int(b))
 
 
 @helper
@@ -234,9 +247,8 @@ def reachable_squares(side: Side, empty: int, hand: int) -> int:
 def _must_place_king_or_queen(memory: Any, side: Side) -> bool:
     """Returns whether the king is still in hand, or the queen's deadline has come, or only the queen is left."""
     # A relaxed hand never runs out of ordinary pieces, so this goes by the hand's size.
-    return count_in_hand(side, KING) != 0 or side.hand_size <= count_in_hand(side, QUEEN) * (
-        1 + memory.queen_before[side.colour]
-    )
+    queen_deadline = count_in_hand(side, QUEEN) * (1 + memory.queen_before[side.colour])
+    return count_in_hand(side, KING) != 0 or side.hand_size <= int(queen_deadline)
 
 
 @helper
@@ -305,9 +317,8 @@ def possible_cuts(squares: int, pieces: int, uncuttable: int) -> int:
 def score(memory: Any, side: Side, empty: int) -> int:
     """Returns the side's points: one for each square of its territory, and one more for each doubled square."""
     squares = empty_territory(memory, side, empty)
-    return popcount(side.pieces | squares) + popcount(
-        connected_territory(memory, doubling_pieces(memory, side), side.pieces, squares)
-    )
+    doubled = connected_territory(memory, doubling_pieces(memory, side), side.pieces, squares)
+    return popcount(side.pieces | squares) + popcount(doubled)
 
 
 @helper
