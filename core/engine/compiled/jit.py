@@ -21,7 +21,6 @@ import pickle
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from importlib import import_module
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -213,12 +212,12 @@ def _add_digest_to_name(function: F, signature: str = "") -> F:
     described = [getattr(value, "_fields", getattr(value, "__qualname__", value)) for value in used]
     stable = [value for value in described if isinstance(value, str | int | float | tuple)]
     contents = repr((code.co_code, code.co_consts, code.co_names, stable, signature))
-    function.__qualname__ += f"_{_digest(contents.encode())}"
+    function.__qualname__ += f"_{_digest(contents)}"
     return function
 
 
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:8]
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:8]
 
 
 def native(typer: Callable[..., Any]) -> Callable[[F], F]:
@@ -229,7 +228,8 @@ def native(typer: Callable[..., Any]) -> Callable[[F], F]:
             return plain
         compiled = intrinsic(typer)
         # The instructions may come from any code in the typer's file, so an edit there must change the callers' names.
-        compiled.__qualname__ = f"{plain.__name__}_{_digest(Path(inspect.getfile(typer)).read_bytes())}"
+        source = inspect.getsource(import_module(typer.__module__))
+        compiled.__qualname__ = f"{plain.__name__}_{_digest(source)}"
         return cast(F, compiled)
 
     return decorate
