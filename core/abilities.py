@@ -1,6 +1,7 @@
-"""What only some games offer. Shared code asks `isinstance(game, Ability)`, never for a game's name.
-The ability to say whether a position that came without its game is to be believed.
-What a game offers so that a review can say why an action was a fault.
+"""Optional abilities of a game, such as rolling dice or starting from a diagram.
+
+A game gains an ability by inheriting its class. Shared code asks `isinstance(game, Dice)`, and never asks for the
+game's name.
 """
 
 from abc import ABC, abstractmethod
@@ -13,128 +14,157 @@ from kifu.core.messages import Text
 
 
 class Layout(NamedTuple):
-    """A chess-set position as it was read: 64 letters or dots from a1 to h8, and the side to move if stated."""
+    """A diagram of a chess board: 64 letters or dots from a1 to h8, and the side to move if it is known."""
 
     cells: str
     side: int | None = None
 
 
 class Symmetry(NamedTuple):
+    """A rotation or reflection of the board, as one function for an action and one for the cells of a `Layout`."""
+
     action: Callable[[Action], Action]
     cells: Callable[[str], str] = str
 
 
 class Symmetric(ABC):
+    """A game whose board can be rotated or reflected without changing the play. This reveals duplicate games."""
+
     @abstractmethod
     def symmetries(self) -> Sequence[Symmetry]:
-        """Every map that turns a game into an equivalent one, the identity included."""
+        """Returns every symmetry of the rules, beginning with the identity."""
 
 
 class ImpliedSkips(ABC, Generic[S]):
+    """A game with optional steps, for which a record need not write `skip`."""
+
     @abstractmethod
     def implies_skip(self, state: S, following: Action | None) -> bool:
-        """Whether a record that writes `following` here (None: nothing more) may have left out a `skip`."""
+        """Returns whether a `skip` is understood before `following`, which is None at the end of the record."""
 
 
 class Dice(ABC, Generic[S]):
+    """A game with chance. Wherever `turn(state).dice` is true, kifu calls `roll` instead of asking a player."""
+
     @abstractmethod
     def odds(self, state: S) -> Sequence[tuple[Action, float]]:
-        """Where the dice act: every roll with its probability."""
+        """Returns every possible roll with its probability. The engine searches with these."""
 
     @abstractmethod
     def roll(self, state: S, throw: Callable[[int], int]) -> Action:
-        """The roll that real dice would make. `throw(n)` is the face of this roll's nth die, from 1 to 6."""
+        """Returns the roll that comes up. `throw(n)` gives the face of this roll's nth die, from 1 to 6."""
 
 
 class Purchase(NamedTuple):
+    """A card that was bought at an auction."""
+
     card: str
     price: int
     resold: bool  # by a seat, not by the bank
 
 
 class AuctionSummary(NamedTuple):
+    """The auctions of one game, and the seats that reached the goal first."""
+
     auctions: int
     sales: list[Purchase]
     first_finishers: list[int]
 
 
 class Auctions(ABC, Generic[S]):
+    """A game in which seats pay chips for cards. The balance study uses this to measure what a card is worth."""
+
     cards: Sequence[str]
 
     @abstractmethod
     def dealing(self, card: str, chips: int) -> Mapping[str, str]:
-        """The options under which seat 1 starts with these."""
+        """Returns the options under which the first seat starts with this card and this many chips."""
 
     @abstractmethod
     def trade(self, states: Sequence[S], actions: Sequence[Action]) -> AuctionSummary:
-        """What was bought and sold in a whole game."""
+        """Returns what was bought and sold in a whole game."""
 
     @abstractmethod
     def modest_offers(self, state: S) -> Sequence[Action]:
-        """Where a price is due, what a player with no idea might draw from evenly; elsewhere nothing."""
+        """Returns the bids or reserves that a random player chooses from, or nothing if no price is due."""
 
     @abstractmethod
-    def chips(self, state: S) -> tuple[int, ...]: ...
+    def chips(self, state: S) -> tuple[int, ...]:
+        """Returns the number of chips of each seat."""
 
 
 class PositionSetup(ABC, Generic[S]):
-    @abstractmethod
-    def set_up(self, layout: Layout, *, to_play: bool) -> S:
-        """Raises Illegal. Pieces of unknown kind are allowed only if the position is not `to_play` from."""
+    """A game that can be scored or continued from a diagram, such as a FEN tag."""
 
     @abstractmethod
-    def layout(self, state: S) -> Layout: ...
+    def set_up(self, layout: Layout, *, to_play: bool) -> S:
+        """Returns the state of a diagram, or raises Illegal. If `to_play`, every piece must be of a known kind."""
+
+    @abstractmethod
+    def layout(self, state: S) -> Layout:
+        """Returns the diagram of a state."""
 
 
 class HasKomi:
-    """Seat 2 may be given points."""
+    """A game that can give the second seat extra points, to make up for moving second."""
 
     komi: float
 
 
 class ItemisedScore(ABC, Generic[S]):
+    """A game that can show what its scores consist of."""
+
     @abstractmethod
     def itemise(self, state: S) -> Sequence[Mapping[str, Json]]:
-        """What each seat's score is made of, for JSON. People see the terms and territories of `board`."""
+        """Returns the parts of each seat's score, for JSON. People see the terms and territories of `board`."""
 
 
 UNREACHABLE = "unreachable"
 
 
 class PositionWarning(NamedTuple):
+    """A sign that a diagram was copied wrongly."""
+
     code: str
     message: Text
-    turned: Layout | None = None  # the board the right way round, if that is what is doubted
+    turned: Layout | None = None  # the corrected board, if the warning is that it was entered the wrong way round
 
 
 class Unreachable(Exception):
-    """It is proved that no legal game leads to a position. The message says why."""
+    """It is proved that no legal game leads to a position. The argument is a message that says why."""
 
 
 class Undecided(Exception):
-    """Neither a game was found nor a proof that there is none. The message says why."""
+    """The search found neither a game nor a proof that there is none. The argument is a message that says why."""
 
 
 class Reachability(ABC, Generic[S]):
+    """A game that can check whether a position that came without its moves could have arisen in play."""
+
     @abstractmethod
     def doubts(self, state: S, nodes: int | None = None) -> Sequence[PositionWarning]:
-        """`nodes` is for the search behind `unreachable`. Without it, the answer costs about as much as a score."""
+        """Returns the warnings about a position.
+
+        `nodes` limits the search for a game that leads to it. Without `nodes`, the call costs about as much as a score.
+        """
 
     @abstractmethod
     def prove(self, state: S, nodes: int) -> Sequence[Action]:
-        """A legal game from the start to this board. Raises Unreachable or Undecided."""
-
-
-_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+        """Returns a legal game from the start to this board. Raises Unreachable or Undecided."""
 
 
 class MistakeExplanations(ABC, Generic[S]):
+    """A game that can explain a mistake in words, for the comments of `kifu annotate`."""
+
     @abstractmethod
     def why_worse(self, state: S, played: Sequence[Action], better: Sequence[Action]) -> Text | None:
-        """How the first action of one line from `state` falls short of the other's, if the positions show it.
+        """Returns a sentence on why `played[0]` is worse than `better[0]`, or None if the positions do not show it.
 
-        The answer is a whole sentence. Each line goes on as the engine expects, but may be short.
+        Both lines start from `state` and continue as the engine expects. They may be as short as one action.
         """
+
+
+_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
 
 def in_words(count: int) -> str:
@@ -142,4 +172,5 @@ def in_words(count: int) -> str:
 
 
 def spelt(line: Sequence[Action]) -> str:
+    """Returns a line of actions as text, separated by spaces."""
     return " ".join(map(str, line))

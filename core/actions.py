@@ -1,6 +1,4 @@
-"""Every kind of action. `str(action)` is its canonical spelling.
-What to offer in place of an action that is refused.
-"""
+"""The actions of the built-in games, and the choice of legal actions to suggest in place of an illegal one."""
 
 import unicodedata
 from collections.abc import Sequence
@@ -10,7 +8,7 @@ from typing import NamedTuple
 
 
 class Square(NamedTuple):
-    """Counted from 0, and not necessarily on any board. In a race, `row` is the lane."""
+    """A square, counted from 0. It may lie outside the board. In a race, `row` is the lane."""
 
     column: int
     row: int
@@ -20,19 +18,22 @@ class Square(NamedTuple):
 
     @classmethod
     def named(cls, name: str) -> "Square":
-        """The inverse of `str`."""
+        """Returns the square with a name such as "e4"."""
         return cls(ord(name[0]) - ord("a"), int(name[1:]) - 1)
 
 
 class Action:
-    """Immutable and hashable, and equal to any other of the same meaning."""
+    """One step of a game, such as a placement, a roll or a bid. `str(action)` is its canonical spelling.
+
+    An action is immutable and hashable, and equals any other action with the same meaning.
+    """
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({vars(self)})"
 
     @property
     def squares(self) -> tuple[Square, ...]:
-        """Those that a drawing points out. The last is where the action leads."""
+        """The squares that a drawing highlights. The last one is the destination."""
         return ()
 
 
@@ -50,7 +51,7 @@ class PlacePiece(Action):
 
 
 @dataclass(frozen=True, repr=False)
-class _OnSquare(Action):
+class _SquareAction(Action):
     square: Square
 
     @property
@@ -58,19 +59,21 @@ class _OnSquare(Action):
         return (self.square,)
 
 
-class PlaceHedgehog(_OnSquare):
+class PlaceHedgehog(_SquareAction):
     def __str__(self) -> str:
         return f"@{self.square}"
 
 
-class Lift(_OnSquare):
+class Lift(_SquareAction):
+    """Moves a covered hedgehog to the top of its stack."""
+
     def __str__(self) -> str:
         return f"^{self.square}"
 
 
 @dataclass(frozen=True, repr=False)
 class Step(Action):
-    """A lane change if the column stays, else an advance. `sandwich` counts the hedgehogs that go together."""
+    """A hedgehog's lane change or advance. `sandwich` is the number of hedgehogs that move together."""
 
     origin: Square
     target: Square
@@ -98,6 +101,8 @@ class Roll(Action):
 
 @dataclass(frozen=True, repr=False)
 class NameCard(Action):
+    """Puts a card up for auction."""
+
     card: str
 
     def __str__(self) -> str:
@@ -106,7 +111,7 @@ class NameCard(Action):
 
 @dataclass(frozen=True, repr=False)
 class Numbered(Action):
-    """An action that is a word and a number."""
+    """An action that is written as its class name and a number, such as `bid=3`."""
 
     number: int
 
@@ -115,24 +120,24 @@ class Numbered(Action):
 
 
 class Keep(Numbered):
-    pass
+    """Sets a die aside as the spare die."""
 
 
 class Use(Numbered):
-    pass
+    """Chooses which of several dice is played."""
 
 
 class Reserve(Numbered):
-    pass
+    """Sets the lowest price at which a seat sells its card."""
 
 
 class Bid(Numbered):
-    pass
+    """Offers chips for the card that is up for auction."""
 
 
 @dataclass(frozen=True, repr=False)
 class Word(Action):
-    """An action that is nothing but its spelling."""
+    """An action that consists only of its spelling, such as `pass`."""
 
     text: str
 
@@ -142,7 +147,7 @@ class Word(Action):
 
 @dataclass(frozen=True, repr=False)
 class Sale(Action):
-    """Shorthand for the rest of an auction. It is never legal itself: see `Game.resolve`."""
+    """Shorthand for the rest of an auction. `Game.resolve` expands it into bids and passes."""
 
     buyer: int | None  # None if the card went unsold
     price: int = 0
@@ -157,28 +162,31 @@ PASS_SPELLINGS = ("pass", "--", "パス")
 
 
 def simplified(word: str) -> str:
-    """In lower case, and without the marks that phones add unseen."""
+    """Returns a word in lower case and normal width, without the invisible emoji selector that phones add."""
     return unicodedata.normalize("NFKC", word).lower().replace("\ufe0f", "")
 
 
 def nearest_actions(refused: Action, legal: Sequence[Action], count: int = 6) -> list[Action]:
+    """Returns the legal actions that are most like a refused one, the most similar first."""
     return sorted(legal, key=lambda action: _distance(refused, action))[:count]
 
 
 def _distance(refused: Action, other: Action) -> tuple[int, float]:
+    """Returns a sort key: how different the kinds of action are, and then their squares, numbers or spellings."""
     if refused not in (PASS, SKIP) and not refused.squares and not isinstance(refused, Numbered | Sale | Roll):
         return 0, -SequenceMatcher(None, str(refused)[:40], str(other)).ratio()
     if other == PASS and isinstance(refused, Numbered):
-        return 0, 0  # the one alternative to a bid, which a long row of bids would crowd out
+        return 0, 0  # Passing is always offered, or the many legal bids would crowd it out.
     if type(refused) is not type(other):
         return 2, other.number if isinstance(other, Numbered) else 0
     if isinstance(refused, Numbered) and isinstance(other, Numbered):
         return 0, abs(refused.number - other.number)
     pairs = zip(refused.squares, other.squares, strict=False)
-    return _sort(refused) != _sort(other), sum((a.column - b.column) ** 2 + (a.row - b.row) ** 2 for a, b in pairs)
+    distance = sum((a.column - b.column) ** 2 + (a.row - b.row) ** 2 for a, b in pairs)
+    return _category(refused) != _category(other), distance
 
 
-def _sort(action: Action) -> object:
+def _category(action: Action) -> object:
     if isinstance(action, PlacePiece):
         return action.piece
     return isinstance(action, Step) and action.sideways

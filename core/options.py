@@ -1,24 +1,29 @@
-"""Option schemas: which values a game takes, and their canonical spellings."""
+"""The options of a game: which values each one takes, and how those are spelled in tags."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from kifu.core.messages import quoted, suggestion
+from kifu.core.messages import ListOf, _, did_you_mean, quoted, render, sentences
 
 
 class BadOption(ValueError):
+    """An option has a value that it cannot take. The text is the option's name, followed by a sentence."""
+
     def __init__(self, option: str, reason: str) -> None:
         super().__init__(f"{option}: {reason}")
         self.option = option
 
 
 class Option(NamedTuple):
+    """One option of a game. Most are made with `choice` or `number`."""
+
     name: str
     default: str
-    canonical: Callable[[str], str]  # raises ValueError with the reason
+    canonical: Callable[[str], str]  # returns the standard spelling of a value, or raises ValueError with a sentence
 
     def agree(self, first: str, second: str) -> bool:
+        """Returns whether two texts are valid spellings of the same value."""
         try:
             return self.canonical(first.strip()) == self.canonical(second.strip())
         except ValueError:
@@ -26,7 +31,7 @@ class Option(NamedTuple):
 
 
 def canonical_values(schema: Sequence[Option], given: Mapping[str, str]) -> dict[str, str]:
-    """Every option's canonical value."""
+    """Returns the value of every option, whether given or by default. Raises BadOption."""
     values = {}
     for option in schema:
         try:
@@ -38,36 +43,33 @@ def canonical_values(schema: Sequence[Option], given: Mapping[str, str]) -> dict
     return values
 
 
-def non_default_values(schema: Sequence[Option], values: Mapping[str, str]) -> dict[str, str]:
-    return {option.name: values[option.name] for option in schema if values[option.name] != option.default}
-
-
 def choice(name: str, *values: str) -> Option:
-    """The first value is the default."""
+    """Returns an option that takes one of several words in lower case. The first is the default."""
 
     def canonical(text: str) -> str:
         if text.lower() not in values:
-            raise ValueError(f"{quoted(text)} is not one of {', '.join(values)}{near(text)}")
+            error = _("{value} is not one of {choices}.", value=quoted(text), choices=ListOf(values, "or"))
+            raise ValueError(render(sentences(error, did_you_mean(text, values))))
         return text.lower()
-
-    def near(text: str) -> str:
-        hint = suggestion(text, values)
-        return f"; {hint}" if hint.endswith("?") else ""
 
     return Option(name, values[0], canonical)
 
 
 def with_decimal_point(text: str) -> str:
-    """1,5 and 1½ are 1.5."""
+    """Returns a number such as 1,5 or 1½ as 1.5."""
     return text.replace(",", ".").replace("½", ".5")
 
 
 def whole_number(text: str, allowed: range) -> int:
-    if not re.fullmatch(r"[0-9]{1,9}", text) or int(text) not in allowed:
-        span = f"a whole number from {allowed[0]} to {allowed[-1]}" if len(allowed) > 1 else str(allowed[0])
-        raise ValueError(f"{quoted(text)} is not {span}")
-    return int(text)
+    """Parses a whole number. Raises ValueError unless it is in the allowed range."""
+    if re.fullmatch(r"[0-9]{1,9}", text) and int(text) in allowed:
+        return int(text)
+    value, low, high = quoted(text), allowed[0], allowed[-1]
+    if low == high:
+        raise ValueError(_("The value must be {number}, not {value}.", number=low, value=value))
+    raise ValueError(_("{value} is not a whole number from {low} to {high}.", value=value, low=low, high=high))
 
 
 def number(name: str, default: int, low: int, high: int) -> Option:
+    """Returns an option that takes a whole number from `low` to `high` inclusive."""
     return Option(name, str(default), lambda text: str(whole_number(text, range(low, high + 1))))

@@ -1,4 +1,4 @@
-"""Randomness that depends on what it is for, and not on how much was drawn before."""
+"""Seeds and dice. A random value depends on what it is for, and not on how many values were drawn before it."""
 
 import hashlib
 import random
@@ -13,7 +13,7 @@ from kifu.core.game import AnyGame, Turn
 
 
 def derive_seed(*parts: object) -> int:
-    """63 bits, the same on every machine."""
+    """Returns a 63-bit hash of the parts, which is the same on every machine."""
     return int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=8).digest()) >> 1
 
 
@@ -27,20 +27,21 @@ class SeededDice:
     def __init__(self, game: AnyGame, seed: int, earlier: Iterable[Any] = ()) -> None:
         """`earlier` holds the states in which an action has been played already."""
         self._game, self._seed = game, seed
-        self._rolls = Counter(_occasion(turn) for turn in map(game.turn, earlier) if turn.dice)
+        self._roll_counts = Counter(_roll_key(turn) for turn in map(game.turn, earlier) if turn.dice)
         self._uses_odds: dict[str, bool] = {}  # by the purpose of the roll
 
     def roll(self, state: Any) -> Action:
+        """Returns the next roll, in a state in which the dice act."""
         game = self._game
         assert isinstance(game, Dice)
         turn = game.turn(state)
-        occasion = _occasion(turn)
-        earlier = self._rolls[occasion]
-        self._rolls[occasion] += 1
-        # Stored runs depend on this key, so the first roll of an occasion has no count in it.
-        key = (self._seed, *occasion, "again", earlier) if earlier else (self._seed, *occasion)
+        roll_key = _roll_key(turn)
+        earlier = self._roll_counts[roll_key]
+        self._roll_counts[roll_key] += 1
+        # Stored runs depend on this key, so the first roll with a given `roll_key` has no count in it.
+        key = (self._seed, *roll_key, "again", earlier) if earlier else (self._seed, *roll_key)
         if turn.awaits not in self._uses_odds:
-            self._uses_odds[turn.awaits] = any(_asks_twice(game, state, face) for face in range(6))
+            self._uses_odds[turn.awaits] = any(_repeats_die_number(game, state, face) for face in range(6))
         if self._uses_odds[turn.awaits]:
             # The game may want a second die, or a second look at the first. Its odds are right in either case.
             rolls, odds = zip(*game.odds(state), strict=True)
@@ -54,8 +55,11 @@ class SeededDice:
         return game.roll(state, throw)
 
 
-def _asks_twice(game: Dice[Any], state: Any, first_face: int) -> bool:
-    """Whether a trial roll asks for the same throw twice. Judging this by the real roll would bias that roll."""
+def _repeats_die_number(game: Dice[Any], state: Any, first_face: int) -> bool:
+    """Returns whether the game's `roll` calls `throw` twice with the same number.
+
+    This uses a trial roll, because deciding by the real roll would bias that roll.
+    """
     asked = []
 
     def throw(number: int = 0) -> int:
@@ -66,10 +70,10 @@ def _asks_twice(game: Dice[Any], state: Any, first_face: int) -> bool:
     return len(set(asked)) < len(asked)
 
 
-def _occasion(turn: Turn) -> tuple[int | None, int, str]:
+def _roll_key(turn: Turn) -> tuple[int | None, int, str]:
     return turn.seat, turn.round, turn.awaits
 
 
 def seeded_roll(game: AnyGame, state: Any, seed: int, earlier: Iterable[Any] = ()) -> Action:
-    """One roll of `SeededDice`. The rolls of a game are independent only if `earlier` holds its earlier states."""
+    """Returns one roll of `SeededDice`. A game's rolls are independent only if `earlier` holds its earlier states."""
     return SeededDice(game, seed, earlier).roll(state)

@@ -1,4 +1,4 @@
-"""The user's language and code page, as the environment names them. The locale need not be installed."""
+"""Finds the user's language and code page from the environment. The locale need not be installed."""
 
 import locale
 import os
@@ -25,7 +25,7 @@ _CODE_PAGES = {
 
 
 def user_language(category: str = "LC_MESSAGES") -> str | None:
-    """A name such as "ja_JP" or "de", or None if the user has chosen no language."""
+    """Returns a name such as "ja_JP" or "de", or None if the user has chosen no language."""
     for variable in ("LANGUAGE", "LC_ALL", category, "LANG"):
         name = re.split("[:.@]", os.environ.get(variable, ""))[0].replace("-", "_")
         if name not in ("", "C", "POSIX"):
@@ -41,7 +41,7 @@ def user_language(category: str = "LC_MESSAGES") -> str | None:
 
 
 def user_code_page() -> str | None:
-    """The encoding that the user's text files most likely have if they are not Unicode."""
+    """Returns the encoding that the user's text files most likely have if they are not Unicode."""
     if sys.platform == "win32" and (ansi := locale.getencoding().lower()) not in ("cp65001", "utf-8"):
         return {"cp936": "gbk"}.get(ansi, ansi)
     name = user_language("LC_CTYPE") or ""

@@ -1,4 +1,4 @@
-"""What a plug-in needs to add a game. These names are public; docs/plugins.md teaches them."""
+"""The public names that a plug-in needs to add a game. docs/plugins.md explains them with examples."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -38,7 +38,7 @@ __all__ = [
 def check_game(
     kind: type[Game[Any]], options: Mapping[str, object] | None = None, *, games: int = 10, seed: int = 0
 ) -> None:
-    """Adds the game, and plays it at random. Raises PluginError at the first thing that kifu could not rely on."""
-    from kifu.notation import plugin_check as contract  # late, since it loads the grammar
+    """Adds a game class and tests it on random games. Raises PluginError at the first mistake that it finds."""
+    from kifu.notation import plugin_check  # imported late, because it loads the grammar
 
-    contract.check_game(kind, options, games, seed)
+    plugin_check.check_game(kind, options, games, seed)

@@ -30,6 +30,8 @@ CORNERS = ({0, 7}, {56, 63})
 
 @dataclass(frozen=True)
 class Hop(Action):
+    """One move of a piece or a union. A turn has several hops if it is a chain."""
+
     origin: Square
     target: Square
 
@@ -51,7 +53,7 @@ class Promotion(Action):
 
 @dataclass(frozen=True)
 class WholeTurn(Action):
-    """A word of pacoplay's replay text. It is never legal itself: `resolve` spells it out."""
+    """A turn as pacoplay writes it, such as Qd8>Pd5>d4. `resolve` expands it into hops and promotions."""
 
     text: str
 
@@ -70,6 +72,8 @@ Layers = tuple[str, str]  # each side's pieces, as 64 letters or dots; a square 
 
 
 class Freed(NamedTuple):
+    """A piece that has been pushed out of a union, and must hop next."""
+
     kind: str
     at: int
 
@@ -96,11 +100,11 @@ class Position(NamedTuple):
     def is_union(self, at: int) -> bool:
         return self.layers[0][at] != EMPTY and self.layers[1][at] != EMPTY
 
-    def hopper(self, origin: int) -> str:
+    def moving_kind(self, origin: int) -> str:
         return self.freed.kind if self.freed else self.layers[self.side][origin]
 
-    def carries(self, origin: int) -> bool:
-        """Whether a hop from here moves a whole union."""
+    def moves_union(self, origin: int) -> bool:
+        """Returns whether a hop from this square moves a whole union."""
         return not self.freed and self.is_union(origin)
 
 
@@ -109,26 +113,28 @@ def put(layers: Layers, side: int, at: int, kind: str) -> Layers:
     return (layers[0], changed) if side else (changed, layers[1])
 
 
-def shifted(layers: Layers, origin: int, target: int) -> Layers:
-    """With all that stands on one square moved to an empty one."""
+def move_contents(layers: Layers, origin: int, target: int) -> Layers:
+    """Returns the layers after everything on one square has moved to an empty one."""
     for side in (0, 1):
         layers = put(put(layers, side, target, layers[side][origin]), side, origin, EMPTY)
     return layers
 
 
 def rank(side: int, at: int) -> int:
-    """From 1 to 8, as that side counts."""
+    """Returns a square's rank from 1 to 8, counted from that side's end of the board."""
     return 8 - at // 8 if side else at // 8 + 1
 
 
 # Where a piece can go
 
 
-def lines(steps: Sequence[tuple[int, int]], length: int) -> list[list[list[int]]]:
-    """For each square, the lines that lead away from it."""
+def rays(steps: Sequence[tuple[int, int]], length: int) -> list[list[list[int]]]:
+    """Returns, for each square, the rays that lead away from it."""
 
     def line(start: Square, across: int, up: int) -> list[int]:
-        squares = (Square(start.column + across * far, start.row + up * far) for far in range(1, length + 1))
+        squares = (
+            Square(start.column + across * distance, start.row + up * distance) for distance in range(1, length + 1)
+        )
         return [NUMBERS[square] for square in squares if square in NUMBERS]
 
     return [[line(start, across, up) for across, up in steps] for start in SQUARES]
@@ -137,17 +143,17 @@ def lines(steps: Sequence[tuple[int, int]], length: int) -> list[list[list[int]]
 STRAIGHT = [(1, 0), (0, 1), (-1, 0), (0, -1)]
 DIAGONAL = [(1, 1), (-1, 1), (1, -1), (-1, -1)]
 LINES = {
-    "K": lines(STRAIGHT + DIAGONAL, 1),
-    "Q": lines(STRAIGHT + DIAGONAL, 7),
-    "R": lines(STRAIGHT, 7),
-    "B": lines(DIAGONAL, 7),
-    "N": lines([(1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2)], 1),
+    "K": rays(STRAIGHT + DIAGONAL, 1),
+    "Q": rays(STRAIGHT + DIAGONAL, 7),
+    "R": rays(STRAIGHT, 7),
+    "B": rays(DIAGONAL, 7),
+    "N": rays([(1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2)], 1),
 }
-PAWN_LINES = (lines(DIAGONAL[:2], 1), lines(DIAGONAL[2:], 1))
+PAWN_LINES = (rays(DIAGONAL[:2], 1), rays(DIAGONAL[2:], 1))
 
 
 def reach(layers: Layers, side: int, kind: str, origin: int) -> Iterator[int]:
-    """Each line up to its first occupied square. A pawn reaches its two diagonals."""
+    """Yields the squares of each ray, up to and including the first occupied one. A pawn reaches its diagonals."""
     white, black = layers
     for line in (PAWN_LINES[side] if kind == "P" else LINES[kind])[origin]:
         for at in line:
@@ -162,12 +168,12 @@ def pawn_steps(side: int, origin: int) -> list[int]:
 
 
 def targets(position: Position, origin: int) -> Iterator[int]:
-    """Where the mover's piece may land, whether or not a chain could go on from there."""
-    side, kind = position.side, position.hopper(origin)
-    may_embrace = kind != "K" and not position.carries(origin)
+    """Yields the squares on which the mover's piece may land, whether or not a chain could go on from there."""
+    side, kind = position.side, position.moving_kind(origin)
+    may_unite = kind != "K" and not position.moves_union(origin)
     for at in reach(position.layers, side, kind, origin):
         if position.layers[1 - side][at] != EMPTY or (kind == "P" and at == position.skipped):
-            if may_embrace:
+            if may_unite:
                 yield at
         elif kind != "P" and position.layers[side][at] == EMPTY:
             yield at
@@ -177,27 +183,28 @@ def targets(position: Position, origin: int) -> Iterator[int]:
                 break
             yield at
     if kind == "K" and origin == KING_HOMES[side]:
-        yield from (at for at in (origin - 2, origin + 2) if not castling_fault(position, at))
+        yield from (at for at in (origin - 2, origin + 2) if not castling_obstacle(position, at))
 
 
 def corner_for(king_target: int) -> int:
     return king_target + 1 if king_target % 8 == 6 else king_target - 2
 
 
-def castling_fault(position: Position, target: int) -> str | None:
+def castling_obstacle(position: Position, target: int) -> str | None:
+    """Returns why the king cannot castle to this square, or None if it can."""
     home, corner = KING_HOMES[position.side], corner_for(target)
     if corner not in position.castling:
-        return f"the king or the rook of {SQUARES[corner]} has moved"
+        return f"The king or the rook of {SQUARES[corner]} has moved."
     for at in range(min(home, corner) + 1, max(home, corner)):
         if not position.is_empty(at):
-            return f"{SQUARES[at]} is not empty"
+            return f"The square {SQUARES[at]} is not empty."
     path = {home, (home + target) // 2, target}
     threatened = first_threat(position.layers, 1 - position.side, path)
-    return None if threatened is None else f"{SQUARES[threatened]} is threatened"
+    return None if threatened is None else f"The square {SQUARES[threatened]} is threatened."
 
 
 def first_threat(layers: Layers, side: int, path: set[int]) -> int | None:
-    """A square of the path that a lone piece of this side reaches, or a piece that one of its chains could free."""
+    """Returns a square of the path that this side attacks, directly or through a chain, or None."""
     partners = layers[1 - side]
     lone = [at for at, kind in enumerate(layers[side]) if kind not in (EMPTY, "K") and partners[at] == EMPTY]
     lifted = [(put(layers, side, at, EMPTY), Freed(layers[side][at], at)) for at in lone]
@@ -209,14 +216,20 @@ def first_threat(layers: Layers, side: int, path: set[int]) -> int | None:
             if at in path:
                 return at
             if now[side][at] != EMPTY and partners[at] != EMPTY:
-                links = [(put(now, side, at, kind), Freed(now[side][at], at)) for kind in landed(side, piece.kind, at)]
+                links = [
+                    (put(now, side, at, kind), Freed(now[side][at], at))
+                    for kind in kinds_after_landing(side, piece.kind, at)
+                ]
                 queue.extend(link for link in links if link not in seen)
                 seen.update(links)
     return None
 
 
 def reach_at_most(layers: Layers, side: int, first: Freed) -> set[int]:
-    """As if a union kept every piece that had entered it. This is quick, while real chains can number millions."""
+    """Returns a superset of what a chain can reach, by letting a union keep every piece that enters it.
+
+    This is quick, while the real chains can number millions.
+    """
     reached: set[int] = set()
     pending, seen = [first], {first}
     while pending:
@@ -224,34 +237,36 @@ def reach_at_most(layers: Layers, side: int, first: Freed) -> set[int]:
         for at in reach(layers, side, piece.kind, piece.at):
             reached.add(at)
             if layers[0][at] != EMPTY and layers[1][at] != EMPTY:
-                fresh = {Freed(kind, at) for kind in layers[side][at] + landed(side, piece.kind, at)} - seen
+                fresh = {
+                    Freed(kind, at) for kind in layers[side][at] + kinds_after_landing(side, piece.kind, at)
+                } - seen
                 pending += fresh
                 seen |= fresh
     return reached
 
 
-def landed(side: int, kind: str, at: int) -> str:
-    """What a piece may be once it has landed here."""
+def kinds_after_landing(side: int, kind: str, at: int) -> str:
+    """Returns the kinds that a piece may be after it has landed on this square."""
     return PROMOTIONS if kind == "P" and rank(side, at) == 8 else kind
 
 
 # What an action does. Nothing is checked here.
 
 
-def hopped(position: Position, origin: int, target: int) -> Position:
-    side, kind, layers = position.side, position.hopper(origin), position.layers
+def after_hop(position: Position, origin: int, target: int) -> Position:
+    side, kind, layers = position.side, position.moving_kind(origin), position.layers
     castling, skipped, last_progress, freed = position.castling, position.skipped, position.last_progress, None
     if not position.freed:
         castling -= CORNERS[side] if kind == "K" else {origin}
-    if position.carries(origin) or kind == "K":
-        layers = shifted(layers, origin, target)
+    if position.moves_union(origin) or kind == "K":
+        layers = move_contents(layers, origin, target)
         if kind == "K" and abs(target - origin) == 2:
-            layers = shifted(layers, corner_for(target), (origin + target) // 2)
+            layers = move_contents(layers, corner_for(target), (origin + target) // 2)
     else:
         if not position.freed:
             layers = put(layers, side, origin, EMPTY)
         if kind == "P" and target == skipped and target % 8 != origin % 8:
-            layers, skipped = shifted(layers, target - FORWARD[side], target), None
+            layers, skipped = move_contents(layers, target - FORWARD[side], target), None
         if layers[side][target] != EMPTY:
             freed = Freed(layers[side][target], target)
             castling -= CORNERS[side] & {target}
@@ -260,38 +275,38 @@ def hopped(position: Position, origin: int, target: int) -> Position:
         layers = put(layers, side, target, kind)
     after = Position(layers, castling, position.turns, False, skipped, freed, None, last_progress, position.seen)
     if layers[1 - side][target] == "K":
-        return after._replace(outcome=Outcome((side,), f"{SIDES[side]} has united with the king"))
+        return after._replace(outcome=Outcome((side,), f"{SIDES[side]} has united with the king."))
     if kind == "P" and rank(side, target) == 8:
         return after._replace(promoting=target)
     if freed:
         return after
     is_double_step = kind == "P" and rank(side, origin) == 2 and rank(side, target) == 4
-    is_gift = layers[1 - side][target] == "P" and rank(side, target) == 1
-    return next_turn(after, origin + FORWARD[side] if is_double_step else None, target if is_gift else None)
+    promotes_enemy_pawn = layers[1 - side][target] == "P" and rank(side, target) == 1
+    return next_turn(after, origin + FORWARD[side] if is_double_step else None, target if promotes_enemy_pawn else None)
 
 
-def promoted(position: Position, at: int, kind: str) -> Position:
+def after_promotion(position: Position, at: int, kind: str) -> Position:
     after = position._replace(layers=put(position.layers, position.side, at, kind), opens=False, promoting=None)
-    if position.opens:  # a gift, after which the turn may still be a quiet one
-        return counted(after._replace(last_progress=position.turns))
+    if position.opens:  # The opponent carried this pawn here in a union. The turn that follows may still be quiet.
+        return with_draw_rules(after._replace(last_progress=position.turns))
     after = after._replace(last_progress=position.turns + 1)
     return after if after.freed else next_turn(after, None, None)
 
 
-def next_turn(position: Position, skipped: int | None, gift: int | None) -> Position:
-    after = position._replace(turns=position.turns + 1, opens=True, skipped=skipped, promoting=gift)
-    return counted(after) if gift is None else after
+def next_turn(position: Position, skipped: int | None, promoting: int | None) -> Position:
+    after = position._replace(turns=position.turns + 1, opens=True, skipped=skipped, promoting=promoting)
+    return with_draw_rules(after) if promoting is None else after
 
 
-def counted(position: Position) -> Position:
-    """With the two draws that depend on what came before."""
+def with_draw_rules(position: Position) -> Position:
+    """Records the position, and ends the game if it is a threefold repetition or there were too many quiet turns."""
     quiet = position.turns - position.last_progress
     key = position.layers, position.side, position.castling, position.skipped
     earlier, outcome = position.seen if quiet else (), None
     if quiet >= QUIET_TURNS:
-        outcome = Outcome((0, 1), f"{QUIET_TURNS} turns have brought no new union and no promotion")
+        outcome = Outcome((0, 1), f"{QUIET_TURNS} turns have brought no new union and no promotion.")
     elif earlier.count(key) == 2:
-        outcome = Outcome((0, 1), "the position stands for the third time")
+        outcome = Outcome((0, 1), "The position has occurred for the third time.")
     return position._replace(seen=(*earlier, key), outcome=outcome)
 
 
@@ -299,7 +314,7 @@ def counted(position: Position) -> Position:
 
 
 def can_finish(position: Position) -> bool:
-    """Whether some way leads on to the end of the turn."""
+    """Returns whether some sequence of hops and promotions completes the turn."""
     queue, seen = deque([position]), set()
     while queue:
         now = queue.popleft()
@@ -309,16 +324,17 @@ def can_finish(position: Position) -> bool:
             continue
         seen.add(now)
         if now.promoting is not None:
-            queue.extend(promoted(now, now.promoting, kind) for kind in PROMOTIONS)
+            queue.extend(after_promotion(now, now.promoting, kind) for kind in PROMOTIONS)
             continue
         onward = list(targets(now, now.freed.at))
         if not all(may_free(now, at) for at in onward):
             return True
-        queue.extend(hopped(now, now.freed.at, at) for at in onward)
+        queue.extend(after_hop(now, now.freed.at, at) for at in onward)
     return False
 
 
 def may_free(position: Position, target: int) -> bool:
+    """Returns whether landing on this square may free a piece, and so continue the chain."""
     return position.layers[position.side][target] != EMPTY or target == position.skipped
 
 
@@ -326,88 +342,92 @@ def legal_actions(position: Position) -> Iterator[Action]:
     if position.outcome:
         return
     if position.promoting is not None:
-        yield from (Promotion(kind) for kind in PROMOTIONS if can_finish(promoted(position, position.promoting, kind)))
+        yield from (
+            Promotion(kind) for kind in PROMOTIONS if can_finish(after_promotion(position, position.promoting, kind))
+        )
         return
     own = (at for at, kind in enumerate(position.layers[position.side]) if kind != EMPTY)
     for origin in [position.freed.at] if position.freed else own:
         for target in targets(position, origin):
-            if not may_free(position, target) or can_finish(hopped(position, origin, target)):
+            if not may_free(position, target) or can_finish(after_hop(position, origin, target)):
                 yield Hop(SQUARES[origin], SQUARES[target])
 
 
 def play_hop(position: Position, hop: Hop) -> Position:
     for square in hop.squares:
         if square not in NUMBERS:
-            raise Illegal("off-board", f"there is no square {square}: the board runs from a1 to h8")
+            raise Illegal("off-board", f"There is no square {square}. The board runs from a1 to h8.")
     origin, target = NUMBERS[hop.origin], NUMBERS[hop.target]
     require_no_promotion(position)
     if position.freed and origin != position.freed.at:
         raise must_chain(position.freed)
     if position.is_empty(origin):
-        raise Illegal("empty-square", f"nothing stands on {hop.origin}")
-    if position.hopper(origin) == EMPTY:
-        raise Illegal("not-yours", f"{SIDES[position.side]} is to move, and {hop.origin} has {what(position, origin)}")
+        raise Illegal("empty-square", f"Nothing stands on {hop.origin}.")
+    if position.moving_kind(origin) == EMPTY:
+        raise Illegal(
+            "not-yours", f"{SIDES[position.side]} is to move, and {hop.origin} has {describe_square(position, origin)}."
+        )
     if target not in targets(position, origin):
-        raise why_not(position, origin, target)
-    return hopped(position, origin, target)
+        raise explain_illegal_hop(position, origin, target)
+    return after_hop(position, origin, target)
 
 
 def play_promotion(position: Position, promotion: Promotion) -> Position:
     if position.promoting is None:
-        raise Illegal("bad-promotion", f"{SIDES[position.side]} has no pawn to promote")
+        raise Illegal("bad-promotion", f"{SIDES[position.side]} has no pawn to promote.")
     if promotion.kind not in PROMOTIONS:
-        raise Illegal("bad-promotion", f"{promotion} is no promotion: a pawn becomes Q, R, B or N")
-    return promoted(position, position.promoting, promotion.kind)
+        raise Illegal("bad-promotion", f"{promotion} is not a promotion. A pawn becomes Q, R, B or N.")
+    return after_promotion(position, position.promoting, promotion.kind)
 
 
 def require_no_promotion(position: Position) -> None:
     if position.promoting is not None:
         pawn = f"the pawn on {SQUARES[position.promoting]}"
-        raise Illegal("must-promote", f"{SIDES[position.side]} must first promote {pawn}, with =Q, =R, =B or =N")
+        raise Illegal("must-promote", f"{SIDES[position.side]} must first promote {pawn}, with =Q, =R, =B or =N.")
 
 
 def must_chain(freed: Freed) -> Illegal:
-    return Illegal("must-chain", f"the {NAMES[freed.kind]} that was freed on {SQUARES[freed.at]} must hop next")
+    return Illegal("must-chain", f"The {NAMES[freed.kind]} that was freed on {SQUARES[freed.at]} must hop next.")
 
 
-def cannot_castle(side: int, fault: str) -> Illegal:
-    return Illegal("cannot-castle", f"{SIDES[side]} cannot castle: {fault}")
+def cannot_castle(side: int, reason: str) -> Illegal:
+    return Illegal("cannot-castle", f"{SIDES[side]} cannot castle. {reason}")
 
 
-def why_not(position: Position, origin: int, target: int) -> Illegal:
-    """For a square that is not among the `targets`."""
-    side, kind = position.side, position.hopper(origin)
-    piece = f"the {'freed ' if position.freed else ''}{NAMES[kind]} on {SQUARES[origin]}"
+def explain_illegal_hop(position: Position, origin: int, target: int) -> Illegal:
+    """Returns the refusal of a hop to a square that is not among the `targets`."""
+    side, kind = position.side, position.moving_kind(origin)
+    piece = f"The {'freed ' if position.freed else ''}{NAMES[kind]} on {SQUARES[origin]}"
     if kind == "K" and origin == KING_HOMES[side] and abs(target - origin) == 2:
-        return cannot_castle(side, castling_fault(position, target) or "")
+        return cannot_castle(side, castling_obstacle(position, target) or "")
     if kind == "P" and target in pawn_steps(side, origin):
         blocker = next(at for at in pawn_steps(side, origin) if not position.is_empty(at))
-        rule = f"a pawn goes straight only over and onto empty squares, and {SQUARES[blocker]} has"
-        return Illegal("occupied" if blocker == target else "bad-move", f"{rule} {what(position, blocker)}")
+        reason = f"A pawn needs empty squares ahead, and {SQUARES[blocker]} has {describe_square(position, blocker)}."
+        return Illegal("occupied" if blocker == target else "bad-move", reason)
     if target not in reach(position.layers, side, kind, origin):
         is_blocked = target in reach((EMPTY * 64, EMPTY * 64), side, kind, origin)
-        fault = "a piece is in the way" if is_blocked else f"a {NAMES[kind]} does not move like that"
-        return Illegal("bad-move", f"{piece} cannot go to {SQUARES[target]}: {fault}")
-    if kind == "P" and position.carries(origin):
-        return Illegal("bad-move", f"{piece} is in a union, and so only goes straight")
+        reason = "A piece is in the way." if is_blocked else f"A {NAMES[kind]} does not move like that."
+        return Illegal("bad-move", f"{piece} cannot go to {SQUARES[target]}. {reason}")
+    if kind == "P" and position.moves_union(origin):
+        return Illegal("bad-move", f"{piece} is in a union, and so only goes straight.")
     if position.is_empty(target):
-        return Illegal("bad-move", f"{piece} goes diagonally only onto an enemy or a union, or en passant")
+        return Illegal("bad-move", f"{piece} goes diagonally only onto an enemy or a union, or en passant.")
     if kind == "K":
-        rule = "a king goes only to empty squares"
-    elif position.carries(origin):
-        rule = "a union goes only to empty squares"
+        rule = "A king goes only to empty squares."
+    elif position.moves_union(origin):
+        rule = "A union goes only to empty squares."
     else:
-        rule = "a piece never lands on a lone friend"
-    return Illegal("occupied", f"{rule}, and {SQUARES[target]} has {what(position, target)}")
+        rule = "A piece never lands on a lone piece of its own side."
+    return Illegal("occupied", f"{rule} There is {describe_square(position, target)} on {SQUARES[target]}.")
 
 
-def what(position: Position, at: int) -> str:
+def describe_square(position: Position, at: int) -> str:
     side = 0 if position.layers[0][at] != EMPTY else 1
     return "a union" if position.is_union(at) else f"a lone {SIDES[side].lower()} {NAMES[position.layers[side][at]]}"
 
 
-def spelt_out(text: str, side: int) -> Iterator[Action]:
-    """Only squares, promotions and castlings count in a pacoplay word. Its other letters describe."""
+def expand_turn(text: str, side: int) -> Iterator[Action]:
+    """Yields the actions of a pacoplay word. Its piece letters add nothing, and are ignored."""
     previous = None
     for part in re.findall(r"=[a-z]|0-0-0|0-0|[a-h][1-8]", text.lower()):
         if part.startswith("="):
@@ -441,21 +461,21 @@ class PacoSako(Game[Position]):
 
     def play(self, state: Position, action: Action) -> Position:
         if outcome := self.outcome(state):
-            raise Illegal("game-over", f"the game is over: {outcome.reason}")
+            raise Illegal("game-over", f"The game is over. {outcome.reason}")
         if isinstance(action, Hop):
             after = play_hop(state, action)
         elif isinstance(action, Promotion):
             after = play_promotion(state, action)
         else:
-            raise Illegal("cannot-pass", f"nobody passes in Paco Ŝako, so {SIDES[state.side]} must move")
+            raise Illegal("cannot-pass", f"Nobody passes in Paco Ŝako, so {SIDES[state.side]} must move.")
         if not can_finish(after):
-            raise Illegal("stranded", f"{action} leads into a chain that no hop could end")
+            raise Illegal("stranded", f"{action} leads into a chain that no hop could end.")
         return after
 
     def outcome(self, state: Position) -> Outcome | None:
         if state.outcome or state.freed or any(legal_actions(state)):
             return state.outcome
-        return Outcome((0, 1), f"{SIDES[state.side]} has no legal hop")
+        return Outcome((0, 1), f"{SIDES[state.side]} has no legal hop.")
 
     def parse(self, word: str) -> Action | None:
         text = word.lower()
@@ -470,14 +490,14 @@ class PacoSako(Game[Position]):
     def resolve(self, state: Position, written: Action) -> Sequence[Action]:
         if not isinstance(written, WholeTurn):
             return [written]
-        actions, now = list(spelt_out(written.text, state.side)), state
+        actions, now = list(expand_turn(written.text, state.side)), state
         for action in actions:
             if now.side != state.side:
-                raise Illegal("illegal-action", f"{written} is more than one turn: that is over before {action}")
-            # Else the castling would be taken for the hop of another piece from the king's square.
+                raise Illegal("illegal-action", f"{written} is more than one turn. The turn ends before {action}.")
+            # Without this check, castling would be taken for the hop of another piece from the king's square.
             is_castling = "0-0" in written.text and isinstance(action, Hop)
-            if is_castling and not now.outcome and now.hopper(KING_HOMES[now.side]) != "K":
-                raise must_chain(now.freed) if now.freed else cannot_castle(now.side, "the king has moved")
+            if is_castling and not now.outcome and now.moving_kind(KING_HOMES[now.side]) != "K":
+                raise must_chain(now.freed) if now.freed else cannot_castle(now.side, "The king has moved.")
             now = self.play(now, action)
         return actions
 

@@ -6,10 +6,10 @@ import kifu
 
 
 def choose(game: kifu.Game) -> str:
-    """Tries a few actions, and takes the one that leaves it furthest ahead."""
+    """Tries up to 20 actions, and returns the one that puts this seat furthest ahead."""
     seat, legal = game.state["seat"] - 1, game.legal()
     if game.state.get("auction"):
-        legal = legal[:3]  # the higher bids would ruin it
+        legal = legal[:3]  # The other actions are bids that cost too much.
 
     def lead_after(action: str) -> float:
         game.play(action)

@@ -1,30 +1,32 @@
-"""Other people's games: from files that the user names, and from installed packages. A record never names one.
-What a plug-in's methods return: a value with a clear meaning is converted, and any other is explained.
+"""Loads plug-ins, and reports the errors in their code with a file and a line.
+
+A plug-in is a file that the user names, or an entry point of an installed package. A record can never cause a file to
+be loaded.
 """
 
 import hashlib
 import inspect
 import os
-import reprlib
 import sys
 import traceback
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache, wraps
-from numbers import Real
+from functools import cache
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from kifu.core.abilities import Dice
-from kifu.core.actions import Action
-from kifu.core.board import Board, Cell, Panel, Piece
-from kifu.core.game import MOST_SEATS, AnyGame, Game, Outcome, Turn
-from kifu.core.games import registry
+from kifu.core.game import MOST_SEATS, AnyGame, Game
+from kifu.core.games.loaded import add_game, games_sharing_a_name
+from kifu.core.games.plugin_guards import PluginError as PluginError
+from kifu.core.games.plugin_guards import guard_methods
+from kifu.core.messages import ListOf, _
 from kifu.core.options import Option
 
 VARIABLE = "KIFU_PLUGINS"
-_GROUP = "kifu.games"
-_LIST_MEMBERS = (
+_ENTRY_POINT_GROUP = "kifu.games"
+# The class attributes that must be sequences, value with the type of its items and an example.
+_SEQUENCE_MEMBERS = (
     ("aliases", str, '["Other name"]'),
     ("sides", str, '["White", "Black"]'),
     ("seat_counts", int, "range(2, 5)"),
@@ -32,108 +34,109 @@ _LIST_MEMBERS = (
 )
 
 
-class PluginError(Exception):
-    """Its message says where the fault is."""
-
-
 class Source(NamedTuple):
+    """The path and contents of a plug-in file."""
+
     path: str
     code: bytes
 
 
 _sources: dict[str, Source] = {}  # by the name of the module
-_files: set[str] = set()  # of every plug-in, however it came
+_files: set[str] = set()  # the file of every plug-in, for finding its code in a traceback
 
 
 def load(path: str | os.PathLike[str]) -> list[type[AnyGame]]:
-    """Runs a Python file, and adds the games that it defines. Raises PluginError."""
+    """Runs a Python file, adds the games that it defines, and returns them. Raises PluginError."""
     try:
         with open(path, "rb") as file:
             source = Source(os.path.abspath(path), file.read())
     except OSError as error:
-        raise PluginError(f"cannot read the plug-in {path}: {error.strerror}") from None
-    return _register_all(_run(source), source.path)
+        raise PluginError(_("The plug-in {path} cannot be read: {reason}.", path=path, reason=error.strerror)) from None
+    return _register_all(_execute(source), source.path)
 
 
 def load_for_children_too(paths: Sequence[str]) -> None:
-    """Workers, and bots that are kifu itself, find them in the environment."""
+    """Loads the files, and lists them in the environment so that workers and kifu's own bots load them too."""
     for path in paths:
         load(path)
     named = [os.environ.get(VARIABLE, ""), *map(os.path.abspath, paths)]
     os.environ[VARIABLE] = os.pathsep.join(filter(None, named))
 
 
-def register(kind: type[AnyGame]) -> None:
-    """Raises PluginError."""
-    _files.add(_file_of(kind))
+def register(game_class: type[AnyGame]) -> None:
+    """Checks a game class and adds it to the loaded games. Raises PluginError."""
+    _files.add(_file_of(game_class))
     with blaming():
-        fault = _fault_in(kind)
-    if fault:
-        raise PluginError(f"{_place_of(kind)}: {kind.__name__} {fault}")
-    registry.add(kind)
+        mistake = _find_mistake(game_class)
+    if mistake:
+        raise PluginError(f"{_place_of(game_class)}: {mistake}")
+    add_game(game_class)
 
 
 @cache
 def load_named() -> None:
+    """Loads the files that the environment variable names, once."""
     for path in filter(None, os.environ.get(VARIABLE, "").split(os.pathsep)):
         load(path)
 
 
 @cache
 def discover() -> None:
-    """Adds all that there are. Raises PluginError."""
+    """Loads the plug-ins of the environment variable and of installed packages, once. Raises PluginError."""
     from importlib.metadata import entry_points
 
     load_named()
-    for entry in entry_points(group=_GROUP):
+    for entry in entry_points(group=_ENTRY_POINT_GROUP):
+        place = f"{entry.name} = {entry.value}"
         try:
-            found = entry.load()
+            target = entry.load()
         except Exception as error:
-            place = f"the entry point {entry.name} = {entry.value}"
-            raise PluginError(_described(error, _outermost_place(error) or place)) from error
-        if isinstance(found, ModuleType):
-            _register_all(found, found.__file__ or entry.value)
-        elif isinstance(found, type):
-            register(found)
+            raise _raised_by_plugin(error, _outermost_place(error) or place) from error
+        if isinstance(target, ModuleType):
+            _register_all(target, target.__file__ or entry.value)
+        elif isinstance(target, type):
+            register(target)
         else:
-            raise PluginError(f"the entry point {entry.name} = {entry.value} is neither a game nor a module")
+            raise PluginError(_("The entry point {entry} is neither a game nor a module.", entry=place))
 
 
 def sources() -> tuple[Source, ...]:
-    """The files that are loaded, for a machine that does not have them."""
+    """Returns the loaded plug-in files, to send to a machine that does not have them."""
     return tuple(_sources.values())
 
 
 def adopt(others: Iterable[Source]) -> None:
-    """Another machine's plug-ins take the place of any with the same names."""
+    """Loads the plug-in files that another machine sent. Their games replace any with the same names."""
     for source in others:
-        for kind in _games_in(_run(source)):
-            guard_methods(kind, PluginError)
-            registry.add(kind)
+        for game_class in _games_in(_execute(source)):
+            guard_methods(game_class)
+            add_game(game_class)
 
 
 def blame(error: Exception) -> PluginError | None:
-    """The fault with its place, if the exception came through a plug-in's code."""
+    """Returns a PluginError with file and line if the exception passed through a plug-in's code, or else None."""
     if isinstance(error, PluginError):
         return error
     if isinstance(error, SyntaxError) and error.filename in _files:
-        return PluginError(f"{error.filename}:{error.lineno or 1}: the plug-in is not Python: {error.msg}")
+        message = _("The plug-in is not valid Python: {reason}.", reason=error.msg)
+        return PluginError(f"{error.filename}:{error.lineno or 1}: {message}")
     place = _innermost_place(error)
-    return PluginError(_described(error, place)) if place else None
+    return _raised_by_plugin(error, place) if place else None
 
 
 @contextmanager
 def blaming() -> Iterator[None]:
+    """Turns an exception from a plug-in's code into a PluginError, and lets any other through."""
     try:
         yield
     except Exception as error:
-        if (fault := blame(error)) and fault is not error:
-            raise fault from error
+        if (plugin_error := blame(error)) and plugin_error is not error:
+            raise plugin_error from error
         raise
 
 
-def _run(source: Source) -> ModuleType:
-    """The module is named for its code, so that every process knows its classes by the same names."""
+def _execute(source: Source) -> ModuleType:
+    """Runs a file once as a module. The module is named after a hash of the code, so that all processes agree."""
     name = f"kifu_plugin_{hashlib.sha256(source.code).hexdigest()[:16]}"
     if name not in _sources:
         module = sys.modules[name] = ModuleType(name)
@@ -142,245 +145,95 @@ def _run(source: Source) -> ModuleType:
         try:
             with blaming():
                 exec(compile(source.code, source.path, "exec", dont_inherit=True), vars(module))
-        except (SystemExit, SyntaxError, ValueError) as error:  # it exits, or is binary
-            raise PluginError(_described(error, _innermost_place(error) or source.path)) from error
+        except (SystemExit, SyntaxError, ValueError) as error:  # The file calls sys.exit, or is not text.
+            raise _raised_by_plugin(error, _innermost_place(error) or source.path) from error
         _sources[name] = source
     return sys.modules[name]
 
 
-def _is_game(thing: object) -> bool:
-    return isinstance(thing, type) and issubclass(thing, Game)
+def _is_game(value: object) -> bool:
+    return isinstance(value, type) and issubclass(value, Game)
 
 
-def _lacks_game_base(thing: object) -> bool:
-    """Whether this is a class that was meant as a game, and is not merely a base class of one."""
-    if not isinstance(thing, type) or _is_game(thing) or thing.__subclasses__():
+def _lacks_game_base(value: object) -> bool:
+    """Returns whether a value is a class that was meant to be a game, but does not inherit from Game."""
+    if not isinstance(value, type) or _is_game(value) or value.__subclasses__():
         return False
-    return issubclass(thing, Dice) or hasattr(thing, "legal")
+    return issubclass(value, Dice) or hasattr(value, "legal")
 
 
 def _games_in(module: ModuleType) -> list[type[AnyGame]]:
-    """A class that only serves as a base is none."""
-    own = [each for each in vars(module).values() if _is_game(each) and each.__module__ == module.__name__]
-    return [kind for kind in own if "name" in vars(kind) or not kind.__subclasses__()]
+    """Returns the games that a module defines, without the unnamed classes that only serve as their bases."""
+    own = [value for value in vars(module).values() if _is_game(value) and value.__module__ == module.__name__]
+    return [game_class for game_class in own if "name" in vars(game_class) or not game_class.__subclasses__()]
 
 
 def _register_all(module: ModuleType, path: str) -> list[type[AnyGame]]:
-    kinds = _games_in(module)
-    for each in vars(module).values():
-        if _lacks_game_base(each) and each.__module__ == module.__name__ and (not kinds or issubclass(each, Dice)):
-            register(each)  # which says what is missing
-    if not kinds:
-        raise PluginError(f"{path}: the plug-in has no game; it needs a subclass of kifu.plugin.Game")
-    for kind in kinds:
-        register(kind)
-    return kinds
+    game_classes = _games_in(module)
+    for value in vars(module).values():
+        is_mistake = _lacks_game_base(value) and value.__module__ == module.__name__
+        if is_mistake and (not game_classes or issubclass(value, Dice)):
+            register(value)  # This raises the error that names the missing base class.
+    if not game_classes:
+        message = _("The plug-in has no game. It needs a subclass of kifu.plugin.Game.")
+        raise PluginError(f"{path}: {message}")
+    for game_class in game_classes:
+        register(game_class)
+    return game_classes
 
 
-def _fault_in(kind: type[AnyGame]) -> str | None:
-    """What shows at once. `kifu.plugin.check_game` looks further."""
-    if not _is_game(kind):
-        bases = "Game, Dice" if issubclass(kind, Dice) else "Game"
-        return f"is missing the base class kifu.plugin.Game; write class {kind.__name__}({bases})"
-    for member, item_type, example in _LIST_MEMBERS:
-        value = getattr(kind, member)
-        if (
-            isinstance(value, str)
-            or not isinstance(value, Sequence)
-            or not all(isinstance(each, item_type) for each in value)
-        ):
-            return f"needs a sequence for {member}, as in {member} = {example}"
-    name = vars(kind).get("name")
-    if not (isinstance(name, str) and name.strip() and name.isprintable()):
-        return 'needs a name of its own, as in name = "MyGame"'
-    for rival in registry.rivals_of(kind):
-        if (_file_of(rival), rival.__qualname__) != (_file_of(kind), kind.__qualname__):
-            return f"has a name that the game {rival.name} has already"
-    if inspect.isabstract(kind):
-        return f"lacks {', '.join(sorted(kind.__abstractmethods__))}"
-    if not (kind.seat_counts and set(kind.seat_counts) <= set(range(2, MOST_SEATS + 1))):
-        return f"must have from 2 to {MOST_SEATS} seats"
-    guard_methods(kind, PluginError)
-    game = kind({}, kind.seat_counts[0])
+def _find_mistake(game_class: type[AnyGame]) -> str | None:
+    """Returns a sentence on what is wrong with a class, if that shows at once. `check_game` looks further."""
+    name = game_class.__name__
+    if not _is_game(game_class):
+        code = f"class {name}(Game, Dice)" if issubclass(game_class, Dice) else f"class {name}(Game)"
+        return _("{name} is missing the base class kifu.plugin.Game. Write {code}.", name=name, code=code)
+    for member, item_type, example in _SEQUENCE_MEMBERS:
+        value = getattr(game_class, member)
+        is_sequence = isinstance(value, Sequence) and not isinstance(value, str)
+        if not (is_sequence and all(isinstance(item, item_type) for item in value)):
+            code = f"{member} = {example}"
+            return _("{name} needs a sequence for {member}, as in {code}.", name=name, member=member, code=code)
+    game_name = vars(game_class).get("name")
+    if not (isinstance(game_name, str) and game_name.strip() and game_name.isprintable()):
+        return _('{name} needs a name of its own, as in name = "MyGame".', name=name)
+    for other in games_sharing_a_name(game_class):
+        if (_file_of(other), other.__qualname__) != (_file_of(game_class), game_class.__qualname__):
+            return _("{name} has a name that the game {other} has already.", name=name, other=other.name)
+    if inspect.isabstract(game_class):
+        return _("{name} must define {methods}.", name=name, methods=ListOf(sorted(game_class.__abstractmethods__)))
+    if not (game_class.seat_counts and set(game_class.seat_counts) <= set(range(2, MOST_SEATS + 1))):
+        return _("{name} must have from 2 to {most} seats.", name=name, most=MOST_SEATS)
+    guard_methods(game_class)
+    game = game_class({}, game_class.seat_counts[0])
     game.legal(game.start())
     return None
 
 
-def _file_of(kind: type[AnyGame]) -> str:
-    return getattr(sys.modules.get(kind.__module__), "__file__", None) or "<stdin>"
+def _file_of(game_class: type[AnyGame]) -> str:
+    return getattr(sys.modules.get(game_class.__module__), "__file__", None) or "<stdin>"
 
 
-def _place_of(kind: type[AnyGame]) -> str:
+def _place_of(game_class: type[AnyGame]) -> str:
     with suppress(OSError, TypeError):
-        return f"{_file_of(kind)}:{inspect.getsourcelines(kind)[1]}"
-    return _file_of(kind)
+        return f"{_file_of(game_class)}:{inspect.getsourcelines(game_class)[1]}"
+    return _file_of(game_class)
 
 
 def _innermost_place(error: BaseException) -> str | None:
-    """In a plug-in's code."""
+    """Returns the last file and line of a plug-in in the traceback."""
     frames = reversed(traceback.extract_tb(error.__traceback__))
     return next((f"{frame.filename}:{frame.lineno}" for frame in frames if frame.filename in _files), None)
 
 
 def _outermost_place(error: Exception) -> str | None:
-    """In the first module that was being imported."""
+    """Returns the file and line in the first module that was being imported."""
     if isinstance(error, SyntaxError):
         return f"{error.filename}:{error.lineno}"
     frames = traceback.extract_tb(error.__traceback__)
     return next((f"{frame.filename}:{frame.lineno}" for frame in frames if frame.name == "<module>"), None)
 
 
-def _described(error: BaseException, place: str) -> str:
-    return f"{place}: the plug-in raised {type(error).__name__}: {error}"
-
-
-class _WrongValueError(Exception):
-    """Its message is a sentence that says what the method must return."""
-
-
-def guard_methods(kind: type[AnyGame], error_type: type[Exception]) -> None:
-    """Makes the methods that the plug-in wrote return what `Game` declares, or raise `error_type` with their place."""
-    for name, convert in _CONVERTERS.items():
-        method = getattr(kind, name, None)
-        if inspect.isfunction(method) and not method.__module__.startswith("kifu."):
-            if isinstance(inspect.getattr_static(kind, name), staticmethod):
-                continue
-            setattr(kind, name, _guarded(kind, name, inspect.unwrap(method, stop=_is_own), convert, error_type))
-
-
-def _is_own(method: Callable[..., Any]) -> bool:
-    return method.__code__.co_filename != __file__
-
-
-def _guarded(
-    kind: type[AnyGame],
-    name: str,
-    method: Callable[..., Any],
-    convert: Callable[[AnyGame, Any], Any],
-    error_type: type[Exception],
-) -> Callable[..., Any]:
-    @wraps(method)
-    def guarded(game: AnyGame, *args: Any, **kwargs: Any) -> Any:
-        value = method(game, *args, **kwargs)
-        if type(game) is not kind:  # a variant that calls super() gets what its author wrote
-            return value
-        try:
-            return convert(game, value)
-        except _WrongValueError as error:
-            place = f"{method.__code__.co_filename}:{method.__code__.co_firstlineno}"
-            raise error_type(f"{place}: {kind.__name__}.{name}() returned {reprlib.repr(value)}. {error}") from None
-
-    return guarded
-
-
-def _require(holds: object, advice: str) -> None:
-    if not holds:
-        raise _WrongValueError(advice)
-
-
-def _items(value: Any, advice: str) -> list[Any]:
-    """The order of a set changes from one process to the next, so it is sorted to keep seeded games repeatable."""
-    _require(isinstance(value, Iterable) and not isinstance(value, str), advice)
-    return sorted(value, key=str) if isinstance(value, Set) else list(value)
-
-
-def _state(_game: AnyGame, value: Any) -> Any:
-    try:
-        hash(value)
-    except TypeError:
-        raise _WrongValueError("A state must be immutable and hashable, so use tuples instead of lists.") from None
-    return value
-
-
-def _turn(game: AnyGame, value: Any) -> Any:
-    _require(isinstance(value, Turn), "It must return Turn(seat, round, mover, opens, awaits).")
-    if value.dice and not isinstance(game, Dice):
-        raise _WrongValueError(f"A game with dice needs both base classes: class {type(game).__name__}(Game, Dice).")
-    return value
-
-
-def _actions(_game: AnyGame, value: Any) -> list[Action]:
-    advice = 'It must return a list of actions, such as [Word("hold")].'
-    actions = _items(value, advice)
-    _require(all(isinstance(action, Action) for action in actions), advice)
-    return actions
-
-
-def _action(_game: AnyGame, value: Any) -> Any:
-    _require(isinstance(value, Action), 'It must return an action, such as Word("six").')
-    return value
-
-
-def _parsed(game: AnyGame, value: Any) -> Any:
-    return None if value is None else _action(game, value)
-
-
-def _resolved(game: AnyGame, value: Any) -> list[Action]:
-    return [value] if isinstance(value, Action) else _actions(game, value)
-
-
-def _outcome(_game: AnyGame, value: Any) -> Outcome | None:
-    advice = 'It must return None, or an outcome with the seats that win, such as Outcome((0,), "the reason").'
-    if value is None or value is False:
-        return None
-    _require(isinstance(value, Outcome), advice)
-    winners = [value.winners] if isinstance(value.winners, int) else _items(value.winners, advice)
-    _require(winners, "A draw lists every seat as a winner.")
-    _require(all(isinstance(seat, int) for seat in winners), advice)
-    return Outcome(tuple(sorted(winners)), value.reason)
-
-
-def _scores(game: AnyGame, value: Any) -> tuple[float, ...] | None:
-    advice = "It must return None, or one number for each seat."
-    if value is None:
-        return None
-    if isinstance(value, Mapping):
-        value = [value.get(seat) for seat in range(game.seats)]
-    _require(not isinstance(value, Set), advice)
-    scores = tuple(_items(value, advice))
-    _require(len(scores) == game.seats and all(isinstance(score, Real) for score in scores), advice)
-    return scores
-
-
-def _odds(_game: AnyGame, value: Any) -> list[tuple[Action, float]]:
-    advice = 'It must return each roll with its probability, such as {Word("heads"): 0.5, Word("tails"): 0.5}.'
-    odds: dict[Action, float] = {}
-    for pair in _items(list(value.items()) if isinstance(value, Mapping) else value, advice):
-        _require(isinstance(pair, tuple | list) and len(pair) == 2, advice)
-        roll, probability = pair
-        _require(isinstance(roll, Action) and isinstance(probability, Real) and float(probability) >= 0, advice)
-        odds[roll] = odds.get(roll, 0.0) + float(probability)
-    _require(abs(sum(odds.values()) - 1) < 1e-6, "The probabilities must sum to 1.")
-    return list(odds.items())
-
-
-def _board(_game: AnyGame, value: Any) -> Any:
-    _require(isinstance(value, Board), "It must return a Board.")
-    advice = "The cells must map each Square to a Cell with a list of pieces, such as Cell([Piece(0)])."
-    _require(isinstance(value.cells, Mapping), advice)
-    for square, cell in value.cells.items():
-        _require(hasattr(square, "column") and isinstance(cell, Cell), advice)
-        _require(all(isinstance(piece, Piece) for piece in cell.pieces), advice)
-    advice = 'The panels must be a list such as [Panel(["3 chips"]), Panel(["2 chips"])].'
-    _require(all(isinstance(panel, Panel) and not isinstance(panel.facts, str) for panel in value.panels), advice)
-    return value._replace(notes=[value.notes]) if isinstance(value.notes, str) else value
-
-
-def _view(_game: AnyGame, value: Any) -> Any:
-    _require(isinstance(value, Mapping), "It must return a dict.")
-    return value
-
-
-_CONVERTERS: dict[str, Callable[[AnyGame, Any], Any]] = {
-    "turn": _turn,
-    "legal": _actions,
-    "play": _state,
-    "outcome": _outcome,
-    "scores": _scores,
-    "board": _board,
-    "view": _view,
-    "parse": _parsed,
-    "resolve": _resolved,
-    "odds": _odds,
-    "roll": _action,
-}
+def _raised_by_plugin(error: BaseException, place: str) -> PluginError:
+    message = _("The plug-in raised {exception}: {text}", exception=type(error).__name__, text=error)
+    return PluginError(f"{place}: {message}")

@@ -35,16 +35,16 @@ def with_turn(**changes):
     return {"turn": lambda game, state: Pig.turn(game, state)._replace(**changes)}
 
 
-FAULTS = {
+MISTAKES = {
     "must be immutable and hashable": {"start": lambda game: Pig.start(game)._replace(banked=[0, 0, 0])},
-    "lists hold, but play.. refuses it: not today": {"play": refusing_to_hold},
+    "lists hold, but play.. refuses it. not today": {"play": refusing_to_hold},
     "accepts hold, which legal.. does not list": {"resolve": letting_hold_through},
     "lists an action twice": with_choices(AGAIN, HOLD, HOLD),
     '"hold on" cannot be one word': with_choices(Word("hold on"), HOLD),
     '"1-0" cannot be one word': with_choices(Word("1-0"), HOLD),
     "parse.. or resolve.. refuses it": {"parse": lambda game, word: None},
     "legal.. is empty, but outcome.. is None": with_choices(),
-    "no random game is over": with_choices(AGAIN),
+    "No random game is over": with_choices(AGAIN),
     "the seat of turn.. is not None": with_turn(seat=0),
     "seats are 0 to 2": with_turn(mover=3),
     "rounds count from 1": with_turn(round=0),
@@ -56,15 +56,15 @@ FAULTS = {
     "view.. is not JSON": {"view": lambda game, state: {"cards": {1, 2}}},
     "every state has already: result": {"view": lambda game, state: {"result": 1}},
     "has c1, outside": {"board": lambda game, state: Board(2, 2, {Square(2, 0): Cell([Piece(0)])})},
-    "keeps nothing outside its states": {"start": lambda game: Pig.start(game)._replace(turns=3 * next(ticks))},
+    "keep nothing outside its states": {"start": lambda game: Pig.start(game)._replace(turns=3 * next(ticks))},
     r"test_check_game.py:\d+: .* ZeroDivisionError": {"view": lambda game, state: {"mean": 1 / state.turns}},
 }
 
 
-@pytest.mark.parametrize("message", FAULTS)
+@pytest.mark.parametrize("message", MISTAKES)
 def test_a_broken_game_is_caught(message):
-    broken = type("Broken", (Pig,), {"name": "Broken", "__module__": __name__, **FAULTS[message]})
-    with pytest.raises(PluginError, match=rf"^Broken: .*{message}.*\n(after \w+|from the start)"):
+    broken = type("Broken", (Pig,), {"name": "Broken", "__module__": __name__, **MISTAKES[message]})
+    with pytest.raises(PluginError, match=rf"^Broken: .*{message}.*\nThis happened (after: \w+|at the start)"):
         check_game(broken, games=1)
 
 

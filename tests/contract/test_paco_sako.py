@@ -13,7 +13,7 @@ from tests.support.helpers import ROOT, rules, verdict
 from tests.support.plugins import FILES, forgetting_plugins, kind_of
 
 UNION = "e2-e4 d7-d5 e4-d5"
-GIFT_DUE = "g1-f3 e7-e5 f3-e5 a7-a6 e5-g4 a6-a5 g4-e3 a5-a4 h2-h4 b7-b6 h1-h3 b6-b5 e3-g4 c7-c6 g4-h2"
+PROMOTION_DUE = "g1-f3 e7-e5 f3-e5 a7-a6 e5-g4 a6-a5 g4-e3 a5-a4 h2-h4 b7-b6 h1-h3 b6-b5 e3-g4 c7-c6 g4-h2"
 CLEARED = "e2-e4 b7-b6 g2-g3 h7-h6 f1-g2 h6-h5 g1-f3"
 
 
@@ -27,7 +27,7 @@ def record(moves):
     return f'[Game "PacoSako"]\n\n{moves}\n'
 
 
-def spelt_out(moves):
+def expanded(moves):
     return " ".join(next(kifu.parse(kifu.write(kifu.parse(record(moves))))).moves)
 
 
@@ -36,7 +36,7 @@ def test_it_is_a_plugin_like_any_other():
     assert {each.module for each in imports if each.module.split(".")[0] not in sys.stdlib_module_names} == {
         "kifu.plugin"
     }
-    sources = [path for room in ("cli", "core", "notation") for path in (ROOT / room).rglob("*.py")]
+    sources = [path for package in ("cli", "core", "notation") for path in (ROOT / package).rglob("*.py")]
     assert [path for path in sources if b"paco" in path.read_bytes().lower()] == []
 
 
@@ -55,8 +55,8 @@ def test_it_is_a_plugin_like_any_other():
         ("occupied", "g1-f3 e7-e5 f3-e5 a7-a6 e5-f7"),
         ("must-chain", f"{UNION} d8-d5 a7-a6"),
         ("stranded", "e2-e4 d7-d5 e4-d5 a7-a6 d2-d4 d8-d5"),
-        ("must-promote", f"{GIFT_DUE} d7-d6 h2-f3 d6-d5 f3-g1 d5-d4"),
-        ("bad-promotion", f"{GIFT_DUE} d7-d6 h2-f3 d6-d5 f3-g1 =K"),
+        ("must-promote", f"{PROMOTION_DUE} d7-d6 h2-f3 d6-d5 f3-g1 d5-d4"),
+        ("bad-promotion", f"{PROMOTION_DUE} d7-d6 h2-f3 d6-d5 f3-g1 =K"),
         ("bad-promotion", "=Q"),
         ("cannot-castle", "e1-g1"),
         ("cannot-castle", f"{CLEARED} c8-a6 0-0"),
@@ -72,9 +72,9 @@ def test_a_refusal_is_at_the_last_action(code, moves):
 
 
 def test_pacoplay_words_are_whole_turns():
-    assert spelt_out("e2>e4 d7>d5 e4xd5 Qd8>Pd5>d4") == f"{UNION} d8-d5 d5-d4"
-    assert spelt_out(f"{CLEARED} a7>a6 0-0").endswith("a7-a6 e1-g1")
-    assert spelt_out(f"{GIFT_DUE} d7>d6 NPh2>f3 d6>d5 NPf3>g1 =N:Nb8>d7").endswith("f3-g1 =N b8-d7")
+    assert expanded("e2>e4 d7>d5 e4xd5 Qd8>Pd5>d4") == f"{UNION} d8-d5 d5-d4"
+    assert expanded(f"{CLEARED} a7>a6 0-0").endswith("a7-a6 e1-g1")
+    assert expanded(f"{PROMOTION_DUE} d7>d6 NPh2>f3 d6>d5 NPf3>g1 =N:Nb8>d7").endswith("f3-g1 =N b8-d7")
 
 
 def test_a_chain_is_drawn_and_told_to_bots(game):

@@ -42,7 +42,7 @@ def test_a_value_with_a_clear_meaning_is_accepted(run, save, old, new):
 @pytest.mark.parametrize(
     ("old", "new", "advice"),
     [
-        ("Pig(Game, Dice)", "Pig(Dice)", "missing the base class kifu.plugin.Game; write class Pig(Game, Dice)"),
+        ("Pig(Game, Dice)", "Pig(Dice)", "missing the base class kifu.plugin.Game. Write class Pig(Game, Dice)"),
         ("Pig(Game, Dice)", "Pig", "missing the base class kifu.plugin.Game"),
         ("Pig(Game, Dice)", "Pig(Game)", "needs both base classes: class Pig(Game, Dice)"),
         (ODDS, "[1 / 6] * 6", "each roll with its probability"),
@@ -60,9 +60,9 @@ def test_a_value_with_a_clear_meaning_is_accepted(run, save, old, new):
 )
 def test_any_other_is_explained_with_its_place(run, save, old, new, advice):
     assert old in PIG
-    said = run("--plugin", save(PIG.replace(old, new), "pig.py"), *BALANCE, status=2).stderr
-    assert advice in said
-    assert "pig.py:" in said
+    stderr = run("--plugin", save(PIG.replace(old, new), "pig.py"), *BALANCE, status=2).stderr
+    assert advice in stderr
+    assert "pig.py:" in stderr
 
 
 def test_check_game_says_that_game_is_missing():

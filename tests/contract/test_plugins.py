@@ -28,13 +28,13 @@ def _plugins():
         yield
 
 
-def plugged(*names):
+def plugin_flags(*names):
     return [part for name in names for part in ("--plugin", FILES[name])]
 
 
 def test_the_flag_may_repeat(run, save):
     records = save('[Game "Pig"]\n\ndie3 hold *\n\n[Game "Sheltered"]\n\nK@e1 K@e8 P@d1 *\n')
-    pig, sheltered = rows(run(*plugged("Pig", "Sheltered"), "validate", "--json", records, status=1).stdout)
+    pig, sheltered = rows(run(*plugin_flags("Pig", "Sheltered"), "validate", "--json", records, status=1).stdout)
     assert (pig["valid"], pig["scores"]) == (True, [3, 0, 0])
     assert [finding["code"] for finding in sheltered["findings"]] == ["variant-rule"]
 
@@ -59,14 +59,14 @@ def test_an_installed_package_adds_its_games(run, save, tmp_path, monkeypatch, t
 def test_python_loads_a_plugin():
     with pytest.raises(ValueError, match="plug-in is missing"):
         kifu.Game("Pig")
-    assert [kind.name for kind in load(FILES["Pig"])] == ["Pig"]
+    assert [game_class.name for game_class in load(FILES["Pig"])] == ["Pig"]
     game = kifu.Game("Pig", {"Target": 5, "Seats": 4})
     with pytest.raises(kifu.IllegalAction) as refusal:
         game.play("hold")
     game.play("DIE6")
     game.play("hold")
     assert (refusal.value.code, game.result) == ("illegal-action", "1-0-0-0")
-    with pytest.raises(PluginError, match="cannot read"):
+    with pytest.raises(PluginError, match="cannot be read"):
         load("absent.py")
 
 
@@ -80,14 +80,14 @@ def test_a_record_never_loads_code(run, save):
 @pytest.mark.parametrize(
     ("code", "message"),
     [
-        ("x = 1\ndef (:\n", ":2: the plug-in is not Python"),
-        ("\nimport not_installed\n", ":2: the plug-in raised ModuleNotFoundError"),
-        ("import sys\nsys.exit(0)\n", ":2: the plug-in raised SystemExit"),
-        ("from kifu.plugin import Territorial\n", ": the plug-in has no game"),
+        ("x = 1\ndef (:\n", ":2: The plug-in is not valid Python"),
+        ("\nimport not_installed\n", ":2: The plug-in raised ModuleNotFoundError"),
+        ("import sys\nsys.exit(0)\n", ":2: The plug-in raised SystemExit"),
+        ("from kifu.plugin import Territorial\n", ": The plug-in has no game"),
         (VARIANT + "    pass\n", ":3: Mine needs a name of its own"),
         (VARIANT + '    name = "chess territorial"\n', ":3: Mine has a name that the game Territorial has already"),
-        ('from kifu.plugin import Game\nclass Mine(Game):\n    name = "Mine"\n', ":2: Mine lacks legal, outcome"),
-        (FAILING, ":6: the plug-in raised ZeroDivisionError"),
+        ('from kifu.plugin import Game\nclass Mine(Game):\n    name = "Mine"\n', ":2: Mine must define legal, outcome"),
+        (FAILING, ":6: The plug-in raised ZeroDivisionError"),
     ],
 )
 def test_a_broken_plugin_is_blamed_with_its_place(run, save, code, message):
@@ -95,23 +95,23 @@ def test_a_broken_plugin_is_blamed_with_its_place(run, save, code, message):
     assert path + message in run("--plugin", path, *DUEL, "--game", "Mine", status=2).stderr
 
 
-def test_a_fault_inside_a_worker_has_its_place_too(save):
+def test_an_error_inside_a_worker_has_its_place_too(save):
     path = save(FAILING, "mine.py")
     done = process("--plugin", path, *DUEL, "--game", "Mine", "--jobs", 2)
     assert (done.returncode, "Traceback" in done.stderr) == (2, False)
-    assert f"{path}:6: the plug-in raised ZeroDivisionError" in done.stderr
+    assert f"{path}:6: The plug-in raised ZeroDivisionError" in done.stderr
 
 
-def test_a_variant_gets_no_kernel_and_the_user_is_told_once():
+def test_a_variant_gets_no_compiled_search_and_the_user_is_told_once():
     load(FILES["Sheltered"])
     assert (has_compiled_search(rules("Territorial")), has_compiled_search(rules("Sheltered"))) == (True, False)
-    done = process(*plugged("Sheltered"), *DUEL, "--game", "Sheltered", "--jobs", 2, "--max-turns", 4)
+    done = process(*plugin_flags("Sheltered"), *DUEL, "--game", "Sheltered", "--jobs", 2, "--max-turns", 4)
     assert (done.returncode, done.stderr.count("generic search")) == (0, 1)
     assert [kifu.check(record).valid for record in kifu.parse(done.stdout)] == [True, True]
 
 
 def test_an_option_of_its_own(run, save):
-    pig = plugged("Pig")
+    pig = plugin_flags("Pig")
     assert not run(*pig, "moves", "--game", "Pig", "--set", "target=2", "--after", "die2 hold").stdout.strip()
     assert "from 2 to 100" in run(*pig, "moves", "--game", "Pig", "--set", "Target=1", status=2).stderr
     study = run(*pig, "balance", "--game", "Pig", "--vary", "TARGET=2,9", "--games", 2, "--json", "--out", "run.kifu")
@@ -121,7 +121,7 @@ def test_an_option_of_its_own(run, save):
     assert ('[Target "2"]' in tidy, '[Result "1-0-0"]' in tidy) == (True, True)
 
 
-def test_all_is_ten_cards_for_ever():
+def test_all_means_the_ten_built_in_cards():
     load(FILES["UrigelThrift"])
     ten = kifu.Game("Urigel").state["bank"]
     assert (len(ten), kifu.Game("UrigelThrift", {"Cards": "all"}).state["bank"]) == (10, ten)
@@ -147,8 +147,8 @@ def test_a_run_resumes_only_under_the_same_code(run, save):
 @pytest.mark.parametrize("name", FILES)
 def test_a_game_is_played_annotated_and_shown(run, save, name):
     players = ["-p", "random"] * (3 if name == "Pig" else 2)
-    game = save(run(*plugged(name), "tournament", *players, "--game", name, "--games", 1, "--max-turns", 2).stdout)
-    annotated = save(run(*plugged(name), "annotate", "--nodes", 20, game).stdout, "annotated.kifu")
+    game = save(run(*plugin_flags(name), "tournament", *players, "--game", name, "--games", 1, "--max-turns", 2).stdout)
+    annotated = save(run(*plugin_flags(name), "annotate", "--nodes", 20, game).stdout, "annotated.kifu")
     assert "[%win" in Path(annotated).read_text()
-    run(*plugged(name), "replay", "--html", "page.html", annotated)
+    run(*plugin_flags(name), "replay", "--html", "page.html", annotated)
     assert "<svg" in Path("page.html").read_text()

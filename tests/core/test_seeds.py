@@ -12,12 +12,12 @@ from kifu.plugin import Word
 from tests.support.pig import AGAIN, ROLLS, Pig
 
 
-class Persistent:
+class AlwaysRollsAgain:
     def choose(self, state, history):
         return AGAIN
 
 
-class Timeless(Pig):
+class SameSeatAndRound(Pig):
     def turn(self, state):
         return super().turn(state)._replace(seat=0, round=1)
 
@@ -35,10 +35,10 @@ class TwoDice(Pig):
         return Word(str(throw(0) + throw(0)))
 
 
-@pytest.mark.parametrize("kind", [Pig, Timeless, LooksTwice])
-def test_successive_rolls_are_independent(kind):
-    game = kind({}, 3)
-    match = play_match(game, game.start(), [], [Persistent()] * 3, 1, 600)
+@pytest.mark.parametrize("game_class", [Pig, SameSeatAndRound, LooksTwice])
+def test_successive_rolls_are_independent(game_class):
+    game = game_class({}, 3)
+    match = play_match(game, game.start(), [], [AlwaysRollsAgain()] * 3, 1, 600)
     rolls = [action for action in match.actions if action in ROLLS]
     pairs = Counter(pairwise(rolls))
     assert len(pairs) == 36
@@ -52,13 +52,16 @@ def test_two_dice_asked_for_by_one_number_are_two_dice():
     assert 250 < totals["7"] < 350
 
 
-def test_a_game_that_is_taken_up_again_gets_the_same_rolls():
+def test_a_game_that_is_resumed_gets_the_same_rolls():
     game = Pig({}, 3)
-    match = play_match(game, game.start(), [], [Persistent()] * 3, 1, 5)
+    match = play_match(game, game.start(), [], [AlwaysRollsAgain()] * 3, 1, 5)
     for at, action in enumerate(match.actions):
         if action in ROLLS:
             assert seeded_roll(game, match.states[at], 1, match.states[:at]) == action
-    assert play_match(game, game.start(), match.actions[:3], [Persistent()] * 3, 1, 5).actions[:9] == match.actions[:9]
+    assert (
+        play_match(game, game.start(), match.actions[:3], [AlwaysRollsAgain()] * 3, 1, 5).actions[:9]
+        == match.actions[:9]
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,4 @@
-"""How the actions of the chess-set games are written.
-The ways to turn or reflect a chess board.
-What the chess-set games share: the position, hands, and the checks that every placement needs.
-What a chess-set position shows.
-"""
+"""What the chess-set games share: their notation, symmetries, position, basic placement rules and drawing."""
 
 import math
 import re
@@ -14,30 +10,55 @@ from typing import ClassVar, NamedTuple
 from kifu.core.abilities import Symmetric, Symmetry
 from kifu.core.actions import PASS, PASS_SPELLINGS, Action, PlacePiece, Square, simplified
 from kifu.core.board import Board, Cell, Panel, Piece, ScoreTerm, Territory
-from kifu.core.game import Cause, Game, Illegal, Json, Outcome, Turn
+from kifu.core.game import Cause, Game, Illegal, Json, Outcome, Turn, game_over
 from kifu.core.games.chess_set.bitboards import ALL, SQUARES, indices, reach
-from kifu.core.messages import N_, Message, Plural, quoted
+from kifu.core.messages import N_, Message, Plural, Text, _, quoted
 from kifu.core.options import Option
 
+SIDES = (N_("White"), N_("Black"))
+PIECE_NAMES = {
+    "K": N_("king"),
+    "Q": N_("queen"),
+    "R": N_("rook"),
+    "B": N_("bishop"),
+    "N": N_("knight"),
+    "P": N_("pawn"),
+    "X": N_("piece"),  # of unknown kind, in a diagram that is only scored
+}
+KINDS = "KQRBNP"
+FULL_SET = "KQRRBBNNPPPPPPPP"
+EMPTY = "."
+
+# Arguments for messages. They are made once, because repairing a record has millions of placements refused.
+SIDE_TERMS = tuple(map(Message, SIDES))
+PIECE_TERMS = {piece: Message(name) for piece, name in PIECE_NAMES.items()}
+COLOURED_PIECE_TERMS = {
+    letter_case(piece): Message(template, piece=term)
+    for letter_case, template in ((str.upper, N_("white {piece}")), (str.lower, N_("black {piece}")))
+    for piece, term in PIECE_TERMS.items()
+}
+
 _FIGURINES = str.maketrans("♔♕♖♗♘♙♚♛♜♝♞♟", "kqrbnp" * 2)
-EXAMPLES = ("N@f3", "P@e4")
-SLIPS = (
-    (r"[kqrbnp]\S*[x+#]|[a-h]x|[+#]|o-o|0-0", "nothing moves, captures or checks here; a placement is written N@f3"),
-    (r"[a-z]@[a-z][0-9]+$", "the pieces are K, Q, R, B, N and P"),
-    (r"[0-9]+$", "a round number is written {0}."),
+_CHESS_MOVE = r"[kqrbnp]\S*[x+#]|[a-h]x|[+#]|o-o|0-0"
+_TYPO_HINTS = (
+    (_CHESS_MOVE, Message(N_("Nothing moves, captures or checks in this game. A placement is written N@f3."))),
+    (r"[a-z]@[a-z][0-9]+$", Message(N_("The pieces are K, Q, R, B, N and P."))),
+    (r"[0-9]+$", Message(N_('A round number is written with a full stop, as in "{word}."'))),
 )
 
 
 @lru_cache(maxsize=4096)
-def parse(word: str) -> Action | None:
-    """A bare square is a pawn."""
+def _parse_action(word: str) -> Action | None:
+    """Parses a placement such as N@f3 or Nf3, or a pass. A square without a letter is a pawn."""
     text = simplified(word).translate(_FIGURINES)
-    if found := re.fullmatch(r"([kqrbnp]?) *@?([a-z][0-9]{1,9})", text):
-        return PlacePiece(found[1].upper() or "P", Square.named(found[2]))
+    if match := re.fullmatch(r"([kqrbnp]?) *@?([a-z][0-9]{1,9})", text):
+        return PlacePiece(match[1].upper() or "P", Square.named(match[2]))
     return PASS if text in PASS_SPELLINGS else None
 
 
 def _symmetry(swap: bool, flip_files: bool, flip_ranks: bool) -> Symmetry:
+    """Returns the symmetry that first swaps files with ranks, if `swap`, and then mirrors the board."""
+
     def image(square: Square) -> Square:
         column, row = square[::-1] if swap else square
         return Square(7 - column if flip_files else column, 7 - row if flip_ranks else row)
@@ -52,19 +73,17 @@ def _symmetry(swap: bool, flip_files: bool, flip_ranks: bool) -> Symmetry:
     return Symmetry(action, cells)
 
 
-_BOTH = (False, True)
-EVERY = [_symmetry(swap, files, ranks) for swap in _BOTH for files in _BOTH for ranks in _BOTH]
-KEEPING_COLOURS = [_symmetry(swap, flip, flip) for swap in _BOTH for flip in _BOTH]
-KEEPING_RANKS = [_symmetry(False, flip, False) for flip in _BOTH]
-
-SIDES = ("White", "Black")
-PIECE_NAMES = {"K": "king", "Q": "queen", "R": "rook", "B": "bishop", "N": "knight", "P": "pawn", "X": "piece"}
-KINDS = "KQRBNP"
-FULL_SET = "KQRRBBNNPPPPPPPP"
-EMPTY = "."
+_BOOLS = (False, True)
+_ALL_SYMMETRIES = [_symmetry(swap, files, ranks) for swap in _BOOLS for files in _BOOLS for ranks in _BOOLS]
+# These keep the colour of every square.
+COLOUR_SYMMETRIES = [_symmetry(swap, flip, flip) for swap in _BOOLS for flip in _BOOLS]
+# These keep every square on its rank, so that pawns still attack the same way.
+_RANK_SYMMETRIES = [_symmetry(False, flip, False) for flip in _BOOLS]
 
 
 class Position(NamedTuple):
+    """The state of a chess-set game. Side 0 is White. An index counts squares from 0 for a1 to 63 for h8."""
+
     cells: str  # from a1 to h8, capitals for White
     pieces: tuple[int, int]  # each side's squares
     hands: tuple[str, str]  # capitals; a `*` follows a piece in endless supply
@@ -85,12 +104,12 @@ class Position(NamedTuple):
         return ALL ^ self.occupied
 
     def reaches(self, squares: int) -> Iterator[tuple[int, int]]:
-        """Each piece on `squares`, with what it reaches."""
+        """Yields the index of each piece on `squares`, with the bitboard that it attacks."""
         occupied = self.occupied
         return ((index, reach(self.cells[index], index, occupied)) for index in indices(squares))
 
     def placed(self, piece: str, index: int) -> "Position":
-        """After the side to move places a piece. Nothing is checked."""
+        """Returns the position after the side to move places a piece. No rule is checked."""
         side = self.side
         pieces, hands = list(self.pieces), list(self.hands)
         pieces[side] |= 1 << index
@@ -99,27 +118,22 @@ class Position(NamedTuple):
         cells = self.cells[:index] + letter_of(piece, side) + self.cells[index + 1 :]
         return Position(cells, (pieces[0], pieces[1]), (hands[0], hands[1]), self.ply + 1, self.captures)
 
-    def describe(self, index: int) -> str:
-        letter = self.cells[index]
-        return f"the {piece_name(letter.upper(), letter.islower())} on {SQUARES[index]}"
-
-
-def piece_name(piece: str, side: int) -> str:
-    return f"{SIDES[side].lower()} {PIECE_NAMES[piece]}"
-
 
 def letter_of(piece: str, side: int) -> str:
+    """Returns the letter as `Position.cells` has it: a capital for White, and lower case for Black."""
     return piece.lower() if side else piece
 
 
 def kinds_in(hand: str) -> list[str]:
+    """Returns each kind of piece in a hand once, from king to pawn."""
     return [piece for piece in KINDS if piece in hand]
 
 
 def _canonical_hand(text: str) -> str:
     hand = "".join(text.upper().split())
     if not re.fullmatch(r"(?:[KQRBNP]\*?)+", hand):
-        raise ValueError(f"{quoted(text)} is not a hand; write letters from KQRBNP, with * after an endless one")
+        error = N_("{value} is not a hand. Write letters from KQRBNP, with * after a piece that never runs out.")
+        raise ValueError(_(error, value=quoted(text)))
     return "".join(piece + "*" if piece + "*" in hand else piece * hand.count(piece) for piece in KINDS)
 
 
@@ -127,6 +141,8 @@ PIECES = Option("Pieces", FULL_SET, _canonical_hand)
 
 
 class ChessSetGame(Game[Position], Symmetric):
+    """A game in which White and Black take turns to place a piece from their hands on a chess board."""
+
     sides: ClassVar[tuple[str, ...]] = SIDES
 
     def __init__(self, given: Mapping[str, str], seats: int) -> None:
@@ -134,14 +150,16 @@ class ChessSetGame(Game[Position], Symmetric):
         self.hand = self.settings.get(PIECES.name, FULL_SET)
 
     @abstractmethod
-    def is_over(self, state: Position) -> bool: ...
+    def is_over(self, state: Position) -> bool:
+        """Returns whether the game has ended."""
 
     @abstractmethod
     def place(self, state: Position, piece: str, index: int) -> Position:
-        """Applies the game's own rules to a placement on the board. Raises Illegal."""
+        """Returns the position after a placement, if the game's own rules allow it. Raises Illegal."""
 
     @abstractmethod
-    def pass_turn(self, state: Position) -> Position: ...
+    def pass_turn(self, state: Position) -> Position:
+        """Returns the position after a pass. Raises Illegal."""
 
     def start(self) -> Position:
         return Position(EMPTY * 64, (0, 0), (self.hand, self.hand), 0)
@@ -158,69 +176,75 @@ class ChessSetGame(Game[Position], Symmetric):
             if isinstance(action, PlacePiece):
                 column, row = action.square
                 if not (0 <= column < 8 and 0 <= row < 8):
-                    raise Illegal("off-board", f"there is no square {action.square}: the board runs from a1 to h8")
+                    text = N_("There is no square {square}. The board runs from a1 to h8.")
+                    raise Illegal("off-board", Message(text, square=action.square))
                 return self.place(state, action.piece, row * 8 + column)
             if action == PASS and not self.is_over(state):
                 return self.pass_turn(state)
-            waiting = f"the game is waiting for {SIDES[state.side]} to place a piece"
-            raise Illegal("unexpected-action", f"{action} is not an action of this game; {waiting}")
+            text = N_("{action} is not an action of this game. {player} has to place a piece.")
+            raise Illegal("unexpected-action", Message(text, action=action, player=SIDE_TERMS[state.side]))
         except Illegal:
             if outcome := self.outcome(state):
-                ended = Cause("it ended", self.is_over)
-                raise Illegal("game-over", f"the game is over: {outcome.reason}", ended) from None
+                raise game_over(outcome, Cause(Message(N_("It ended on line {line}.")), self.is_over)) from None
             raise
 
     def parse(self, word: str) -> Action | None:
-        return parse(word)
+        return _parse_action(word)
 
     def resolve(self, state: Position, written: Action) -> Sequence[Action]:
         return (written,)
 
     def examples(self) -> Sequence[str]:
-        return EXAMPLES
+        return "N@f3", "P@e4"
 
-    def typo_hints(self) -> Sequence[tuple[str, str]]:
-        return SLIPS
+    def typo_hints(self) -> Sequence[tuple[str, Text]]:
+        return _TYPO_HINTS
 
     def outcome(self, state: Position) -> Outcome | None:
         scores = self.scores(state) if self.is_over(state) else None
         if scores is None:
             return None
-        return Outcome(tuple(side for side in (0, 1) if scores[side] == max(scores)), self.ending(state))
+        return Outcome(tuple(side for side in (0, 1) if scores[side] == max(scores)), self.end_reason(state))
 
     @abstractmethod
-    def ending(self, state: Position) -> str:
-        """Why a finished game is over."""
+    def end_reason(self, state: Position) -> Message:
+        """Returns a sentence on why a finished game is over."""
 
     def board(self, state: Position) -> Board:
-        return chess_board(state.cells, state.hands)
+        cells = {SQUARES[index]: _CELLS[letter] for index, letter in enumerate(state.cells) if letter != EMPTY}
+        white, black = state.hands
+        return Board(8, 8, cells, [Panel(hand=_hand_counts(white)), Panel(hand=_hand_counts(black.lower()))])
 
     def view(self, state: Position) -> dict[str, Json]:
         return {"board": [state.cells[row : row + 8] for row in range(56, -1, -8)], "hands": list(state.hands)}
 
     def symmetries(self) -> Sequence[Symmetry]:
-        return KEEPING_RANKS if "P" in self.hand else EVERY
+        return _RANK_SYMMETRIES if "P" in self.hand else _ALL_SYMMETRIES
 
     def require_piece_and_room(self, state: Position, piece: str, index: int) -> None:
+        """Raises Illegal unless the side to move has the piece in hand and the square is empty."""
         side = state.ply & 1
         if piece not in state.hands[side]:
-            name = PIECE_NAMES[piece]
+            term = PIECE_TERMS[piece]
             if piece not in self.hand:
-                raise Illegal("not-in-hand", f"this game is played without a {name}")
-            spent = Cause("the last one was placed", lambda earlier: piece not in earlier.hands[side])
-            raise Illegal("not-in-hand", f"{SIDES[side]} has no {name} left in hand", spent)
+                raise Illegal("not-in-hand", Message(N_("This game is played without a {piece}."), piece=term))
+            reason = Message(N_("{player} has no {piece} left in hand."), player=SIDE_TERMS[side], piece=term)
+            event = Message(N_("The last one was placed on line {line}."))
+            raise Illegal("not-in-hand", reason, Cause(event, lambda earlier: piece not in earlier.hands[side]))
         if state.cells[index] != EMPTY:
-            filled = Cause("it was placed", lambda earlier: earlier.cells[index] != EMPTY)
-            raise Illegal("occupied", f"{SQUARES[index]} is taken by {state.describe(index).split(' on ')[0]}", filled)
+            occupant = COLOURED_PIECE_TERMS[state.cells[index]]
+            reason = Message(N_("{square} is taken by the {piece}."), square=SQUARES[index], piece=occupant)
+            event = Message(N_("It was placed on line {line}."))
+            raise Illegal("occupied", reason, Cause(event, lambda earlier: earlier.cells[index] != EMPTY))
 
 
 _PIECES = {letter: Piece(int(letter.islower()), letter.upper(), letter in "Xx") for letter in "KQRBNPXkqrbnpx"}
 _CELLS = {letter: Cell((piece,)) for letter, piece in _PIECES.items()}
 
 
-def chess_board(letters: str, hands: Sequence[str]) -> Board:
-    cells = {square: _CELLS[letter] for square, letter in zip(SQUARES, letters, strict=True) if letter in _CELLS}
-    return Board(8, 8, cells, [Panel(hand=_counts(hands[0])), Panel(hand=_counts(hands[1].lower()))])
+def placement_message(template: str | Plural, piece: str, side: int, index: int, **arguments: object) -> Message:
+    """Returns a message about a placement, in which {piece} is a term such as "white rook" and {square} its square."""
+    return Message(template, piece=COLOURED_PIECE_TERMS[letter_of(piece, side)], square=SQUARES[index], **arguments)
 
 
 def empty_squares_term(count: int) -> ScoreTerm:
@@ -229,10 +253,12 @@ def empty_squares_term(count: int) -> ScoreTerm:
 
 
 def score_term(amount: float, label: str | Plural, heading: str) -> ScoreTerm:
+    """Returns a part of a score whose label is short enough for a narrow picture too."""
     return ScoreTerm(amount, Message(label), Message(label), Message(heading))
 
 
 def with_score(board: Board, territories: Sequence[Territory], terms: Sequence[Sequence[ScoreTerm]]) -> Board:
+    """Returns the board with each side's territory and the parts of its score added."""
     panels = [panel._replace(terms=own) for panel, own in zip(board.panels, terms, strict=True)]
     return board._replace(territories=territories, panels=panels)
 
@@ -241,6 +267,6 @@ def squares_in(bitboard: int) -> list[Square]:
     return [SQUARES[index] for index in indices(bitboard)]
 
 
-def _counts(hand: str) -> dict[Piece, float]:
+def _hand_counts(hand: str) -> dict[Piece, float]:
     letters = dict.fromkeys(hand.replace("*", ""))
     return {_PIECES[letter]: math.inf if f"{letter}*" in hand else hand.count(letter) for letter in letters}

@@ -1,4 +1,4 @@
-"""Sets of squares as integers (a1 is bit 0, h1 bit 7), and what each piece reaches."""
+"""Bitboards, which are sets of squares stored as integers (a1 is bit 0, h1 is bit 7), and the attacks of pieces."""
 
 from collections.abc import Iterator
 
@@ -8,13 +8,14 @@ ALL = (1 << 64) - 1
 LIGHT = 0x55AA55AA55AA55AA
 DARK = ALL ^ LIGHT
 EDGE = 0xFF818181818181FF
-_NOT_A = 0xFEFEFEFEFEFEFEFE
-_NOT_H = 0x7F7F7F7F7F7F7F7F
+NOT_FILE_A = 0xFEFEFEFEFEFEFEFE
+NOT_FILE_H = 0x7F7F7F7F7F7F7F7F
 
 SQUARES = tuple(Square(index % 8, index // 8) for index in range(64))
 
 
 def indices(squares: int) -> Iterator[int]:
+    """Yields the index of each square in a bitboard, from a1 to h8."""
     while squares:
         lowest = squares & -squares
         yield lowest.bit_length() - 1
@@ -22,46 +23,48 @@ def indices(squares: int) -> Iterator[int]:
 
 
 def names(squares: int) -> list[str]:
+    """Returns the name of each square in a bitboard, such as "e4"."""
     return [str(SQUARES[index]) for index in indices(squares)]
 
 
-def _beside(squares: int) -> int:
-    return (squares << 1 & _NOT_A) | (squares >> 1 & _NOT_H)
+def _sideways_steps(squares: int) -> int:
+    return (squares << 1 & NOT_FILE_A) | (squares >> 1 & NOT_FILE_H)
 
 
 def orthogonal_steps(squares: int) -> int:
-    return (_beside(squares) | squares << 8 | squares >> 8) & ALL
+    return (_sideways_steps(squares) | squares << 8 | squares >> 8) & ALL
 
 
 def diagonal_steps(squares: int) -> int:
-    beside = _beside(squares)
+    beside = _sideways_steps(squares)
     return (beside << 8 | beside >> 8) & ALL
 
 
 def king_steps(squares: int) -> int:
-    beside = _beside(squares)
+    beside = _sideways_steps(squares)
     row = beside | squares
     return (beside | row << 8 | row >> 8) & ALL
 
 
 def knight_steps(squares: int) -> int:
-    one = _beside(squares)
+    one = _sideways_steps(squares)
     two = (squares << 2 & 0xFCFCFCFCFCFCFCFC) | (squares >> 2 & 0x3F3F3F3F3F3F3F3F)
     return (one << 16 | one >> 16 | two << 8 | two >> 8) & ALL
 
 
+# For each piece except the pawn, the function that gives the squares one step away from a bitboard.
 FIRST_STEPS = {"K": king_steps, "Q": king_steps, "R": orthogonal_steps, "B": diagonal_steps, "N": knight_steps}
 
 
 def flood(seeds: int, within: int) -> int:
-    """The seeds, and all of `within` that is joined to them along ranks and files."""
+    """Returns the seeds, and every square of `within` that is connected to them by orthogonal steps."""
     while (grown := seeds | orthogonal_steps(seeds) & within) != seeds:
         seeds = grown
     return seeds
 
 
 def _lines(directions: tuple[tuple[int, int], ...]) -> list[list[tuple[int, int]]]:
-    """For each square and line through it: the squares below it and those above it."""
+    """Returns, for each square and each line through it, the line's squares with lower and with higher indices."""
 
     def ray(column: int, row: int, across: int, up: int) -> int:
         squares = 0
@@ -69,7 +72,7 @@ def _lines(directions: tuple[tuple[int, int], ...]) -> list[list[tuple[int, int]
             squares |= 1 << row * 8 + column
         return squares
 
-    return [[(ray(*at, -across, -up), ray(*at, across, up)) for across, up in directions] for at in SQUARES]
+    return [[(ray(*square, -across, -up), ray(*square, across, up)) for across, up in directions] for square in SQUARES]
 
 
 _ROOK_LINES = _lines(((1, 0), (0, 1)))
@@ -79,15 +82,15 @@ KING_REACH = [king_steps(1 << index) for index in range(64)]
 _LEAPS = {
     "K": KING_REACH,
     "N": [knight_steps(1 << index) for index in range(64)],
-    "P": [_beside(1 << index) << 8 & ALL for index in range(64)],
-    "p": [_beside(1 << index) >> 8 for index in range(64)],
+    "P": [_sideways_steps(1 << index) << 8 & ALL for index in range(64)],
+    "p": [_sideways_steps(1 << index) >> 8 for index in range(64)],
 }
 _LINES |= {piece.lower(): lines for piece, lines in _LINES.items()}
 _LEAPS |= {"k": _LEAPS["K"], "n": _LEAPS["N"]}
 
 
 def reach(letter: str, index: int, occupied: int) -> int:
-    """The squares that the piece attacks in chess. A capital letter is White's."""
+    """Returns the squares that a piece attacks in chess. A capital letter is a white piece."""
     if letter in _LEAPS:
         return _LEAPS[letter][index]
     squares = 0

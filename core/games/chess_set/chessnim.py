@@ -1,4 +1,4 @@
-"""ChessNim, by Alfred Pfeiffer."""
+"""ChessNim, by Alfred Pfeiffer. Each placement must reduce the number of free squares, and the last one wins."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -9,25 +9,27 @@ from kifu.core.board import Board
 from kifu.core.game import Illegal, Json, Outcome
 from kifu.core.games.chess_set.base import (
     PIECES,
-    SIDES,
+    SIDE_TERMS,
     ChessSetGame,
     Position,
     kinds_in,
     letter_of,
-    piece_name,
+    placement_message,
     squares_in,
 )
 from kifu.core.games.chess_set.bitboards import ALL, SQUARES, indices, names, reach
-from kifu.core.messages import counted
+from kifu.core.messages import N_, Message, Plural
 from kifu.core.options import Option
 
 
 @lru_cache(maxsize=64)
 def free_squares(state: Position) -> int:
-    return _free(state, state.occupied)
+    """Returns the empty squares that no piece attacks."""
+    return _free_with_blockers(state, state.occupied)
 
 
-def _free(state: Position, occupied: int) -> int:
+def _free_with_blockers(state: Position, occupied: int) -> int:
+    """Returns the squares that would be free if the squares in `occupied` blocked the pieces' lines."""
     free = ALL ^ occupied
     for index in indices(state.occupied):
         free &= ~reach(state.cells[index], index, occupied)
@@ -43,18 +45,22 @@ class ChessNim(ChessSetGame):
         after = state.placed(piece, index)
         before, left = free_squares(state).bit_count(), free_squares(after).bit_count()
         if left >= before:
-            placement = f"a {piece_name(piece, state.side)} on {SQUARES[index]}"
-            reason = f"{placement} would leave {counted(left, 'free square')}, and it must leave fewer than {before}"
-            raise Illegal("no-progress", reason)
+            text = Plural(
+                "A {piece} on {square} would leave {count} free square, but it must leave fewer than {before}.",
+                "A {piece} on {square} would leave {count} free squares, but it must leave fewer than {before}.",
+            )
+            raise Illegal("no-progress", placement_message(text, piece, state.side, index, count=left, before=before))
         return after
 
     def pass_turn(self, state: Position) -> Position:
-        raise Illegal("cannot-pass", f"nobody passes in ChessNim, so {SIDES[state.side]} must place a piece")
+        text = N_("Nobody passes in ChessNim, so {player} must place a piece.")
+        raise Illegal("cannot-pass", Message(text, player=SIDE_TERMS[state.side]))
 
     def legal(self, state: Position) -> Sequence[Action]:
         free, occupied = free_squares(state), state.occupied
-        # What a square blocks is the same for every piece, and a free one blocks nothing.
-        blocked = {index: _free(state, occupied | 1 << index) for index in indices(state.empty & ~free)}
+        # A piece on an attacked square may block a line and so free other squares, whatever its kind.
+        # A piece on a free square blocks nothing, so it is always legal.
+        blocked = {index: _free_with_blockers(state, occupied | 1 << index) for index in indices(state.empty & ~free)}
         return [
             PlacePiece(piece, SQUARES[index])
             for piece in kinds_in(state.hands[state.side])
@@ -67,11 +73,13 @@ class ChessNim(ChessSetGame):
         # A piece on a free square blocks no line, so that placement is always legal.
         return not (state.hands[state.side] and free_squares(state))
 
-    def ending(self, state: Position) -> str:
-        return f"{SIDES[state.side]} has no piece left" if free_squares(state) else "no square is free"
+    def end_reason(self, state: Position) -> Message:
+        if free_squares(state):
+            return Message(N_("{player} has no piece left."), player=SIDE_TERMS[state.side])
+        return Message(N_("No square is free."))
 
     def outcome(self, state: Position) -> Outcome | None:
-        return Outcome((1 - state.side,), self.ending(state)) if self.is_over(state) else None
+        return Outcome((1 - state.side,), self.end_reason(state)) if self.is_over(state) else None
 
     def board(self, state: Position) -> Board:
         return super().board(state)._replace(free=squares_in(free_squares(state)))

@@ -28,9 +28,9 @@ def short_race(name, actions="", **options):
 
 
 def play(game, actions):
-    """As in a record, `skip` is understood. `a1..d1` is three turns, each of which rolls a 1 and advances."""
+    """As in a record, `skip` is understood. `a1..d1` is three turns, column of which rolls a 1 and advances."""
     for word in actions.split():
-        for action in _spelt_out(word):
+        for action in _expand(word):
             if game.state["awaits"] == "lane-change" and not re.match(r"skip|\^|(\w)\d-\1", action):
                 game.play("skip")
             assert action in game.legal() or f"@{action}" in game.legal()
@@ -79,7 +79,9 @@ def assert_choices(game, actions):
     lanes = range(1, state["lanes"] + 1)
     tried = {"skip", "pass", *(f"@a{lane}" for lane in lanes), *(f"use={die}" for die in range(1, 7))}
     for origin, stack in state["stacks"].items():
-        targets = [origin[0] + str(lane) for lane in lanes] + [each + origin[1] for each in COLUMNS[: state["columns"]]]
+        targets = [origin[0] + str(lane) for lane in lanes] + [
+            column + origin[1] for column in COLUMNS[: state["columns"]]
+        ]
         counts = ["", *(f"x{count}" for count in range(2, len(stack) + 1))]
         tried |= {f"^{origin}", *(f"{origin}-{target}{count}" for target in targets for count in counts)}
     assert sorted(game.legal()) == sorted(expected)
@@ -94,7 +96,7 @@ def _is_accepted(game, action):
     return True
 
 
-def _spelt_out(word):
+def _expand(word):
     if ".." not in word:
         return [word]
     (first, lane), (last, _) = word.split("..")

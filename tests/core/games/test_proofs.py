@@ -23,14 +23,14 @@ def unnamed(cells):
 
 
 def fits(cells, goal):
-    return all(due in (found, unnamed(found)) for found, due in zip(cells, goal, strict=True))
+    return all(wanted in (found, unnamed(found)) for found, wanted in zip(cells, goal, strict=True))
 
 
 def verdict(game, cells, nodes=20_000):
     try:
         actions = game.prove(game.set_up(Layout(cells), to_play=False), nodes)
     except Unreachable as proof:
-        return "refuted" if "every order" in str(proof) else "obstacle"
+        return "refuted" if "Every order" in str(proof) else "obstacle"
     except Undecided:
         return "undecided"
     assert fits(play_actions(game, game.start(), actions).cells, cells)
@@ -73,11 +73,11 @@ def test_small_boards_agree_with_brute_force():
         seen[found] += 1
         assert (found == "proved") == by_brute_force(game, cells), cells
         doubts = game.doubts(game.set_up(Layout(cells), to_play=False))
-        assert any(doubt.code == "unreachable" for doubt in doubts) == (found != "proved"), cells
+        assert any(warning.code == "unreachable" for warning in doubts) == (found != "proved"), cells
     assert seen.keys() == {"proved", "obstacle", "refuted"}
 
 
-def smothering(game, seed):
+def crowded_game(game, seed):
     """The states of a game in which both sides crowd one king, which often forces a pass."""
     rng, state, victim = random.Random(seed), game.start(), seed % 2
 
@@ -103,12 +103,12 @@ def test_every_stage_of_a_random_game_is_proved(options):
 def test_games_with_passes_are_never_unreachable(options):
     game, passed = rules(options=options), 0
     for seed in range(5):
-        *earlier, last = smothering(game, seed)
+        *earlier, last = crowded_game(game, seed)
         passed += last.ply > last.occupied.bit_count()
         assert verdict(game, last.cells) == verdict(game, unnamed(last.cells)) == "proved"
         for state in [*earlier, last]:
             assert {verdict(game, cells, 1) for cells in (state.cells, unnamed(state.cells))} <= {"proved", "undecided"}
-        assert "missing-piece" not in [doubt.code for doubt in game.doubts(last)]
+        assert "missing-piece" not in [warning.code for warning in game.doubts(last)]
     assert passed
 
 

@@ -1,127 +1,172 @@
-"""Why a placement was a fault: what it lets the other side cut or join, what it misses, and where it leads."""
+"""Explains in a sentence why one Territorial placement is worse than another.
+
+A placement *cuts* squares of the other side if they stop counting double, and *joins* squares of its own side if they
+begin to count double.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from kifu.core.abilities import in_words, spelt
+from kifu.core.abilities import spelt
 from kifu.core.actions import Action, PlacePiece
 from kifu.core.game import Game, Illegal
-from kifu.core.games.chess_set.base import PIECE_NAMES, SIDES, Position, letter_of
+from kifu.core.games.chess_set.base import PIECE_TERMS, SIDE_TERMS, Position, letter_of
 from kifu.core.games.chess_set.bitboards import flood
 from kifu.core.games.chess_set.territorial.rules import TerritoryBits
+from kifu.core.messages import N_, Message, Plural
 
-_LEAST = 2  # squares; one is not worth a sentence
+_MIN_SQUARES = 2  # A difference of one square is not worth a sentence, so these texts need no singular.
 _HORIZON = 6  # placements that a reader can follow
+
+_ALLOWS_CUT = N_("It lets {player} cut the doubled regions at {square}: {count} squares are no longer doubled.")
+_ALLOWS_CUT_OF_PIECE = N_(
+    "It lets {player} cut the {piece}'s region at {square}: {count} squares are no longer doubled."
+)
+_MISSES_CUT = N_(
+    "It misses a cut of the doubled regions with {better}: {count} of {player}'s squares would no longer be doubled."
+)
+_MISSES_CUT_OF_PIECE = N_(
+    "It misses a cut of the {piece}'s region with {better}: {count} of {player}'s squares would no longer be doubled."
+)
+_ALLOWS_LATER_CUT = N_(
+    "It opens the way to a cut: at the end of {line}, {count} of {player}'s squares are no longer doubled."
+)
+_MISSES_LATER_CUT = N_(
+    "It misses the way to a cut: at the end of {line}, {count} of {player}'s squares are no longer doubled."
+)
+_LEAVES_DOUBLED = Plural(
+    "It leaves {player} with {count} doubled square after {line}, against {better_count} after {better_line}.",
+    "It leaves {player} with {count} doubled squares after {line}, against {better_count} after {better_line}.",
+)
+_LEAVES_SQUARES = Plural(
+    "It leaves {player} with {count} square after {line}, against {better_count} after {better_line}.",
+    "It leaves {player} with {count} squares after {line}, against {better_count} after {better_line}.",
+)
 
 
 class Reason(NamedTuple):
-    points: float  # how much of the fault it accounts for
-    text: str
+    points: float  # how much of the loss it explains
+    text: Message
 
 
-class Explainer:
-    def __init__(
-        self, game: Game[Position], territory: Callable[[Position, int], TerritoryBits], doubling: str
-    ) -> None:
-        self.game, self.territory, self.doubling = game, territory, doubling
+class Explainer(NamedTuple):
+    """Implements the ability `MistakeExplanations`. Each private generator yields one kind of reason."""
 
-    def why_worse(self, state: Position, played: Sequence[Action], better: Sequence[Action]) -> str | None:
-        """What happens at once is easier to learn from than what happens later, so it comes first."""
+    game: Game[Position]
+    territory: Callable[[Position, int], TerritoryBits]
+    doubling: str  # the letters of the pieces that double their region
+
+    def why_worse(self, state: Position, played: Sequence[Action], better: Sequence[Action]) -> Message | None:
+        """Returns the strongest reason of the first group that has one. Immediate effects teach most, so they lead."""
         for reasons in (
-            [*self._allowed(state, played, better), *self._missed(state, played[0], better[0])],
-            self._spent(state, played[0], better[0]),
+            [*self._allowed_reply(state, played, better), *self._missed_chance(state, played[0], better[0])],
+            self._wasted_piece(state, played[0], better[0]),
             self._later_cuts(state, played, better),
-            self._in_the_end(state, played, better),
-            self._left_open(state, played, better[0]),
+            self._territory_gaps(state, played, better),
+            self._square_left_open(state, played, better[0]),
         ):
-            if best := max(reasons, default=None):
+            if best := max(reasons, key=lambda reason: reason.points, default=None):
                 return best.text
         return None
 
-    def _allowed(self, state: Position, played: Sequence[Action], better: Sequence[Action]) -> Iterator[Reason]:
-        """What the expected reply does, beyond what it or the other line's reply would do after the better action."""
+    def _allowed_reply(self, state: Position, played: Sequence[Action], better: Sequence[Action]) -> Iterator[Reason]:
+        """Yields what the expected reply cuts or joins, beyond what a reply would after the better action."""
         if len(played) < 2 or not isinstance(reply := played[1], PlacePiece):
             return
-        side, rival = state.side, SIDES[1 - state.side]
+        side, opponent = state.side, SIDE_TERMS[1 - state.side]
         now, instead = self.game.play(state, played[0]), self.game.play(state, better[0])
-        cut, joined = self._effects(now, reply)
-        anyway = [self._effects(instead, answer) for answer in (reply, *better[1:2])]
-        avoidable = cut.bit_count() - max(squares.bit_count() for squares, _ in anyway)
-        if avoidable >= _LEAST:
-            what = f"cut {self._region(now, side, cut)} at {reply.square}"
-            yield Reason(avoidable, f"lets {rival} {what}: {in_words(cut.bit_count())} squares are no longer doubled")
-        avoidable = joined.bit_count() - max(squares.bit_count() for _, squares in anyway)
-        if avoidable >= _LEAST:
-            gain = f"{in_words(joined.bit_count())} of {rival}'s squares become doubled"
-            yield Reason(avoidable, f"lets {rival} play {reply}: {gain}")
+        cut, joined = self._cut_and_joined(now, reply)
+        unavoidable = [self._cut_and_joined(instead, answer) for answer in (reply, *better[1:2])]
+        avoidable = cut.bit_count() - max(squares.bit_count() for squares, _ in unavoidable)
+        if avoidable >= _MIN_SQUARES:
+            piece = self._doubling_piece(now, side, cut)
+            text = _ALLOWS_CUT_OF_PIECE if piece else _ALLOWS_CUT
+            yield Reason(
+                avoidable, Message(text, player=opponent, piece=piece, square=reply.square, count=cut.bit_count())
+            )
+        avoidable = joined.bit_count() - max(squares.bit_count() for _, squares in unavoidable)
+        if avoidable >= _MIN_SQUARES:
+            text = N_("It lets {player} play {reply}: {count} of {player}'s squares become doubled.")
+            yield Reason(avoidable, Message(text, player=opponent, reply=reply, count=joined.bit_count()))
 
-    def _missed(self, state: Position, played: Action, better: Action) -> Iterator[Reason]:
-        rival = 1 - state.side
-        cut, joined = self._effects(state, better)
-        cut_anyway, joined_anyway = self._effects(state, played)
+    def _missed_chance(self, state: Position, played: Action, better: Action) -> Iterator[Reason]:
+        """Yields what the better action would have cut or joined."""
+        opponent = 1 - state.side
+        cut, joined = self._cut_and_joined(state, better)
+        cut_anyway, joined_anyway = self._cut_and_joined(state, played)
         missed = cut.bit_count() - cut_anyway.bit_count()
-        if missed >= _LEAST:
-            loss = f"{in_words(cut.bit_count())} of {SIDES[rival]}'s squares would no longer be doubled"
-            yield Reason(missed, f"misses a cut of {self._region(state, rival, cut)} with {better}: {loss}")
+        if missed >= _MIN_SQUARES:
+            piece = self._doubling_piece(state, opponent, cut)
+            text = _MISSES_CUT_OF_PIECE if piece else _MISSES_CUT
+            message = Message(text, piece=piece, better=better, count=cut.bit_count(), player=SIDE_TERMS[opponent])
+            yield Reason(missed, message)
         missed = joined.bit_count() - joined_anyway.bit_count()
-        if missed >= _LEAST:
-            gain = f"{in_words(joined.bit_count())} of {SIDES[state.side]}'s squares would become doubled"
-            yield Reason(missed, f"misses {better}: {gain}")
+        if missed >= _MIN_SQUARES:
+            text = N_("It misses {better}: {count} of {player}'s squares would become doubled.")
+            yield Reason(missed, Message(text, better=better, count=joined.bit_count(), player=SIDE_TERMS[state.side]))
 
-    def _spent(self, state: Position, played: Action, better: Action) -> Iterator[Reason]:
-        """The right square with the wrong piece, or the queen too soon."""
+    def _wasted_piece(self, state: Position, played: Action, better: Action) -> Iterator[Reason]:
+        """Yields a reason if the square was right but the piece was wrong, or if the queen was placed too soon."""
         if not (isinstance(played, PlacePiece) and isinstance(better, PlacePiece)) or played.piece == better.piece:
             return
         if played.square == better.square:
-            pieces = f"a {PIECE_NAMES[played.piece]} on {played.square}, where a {PIECE_NAMES[better.piece]} can go"
-            yield Reason(0, f"spends {pieces}")
+            text = N_("It spends a {piece} on {square}, where a {other} can go.")
+            piece, other = PIECE_TERMS[played.piece], PIECE_TERMS[better.piece]
+            yield Reason(0, Message(text, piece=piece, square=played.square, other=other))
         elif played.piece == "Q" and "Q" in self.doubling:
-            gain = self._doubled(self.game.play(state, played), state.side) - self._doubled(state, state.side)
-            squares = f"{in_words(gain)} more doubled square{'' if gain == 1 else 's'}"
-            yield Reason(0, f"spends the queen for {squares}, where {better} keeps it in hand")
+            gain = self._count_doubled(self.game.play(state, played), state.side) - self._count_doubled(
+                state, state.side
+            )
+            plural = Plural(
+                "It spends the queen for {count} more doubled square, but {better} keeps it in hand.",
+                "It spends the queen for {count} more doubled squares, but {better} keeps it in hand.",
+            )
+            yield Reason(0, Message(plural, count=gain, better=better))
 
     def _later_cuts(self, state: Position, played: Sequence[Action], better: Sequence[Action]) -> Iterator[Reason]:
-        """A cut that one line comes to, and the other has no match for."""
-        for side, line, other, opening in (
-            (state.side, played, better, "opens the way to a cut"),
-            (1 - state.side, better, played, "misses the way to a cut"),
+        """Yields a cut that comes later in one line, and has no equal in the other."""
+        for side, line, other, text in (
+            (state.side, played, better, _ALLOWS_LATER_CUT),
+            (1 - state.side, better, played, _MISSES_LATER_CUT),
         ):
-            (size, length), (anyway, _) = (self._worst_cut(state, each, side) for each in (line, other))
-            if size - anyway > _LEAST:
-                loss = f"{in_words(size)} of {SIDES[side]}'s squares are no longer doubled"
-                yield Reason(size - anyway, f"{opening}: at the end of {spelt(line[:length])}, {loss}")
+            size, length = self._worst_cut(state, line, side)
+            avoidable = size - self._worst_cut(state, other, side)[0]
+            if avoidable > _MIN_SQUARES:
+                yield Reason(avoidable, Message(text, line=spelt(line[:length]), count=size, player=SIDE_TERMS[side]))
 
     def _worst_cut(self, state: Position, line: Sequence[Action], side: int) -> tuple[int, int]:
-        """The most squares that one placement cuts off from this side, and the length of the line up to there."""
+        """Returns the most squares that one placement cuts from a side, and the length of the line up to it."""
         steps = zip(accumulate(line, self.game.play, initial=state), line[:_HORIZON], strict=False)
         cuts = [
-            (self._effects(before, action)[0].bit_count(), length)
+            (self._cut_and_joined(before, action)[0].bit_count(), length)
             for length, (before, action) in enumerate(steps, 1)
             if before.side != side
         ]
         return max(cuts, key=lambda cut: cut[0], default=(0, 0))
 
-    def _left_open(self, state: Position, played: Sequence[Action], better: Action) -> Iterator[Reason]:
+    def _square_left_open(self, state: Position, played: Sequence[Action], better: Action) -> Iterator[Reason]:
         if len(played) > 1 and better.squares and played[1].squares == better.squares:
-            yield Reason(0, f"leaves {better.squares[0]} to {SIDES[1 - state.side]}, who takes it with {played[1]}")
+            text = N_("It leaves {square} to {player}, who takes it with {reply}.")
+            yield Reason(0, Message(text, square=better.squares[0], player=SIDE_TERMS[1 - state.side], reply=played[1]))
 
-    def _in_the_end(self, state: Position, played: Sequence[Action], better: Sequence[Action]) -> Iterator[Reason]:
-        """The two lines side by side after equally many placements: the fewest that show the widest gap."""
+    def _territory_gaps(self, state: Position, played: Sequence[Action], better: Sequence[Action]) -> Iterator[Reason]:
+        """Yields the differences between the lines after equally many placements. A shorter line weighs more."""
         ends, others = (list(accumulate(line[:_HORIZON], self.game.play, initial=state)) for line in (played, better))
         for length in range(1, min(len(ends), len(others))):
             end, other = ends[length], others[length]
             if self._lead(other, state.side) <= self._lead(end, state.side):
                 continue
+            lines = {"line": spelt(played[:length]), "better_line": spelt(better[:length])}
             for side, sign in ((state.side, 1), (1 - state.side, -1)):
-                for count, what in ((self._doubled, "doubled squares"), (self._owned, "squares")):
+                for count, text in ((self._count_owned, _LEAVES_SQUARES), (self._count_doubled, _LEAVES_DOUBLED)):
                     has, would_have = count(end, side), count(other, side)
-                    if (gap := sign * (would_have - has)) >= _LEAST:
-                        lines = f"after {spelt(played[:length])}, against {would_have} after {spelt(better[:length])}"
-                        yield Reason(gap - length / 2, f"leaves {SIDES[side]} with {has} {what} {lines}")
+                    if (gap := sign * (would_have - has)) >= _MIN_SQUARES:
+                        message = Message(text, player=SIDE_TERMS[side], count=has, better_count=would_have, **lines)
+                        yield Reason(gap - length / 2, message)
 
-    def _effects(self, state: Position, action: Action) -> tuple[int, int]:
-        """Among squares that stay whose they were: the other side's that are cut off, and the mover's that join up."""
+    def _cut_and_joined(self, state: Position, action: Action) -> tuple[int, int]:
+        """Returns the squares that an action cuts and those that it joins, among those that keep their owner."""
         try:
             after = self.game.play(state, action)
         except Illegal:
@@ -131,18 +176,19 @@ class Explainer:
         cut = theirs.doubled & ~theirs_after.doubled & _squares(theirs_after)
         return cut, ours_after.doubled & ~ours.doubled & _squares(ours)
 
-    def _region(self, state: Position, side: int, squares: int) -> str:
+    def _doubling_piece(self, state: Position, side: int, squares: int) -> Message | None:
+        """Returns the term for the king or queen whose region holds all the squares, or None if neither does."""
         doubled = self.territory(state, side).doubled
         for piece in self.doubling:
             index = state.cells.find(letter_of(piece, side))
             if index >= 0 and not squares & ~flood(1 << index & doubled, doubled):
-                return f"the {PIECE_NAMES[piece]}'s region"
-        return "the doubled regions"
+                return PIECE_TERMS[piece]
+        return None
 
-    def _doubled(self, state: Position, side: int) -> int:
+    def _count_doubled(self, state: Position, side: int) -> int:
         return self.territory(state, side).doubled.bit_count()
 
-    def _owned(self, state: Position, side: int) -> int:
+    def _count_owned(self, state: Position, side: int) -> int:
         return _squares(self.territory(state, side)).bit_count()
 
     def _lead(self, state: Position, side: int) -> int:

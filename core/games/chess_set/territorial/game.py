@@ -1,4 +1,8 @@
-"""Chess Territorial, by Kanare Kato. Rule numbers are those of docs/rules.md."""
+"""Chess Territorial, by Kanare Kato.
+
+Each side places its king first and then anchors every piece to those on the board. It scores its pieces and the
+adjacent empty squares of its colour. Whatever is connected to its king or queen counts double.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -17,14 +21,14 @@ from kifu.core.abilities import (
 from kifu.core.actions import PASS, Action, PlacePiece, Square
 from kifu.core.board import Board
 from kifu.core.game import Illegal, Json
-from kifu.core.games.chess_set import base as symmetries
 from kifu.core.games.chess_set.base import (
-    PIECE_NAMES,
-    SIDES,
+    COLOUR_SYMMETRIES,
+    PIECE_TERMS,
+    SIDE_TERMS,
     ChessSetGame,
     Position,
     kinds_in,
-    piece_name,
+    placement_message,
 )
 from kifu.core.games.chess_set.bitboards import FIRST_STEPS, KING_REACH, SQUARES, indices, names, reach
 from kifu.core.games.chess_set.territorial.explanations import Explainer
@@ -36,21 +40,21 @@ from kifu.core.games.chess_set.territorial.rules import (
     territory,
     with_territory,
 )
-from kifu.core.messages import quoted
+from kifu.core.messages import N_, Message, Text, _, quoted
 from kifu.core.options import Option, choice, number, with_decimal_point
 
 if TYPE_CHECKING:
     from kifu.core.games.chess_set.territorial.warnings import PositionExaminer
 
-_BOUND_SIDES = {"black": (1,), "none": (), "both": (0, 1), "white": (0,)}
+_QUEEN_RULE_SIDES = {"black": (1,), "none": (), "both": (0, 1), "white": (0,)}
 _DOUBLING_PIECES = {"both": "KQ", "king": "K", "queen": "Q", "none": ""}
 
 
 def _canonical_komi(text: str) -> str:
     points = with_decimal_point(text)
     if not re.fullmatch(r"[-+]?([0-9]{1,9}(\.[05]0*)?|\.50*)", points) or abs(float(points)) > 64:
-        raise ValueError(f"{quoted(text)} is not a multiple of 0.5 from -64 to 64")
-    return f"{float(points) + 0:g}"
+        raise ValueError(_("{value} is not a multiple of 0.5 from -64 to 64.", value=quoted(text)))
+    return f"{float(points) + 0:g}"  # adding 0 turns -0 into 0
 
 
 class Territorial(
@@ -67,7 +71,7 @@ class Territorial(
         choice("Adjacency", "orthogonal", "all"),
         choice("Link", "territory", "pieces"),
         choice("KingRule", *KING_RULES),
-        choice("QueenRule", *_BOUND_SIDES),
+        choice("QueenRule", *_QUEEN_RULE_SIDES),
         Option("Komi", "0", _canonical_komi),
         number("QueenBefore", 1, 1, 14),
         choice("Doubling", *_DOUBLING_PIECES),
@@ -79,55 +83,59 @@ class Territorial(
         self.through_empty = self.settings["Link"] == "territory"
         self.doubling = _DOUBLING_PIECES[self.settings["Doubling"]]
         self.king_rule = KING_RULES[self.settings["KingRule"]]
-        bound, before = _BOUND_SIDES[self.settings["QueenRule"]], int(self.settings["QueenBefore"])
-        self.queen_before = tuple(before if side in bound else 0 for side in (0, 1))  # so many other pieces
+        bound, before = _QUEEN_RULE_SIDES[self.settings["QueenRule"]], int(self.settings["QueenBefore"])
+        # For each side, how many other pieces it must still hold when it places its queen.
+        self.queen_before = tuple(before if side in bound else 0 for side in (0, 1))
         komi = float(self.settings["Komi"])
         self.komi = int(komi) if komi.is_integer() else komi
-        self._may_object = type(self).objection is not Territorial.objection  # which rules out the short cuts
+        # The shortcuts in `is_over` and `_can_place` do not hold for a variant that forbids more placements.
+        self._has_objections = type(self).objection is not Territorial.objection
 
-    def objection(self, state: Position, piece: str, square: Square) -> str | None:
-        """For a variant to override: why a placement that the usual rules allow is illegal."""
+    def objection(self, state: Position, piece: str, square: Square) -> Text | None:
+        """Returns why a placement that the usual rules allow is illegal, or None. A variant overrides this."""
         return None
 
     def place(self, state: Position, piece: str, index: int) -> Position:
         side = state.ply & 1
         hand = state.hands[side]
         if "K" in hand and piece != "K":
-            raise Illegal("king-first", f"{SIDES[side]} must place the king first, before any {PIECE_NAMES[piece]}")
+            text = N_("{player} must place the king first, before any {piece}.")
+            raise Illegal("king-first", Message(text, player=SIDE_TERMS[side], piece=PIECE_TERMS[piece]))
         self.require_piece_and_room(state, piece, index)
         if piece == "K":
             if not self.king_rule.squares >> index & 1:
-                raise Illegal("king-edge", f"the king goes {self.king_rule.where}, and {SQUARES[index]} is not")
+                raise Illegal("king-edge", placement_message(self.king_rule.refusal, piece, side, index))
         elif piece != "Q" and self._is_queen_due(hand, side):
             raise Illegal("queen-last", _why_queen_due(piece, side, self.queen_before[side]))
         elif not is_anchored(state.cells, piece, side, index):
             raise Illegal("no-anchor", _why_unanchored(piece, side, index))
-        if self._may_object and (objection := self.objection(state, piece, SQUARES[index])):
+        if self._has_objections and (objection := self.objection(state, piece, SQUARES[index])):
             raise Illegal("variant-rule", objection)
         return state.placed(piece, index)
 
     def pass_turn(self, state: Position) -> Position:
         if self._can_place(state, state.side):
-            raise Illegal("cannot-pass", f"{SIDES[state.side]} can still place a piece, and so may not pass")
+            text = N_("{player} can still place a piece, and so may not pass.")
+            raise Illegal("cannot-pass", Message(text, player=SIDE_TERMS[state.side]))
         return state._replace(ply=state.ply + 1)
 
     def legal(self, state: Position) -> Sequence[Action]:
         return self._placements(state) or ([] if self.is_over(state) else [PASS])
 
     def is_over(self, state: Position) -> bool:
-        cells, (white, black), (hand, _), _, _, _ = state
-        # Nearly always a white pawn can go beside its king, and every round number asks.
+        hand, (white, black) = state.hands[0], state.pieces
+        # The validator asks this at every round number. Nearly always, White can place a pawn beside the king.
         if (
             len(hand) > self.queen_before[0] + 1
             and hand[-1] == "P"
-            and KING_REACH[cells.find("K")] & ~(white | black)
-            and not self._may_object
+            and KING_REACH[state.cells.find("K")] & ~(white | black)
+            and not self._has_objections
         ):
             return False
         return not (self._can_place(state, 0) or self._can_place(state, 1))
 
-    def ending(self, state: Position) -> str:
-        return "neither side can place a piece" if any(state.hands) else "all 32 pieces are placed"
+    def end_reason(self, state: Position) -> Message:
+        return Message(N_("Neither side can place a piece.") if any(state.hands) else N_("All 32 pieces are placed."))
 
     def scores(self, state: Position) -> tuple[float, ...]:
         return self._points(state, 0), self._points(state, 1)
@@ -145,7 +153,7 @@ class Territorial(
         territories = self._territory(state, 0), self._territory(state, 1)
         return with_territory(super().board(state), territories, self.scores(state), self.komi)
 
-    def why_worse(self, state: Position, played: Sequence[Action], better: Sequence[Action]) -> str | None:
+    def why_worse(self, state: Position, played: Sequence[Action], better: Sequence[Action]) -> Message | None:
         return Explainer(self, self._territory, self.doubling).why_worse(state, played, better)
 
     def set_up(self, layout: Layout, *, to_play: bool) -> Position:
@@ -155,18 +163,18 @@ class Territorial(
         return Layout(state.cells, state.side)
 
     def doubts(self, state: Position, nodes: int | None = None) -> Sequence[PositionWarning]:
-        return list(self._examination().doubts(state, nodes))
+        return list(self._examiner().find_warnings(state, nodes))
 
     def prove(self, state: Position, nodes: int) -> Sequence[Action]:
-        return self._examination().prove(state, nodes)
+        return self._examiner().prove(state, nodes)
 
-    def _examination(self) -> "PositionExaminer":
+    def _examiner(self) -> "PositionExaminer":
         from kifu.core.games.chess_set.territorial.warnings import PositionExaminer  # few commands need it
 
-        return PositionExaminer(self, self._allowed, usual_rules=type(self) is Territorial)
+        return PositionExaminer(self, self._allowed_kinds, usual_rules=type(self) is Territorial)
 
     def symmetries(self) -> Sequence[Symmetry]:
-        return symmetries.KEEPING_COLOURS
+        return COLOUR_SYMMETRIES
 
     def _points(self, state: Position, side: int) -> float:
         return self._territory(state, side).points + (self.komi if side else 0)
@@ -174,10 +182,10 @@ class Territorial(
     def _placements(self, state: Position) -> list[PlacePiece]:
         actions = [
             PlacePiece(piece, SQUARES[index])
-            for piece in self._allowed(state.hands[state.side], state.side)
+            for piece in self._allowed_kinds(state.hands[state.side], state.side)
             for index in indices(self._targets(state, piece))
         ]
-        if self._may_object:
+        if self._has_objections:
             return [action for action in actions if not self.objection(state, action.piece, action.square)]
         return actions
 
@@ -186,8 +194,8 @@ class Territorial(
             state, side, diagonals=self.diagonals, through_empty=self.through_empty, doubling=self.doubling
         )
 
-    def _allowed(self, hand: str, side: int) -> list[str]:
-        """The kinds that rules 1 and 4 leave to choose from."""
+    def _allowed_kinds(self, hand: str, side: int) -> list[str]:
+        """Returns the kinds that a side may place next, given that the king goes first and the queen may be due."""
         if "K" in hand:
             return ["K"]
         return ["Q"] if self._is_queen_due(hand, side) else kinds_in(hand)
@@ -196,24 +204,27 @@ class Territorial(
         return len(hand) <= self.queen_before[side] + 1 and "Q" in hand
 
     def _targets(self, state: Position, piece: str) -> int:
+        """Returns the squares on which the side to move has an anchor for this piece."""
         if piece == "K":
             return self.king_rule.squares & state.empty
         squares, occupied = 0, state.occupied
         for index in indices(state.pieces[state.side]):
-            looker = state.cells[index].upper() if piece == "P" else piece
-            if looker != "P":
-                squares |= reach(looker, index, occupied)
+            moves_like = state.cells[index].upper() if piece == "P" else piece
+            if moves_like != "P":
+                squares |= reach(moves_like, index, occupied)
         return squares & ~occupied
 
     def _can_place(self, state: Position, side: int) -> bool:
-        """A line has an empty square only if its first one is empty, so single steps settle this."""
+        """Returns whether a side has a placement. A ray has an empty square only if its first is, so one step is
+        enough.
+        """
         hand, own = state.hands[side], state.pieces[side]
-        if self._may_object and "X" not in hand:
+        if self._has_objections and "X" not in hand:
             return bool(self._placements(state if side == state.side else state._replace(ply=state.ply + 1)))
         if "K" in hand or "X" in hand:
             return True
         empty = ~(own | state.pieces[1 - side])
-        for piece in self._allowed(hand, side):
+        for piece in self._allowed_kinds(hand, side):
             if piece != "P":
                 if FIRST_STEPS[piece](own) & empty:
                     return True
@@ -225,13 +236,17 @@ class Territorial(
         return False
 
 
-def _why_queen_due(piece: str, side: int, before: int) -> str:
-    when = "for last" if before == 1 else f"once it has only {before} other pieces in hand"
-    return f"{SIDES[side]} may not keep the queen {when}, so the queen goes before the {PIECE_NAMES[piece]}"
+def _why_queen_due(piece: str, side: int, count: int) -> Message:
+    if count == 1:
+        text = N_("{player} may not keep the queen for last, so the queen must go before the {piece}.")
+    else:
+        text = N_("{player} may not keep the queen with only {count} other pieces, so it must go before the {piece}.")
+    return Message(text, player=SIDE_TERMS[side], piece=PIECE_TERMS[piece], count=count)
 
 
-def _why_unanchored(piece: str, side: int, index: int) -> str:
-    colour = SIDES[side].lower()
+def _why_unanchored(piece: str, side: int, index: int) -> Message:
     if piece == "P":
-        return f"a {colour} pawn needs a square that a {colour} high piece reaches, and none reaches {SQUARES[index]}"
-    return f"a {piece_name(piece, side)} on {SQUARES[index]} would reach no {colour} piece"
+        text = N_("A {piece} needs a square that one of {player}'s high pieces reaches, and none reaches {square}.")
+    else:
+        text = N_("A {piece} on {square} would reach none of {player}'s pieces.")
+    return placement_message(text, piece, side, index, player=SIDE_TERMS[side])

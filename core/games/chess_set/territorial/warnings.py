@@ -1,24 +1,27 @@
-"""The slips that people make when they copy a board, as far as the board shows them.
-What can be said of a Territorial board that came without its game.
-"""
+"""Warnings about a Territorial board that was copied by hand: it may be turned, lack a piece, or be unreachable."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from kifu.core.abilities import UNREACHABLE, Layout, PositionWarning, Undecided, Unreachable
 from kifu.core.actions import Action
 from kifu.core.game import Game
-from kifu.core.games.chess_set.base import Position, piece_name
+from kifu.core.games.chess_set.base import SIDE_TERMS, Position
 from kifu.core.games.chess_set.bitboards import DARK, LIGHT, orthogonal_steps
-from kifu.core.games.chess_set.territorial.reachability import Allowed, ProofSearch, obstacle
-from kifu.core.messages import counted, listed
+from kifu.core.games.chess_set.territorial.reachability import AllowedKinds, ProofSearch, find_obstacle
+from kifu.core.games.chess_set.territorial.rules import PIECE_COUNTS
+from kifu.core.messages import N_, ListOf, Message, sentences
 
-TURNED_GAIN = 9  # squares; benchmarks/boards.py fits it
-_MOST_MISSING = 3
+TURNED_GAIN = 9  # the gain in claimed squares that suggests a turned board; benchmarks/boards.py fits it
+_MAX_MISSING_PIECES = 3
+# By default only a sparse board is searched. On a fuller one, the search would cost many times as much as the score.
+_SPARSE_BOARD_PIECES = 10
+_DEFAULT_NODES = 300
 
 
 def claimed_squares(state: Position) -> tuple[int, int]:
-    """The empty squares that the sides claim, as the board is and with its colours exchanged.
+    """Returns how many empty squares the sides claim, as the board is and with the squares' colours exchanged.
 
     Diagonal neighbours are left out under any rules, since they share a piece's colour and blur the difference.
     """
@@ -26,66 +29,62 @@ def claimed_squares(state: Position) -> tuple[int, int]:
     return (white & LIGHT | black & DARK).bit_count(), (white & DARK | black & LIGHT).bit_count()
 
 
-def turned(state: Position) -> PositionWarning | None:
+def _check_orientation(state: Position) -> PositionWarning | None:
     """Players place their pieces to claim empty squares, and a quarter turn gives those the wrong colour."""
     as_given, if_turned = claimed_squares(state)
     if if_turned - as_given < TURNED_GAIN:
         return None
-    message = (
-        "the board is probably turned by a quarter, or typed from rank 1; "
-        f"turned back, the sides have {if_turned} empty squares beside their pieces, not {as_given}"
+    text = N_(
+        "The board is probably turned by a quarter, or typed from rank 1. "
+        "Turned back, the sides have {if_turned} empty squares beside their pieces, not {as_given}."
     )
+    message = Message(text, if_turned=if_turned, as_given=as_given)
     cells = "".join(state.cells[column::8] for column in range(7, -1, -1))
     return PositionWarning("turned", message, Layout(cells))
 
 
-def missing_piece(state: Position) -> PositionWarning | None:
-    """For a game that is not over."""
-    if not 0 < sum(map(len, state.hands)) <= _MOST_MISSING:
+def _check_missing_pieces(state: Position) -> PositionWarning | None:
+    """A board that lacks only a few pieces is more likely copied wrongly than unfinished."""
+    if not 0 < sum(map(len, state.hands)) <= _MAX_MISSING_PIECES:
         return None
-    missing = []
-    for side, hand in enumerate(state.hands):
-        for kind in dict.fromkeys(hand):
-            count, name = hand.count(kind), piece_name(kind, side)
-            if kind == "Q":
-                missing.append(f"the {name}")
-            else:
-                missing.append(f"a {name}" if count == 1 else counted(count, name))
-    return PositionWarning("missing-piece", f"the board is nearly full, but lacks {listed(missing)}")
-
-
-# A glance searches only a sparse board: on a fuller one, finding the game would cost many times the score.
-_SPARSE = 10
-_GLANCE = 300  # nodes
+    parts = [Message(N_("The board is nearly full."))]
+    for player, hand in zip(SIDE_TERMS, state.hands, strict=True):
+        if pieces := [Message(PIECE_COUNTS[kind], count=count) for kind, count in Counter(hand).items()]:
+            parts.append(Message(N_("{player} is missing {pieces}."), player=player, pieces=ListOf(pieces)))
+    return PositionWarning("missing-piece", sentences(*parts))
 
 
 class PositionExaminer(NamedTuple):
-    game: Game[Position]
-    allowed: Allowed
-    usual_rules: bool  # a variant may allow what the arguments against a board rule out
+    """Implements the ability `Reachability` for Territorial."""
 
-    def doubts(self, state: Position, nodes: int | None) -> Iterator[PositionWarning]:
-        if doubt := turned(state):
-            yield doubt
-        if (doubt := missing_piece(state)) and not self.game.outcome(state):
-            yield doubt
+    game: Game[Position]
+    allowed: AllowedKinds
+    usual_rules: bool  # false for a variant, which may allow a board that the usual rules exclude
+
+    def find_warnings(self, state: Position, nodes: int | None) -> Iterator[PositionWarning]:
+        if warning := _check_orientation(state):
+            yield warning
+        if (warning := _check_missing_pieces(state)) and not self.game.outcome(state):
+            yield warning
         if nodes is None:
-            nodes = _GLANCE if state.occupied.bit_count() <= _SPARSE else 0
+            nodes = _DEFAULT_NODES if state.occupied.bit_count() <= _SPARSE_BOARD_PIECES else 0
         try:
             if self.usual_rules:
                 self.prove(state, nodes)
         except Unreachable as proof:
-            yield PositionWarning(UNREACHABLE, str(proof))
+            yield PositionWarning(UNREACHABLE, proof.args[0])
         except Undecided:
             pass
 
     def prove(self, state: Position, nodes: int) -> list[Action]:
-        if self.usual_rules and (reason := obstacle(state, self.allowed)):
-            raise Unreachable(f"no legal game leads here: {reason}")
+        unreachable = Message(N_("No legal game leads to this board."))
+        if self.usual_rules and (reason := find_obstacle(state, self.allowed)):
+            raise Unreachable(sentences(unreachable, reason))
         if not nodes:
-            raise Undecided("there was no search")
+            raise Undecided(Message(N_("No search was made.")))
         if (actions := ProofSearch(self.game, state).run(nodes)) is not None:
             return actions
         if not self.usual_rules:
-            raise Undecided(f"no game was found, but {self.game.name} may allow placements that were not tried")
-        raise Unreachable("no legal game leads here: every order of placing these pieces breaks a rule")
+            text = N_("No game was found, but {game} may allow placements that were not tried.")
+            raise Undecided(Message(text, game=self.game.name))
+        raise Unreachable(sentences(unreachable, Message(N_("Every order of placing these pieces breaks a rule."))))

@@ -1,0 +1,44 @@
+"""The table of the games that this process knows so far: the built-in ones, and the plug-ins that have been loaded.
+
+`plugins` adds games to it. Other code looks games up through `registry`, which loads plug-ins when it needs them.
+"""
+
+import unicodedata
+from functools import lru_cache
+
+from kifu.core.game import AnyGame
+from kifu.core.games.chess_set.chego import CheGo
+from kifu.core.games.chess_set.chessnim import ChessNim
+from kifu.core.games.chess_set.territorial.game import Territorial
+from kifu.core.games.race.igel import Igel
+from kifu.core.games.race.urigel import Urigel
+
+BUILT_IN_GAMES: tuple[type[AnyGame], ...] = (Territorial, ChessNim, CheGo, Igel, Urigel)
+_games = {game_class.name: game_class for game_class in BUILT_IN_GAMES}
+
+
+def add_game(game_class: type[AnyGame]) -> None:
+    """Adds a game, in place of any that has exactly the same name."""
+    _games[game_class.name] = game_class
+    _named.cache_clear()
+
+
+def games_sharing_a_name(game_class: type[AnyGame]) -> list[type[AnyGame]]:
+    """Returns the loaded games that have any of this game's name and aliases."""
+    return [other for other in _games.values() if _name_keys(other) & _name_keys(game_class)]
+
+
+@lru_cache(maxsize=64)
+def _named(name: str) -> type[AnyGame] | None:
+    """Returns the loaded game with this name or alias, ignoring case, spaces and character width."""
+    return next((game_class for game_class in _games.values() if _name_key(name) in _name_keys(game_class)), None)
+
+
+def _name_keys(game_class: type[AnyGame]) -> set[str]:
+    # A variant does not inherit the aliases of the game that it changes.
+    return {_name_key(name) for name in (game_class.name, *vars(game_class).get("aliases", ()))}
+
+
+def _name_key(name: str) -> str:
+    letters = "".join(unicodedata.normalize("NFKC", name).casefold().split())
+    return "".join(filter(str.isprintable, letters))
