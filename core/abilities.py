@@ -164,13 +164,6 @@ class MistakeExplanations(ABC, Generic[S]):
         """
 
 
-_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
-
-
-def in_words(count: int) -> str:
-    return _NUMBERS[count] if count < len(_NUMBERS) else str(count)
-
-
 def spelt(line: Sequence[Action]) -> str:
     """Returns a line of actions as text, separated by spaces."""
     return " ".join(map(str, line))
