@@ -14,12 +14,12 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
 from benchmarks.tuning.training import Array, Network, rounded, save
-from kifu.core.engine.compiled.race.evaluation import STANDARD_RACE, describe, survey
-from kifu.core.engine.compiled.race.moves import keep, roll
-from kifu.core.engine.compiled.race.search import glance, play_leg
+from kifu.core.engine.compiled.race.evaluation import STANDARD_RACE_STEPS, fill_features, prepare_features
+from kifu.core.engine.compiled.race.moves import apply_roll, keep_spare_die
+from kifu.core.engine.compiled.race.search import evaluate_ply, play_best_leg
 from kifu.core.engine.compiled.race.searcher import RaceSearch
 from kifu.core.engine.compiled.race.state import INPUTS, OVER, ROLL, SEATS, SPARE, TURBO
-from kifu.core.engine.win_probability import fitted
+from kifu.core.engine.win_probability import load_weights
 from kifu.core.games.race.igel import Igel
 from kifu.core.games.race.powers import POWERS
 from kifu.core.games.race.urigel import Urigel
@@ -38,15 +38,15 @@ TARGET, PRESENT, CHIPS, CARDS, WIDTH = INPUTS, INPUTS + 1, INPUTS + 2, INPUTS + 
 
 @numba.njit(nogil=True)
 def note(work: Any, state: Any, sample: Array) -> None:
-    survey(work, state)
+    prepare_features(work, state)
     for seat in range(work.seats):
-        describe(work, state, seat)
+        fill_features(work, state, seat)
         for index in range(INPUTS):
             sample[seat, index] = work.features[index]
         sample[seat, PRESENT], sample[seat, CHIPS] = 1, state.chips[seat] / work.seats
         for card in range(10 * work.auctions):
             sample[seat, CARDS + card] = (
-                (state.powers[seat] >> card & 1) * work.to_go[seat] / STANDARD_RACE / work.seats
+                (state.powers[seat] >> card & 1) * work.steps_left[seat] / STANDARD_RACE_STEPS / work.seats
             )
 
 
@@ -65,7 +65,7 @@ def play(work: Any, states: Any, samples: Array, seed: int) -> None:
         turns = 0
         while state.phase != OVER and turns < TURNS - 1:
             if state.phase <= ROLL:
-                glance(work, states, 1)
+                evaluate_ply(work, states, 1)
                 for seat in range(work.seats):
                     values[turns, seat] = work.shares[1, seat]
                 slots[turns] = total if total < len(samples) and np.random.random() < KEPT else -1
@@ -74,14 +74,14 @@ def play(work: Any, states: Any, samples: Array, seed: int) -> None:
                     total += 1
                 turns += 1
             if state.phase == SPARE:
-                keep(state, np.random.randint(work.lanes) + 1)
+                keep_spare_die(state, np.random.randint(work.lanes) + 1)
             if state.phase == ROLL:
                 one = np.random.randint(work.lanes + work.auctions) + 1
                 two = np.random.randint(work.lanes + work.auctions) + 1 if state.powers[state.mover] & TURBO else 0
-                roll(work, state, min(one, two), max(one, two))
+                apply_roll(work, state, min(one, two), max(one, two))
             else:
-                play_leg(work, states, 1)
-        glance(work, states, 1)
+                play_best_leg(work, states, 1)
+        evaluate_ply(work, states, 1)
         for seat in range(work.seats):
             later = work.shares[1, seat]
             for turn in range(turns - 1, -1, -1):
@@ -149,8 +149,8 @@ def learn(samples: Array, weights: Array, chip: Array, prices: Array, rate: floa
 @click.option("--jobs", default=2)
 @click.option("--with-prices", is_flag=True, help="Also guess the cards' prices, which the balance study measures.")
 def main(generations: int, positions: int, rate: float, seed: int, jobs: int, with_prices: bool) -> None:
-    weights, chip = np.array(fitted("race")["network"], np.float32), np.array(fitted("race")["chip"])
-    prices, recent = np.array([fitted("prices")[card] for card in POWERS], float), deque[Array](maxlen=2)
+    weights, chip = np.array(load_weights("race")["network"], np.float32), np.array(load_weights("race")["chip"])
+    prices, recent = np.array([load_weights("prices")[card] for card in POWERS], float), deque[Array](maxlen=2)
     for number in range(generations):
         recent.append(generation(weights, chip, prices, positions, seed * 1000 + number, jobs))
         weights, chip, prices = learn(np.concatenate(recent), weights, chip, prices, rate, with_prices)

@@ -17,7 +17,7 @@ from benchmarks.matches import standard
 from benchmarks.self_play import Thoughts, many_thoughts
 from benchmarks.tuning.training import rounded, save
 from kifu.core.engine.compiled.race.state import INPUTS
-from kifu.core.engine.win_probability import Scale, decidedness, fitted
+from kifu.core.engine.win_probability import Scale, decidedness, load_weights
 
 GAMES = {"Territorial": (500, 16), "CheGo": (120, 12)}  # games a scale, rounds
 RACES, SEATS = ("Igel", "Urigel"), (2, 3, 4)
@@ -74,7 +74,7 @@ def fit_trust(name: str, scale: Scale, seats: int) -> list[float]:
 
 
 def fit_game(name: str) -> None:
-    engine, human = fitted("spreads"), fitted("human")
+    engine, human = load_weights("spreads"), load_weights("human")
     human["spreads"][name] = fit_spreads(name, Scale.HUMAN)
     engine[name] = fit_spreads(name, Scale.ENGINE)
     print(f"{name}: spreads {engine[name]} between engines, and {human['spreads'][name]} between the middle levels")
@@ -86,15 +86,15 @@ def fit_races() -> None:
     """Five and six seats take the factor of four."""
     stretch = np.pad([fit_stretch(seats) for seats in SEATS], (0, 2), mode="edge")
     print(f"the log-odds are stretched by {stretch.round(2)}")
-    network = np.array(fitted("race")["network"])
+    network = np.array(load_weights("race")["network"])
     network[INPUTS + 1 :: 2] *= stretch[:, None]
-    save("race", {"chip": (stretch * fitted("race")["chip"]).round(3).tolist(), "network": rounded(network)})
+    save("race", {"chip": (stretch * load_weights("race")["chip"]).round(3).tolist(), "network": rounded(network)})
 
 
 def fit_trusts() -> None:
     found = {scale: {name: [fit_trust(name, scale, seats) for seats in SEATS] for name in RACES} for scale in Scale}
     print(found)
-    save("trust", found)
+    save("race_scales", found)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 import kifu.core.engine
-from kifu.core.engine.compiled.network import HIDDEN, rows
+from kifu.core.engine.compiled.network import HIDDEN, weight_rows
 
 Array = Any
 FOLDER = Path(kifu.core.engine.__file__).parent / "weights"
@@ -31,7 +31,7 @@ class Network:
         flat = features.reshape(-1, self.inputs)
         self.mean, self.scale, self.stages, self.rng = flat.mean(0), flat.std(0) + np.float32(0.1), stages, rng
         if weights is None:
-            self.weights = np.zeros((rows(self.inputs, stages), HIDDEN), np.float32)
+            self.weights = np.zeros((weight_rows(self.inputs, stages), HIDDEN), np.float32)
             self.weights[: self.inputs] = rng.normal(0, self.inputs**-0.5, (self.inputs, HIDDEN))
             self.weights[self.inputs + 1 :: 2] = rng.normal(0, 0.1, HIDDEN)
         else:

@@ -1,5 +1,9 @@
-"""The best few actions of a position, each with a value of its own. A searcher finds only the best, or weighs one.
-What the engine makes of any one position: a decision, a roll that is due, or the end.
+"""Analyses one position: a decision, a roll that is due, or the end of the game.
+
+A decision gets a MultiPV search, which gives each of the best few actions its own value and principal variation. A
+`Searcher` can only find the best action or evaluate a given one, so `_MultiPVSearch` combines many searches. It works
+in rounds of growing size, and divides a round's nodes equally among three jobs: a shallow search of every legal action,
+an unrestricted search, and a deeper search of the best candidates.
 """
 
 import threading
@@ -9,19 +13,26 @@ from typing import Any, NamedTuple
 from kifu.core.abilities import Dice
 from kifu.core.actions import Action
 from kifu.core.engine.registry import searcher_for
-from kifu.core.engine.searcher import Budget, Limits, Searcher, SearchResult, run_search
+from kifu.core.engine.searcher import NO_NOISE, Budget, Limits, Searcher, SearchResult, run_search
 from kifu.core.engine.win_probability import Scale, on_scale
 from kifu.core.game import AnyGame, play_actions
 
-NO_NOISE = 0  # as a seed
-_GROWTH = 3  # of the nodes, from round to round
-_RESERVES = 2  # actions that are searched as deeply as the lines, and may take their places
-# A search that was cut short tells only of its last whole depth. No depth costs this many times the one before,
-_AMPLE = 200
-_FEW_NODES = 50  # except after a handful of nodes
+DEFAULT_LINES = 3
+DEFAULT_BUDGET = Budget(seconds=3)
+
+_GROWTH = 3  # each round has this many times the nodes of the one before
+_EXTRA_CANDIDATES = 2  # this many more actions are searched as deeply as the lines, and may replace them
+# A search reports only finished iterations. No iteration costs this many times the one before, so a search that
+# left so much of its limit unused has ended by itself. Very small node counts are rounded up for this test.
+_MAX_ITERATION_GROWTH = 200
+_MIN_ITERATION_NODES = 50
+_TIME_SAFETY = 0.85  # the fraction of the remaining time that the last round plans to use
+_MAX_COMPLETED_LINE = 12  # actions; a turn may go round in circles
 
 
 class Ranking(NamedTuple):
+    """The result of one round of a MultiPV search."""
+
     lines: Sequence[SearchResult]  # best first
     losses: Mapping[Action, float]  # in a game of points, how far each legal action is behind the best
     is_proven: bool  # the first line is exact, and no action is better
@@ -29,165 +40,189 @@ class Ranking(NamedTuple):
 
 
 def rank(game: AnyGame, searcher: Searcher, state: Any, count: int, limits: Limits) -> Iterator[Ranking]:
-    """Ever better rankings of a decision. The first is one turn deep, and always comes."""
-    clock = threading.Timer(limits.seconds_left or 0, limits.stop)
-    clock.daemon = True
+    """Yields the best `count` lines of a decision after each round. The first round is one turn deep and always
+    ends.
+    """
+    timer = threading.Timer(limits.seconds_left or 0, limits.stop)
+    timer.daemon = True
     if limits.seconds_left is not None:
-        clock.start()
+        timer.start()
     try:
-        yield from _Ranker(game, searcher, state, count, limits).rounds()
+        yield from _MultiPVSearch(game, searcher, state, count, limits).rounds()
     finally:
-        clock.cancel()
+        timer.cancel()
 
 
-class _Findings(NamedTuple):
-    """Of one search."""
+class _Iterations(NamedTuple):
+    """The results of one search, iteration by iteration."""
 
-    analyses: Sequence[SearchResult]
-    allowed: int = 0  # nodes
-    is_final: bool = False  # more would change nothing
+    results: Sequence[SearchResult]
+    node_limit: int = 0
+    is_final: bool = False  # whether more nodes would change nothing
 
     @property
     def last(self) -> SearchResult:
-        return self.analyses[-1]
+        return self.results[-1]
 
     @property
     def is_provisional(self) -> bool:
+        """Whether a deeper search could still change the value."""
         return not (self.is_final or self.last.exact or max(self.last.shares) == 1)
 
-    def at(self, depth: int) -> SearchResult:
+    def at_depth(self, depth: int) -> SearchResult:
+        """Returns the result at this depth, or the last result if the value can no longer change."""
         if not self.is_provisional:
             return self.last
-        return next((found for found in reversed(self.analyses) if found.depth <= depth), self.analyses[0])
+        return next((result for result in reversed(self.results) if result.depth <= depth), self.results[0])
 
 
-class _Ranker:
-    """A round's nodes go in thirds: to every action, to a search that chooses for itself, and to the favourites."""
-
+class _MultiPVSearch:
     def __init__(self, game: AnyGame, searcher: Searcher, state: Any, count: int, limits: Limits) -> None:
         self.game, self.searcher, self.state, self.count, self.limits = game, searcher, state, count, limits
         self.seat, self.actions = game.turn(state).seat or 0, game.legal(state)
         self.nodes = 0
-        self._untold = 0  # the most that searches can have spent on depths that they did not finish
-        self._current = Limits(Budget())
-        self._found: dict[Action | None, _Findings] = {}  # None is the search that chooses for itself
-        limits.watch(lambda: self._current.stop())
+        self._unreported_nodes = 0  # the most that searches can have spent on depths that they did not finish
+        self._current_limits = Limits(Budget())
+        self._searches: dict[Action | None, _Iterations] = {}  # the key None is the unrestricted search
+        limits.watch(lambda: self._current_limits.stop())
 
     def rounds(self) -> Iterator[Ranking]:
         for action in [None, *self.actions]:
-            self._found[action] = _Findings(self._search(self.state, Budget(depth=1), action))
-        ranking = self._ranking(self._favourites([]))
+            self._searches[action] = _Iterations(self._search(self.state, Budget(depth=1), action))
+        ranking = self._build_ranking(self._select_candidates([]))
         yield ranking
         size, seconds = self.nodes, self.limits.elapsed
-        while not all(self._found[action].is_final for action in self.actions):
-            if not (size := self._next_size(size, seconds)):
+        while not all(self._searches[action].is_final for action in self.actions):
+            if not (size := self._next_round_size(size, seconds)):
                 return
-            began = self.limits.elapsed
+            started = self.limits.elapsed
             self._deepen(self.actions, size // 3)
             self._deepen([None], size // 3)
-            favourites = self._favourites([found.line[0] for found in ranking.lines])
-            self._deepen(favourites, size // 3)
-            if self.limits.spent(0):  # the favourites were not all searched alike
+            candidates = self._select_candidates([result.line[0] for result in ranking.lines])
+            self._deepen(candidates, size // 3)
+            if self.limits.spent(0):  # the round was interrupted, so its values are not comparable
                 return
-            ranking, seconds = self._ranking(favourites), self.limits.elapsed - began
+            ranking, seconds = self._build_ranking(candidates), self.limits.elapsed - started
             yield ranking
 
-    def _next_size(self, size: int, seconds: float) -> int:
-        """Only whole rounds count, so the last takes all that is left. It is 0 if that would find nothing new."""
-        affordable: float = self.limits.nodes - self.nodes - self._untold
+    def _next_round_size(self, size: int, seconds: float) -> int:
+        """Returns the nodes for the next round, or 0 if no round larger than the last is affordable.
+
+        An unfinished round is wasted, so the last round takes the whole remaining budget.
+        """
+        affordable: float = self.limits.nodes - self.nodes - self._unreported_nodes
         if self.limits.seconds_left is not None:
-            affordable = min(affordable, 0.85 * size * self.limits.seconds_left / max(seconds, 1e-6))
+            affordable = min(affordable, _TIME_SAFETY * size * self.limits.seconds_left / max(seconds, 1e-6))
         if affordable > _GROWTH * (_GROWTH + 2) * size:
             return _GROWTH * size
         return int(affordable) if affordable > size else 0
 
     def _deepen(self, actions: Sequence[Action | None], nodes: int) -> None:
-        unsettled = [action for action in actions if not self._found[action].is_final]
-        allowed = nodes // max(1, len(unsettled))
+        """Divides the nodes among the actions that are not final, and searches again each one that gets more than
+        before.
+        """
+        unsettled = [action for action in actions if not self._searches[action].is_final]
+        node_limit = nodes // max(1, len(unsettled))
         for action in unsettled:
-            if allowed > self._found[action].allowed and not self.limits.spent(0):
-                self._found[action] = self._findings(action, allowed)
+            if node_limit > self._searches[action].node_limit and not self.limits.spent(0):
+                self._searches[action] = self._search_action(action, node_limit)
 
-    def _findings(self, action: Action | None, allowed: int) -> _Findings:
-        deepest = self.limits.budget.depth
-        analyses = self._search(self.state, Budget(nodes=allowed, depth=deepest), action)
-        last = analyses[-1]
-        if last.exact or last.depth == deepest:
-            is_final = last.nodes < allowed
+    def _search_action(self, action: Action | None, node_limit: int) -> _Iterations:
+        max_depth = self.limits.budget.depth
+        results = self._search(self.state, Budget(nodes=node_limit, depth=max_depth), action)
+        last = results[-1]
+        if last.exact or last.depth == max_depth:
+            is_final = last.nodes < node_limit
         else:
-            is_final = _AMPLE * max(last.nodes, _FEW_NODES) < allowed
+            is_final = _MAX_ITERATION_GROWTH * max(last.nodes, _MIN_ITERATION_NODES) < node_limit
         if not is_final:
-            self._untold += max(0, allowed - last.nodes)
-        return _Findings(analyses, allowed, is_final)
+            self._unreported_nodes += max(0, node_limit - last.nodes)
+        return _Iterations(results, node_limit, is_final)
 
     def _search(self, state: Any, budget: Budget, only: Action | None = None) -> list[SearchResult]:
-        self._current = limits = Limits(budget)
-        if budget.nodes and self.limits.spent(0):  # stopped a moment ago, when another search was the current one
+        """Runs one search and returns the results of all its iterations."""
+        self._current_limits = limits = Limits(budget)
+        if budget.nodes and self.limits.spent(0):  # the stop came while the previous search was the current one
             limits.stop()
-        analyses: list[SearchResult] = []
+        results: list[SearchResult] = []
 
-        def kept() -> Iterator[SearchResult]:
-            for found in self.searcher.deepen(state, limits, NO_NOISE, only):
-                analyses.append(found)
-                yield found
+        def record_results() -> Iterator[SearchResult]:
+            for result in self.searcher.deepen(state, limits, NO_NOISE, only):
+                results.append(result)
+                yield result
 
-        self.nodes += max(1, run_search(kept(), limits).nodes)
-        return analyses
+        self.nodes += max(1, run_search(record_results(), limits).nodes)
+        return results
 
-    def _favourites(self, earlier: Sequence[Action]) -> list[Action]:
-        surveyed = [found.line[0] for found in self._compared(self.actions)[: self.count + _RESERVES]]
-        return list(dict.fromkeys([self._found[None].last.line[0], *earlier, *surveyed]))
+    def _select_candidates(self, previous_best: Sequence[Action]) -> list[Action]:
+        """Returns the actions to search deeply: the unrestricted search's choice, the last lines and the next best."""
+        best_so_far = [
+            result.line[0] for result in self._sorted_results(self.actions)[: self.count + _EXTRA_CANDIDATES]
+        ]
+        return list(dict.fromkeys([self._searches[None].last.line[0], *previous_best, *best_so_far]))
 
-    def _compared(self, actions: Iterable[Action]) -> list[SearchResult]:
-        """Best first. Estimates compare only at one depth, and none can be above a proven best."""
-        findings = [self._found[action] for action in actions]
-        depth = min((each.last.depth for each in findings if each.is_provisional), default=0)
-        analyses = [each.at(depth) for each in findings]
-        if (best := self._found[None].last).exact:
-            analyses = [self._bounded(found, best) for found in analyses]
-        return sorted(analyses, key=lambda found: (self._worth(found), found.exact), reverse=True)
+    def _sorted_results(self, actions: Iterable[Action]) -> list[SearchResult]:
+        """Returns the actions' results, best first. Estimates are comparable only at equal depth, so one depth is
+        used.
+        """
+        searches = [self._searches[action] for action in actions]
+        depth = min((search.last.depth for search in searches if search.is_provisional), default=0)
+        results = [search.at_depth(depth) for search in searches]
+        if (best := self._searches[None].last).exact:
+            results = [self._cap_at_best(result, best) for result in results]
+        return sorted(results, key=lambda result: (self._value_for_mover(result), result.exact), reverse=True)
 
-    def _bounded(self, found: SearchResult, best: SearchResult) -> SearchResult:
-        if found.exact:
-            return found
-        if found.line[0] == best.line[0]:
+    def _cap_at_best(self, result: SearchResult, best: SearchResult) -> SearchResult:
+        """Returns the result, with an estimate lowered so that it is not above the proven best value."""
+        if result.exact:
+            return result
+        if result.line[0] == best.line[0]:
             return best
-        if self._worth(found) > self._worth(best):
-            return found._replace(margin=best.margin, shares=best.shares)
-        return found
+        if self._value_for_mover(result) > self._value_for_mover(best):
+            return result._replace(margin=best.margin, shares=best.shares)
+        return result
 
-    def _worth(self, found: SearchResult) -> float:
-        if found.margin is None:
-            return found.shares[self.seat]
-        return -found.margin if self.seat else found.margin
+    def _value_for_mover(self, result: SearchResult) -> float:
+        """Returns the margin, or else the win probability, for the seat that acts."""
+        if result.margin is None:
+            return result.shares[self.seat]
+        return -result.margin if self.seat else result.margin
 
-    def _ranking(self, favourites: Sequence[Action]) -> Ranking:
-        deep, survey = self._compared(favourites), self._compared(self.actions)
+    def _build_ranking(self, candidates: Sequence[Action]) -> Ranking:
+        deep, shallow = self._sorted_results(candidates), self._sorted_results(self.actions)
         lines, losses = deep[: self.count], {}
         if lines[0].margin is not None:
-            # An action that was only surveyed is not put before one of the lines.
-            least = self._worth(lines[0]) - self._worth(lines[-1])
-            losses = {found.line[0]: max(least, self._worth(survey[0]) - self._worth(found)) for found in survey}
-            losses |= {found.line[0]: self._worth(lines[0]) - self._worth(found) for found in deep}
-        is_proven = lines[0].exact and (self._found[None].last.exact or all(found.exact for found in survey))
-        return Ranking([self._with_whole_turn(found) for found in lines], losses, is_proven, self.nodes)
+            # An action with only a shallow search is never ranked above one of the lines.
+            min_loss = self._value_for_mover(lines[0]) - self._value_for_mover(lines[-1])
+            losses = {
+                result.line[0]: max(min_loss, self._value_for_mover(shallow[0]) - self._value_for_mover(result))
+                for result in shallow
+            }
+            losses |= {
+                result.line[0]: self._value_for_mover(lines[0]) - self._value_for_mover(result) for result in deep
+            }
+        is_proven = lines[0].exact and (self._searches[None].last.exact or all(result.exact for result in shallow))
+        return Ranking([self._complete_turn(result) for result in lines], losses, is_proven, self.nodes)
 
-    def _with_whole_turn(self, found: SearchResult) -> SearchResult:
-        line, state = list(found.line), play_actions(self.game, self.state, found.line)
-        while (turn := self.game.turn(state)).seat is not None and not (turn.dice or turn.opens) and len(line) < 12:
+    def _complete_turn(self, result: SearchResult) -> SearchResult:
+        """Extends a principal variation to the end of its last turn, or to the next roll."""
+        line, state = list(result.line), play_actions(self.game, self.state, result.line)
+        while (
+            (turn := self.game.turn(state)).seat is not None
+            and not (turn.dice or turn.opens)
+            and len(line) < _MAX_COMPLETED_LINE
+        ):
             line.append(self._search(state, Budget(depth=1))[-1].line[0])
             state = self.game.play(state, line[-1])
-        return found._replace(line=tuple(line))
+        return result._replace(line=tuple(line))
 
 
-DEFAULT_LINES = 3
-DEFAULT_BUDGET = Budget(seconds=3)
+class RollAnalysis(NamedTuple):
+    """One possible roll, with its probability and each seat's win probability after it."""
 
-
-class Chance(NamedTuple):
     roll: Action
     odds: float
-    shares: tuple[float, ...]  # after it
+    shares: tuple[float, ...]
 
 
 class PositionAnalysis(NamedTuple):
@@ -196,31 +231,32 @@ class PositionAnalysis(NamedTuple):
     exact: bool = False
     lines: Sequence[SearchResult] = ()  # at a decision, best first
     losses: Mapping[Action, float] = {}  # at a decision in a game of points, how far each action is behind the best
-    rolls: Sequence[Chance] = ()  # at a roll, the best for the seat that rolls first
+    rolls: Sequence[RollAnalysis] = ()  # at a roll, the best for the seat that rolls first
     nodes: int = 0
 
 
 def analyse_position(game: AnyGame, state: Any, count: int, budget: Budget, scale: Scale) -> Iterator[PositionAnalysis]:
-    """Ever better ones, with up to `count` lines. The first always comes."""
+    """Yields ever deeper analyses with up to `count` lines each. There is always at least one."""
     if outcome := game.outcome(state):
         scores = None if isinstance(game, Dice) or game.seats != 2 else game.scores(state)
         yield PositionAnalysis(outcome.shares(game.seats), scores[0] - scores[1] if scores else None, exact=True)
     elif game.turn(state).dice:
-        yield before_roll(game, state, scale)
+        yield analyse_roll(game, state, scale)
     else:
         for ranking in rank(game, searcher_for(game), state, count, Limits(budget)):
-            lines = [on_scale(game, state, found, scale) for found in ranking.lines]
+            lines = [on_scale(game, state, result, scale) for result in ranking.lines]
             best = lines[0]
             yield PositionAnalysis(
                 best.shares, best.margin, ranking.is_proven, lines, ranking.losses, nodes=ranking.nodes
             )
 
 
-def before_roll(game: AnyGame, state: Any, scale: Scale) -> PositionAnalysis:
+def analyse_roll(game: AnyGame, state: Any, scale: Scale) -> PositionAnalysis:
+    """Returns the static evaluation after each possible roll, and their weighted average."""
     assert isinstance(game, Dice)
     rolls, roller = [], game.turn(state).seat or 0
-    for roll, odds in game.odds(state):
-        glance = SearchResult((roll,), searcher_for(game).assess(game.play(state, roll)), None, False, 1, 1)
-        rolls.append(Chance(roll, odds, on_scale(game, state, glance, scale).shares))
-    average = tuple(sum(each.odds * each.shares[seat] for each in rolls) for seat in range(game.seats))
-    return PositionAnalysis(average, rolls=sorted(rolls, key=lambda each: each.shares[roller], reverse=True))
+    for roll, probability in game.odds(state):
+        static = SearchResult((roll,), searcher_for(game).assess(game.play(state, roll)), None, False, 1, 1)
+        rolls.append(RollAnalysis(roll, probability, on_scale(game, state, static, scale).shares))
+    average = tuple(sum(outcome.odds * outcome.shares[seat] for outcome in rolls) for seat in range(game.seats))
+    return PositionAnalysis(average, rolls=sorted(rolls, key=lambda outcome: outcome.shares[roller], reverse=True))

@@ -1,6 +1,12 @@
-"""The built-in players. A choice depends only on the seed, the game so far, and the budget.
-Opponents for everyone, from one that is just above random to one that searches. benchmarks/levels.py spaces them.
-One game between players.
+"""The built-in players, and the loop that plays one game between any players.
+
+A built-in player's choice depends only on its seed, its budget and the game so far.
+
+The levels imitate a beginner. A low level looks one turn ahead and considers only a few actions, mostly near the last
+ones and with the pieces that it happens to think of. It values the present score above the engine's evaluation, and
+misjudges a little. These weaknesses shrink with each level, and from level 6 on more and more decisions get a short
+search. Dice bring the levels closer together, and in a game without a score they differ little. benchmarks/levels.py
+measures the gaps between them.
 """
 
 import math
@@ -12,37 +18,42 @@ from typing import Any, NamedTuple, Protocol
 from kifu.core.abilities import Auctions, ImpliedSkips
 from kifu.core.actions import PASS, SKIP, Action, PlacePiece
 from kifu.core.engine.registry import default_budget
-from kifu.core.engine.searcher import Budget, Glancing, Limits, Searcher, run_search
+from kifu.core.engine.searcher import Budget, GreedySearcher, Limits, Searcher, run_search
 from kifu.core.game import AnyGame, Illegal, lead
+from kifu.core.messages import N_, Message, Text, sentences
 from kifu.core.seeds import SeededDice, derive_seed
 
 
 class Player(Protocol):
     def choose(self, state: Any, history: Sequence[Action]) -> Action:
-        """An outside player may raise Forfeit, or return an illegal action."""
+        """Returns the action to play. An external bot may raise Forfeit, or return an illegal action."""
 
 
 class RandomPlayer:
+    """Plays any legal action with equal probability. In an auction it only passes or raises a little."""
+
     def __init__(self, game: AnyGame, seed: int) -> None:
         self.game, self.seed = game, seed
 
     def choose(self, state: Any, history: Sequence[Action]) -> Action:
-        modest = self.game.modest_offers(state) if isinstance(self.game, Auctions) else ()
-        choices = modest or self.game.legal(state)
+        small_bids = self.game.modest_offers(state) if isinstance(self.game, Auctions) else ()
+        choices = small_bids or self.game.legal(state)
         return choices[derive_seed(self.seed, len(history)) % len(choices)]
 
 
 class SearchPlayer:
+    """Plays the best action that a search finds within the budget. With `bids=False` it passes in every auction."""
+
     def __init__(self, game: AnyGame, searcher: Searcher, budget: Budget, seed: int, *, bids: bool = True) -> None:
         self.game, self.searcher, self.budget, self.seed, self.bids = game, searcher, budget, seed, bids
-        self._glancing = searcher if isinstance(searcher, Glancing) and budget == Budget(depth=1) else None
+        self._greedy_searcher = searcher if isinstance(searcher, GreedySearcher) and budget == Budget(depth=1) else None
 
     def choose(self, state: Any, history: Sequence[Action]) -> Action:
         if not self.bids and self.game.turn(state).awaits == "bid":
             return PASS
         seed = derive_seed(self.seed, len(history))
-        if self._glancing:
-            return self._glancing.best_at_a_glance(state, seed)
+        if self._greedy_searcher:
+            return self._greedy_searcher.best_at_a_glance(state, seed)
         limits = Limits(self.budget)
         if self.game.turn(state).awaits == "advance":
             legal = self.game.legal(state)
@@ -52,13 +63,13 @@ class SearchPlayer:
 
 
 class Level(NamedTuple):
-    """A decision is made at a glance, one turn deep and with a beginner's failings, or else by a short search."""
+    """The settings of one level. A decision gets either a short search or a beginner's look one turn ahead."""
 
-    notices: int  # so many of the legal actions, at a glance
-    foresight: float  # at 0 only the present score counts, and at 1 only the engine's forecast
-    misjudges: float  # by about so many points
-    thinks: float = 0.0  # the part of its decisions that get a search
-    effort: float = 0.01  # of that search, as a part of the usual budget
+    candidates: int  # how many of the legal actions it considers
+    foresight: float  # at 0 only the present score counts, and at 1 only the engine's evaluation
+    noise: float  # the standard deviation of its errors, in points
+    search_rate: float = 0.0  # the fraction of its decisions that get a search
+    budget_factor: float = 0.01  # the size of that search, as a fraction of the default budget
 
 
 LEVELS = {
@@ -67,84 +78,93 @@ LEVELS = {
     3: Level(7, 0.4, 1.4),
     4: Level(12, 0.53, 1.05),
     5: Level(19, 0.66, 0.8),
-    6: Level(20, 0.75, 0.6, thinks=0.32),
-    7: Level(20, 0.8, 0.5, thinks=0.74),
-    8: Level(20, 0.8, 0.5, thinks=1.0, effort=0.022),
+    6: Level(20, 0.75, 0.6, search_rate=0.32),
+    7: Level(20, 0.8, 0.5, search_rate=0.74),
+    8: Level(20, 0.8, 0.5, search_rate=1.0, budget_factor=0.022),
 }
-_POINTS_A_LOGIT = 10  # where the engine gives only chances
-_DECISIVE = 100  # points for an action that ends the game in a win
-_FAR = 5  # squares
+_POINTS_PER_LOGIT = 10  # converts log-odds to points in a game without a margin
+_WIN_POINTS = 100  # points for an action that wins the game
+_MAX_DISTANCE = 5  # actions this many squares or more from the last ones are equally easy to overlook
 
 
 class LevelPlayer:
+    """Plays at one of the `LEVELS`."""
+
     def __init__(self, game: AnyGame, searcher: Searcher, level: int, seed: int, *, bids: bool = True) -> None:
-        self.game, self.searcher, self.habits, self.seed, self.bids = game, searcher, LEVELS[level], seed, bids
-        self._thinker = SearchPlayer(game, searcher, default_budget(game).scaled(self.habits.effort), seed, bids=bids)
+        self.game, self.searcher, self.settings, self.seed, self.bids = game, searcher, LEVELS[level], seed, bids
+        self._search_player = SearchPlayer(
+            game, searcher, default_budget(game).scaled(self.settings.budget_factor), seed, bids=bids
+        )
 
     def choose(self, state: Any, history: Sequence[Action]) -> Action:
         game, rng = self.game, random.Random(derive_seed(self.seed, len(history)))
-        if rng.random() < self.habits.thinks:
-            return self._thinker.choose(state, history)
+        if rng.random() < self.settings.search_rate:
+            return self._search_player.choose(state, history)
         if not self.bids and game.turn(state).awaits == "bid":
             return PASS
-        modest = game.modest_offers(state) if isinstance(game, Auctions) else ()
-        actions = list(dict.fromkeys(modest or game.legal(state)))
+        small_bids = game.modest_offers(state) if isinstance(game, Auctions) else ()
+        actions = list(dict.fromkeys(small_bids or game.legal(state)))
         if len(actions) == 1:
             return actions[0]
-        noticed = _by_salience(actions, history, rng)[: self.habits.notices]
-        return max(noticed, key=lambda action: self._worth(state, action) + rng.gauss(0, self.habits.misjudges))
+        candidates = _sort_by_visibility(actions, history, rng)[: self.settings.candidates]
+        return max(candidates, key=lambda action: self._score_action(state, action) + rng.gauss(0, self.settings.noise))
 
-    def _worth(self, state: Any, action: Action) -> float:
-        """In points, for the seat that acts."""
+    def _score_action(self, state: Any, action: Action) -> float:
+        """Returns how good an action looks at this level, in points for the seat that acts."""
         game, seat = self.game, self.game.turn(state).seat or 0
         after = game.play(state, action)
-        now = lead(game, after, seat)
+        current_lead = lead(game, after, seat)
         if outcome := game.outcome(after):
-            return now + _DECISIVE * (outcome.shares(game.seats)[seat] * game.seats - 1)
-        found = next(self.searcher.deepen(state, Limits(Budget(depth=1)), 0, action))
-        if found.margin is None:
-            share = min(max(found.shares[seat], 1e-4), 1 - 1e-4)
-            forecast = _POINTS_A_LOGIT * math.log(share * (game.seats - 1) / (1 - share))
+            return current_lead + _WIN_POINTS * (outcome.shares(game.seats)[seat] * game.seats - 1)
+        result = next(self.searcher.deepen(state, Limits(Budget(depth=1)), 0, action))
+        if result.margin is None:
+            share = min(max(result.shares[seat], 1e-4), 1 - 1e-4)
+            evaluation = _POINTS_PER_LOGIT * math.log(share * (game.seats - 1) / (1 - share))
         else:
-            forecast = -found.margin if seat else found.margin
-        return now + self.habits.foresight * (forecast - now)
+            evaluation = -result.margin if seat else result.margin
+        return current_lead + self.settings.foresight * (evaluation - current_lead)
 
 
-def _by_salience(actions: Sequence[Action], history: Sequence[Action], rng: random.Random) -> list[Action]:
-    """The eye goes to where the play just was, and the mind to some kinds of action while it forgets others."""
+def _sort_by_visibility(actions: Sequence[Action], history: Sequence[Action], rng: random.Random) -> list[Action]:
+    """Sorts actions by how likely a beginner is to notice them.
+
+    Actions near the last two come first, and so do some groups of actions that are picked at random.
+    """
     recent = [action.squares[-1] for action in history[-2:] if action.squares]
-    interest = {kind: rng.random() for kind in dict.fromkeys(map(_kind, actions))}
+    interest = {group: rng.random() for group in dict.fromkeys(map(_action_group, actions))}
 
-    def salience(action: Action) -> float:
+    def visibility(action: Action) -> float:
         distance = 0.0
         if action.squares and recent:
-            distance = min(_FAR, *(math.dist(action.squares[-1], square) for square in recent))
-        return interest[_kind(action)] - distance / _FAR + 2 * rng.random()
+            distance = min(_MAX_DISTANCE, *(math.dist(action.squares[-1], square) for square in recent))
+        return interest[_action_group(action)] - distance / _MAX_DISTANCE + 2 * rng.random()
 
-    return sorted(actions, key=salience, reverse=True)
+    return sorted(actions, key=visibility, reverse=True)
 
 
-def _kind(action: Action) -> object:
-    """The piece that is placed or moved, or else the sort of action."""
+def _action_group(action: Action) -> object:
+    """Returns what groups similar actions: the piece that is placed or moved, or else the type of the action."""
     if isinstance(action, PlacePiece):
         return action.piece
     return type(action), action.squares[:-1]
 
 
 class Forfeit(Exception):
-    def __init__(self, termination: str, reason: str) -> None:
+    """A player loses by forfeit. `termination` is the value for the record's Termination tag."""
+
+    def __init__(self, termination: str, reason: Text) -> None:
         super().__init__(reason)
         self.termination = termination
 
 
 class Match(NamedTuple):
-    """`actions[i]` leads from `states[i]` to `states[i + 1]`."""
+    """One played game. `actions[i]` leads from `states[i]` to `states[i + 1]`."""
 
     actions: list[Action]
     states: list[Any]
     winners: tuple[int, ...]
     termination: str | None = None
-    forfeit: int | None = None  # the seat
+    forfeit: int | None = None  # the seat that forfeited
     reason: str = ""
 
     @property
@@ -155,6 +175,9 @@ class Match(NamedTuple):
 def play_match(
     game: AnyGame, state: Any, opening: Sequence[Action], players: Sequence[Player], dice_seed: int, max_turns: int
 ) -> Match:
+    """Plays the opening and then lets the players go on, until the game ends, one forfeits or `max_turns` is
+    reached.
+    """
     actions, states = list(opening), list(accumulate(opening, game.play, initial=state))
     state, turns = states[-1], 0
     dice = SeededDice(game, dice_seed, states[:-1])
@@ -165,11 +188,11 @@ def play_match(
         try:
             action = dice.roll(state) if turn.dice else players[turn.seat].choose(state, actions)
             state = game.play(state, action)
-        except Illegal as refusal:
-            fault = Forfeit("rules infraction", f"it played {action}, but {refusal.reason}")
-            return _forfeited(game, actions, states, turn.seat, fault)
+        except Illegal as error:
+            reason = sentences(Message(N_("It played {action}, which is illegal."), action=action), error.reason)
+            return _forfeited_match(game, actions, states, turn.seat, Forfeit("rules infraction", reason))
         except Forfeit as forfeit:
-            return _forfeited(game, actions, states, turn.seat, forfeit)
+            return _forfeited_match(game, actions, states, turn.seat, forfeit)
         actions.append(action)
         states.append(state)
     outcome = game.outcome(state)
@@ -177,7 +200,7 @@ def play_match(
 
 
 def replay_match(game: AnyGame, state: Any, actions: Sequence[Action]) -> Match | None:
-    """None unless these actions are a whole game under these rules."""
+    """Returns the game that these actions make, or None if they are illegal or do not finish it."""
     try:
         states = list(accumulate(actions, game.play, initial=state))
     except Illegal:
@@ -186,10 +209,10 @@ def replay_match(game: AnyGame, state: Any, actions: Sequence[Action]) -> Match 
     return Match(list(actions), states, outcome.winners) if outcome else None
 
 
-def _forfeited(game: AnyGame, actions: list[Action], states: list[Any], seat: int, fault: Forfeit) -> Match:
+def _forfeited_match(game: AnyGame, actions: list[Action], states: list[Any], seat: int, forfeit: Forfeit) -> Match:
     # A record that stops where a skip would end the game implies that skip, so it has to stop a step sooner.
     state = states[-1]
     if isinstance(game, ImpliedSkips) and game.implies_skip(state, None) and game.outcome(game.play(state, SKIP)):
-        return _forfeited(game, actions[:-1], states[:-1], seat, fault)
+        return _forfeited_match(game, actions[:-1], states[:-1], seat, forfeit)
     others = tuple(other for other in range(game.seats) if other != seat)
-    return Match(actions, states, others, fault.termination, seat, str(fault))
+    return Match(actions, states, others, forfeit.termination, seat, str(forfeit))

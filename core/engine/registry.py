@@ -1,4 +1,8 @@
-"""Which search plays which game."""
+"""Chooses the search for a game.
+
+Territorial and the races have compiled searches. Any other two-player game with a score and without dice gets
+alpha-beta, and all remaining games get Monte Carlo tree search. Those two use only the `Game` interface.
+"""
 
 import threading
 from collections.abc import Callable
@@ -6,7 +10,7 @@ from functools import lru_cache
 
 from kifu.core.abilities import Dice
 from kifu.core.engine.alpha_beta import AlphaBetaSearch
-from kifu.core.engine.monte_carlo import MonteCarloSearch, RaceEstimate
+from kifu.core.engine.monte_carlo import MonteCarloSearch, RaceEvaluation
 from kifu.core.engine.searcher import Budget, Searcher
 from kifu.core.game import AnyGame
 from kifu.core.games.chess_set.territorial.game import Territorial
@@ -15,13 +19,13 @@ from kifu.core.games.race.igel import Igel
 from kifu.core.games.race.urigel import Urigel
 
 _RACE_OPTIONS = {"Lanes", "Columns", "Pits", "HedgehogsHome"}
-# A kernel repeats the rules of these very classes, and knows just these options. A subclass may have other rules.
-_COMPILED: dict[type[AnyGame], set[str]] = {
+# A compiled search implements exactly these classes with these options. A subclass may have other rules.
+_COMPILED_OPTIONS: dict[type[AnyGame], set[str]] = {
     Territorial: {"Adjacency", "Link", "KingRule", "QueenRule", "Komi", "QueenBefore", "Doubling"},
     Igel: {*_RACE_OPTIONS, "Rules"},
     Urigel: {*_RACE_OPTIONS, "Cards", "Deal", "MaxBid", "Sixes", "Naming", "Bidding", "ChipReturn"},
 }
-_MODULES: dict[type[AnyGame], list[str]] = {
+_COMPILED_MODULES: dict[type[AnyGame], list[str]] = {
     Territorial: ["territorial.searcher"],
     Igel: ["race.searcher"],
     Urigel: ["race.searcher", "race.auctions"],
@@ -29,22 +33,25 @@ _MODULES: dict[type[AnyGame], list[str]] = {
 
 
 def has_compiled_search(game: AnyGame) -> bool:
-    return type(game) in _COMPILED and game.options.keys() <= _COMPILED[type(game)]
+    return type(game) in _COMPILED_OPTIONS and game.options.keys() <= _COMPILED_OPTIONS[type(game)]
 
 
-def load_compiled_search(game: AnyGame, tell: Callable[[int, int], None] = lambda ready, parts: None) -> None:
-    """Takes a second. If it has to be compiled, `tell` hears how many of its parts are ready, and of how many."""
+def load_compiled_search(game: AnyGame, on_progress: Callable[[int, int], None] = lambda ready, parts: None) -> None:
+    """Loads a game's compiled search, which takes about a second, or about ten if it must be compiled first.
+
+    While it compiles, `on_progress` is called with the number of finished parts and the number of all parts.
+    """
     from kifu.core.engine.compiled.jit import import_kernels
 
-    import_kernels([f"kifu.core.engine.compiled.{name}" for name in _MODULES[type(game)]], tell)
+    import_kernels([f"kifu.core.engine.compiled.{name}" for name in _COMPILED_MODULES[type(game)]], on_progress)
 
 
 def new_searcher(game: AnyGame) -> Searcher:
-    """The first call for a game with a kernel loads it, which takes a second, or compiles it."""
-    if _suits_alpha_beta(game) and not has_compiled_search(game):
-        return AlphaBetaSearch(game)
+    """Returns a new searcher for the game. The first call for a compiled search loads or compiles it."""
     if not has_compiled_search(game):
-        return MonteCarloSearch(game, RaceEstimate(game) if isinstance(game, RaceGame) else None)
+        if _suits_alpha_beta(game):
+            return AlphaBetaSearch(game)
+        return MonteCarloSearch(game, RaceEvaluation(game) if isinstance(game, RaceGame) else None)
     load_compiled_search(game)
     if isinstance(game, Territorial):
         from kifu.core.engine.compiled.territorial.searcher import TerritorialSearch
@@ -61,18 +68,18 @@ def _suits_alpha_beta(game: AnyGame) -> bool:
 
 
 def searcher_for(game: AnyGame) -> Searcher:
-    """Shared by all who play this game on this thread, one search at a time."""
-    return _shared(game, threading.get_ident())
+    """Returns the searcher that this thread shares for the game. It can run one search at a time."""
+    return _cached_searcher(game, threading.get_ident())
 
 
 @lru_cache(maxsize=32)
-def _shared(game: AnyGame, thread: int) -> Searcher:
+def _cached_searcher(game: AnyGame, thread: int) -> Searcher:
     return new_searcher(game)
 
 
 def default_budget(game: AnyGame) -> Budget:
-    """A fraction of a second, counted in nodes so that it repeats."""
+    """Returns a budget that takes a fraction of a second. It is counted in nodes, so that results are repeatable."""
     if has_compiled_search(game):
         return Budget(nodes=20_000)
-    # Random playouts say less for each node than a score or an estimate does.
+    # Random playouts need more nodes than a static evaluation does.
     return Budget(nodes=1_000 if _suits_alpha_beta(game) or isinstance(game, RaceGame) else 5_000)

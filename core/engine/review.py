@@ -1,5 +1,16 @@
-"""One action on its own: a decision against the best one, searched alike, or a roll against the average.
-The story of a played game: one value for each position, and every verdict read off that series.
+"""Reviews a played game: finds its blunders, mistakes and inaccuracies, and measures the luck of its rolls.
+
+Every position gets one value. The graph, the glyphs and the accuracy are all read from that one series, so they cannot
+contradict each other. A decision's drop is the mover's win probability before it minus that after it, and is never
+negative. The series is made in two steps.
+
+1. `compare_with_best` compares each played action with the best one, searching both equally. Each action is independent
+of the others, so this step can run in parallel.
+
+2. `review` goes through the game from the end, so that a result proved late also corrects earlier values. If no better
+action than the played one is known, a position has the value of the next one. Otherwise it has the value of the best
+action, adjusted so that the glyph is no worse than step 1 found and most of a confirmed drop remains. A proof overrules
+both adjustments.
 """
 
 import math
@@ -9,141 +20,163 @@ from typing import Any, NamedTuple
 
 from kifu.core.abilities import MistakeExplanations
 from kifu.core.actions import Action
-from kifu.core.engine.analysis import before_roll
+from kifu.core.engine.analysis import analyse_roll
 from kifu.core.engine.registry import searcher_for
 from kifu.core.engine.searcher import NO_NOISE, Budget, Limits, SearchResult, lead_of, run_search, two_shares
 from kifu.core.engine.win_probability import Scale, on_scale, spread
 from kifu.core.game import AnyGame, play_actions
 from kifu.core.messages import Text
 
-FAULTS = {"??": 0.15, "?": 0.10, "?!": 0.05}  # the least drop in winning chance for each
-# Parts of the budget. A look is two searches: of the best action, and of the one that was played.
-_FOR_THE_BEST, _FIRST_LOOK, _SECOND_LOOK = 1 / 2, 1 / 6, 1 / 2
-_FOR_A_PROOF = 4 / 3  # where the search has seen the end, but not proven it
-_DOUBTFUL = 0.03, 0.2  # drops that are near a threshold
-_STEADYING = 4  # so many of the last depths are averaged, since a value swings with who has the last word
-_LINE = 4  # a line has at least so many actions, unless the dice come first
-_FOR_A_LINE = 0.02  # of the budget, for each action that is added to it
+# The smallest drop in win probability for a blunder, a mistake and an inaccuracy.
+GLYPH_THRESHOLDS = {"??": 0.15, "?": 0.10, "?!": 0.05}
+
+# These are fractions of the budget for one decision.
+_BEST_ACTION_BUDGET = 1 / 2  # for finding the best action
+_PROOF_BUDGET = 4 / 3  # for doing that again if the search reached the end of the game without proving the result
+_COMPARISON_BUDGET, _RECHECK_BUDGET = 1 / 6, 1 / 2  # for each of the two compared actions
+_LINE_BUDGET = 0.02  # for each action that is added to a principal variation
+
+_RECHECK_RANGE = 0.03, 0.2  # drops in this range are near a threshold
+_AVERAGED_DEPTHS = 4  # a margin swings with who moves last in the search, so this many depths are averaged
+_MIN_LINE_LENGTH = 4  # in actions
+_DIGITS = 4  # shares are rounded before any drop is computed, so that the printed figures add up
+_KEPT_FRACTION = 0.6  # this fraction of a confirmed drop remains, unless a proof contradicts it
+_THRESHOLD_GAP = 0.006  # a capped drop stays this far below a threshold, so that rounding to per cent cannot reach it
 
 
 class Comparison(NamedTuple):
-    before: SearchResult  # of the best action, or of the average roll
-    after: SearchResult  # of the one that came
-    drop: float  # of the mover's winning chance, as far as these two searches bear it out
+    """The result of step 1 for one action."""
+
+    before: SearchResult  # the value of the best action, or of the average roll
+    after: SearchResult  # the value of the played action
+    drop: float  # the mover's loss of win probability according to these two searches
 
 
 def compare_with_best(game: AnyGame, state: Any, action: Action, budget: Budget, scale: Scale) -> Comparison:
-    """Finds the best action, weighs the played one against it, and does that again for longer if in doubt."""
+    """Compares a decision with the best action, or a roll with the average roll.
+
+    One search finds the best action, and then each of the two actions gets a search of its own. These are repeated with
+    three times the budget if the glyph is in doubt.
+    """
     if game.turn(state).dice:
-        return _roll(game, state, action, scale)
-    open_search = _search(game, state, budget.scaled(_FOR_THE_BEST))
-    if not open_search[-1].exact and game.outcome(play_actions(game, state, open_search[-1].line)):
-        open_search = _search(game, state, budget.scaled(_FOR_A_PROOF))
-    found = _weigh(game, state, action, open_search, budget.scaled(_FIRST_LOOK), scale)
-    if _in_doubt(found):
-        found = _weigh(game, state, action, open_search, budget.scaled(_SECOND_LOOK), scale)
-    if found.drop < min(FAULTS.values()):
-        return found
-    effort = budget.scaled(_FOR_A_LINE)
-    return found._replace(
-        before=_extended(game, state, found.before, effort), after=_extended(game, state, found.after, effort)
+        return _compare_roll(game, state, action, scale)
+    unrestricted = _search(game, state, budget.scaled(_BEST_ACTION_BUDGET))
+    if not unrestricted[-1].exact and game.outcome(play_actions(game, state, unrestricted[-1].line)):
+        unrestricted = _search(game, state, budget.scaled(_PROOF_BUDGET))
+    comparison = _compare_actions(game, state, action, unrestricted, budget.scaled(_COMPARISON_BUDGET), scale)
+    if _needs_recheck(comparison):
+        comparison = _compare_actions(game, state, action, unrestricted, budget.scaled(_RECHECK_BUDGET), scale)
+    if comparison.drop < min(GLYPH_THRESHOLDS.values()):
+        return comparison
+    line_budget = budget.scaled(_LINE_BUDGET)
+    return comparison._replace(
+        before=_extend_line(game, state, comparison.before, line_budget),
+        after=_extend_line(game, state, comparison.after, line_budget),
     )
 
 
-def _roll(game: AnyGame, state: Any, roll: Action, scale: Scale) -> Comparison:
-    appraisal = before_roll(game, state, scale)
-    rolled = next(each for each in appraisal.rolls if each.roll == roll)
-    before, now = (SearchResult((roll,), shares, None, False, 0, 0) for shares in (appraisal.shares, rolled.shares))
-    return Comparison(before, now, 0)
+def _compare_roll(game: AnyGame, state: Any, roll: Action, scale: Scale) -> Comparison:
+    analysis = analyse_roll(game, state, scale)
+    rolled = next(outcome for outcome in analysis.rolls if outcome.roll == roll)
+    before, after = (SearchResult((roll,), shares, None, False, 0, 0) for shares in (analysis.shares, rolled.shares))
+    return Comparison(before, after, 0)
 
 
-def _weigh(
+def _compare_actions(
     game: AnyGame,
     state: Any,
     action: Action,
-    open_search: Sequence[SearchResult],
-    effort: Budget,
+    unrestricted: Sequence[SearchResult],
+    budget: Budget,
     scale: Scale,
 ) -> Comparison:
-    seat, solved = game.turn(state).seat or 0, open_search[-1].exact
-    rival = open_search[-1].line[0]
-    searches = {rival: open_search if solved or rival == action else _search(game, state, effort, rival)}
-    if rival != action:
-        searches[action] = _search(game, state, effort, action)
+    """Searches the played action and the unrestricted search's choice, and compares them at the same depth."""
+    seat, solved = game.turn(state).seat or 0, unrestricted[-1].exact
+    first_choice = unrestricted[-1].line[0]
+    searches = {
+        first_choice: unrestricted if solved or first_choice == action else _search(game, state, budget, first_choice)
+    }
+    if first_choice != action:
+        searches[action] = _search(game, state, budget, action)
     depth = min((search[-1].depth for search in searches.values() if not search[-1].exact), default=0)
-    views = {each: _steadied(game, state, search, depth) for each, search in searches.items()}
-    played = views[action]
-    best = open_search[-1] if solved else max(views.values(), key=lambda view: _rank(view, seat))
-    if _rank(played, seat) >= _rank(best, seat) and played.exact >= solved:
+    values = {candidate: _smooth_result(game, state, search, depth) for candidate, search in searches.items()}
+    played = values[action]
+    best = unrestricted[-1] if solved else max(values.values(), key=lambda value: _sort_key(value, seat))
+    if _sort_key(played, seat) >= _sort_key(best, seat) and played.exact >= solved:
         best = played
     best = best._replace(exact=solved)  # one solved action does not solve the position
-    alike = [best, played]
-    if best.exact != played.exact:  # a proof would make a narrow lead look like far more than an estimate of it
-        alike = [_estimated(game, state, view, view.margin) for view in alike]
-    high, low = (on_scale(game, state, view, scale).shares[seat] for view in alike)
-    return Comparison(on_scale(game, state, best, scale), on_scale(game, state, played, scale), high - low)
+    comparable = [best, played]
+    if best.exact != played.exact:  # a proven narrow lead would look far larger than an estimated one
+        comparable = [_as_estimate(game, state, value, value.margin) for value in comparable]
+    best_share, played_share = (on_scale(game, state, value, scale).shares[seat] for value in comparable)
+    return Comparison(
+        on_scale(game, state, best, scale), on_scale(game, state, played, scale), best_share - played_share
+    )
 
 
 def _search(game: AnyGame, state: Any, budget: Budget, only: Action | None = None) -> list[SearchResult]:
-    """The last analysis of each depth, ending with the last of all."""
+    """Runs a search and returns the last result of each depth. The final result comes last."""
     limits, by_depth = Limits(budget), dict[int, SearchResult]()
 
-    def noted() -> Iterator[SearchResult]:
-        for analysis in searcher_for(game).deepen(state, limits, NO_NOISE, only):
-            by_depth.pop(analysis.depth, None)
-            by_depth[analysis.depth] = analysis
-            yield analysis
+    def record_results() -> Iterator[SearchResult]:
+        for result in searcher_for(game).deepen(state, limits, NO_NOISE, only):
+            by_depth.pop(result.depth, None)
+            by_depth[result.depth] = result
+            yield result
 
-    run_search(noted(), limits)
+    run_search(record_results(), limits)
     return list(by_depth.values())
 
 
-def _steadied(game: AnyGame, state: Any, search: Sequence[SearchResult], depth: int) -> SearchResult:
+def _smooth_result(game: AnyGame, state: Any, search: Sequence[SearchResult], depth: int) -> SearchResult:
+    """Returns a search's result at a depth, with the margin averaged over the last few depths unless it is proven."""
     if search[-1].exact:
         return search[-1]
-    views = [view for view in search if view.depth <= depth] or search[:1]
-    if views[-1].margin is None:
-        return views[-1]
-    return _estimated(game, state, views[-1], fmean(view.margin or 0 for view in views[-_STEADYING:]))
+    results = [result for result in search if result.depth <= depth] or search[:1]
+    if results[-1].margin is None:
+        return results[-1]
+    return _as_estimate(game, state, results[-1], fmean(result.margin or 0 for result in results[-_AVERAGED_DEPTHS:]))
 
 
-def _estimated(game: AnyGame, state: Any, view: SearchResult, margin: float | None) -> SearchResult:
+def _as_estimate(game: AnyGame, state: Any, result: SearchResult, margin: float | None) -> SearchResult:
+    """Returns the result with this margin, and with the win probabilities that it has as an estimate."""
     if margin is None:
-        return view
-    return view._replace(margin=margin, shares=two_shares(margin, spread(game.name, game.turn(state).round)))
+        return result
+    return result._replace(margin=margin, shares=two_shares(margin, spread(game.name, game.turn(state).round)))
 
 
-def _rank(analysis: SearchResult, seat: int) -> tuple[float, float]:
-    return analysis.shares[seat], lead_of(analysis, seat)
+def _sort_key(result: SearchResult, seat: int) -> tuple[float, float]:
+    return result.shares[seat], lead_of(result, seat)
 
 
-def _in_doubt(found: Comparison) -> bool:
-    if found.before.exact or found.after.exact:
-        return found.before.exact != found.after.exact
-    return _DOUBTFUL[0] <= found.drop <= _DOUBTFUL[1]
+def _needs_recheck(comparison: Comparison) -> bool:
+    """Returns whether a longer search could well change the glyph: the drop is near a threshold, or one value is
+    proven.
+    """
+    if comparison.before.exact or comparison.after.exact:
+        return comparison.before.exact != comparison.after.exact
+    return _RECHECK_RANGE[0] <= comparison.drop <= _RECHECK_RANGE[1]
 
 
-def _extended(game: AnyGame, state: Any, analysis: SearchResult, effort: Budget) -> SearchResult:
-    line, end = list(analysis.line), play_actions(game, state, analysis.line)
+def _extend_line(game: AnyGame, state: Any, result: SearchResult, budget: Budget) -> SearchResult:
+    """Extends a principal variation to a useful length and to the end of a turn. It stops at a roll."""
+    line, end = list(result.line), play_actions(game, state, result.line)
     turn = game.turn(end)
-    while turn.seat is not None and not turn.dice and (len(line) < _LINE or not turn.opens):
-        line.append(_search(game, end, effort)[-1].line[0])
+    while turn.seat is not None and not turn.dice and (len(line) < _MIN_LINE_LENGTH or not turn.opens):
+        line.append(_search(game, end, budget)[-1].line[0])
         end = game.play(end, line[-1])
         turn = game.turn(end)
-    return analysis._replace(line=tuple(line))
-
-
-_DIGITS = 4  # shares are rounded before anything is read off them, so that the printed figures add up
-_KEPT = 0.6  # of the drop that a comparison confirmed, against anything short of a proof
-_CLEARLY_BELOW = 0.006  # a threshold, so that the drop does not reach it in whole per cent either
+    return result._replace(line=tuple(line))
 
 
 class Decision(NamedTuple):
+    """The review of one action that a player chose."""
+
     seat: int
-    before: SearchResult  # its line is the best one
+    before: SearchResult  # its principal variation starts with the best action
     after: SearchResult
-    forced: bool
-    why: Text | None = None  # of a fault, in words that follow "It"
+    forced: bool  # whether it was the only legal action
+    why: Text | None = None  # the game's explanation of a marked decision
 
     @property
     def best(self) -> Action:
@@ -151,93 +184,111 @@ class Decision(NamedTuple):
 
     @property
     def drop(self) -> float:
+        """The win probability that the mover lost."""
         return round(self.before.shares[self.seat] - self.after.shares[self.seat], _DIGITS)
 
     @property
     def points(self) -> float | None:
-        """What it cost, in a game of points."""
+        """The points that the mover lost, like centipawn loss in chess. It is None in a game without a margin."""
         if self.before.margin is None or self.after.margin is None:
             return None
         return max(0, round(lead_of(self.before, self.seat) - lead_of(self.after, self.seat), 2))
 
     @property
     def glyph(self) -> str | None:
-        return next((sign for sign, least in FAULTS.items() if self.drop >= least), None)
+        return next((glyph for glyph, threshold in GLYPH_THRESHOLDS.items() if self.drop >= threshold), None)
 
 
 class Luck(NamedTuple):
+    """The review of one roll."""
+
     seat: int
     before: SearchResult
     after: SearchResult
 
     @property
     def gains(self) -> tuple[float, ...]:
-        """Each seat's winning chance after this roll, less that before it."""
-        return tuple(round(now - was, _DIGITS) for was, now in zip(self.before.shares, self.after.shares, strict=True))
+        """Each seat's win probability after this roll minus that before it."""
+        return tuple(
+            round(after - before, _DIGITS) for before, after in zip(self.before.shares, self.after.shares, strict=True)
+        )
 
 
 def review(
     game: AnyGame, states: Sequence[Any], actions: Sequence[Action], comparisons: Sequence[Comparison]
 ) -> list[Decision | Luck]:
-    """A note for each action, whose `after` is the next one's `before`. `states` has the last position too."""
+    """Returns a note for each action. Each note's `after` is the next one's `before`.
+
+    `states` has one more item than `actions`, because it includes the last position.
+    """
     if not actions:
         return []
     notes: list[Decision | Luck] = []
-    after = _rounded(_last_value(game, states[-1], comparisons[-1].after))
+    after = _round_result(_final_value(game, states[-1], comparisons[-1].after))
     for index in reversed(range(len(actions))):
-        state, action, found = states[index], actions[index], comparisons[index]
+        state, action, comparison = states[index], actions[index], comparisons[index]
         turn = game.turn(state)
-        seat, earlier = turn.seat or 0, comparisons[index - 1].after if index else None
+        seat, previous = turn.seat or 0, comparisons[index - 1].after if index else None
         if turn.dice:
-            searched = earlier is not None and not game.turn(states[index - 1]).dice
-            before = earlier if earlier and searched else found.before
-            notes.append(Luck(seat, _rounded(before), after))
+            # The search of the previous decision is deeper than the static evaluation of the rolls.
+            follows_decision = previous is not None and not game.turn(states[index - 1]).dice
+            before = previous if previous and follows_decision else comparison.before
+            notes.append(Luck(seat, _round_result(before), after))
         else:
-            if earlier and earlier.exact and len(earlier.line) > 1 and not found.before.exact:
-                found = found._replace(before=earlier._replace(line=earlier.line[1:]))
-            notes.append(_decision(game, state, action, found, after))
+            if previous and previous.exact and len(previous.line) > 1 and not comparison.before.exact:
+                # The previous decision's proof covers this position too.
+                comparison = comparison._replace(before=previous._replace(line=previous.line[1:]))
+            notes.append(_review_decision(game, state, action, comparison, after))
         after = notes[-1].before
     return notes[::-1]
 
 
-def _last_value(game: AnyGame, state: Any, found: SearchResult) -> SearchResult:
+def _final_value(game: AnyGame, state: Any, result: SearchResult) -> SearchResult:
+    """Returns the value of the last position: the real result if the game is over, and otherwise the search's."""
     outcome = game.outcome(state)
     if outcome is None:
-        return found
+        return result
     scores = game.scores(state)
-    margin = scores[0] - scores[1] if scores and found.margin is not None else None
-    return found._replace(shares=outcome.shares(game.seats), margin=margin)
+    margin = scores[0] - scores[1] if scores and result.margin is not None else None
+    return result._replace(shares=outcome.shares(game.seats), margin=margin)
 
 
-def _decision(game: AnyGame, state: Any, action: Action, found: Comparison, after: SearchResult) -> Decision:
+def _review_decision(
+    game: AnyGame, state: Any, action: Action, comparison: Comparison, after: SearchResult
+) -> Decision:
+    """Reviews a decision, given the final value of the position after it."""
     seat = game.turn(state).seat or 0
-    found = found._replace(before=_lifted(found, after, seat))
-    best = found.before
+    comparison = comparison._replace(before=_raise_best_value(comparison, after, seat))
+    best = comparison.before
     forced = len(game.legal(state)) == 1
     if best.line[0] == action or not _is_better(best, after, seat):
-        # Nothing better is known, so the position is worth what came of it.
+        # No better action is known, so this position has the value of the next one.
         won = after.margin is None and after.shares[seat] == 1
         exact = after.exact and (best.exact or forced or won)
         return Decision(seat, after._replace(line=(action,), exact=exact), after, forced)
-    decision = Decision(seat, _rounded(_agreeing(_borne_out(found, after, seat))), after, forced)
+    decision = Decision(seat, _round_result(_reconcile_margin(_cap_best_value(comparison, after, seat))), after, forced)
     if decision.glyph and isinstance(game, MistakeExplanations):
-        return decision._replace(why=game.why_worse(state, found.after.line, best.line))
+        return decision._replace(why=game.why_worse(state, comparison.after.line, best.line))
     return decision
 
 
-def _lifted(found: Comparison, after: SearchResult, seat: int) -> SearchResult:
-    """The best action's value. If the played one came to look better than it did, the best is likely underrated too."""
-    best, played = found.before, found.after
-    if best.exact or played.exact or after.exact or found.drop < FAULTS["?!"]:
+def _raise_best_value(comparison: Comparison, after: SearchResult, seat: int) -> SearchResult:
+    """Returns the best action's value, raised so that most of a confirmed drop remains.
+
+    If the played action turned out better than its search said, the best action was probably underrated too.
+    """
+    best, played = comparison.before, comparison.after
+    if best.exact or played.exact or after.exact or comparison.drop < GLYPH_THRESHOLDS["?!"]:
         return best
     shares = tuple(
-        now + _KEPT * (high - low) for now, high, low in zip(after.shares, best.shares, played.shares, strict=True)
+        share + _KEPT_FRACTION * (best_share - played_share)
+        for share, best_share, played_share in zip(after.shares, best.shares, played.shares, strict=True)
     )
     if shares[seat] <= best.shares[seat] or min(shares) <= 0:
         return best
     if after.margin is None or best.margin is None or played.margin is None:
         return best._replace(shares=shares)
-    return best._replace(shares=shares, margin=after.margin + _KEPT * (best.margin - played.margin))
+    return best._replace(shares=shares, margin=after.margin + _KEPT_FRACTION * (best.margin - played.margin))
 
 
 def _is_better(best: SearchResult, after: SearchResult, seat: int) -> bool:
@@ -247,79 +298,84 @@ def _is_better(best: SearchResult, after: SearchResult, seat: int) -> bool:
 
 
 def _changes_result(best: SearchResult, after: SearchResult) -> bool:
+    """Returns whether the best action has a proven result that the played action no longer has."""
     return best.exact and favourites(best) != favourites(after)
 
 
-def _borne_out(found: Comparison, after: SearchResult, seat: int) -> SearchResult:
-    """The best action's value, held back where it would name a worse fault than the comparison found.
+def _cap_best_value(comparison: Comparison, after: SearchResult, seat: int) -> SearchResult:
+    """Returns the best action's value, lowered if it would give a worse glyph than the comparison found.
 
-    The two values come from different searches, and a lead counts for more as the end nears. Neither is the mover's
-    doing. A proven change of the result is.
+    The two values come from different searches, and a lead counts for more as the end nears. The mover is not to blame
+    for either effect. A proven change of the result is never reduced.
     """
-    best = found.before
+    best = comparison.before
     gap = best.shares[seat] - after.shares[seat]
     if gap <= 0:
         return best._replace(shares=after.shares)
-    most = min((least - _CLEARLY_BELOW for least in FAULTS.values() if least > found.drop), default=1)
-    if gap <= most or _changes_result(best, after):
+    max_gap = min(
+        (threshold - _THRESHOLD_GAP for threshold in GLYPH_THRESHOLDS.values() if threshold > comparison.drop),
+        default=1,
+    )
+    if gap <= max_gap or _changes_result(best, after):
         return best
 
-    def between(low: float, high: float) -> float:
-        return low + (high - low) * most / gap
+    def interpolate(low: float, high: float) -> float:
+        return low + (high - low) * max_gap / gap
 
-    shares = tuple(map(between, after.shares, best.shares))
+    shares = tuple(map(interpolate, after.shares, best.shares))
     if best.exact or best.margin is None or after.margin is None:
         return best._replace(shares=shares)
-    return best._replace(shares=shares, margin=between(after.margin, best.margin))
+    return best._replace(shares=shares, margin=interpolate(after.margin, best.margin))
 
 
-def _agreeing(value: SearchResult) -> SearchResult:
-    """An estimate that was moved across even must not leave the lead with one seat and the odds with the other."""
+def _reconcile_margin(value: SearchResult) -> SearchResult:
+    """Sets an estimated margin to 0 if an adjustment left it favouring one seat and the probabilities the other."""
     if not value.exact and (value.margin or 0) * (value.shares[0] - 0.5) < 0:
         return value._replace(margin=0.0)
     return value
 
 
-def _rounded(value: SearchResult) -> SearchResult:
+def _round_result(value: SearchResult) -> SearchResult:
     margin = None if value.margin is None else round(value.margin, 2) + 0
     return value._replace(shares=tuple(round(share, _DIGITS) for share in value.shares), margin=margin)
 
 
 def favourites(value: SearchResult) -> list[int]:
-    """The seats with the best chance. Where the value is exact, they win with best play."""
+    """Returns the seats with the highest win probability. If the value is exact, they win with best play."""
     return [seat for seat, share in enumerate(value.shares) if share == max(value.shares)]
 
 
 class Performance:
-    """One player's decisions and luck, in one game or many."""
+    """The totals of one player's decisions and luck, in one game or many. Forced decisions do not count."""
 
     def __init__(self) -> None:
         self.decisions = 0
-        self.faults = dict.fromkeys(FAULTS, 0)
-        self.lost = 0.0  # winning chance, summed
+        self.faults = dict.fromkeys(GLYPH_THRESHOLDS, 0)
+        self.lost = 0.0  # the sum of all drops
         self.luck: float | None = None
-        self._marks = 0.0
+        self._accuracy_sum = 0.0
 
     @property
     def accuracy(self) -> float | None:
-        """A decision gets 100 marks, halved by every 5 points of winning chance that it drops."""
-        return self._marks / self.decisions if self.decisions else None
+        """The average score of the decisions. Each scores 100, halved for every 5 percentage points that it drops."""
+        return self._accuracy_sum / self.decisions if self.decisions else None
 
     def add(self, notes: Sequence[Decision | Luck], seat: int) -> "Performance":
+        """Adds one game in which the player had this seat. Luck is summed over everybody's rolls."""
         for note in notes:
             if isinstance(note, Luck):
                 self.luck = (self.luck or 0) + note.gains[seat]
             elif note.seat == seat and not note.forced:
                 self.decisions += 1
                 self.lost += note.drop
-                self._marks += 100 * math.pow(0.5, note.drop / 0.05)
+                self._accuracy_sum += 100 * math.pow(0.5, note.drop / 0.05)
                 if note.glyph:
                     self.faults[note.glyph] += 1
         return self
 
 
 def forced_from(notes: Sequence[Decision | Luck]) -> int | None:
-    """The index of the first action after which the result is proven, and stays the same to the end."""
+    """Returns the index of the first action after which the result is proven and stays the same, or None."""
     start = None
     for index in reversed(range(len(notes))):
         value = notes[index].after
@@ -330,6 +386,6 @@ def forced_from(notes: Sequence[Decision | Luck]) -> int | None:
 
 
 def turning_points(notes: Sequence[Decision | Luck]) -> list[int]:
-    """The indices of the three worst faults, in order of play."""
+    """Returns the indices of the three marked decisions with the largest drops, in order of play."""
     drops = {index: note.drop for index, note in enumerate(notes) if isinstance(note, Decision) and note.glyph}
     return sorted(sorted(drops, key=drops.__getitem__, reverse=True)[:3])

@@ -1,5 +1,11 @@
-"""The numbers that benchmarks/tuning fits to self-play. They ship with the package, in kernels/weights/.
-Whose winning chances are meant: those between fallible players, or between engines.
+"""Converts the engine's values to win probabilities, and reads the weights that benchmarks/tuning fits to self-play.
+
+There are two scales. The engine scale gives the probabilities in a game between engines. The human scale gives those
+between fallible players, and is fitted to games between levels 4 and 5, not to games between people. On that scale even
+a proven win is not certain, because the player must still find it.
+
+In a game with points, a logistic curve turns the margin into a probability. Its spread depends on the round, because a
+lead is safer near the end. In a race, the evaluation's log-odds are multiplied by a fitted factor.
 """
 
 import json
@@ -11,40 +17,8 @@ from typing import Any
 from kifu.core.engine.searcher import SearchResult, two_shares
 from kifu.core.game import AnyGame
 
-
-@cache
-def fitted(name: str) -> Any:
-    return json.loads(resources.files("kifu.core.engine").joinpath("weights", f"{name}.json").read_bytes())
-
-
-def spread(game: str, round_number: int) -> float:
-    """The lead in points that makes the odds of winning e to 1, in this round of this game."""
-    return _in_round(fitted("spreads").get(game, [5.0]), round_number)
-
-
-def human_spread(game: str, round_number: int) -> float | None:
-    """The same between fallible players, if it has been measured."""
-    by_round = fitted("human")["spreads"].get(game)
-    return _in_round(by_round, round_number) if by_round else None
-
-
-def trust(scale: str, game: str, seats: int) -> tuple[float, float] | None:
-    """The factors on a race's log-odds, where it is even and where it is decided. Larger tables take the last ones."""
-    by_seats = fitted("trust")[scale].get(game)
-    return tuple(by_seats[min(seats - 2, len(by_seats) - 1)]) if by_seats else None
-
-
-def price_of(card: str, seats: int) -> float:
-    """In chips, at the start of a race on the default course. A plug-in's card has not been measured."""
-    prices = fitted("prices")
-    return float(prices[card][seats - 2]) if card in prices else 0.0
-
-
-def _in_round(by_round: list[float], round_number: int) -> float:
-    return by_round[min(round_number, len(by_round)) - 1]
-
-
-_LEAST_FOR_A_WIN = 0.6  # so that a proven win that is thrown away is always a fault, however narrow it was
+# A proven win gets at least this probability, so that throwing it away is a blunder however narrow it was.
+_MIN_SHARE_OF_PROVEN_WIN = 0.6
 
 
 class Scale(StrEnum):
@@ -52,29 +26,65 @@ class Scale(StrEnum):
     ENGINE = "engine"
 
 
-def on_scale(game: AnyGame, state: Any, analysis: SearchResult, scale: Scale) -> SearchResult:
-    """The analysis of a decision in `state`, with its shares on that scale."""
-    if factors := trust(scale, game.name, game.seats):
-        return analysis._replace(shares=_trusted(analysis.shares, *factors))
+@cache
+def load_weights(name: str) -> Any:
+    """Returns the contents of a JSON file in the package's weights folder."""
+    return json.loads(resources.files("kifu.core.engine").joinpath("weights", f"{name}.json").read_bytes())
+
+
+def spread(game: str, round_number: int) -> float:
+    """Returns the lead in points that makes the odds of winning e to 1 between engines, in this round."""
+    return _value_for_round(load_weights("spreads").get(game, [5.0]), round_number)
+
+
+def _human_spread(game: str, round_number: int) -> float | None:
+    """Returns the spread between fallible players, or None if it has not been measured for this game."""
+    by_round = load_weights("human")["spreads"].get(game)
+    return _value_for_round(by_round, round_number) if by_round else None
+
+
+def _race_factors(scale: str, game: str, seats: int) -> tuple[float, float] | None:
+    """Returns the factors for a race's log-odds in an even and in a decided position, or None for other games.
+
+    The factors are fitted for up to four seats, and larger tables use those of four.
+    """
+    by_seats = load_weights("race_scales")[scale].get(game)
+    return tuple(by_seats[min(seats - 2, len(by_seats) - 1)]) if by_seats else None
+
+
+def price_of(card: str, seats: int) -> float:
+    """Returns a card's value in chips at the start of a race on the default course. A plug-in's card counts as 0."""
+    prices = load_weights("prices")
+    return float(prices[card][seats - 2]) if card in prices else 0.0
+
+
+def _value_for_round(by_round: list[float], round_number: int) -> float:
+    return by_round[min(round_number, len(by_round)) - 1]
+
+
+def on_scale(game: AnyGame, state: Any, result: SearchResult, scale: Scale) -> SearchResult:
+    """Returns the result of a search in `state` with its win probabilities converted to the scale."""
+    if factors := _race_factors(scale, game.name, game.seats):
+        return result._replace(shares=_scale_log_odds(result.shares, *factors))
     if scale is Scale.ENGINE:
-        return analysis
-    spread = human_spread(game.name, game.turn(state).round)
-    if spread is None or analysis.margin is None:
-        return analysis
-    first, _ = two_shares(analysis.margin, spread)
-    if analysis.shares[0] == 1:
-        first = max(first, _LEAST_FOR_A_WIN)
-    elif analysis.shares[0] == 0:
-        first = min(first, 1 - _LEAST_FOR_A_WIN)
-    return analysis._replace(shares=(first, 1 - first))
+        return result
+    lead_spread = _human_spread(game.name, game.turn(state).round)
+    if lead_spread is None or result.margin is None:
+        return result
+    first_share, _ = two_shares(result.margin, lead_spread)
+    if result.shares[0] == 1:
+        first_share = max(first_share, _MIN_SHARE_OF_PROVEN_WIN)
+    elif result.shares[0] == 0:
+        first_share = min(first_share, 1 - _MIN_SHARE_OF_PROVEN_WIN)
+    return result._replace(shares=(first_share, 1 - first_share))
 
 
 def decidedness(shares: tuple[float, ...]) -> float:
-    """From 0 where the seats are even, to 1 where one is sure to win."""
+    """Returns 0 if all seats have the same win probability, rising to 1 if one seat is sure to win."""
     return (max(shares) * len(shares) - 1) / (len(shares) - 1)
 
 
-def _trusted(shares: tuple[float, ...], if_even: float, if_decided: float) -> tuple[float, ...]:
+def _scale_log_odds(shares: tuple[float, ...], if_even: float, if_decided: float) -> tuple[float, ...]:
     factor = if_even + (if_decided - if_even) * decidedness(shares)
     weights = [share**factor for share in shares]
     return tuple(weight / sum(weights) for weight in weights)

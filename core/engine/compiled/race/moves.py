@@ -1,5 +1,7 @@
-"""The possible moves of a race, written to one row of `work.moves`. Each function returns their number.
-Making a move or a roll, in place.
+"""Move generation and make move for the races. This repeats the rules of core/games/race for the compiled search.
+
+A generator writes encoded moves to one row of `work.moves` and returns their number. The other functions change a state
+in place. A leg is the use of one die, and has two steps: a lane change and an advance.
 """
 
 from typing import Any
@@ -32,8 +34,8 @@ from kifu.core.engine.compiled.race.state import (
 
 
 @helper
-def rearmost(work: Any, state: Any) -> int:
-    """The column of the last hedgehog."""
+def rearmost_column(work: Any, state: Any) -> int:
+    """Returns the column of the hedgehog that is furthest back."""
     square = 255
     for hedgehog in range(4 * work.seats):
         square = min(square, state.square[hedgehog])
@@ -41,61 +43,63 @@ def rearmost(work: Any, state: Any) -> int:
 
 
 @helper
-def generate(work: Any, state: Any, row: int) -> int:
-    total = 0
+def generate_moves(work: Any, state: Any, row: int) -> int:
+    """Generates the moves of the current phase. Two equal dice give one move."""
+    count = 0
     if state.phase == LANE_CHANGE or state.phase == ADVANCE:
-        total = steps(work, state, row)
-        work.moves[row, total] = SKIP
-        return total + int(state.phase == LANE_CHANGE)
+        count = generate_steps(work, state, row)
+        work.moves[row, count] = SKIP
+        return count + int(state.phase == LANE_CHANGE)
     if state.phase != DIE:
-        return _placements(work, state, row)
-    for at in range(state.unused):
-        if not at or state.dice[at] != state.dice[at - 1]:
-            work.moves[row, total] = USE | state.dice[at] << 8
-            total += 1
-    return total
+        return _generate_placements(work, state, row)
+    for index in range(state.unused):
+        if not index or state.dice[index] != state.dice[index - 1]:
+            work.moves[row, count] = USE | state.dice[index] << 8
+            count += 1
+    return count
 
 
 @helper
-def steps(work: Any, state: Any, row: int) -> int:
-    """The lane changes and lifts, or the advances, as the phase says."""
-    mover, powers, total, own_is_free = state.mover, state.powers[state.mover], 0, False
-    advancing, last = state.phase == ADVANCE, work.lanes - 1
-    rear = work.goal if powers & URHEDGEHOG else rearmost(work, state)
-    anyone = advancing or powers & ANARCHO
-    for hedgehog in range(0 if anyone else 4 * mover, 4 * work.seats if anyone else 4 * mover + 4):
+def generate_steps(work: Any, state: Any, row: int) -> int:
+    """Generates the advances in the advance phase, and otherwise the lane changes and lifts."""
+    mover, powers, count, own_is_free = state.mover, state.powers[state.mover], 0, False
+    advancing, last_lane = state.phase == ADVANCE, work.lanes - 1
+    rear_column = work.goal if powers & URHEDGEHOG else rearmost_column(work, state)
+    may_move_others = advancing or powers & ANARCHO
+    for hedgehog in range(0 if may_move_others else 4 * mover, 4 * work.seats if may_move_others else 4 * mover + 4):
         square = state.square[hedgehog]
         column, lane = square >> 3, square & 7
         if (advancing and lane != state.die - 1) or state.top[square] != hedgehog or column == work.goal:
             continue
-        if work.pit_ahead[square] == 0 and rear < column:
+        if work.pit_ahead[square] == 0 and rear_column < column:
             continue
         own_is_free |= hedgehog >> 2 == mover
-        for way in (1, -1):
+        for direction in (1, -1):
             if advancing:
-                target, possible = square + 8 * way, way > 0 or (column > 0 and powers & BACKWARDS != 0)
-            elif 0 <= lane + way <= last:
-                target, possible = square + way, True
+                target, possible = square + 8 * direction, direction > 0 or (column > 0 and powers & BACKWARDS != 0)
+            elif 0 <= lane + direction <= last_lane:
+                target, possible = square + direction, True
             else:
-                target, possible = square - way * last, powers & TUBE != 0
-            bottom, count = hedgehog, 1
+                target, possible = square - direction * last_lane, powers & TUBE != 0
+            bottom, height = hedgehog, 1
             while possible and bottom != NOBODY:
-                if count == 1 or bottom >> 2 == mover:
-                    work.moves[row, total] = square | target << 8 | count << 16
-                    total += 1
+                if height == 1 or bottom >> 2 == mover:
+                    work.moves[row, count] = square | target << 8 | height << 16
+                    count += 1
                 possible = powers & SANDWICH != 0 and hedgehog >> 2 == mover
-                bottom, count = state.below[bottom], count + 1
+                bottom, height = state.below[bottom], height + 1
     if not advancing and powers & FIZZY and not own_is_free:
         for hedgehog in range(4 * mover, 4 * mover + 4):
             square = state.square[hedgehog]
             if square >> 3 < work.goal and state.top[square] != hedgehog == lowest_own(state, square):
-                work.moves[row, total] = square | square << 8
-                total += 1
-    return total
+                work.moves[row, count] = square | square << 8
+                count += 1
+    return count
 
 
 @helper
 def lowest_own(state: Any, square: int) -> int:
+    """Returns the mover's lowest hedgehog on a square, or NOBODY."""
     lowest, hedgehog = NOBODY, state.top[square]
     while hedgehog != NOBODY:
         if hedgehog >> 2 == state.mover:
@@ -105,74 +109,77 @@ def lowest_own(state: Any, square: int) -> int:
 
 
 @helper
-def _placements(work: Any, state: Any, row: int) -> int:
-    heights, least, total, may_choose = work.crowd, 99, 0, True
+def _generate_placements(work: Any, state: Any, row: int) -> int:
+    """Generates the set-up moves: the lowest stacks, or every stack if the mover is already in all the lowest ones."""
+    heights, lowest, count, may_choose = work.lane_counts, 99, 0, True
     for lane in range(work.lanes):
         heights[lane] = 0
         for hedgehog in range(4 * work.seats):
             heights[lane] += state.square[hedgehog] == lane
-        least = min(least, heights[lane])
+        lowest = min(lowest, heights[lane])
     for lane in range(work.lanes):
-        may_choose &= heights[lane] > least or lowest_own(state, lane) != NOBODY
+        may_choose &= heights[lane] > lowest or lowest_own(state, lane) != NOBODY
     for lane in range(work.lanes):
-        if may_choose or heights[lane] == least:
-            work.moves[row, total] = PLACE | lane << 8
-            total += 1
-    return total
+        if may_choose or heights[lane] == lowest:
+            work.moves[row, count] = PLACE | lane << 8
+            count += 1
+    return count
 
 
 @helper
-def make(work: Any, state: Any, move: int) -> None:
+def make_move(work: Any, state: Any, move: int) -> None:
+    """Makes a move, and goes on to the next decision or roll."""
     origin, target = move & 255, move >> 8 & 255
-    first = ADVANCE if state.powers[state.mover] & FORWARD_FIRST else LANE_CHANGE
-    done = 1 if state.phase == first else 2  # steps of this leg
+    first_phase = ADVANCE if state.powers[state.mover] & FORWARD_FIRST else LANE_CHANGE
+    steps_done = 1 if state.phase == first_phase else 2  # steps of this leg
     if origin == PLACE:
         hedgehog = 4 * state.mover + state.placed // work.seats
         state.square[hedgehog], state.below[hedgehog], state.top[target] = target, state.top[target], hedgehog
         state.placed += 1
-        state.legs, state.unused, done = 0, 0, 2
+        state.legs, state.unused, steps_done = 0, 0, 2
     elif origin == USE:
         _take_die(state, target)
-        done = 0
+        steps_done = 0
     elif origin == target:
         _lift(state, origin)
-    elif origin != SKIP and _step(work, state, origin, target, move >> 16):
-        if _is_won(work, state):
+    elif origin != SKIP and _move_stack(work, state, origin, target, move >> 16):
+        if _end_if_won(work, state):
             return
         if state.home[state.mover] >= work.to_finish:
-            state.legs, state.unused, done = 0, 0, 2
-    go_on(work, state, done)
+            state.legs, state.unused, steps_done = 0, 0, 2
+    _next_phase(work, state, steps_done)
 
 
 @helper
-def keep(state: Any, die: int) -> None:
+def keep_spare_die(state: Any, die: int) -> None:
+    """Gives the mover its spare die, for the Memory power."""
     state.spares[state.mover], state.phase = die, ROLL
 
 
 @helper
-def roll(work: Any, state: Any, low: int, high: int) -> None:
-    """`low` is 0 for a single die."""
-    done = 2
+def apply_roll(work: Any, state: Any, low: int, high: int) -> None:
+    """Applies a roll of one or two dice. `low` is 0 for one die. A 6, which is above the last lane, ends the turn."""
+    steps_done = 2
     if high <= work.lanes:
         spare, state.spares[state.mover] = state.spares[state.mover], 0
-        least, most = min(low, spare), max(high, spare)
-        for die in (least, low + high + spare - least - most, most):
+        smallest, largest = min(low, spare), max(high, spare)
+        for die in (smallest, low + high + spare - smallest - largest, largest):
             state.dice[state.unused] = die
             state.unused += die > 0
         state.legs = 1 + (low > 0)
         if not state.powers[state.mover] & (TURBO | MEMORY):
             _take_die(state, high)
-            done = 0
-    go_on(work, state, done)
+            steps_done = 0
+    _next_phase(work, state, steps_done)
 
 
 @helper
-def go_on(work: Any, state: Any, done: int) -> None:
-    """Stops at the next step that has a move, or the next leg, or the next turn."""
+def _next_phase(work: Any, state: Any, steps_done: int) -> None:
+    """Moves on to the next step that has a legal move, or else to the next leg, or else to the next turn."""
     forward_first = state.powers[state.mover] & FORWARD_FIRST != 0
-    for step in range(done, 2):
+    for step in range(steps_done, 2):
         state.phase = ADVANCE if (step == 0) == forward_first else LANE_CHANGE
-        if steps(work, state, SCRATCH):
+        if generate_steps(work, state, SCRATCH):
             return
     if state.legs:
         state.phase = DIE
@@ -183,7 +190,7 @@ def go_on(work: Any, state: Any, done: int) -> None:
         for seat in range(work.seats):
             if state.home[seat] >= work.to_finish:
                 state.chips[seat] = max(0, state.chips[seat] - work.chip_return)
-        if _is_won(work, state):
+        if _end_if_won(work, state):
             return
         state.mover = state.mover + 1 if state.mover + 1 < work.seats else 0
         if state.home[state.mover] < work.to_finish:
@@ -193,7 +200,8 @@ def go_on(work: Any, state: Any, done: int) -> None:
 
 
 @helper
-def _is_won(work: Any, state: Any) -> bool:
+def _end_if_won(work: Any, state: Any) -> bool:
+    """Ends the game if a finished seat has no chips left, and returns whether the game is over."""
     for seat in range(work.seats):
         if state.home[seat] >= work.to_finish and not state.chips[seat]:
             state.winners |= 1 << seat
@@ -203,38 +211,42 @@ def _is_won(work: Any, state: Any) -> bool:
 
 @helper
 def _take_die(state: Any, die: int) -> None:
+    """Starts a leg with this die, and removes it from the unused dice."""
     state.die, state.legs, state.unused = die, state.legs - 1, state.unused - 1
-    for at in range(state.unused):
-        if state.dice[at] >= die:
-            state.dice[at] = state.dice[at + 1]
+    for index in range(state.unused):
+        if state.dice[index] >= die:
+            state.dice[index] = state.dice[index + 1]
 
 
 @helper
 def _lift(state: Any, square: int) -> None:
-    lifted, over = lowest_own(state, square), state.top[square]
-    while state.below[over] != lifted:
-        over = state.below[over]
-    state.below[over] = state.below[lifted]
+    """Puts the mover's lowest hedgehog on top of its stack, for the Fizzy power."""
+    lifted, above = lowest_own(state, square), state.top[square]
+    while state.below[above] != lifted:
+        above = state.below[above]
+    state.below[above] = state.below[lifted]
     state.below[lifted], state.top[square] = state.top[square], lifted
 
 
 @helper
-def _step(work: Any, state: Any, origin: int, target: int, count: int) -> bool:
-    """Whether a hedgehog reached the goal."""
+def _move_stack(work: Any, state: Any, origin: int, target: int, count: int) -> bool:
+    """Moves the top `count` hedgehogs, and any that they jostle. Returns whether a hedgehog reached the goal."""
     moving = bottom = state.top[origin]
     for _ in range(count - 1):
         bottom = state.below[bottom]
     state.top[origin], state.below[bottom] = state.below[bottom], NOBODY
     powers = state.powers[state.mover]
     while True:
-        there, in_goal = state.top[target], target >> 3 == work.goal
-        pushes = powers & JOSTLE and there != NOBODY and not in_goal and (work.pit_ahead[target] or powers & URHEDGEHOG)
+        occupant, in_goal = state.top[target], target >> 3 == work.goal
+        pushes = (
+            powers & JOSTLE and occupant != NOBODY and not in_goal and (work.pit_ahead[target] or powers & URHEDGEHOG)
+        )
         state.top[target] = moving
         while moving != NOBODY:
             state.square[moving] = target
             state.home[moving >> 2] += in_goal
             bottom, moving = moving, state.below[moving]
         if not pushes:
-            state.below[bottom] = there
+            state.below[bottom] = occupant
             return bool(in_goal)
-        moving, target = there, target + 8
+        moving, target = occupant, target + 8

@@ -1,5 +1,8 @@
-"""The search: every roll is weighed by its odds, and for each the mover plays the leg that looks best for itself.
-The root of the search: its moves in order of worth, with the noise that makes games differ.
+"""Expectimax for the races.
+
+A chance node averages over every roll, weighted by its probability. After a roll the search does not branch: the mover
+plays the leg with the best static evaluation for itself. Only the moves at the root are all searched to the full depth,
+which is counted in turns. An auction that is still to come counts as a lost turn.
 """
 
 from typing import Any
@@ -8,7 +11,7 @@ import numba
 
 from kifu.core.engine.compiled.jit import INT, copy_record, helper, kernel
 from kifu.core.engine.compiled.race.evaluation import evaluate
-from kifu.core.engine.compiled.race.moves import generate, keep, make, roll
+from kifu.core.engine.compiled.race.moves import apply_roll, generate_moves, keep_spare_die, make_move
 from kifu.core.engine.compiled.race.state import (
     ADVANCE,
     LANE_CHANGE,
@@ -21,7 +24,7 @@ from kifu.core.engine.compiled.race.state import (
     STATES,
     TURBO,
     WORK,
-    WORKS,
+    WORK_ARRAY,
     unpack,
 )
 from kifu.core.engine.searcher import NO_NOISE
@@ -29,18 +32,19 @@ from kifu.core.engine.searcher import NO_NOISE
 
 @kernel(INT, WORK, STATES, INT)
 def list_moves(work: Any, states: Any, ply: int) -> int:
-    return generate(work, states[ply], ply)
+    """Generates the moves of the state at a ply, and returns their number."""
+    return generate_moves(work, states[ply], ply)
 
 
 @kernel(numba.void, WORK, STATES, INT, INT)
 def descend(work: Any, states: Any, ply: int, move: int) -> None:
     """Puts the state after the move at the next ply."""
     copy_record(states[ply + 1], states[ply])
-    make(work, states[ply + 1], move)
+    make_move(work, states[ply + 1], move)
 
 
 @kernel(numba.void, WORK, STATES, INT)
-def glance(work: Any, states: Any, ply: int) -> None:
+def evaluate_ply(work: Any, states: Any, ply: int) -> None:
     evaluate(work, states[ply], ply)
 
 
@@ -51,75 +55,80 @@ def copy_shares(work: Any, origin: int, target: int) -> None:
 
 
 @kernel(numba.void, WORK, STATES, INT)
-def try_legs(work: Any, states: Any, ply: int) -> None:
-    """Keeps in the scratch state each end of this leg that beats `work.best`, with its shares."""
+def find_best_leg(work: Any, states: Any, ply: int) -> None:
+    """Tries every way to finish this leg. The best one that beats `work.best_share` is kept in the scratch row."""
     for index in range(list_moves(work, states, ply)):
         descend(work, states, ply, work.moves[ply, index])
         if states[ply + 1].phase == LANE_CHANGE or states[ply + 1].phase == ADVANCE:
-            try_legs(work, states, ply + 1)
+            find_best_leg(work, states, ply + 1)
         else:
-            glance(work, states, ply + 1)
-            if work.shares[ply + 1, states[ply].mover] > work.best:
-                work.best = work.shares[ply + 1, states[ply].mover]
+            evaluate_ply(work, states, ply + 1)
+            if work.shares[ply + 1, states[ply].mover] > work.best_share:
+                work.best_share = work.shares[ply + 1, states[ply].mover]
                 copy_record(states[SCRATCH], states[ply + 1])
                 copy_shares(work, ply + 1, SCRATCH)
 
 
 @helper
-def play_leg(work: Any, states: Any, ply: int) -> None:
-    work.best = -1.0
-    try_legs(work, states, ply)
+def play_best_leg(work: Any, states: Any, ply: int) -> None:
+    """Replaces the state at a ply with the end of the leg that has the best static evaluation for the mover."""
+    work.best_share = -1.0
+    find_best_leg(work, states, ply)
     copy_record(states[ply], states[SCRATCH])
 
 
 @kernel(numba.void, WORK, STATES, INT, INT)
 def expect(work: Any, states: Any, ply: int, turns: int) -> None:
-    """Fills in `work.shares[ply]`, looking so many turns beyond this one. Spoils the state at that ply."""
+    """Writes the expected win probabilities to `work.shares[ply]`, searching `turns` turns beyond the current one.
+
+    It overwrites the state at that ply.
+    """
     state, has_played = states[ply], False
     while ROLL < state.phase < OVER or (state.phase == SET_UP and turns):
         turns -= state.phase == SET_UP
-        play_leg(work, states, ply)
+        play_best_leg(work, states, ply)
         has_played = True
     if state.phase == OVER or not turns:
         if has_played:
             work.nodes += 1
             copy_shares(work, SCRATCH, ply)
         else:
-            glance(work, states, ply)
+            evaluate_ply(work, states, ply)
         return
     if work.stop or work.nodes >= work.node_limit:
         work.stop = 1
         return
-    spare = state.phase == SPARE
-    sixes = 0 if spare else work.sixes
+    rolls_spare = state.phase == SPARE
+    sixes = 0 if rolls_spare else work.sixes
     faces, sides = work.lanes + min(sixes, 1), work.lanes + sixes  # the face after the last lane stands for the 6
-    two_dice = not spare and state.powers[state.mover] & TURBO != 0
+    two_dice = not rolls_spare and state.powers[state.mover] & TURBO != 0
     for seat in range(work.seats):
         work.shares[ply, seat] = 0
     for high in range(1, faces + 1):
         for low in range(int(two_dice), high + 1 if two_dice else 1):
             copy_record(states[ply + 1], states[ply])
-            if spare:
-                keep(states[ply + 1], high)
+            if rolls_spare:
+                keep_spare_die(states[ply + 1], high)
             else:
-                roll(work, states[ply + 1], low, high)
-            expect(work, states, ply + 1, turns - (not spare))
-            odds = (sixes if high > work.lanes else 1) / sides
+                apply_roll(work, states[ply + 1], low, high)
+            expect(work, states, ply + 1, turns - (not rolls_spare))
+            probability = (sixes if high > work.lanes else 1) / sides
             if two_dice:
-                odds *= (1 + (low != high)) * (sixes if low > work.lanes else 1) / sides
+                probability *= (1 + (low != high)) * (sixes if low > work.lanes else 1) / sides
             for seat in range(work.seats):
-                work.shares[ply, seat] += odds * work.shares[ply + 1, seat]
+                work.shares[ply, seat] += probability * work.shares[ply + 1, seat]
 
 
-# Going back can stall a race for a thousand rounds at no cost in winning chance, so it is given one, which grows.
-_PATIENT_ROUNDS, _IMPATIENCE = 30, 0.003
-_NOISE = 0.0005  # of winning chance
-_PRIME = 2**31 - 1  # its square still fits
+# With the Backwards power, a seat can stall a race for a thousand rounds at no cost in win probability. So after
+# this many rounds a backward move gets a penalty, which grows with each round.
+_ROUNDS_WITHOUT_PENALTY, _PENALTY_PER_ROUND = 30, 0.003
+_NOISE = 0.0005  # the most win probability that is added at random, so that games differ
+_PRIME = 2**31 - 1  # its square fits in 64 bits
 
 
 @helper
 def noise(seed: int, choice: int) -> float:
-    """From 0 to 1."""
+    """Returns a pseudo-random number from 0 to 1 that depends only on the arguments."""
     if seed == NO_NOISE:
         return 0.0
     number = (seed % _PRIME + 48271 * int(choice)) % _PRIME
@@ -129,40 +138,41 @@ def noise(seed: int, choice: int) -> float:
 
 
 @helper
-def _worth(work: Any, move: int, chance: float, seed: int) -> float:
-    # The noise fades where the game is decided, or it would pass over a win in one.
-    worth = chance + 4 * chance * (1 - chance) * _NOISE * noise(seed, move)
+def _root_score(work: Any, move: int, share: float, seed: int) -> float:
+    """Returns the score by which a root move is sorted: its win probability, with noise and the stalling penalty."""
+    # The noise shrinks in a decided game. Otherwise it could make the engine miss an immediate win.
+    score = share + 4 * share * (1 - share) * _NOISE * noise(seed, move)
     is_backward = move & 255 < SQUARES and (move >> 8 & 255) == (move & 255) - 8
     if is_backward and seed != NO_NOISE:
-        worth -= _IMPATIENCE * max(0, work.turns // work.seats - _PATIENT_ROUNDS)
-    return float(worth)
+        score -= _PENALTY_PER_ROUND * max(0, work.turns // work.seats - _ROUNDS_WITHOUT_PENALTY)
+    return float(score)
 
 
-@kernel(INT, WORKS, STATES, INT)
-def begin(works: Any, states: Any, node_limit: int) -> int:
-    """Takes up the packed position, lists its moves and returns their number."""
-    work = works[0]
+@kernel(INT, WORK_ARRAY, STATES, INT)
+def start_search(work_array: Any, states: Any, node_limit: int) -> int:
+    """Starts a search of the packed position. Generates the root moves and returns their number."""
+    work = work_array[0]
     unpack(work, states)
     work.stop, work.nodes, work.node_limit = 0, 0, node_limit
     return list_moves(work, states, 0)
 
 
-@kernel(INT, WORKS, STATES, INT, INT, INT)
-def rank(works: Any, states: Any, total: int, turns: int, seed: int) -> int:
-    """Sorts the first moves of ply 0, and returns the nodes so far. The best one's chances go to `work.shares[0]`.
+@kernel(INT, WORK_ARRAY, STATES, INT, INT, INT)
+def search_root(work_array: Any, states: Any, move_count: int, turns: int, seed: int) -> int:
+    """Searches the first `move_count` root moves and sorts them, best first. Returns the number of nodes so far.
 
-    Once `work.stop` is set, all that is void.
+    The best move's win probabilities go to `work.shares[0]`. The results are invalid if `work.stop` has been set.
     """
-    work = works[0]
-    for index in range(total):
+    work = work_array[0]
+    for index in range(move_count):
         move = work.moves[0, index]
         descend(work, states, 0, move)
         expect(work, states, 1, turns)
-        worth, at = _worth(work, move, work.shares[1, states[0].mover], seed), index
-        while at and work.worth[at - 1] < worth:
-            work.worth[at], work.moves[0, at] = work.worth[at - 1], work.moves[0, at - 1]
-            at -= 1
-        work.worth[at], work.moves[0, at] = worth, move
-        if not at:
+        score, slot = _root_score(work, move, work.shares[1, states[0].mover], seed), index
+        while slot and work.root_scores[slot - 1] < score:
+            work.root_scores[slot], work.moves[0, slot] = work.root_scores[slot - 1], work.moves[0, slot - 1]
+            slot -= 1
+        work.root_scores[slot], work.moves[0, slot] = score, move
+        if not slot:
             copy_shares(work, 1, 0)
     return int(work.nodes)

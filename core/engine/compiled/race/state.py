@@ -1,6 +1,11 @@
-"""The kernel's memory. A square is 8 * column + lane, and a hedgehog is 4 * seat + its number.
-Between the rules' values and the kernel's.
-Builds the kernel's state from what encoding.py has packed.
+"""The memory of the compiled race search, and the conversion of positions and moves to and from it.
+
+A square is 8 * column + lane, and a hedgehog is 4 * seat + its number. A stack is a linked list: `top[square]` is its
+highest hedgehog, and `below[hedgehog]` is the next one down.
+
+The compiled functions allocate nothing. They get `states`, an array with one position for each ply, and `work`, one
+record with the rules, the network and all buffers. Python writes a position into `work` with a `PositionPacker`, and
+`unpack` builds `states[0]` from that.
 """
 
 import struct
@@ -14,20 +19,22 @@ import numpy as np
 from kifu.core import actions
 from kifu.core.actions import Action, Bid, Lift, NameCard, Numbered, PlaceHedgehog, Reserve, Square, Step, Use
 from kifu.core.engine.compiled.jit import helper, kernel, new_record
-from kifu.core.engine.compiled.network import HIDDEN, rows
-from kifu.core.engine.win_probability import fitted, price_of
+from kifu.core.engine.compiled.network import HIDDEN, weight_rows
+from kifu.core.engine.win_probability import load_weights, price_of
 from kifu.core.games.race.base import RaceGame
 from kifu.core.games.race.course import Auction, Phase, Race, Stacks
 from kifu.core.games.race.powers import POWERS
 from kifu.core.games.race.urigel import Urigel
 
+# A seat's powers are a bit set.
 BITS = {power: 1 << index for index, power in enumerate(POWERS)}
 FIZZY, TURBO, MEMORY, SANDWICH, TUBE, URHEDGEHOG, ANARCHO, JOSTLE, FORWARD_FIRST, BACKWARDS = BITS.values()
 
-# A finished seat's pass takes no phase, and an auction counts as a turn in which nothing happens.
+# The phases of a turn. A finished seat's pass has no phase, and an auction counts as a turn in which nothing happens.
 SET_UP, SPARE, ROLL, DIE, LANE_CHANGE, ADVANCE, OVER = range(7)
 
-# A move is origin + 256 * target + 65536 * hedgehogs. These stand in for the origin of other actions.
+# A move is origin + 256 * target + 65536 * hedgehogs. Other actions have one of these as their origin.
+# A lift has the same origin and target.
 SKIP, PLACE, USE = 253, 254, 255
 NOBODY = -1
 
@@ -35,10 +42,10 @@ NOBODY = -1
 NAMING, RESERVING, BIDDING = range(3)
 ANY_OFFER = -1
 
-SEATS, SQUARES, HEDGEHOGS, MOVES = 6, 96, 24, 80
-INPUTS = 40  # of the network
-DEEPEST = 12  # turns
-PLIES = 5 * DEEPEST + 10
+SEATS, SQUARES, HEDGEHOGS, MOVES = 6, 96, 24, 80  # the most that any race can have
+INPUTS = 40  # the number of features that the network reads
+MAX_DEPTH = 12  # in turns
+PLIES = 5 * MAX_DEPTH + 10  # a turn takes several plies: the roll, and the steps of each leg
 
 STATE_LAYOUT = np.dtype(
     [
@@ -46,45 +53,46 @@ STATE_LAYOUT = np.dtype(
         ("below", "i4", HEDGEHOGS),
         ("square", "i4", HEDGEHOGS),
         *((name, "i4", SEATS) for name in ("powers", "spares", "chips", "home")),
-        ("dice", "i4", 3),
+        ("dice", "i4", 3),  # in ascending order; the first `unused` of them can still be played
         *((name, "i4") for name in ("unused", "legs", "die", "mover", "placed", "phase", "winners")),
     ]
 )
 LAYOUT = np.dtype(
     [
-        # A position as Python hands it over, in one piece. The order is that of the formats in encoding.py.
+        # The position as Python writes it. The order must match the formats of PositionPacker.
         ("heights", "u1", SQUARES),  # of the course's stacks, column by column
         ("owners", "u1", HEDGEHOGS),  # of their hedgehogs, bottom first
-        ("given_dice", "u1", 4),
-        *((name, "i4", SEATS) for name in ("given_powers", "given_spares", "given_chips")),
-        *((name, "i4") for name in ("given_legs", "given_die", "turns", "given_phase", "given_winners")),
-        # The auction, likewise.
+        ("packed_dice", "u1", 4),
+        *((name, "i4", SEATS) for name in ("packed_powers", "packed_spares", "packed_chips")),
+        *((name, "i4") for name in ("packed_legs", "packed_die", "turns", "packed_phase", "packed_winners")),
+        # The auction as Python writes it. The order must match _AUCTION.
         ("waiting", "u1", 8),
-        *((name, "i4") for name in ("total_waiting", "stage", "card", "owner", "least", "bidder")),
+        *((name, "i4") for name in ("waiting_count", "stage", "card", "owner", "lowest_bid", "bidder")),
         # The rules.
         *((name, "i8") for name in ("seats", "lanes", "goal", "to_finish")),
         *((name, "i8") for name in ("auctions", "sixes", "chip_return", "cards", "max_bid", "open_bidding")),
         # The search.
         *((name, "i8") for name in ("stop", "nodes", "node_limit")),
-        ("limits", "i8", SEATS),  # the most that each would pay
+        ("max_prices", "i8", SEATS),  # the most that each seat would pay for the card on sale
         ("pit_ahead", "i8", SQUARES),  # columns to the lane's next pit: 0 in one, -1 if there is none
         ("moves", "i8", (PLIES, MOVES)),
-        ("above", "i8", HEDGEHOGS),
-        ("traits", "i8", HEDGEHOGS),
-        ("crowd", "i8", 8),
-        ("to_go", "i8", SEATS),
-        *((name, "f8") for name in ("chip", "sharpness", "best")),
-        ("prices", "f8", len(POWERS)),
-        *((name, "f8", SEATS) for name in ("odds", "odds_after", "unsold", "sold")),
-        ("worth", "f8", MOVES),
-        ("shares", "f8", (PLIES, SEATS)),
-        ("weights", "f4", (rows(INPUTS, SEATS - 1), HIDDEN)),
+        ("above", "i8", HEDGEHOGS),  # how many hedgehogs cover this one
+        ("packed_features", "i8", HEDGEHOGS),
+        ("lane_counts", "i8", 8),  # a buffer for counting hedgehogs in each lane
+        ("steps_left", "i8", SEATS),
+        *((name, "f8") for name in ("chip", "sharpness", "best_share")),  # `chip` is the weight of one chip
+        ("prices", "f8", len(POWERS)),  # in chips
+        *((name, "f8", SEATS) for name in ("log_odds", "log_odds_after", "shares_if_unsold", "shares_if_sold")),
+        ("root_scores", "f8", MOVES),
+        ("shares", "f8", (PLIES, SEATS)),  # each seat's win probability at each ply
+        ("weights", "f4", (weight_rows(INPUTS, SEATS - 1), HIDDEN)),
         ("features", "f4", INPUTS),
     ],
     align=True,
 )
 WORK = numba.from_dtype(LAYOUT)
-WORKS = numba.types.Array(WORK, 1, "C")  # of one; Python passes that many times faster than the record itself
+# Python passes an array of one record to compiled code many times faster than the record itself.
+WORK_ARRAY = numba.types.Array(WORK, 1, "C")
 STATES = numba.types.Array(numba.from_dtype(STATE_LAYOUT), 1, "C")
 SCRATCH = PLIES - 1  # the row of `moves`, `shares` and the states that no ply owns
 
@@ -102,36 +110,41 @@ _PHASES = {
 
 
 def new_work(game: RaceGame) -> Any:
-    work, course, tuned = new_record(LAYOUT), game.course, fitted("race")
+    """Returns the working memory for a game, with its rules and the evaluation's weights filled in."""
+    work, course, weights = new_record(LAYOUT), game.course, load_weights("race")
     work.seats, work.lanes, work.goal = game.seats, course.lanes, course.columns - 1
     work.to_finish, work.chip_return = game.to_finish, 1
-    work.weights, work.chip = tuned["network"], tuned["chip"][game.seats - 2]
+    work.weights, work.chip = weights["network"], weights["chip"][game.seats - 2]
     if isinstance(game, Urigel):
         work.auctions, work.sixes, work.chip_return = True, game.sixes, game.chip_return
-        work.cards, work.max_bid, work.open_bidding = _bits(frozenset(game.cards)), game.max_bid, game.open_bidding
-        # Chips are time, and are measured where one goes back a turn and one side of the die is a 6.
-        chips_a_usual_one = game.chip_return * (course.lanes + game.sixes) / (course.lanes + 1)
-        work.chip /= chips_a_usual_one
-        work.prices = [price_of(card, game.seats) * chips_a_usual_one for card in POWERS]
+        work.cards, work.max_bid, work.open_bidding = (
+            _power_bits(frozenset(game.cards)),
+            game.max_bid,
+            game.open_bidding,
+        )
+        # A chip is a delay. The weights assume that one chip is returned each turn and that the die has one 6.
+        chip_scale = game.chip_return * (course.lanes + game.sixes) / (course.lanes + 1)
+        work.chip /= chip_scale
+        work.prices = [price_of(card, game.seats) * chip_scale for card in POWERS]
     pits = [course.squares[index] for index in course.pits]
     for column, lane in course.squares:
-        ahead = [pit.column - column for pit in pits if pit.row == lane and pit.column >= column]
-        work.pit_ahead[8 * column + lane] = min(ahead, default=-1)
+        distances = [pit.column - column for pit in pits if pit.row == lane and pit.column >= column]
+        work.pit_ahead[8 * column + lane] = min(distances, default=-1)
     return work
 
 
-class Packer:
-    """Writes positions into a working memory, with as few steps of Python as can be: self-play waits for this."""
+class PositionPacker:
+    """Writes positions into a working memory. It uses `struct`, because this step limits the speed of self-play."""
 
     def __init__(self, work: Any, seats: int) -> None:
         self._memory = work.base.view("u1").data
         self._packed_stacks: Stacks = ()
         self._stacks = struct.Struct(f"{SQUARES}s{HEDGEHOGS}s")
         by_seat = f"{seats}i{4 * (SEATS - seats)}x"
-        self._rest = struct.Struct(f"4s{3 * by_seat}5i")
+        self._rest_format = struct.Struct(f"4s{3 * by_seat}5i")
 
     def pack(self, state: Race) -> None:
-        """A pass is taken for the start of its turn, and an auction for the start of the next."""
+        """Writes a position. A forced pass counts as the start of its turn, and an auction as the start of the next."""
         stacks, powers, spares, chips, turns, phase, dice, legs, die, auction, winners, _ = state
         if phase in AUCTION_STAGES:
             turns += 1
@@ -139,24 +152,35 @@ class Packer:
         if stacks is not self._packed_stacks:
             self._stacks.pack_into(self._memory, 0, bytes(map(len, stacks)), bytes(chain(*filter(None, stacks))))
             self._packed_stacks = stacks
-        won = sum(1 << seat for seat in winners) if winners else 0
-        turn = legs, die, turns, _PHASES.get(phase, ROLL), won
-        self._rest.pack_into(self._memory, self._stacks.size, bytes(dice), *map(_bits, powers), *spares, *chips, *turn)
+        winner_bits = sum(1 << seat for seat in winners) if winners else 0
+        turn = legs, die, turns, _PHASES.get(phase, ROLL), winner_bits
+        self._rest_format.pack_into(
+            self._memory, self._stacks.size, bytes(dice), *map(_power_bits, powers), *spares, *chips, *turn
+        )
 
-    def _pack_auction(self, stage: int, lot: Auction | None) -> None:
-        lot = lot or Auction(_CARDS[0], None, ())
-        owner = NOBODY if lot.owner is None else lot.owner
-        bidder = NOBODY if lot.bidder is None else lot.bidder
-        fields = bytes(lot.waiting), len(lot.waiting), stage, _CARDS.index(lot.card), owner, lot.lowest_bid, bidder
-        _AUCTION.pack_into(self._memory, self._stacks.size + self._rest.size, *fields)
+    def _pack_auction(self, stage: int, auction: Auction | None) -> None:
+        auction = auction or Auction(_CARDS[0], None, ())
+        owner = NOBODY if auction.owner is None else auction.owner
+        bidder = NOBODY if auction.bidder is None else auction.bidder
+        fields = (
+            bytes(auction.waiting),
+            len(auction.waiting),
+            stage,
+            _CARDS.index(auction.card),
+            owner,
+            auction.lowest_bid,
+            bidder,
+        )
+        _AUCTION.pack_into(self._memory, self._stacks.size + self._rest_format.size, *fields)
 
 
 @lru_cache(maxsize=1 << len(BITS))
-def _bits(powers: frozenset[str]) -> int:
+def _power_bits(powers: frozenset[str]) -> int:
     return sum(BITS[power] for power in powers)
 
 
-def offer_of(action: Action) -> int:
+def encode_offer(action: Action) -> int:
+    """Returns the number that stands for an action in an auction."""
     if isinstance(action, NameCard):
         return _CARDS.index(action.card)
     return action.number if isinstance(action, Numbered) else 0
@@ -173,6 +197,7 @@ def decode_offer(phase: Phase, offer: int) -> Action:
 
 @lru_cache(maxsize=1024)
 def decode(move: int) -> Action:
+    """Returns the action that an encoded move stands for."""
     origin, target, hedgehogs = move & 255, move >> 8 & 255, move >> 16
     if origin == SKIP:
         return actions.SKIP
@@ -185,7 +210,8 @@ def decode(move: int) -> Action:
 
 
 @helper
-def _stack(work: Any, state: Any, seat: int, square: int) -> None:
+def _push_hedgehog(work: Any, state: Any, seat: int, square: int) -> None:
+    """Puts a seat's next unplaced hedgehog on top of a square."""
     hedgehog = 4 * seat
     while state.square[hedgehog] != NOBODY:
         hedgehog += 1
@@ -196,22 +222,23 @@ def _stack(work: Any, state: Any, seat: int, square: int) -> None:
 
 @kernel(numba.void, WORK, STATES)
 def unpack(work: Any, states: Any) -> None:
+    """Builds `states[0]` from the position that Python has packed into `work`."""
     state = states[0]
     for square in range(SQUARES):
         state.top[square] = NOBODY
     for hedgehog in range(HEDGEHOGS):
         state.below[hedgehog] = state.square[hedgehog] = NOBODY
     for seat in range(SEATS):
-        state.powers[seat], state.spares[seat] = work.given_powers[seat], work.given_spares[seat]
-        state.chips[seat], state.home[seat] = work.given_chips[seat], 0
+        state.powers[seat], state.spares[seat] = work.packed_powers[seat], work.packed_spares[seat]
+        state.chips[seat], state.home[seat] = work.packed_chips[seat], 0
     state.placed = 0
     for column in range(work.goal + 1):
         for lane in range(work.lanes):
             for _ in range(work.heights[column * work.lanes + lane]):
-                _stack(work, state, int(work.owners[state.placed]), 8 * column + lane)
+                _push_hedgehog(work, state, int(work.owners[state.placed]), 8 * column + lane)
     state.unused = 0
-    for at in range(3):
-        state.dice[at] = work.given_dice[at]
-        state.unused += work.given_dice[at] > 0
-    state.legs, state.die, state.mover = work.given_legs, work.given_die, work.turns % work.seats
-    state.phase, state.winners = work.given_phase, work.given_winners
+    for index in range(3):
+        state.dice[index] = work.packed_dice[index]
+        state.unused += work.packed_dice[index] > 0
+    state.legs, state.die, state.mover = work.packed_legs, work.packed_die, work.turns % work.seats
+    state.phase, state.winners = work.packed_phase, work.packed_winners
