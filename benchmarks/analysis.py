@@ -1,4 +1,7 @@
-"""Whether annotate can be believed: steady marks, honest chances, bounded memory. Name parts to run only those."""
+"""Tests whether annotate's glyphs are stable, its probabilities calibrated and its memory bounded.
+
+Name parts on the command line to run only those.
+"""
 
 import json
 import subprocess
@@ -12,7 +15,7 @@ from typing import Any
 import kifu
 from benchmarks.matches import JOBS, standard
 from benchmarks.measure import KIFU, judge, prepare, run, run_parts
-from benchmarks.self_play import NODES, Sample, sample, typical_game
+from benchmarks.self_play import NODES, SampleGame, play_sample, typical_game
 from kifu.cli.matches.built_in import load_engine
 from kifu.cli.matches.workers import parallel_map
 from kifu.core.engine.registry import searcher_for
@@ -29,70 +32,73 @@ SOLVED_PLACEMENTS = 6
 CALIBRATION_GAMES, CALIBRATION_NODES = 300, 2_000
 
 
-def weak_games(count: int) -> list[Sample]:
-    """Each of the levels 2 to 5 against each."""
+def weak_games(count: int) -> list[SampleGame]:
+    """Plays games that go through every pairing of the levels 2 to 5."""
     levels = [(2 + seed % 4, 2 + seed // 4 % 4) for seed in range(count)]
     return [
-        sample(TERRITORIAL, (f"search:level={white}", f"search:level={black}"), 500 + seed)
+        play_sample(TERRITORIAL, (f"search:level={white}", f"search:level={black}"), 500 + seed)
         for seed, (white, black) in enumerate(levels)
     ]
 
 
-def text_of(actions: Sequence[object]) -> str:
+def record_text(actions: Sequence[object]) -> str:
     game = kifu.Game("Territorial")
     for action in actions:
         game.play(str(action))
     return kifu.write([game.record()])
 
 
-def annotated(games: Sequence[Sample], *options: object) -> list[dict[str, Any]]:
-    """All decisions, as the command tells them."""
+def annotate_games(games: Sequence[SampleGame], *options: object) -> list[dict[str, Any]]:
+    """Runs `kifu annotate` on the games, and returns all their decisions."""
     command = [KIFU, "annotate", "--json", "--jobs", str(JOBS), *map(str, options)]
-    text = "\n".join(text_of(game.actions) for game in games)
+    text = "\n".join(record_text(game.actions) for game in games)
     output = subprocess.run(command, input=text, text=True, capture_output=True, check=True).stdout
     return [decision for line in output.splitlines() for decision in json.loads(line)["decisions"]]
 
 
-def thrown_wins(games: Sequence[Sample]) -> Iterator[int]:
-    """The places, among all decisions, where a search of our own finds that one of the last turned a win to a loss."""
+def find_thrown_wins(games: Sequence[SampleGame]) -> Iterator[int]:
+    """Yields the index of each late decision that a separate exact search shows to turn a win into a loss."""
     game, first = TERRITORIAL.game(), 0
-    for played in games:
-        for index in range(len(played.actions) - SOLVED_PLACEMENTS, len(played.actions)):
-            state, leads = played.states[index], []
-            for only in (None, played.actions[index]):
-                *_, found = searcher_for(game).deepen(state, Limits(Budget(nodes=10**7)), NO_NOISE, only)
-                leads.append(lead_of(found, state.side) if found.exact else 0)
+    for sample_game in games:
+        for index in range(len(sample_game.actions) - SOLVED_PLACEMENTS, len(sample_game.actions)):
+            state, leads = sample_game.states[index], []
+            for only in (None, sample_game.actions[index]):
+                *_, result = searcher_for(game).deepen(state, Limits(Budget(nodes=10**7)), NO_NOISE, only)
+                leads.append(lead_of(result, state.side) if result.exact else 0)
             if leads[0] > 0 > leads[1]:
                 yield first + index
-        first += len(played.actions)
+        first += len(sample_game.actions)
 
 
 def steadiness() -> Iterator[bool]:
     games = weak_games(WEAK_GAMES)
-    base, tenfold = (annotated(games, "--nodes", nodes) for nodes in (BASE_NODES, 10 * BASE_NODES))
+    base, tenfold = (annotate_games(games, "--nodes", nodes) for nodes in (BASE_NODES, 10 * BASE_NODES))
     marked = [decision for decision in base if decision["glyph"]]
     explained = sum(bool(decision["why"]) for decision in marked)
     print(f"{len(marked)} of {len(base)} moves are marked at {BASE_NODES:,} nodes, and {explained} of those say why")
     for what, these, those in (("ten times", base, tenfold), ("a tenth of", tenfold, base)):
         kept = [bool(other["glyph"]) for one, other in zip(these, those, strict=True) if one["glyph"] in ("?", "??")]
         yield judge(f"of {len(kept)} ? and ??, marked at {what} the budget", sum(kept) / len(kept), at_least=0.95)
-    thrown = list(thrown_wins(games))
+    thrown = list(find_thrown_wins(games))
     for nodes, decisions in ((BASE_NODES, base), (10 * BASE_NODES, tenfold)):
         unmarked = sum(not decisions[place]["glyph"] for place in thrown)
         yield judge(f"of {len(thrown)} solved wins thrown away, unmarked at {nodes:,} nodes", unmarked, at_most=0)
 
 
 def forecasts(rules: Rules, scale: Scale, seed: int) -> list[tuple[float, float]]:
-    """For each position in a review: each seat's chance, and its share in the end."""
-    game, played = rules.game(), typical_game(rules, scale, seed)
+    """Reviews one game. Returns a pair of win probability and final share for every seat in every position."""
+    game, sample_game = rules.game(), typical_game(rules, scale, seed)
     budget = Budget(nodes=min(NODES[game.name], CALIBRATION_NODES))
-    found = [compare_with_best(game, *step, budget, scale) for step in zip(played.states, played.actions, strict=False)]
-    notes: list[Decision | Luck] = review(game, played.states, played.actions, found)
-    return [pair for note in notes for pair in zip(note.before.shares, played.shares, strict=True)]
+    comparisons = [
+        compare_with_best(game, *step, budget, scale)
+        for step in zip(sample_game.states, sample_game.actions, strict=False)
+    ]
+    notes: list[Decision | Luck] = review(game, sample_game.states, sample_game.actions, comparisons)
+    return [pair for note in notes for pair in zip(note.before.shares, sample_game.shares, strict=True)]
 
 
 def calibrate(name: str, scale: Scale, games: int, seats: int = 2) -> bool:
-    """Of two seats' chances, the lower one says nothing new."""
+    """Prints how often each predicted probability came true. With two seats the lower one is redundant."""
     rules, bins = standard(name, seats), {tenth: Ratio() for tenth in range(6 if seats == 2 else 1, 10)}
     name += f", {seats} seats"
     load_engine(rules.game())

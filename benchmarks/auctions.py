@@ -1,8 +1,8 @@
-"""Whether Urigel's dead auctions are the bots' fault or the rules'. A part of the balance study.
+"""Tests whether the bots or the rules cause Urigel's auctions without a sale. This is part of the balance study.
 
-If the bots only lacked initiative, a seat that always names a card that will sell would do no worse than they do.
-If they misjudged the cards, a seat that values them higher or lower would do better. And bots agree on every price, as
-people would not, so they also play with opinions of their own.
+If the bots only lacked initiative, a seat that always names a card that will sell would do no worse than they do. If
+they misjudged the cards, a seat that values them higher or lower would do better. Bots also agree on every price, which
+people would not, so some games are played with randomly varied prices.
 """
 
 import random
@@ -24,11 +24,11 @@ from kifu.core.game import share_of_win
 from kifu.core.games.registry import Rules
 from kifu.core.seeds import derive_seed
 
-MISJUDGES = 0.3  # a card's price, by about this part
-FACTORS = {"stingy": 0.5, "thrifty": 0.75, "lavish": 1.33}  # on all the engine's prices
+PRICE_NOISE = 0.3  # the relative error of an opinionated player's prices
+PRICE_FACTORS = {"stingy": 0.5, "thrifty": 0.75, "lavish": 1.33}  # these multiply all the engine's prices
 
 
-class Eager:
+class EagerPlayer:
     """Plays as `greedy` does, but names the best of the cards that would sell, if any would."""
 
     def __init__(self, game: Any, usual: Player) -> None:
@@ -38,7 +38,7 @@ class Eager:
         if self.game.turn(state).awaits == "card":
             selling = [card for card in self.game.legal(state) if self._would_sell(state, card)]
             if selling:
-                return max(selling, key=partial(self._chance, state))
+                return max(selling, key=partial(self._win_probability, state))
         return self.usual.choose(state, history)
 
     def _would_sell(self, state: Any, card: Action) -> bool:
@@ -47,15 +47,16 @@ class Eager:
             after = self.game.play(after, self.usual.choose(after, []))
         return bool(after.powers != state.powers)
 
-    def _chance(self, state: Any, card: Action) -> float:
+    def _win_probability(self, state: Any, card: Action) -> float:
         return next(searcher_for(self.game).deepen(state, Limits(Budget(depth=1)), 0, card)).shares[state.mover]
 
 
-def repriced(game: Any, kind: str, seed: int) -> Player:
+def repriced_player(game: Any, kind: str, seed: int) -> Player:
+    """Returns a greedy player whose card prices are scaled by a fixed factor, or varied at random."""
     searcher: Any = new_searcher(game)
     rng = random.Random(seed)
     searcher.work.prices = [
-        price * (rng.lognormvariate(0, MISJUDGES) if kind == "opinionated" else FACTORS[kind])
+        price * (rng.lognormvariate(0, PRICE_NOISE) if kind == "opinionated" else PRICE_FACTORS[kind])
         for price in searcher.work.prices
     ]
     return SearchPlayer(game, searcher, Budget(depth=1), seed)
@@ -65,29 +66,29 @@ def player_of(kind: str, rules: Rules, seed: int) -> Player:
     if kind == "usual":
         return player("greedy", rules, seed)
     if kind == "eager":
-        return Eager(rules.game(), player("greedy", rules, seed))
-    return repriced(rules.game(), kind, seed)
+        return EagerPlayer(rules.game(), player("greedy", rules, seed))
+    return repriced_player(rules.game(), kind, seed)
 
 
-def played(seats: int, kinds: Sequence[str], seed: int) -> Match:
+def play_game(seats: int, kinds: Sequence[str], seed: int) -> Match:
     rules = standard("Urigel", seats)
     game, players = rules.game(), [player_of(kind, rules, derive_seed(seed, seat)) for seat, kind in enumerate(kinds)]
     return play_match(game, game.start(), [], players, seed, 2000)
 
 
-def market(seats: int, kind: str, seed: int) -> tuple[int, int, int]:
-    """The auctions, the sales and the resales of one game among players of one kind."""
-    match = played(seats, [kind] * seats, seed)
+def count_trades(seats: int, kind: str, seed: int) -> tuple[int, int, int]:
+    """Counts the auctions, sales and resales in one game among players of one kind."""
+    match = play_game(seats, [kind] * seats, seed)
     game: Any = standard("Urigel", seats).game()
     trade = game.trade(match.states, match.actions)
     return trade.auctions, len(trade.sales), sum(sale.resold for sale in trade.sales)
 
 
 def lone_share(seats: int, lone: str, others: str, seed: int) -> float:
-    """The seeds take the lone seat round the table."""
+    """Returns the result of one player among players of another kind. The seed chooses its seat."""
     seat = seed % seats
-    kinds = [lone if each == seat else others for each in range(seats)]
-    return share_of_win(seat, played(seats, kinds, seed).winners)
+    kinds = [lone if other == seat else others for other in range(seats)]
+    return share_of_win(seat, play_game(seats, kinds, seed).winners)
 
 
 def percent(ratio: Ratio) -> str:
@@ -102,7 +103,7 @@ def main(seats: int, games: int) -> None:
     load_engine(standard("Urigel", seats).game())
     for kind in ("usual", "eager", "opinionated"):
         dead, resold = Ratio(), 0
-        for auctions, sales, resales in parallel_map(partial(market, seats, kind), range(games), JOBS):
+        for auctions, sales, resales in parallel_map(partial(count_trades, seats, kind), range(games), JOBS):
             dead.add(auctions - sales, auctions)
             resold += resales
         print(f"{seats} seats, all {kind}: {percent(dead)} of auctions are dead; {resold / games:.1f} resales a game")

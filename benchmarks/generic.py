@@ -1,4 +1,7 @@
-"""The strength of the searches that play by the plain rules. Name parts to run only those. Exits 1 on a miss."""
+"""Measures the strength of alpha-beta and Monte Carlo tree search, which use only the `Game` interface.
+
+Name parts on the command line to run only those. The exit status is 1 if a target is missed.
+"""
 
 import sys
 import time
@@ -17,7 +20,7 @@ MAX_TURNS = 2000
 
 
 def score(name: str, first: str, second: str, games: int) -> float:
-    """The first player's percentage, with the seats taken in turn. An unfinished game counts as lost."""
+    """Returns the first player's score in per cent, with alternating seats. An unfinished game counts as lost."""
     game, started, results = make_game(find_game(name), {}), time.process_time(), []
 
     def player(kind: str, seed: int) -> Player:

@@ -1,4 +1,4 @@
-"""Games between built-in players on two cores, with the seats swapped and the dice shared within each pair."""
+"""Plays matches between built-in players. Games come in pairs, with the seats swapped and the same dice."""
 
 from collections.abc import Iterator
 from functools import cache, partial
@@ -32,6 +32,7 @@ class Score(NamedTuple):
 
 
 def standard(name: str, seats: int = 2) -> Rules:
+    """Returns a game's default rules."""
     return Rules(name, (), seats)
 
 
@@ -44,7 +45,7 @@ def _without_network(game: Any) -> Any:
 
 
 def player(text: str, rules: Rules, seed: int) -> Player:
-    """A spec. In Territorial `@bare` may follow it, for a search that judges by the present score."""
+    """Returns the player for a spec. In Territorial, `@bare` after the spec makes it evaluate by the score alone."""
     spec, game = read_spec(text.removesuffix(BARE)), rules.game()
     if not text.endswith(BARE):
         return built_in(spec, game, None, seed)
@@ -52,7 +53,7 @@ def player(text: str, rules: Rules, seed: int) -> Player:
     return SearchPlayer(game, _without_network(game), budget_of(spec, game, None), seed)
 
 
-def one_game(rules: Rules, specs: tuple[str, ...], seed: int) -> Match:
+def play_game(rules: Rules, specs: tuple[str, ...], seed: int) -> Match:
     game = rules.game()
     players = [player(spec, rules, derive_seed(seed, seat, spec)) for seat, spec in enumerate(specs)]
     return play_match(game, game.start(), [], players, seed, 2000)
@@ -60,19 +61,22 @@ def one_game(rules: Rules, specs: tuple[str, ...], seed: int) -> Match:
 
 def self_play(rules: Rules, spec: str, games: int, first_seed: int = 0) -> Iterator[Match]:
     load_engine(rules.game())
-    return parallel_map(partial(one_game, rules, (spec,) * rules.seats), range(first_seed, first_seed + games), JOBS)
+    return parallel_map(partial(play_game, rules, (spec,) * rules.seats), range(first_seed, first_seed + games), JOBS)
 
 
-def _pair(rules: Rules, first: str, second: str, seed: int) -> float:
-    there, back = one_game(rules, (first, second), seed), one_game(rules, (second, first), seed)
-    return (share_of_win(0, there.winners) + share_of_win(1, back.winners)) / 2
+def _play_pair(rules: Rules, first: str, second: str, seed: int) -> float:
+    first_game, return_game = play_game(rules, (first, second), seed), play_game(rules, (second, first), seed)
+    return (share_of_win(0, first_game.winners) + share_of_win(1, return_game.winners)) / 2
 
 
 def match(rules: Rules, first: str, second: str, games: int, jobs: int = JOBS) -> Score:
-    """The interval is Jeffreys', on as many games as would give the variance that the pairs show."""
+    """Returns the first player's score with a 95% interval.
+
+    It is a Jeffreys interval, for the number of independent games that would have the variance of these pairs.
+    """
     load_engine(rules.game())
-    pairs = list(parallel_map(partial(_pair, rules, first, second), range(games // 2), jobs))
+    pairs = list(parallel_map(partial(_play_pair, rules, first, second), range(games // 2), jobs))
     share, variance = mean(pairs), stdev(pairs) ** 2 / len(pairs)
-    worth = min(games, share * (1 - share) / variance) if variance else games
-    low, high = beta.ppf([0.025, 0.975], worth * share + 0.5, worth * (1 - share) + 0.5)
+    effective_games = min(games, share * (1 - share) / variance) if variance else games
+    low, high = beta.ppf([0.025, 0.975], effective_games * share + 0.5, effective_games * (1 - share) + 0.5)
     return Score(share, min(low, share), max(high, share), games)

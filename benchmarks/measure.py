@@ -1,4 +1,4 @@
-"""What the benchmarks share: timing whole processes side by side, and printing a figure against its target."""
+"""Helpers for all benchmarks: they time whole processes side by side, and print a figure against its target."""
 
 import compileall
 import os
@@ -14,7 +14,7 @@ from typing import NamedTuple
 import kifu
 
 KIFU = str(Path(sys.executable).with_name("kifu"))
-# The child's peak would include ours if we forked it ourselves, so a bare Python does.
+# A forked child's peak memory includes its parent's, so a minimal Python process starts the command.
 _RUNNER = """
 import os, sys, time
 start = time.perf_counter()
@@ -31,7 +31,7 @@ class Usage(NamedTuple):
 
 
 def prepare() -> None:
-    """Byte-compiles kifu, as an install does, and says what machine this is."""
+    """Byte-compiles kifu, as an installation does, and prints what machine this is."""
     for folder in ("", "cli", "core", "notation"):
         compileall.compile_dir(Path(kifu.__file__).parent / folder, quiet=1)
     print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
@@ -44,6 +44,7 @@ def older_release() -> str:
 
 
 def run(command: Sequence[str], status: int = 0) -> Usage:
+    """Runs a command that must exit with this status, and returns its time and peak memory."""
     output = subprocess.check_output([sys.executable, "-S", "-c", _RUNNER, *command], text=True)
     code, wall, cpu, kilobytes = map(float, output.split())
     if code != status:
@@ -52,12 +53,13 @@ def run(command: Sequence[str], status: int = 0) -> Usage:
 
 
 def side_by_side(commands: Mapping[str, Sequence[str]], rounds: int) -> dict[str, Usage]:
-    """Medians over rounds that take the commands in turn, so that a busy spell hits all alike."""
+    """Returns each command's median usage. The commands take turns, so that other load affects all equally."""
     runs = [{name: run(command) for name, command in commands.items()} for _ in range(rounds)]
-    return {name: Usage(*map(median, zip(*(each[name] for each in runs), strict=True))) for name in commands}
+    return {name: Usage(*map(median, zip(*(one_round[name] for one_round in runs), strict=True))) for name in commands}
 
 
 def judge(what: str, value: float, *, at_least: float | None = None, at_most: float | None = None) -> bool:
+    """Prints a figure beside its target, and returns whether the target is met."""
     met = (at_least is None or value >= at_least) and (at_most is None or value <= at_most)
     target = " and ".join(f"{sign} {bound}" for sign, bound in ((">=", at_least), ("<=", at_most)) if bound is not None)
     print(f"{'met   ' if met else 'MISSED'} {what}: {value:.3g} (target {target})", flush=True)
@@ -65,7 +67,7 @@ def judge(what: str, value: float, *, at_least: float | None = None, at_most: fl
 
 
 def run_parts(*parts: Callable[[], Iterable[bool]]) -> bool:
-    """Those named on the command line, or all. Whether every target was met."""
+    """Runs the parts that the command line names, or all of them. Returns whether every target was met."""
     by_name = {part.__name__: part for part in parts}
     if unknown := set(sys.argv[1:]) - by_name.keys():
         raise SystemExit(f"there is no part {unknown.pop()}; choose from {', '.join(by_name)}")

@@ -1,4 +1,7 @@
-"""Games a second in `balance`, against an older release, whose `kifu` program KIFU_OLD names. Exits 1 on a miss."""
+"""Compares the games per second of `kifu balance` with an older release, whose `kifu` program KIFU_OLD names.
+
+The exit status is 1 if a target is missed.
+"""
 
 import sys
 from collections.abc import Iterator
@@ -7,11 +10,11 @@ from benchmarks.measure import KIFU, judge, older_release, prepare, run, run_par
 
 COMMAND = "balance", "--game", "Urigel", "--set", "Seats=4", "-p", "greedy", "--games"
 GAMES = 200
-ROUNDS = 11  # a busy spell can move the median of three by a quarter
+ROUNDS = 11  # on a busy machine, the median of only three can be off by a quarter
 
 
 def speed() -> Iterator[bool]:
-    """A run of two games is taken off, which is loading the engine."""
+    """The time for a run of two games is subtracted, because that is mostly the loading of the engine."""
     programs = {"new": KIFU, "old": older_release()}
     for program in programs.values():
         run([program, *COMMAND, "2"])  # compiles, if need be

@@ -1,6 +1,7 @@
-"""Territorial's engine against an older release, whose `kifu` program KIFU_OLD names. Exits 1 on a miss.
+"""Compares Territorial's engine with an older release, whose `kifu` program KIFU_OLD names.
 
-Name parts to run only those. `drift` works without an older release too.
+Name parts on the command line to run only those. `drift` also works without an older release. The exit status is 1 if a
+target is missed.
 """
 
 import math
@@ -21,7 +22,7 @@ from kifu.core.events.estimates import Ratio
 OLD = os.environ.get("KIFU_OLD")
 TERRITORIAL = standard("Territorial")
 GAMES, WEAK_GAMES = 400, 30
-WEAK_PLAYERS = "random", "score", "greedy"  # `score` minds only the present score
+WEAK_PLAYERS = "random", "score", "greedy"  # `score` maximises the present score
 BUDGETS = 100_000, 1_000_000  # nodes
 WHITES_SHARE = {"1-0": 1.0, "1/2-1/2": 0.5, "0-1": 0.0}
 
@@ -35,8 +36,8 @@ def against_old() -> Iterator[bool]:
     for record in records:
         share = WHITES_SHARE[record.tags["Result"]]
         shares.append(share if record.tags["White"] == "new" else 1 - share)
-    for there, back in zip(shares[::2], shares[1::2], strict=True):
-        pairs.add(there + back, 2)
+    for first_game, return_game in zip(shares[::2], shares[1::2], strict=True):
+        pairs.add(first_game + return_game, 2)
     score = pairs.share()
     assert score
     what = f"50 ms against the older engine, {score.mean:.1%} ({score.low:.1%} to {score.high:.1%}) in {GAMES} games"
@@ -52,7 +53,7 @@ def best_by_score(game: Any, state: Any, rng: random.Random) -> Any:
 
 
 def weak_game(seed: int) -> list[str]:
-    """The seeds go through each pairing of the weak players in turn."""
+    """Plays one game. Successive seeds go through every pairing of the weak players."""
     game, rng = TERRITORIAL.game(), random.Random(seed)
     names = [WEAK_PLAYERS[number] for number in divmod(seed % len(WEAK_PLAYERS) ** 2, len(WEAK_PLAYERS))]
     state, actions = game.start(), []
@@ -66,7 +67,7 @@ def weak_game(seed: int) -> list[str]:
 
 
 def drifts(program: str, positions: list[list[str]]) -> list[float]:
-    """For each position, by how many points the engine's value moves from the small budget to the large one."""
+    """Returns how many points each position's value changes from the small budget to the large one."""
     pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
     with subprocess.Popen([program, "engine"], **pipes) as engine:
 
@@ -84,13 +85,13 @@ def drifts(program: str, positions: list[list[str]]) -> list[float]:
 
 
 def drift() -> Iterator[bool]:
-    """It has no target of its own, but must be less than the older engine's."""
+    """Measures how much evaluations change with a larger budget. They must change less than the older engine's."""
     games = [weak_game(seed) for seed in range(WEAK_GAMES)]
     positions = [moves[:ply] for seed, moves in enumerate(games) for ply in range(2 + seed % 6, 26, 6)]
     roots = []
     for program in filter(None, (KIFU, OLD)):
         moved = drifts(program, positions)
-        roots.append(math.sqrt(mean(each**2 for each in moved)))
+        roots.append(math.sqrt(mean(change**2 for change in moved)))
         print(
             f"{program}: from {BUDGETS[0]:,} to {BUDGETS[1]:,} nodes, in {len(moved)} positions of weak games,",
             f"the value moves by {roots[-1]:.2f} points (root mean square; median {median(map(abs, moved)):.2f})",

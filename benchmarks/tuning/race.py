@@ -13,7 +13,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
-from benchmarks.tuning.training import Array, Network, rounded, save
+from benchmarks.tuning.training import Array, Network, round_weights, save
 from kifu.core.engine.compiled.race.evaluation import STANDARD_RACE_STEPS, fill_features, prepare_features
 from kifu.core.engine.compiled.race.moves import apply_roll, keep_spare_die
 from kifu.core.engine.compiled.race.search import evaluate_ply, play_best_leg
@@ -24,7 +24,9 @@ from kifu.core.games.race.igel import Igel
 from kifu.core.games.race.powers import POWERS
 from kifu.core.games.race.urigel import Urigel
 
-LAMBDA, KEPT, TURNS = 0.96, 0.08, 1500
+LAMBDA = 0.96
+SAMPLE_RATE = 0.08  # the fraction of positions that become samples
+MAX_TURNS = 1500  # a game is cut off after this many
 RULE_SETS = [
     *[(Urigel, {}, seats) for seats in (2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 5, 6)],
     *[(Igel, {}, seats) for seats in (2, 2, 2, 3, 3, 4, 4, 5, 6)],
@@ -32,12 +34,14 @@ RULE_SETS = [
     (Igel, {"Lanes": "3", "Columns": "6"}, 3),
     (Urigel, {"Lanes": "4", "Columns": "12"}, 2),
 ]
-SHARPNESS = 33  # among the features
+SHARPNESS = 33  # its index among the features
+# A sample has one row for each seat: the network's inputs, and then these columns.
 TARGET, PRESENT, CHIPS, CARDS, WIDTH = INPUTS, INPUTS + 1, INPUTS + 2, INPUTS + 3, INPUTS + 13
 
 
 @numba.njit(nogil=True)
-def note(work: Any, state: Any, sample: Array) -> None:
+def write_sample(work: Any, state: Any, sample: Array) -> None:
+    """Writes one position's training inputs for every seat."""
     prepare_features(work, state)
     for seat in range(work.seats):
         fill_features(work, state, seat)
@@ -51,10 +55,10 @@ def note(work: Any, state: Any, sample: Array) -> None:
 
 
 @numba.njit(nogil=True)
-def play(work: Any, states: Any, samples: Array, seed: int) -> None:
-    """Fills `samples` with positions from games that begin at states[0]."""
+def play_games(work: Any, states: Any, samples: Array, seed: int) -> None:
+    """Fills `samples` with positions and their TD(λ) targets, from games that begin at states[0]."""
     np.random.seed(seed)
-    values, slots, total, state = np.zeros((TURNS, SEATS)), np.zeros(TURNS, np.int64), 0, states[1]
+    values, slots, total, state = np.zeros((MAX_TURNS, SEATS)), np.zeros(MAX_TURNS, np.int64), 0, states[1]
     while total < len(samples):
         states[1] = states[0]
         for card in range(10 * work.auctions):
@@ -63,14 +67,14 @@ def play(work: Any, states: Any, samples: Array, seed: int) -> None:
                 state.powers[seat] |= 1 << card
                 state.chips[seat] += max(0, int(work.prices[card] * np.random.uniform(0, 2) + np.random.normal(0, 3)))
         turns = 0
-        while state.phase != OVER and turns < TURNS - 1:
+        while state.phase != OVER and turns < MAX_TURNS - 1:
             if state.phase <= ROLL:
                 evaluate_ply(work, states, 1)
                 for seat in range(work.seats):
                     values[turns, seat] = work.shares[1, seat]
-                slots[turns] = total if total < len(samples) and np.random.random() < KEPT else -1
+                slots[turns] = total if total < len(samples) and np.random.random() < SAMPLE_RATE else -1
                 if slots[turns] >= 0:
-                    note(work, state, samples[total])
+                    write_sample(work, state, samples[total])
                     total += 1
                 turns += 1
             if state.phase == SPARE:
@@ -83,45 +87,48 @@ def play(work: Any, states: Any, samples: Array, seed: int) -> None:
                 play_best_leg(work, states, 1)
         evaluate_ply(work, states, 1)
         for seat in range(work.seats):
-            later = work.shares[1, seat]
+            target = work.shares[1, seat]
             for turn in range(turns - 1, -1, -1):
                 if slots[turn] >= 0:
-                    samples[slots[turn], seat, TARGET] = later
-                later = (1 - LAMBDA) * values[turn, seat] + LAMBDA * later
+                    samples[slots[turn], seat, TARGET] = target
+                target = (1 - LAMBDA) * values[turn, seat] + LAMBDA * target
 
 
-def generation(weights: Array, chip: Array, prices: Array, positions: int, seed: int, jobs: int) -> Array:
+def generate_samples(weights: Array, chip: Array, prices: Array, positions: int, seed: int, jobs: int) -> Array:
+    """Plays games under all the rule sets with these weights, and returns the samples."""
+
     def batch(number: int) -> Array:
-        kind, options, seats = RULE_SETS[number]
-        search = RaceSearch(kind(options, seats))
+        game_class, options, seats = RULE_SETS[number]
+        search = RaceSearch(game_class(options, seats))
         search.work.weights, search.work.chip, search.work.prices = weights, chip[seats - 2], prices[:, seats - 2]
         search.load(search.game.start())
         samples = np.zeros((positions // len(RULE_SETS), SEATS, WIDTH), np.float32)
-        play(search.work, np.asarray(search.states), samples, seed * 100 + number)
+        play_games(search.work, np.asarray(search.states), samples, seed * 100 + number)
         return samples
 
     with ThreadPoolExecutor(jobs) as pool:
         return np.concatenate(list(pool.map(batch, range(len(RULE_SETS)))))
 
 
-def learn(samples: Array, weights: Array, chip: Array, prices: Array, rate: float, with_prices: bool) -> Any:
+def fit_weights(samples: Array, weights: Array, chip: Array, prices: Array, rate: float, with_prices: bool) -> Any:
+    """Fits the network to the samples, and then the weight of a chip. Returns the weights, chip weights and prices."""
     features, targets, present = samples[..., :INPUTS], samples[..., TARGET], samples[..., PRESENT] > 0
     stages, sharpness = present.sum(1) - 2, samples[:, :1, SHARPNESS]
     network = Network(features[:, 0], SEATS - 1, weights if weights.any() else None, np.random.default_rng(1))
-    worth = np.einsum("isc,ci->is", samples[..., CARDS:], prices[:, stages])
-    burden, absent = samples[..., CHIPS] - worth, np.where(present, 0, -1e4)
+    card_value = np.einsum("isc,ci->is", samples[..., CARDS:], prices[:, stages])
+    net_chips, absent = samples[..., CHIPS] - card_value, np.where(present, 0, -1e4)
 
-    def slope(picked: Array, outputs: Array) -> Array:
-        odds = sharpness[picked] * (outputs - chip[stages[picked], None] * burden[picked]) + absent[picked]
-        return sharpness[picked] * (softmax(odds, axis=1) - targets[picked])
+    def loss_gradient(picked: Array, outputs: Array) -> Array:
+        log_odds = sharpness[picked] * (outputs - chip[stages[picked], None] * net_chips[picked]) + absent[picked]
+        return sharpness[picked] * (softmax(log_odds, axis=1) - targets[picked])
 
-    network.fit(features, stages, slope, 2500, rate)
-    raw, some = network.raw, slice(None, None, 3)
-    hidden = np.maximum(features[some] @ raw[:INPUTS] + raw[INPUTS::2][stages[some], None], 0)
-    base = sharpness[some] * np.einsum("ish,ih->is", hidden, raw[INPUTS + 1 :: 2][stages[some]]) + absent[some]
+    network.fit(features, stages, loss_gradient, 2500, rate)
+    raw, subset = network.raw, slice(None, None, 3)
+    hidden = np.maximum(features[subset] @ raw[:INPUTS] + raw[INPUTS::2][stages[subset], None], 0)
+    base = sharpness[subset] * np.einsum("ish,ih->is", hidden, raw[INPUTS + 1 :: 2][stages[subset]]) + absent[subset]
 
     def best_fit(terms: Array, chosen: Array, start: Array) -> Array:
-        terms, fixed, wanted = terms * sharpness[some][chosen, None], base[chosen], targets[some][chosen]
+        terms, fixed, wanted = terms * sharpness[subset][chosen, None], base[chosen], targets[subset][chosen]
 
         def loss(factors: Array) -> tuple[float, Array]:
             logs = log_softmax(fixed + terms @ factors, axis=1)
@@ -131,13 +138,13 @@ def learn(samples: Array, weights: Array, chip: Array, prices: Array, rate: floa
 
     chip, prices = chip.copy(), prices.copy()
     for stage in range(SEATS - 1):
-        chosen = stages[some] == stage
+        chosen = stages[subset] == stage
         if with_prices:
             start = chip[stage] * np.array([-1, *prices[:, stage]])
-            factors = best_fit(samples[some][chosen][..., CHIPS:], chosen, start)
+            factors = best_fit(samples[subset][chosen][..., CHIPS:], chosen, start)
             chip[stage], prices[:, stage] = -factors[0], factors[1:] / -factors[0]
         else:
-            (chip[stage],) = best_fit(-burden[some][chosen][..., None], chosen, chip[stage : stage + 1])
+            (chip[stage],) = best_fit(-net_chips[subset][chosen][..., None], chosen, chip[stage : stage + 1])
     return raw, chip, prices
 
 
@@ -152,9 +159,9 @@ def main(generations: int, positions: int, rate: float, seed: int, jobs: int, wi
     weights, chip = np.array(load_weights("race")["network"], np.float32), np.array(load_weights("race")["chip"])
     prices, recent = np.array([load_weights("prices")[card] for card in POWERS], float), deque[Array](maxlen=2)
     for number in range(generations):
-        recent.append(generation(weights, chip, prices, positions, seed * 1000 + number, jobs))
-        weights, chip, prices = learn(np.concatenate(recent), weights, chip, prices, rate, with_prices)
-        save("race", {"chip": chip.round(3).tolist(), "network": rounded(weights)})
+        recent.append(generate_samples(weights, chip, prices, positions, seed * 1000 + number, jobs))
+        weights, chip, prices = fit_weights(np.concatenate(recent), weights, chip, prices, rate, with_prices)
+        save("race", {"chip": chip.round(3).tolist(), "network": round_weights(weights)})
         save("prices", dict(zip(POWERS, prices.round(1).tolist(), strict=True)))
         print(f"generation {number + 1}: chips {chip.round(2)}, prices for two {prices[:, 0].round(1)}", flush=True)
 

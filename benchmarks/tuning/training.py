@@ -1,4 +1,4 @@
-"""Fitting the network of core/search/network.py with Adam."""
+"""Trains the network of core/engine/compiled/network.py with Adam, and saves weights."""
 
 import json
 from collections.abc import Callable
@@ -19,12 +19,12 @@ def save(name: str, value: Any) -> None:
     (FOLDER / f"{name}.json").write_text(text + "\n")
 
 
-def rounded(weights: Array) -> list[list[float]]:
+def round_weights(weights: Array) -> list[list[float]]:
     return [[float(f"{weight:.4g}") for weight in row] for row in weights]
 
 
 class Network:
-    """Learns on standardised features, and hands over weights for raw ones."""
+    """Learns on standardised features. `raw` gives the equivalent weights for the features as the engine has them."""
 
     def __init__(self, features: Array, stages: int, weights: Array | None, rng: np.random.Generator) -> None:
         self.inputs = features.shape[-1]
@@ -47,23 +47,29 @@ class Network:
         return weights
 
     def fit(
-        self, features: Array, stages: Array, slope: Callable[[Array, Array], Array], steps: int, rate: float
+        self, features: Array, stages: Array, loss_gradient: Callable[[Array, Array], Array], steps: int, rate: float
     ) -> None:
-        """`slope(picked, outputs)` is the loss's derivative by each output. A sample may have several rows."""
-        first, second = np.zeros_like(self.weights), np.zeros_like(self.weights)
+        """`loss_gradient(picked, outputs)` is the loss's derivative for each output. A sample may have several rows."""
+        first_moment, second_moment = np.zeros_like(self.weights), np.zeros_like(self.weights)
         for step in range(1, steps + 1):
             picked = self.rng.integers(len(features), size=512)
             inputs = (features[picked].reshape(-1, self.inputs) - self.mean) / self.scale
             stage = np.repeat(stages[picked], len(inputs) // len(picked))
             hidden = np.maximum(inputs @ self.weights[: self.inputs] + self.weights[self.inputs :: 2][stage], 0)
-            outer = self.weights[self.inputs + 1 :: 2][stage]
-            outputs = np.einsum("ij,ij->i", hidden, outer).reshape(features[picked].shape[:-1])
-            error = slope(picked, outputs).reshape(-1, 1).astype(np.float32)
-            back, by_stage = error * outer * (hidden > 0), np.eye(self.stages, dtype=np.float32)[stage].T
+            output_weights = self.weights[self.inputs + 1 :: 2][stage]
+            outputs = np.einsum("ij,ij->i", hidden, output_weights).reshape(features[picked].shape[:-1])
+            error = loss_gradient(picked, outputs).reshape(-1, 1).astype(np.float32)
+            hidden_gradient, by_stage = (
+                error * output_weights * (hidden > 0),
+                np.eye(self.stages, dtype=np.float32)[stage].T,
+            )
             gradient = np.empty_like(self.weights)
-            gradient[: self.inputs] = inputs.T @ back
-            gradient[self.inputs :: 2], gradient[self.inputs + 1 :: 2] = by_stage @ back, by_stage @ (error * hidden)
-            first += 0.1 * (gradient - first)
-            second += 0.01 * (gradient**2 - second)
-            pace = rate * min(step / 100, 1.02 - step / steps)
-            self.weights -= pace * first / (np.sqrt(second) + 1e-6)
+            gradient[: self.inputs] = inputs.T @ hidden_gradient
+            gradient[self.inputs :: 2], gradient[self.inputs + 1 :: 2] = (
+                by_stage @ hidden_gradient,
+                by_stage @ (error * hidden),
+            )
+            first_moment += 0.1 * (gradient - first_moment)
+            second_moment += 0.01 * (gradient**2 - second_moment)
+            step_size = rate * min(step / 100, 1.02 - step / steps)
+            self.weights -= step_size * first_moment / (np.sqrt(second_moment) + 1e-6)

@@ -25,10 +25,10 @@ _TRIAL_GAMES, _NODES_PER_TRIAL = 12, 2_000  # the random games that measure a ty
 class _SearchStopped(Exception):
     """Unwinds the search when its limits are reached."""
 
-    pass
-
 
 class AlphaBetaSearch:
+    """The `Searcher`. The seed shuffles the root actions, which breaks ties between equal ones."""
+
     def __init__(self, game: AnyGame) -> None:
         self.game = game
         self._estimated_spread = None if game.name in load_weights("spreads") else _typical_lead(game)
@@ -46,12 +46,8 @@ class AlphaBetaSearch:
             if not is_complete and values[best] < -_WIN / 2:
                 best = actions[len(values)]  # every searched action loses, and this one might not
             # The values other than the best are upper bounds, which is good enough for move ordering.
-            actions = [
-                best,
-                *sorted(
-                    (action for action in actions if action != best), key=lambda action: -values.get(action, -math.inf)
-                ),
-            ]
+            others = [action for action in actions if action != best]
+            actions = [best, *sorted(others, key=lambda action: -values.get(action, -math.inf))]
             value = values.get(best, 0.0)
             decided = abs(value) > _WIN / 2
             exact = is_complete and not tree.reached_horizon

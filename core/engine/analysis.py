@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 from kifu.core.abilities import Dice
 from kifu.core.actions import Action
 from kifu.core.engine.registry import searcher_for
-from kifu.core.engine.searcher import NO_NOISE, Budget, Limits, Searcher, SearchResult, run_search
+from kifu.core.engine.searcher import NO_NOISE as NO_NOISE
+from kifu.core.engine.searcher import Budget, Limits, Searcher, SearchResult, lead_of, run_iterations
 from kifu.core.engine.win_probability import Scale, on_scale
 from kifu.core.game import AnyGame, play_actions
 
@@ -34,15 +35,13 @@ class Ranking(NamedTuple):
     """The result of one round of a MultiPV search."""
 
     lines: Sequence[SearchResult]  # best first
-    losses: Mapping[Action, float]  # in a game of points, how far each legal action is behind the best
+    losses: Mapping[Action, float]  # in a game with points, how far each legal action is behind the best
     is_proven: bool  # the first line is exact, and no action is better
     nodes: int
 
 
 def rank(game: AnyGame, searcher: Searcher, state: Any, count: int, limits: Limits) -> Iterator[Ranking]:
-    """Yields the best `count` lines of a decision after each round. The first round is one turn deep and always
-    ends.
-    """
+    """Yields the best `count` lines after each round. The first round is one turn deep, and always finishes."""
     timer = threading.Timer(limits.seconds_left or 0, limits.stop)
     timer.daemon = True
     if limits.seconds_left is not None:
@@ -77,6 +76,8 @@ class _Iterations(NamedTuple):
 
 
 class _MultiPVSearch:
+    """Keeps the latest search of every action, and ranks the actions after each round."""
+
     def __init__(self, game: AnyGame, searcher: Searcher, state: Any, count: int, limits: Limits) -> None:
         self.game, self.searcher, self.state, self.count, self.limits = game, searcher, state, count, limits
         self.seat, self.actions = game.turn(state).seat or 0, game.legal(state)
@@ -113,14 +114,13 @@ class _MultiPVSearch:
         affordable: float = self.limits.nodes - self.nodes - self._unreported_nodes
         if self.limits.seconds_left is not None:
             affordable = min(affordable, _TIME_SAFETY * size * self.limits.seconds_left / max(seconds, 1e-6))
+        # An ordinary round is played only if a clearly larger one can still follow it.
         if affordable > _GROWTH * (_GROWTH + 2) * size:
             return _GROWTH * size
         return int(affordable) if affordable > size else 0
 
     def _deepen(self, actions: Sequence[Action | None], nodes: int) -> None:
-        """Divides the nodes among the actions that are not final, and searches again each one that gets more than
-        before.
-        """
+        """Divides the nodes among the actions that are not final, and searches those that get more than before."""
         unsettled = [action for action in actions if not self._searches[action].is_final]
         node_limit = nodes // max(1, len(unsettled))
         for action in unsettled:
@@ -144,27 +144,18 @@ class _MultiPVSearch:
         self._current_limits = limits = Limits(budget)
         if budget.nodes and self.limits.spent(0):  # the stop came while the previous search was the current one
             limits.stop()
-        results: list[SearchResult] = []
-
-        def record_results() -> Iterator[SearchResult]:
-            for result in self.searcher.deepen(state, limits, NO_NOISE, only):
-                results.append(result)
-                yield result
-
-        self.nodes += max(1, run_search(record_results(), limits).nodes)
+        results = run_iterations(self.searcher, state, limits, only)
+        self.nodes += max(1, results[-1].nodes)
         return results
 
     def _select_candidates(self, previous_best: Sequence[Action]) -> list[Action]:
         """Returns the actions to search deeply: the unrestricted search's choice, the last lines and the next best."""
-        best_so_far = [
-            result.line[0] for result in self._sorted_results(self.actions)[: self.count + _EXTRA_CANDIDATES]
-        ]
+        leaders = self._sorted_results(self.actions)[: self.count + _EXTRA_CANDIDATES]
+        best_so_far = [result.line[0] for result in leaders]
         return list(dict.fromkeys([self._searches[None].last.line[0], *previous_best, *best_so_far]))
 
     def _sorted_results(self, actions: Iterable[Action]) -> list[SearchResult]:
-        """Returns the actions' results, best first. Estimates are comparable only at equal depth, so one depth is
-        used.
-        """
+        """Returns the actions' results, best first. Estimates are taken from one depth, so that they are comparable."""
         searches = [self._searches[action] for action in actions]
         depth = min((search.last.depth for search in searches if search.is_provisional), default=0)
         results = [search.at_depth(depth) for search in searches]
@@ -184,34 +175,27 @@ class _MultiPVSearch:
 
     def _value_for_mover(self, result: SearchResult) -> float:
         """Returns the margin, or else the win probability, for the seat that acts."""
-        if result.margin is None:
-            return result.shares[self.seat]
-        return -result.margin if self.seat else result.margin
+        return result.shares[self.seat] if result.margin is None else lead_of(result, self.seat)
 
     def _build_ranking(self, candidates: Sequence[Action]) -> Ranking:
         deep, shallow = self._sorted_results(candidates), self._sorted_results(self.actions)
         lines, losses = deep[: self.count], {}
         if lines[0].margin is not None:
             # An action with only a shallow search is never ranked above one of the lines.
-            min_loss = self._value_for_mover(lines[0]) - self._value_for_mover(lines[-1])
-            losses = {
-                result.line[0]: max(min_loss, self._value_for_mover(shallow[0]) - self._value_for_mover(result))
-                for result in shallow
-            }
-            losses |= {
-                result.line[0]: self._value_for_mover(lines[0]) - self._value_for_mover(result) for result in deep
-            }
+            value = self._value_for_mover
+            min_loss = value(lines[0]) - value(lines[-1])
+            losses = {result.line[0]: max(min_loss, value(shallow[0]) - value(result)) for result in shallow}
+            losses |= {result.line[0]: value(lines[0]) - value(result) for result in deep}
         is_proven = lines[0].exact and (self._searches[None].last.exact or all(result.exact for result in shallow))
         return Ranking([self._complete_turn(result) for result in lines], losses, is_proven, self.nodes)
 
     def _complete_turn(self, result: SearchResult) -> SearchResult:
         """Extends a principal variation to the end of its last turn, or to the next roll."""
         line, state = list(result.line), play_actions(self.game, self.state, result.line)
-        while (
-            (turn := self.game.turn(state)).seat is not None
-            and not (turn.dice or turn.opens)
-            and len(line) < _MAX_COMPLETED_LINE
-        ):
+        while len(line) < _MAX_COMPLETED_LINE:
+            turn = self.game.turn(state)
+            if turn.seat is None or turn.dice or turn.opens:
+                break
             line.append(self._search(state, Budget(depth=1))[-1].line[0])
             state = self.game.play(state, line[-1])
         return result._replace(line=tuple(line))
@@ -226,12 +210,14 @@ class RollAnalysis(NamedTuple):
 
 
 class PositionAnalysis(NamedTuple):
+    """The value of a position with best play, and the lines or rolls behind it."""
+
     shares: tuple[float, ...]
     margin: float | None = None
     exact: bool = False
     lines: Sequence[SearchResult] = ()  # at a decision, best first
-    losses: Mapping[Action, float] = {}  # at a decision in a game of points, how far each action is behind the best
-    rolls: Sequence[RollAnalysis] = ()  # at a roll, the best for the seat that rolls first
+    losses: Mapping[Action, float] = {}  # at a decision in a game with points, how far each action is behind the best
+    rolls: Sequence[RollAnalysis] = ()  # at a roll; the roll that is best for its seat comes first
     nodes: int = 0
 
 

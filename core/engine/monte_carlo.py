@@ -36,7 +36,7 @@ _TURN_SEARCH_NODES = 150  # for finding a win later in the same turn, below the 
 _MAX_TREE_SIZE = 500_000  # untried actions count too; beyond this the tree stops growing, and playouts go on
 _PRIOR_VISITS = 100  # imaginary drawn playouts in every reported value, so that chance alone earns no action a glyph
 _UNPROVEN_WEIGHT = 0.98  # keeps a value that is not proven away from 0 and 1
-_EXPLORATION_WITH_PLAYOUTS, _EXPLORATION_WITH_EVALUATION = 1.0, 0.2
+_EXPLORATION_WITH_PLAYOUTS, _EXPLORATION_WITH_EVALUATION = 1.0, 0.2  # the constant in the confidence bounds
 
 # The weights of RaceEvaluation are rules of thumb, and are not fitted.
 _COVERED_PENALTY = 0.7  # extra steps for each hedgehog on top of this one
@@ -89,10 +89,9 @@ class NodeCounter:
     def playout(self, state: Any) -> Shares:
         """Returns the result of one random game. If that is cut short, the leader in points gets part of a win."""
         game, last_state = self.game, self.play_randomly(state, _MAX_PLAYOUT_NODES)
-        outcome = game.outcome(last_state)
-        return (
-            outcome.shares(game.seats) if outcome else _shrink_to_even(_shares_by_score(game, last_state), weight=0.5)
-        )
+        if outcome := game.outcome(last_state):
+            return outcome.shares(game.seats)
+        return _shrink_to_even(_shares_by_score(game, last_state), weight=0.5)
 
 
 def _shares_by_score(game: AnyGame, state: Any) -> Shares:
@@ -119,7 +118,7 @@ class RaceEvaluation:
         self._whole_race = 3 * (game.course.columns - 1)  # the steps for which the cards' prices hold
 
     def __call__(self, state: Race) -> Shares:
-        """Returns each seat's win probability. The highest bid of an open auction counts as a sale."""
+        """Returns each seat's win probability. The highest bid of a running auction counts as a sale."""
         if state.auction:
             state = auctions.settled(state, state.auction)
         turns_left = [self._turns_left(state, seat, steps) for seat, steps in enumerate(self._steps_left(state))]
@@ -191,6 +190,8 @@ class _Solution(NamedTuple):
 
 
 class _Node:
+    """A state in the tree, with the sum of the shares of all simulations that passed through it."""
+
     __slots__ = ("children", "dice", "has_all_actions", "seat", "solution", "state", "totals", "untried", "visits")
 
     def __init__(self, game: AnyGame, state: Any) -> None:
@@ -211,6 +212,8 @@ class _Node:
 
 
 class _Tree:
+    """The tree of one search."""
+
     def __init__(self, counter: NodeCounter, evaluation: Evaluation | None, state: Any, only: Action | None) -> None:
         self.counter, self.game, self.evaluation = counter, counter.game, evaluation
         self.exploration = _EXPLORATION_WITH_EVALUATION if evaluation else _EXPLORATION_WITH_PLAYOUTS
@@ -220,6 +223,7 @@ class _Tree:
         self._expand(self.root, min(_QUICK_SEARCH_NODES, counter.limits.nodes // 2), only)
 
     def grow(self, nodes: int) -> None:
+        """Runs simulations until the search has used this many nodes in all, or the root is solved."""
         while not (self.root.solution or self.counter.spent) and self.counter.nodes < nodes:
             self._simulate()
 
@@ -243,10 +247,8 @@ class _Tree:
 
     def reported_shares(self, node: _Node) -> Shares:
         """Returns a node's shares for reporting, moved towards equality as far as the evidence is weak."""
-        if node.solution:
-            return (
-                node.solution.shares if node.solution.exact else _shrink_to_even(node.solution.shares, _UNPROVEN_WEIGHT)
-            )
+        if solution := node.solution:
+            return solution.shares if solution.exact else _shrink_to_even(solution.shares, _UNPROVEN_WEIGHT)
         prior_visits = 0 if self.evaluation else _PRIOR_VISITS
         return tuple((total + prior_visits / self.game.seats) / (node.visits + prior_visits) for total in node.totals)
 
@@ -284,9 +286,8 @@ class _Tree:
         """Returns the shares to back up. A seat would not choose a child that is known to be worse than another."""
         if node.dice:
             return shares
-        known = [
-            sibling for sibling in node.children.values() if sibling.solution or (child.solution and sibling.visits)
-        ]
+        siblings = node.children.values()
+        known = [sibling for sibling in siblings if sibling.solution or (child.solution and sibling.visits)]
         best = max([child, *known], key=lambda sibling: sibling.share(node.seat))
         return shares if best is child else tuple(best.share(seat) for seat in range(self.game.seats))
 
@@ -370,9 +371,8 @@ class _Tree:
         if node.dice:
             if not is_complete:
                 return None
-            return _average_solutions(
-                [(roll, solutions[roll], odds) for roll, odds in self.counter.odds(node.state)], exact=True
-            )
+            rolls = [(roll, solutions[roll], odds) for roll, odds in self.counter.odds(node.state)]
+            return _average_solutions(rolls, exact=True)
         for action, solution in solutions.items():
             if solution.exact and solution.shares[node.seat] == 1:
                 return solution._replace(line=(action, *solution.line))
@@ -411,10 +411,8 @@ def _average_solutions(outcomes: Sequence[tuple[Action, _Solution, float]], *, e
     """Returns the solution of a node that leads to each of these solutions with the given probability."""
     action, first, _ = outcomes[0]
     if all(solution.shares == first.shares for _, solution, _ in outcomes):
-        return _Solution(
-            first.shares, exact and all(solution.exact for _, solution, _ in outcomes), (action, *first.line)
-        )
+        exact = exact and all(solution.exact for _, solution, _ in outcomes)
+        return _Solution(first.shares, exact, (action, *first.line))
     seats = range(len(first.shares))
-    return _Solution(
-        tuple(sum(odds * solution.shares[seat] for _, solution, odds in outcomes) for seat in seats), False, (action,)
-    )
+    shares = tuple(sum(odds * solution.shares[seat] for _, solution, odds in outcomes) for seat in seats)
+    return _Solution(shares, False, (action,))

@@ -18,7 +18,7 @@ from typing import Any, NamedTuple, Protocol
 from kifu.core.abilities import Auctions, ImpliedSkips
 from kifu.core.actions import PASS, SKIP, Action, PlacePiece
 from kifu.core.engine.registry import default_budget
-from kifu.core.engine.searcher import Budget, GreedySearcher, Limits, Searcher, run_search
+from kifu.core.engine.searcher import NO_NOISE, Budget, GreedySearcher, Limits, Searcher, lead_of, run_search
 from kifu.core.game import AnyGame, Illegal, lead
 from kifu.core.messages import N_, Message, Text, sentences
 from kifu.core.seeds import SeededDice, derive_seed
@@ -116,12 +116,12 @@ class LevelPlayer:
         current_lead = lead(game, after, seat)
         if outcome := game.outcome(after):
             return current_lead + _WIN_POINTS * (outcome.shares(game.seats)[seat] * game.seats - 1)
-        result = next(self.searcher.deepen(state, Limits(Budget(depth=1)), 0, action))
+        result = next(self.searcher.deepen(state, Limits(Budget(depth=1)), NO_NOISE, action))
         if result.margin is None:
             share = min(max(result.shares[seat], 1e-4), 1 - 1e-4)
             evaluation = _POINTS_PER_LOGIT * math.log(share * (game.seats - 1) / (1 - share))
         else:
-            evaluation = -result.margin if seat else result.margin
+            evaluation = lead_of(result, seat)
         return current_lead + self.settings.foresight * (evaluation - current_lead)
 
 
@@ -175,9 +175,7 @@ class Match(NamedTuple):
 def play_match(
     game: AnyGame, state: Any, opening: Sequence[Action], players: Sequence[Player], dice_seed: int, max_turns: int
 ) -> Match:
-    """Plays the opening and then lets the players go on, until the game ends, one forfeits or `max_turns` is
-    reached.
-    """
+    """Plays the opening, and then a game until it ends, a player forfeits or `max_turns` is reached."""
     actions, states = list(opening), list(accumulate(opening, game.play, initial=state))
     state, turns = states[-1], 0
     dice = SeededDice(game, dice_seed, states[:-1])

@@ -14,7 +14,7 @@ both adjustments.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -22,7 +22,7 @@ from kifu.core.abilities import MistakeExplanations
 from kifu.core.actions import Action
 from kifu.core.engine.analysis import analyse_roll
 from kifu.core.engine.registry import searcher_for
-from kifu.core.engine.searcher import NO_NOISE, Budget, Limits, SearchResult, lead_of, run_search, two_shares
+from kifu.core.engine.searcher import Budget, Limits, SearchResult, lead_of, run_iterations, two_shares
 from kifu.core.engine.win_probability import Scale, on_scale, spread
 from kifu.core.game import AnyGame, play_actions
 from kifu.core.messages import Text
@@ -83,20 +83,15 @@ def _compare_roll(game: AnyGame, state: Any, roll: Action, scale: Scale) -> Comp
 
 
 def _compare_actions(
-    game: AnyGame,
-    state: Any,
-    action: Action,
-    unrestricted: Sequence[SearchResult],
-    budget: Budget,
-    scale: Scale,
+    game: AnyGame, state: Any, action: Action, unrestricted: Sequence[SearchResult], budget: Budget, scale: Scale
 ) -> Comparison:
     """Searches the played action and the unrestricted search's choice, and compares them at the same depth."""
     seat, solved = game.turn(state).seat or 0, unrestricted[-1].exact
     first_choice = unrestricted[-1].line[0]
-    searches = {
-        first_choice: unrestricted if solved or first_choice == action else _search(game, state, budget, first_choice)
-    }
+    searches = {first_choice: unrestricted}
     if first_choice != action:
+        if not solved:
+            searches[first_choice] = _search(game, state, budget, first_choice)
         searches[action] = _search(game, state, budget, action)
     depth = min((search[-1].depth for search in searches.values() if not search[-1].exact), default=0)
     values = {candidate: _smooth_result(game, state, search, depth) for candidate, search in searches.items()}
@@ -109,22 +104,16 @@ def _compare_actions(
     if best.exact != played.exact:  # a proven narrow lead would look far larger than an estimated one
         comparable = [_as_estimate(game, state, value, value.margin) for value in comparable]
     best_share, played_share = (on_scale(game, state, value, scale).shares[seat] for value in comparable)
-    return Comparison(
-        on_scale(game, state, best, scale), on_scale(game, state, played, scale), best_share - played_share
-    )
+    drop = best_share - played_share
+    return Comparison(on_scale(game, state, best, scale), on_scale(game, state, played, scale), drop)
 
 
 def _search(game: AnyGame, state: Any, budget: Budget, only: Action | None = None) -> list[SearchResult]:
     """Runs a search and returns the last result of each depth. The final result comes last."""
-    limits, by_depth = Limits(budget), dict[int, SearchResult]()
-
-    def record_results() -> Iterator[SearchResult]:
-        for result in searcher_for(game).deepen(state, limits, NO_NOISE, only):
-            by_depth.pop(result.depth, None)
-            by_depth[result.depth] = result
-            yield result
-
-    run_search(record_results(), limits)
+    by_depth: dict[int, SearchResult] = {}
+    for result in run_iterations(searcher_for(game), state, Limits(budget), only):
+        by_depth.pop(result.depth, None)
+        by_depth[result.depth] = result
     return list(by_depth.values())
 
 
@@ -150,9 +139,7 @@ def _sort_key(result: SearchResult, seat: int) -> tuple[float, float]:
 
 
 def _needs_recheck(comparison: Comparison) -> bool:
-    """Returns whether a longer search could well change the glyph: the drop is near a threshold, or one value is
-    proven.
-    """
+    """Returns whether the glyph is in doubt: the drop is near a threshold, or only one of the values is proven."""
     if comparison.before.exact or comparison.after.exact:
         return comparison.before.exact != comparison.after.exact
     return _RECHECK_RANGE[0] <= comparison.drop <= _RECHECK_RANGE[1]

@@ -194,3 +194,16 @@ def run_search(results: Iterable[SearchResult], limits: Limits, *, action_only: 
         limits.stop()
         thread.join()
     return future.result()
+
+
+def run_iterations(searcher: Searcher, state: Any, limits: Limits, only: Action | None = None) -> list[SearchResult]:
+    """Runs a search without noise, as `run_search` does, and returns the results of all its iterations."""
+    results = []
+
+    def record_results() -> Iterator[SearchResult]:
+        for result in searcher.deepen(state, limits, NO_NOISE, only):
+            results.append(result)
+            yield result
+
+    run_search(record_results(), limits)
+    return results

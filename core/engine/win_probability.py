@@ -1,11 +1,16 @@
 """Converts the engine's values to win probabilities, and reads the weights that benchmarks/tuning fits to self-play.
 
 There are two scales. The engine scale gives the probabilities in a game between engines. The human scale gives those
-between fallible players, and is fitted to games between levels 4 and 5, not to games between people. On that scale even
-a proven win is not certain, because the player must still find it.
+between fallible players. People throw away won games, so on that scale a proven win by one point is not yet 100%. In a
+game without a score, a proof is certain on both scales.
 
-In a game with points, a logistic curve turns the margin into a probability. Its spread depends on the round, because a
-lead is safer near the end. In a race, the evaluation's log-odds are multiplied by a fitted factor.
+In Territorial and CheGo, a lead of m points is a probability of 1 / (1 + exp(-m / s)). The spread s shrinks as the game
+goes on. In a race, the evaluation's log-odds are multiplied by a factor that depends on the game, the number of seats
+and how far ahead the leader is.
+
+benchmarks/tuning/spreads.py fits all of this by maximum likelihood, to games under the default rules. The human scale
+comes from games between levels 4 and 5, not between people. ChessNim and plug-ins have no fit, so their two scales are
+the same.
 """
 
 import json
@@ -17,7 +22,8 @@ from typing import Any
 from kifu.core.engine.searcher import SearchResult, two_shares
 from kifu.core.game import AnyGame
 
-# A proven win gets at least this probability, so that throwing it away is a blunder however narrow it was.
+# A proven win gets at least this probability. So a proven change from a win to a loss is always a blunder, and one
+# to or from a draw is at least a mistake.
 _MIN_SHARE_OF_PROVEN_WIN = 0.6
 
 

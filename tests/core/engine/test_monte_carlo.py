@@ -80,24 +80,24 @@ class Heap(Game):
         return None if state[0] else Outcome((1 - state[1],), "none is left")
 
 
-def think(game, state, budget=ENDLESS, seed=0, only=None):
+def search(game, state, budget=ENDLESS, seed=0, only=None):
     return list(new_searcher(game).deepen(state, Limits(budget), seed, only))[-1]
 
 
-def plugged(name, options=None):
+def plugin_game(name, options=None):
     return rules(kind_of(name).name, options)
 
 
 @pytest.mark.parametrize("heap", range(1, 11))
 def test_wins_and_losses_are_proven(heap):
-    found = think(Heap({}, 2), (heap, 0))
-    assert (found.exact, found.shares) == (True, (1, 0) if heap % 4 else (0, 1))
-    assert heap % 4 in (0, len(found.line[0].text))
+    result = search(Heap({}, 2), (heap, 0))
+    assert (result.exact, result.shares) == (True, (1, 0) if heap % 4 else (0, 1))
+    assert heap % 4 in (0, len(result.line[0].text))
 
 
-def test_only_one_action_is_weighed_if_asked():
-    found = think(Heap({}, 2), (6, 0), only=Word("i"))
-    assert (found.line[0], found.shares, found.exact) == (Word("i"), (0, 1), True)
+def test_only_one_action_is_searched_if_asked():
+    result = search(Heap({}, 2), (6, 0), only=Word("i"))
+    assert (result.line[0], result.shares, result.exact) == (Word("i"), (0, 1), True)
 
 
 @pytest.mark.parametrize(
@@ -112,61 +112,61 @@ def test_only_one_action_is_weighed_if_asked():
     ids=["a draw", "dice", "dice that change nothing", "a third seat's interest", "a kingmaker"],
 )
 def test_only_what_is_certain_is_exact(tree, best, shares, exact):
-    found = think(Tree(tree, len(shares)), ())
-    assert (found.line[0], found.exact) == (Word(best), exact)
-    assert found.shares == pytest.approx(shares, abs=0.01)
+    result = search(Tree(tree, len(shares)), ())
+    assert (result.line[0], result.exact) == (Word(best), exact)
+    assert result.shares == pytest.approx(shares, abs=0.01)
 
 
-def test_playouts_find_the_better_action_and_claim_little():
-    game = plugged("Pig")
+def test_playouts_find_the_better_action_and_few_playouts_stay_near_even():
+    game = plugin_game("Pig")
     state = play_words(game, ["die6", "again", "die6", "again", "die6"]).state
-    assert think(game, state, Budget(nodes=10_000)).line[0] == Word("hold")
-    assert 1 / 3 < think(game, state, Budget(nodes=100)).shares[0] < 0.5  # though most of those few playouts win
+    assert search(game, state, Budget(nodes=10_000)).line[0] == Word("hold")
+    assert 1 / 3 < search(game, state, Budget(nodes=100)).shares[0] < 0.5  # though most of those few playouts win
 
 
 def test_the_seed_and_the_nodes_decide_the_search():
     game = rules("ChessNim")
-    found = [think(game, game.start(), Budget(nodes=600), seed) for seed in (0, 1, 0)]
-    assert found[0] == found[2] != found[1]
+    result = [search(game, game.start(), Budget(nodes=600), seed) for seed in (0, 1, 0)]
+    assert result[0] == result[2] != result[1]
 
 
-def test_greedy_sees_a_win_at_the_end_of_a_chain():
-    game, opening = plugged("PacoSako"), "b1-c3 d7-d5 c3-d5 h7-h6 d5-f6 a7-a6 e2-e4 a6-a5 e4-e5 a5-a4"
+def test_greedy_sees_a_win_later_in_its_turn():
+    game, opening = plugin_game("PacoSako"), "b1-c3 d7-d5 c3-d5 h7-h6 d5-f6 a7-a6 e2-e4 a6-a5 e4-e5 a5-a4"
     state = play_words(game, opening.split()).state
-    found = think(game, state, GREEDY)
-    assert (found.exact, [str(action) for action in found.line]) == (True, ["e5-f6", "f6-e8"])
+    result = search(game, state, GREEDY)
+    assert (result.exact, [str(action) for action in result.line]) == (True, ["e5-f6", "f6-e8"])
 
 
 def test_a_search_that_is_stopped_before_it_starts_still_answers():
-    game, limits = plugged("PacoSako"), Limits(Budget())
+    game, limits = plugin_game("PacoSako"), Limits(Budget())
     limits.stop()
-    (found,) = MonteCarloSearch(game).deepen(game.start(), limits, 0)
-    assert (found.line[0] in game.legal(game.start()), found.shares, found.nodes < 50) == (True, (0.5, 0.5), True)
+    (result,) = MonteCarloSearch(game).deepen(game.start(), limits, 0)
+    assert (result.line[0] in game.legal(game.start()), result.shares, result.nodes < 50) == (True, (0.5, 0.5), True)
 
 
 @pytest.mark.parametrize("name", ["Sheltered", "UrigelThrift"])
 def test_greedy_beats_random_in_a_variant(name):
-    game = plugged(name)
+    game = plugin_game(name)
     players = [RandomPlayer(game, 0), SearchPlayer(game, new_searcher(game), GREEDY, 0)]
     assert play_match(game, game.start(), [], players, 0, 1000).winners == (1,)
 
 
 def test_in_a_variant_a_good_card_is_bid_for_up_to_a_point():
-    game, opening = plugged("UrigelThrift"), "a1 a2 a3 a4 a5 a1 a2 a3 6: auction=Urhedgehog"
+    game, opening = plugin_game("UrigelThrift"), "a1 a2 a3 a4 a5 a1 a2 a3 6: auction=Urhedgehog"
 
     def answer(bid):
-        return think(game, play_words(game, f"{opening} bid={bid}".split()).state, GREEDY).line[0]
+        return search(game, play_words(game, f"{opening} bid={bid}".split()).state, GREEDY).line[0]
 
     assert (answer(2), answer(200)) == (Bid(3), PASS)
 
 
-def test_points_of_an_unknown_scale_claim_as_much_as_any():
+def test_win_probability_does_not_depend_on_the_unit_of_a_plugins_points():
     class Inflated(kind_of("Sheltered")):
         name = "Inflated"
 
         def scores(self, state):
             return tuple(100 * score for score in super().scores(state))
 
-    games = plugged("Sheltered"), Inflated({}, 2)
+    games = plugin_game("Sheltered"), Inflated({}, 2)
     usual, inflated = (new_searcher(game).assess(play_words(game, ["K@e1"]).state) for game in games)
     assert 0.5 < inflated[0] == pytest.approx(usual[0])

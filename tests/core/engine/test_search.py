@@ -15,7 +15,7 @@ from tests.support.helpers import RULE_SETS, rules, walk
 URIGEL = ["a1", "a2", "a3", "a4", "a5", "a1", "a2", "a3", "6:"]
 
 
-def searching(game, seed, nodes=200, **options):
+def search_player(game, seed, nodes=200, **options):
     return SearchPlayer(game, searcher_for(game), Budget(nodes=nodes), seed, **options)
 
 
@@ -26,20 +26,22 @@ def match(game, players, seed=0):
 @pytest.mark.parametrize(("name", "options"), RULE_SETS, ids=[name for name, _ in RULE_SETS])
 def test_search_plays_every_game_to_its_end(name, options):
     game = rules(name, options)
-    played = match(game, [searching(game, 1), *[RandomPlayer(game, 2)] * (game.seats - 1)])
-    assert (played.termination, bool(played.winners)) == (None, True)
+    finished = match(game, [search_player(game, 1), *[RandomPlayer(game, 2)] * (game.seats - 1)])
+    assert (finished.termination, bool(finished.winners)) == (None, True)
 
 
 @pytest.mark.parametrize("name", ["Territorial", "CheGo", "Igel", "Urigel"])
 def test_search_beats_random(name):
     game = rules(name)
-    assert {match(game, [RandomPlayer(game, seed), searching(game, seed)], seed).winners for seed in range(3)} == {(1,)}
+    assert {match(game, [RandomPlayer(game, seed), search_player(game, seed)], seed).winners for seed in range(3)} == {
+        (1,)
+    }
 
 
 @pytest.mark.parametrize("name", ["Territorial", "Urigel"])
 def test_the_seed_decides_the_game(name):
     game = rules(name)
-    games = [match(game, [searching(game, seed)] * 2).actions for seed in (1, 2, 1)]
+    games = [match(game, [search_player(game, seed)] * 2).actions for seed in (1, 2, 1)]
     assert games[0] == games[2] != games[1]
 
 
@@ -51,8 +53,8 @@ def test_the_generic_search_solves_a_small_chessnim():
 
     for seed in range(3):
         state = [state for state, _, _ in walk(game, seed)][4]
-        found = list(searcher_for(game).deepen(state, Limits(Budget()), 0))[-1]
-        assert (found.exact, found.shares[state.side]) == (True, mover_wins(state))
+        result = list(searcher_for(game).deepen(state, Limits(Budget()), 0))[-1]
+        assert (result.exact, result.shares[state.side]) == (True, mover_wins(state))
 
 
 def test_the_generic_search_also_plays_with_dice():
@@ -74,7 +76,7 @@ def test_a_good_card_is_bid_for_up_to_a_point():
 
     def choice(*words, **options):
         position = play_words(game, [*URIGEL, "auction=Urhedgehog", *words])
-        return searching(game, 1, **options).choose(position.state, position.actions)
+        return search_player(game, 1, **options).choose(position.state, position.actions)
 
     assert (choice("pass"), choice("bid=2"), choice("bid=200")) == (Bid(1), Bid(3), PASS)
     assert choice("pass", bids=False) == PASS
@@ -83,15 +85,15 @@ def test_a_good_card_is_bid_for_up_to_a_point():
 def test_a_race_with_backwards_does_not_stall():
     game = rules("Urigel", {"Deal": "2:Backwards 2:Turbo"})
     for seed in range(4):
-        assert game.turn(match(game, [searching(game, seed, nodes=1)] * 2, seed).state).round < 200
+        assert game.turn(match(game, [search_player(game, seed, nodes=1)] * 2, seed).state).round < 200
 
 
-def test_open_bidding_leaps_to_what_keeps_the_other_out_and_stops_at_the_cards_worth():
+def test_open_bidding_jumps_to_the_rivals_limit_and_stops_at_the_cards_value():
     game = rules("Urigel", {"Bidding": "open"})
 
     def choice(*words):
         position = play_words(game, [*URIGEL, "auction=Urhedgehog", *words])
-        return searching(game, 1).choose(position.state, position.actions)
+        return search_player(game, 1).choose(position.state, position.actions)
 
     assert (choice("pass"), choice("bid=200")) == (Bid(1), PASS)
     assert choice("bid=1").number > 10
@@ -103,7 +105,7 @@ def test_a_card_is_worth_more_chips_where_they_go_back_faster(options, most):
     price = most * price_of("Urhedgehog", 2)
     for bid, goes_on in ((0.8 * price, True), (1.1 * price, False)):
         position = play_words(game, [*URIGEL, "auction=Urhedgehog", f"bid={round(bid)}"])
-        assert (searching(game, 1).choose(position.state, position.actions) != PASS) == goes_on
+        assert (search_player(game, 1).choose(position.state, position.actions) != PASS) == goes_on
 
 
 @pytest.mark.parametrize(

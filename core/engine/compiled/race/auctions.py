@@ -54,12 +54,8 @@ def _safe_exp(exponent: float) -> float:
 @helper
 def _max_price(work: Any, state: Any, seat: int) -> int:
     """Returns the highest price at which this seat gains by buying, or 0."""
-    value, owner, chip, rivals_share = (
-        _card_value(work, seat),
-        work.owner,
-        _chip_weight(work),
-        1 - work.shares_if_unsold[seat],
-    )
+    value, owner, chip = _card_value(work, seat), work.owner, _chip_weight(work)
+    rivals_share = 1 - work.shares_if_unsold[seat]
     if owner != NOBODY and rivals_share > 1e-9:
         # The seller loses the card but also gets rid of chips. That matters as far as it is the main rival.
         weight, owner_chips = min(1.0, max(1e-9, work.shares_if_unsold[owner] / rivals_share)), state.chips[owner]
@@ -69,9 +65,8 @@ def _max_price(work: Any, state: Any, seat: int) -> int:
         break_even = math.log(2 * gain / (rest + math.sqrt(rest * rest + 4 * weight * loss * gain))) / chip
         if break_even > owner_chips:
             break_even = value - math.log(weight * loss * math.exp(chip * owner_chips) + 1 - weight) / chip
-        value = (
-            break_even if work.steps_left[owner] else min(break_even, owner_chips - 1.0)
-        )  # more would hand a finished seller the game
+        # A seller who has finished must be left with a chip, or it would win at once.
+        value = break_even if work.steps_left[owner] else min(break_even, owner_chips - 1.0)
     return int(max(0, min(work.max_bid, math.ceil(value) - 1)))
 
 

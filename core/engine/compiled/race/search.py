@@ -29,6 +29,12 @@ from kifu.core.engine.compiled.race.state import (
 )
 from kifu.core.engine.searcher import NO_NOISE
 
+# With the Backwards power, a seat can stall a race for a thousand rounds at no cost in win probability. So after
+# this many rounds a backward move gets a penalty, which grows with each round.
+_ROUNDS_WITHOUT_PENALTY, _PENALTY_PER_ROUND = 30, 0.003
+_NOISE = 0.0005  # the most win probability that is added at random, so that games differ
+_PRIME = 2**31 - 1  # its square fits in 64 bits
+
 
 @kernel(INT, WORK, STATES, INT)
 def list_moves(work: Any, states: Any, ply: int) -> int:
@@ -84,12 +90,13 @@ def expect(work: Any, states: Any, ply: int, turns: int) -> None:
     It overwrites the state at that ply.
     """
     state, has_played = states[ply], False
+    # The phases between ROLL and OVER are the decisions after a roll. A placement in the set-up counts as a turn.
     while ROLL < state.phase < OVER or (state.phase == SET_UP and turns):
         turns -= state.phase == SET_UP
         play_best_leg(work, states, ply)
         has_played = True
     if state.phase == OVER or not turns:
-        if has_played:
+        if has_played:  # the last leg has evaluated this state already
             work.nodes += 1
             copy_shares(work, SCRATCH, ply)
         else:
@@ -117,13 +124,6 @@ def expect(work: Any, states: Any, ply: int, turns: int) -> None:
                 probability *= (1 + (low != high)) * (sixes if low > work.lanes else 1) / sides
             for seat in range(work.seats):
                 work.shares[ply, seat] += probability * work.shares[ply + 1, seat]
-
-
-# With the Backwards power, a seat can stall a race for a thousand rounds at no cost in win probability. So after
-# this many rounds a backward move gets a penalty, which grows with each round.
-_ROUNDS_WITHOUT_PENALTY, _PENALTY_PER_ROUND = 30, 0.003
-_NOISE = 0.0005  # the most win probability that is added at random, so that games differ
-_PRIME = 2**31 - 1  # its square fits in 64 bits
 
 
 @helper
@@ -169,6 +169,7 @@ def search_root(work_array: Any, states: Any, move_count: int, turns: int, seed:
         descend(work, states, 0, move)
         expect(work, states, 1, turns)
         score, slot = _root_score(work, move, work.shares[1, states[0].mover], seed), index
+        # This is an insertion sort, which keeps moves with equal scores in order.
         while slot and work.root_scores[slot - 1] < score:
             work.root_scores[slot], work.moves[0, slot] = work.root_scores[slot - 1], work.moves[0, slot - 1]
             slot -= 1

@@ -30,7 +30,8 @@ from kifu.core.games.race.urigel import Urigel
 BITS = {power: 1 << index for index, power in enumerate(POWERS)}
 FIZZY, TURBO, MEMORY, SANDWICH, TUBE, URHEDGEHOG, ANARCHO, JOSTLE, FORWARD_FIRST, BACKWARDS = BITS.values()
 
-# The phases of a turn. A finished seat's pass has no phase, and an auction counts as a turn in which nothing happens.
+# The phases of a turn, in an order on which the search relies. A finished seat's pass has no phase, and an auction
+# counts as a turn in which nothing happens.
 SET_UP, SPARE, ROLL, DIE, LANE_CHANGE, ADVANCE, OVER = range(7)
 
 # A move is origin + 256 * target + 65536 * hedgehogs. Other actions have one of these as their origin.

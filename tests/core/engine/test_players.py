@@ -1,4 +1,4 @@
-"""How far apart the levels are is measured in benchmarks/levels.py."""
+"""benchmarks/levels.py measures how far apart the levels are."""
 
 import pytest
 
@@ -7,7 +7,7 @@ from kifu.core.engine.registry import searcher_for
 from tests.support.helpers import RULE_SETS, SAMPLES, process, rules
 
 
-def played(game, levels, seed, turns=2000):
+def play_levels(game, levels, seed, turns=2000):
     players = [LevelPlayer(game, searcher_for(game), level, seed + seat) for seat, level in enumerate(levels)]
     return play_match(game, game.start(), [], players, seed, turns)
 
@@ -16,16 +16,16 @@ def played(game, levels, seed, turns=2000):
 def test_levels_play_legally_and_repeat_for_a_seed(name, options):
     game = rules(name, options)
     levels = [1, 7, 4, 8][: game.seats]
-    first, again, other = (played(game, levels, seed, turns=24) for seed in (1, 1, 5))
+    first, again, other = (play_levels(game, levels, seed, turns=24) for seed in (1, 1, 5))
     assert first.forfeit is None
     assert first.actions == again.actions != other.actions
 
 
 def test_a_level_far_above_another_wins_from_either_seat():
-    assert (played(rules(), [6, 1], 1).winners, played(rules(), [1, 6], 1).winners) == ((0,), (1,))
+    assert (play_levels(rules(), [6, 1], 1).winners, play_levels(rules(), [1, 6], 1).winners) == ((0,), (1,))
 
 
-def test_a_level_is_part_of_a_run(run):
+def test_a_run_cannot_be_resumed_with_another_level(run):
     def tournament(level, *more, status=0):
         players = "-p", f"A=search:level={level}", "-p", "random"
         return run("tournament", *players, "--games", 1, "--out", "run.kifu", *more, status=status)
@@ -36,10 +36,10 @@ def test_a_level_is_part_of_a_run(run):
 
 
 @pytest.mark.parametrize("settings", ["level=0", f"level={max(LEVELS) + 1}", "level=3,nodes=5"])
-def test_a_senseless_level_is_refused(run, settings):
+def test_an_invalid_level_is_refused(run, settings):
     assert "Invalid value" in run("engine", f"search:{settings}", status=2).stderr
 
 
-def test_a_level_serves_a_plug_in():
+def test_a_level_plays_a_plug_in_game():
     done = process("--plugin", SAMPLES / "sheltered.py", "engine", "search:level=3", "--game", "Sheltered", input="go")
     assert done.stdout.startswith("bestmove K@")

@@ -9,7 +9,7 @@ from tests.support.helpers import rules
 TABLES = [(name, seats, scale) for name in ("Igel", "Urigel") for seats in (2, 3, 4, 6) for scale in Scale]
 
 
-def reported(name, seats, scale, first):
+def scaled_shares(name, seats, scale, first):
     game = rules(name, {"Seats": seats})
     shares = (first, *[(1 - first) / (seats - 1)] * (seats - 1))
     return on_scale(game, game.start(), SearchResult((), shares, None, False, 1, 1), scale).shares
@@ -17,12 +17,12 @@ def reported(name, seats, scale, first):
 
 @pytest.mark.parametrize(("name", "seats", "scale"), TABLES)
 def test_a_races_scale_keeps_the_order_of_chances_and_their_ends(name, seats, scale):
-    chances = [reported(name, seats, scale, percent / 100) for percent in range(101)]
+    chances = [scaled_shares(name, seats, scale, percent / 100) for percent in range(101)]
     assert all(lower[0] <= higher[0] for lower, higher in pairwise(chances))
     assert all(sum(shares) == pytest.approx(1) for shares in chances)
     assert (chances[0][0], chances[-1][0]) == (0, 1)
-    assert reported(name, seats, scale, 1 / seats)[0] == pytest.approx(1 / seats)
+    assert scaled_shares(name, seats, scale, 1 / seats)[0] == pytest.approx(1 / seats)
 
 
 def test_a_lead_is_safer_in_igel_than_where_cards_can_still_turn_the_race():
-    assert reported("Igel", 2, Scale.ENGINE, 0.7)[0] > 0.7 > reported("Urigel", 2, Scale.ENGINE, 0.7)[0]
+    assert scaled_shares("Igel", 2, Scale.ENGINE, 0.7)[0] > 0.7 > scaled_shares("Urigel", 2, Scale.ENGINE, 0.7)[0]
