@@ -1,4 +1,4 @@
-"""What the tournament runner costs, how it scales, and how fast the answers of `balance` and a large page come."""
+"""Measures the tournament runner's overhead, scaling and memory, and the speed of `balance` and a large page."""
 
 import shutil
 import subprocess
@@ -11,24 +11,25 @@ from pathlib import Path
 from benchmarks.measure import KIFU, judge, prepare, run, run_parts, side_by_side
 
 RANDOM = [KIFU, "tournament", "-p", "random", "-p", "random"]
-# The tournament's own games, by its own seeds, with nothing around them.
+# This script plays and writes the same games as the tournament, without the runner.
 BARE = """
 import sys
 from kifu.core.games.registry import Rules
-from kifu.core.league.players import RandomPlayer
-from kifu.core.seeds import derive
+from kifu.core.engine.players import RandomPlayer
+from kifu.core.seeds import derive_seed
 from kifu.notation.write.canonical import canonical, record_of
-from kifu.notation.referee.checked import Checked
-from kifu.notation.write.text import write_text
+from kifu.notation.validate.game import ValidatedGame
+from kifu.notation.write.formats import write_text
 
 game = Rules("Territorial", (), 2).game()
 for number in range(int(sys.argv[1])):
     name = f"{number // 2 + 1}.{number % 2 + 1}"
-    players, state, actions = [RandomPlayer(game, derive(1, "player", name, seat)) for seat in (0, 1)], game.start(), []
+    players = [RandomPlayer(game, derive_seed(1, "player", name, seat)) for seat in (0, 1)]
+    state, actions = game.start(), []
     while (seat := game.turn(state).seat) is not None:
         actions.append(players[seat].choose(state, actions))
         state = game.play(state, actions[-1])
-    sys.stdout.write(write_text(canonical(Checked(record_of(game, actions, {"Round": name})))))
+    sys.stdout.write(write_text(canonical(ValidatedGame(record_of(game, actions, {"Round": name})))))
 """
 
 
@@ -45,7 +46,7 @@ def scaling() -> Iterator[bool]:
 
 
 def memory() -> Iterator[bool]:
-    """A game of two placements keeps this quick; what could grow is kept by the game, whatever its length."""
+    """Memory could grow with the number of games but not with their length, so games of two placements will do."""
     command = [*RANDOM, "--game", "ChessNim", "--set", "Pieces=N", "--games"]
     with tempfile.TemporaryDirectory() as folder:
         for what in ("played", "resumed"):

@@ -1,3 +1,5 @@
+"""`kifu engine`: plays for another program, over UGI or the JSON protocol."""
+
 import threading
 
 import click
@@ -6,18 +8,23 @@ from kifu.cli import terminal
 from kifu.cli.arguments.engine_options import spec_type, takes_budget
 from kifu.cli.arguments.options import chooses_rules, require_game, seed_option
 from kifu.cli.arguments.usage import KifuCommand
-from kifu.cli.matches.built_in import load_engine
+from kifu.cli.matches.engine_loader import load_engine
 from kifu.cli.matches.json_engine import JsonEngine, input_lines
 from kifu.cli.matches.specs import BUILT_IN, PlayerSpec, speaks_ugi
 from kifu.cli.matches.ugi_engine import UgiEngine
 from kifu.core.engine.searcher import Budget
 from kifu.core.games.registry import BUILT_IN_GAMES, make_game
+from kifu.core.messages import N_, _
 from kifu.notation.validate.header import DefaultRules
 
 
 @click.command(
     "engine",
     cls=KifuCommand,
+    help=N_(
+        "Act as the engine for another program.\n\n"
+        "SPEC is random, greedy, search or search:level=N, where N is from 1 to 8. The default is search."
+    ),
     epilog="""
         printf 'position startpos moves K@e1\\ngo movetime 100\\n' | kifu engine
         echo '{"game": "Igel", "moves": ["@a1"]}' | kifu engine greedy --protocol json
@@ -25,33 +32,40 @@ from kifu.notation.validate.header import DefaultRules
     """,
 )
 @click.argument("spec", type=spec_type(BUILT_IN), default="search")
-@click.option("--protocol", type=click.Choice(["ugi", "json"], case_sensitive=False), default="ugi", show_default=True)
+@click.option(
+    "--protocol",
+    type=click.Choice(["ugi", "json"], case_sensitive=False),
+    default="ugi",
+    help=N_("Speak this protocol. UGI is for games with 2 seats and no dice, and JSON for any. The default is ugi."),
+)
 @takes_budget("what the runner asks for")
 @seed_option
 @chooses_rules
 def command(spec: PlayerSpec, protocol: str, budget: Budget | None, seed: int, defaults: DefaultRules) -> None:
-    """Be the engine for another program. SPEC is random, greedy, search or search:level=N."""
     if spec.clock:
-        raise click.UsageError("the runner keeps the clock, so the engine takes no tc")
-    game, speaking = require_game(defaults), threading.Lock()
+        raise click.UsageError(_("The runner keeps the clock, so the engine takes no tc."))
+    game = require_game(defaults)
+    output_lock = threading.Lock()  # The search thread writes too.
 
-    def say(line: str) -> None:
-        with speaking:
+    def send(line: str) -> None:
+        with output_lock:
             terminal.write_out(line + "\n")
 
     if protocol == "json":
-        # This protocol has no handshake, so whatever game is asked for must be loaded before the first line is read.
-        for each in [game] if defaults.game else [make_game(kind, {}) for kind in BUILT_IN_GAMES]:
-            if spec.kind != "random":
-                load_engine(each)
-        answering = JsonEngine(spec, defaults, budget, seed)
+        # This protocol has no handshake, so every game that may be asked for is loaded before the first line is read.
+        if spec.kind != "random":
+            for possible in [game] if defaults.game else [make_game(game_class, {}) for game_class in BUILT_IN_GAMES]:
+                load_engine(possible)
+        json_engine = JsonEngine(spec, defaults, budget, seed)
         for line in input_lines():
-            say(answering.answer(line))
+            send(json_engine.answer(line))
         return
     if not speaks_ugi(type(game), game.seats):
-        raise click.UsageError(f"UGI has no dice and two seats, so {game.name} needs --protocol json")
-    engine, at_once = UgiEngine(spec, game, budget, seed, say), True
+        raise click.UsageError(_("UGI has no dice and only 2 seats, so {game} needs --protocol json.", game=game.name))
+    ugi_engine = UgiEngine(spec, game, budget, seed, send)
+    input_ended = False
     try:
-        at_once = not all(map(engine.obey, input_lines()))
+        input_ended = all(map(ugi_engine.obey, input_lines()))
     finally:
-        engine.close(at_once=at_once)
+        # At the end of piped input a search may finish. After `quit` or Ctrl-C it may not.
+        ugi_engine.close(at_once=not input_ended)

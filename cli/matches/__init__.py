@@ -1,1 +1,1 @@
-"""Bot matches: the runner, its workers and the protocols. Nothing here uses click or prints."""
+"""Matches between bots: the runner, its workers and the protocols. Nothing here uses click or the terminal."""

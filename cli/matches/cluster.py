@@ -1,4 +1,7 @@
-"""Work spread over the machines of a Dask scheduler, with its results in order."""
+"""Runs tasks on the workers of a Dask scheduler, and returns their results in order.
+
+Every worker needs the same version of kifu, the same engine and the bots' programs. Plug-ins travel with each task.
+"""
 
 import logging
 import pickle
@@ -7,114 +10,118 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError
-from contextlib import suppress
-from functools import partial
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from kifu.cli.errors import CommandError
-from kifu.cli.matches.built_in import full_version
+from kifu.cli.matches.engine_identity import full_version
 from kifu.core.games import plugins
+from kifu.core.messages import N_, Message, _, sentences
 
 T = TypeVar("T")
 R = TypeVar("R")
-_TRIES = 5  # each survives three lost workers, which is as many as Dask allows
+_MAX_SUBMISSIONS = 5  # Dask gives up on a submission after it has lost three workers.
 
 
 class Cluster:
-    def __init__(self, address: str, note: Callable[[str], None]) -> None:
-        self.address, self._note, self._mismatch = address, note, ""
+    """A connection to a scheduler. Any failure of the cluster is raised as CommandError."""
+
+    def __init__(self, address: str, notify: Callable[[str], None]) -> None:
+        self._address, self._notify = address, notify
+        self._version_mismatch = ""
         self._client = _connect(address)
         self._compare_versions()
 
-    def __enter__(self) -> "Cluster":
+    def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, *_exception: object) -> None:
         self._client.close()
 
-    def in_order(self, work: Callable[[T], R], tasks: Iterable[T]) -> Iterator[R]:
-        ahead: deque[tuple[T, Any]] = deque()
-        room = self._room()
-        for number, task in enumerate(tasks, 1):
-            ahead.append((task, self._submit(work, task)))
-            room = room if number % 50 else self._room()
-            while len(ahead) >= room or (ahead and ahead[0][1].done()):
-                yield self._result(work, *ahead.popleft())
-        while ahead:
-            yield self._result(work, *ahead.popleft())
+    def map(self, function: Callable[[T], R], tasks: Iterable[T]) -> Iterator[R]:
+        """Yields the function's result for each task. Only a few tasks for each thread are submitted ahead."""
+        pending: deque[tuple[_RemoteCall, Any]] = deque()
+        for number, task in enumerate(tasks):
+            if number % 50 == 0:  # Workers come and go.
+                if not (threads := self._count_threads()):
+                    self._notify(_("Waiting for a worker to join {address}.", address=self._address))
+                max_pending = 4 * max(threads, 2)
+            call = _RemoteCall(function, task)
+            pending.append((call, self._submit(call)))
+            while len(pending) >= max_pending or (pending and pending[0][1].done()):
+                yield self._result(*pending.popleft())
+        while pending:
+            yield self._result(*pending.popleft())
 
     def _compare_versions(self) -> None:
-        """Near versions of Dask often work together, so a mismatch stops nothing by itself."""
-        with suppress(Exception):  # if the cluster is broken, the work will say so
-            mismatch = version_mismatch(self._client.get_versions())
-            if mismatch and not self._mismatch:
-                self._mismatch = mismatch
-                self._note(f"warning: {mismatch}")
+        """Warns once if Dask's versions differ. That is no error, because close versions often work together."""
+        with suppress(Exception):  # If the cluster is broken, the first task will report it.
+            if not self._version_mismatch and (mismatch := version_mismatch(self._client.get_versions())):
+                self._version_mismatch = mismatch
+                self._notify(f"warning: {mismatch}")
 
-    def _threads(self) -> int:
-        return int(self._guarded(lambda: sum(self._client.nthreads().values())))
+    def _count_threads(self) -> int:
+        with self._explaining_errors():
+            return int(sum(self._client.nthreads().values()))
 
-    def _room(self) -> int:
-        if not (threads := self._threads()):
-            self._note(f"Waiting for a worker to join {self.address}")
-        return 4 * max(threads, 2)
+    def _submit(self, call: "_RemoteCall") -> Any:
+        with self._explaining_errors():
+            return self._client.submit(call, pure=False)  # Otherwise Dask would take two equal calls for one.
 
-    def _submit(self, work: Callable[[T], R], task: T) -> Any:
-        # Dask would take two equal calls for one, and take a named tuple apart.
-        return self._guarded(lambda: self._client.submit(_Call(work, task), pure=False))
-
-    def _result(self, work: Callable[[T], R], task: T, future: Any) -> R:
+    def _result(self, call: "_RemoteCall", future: Any) -> Any:
+        """Waits for a result, and submits the call again if its workers are lost."""
         from distributed import KilledWorker
 
-        for _ in range(_TRIES):
-            try:
-                result: R = self._guarded(partial(self._awaited, future))
-                return result
-            except KilledWorker:
-                future = self._submit(work, task)
-        raise self._failure("one game has killed every worker that took it")
+        for _attempt in range(_MAX_SUBMISSIONS):
+            with suppress(KilledWorker), self._explaining_errors():
+                # A task from another version of Dask can kill every worker, and then no answer would ever come.
+                while self._version_mismatch and not future.done():
+                    with suppress(TimeoutError):
+                        return future.result(timeout=1)
+                    if not self._count_threads():
+                        raise self._error(_("The cluster has no worker left."))
+                return future.result()
+            future = self._submit(call)
+        raise self._error(_("One game has killed every worker that took it."))
 
-    def _awaited(self, future: Any) -> Any:
-        """A worker may die of a task from another version of Dask, and nobody would ever answer."""
-        while self._mismatch and not future.done():
-            with suppress(TimeoutError):
-                return future.result(timeout=1)
-            if not self._threads():
-                raise self._failure("the cluster has no worker left")
-        return future.result()
-
-    def _guarded(self, call: Callable[[], Any]) -> Any:
+    @contextmanager
+    def _explaining_errors(self) -> Iterator[None]:
         from distributed import KilledWorker
 
         try:
-            return call()
+            yield
         except (CommandError, KilledWorker, plugins.PluginError):
             raise
         except (OSError, CancelledError):
-            raise self._failure(f"the scheduler at {self.address} is lost") from None
+            raise self._error(_("The scheduler at {address} is lost.", address=self._address)) from None
         except Exception as error:
-            self._compare_versions()  # a worker may have joined since
-            guess = "" if self._mismatch else ", and may lack this version of kifu on some machine"
-            raise self._failure(f"the cluster failed{guess}: {error}") from None
+            self._compare_versions()  # A worker may have joined since the last comparison.
+            guess = _("One of its machines may lack this version of kifu.")
+            failure = _("The cluster failed: {error}.", error=error)
+            raise CommandError(sentences(failure, self._version_mismatch or guess)) from None
 
-    def _failure(self, what: str) -> CommandError:
-        return CommandError(f"{what}; {self._mismatch}" if self._mismatch else what)
+    def _error(self, message: str) -> CommandError:
+        return CommandError(sentences(message, self._version_mismatch))
 
 
 def version_mismatch(versions: Mapping[str, Any]) -> str:
-    """From what `Client.get_versions` gives. Empty if all agree."""
+    """Describes the first difference in the result of `Client.get_versions`. The text is empty if there is none."""
 
-    def described(machine: Mapping[str, Any]) -> str:
+    def describe(machine: Mapping[str, Any]) -> str:
         packages = machine["packages"]
-        python = ".".join(packages["python"].split(".")[:2])
-        return f"Dask {packages['distributed']} on Python {python}"
+        return f"Dask {packages['distributed']} (Python {'.'.join(packages['python'].split('.')[:2])})"
 
-    ours = described(versions["client"])
-    others = [("the scheduler", versions["scheduler"]), *(("a worker", each) for each in versions["workers"].values())]
-    for who, machine in others:
-        if described(machine) != ours:
-            return f"Dask's versions differ: {who} has {described(machine)}, and this machine has {ours}"
+    ours = describe(versions["client"])
+    if (theirs := describe(versions["scheduler"])) != ours:
+        return _(
+            "The versions differ: the scheduler has {theirs}, and this machine has {ours}.", theirs=theirs, ours=ours
+        )
+    for theirs in map(describe, versions["workers"].values()):
+        if theirs != ours:
+            return _(
+                "The versions differ: a worker has {theirs}, and this machine has {ours}.", theirs=theirs, ours=ours
+            )
     return ""
 
 
@@ -123,36 +130,49 @@ def _connect(address: str) -> Any:
         from distributed import Client
         from distributed.versions import VersionMismatchWarning
     except ImportError:
-        raise CommandError('--cluster needs Dask; in a clone of kifu, run: pip install ".[cluster]"') from None
+        raise CommandError(_('--cluster needs Dask. In a clone of kifu, run: pip install ".[cluster]"')) from None
 
-    class Connection(Client):
+    class ClientWithoutFinalizer(Client):
         def __del__(self) -> None:
-            """Dask's own waits 20 s for a connection that failed halfway. We close the others ourselves."""
+            """Does nothing, because Dask's finalizer waits 20 s for a connection that failed halfway."""
 
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     warnings.simplefilter("ignore", VersionMismatchWarning)
     try:
-        return Connection(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
+        return ClientWithoutFinalizer(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, RuntimeError) as error:
-        raise CommandError(f"there is no Dask scheduler at {address}: {error}") from None
+        message = _("There is no Dask scheduler at {address}: {error}.", address=address, error=error)
     except Exception as error:
-        fault = f"the scheduler at {address} does not answer as this machine's Dask {version('distributed')} expects"
-        raise CommandError(f"{fault}, so Dask's versions probably differ: {error}") from None
+        message = _(
+            "The scheduler at {address} does not answer as Dask {version} expects, so the versions probably differ: "
+            "{error}.",
+            address=address,
+            version=version("distributed"),
+            error=error,
+        )
+    raise CommandError(message)
 
 
-class _Call:
-    """It brings the plug-ins along, and is unpacked only once they are loaded."""
+class _RemoteCall:
+    """A function and its task, pickled by hand.
 
-    def __init__(self, work: Callable[[Any], Any], task: Any) -> None:
-        self.packed, self.plugins, self.version = pickle.dumps((work, task)), plugins.sources(), full_version()
+    The worker must load the plug-ins before it can unpickle their games, and Dask would take a named tuple apart.
+    """
+
+    def __init__(self, function: Callable[[Any], Any], task: Any) -> None:
+        self.pickled = pickle.dumps((function, task))
+        self.plugin_sources = plugins.sources()
+        self.version = full_version()
 
     def __call__(self) -> Any:
-        if (theirs := full_version()) != self.version:
-            raise CommandError(f"a worker has kifu {theirs}, and would not play as {self.version} does")
+        if full_version() != self.version:
+            message = N_("A worker has kifu {theirs}, which would not play as {ours} does.")
+            raise CommandError(Message(message, theirs=full_version(), ours=self.version))
         try:
             with plugins.blaming():
-                plugins.adopt(self.plugins)
-                work, task = pickle.loads(self.packed)
-                return work(task)
-        except OSError as error:  # the client could not tell it from a broken connection
-            raise CommandError(f"a game failed on the worker {socket.gethostname()}: {error}") from None
+                plugins.adopt(self.plugin_sources)
+                function, task = pickle.loads(self.pickled)
+                return function(task)
+        except OSError as error:  # The client could not tell this error from a broken connection.
+            message = N_("A game failed on the worker {host}: {error}.")
+            raise CommandError(Message(message, host=socket.gethostname(), error=str(error))) from None

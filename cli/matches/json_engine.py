@@ -1,5 +1,6 @@
-"""The lines that a runner sends.
-Our side of the JSON protocol: a request a line, and an action in reply.
+"""The engine's side of the JSON protocol, and the reading of a runner's lines for both protocols.
+
+Replies are read by programs, so they are not translated. A bad request gets an `info string` line, as in UGI.
 """
 
 import io
@@ -8,8 +9,9 @@ import sys
 from collections.abc import Iterator
 from typing import Any, cast
 
-from kifu.cli.matches.built_in import announce_search, built_in, choose_and_evaluate
-from kifu.cli.matches.specs import PlayerSpec
+from kifu.cli.matches.built_in import built_in, choose_and_evaluate
+from kifu.cli.matches.engine_loader import announce_search
+from kifu.cli.matches.specs import MAX_SECONDS, PlayerSpec
 from kifu.core.engine.searcher import Budget, search_time
 from kifu.core.game import Illegal
 from kifu.core.games.registry import find_game
@@ -19,24 +21,27 @@ from kifu.notation.open.streams import wait_for_input
 from kifu.notation.validate.header import DefaultRules, game_from, read_setting
 from kifu.notation.validate.moves import History, play_words
 
-_LONGEST = 8 << 20
+_MAX_LINE_BYTES = 8 << 20
 
 
 def input_lines() -> Iterator[str]:
-    """An endless line is cut short, so that it is refused and not stored."""
+    """Yields the lines of standard input that are not blank.
+
+    An overlong line is not kept in memory. Its start is yielded with an ending that both protocols refuse.
+    """
     line = bytearray()
-    for part in _parts():
-        if len(line) < _LONGEST:
-            line += part
-        if part.endswith(b"\n"):
-            kept = line if len(line) < _LONGEST else line[:100] + b"...?"
+    for piece in _input_pieces():
+        if len(line) < _MAX_LINE_BYTES:
+            line += piece
+        if piece.endswith(b"\n"):
+            kept = line if len(line) < _MAX_LINE_BYTES else line[:100] + b"...?"
             if text := kept.decode(errors="replace").strip("\ufeff \t\r\n"):
                 yield text
             line.clear()
 
 
-def _parts() -> Iterator[bytes]:
-    """The input as it comes, cut after each newline, and with one at the end."""
+def _input_pieces() -> Iterator[bytes]:
+    """Yields the input as it arrives, split after each newline, and then a last newline."""
     stream = cast(io.BufferedReader, sys.stdin.buffer)
     while True:
         wait_for_input(stream)
@@ -47,9 +52,11 @@ def _parts() -> Iterator[bytes]:
 
 
 class JsonEngine:
+    """Answers each request with a built-in player's action."""
+
     def __init__(self, spec: PlayerSpec, defaults: DefaultRules, budget: Budget | None, seed: int) -> None:
         self.spec, self.defaults, self.budget, self.seed = spec, defaults, budget, seed
-        self._last: History | None = None
+        self._last_position: History | None = None  # The next request usually continues it.
 
     def answer(self, line: str) -> str:
         try:
@@ -63,28 +70,25 @@ class JsonEngine:
         if not isinstance(request, dict):
             raise ValueError("a request is an object")
 
-        def field(key: str, *kinds: type) -> Any:
-            if (value := request.get(key)) is not None and type(value) not in kinds:
+        def field(key: str, *allowed_types: type) -> Any:
+            if (value := request.get(key)) is not None and type(value) not in allowed_types:
                 raise ValueError(f'"{key}" cannot be {json.dumps(value)[:40]}')
             return value
 
-        name, moves = field("game", str), field("moves", list) or []
+        game_name, moves = field("game", str), [str(move) for move in field("moves", list) or []]
         options = dict(read_setting(f"{key}={value}") for key, value in (field("options", dict) or {}).items())
-        game = game_from(DefaultRules(find_game(name), options) if name else self.defaults)
-        self._last = position = play_words(game, [str(word) for word in moves], field("fen", str), self._last)
+        game = game_from(DefaultRules(find_game(game_name), options) if game_name else self.defaults)
+        self._last_position = position = play_words(game, moves, field("fen", str), self._last_position)
         turn = game.turn(position.state)
         if turn.seat is None or turn.dice:
             raise ValueError("the game is over" if turn.seat is None else "the dice act next, and not a player")
-        nodes, milliseconds = field("nodes", int), field("time_ms", int, float)
-        budget = self.budget
+        budget, nodes, milliseconds = self.budget, field("nodes", int), field("time_ms", int, float)
         if nodes:
             budget = Budget(nodes=max(1, nodes))
         elif milliseconds:
-            budget = Budget(search_time(max(1, min(1e9, milliseconds)) / 1000))
+            budget = Budget(search_time(max(1, min(1000 * MAX_SECONDS, milliseconds)) / 1000))
         if self.spec.kind != "random":
             announce_search(type(game))
         player = built_in(self.spec, game, budget, derive_seed(self.seed, field("seed", int) or 0))
-        if not field("evaluate", bool):
-            return str(player.choose(position.state, position.actions))
         action, evaluation = choose_and_evaluate(player, position.state, position.actions)
-        return json.dumps({"action": str(action), **evaluation._asdict()})
+        return json.dumps({"action": str(action), **evaluation._asdict()}) if field("evaluate", bool) else str(action)

@@ -1,5 +1,7 @@
-"""The file of `--log`: what was said to and by the bots.
-An outside program on two pipes. Every wait has a deadline, and the program cannot outlive ours.
+"""Exchanges lines with a bot's process, and logs them for `--log`.
+
+Every wait has a deadline, and the process cannot outlive kifu. The bot's standard error is kifu's own. This module
+needs POSIX pipes and process groups, so outside players do not run on Windows.
 """
 
 import contextlib
@@ -17,194 +19,203 @@ from typing import IO
 
 from kifu.cli.errors import CommandError
 from kifu.core.engine.players import Forfeit
-from kifu.core.messages import printable
+from kifu.core.messages import N_, Message, Text, _, printable
 
+# Start-up and the handshake are off the clock. During them a bot may be idle, or compute, for this long.
+IDLE_SECONDS = 10
+BUSY_SECONDS = 120
+_MAX_LINE_BYTES = 1 << 16
+_MAX_REPLY_BYTES = 1 << 20
 _LOG_LINE = re.compile(rb"^[0-9-]{10}T[0-9:.]{12} \S+ .* [<>] ", re.MULTILINE)
 
 
 class Log:
+    """Writes each line after the time, the game's round, the bot's name, and > (to the bot) or < (from it)."""
+
     def __init__(self, write: Callable[[str], None]) -> None:
         self._write = write
-        self.round = "-"  # of the game under way
+        self.round = "-"
 
-    def add(self, name: str, sign: str, line: str) -> None:
-        moment = datetime.now().isoformat(timespec="milliseconds")
-        self._write(printable(f"{moment} {self.round} {name} {sign} {line}") + "\n")
+    def add(self, bot_name: str, direction: str, line: str) -> None:
+        now = datetime.now().isoformat(timespec="milliseconds")
+        self._write(printable(f"{now} {self.round} {bot_name} {direction} {line}") + "\n")
 
 
-def open_log(path: str) -> None:
-    """Creates the file if it is missing. Raises CommandError if it cannot be written, or holds something else."""
+def prepare_log_file(path: str) -> None:
+    """Creates the file if it is missing. Raises CommandError if it cannot be written or is not a log."""
     if os.path.isfile(path):
         with open(path, "rb") as file:
             head = file.read(1 << 16)
         if head.strip() and not _LOG_LINE.search(head):
-            raise CommandError(f"{path} is not a log of kifu's, so --log will not add to it; name another file")
+            raise CommandError(_("{path} is not a log that kifu wrote. Name another file for --log.", path=path))
     append_to(path, "")
 
 
 def append_to(path: str, text: str) -> None:
-    """In one write, so that a crash loses nothing and the lines of several workers do not run into each other."""
+    """Appends in a single write, so that a crash loses nothing and the lines of several workers do not mix."""
     try:
         with open(path, "ab") as file:
             file.write(text.encode(errors="replace"))
     except OSError as error:
-        raise CommandError(f"cannot write {path}: {error.strerror}") from None
+        raise CommandError(Message(N_("Cannot write {path}: {error}."), path=path, error=error.strerror)) from None
 
 
-IDLE_SECONDS = 10  # to start or get ready, for a program that is not computing
-BUSY_SECONDS = 120  # and for one that is
-_LONGEST_LINE = 1 << 16
-
-
-def failure(reason: str) -> Forfeit:
+def engine_failure(reason: Text) -> Forfeit:
     return Forfeit("engine failure", reason)
 
 
-class Silence(Exception):
-    """The deadline passed."""
+class BotTimeout(Exception):
+    """The bot did not read or write before the deadline."""
 
 
-class Process:
-    def __init__(self, command: Sequence[str], overhear: Callable[[str, str], None] | None = None) -> None:
-        """Raises OSError. `overhear` gets each line, after > if it is ours and < if it is the program's."""
-        self._overhear = overhear
-        reading, writing = os.pipe()
-        # Its end of the pipe is ours too until it first speaks: on macOS, only that end tells what is unread.
-        self._its_input, self._input = FileIO(reading), FileIO(writing, "w")
+class BotProcess:
+    """A running bot. Its methods raise BotTimeout if it is late, and Forfeit if it exits or floods its output."""
+
+    def __init__(self, command: Sequence[str], log: Callable[[str, str], None] | None = None) -> None:
+        """Starts the program, or raises OSError. `log` is called with the direction and the text of each line."""
+        self._log = log
+        read_end, write_end = os.pipe()
+        # The bot's end of its input stays open here until it first answers, for `has_read_input`. On macOS only that
+        # end of a pipe tells how much is unread.
+        self._input_read_end, self._input = FileIO(read_end), FileIO(write_end, "w")
         try:
-            self._child = child = subprocess.Popen(
-                command, stdin=reading, stdout=subprocess.PIPE, bufsize=0, start_new_session=True
+            self._child = subprocess.Popen(
+                command, stdin=read_end, stdout=subprocess.PIPE, bufsize=0, start_new_session=True
             )
         except OSError:
             self._close_input()
             raise
-        # However we die, this pipe closes, and the guard takes the program and its children along.
-        self._guard = subprocess.Popen(
-            ["/bin/sh", "-c", f"read _; kill -9 -{child.pid}"],
+        # Even if kifu is killed, the watchdog's input closes. It then kills the bot and the bot's children.
+        self._watchdog = subprocess.Popen(
+            ["/bin/sh", "-c", f"read _; kill -9 -{self._child.pid}"],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
-        assert child.stdout is not None
-        self._output = child.stdout
-        os.set_blocking(writing, False)
-        self._pending = b""
+        assert self._child.stdout is not None
+        self._output = self._child.stdout
+        os.set_blocking(write_end, False)
+        self._buffer = b""
+        self._reply_bytes = 0  # received since the last line was sent
         self._cpu_seconds = 0.0
-        self.received = 0  # bytes since the last line was sent
 
     @property
-    def partial_line(self) -> bool:
-        return bool(self._pending.strip())
+    def has_partial_line(self) -> bool:
+        return bool(self._buffer.strip())
 
-    def settle(self) -> None:
-        """Waits until it has finished starting up. Raises Forfeit if it exits unasked."""
-        deadline, quiet = time.monotonic() + BUSY_SECONDS, 0
-        while quiet < 4 and time.monotonic() < deadline and self._child.poll() is None:
+    def wait_for_start_up(self) -> None:
+        """Waits until the process has been idle four times in a row, which is taken to mean that it has started."""
+        deadline, idle_count = time.monotonic() + BUSY_SECONDS, 0
+        while idle_count < 4 and time.monotonic() < deadline and self._child.poll() is None:
             time.sleep(0.01)
-            quiet = 0 if self._is_busy() else quiet + 1
+            idle_count = 0 if self._is_busy() else idle_count + 1
         if self._child.poll() is not None:
-            raise self._death()
+            raise self._disconnected()
 
-    def send(self, line: str, seconds: float) -> None:
-        self._log(">", line)
-        data, deadline, self.received = f"{line}\n".encode(), time.monotonic() + seconds, 0
+    def send(self, line: str, timeout: float) -> None:
+        self._log_lines(">", line)
+        self._reply_bytes = 0
+        data, deadline = f"{line}\n".encode(), time.monotonic() + timeout
         while data:
-            if not _ready(self._input, select.POLLOUT, deadline - time.monotonic()):
-                raise Silence
+            if not _poll(self._input, select.POLLOUT, deadline - time.monotonic()):
+                raise BotTimeout
             try:
                 data = data[os.write(self._input.fileno(), data) :]
             except BrokenPipeError:
-                raise self._death() from None
+                raise self._disconnected() from None
 
     def receive(self, deadline: float) -> str:
-        """The next line that is not blank."""
+        """Returns the next line that is not blank. The deadline is a value of `time.monotonic`."""
         while True:
-            line, newline, rest = self._pending.lstrip().partition(b"\n")
-            if len(line) > _LONGEST_LINE or self.received > 16 * _LONGEST_LINE:
-                raise failure("it flooded its output")
+            line, newline, rest = self._buffer.lstrip().partition(b"\n")
+            if len(line) > _MAX_LINE_BYTES or self._reply_bytes > _MAX_REPLY_BYTES:
+                raise engine_failure(Message(N_("The bot flooded its output.")))
             if newline:
-                self._pending = rest
+                self._buffer = rest
+                self._input_read_end.close()
                 text = line.decode(errors="replace").strip()
-                self._its_input.close()
-                self._log("<", text)
+                self._log_lines("<", text)
                 return text
-            if not _ready(self._output, select.POLLIN, deadline - time.monotonic()):
-                raise Silence
-            if not (chunk := self._output.read(_LONGEST_LINE)):
-                raise self._death()
-            self._pending, self.received = line + chunk, self.received + len(chunk)
+            if not _poll(self._output, select.POLLIN, deadline - time.monotonic()):
+                raise BotTimeout
+            if not (chunk := self._output.read(_MAX_LINE_BYTES)):
+                raise self._disconnected()
+            self._buffer = line + chunk
+            self._reply_bytes += len(chunk)
 
-    def patiently(self, done: Callable[[], bool]) -> bool:
-        """Waits for something that is off the clock."""
-        started = active = time.monotonic()
-        while not done():
+    def wait_until(self, is_done: Callable[[], bool]) -> bool:
+        """Waits off the clock, for longer if the bot is computing. Returns False if `is_done` never became true."""
+        started = last_busy = time.monotonic()
+        while not is_done():
             now = time.monotonic()
-            if now - active > IDLE_SECONDS or now - started > BUSY_SECONDS:
+            if now - last_busy > IDLE_SECONDS or now - started > BUSY_SECONDS:
                 return False
-            if now - active > 1 and self._is_busy():
-                active = now
+            if now - last_busy > 1 and self._is_busy():
+                last_busy = now
         return True
 
-    def has_read(self) -> bool:
-        """Whether it has taken what was sent, or has anything to say. Waits a moment for the latter."""
-        import fcntl
+    def has_read_input(self) -> bool:
+        """Returns whether the bot has read all that was sent, or writes something within a moment."""
+        import fcntl  # imported late, because Windows has neither module
         import termios
 
-        if self._its_input.closed:
+        if self._input_read_end.closed:
             return True
-        unread = struct.unpack("i", fcntl.ioctl(self._its_input, termios.FIONREAD, b"\0" * 4))[0]
-        return not unread or _ready(self._output, select.POLLIN, 0.002)
+        (unread,) = struct.unpack("i", fcntl.ioctl(self._input_read_end, termios.FIONREAD, bytes(4)))
+        return not unread or _poll(self._output, select.POLLIN, 0.002)
 
-    def close(self, *, gently: bool) -> None:
-        """Gently, it gets a moment to see the end of its input."""
-        child = self._child
+    def close(self, *, gracefully: bool) -> None:
+        """Kills the bot and its children. With `gracefully`, it first gets a moment to exit by itself."""
         self._close_input()
         with contextlib.suppress(subprocess.TimeoutExpired):
-            child.wait(0.3 if gently else 0)
+            self._child.wait(0.3 if gracefully else 0)
         with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(child.pid, signal.SIGKILL)
-        self._guard.kill()
-        self._guard.communicate()
-        child.wait()
+            os.killpg(self._child.pid, signal.SIGKILL)
+        self._watchdog.kill()
+        self._watchdog.communicate()
+        self._child.wait()
         with self._output:
-            if _ready(self._output, select.POLLIN, 0):
-                self._pending += self._output.read(_LONGEST_LINE)
-        self._log("<", self._pending.decode(errors="replace"))  # what nobody waited for
+            if _poll(self._output, select.POLLIN, 0):
+                self._buffer += self._output.read(_MAX_LINE_BYTES)
+        self._log_lines("<", self._buffer.decode(errors="replace"))
 
     def _close_input(self) -> None:
         self._input.close()
-        self._its_input.close()
+        self._input_read_end.close()
 
-    def _log(self, sign: str, text: str) -> None:
-        if self._overhear:
+    def _log_lines(self, direction: str, text: str) -> None:
+        if self._log:
             for line in filter(str.strip, text.split("\n")):
-                self._overhear(sign, line)
+                self._log(direction, line)
 
-    def _death(self) -> Forfeit:
+    def _disconnected(self) -> Forfeit:
         try:
             status = self._child.wait(0.5)
         except subprocess.TimeoutExpired:
-            return failure("it closed its input or output")
-        return failure(f"it was killed by signal {-status}" if status < 0 else f"it exited with status {status}")
+            return engine_failure(Message(N_("The bot closed its input or output.")))
+        if status < 0:
+            return engine_failure(Message(N_("The bot was killed by signal {signal}."), signal=-status))
+        return engine_failure(Message(N_("The bot exited with status {status}."), status=status))
 
     def _is_busy(self) -> bool:
-        """Whether any of its processes has computed since the last look, or is waiting to."""
+        """Returns whether the bot or a child of it has used the CPU since the last call, or is waiting for it."""
         import psutil
 
         try:
-            program = psutil.Process(self._child.pid)
-            family = [program, *program.children(recursive=True)]
-            seconds = sum(sum(each.cpu_times()[:2]) for each in family)
-            # Elsewhere a process that sleeps is called running too.
-            is_waiting = psutil.LINUX and any(each.status() in ("running", "disk-sleep") for each in family)
+            bot = psutil.Process(self._child.pid)
+            processes = [bot, *bot.children(recursive=True)]
+            cpu_seconds = sum(sum(process.cpu_times()[:2]) for process in processes)
+            # Other systems report a sleeping process as running too.
+            is_runnable = psutil.LINUX and any(process.status() in ("running", "disk-sleep") for process in processes)
         except psutil.Error as error:
-            return isinstance(error, psutil.NoSuchProcess) and error.pid != self._child.pid  # a child has just ended
-        has_computed, self._cpu_seconds = seconds != self._cpu_seconds, seconds
-        return bool(has_computed or is_waiting)
+            # If one of the bot's children has just ended, the bot is still at work.
+            return isinstance(error, psutil.NoSuchProcess) and error.pid != self._child.pid
+        has_computed, self._cpu_seconds = cpu_seconds != self._cpu_seconds, cpu_seconds
+        return bool(has_computed or is_runnable)
 
 
-def _ready(pipe: IO[bytes], event: int, seconds: float) -> bool:
+def _poll(pipe: IO[bytes], event: int, timeout: float) -> bool:
     poll = select.poll()
     poll.register(pipe, event)
-    return bool(poll.poll(max(0, seconds) * 1000))
+    return bool(poll.poll(max(0, timeout) * 1000))

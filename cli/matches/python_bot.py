@@ -1,4 +1,8 @@
-"""A user's Python function as a JSON bot. It gets a process of its own, so that nothing it does can hurt the run."""
+"""Hosts a user's Python function as a JSON bot: `python -m kifu.cli.matches.python_bot FILE FUNCTION GAME`.
+
+The function gets a process of its own, so that nothing it does can harm the run. The host adds two lines to the JSON
+protocol: it writes `{}` when the file is loaded, and `{"error": REASON}` when it gives up.
+"""
 
 import inspect
 import json
@@ -12,16 +16,16 @@ from importlib.util import module_from_spec, spec_from_loader
 from pathlib import Path
 from typing import Any, TextIO
 
-from kifu.core.messages import quoted, suggestion
+from kifu.core.messages import _, quoted, sentences, suggest
 from kifu.core.seeds import derive_seed
 from kifu.notation.api import Game, Line, Record, analyse
 from kifu.notation.validate.moves import start_of
 
-_MODULE = "kifu_player"
+_MODULE_NAME = "kifu_player"
 
 
-class _Unfit(Exception):
-    """The file or the function is not what `py:` takes."""
+class _FunctionNotFound(Exception):
+    """The file or the function does not exist."""
 
 
 class _GameFromPosition(Game):
@@ -34,54 +38,58 @@ class _GameFromPosition(Game):
 
 
 class _Host:
-    def __init__(self, path: str, name: str, game_name: str) -> None:
+    """Keeps a game in step with the runner's requests, and calls the function with a copy of it."""
+
+    def __init__(self, path: str, function_name: str, game_name: str) -> None:
+        # Playing a move and analysing load modules, which on the clock could forfeit the first game.
         self._game = Game(game_name)
-        self._game.play(self._game.legal()[0])  # what that loads is then not on the clock
-        self._function = _load(path, name)
-        if b"analyse" in Path(path).read_bytes():  # loading the engine on the clock would forfeit the first game
+        self._game.play(self._game.legal()[0])
+        self._function = _load_function(path, function_name)
+        if b"analyse" in Path(path).read_bytes():
             analyse(Game(game_name), nodes=1)
         self._takes_seconds = "seconds" in inspect.signature(self._function).parameters
-        self._start: object = None
+        self._setup: object = None  # the name, options and FEN of the current game
         self._moves: list[str] = []
 
     def answer(self, request: dict[str, Any]) -> dict[str, object]:
-        self._catch_up(request)
+        self._update_game(request)
         random.seed(derive_seed(request["seed"], len(self._moves)))
-        extras = {"seconds": request["time_ms"] / 1000} if self._takes_seconds else {}
-        chosen = self._function(self._game.copy(), **extras)
-        if isinstance(chosen, Line):
-            return {"action": chosen.action, "margin": chosen.margin, "shares": chosen.shares}
-        return {"action": chosen if isinstance(chosen, str) else repr(chosen)[:200]}
+        keywords = {"seconds": request["time_ms"] / 1000} if self._takes_seconds else {}
+        choice = self._function(self._game.copy(), **keywords)
+        if isinstance(choice, Line):
+            return {"action": choice.action, "margin": choice.margin, "shares": choice.shares}
+        return {"action": choice if isinstance(choice, str) else repr(choice)[:200]}
 
-    def _catch_up(self, request: dict[str, Any]) -> None:
+    def _update_game(self, request: dict[str, Any]) -> None:
         name, options, fen, moves = (request[key] for key in ("game", "options", "fen", "moves"))
-        if (name, options, fen) != self._start or moves[: len(self._moves)] != self._moves:
+        if (name, options, fen) != self._setup or moves[: len(self._moves)] != self._moves:
             self._game = _GameFromPosition(name, options, fen) if fen else Game(name, options)
-            self._start, self._moves = (name, options, fen), []
+            self._setup, self._moves = (name, options, fen), []
         for move in moves[len(self._moves) :]:
             self._game.play(move)
         self._moves = moves
 
 
-def _load(path: str, name: str) -> Callable[..., object]:
+def _load_function(path: str, name: str) -> Callable[..., object]:
+    """Imports the file, which like a script may import the modules beside it, and returns one of its functions."""
     if not os.path.isfile(path):
-        raise _Unfit(f"there is no file {path}")
+        raise _FunctionNotFound(_("There is no file {path}.", path=path))
     sys.argv = [path]
     sys.path.insert(0, os.path.dirname(os.path.abspath(path)))
-    loader = SourceFileLoader(_MODULE, path)
-    spec = spec_from_loader(_MODULE, loader)
+    loader = SourceFileLoader(_MODULE_NAME, path)
+    spec = spec_from_loader(_MODULE_NAME, loader)
     assert spec
-    module = sys.modules[_MODULE] = module_from_spec(spec)
+    module = sys.modules[_MODULE_NAME] = module_from_spec(spec)
     loader.exec_module(module)
-    functions: dict[str, Callable[..., object]] = {key: each for key, each in vars(module).items() if callable(each)}
+    functions: dict[str, Callable[..., object]] = dict(inspect.getmembers(module, callable))
     if name not in functions:
-        advice = suggestion(name, functions) if functions else "it has none"
-        raise _Unfit(f"{path} has no function {quoted(name)}; {advice}")
+        message = _("{path} has no function {name}.", path=path, name=quoted(name))
+        raise _FunctionNotFound(sentences(message, suggest(name, functions) if functions else None))
     return functions[name]
 
 
-def _take_pipes() -> tuple[TextIO, TextIO]:
-    """The runner's pipes become ours alone: the function reads nothing, and prints to standard error."""
+def _take_over_pipes() -> tuple[TextIO, TextIO]:
+    """Returns the pipes to the runner. From then on, the function reads nothing and prints to standard error."""
     requests, answers = open(os.dup(0), encoding="utf-8"), open(os.dup(1), "w", encoding="utf-8")  # noqa: SIM115
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
@@ -89,32 +97,32 @@ def _take_pipes() -> tuple[TextIO, TextIO]:
     return requests, answers
 
 
-def _described(error: Exception, path: str) -> str:
-    if isinstance(error, _Unfit):
+def _describe_error(error: Exception, path: str) -> str:
+    if isinstance(error, _FunctionNotFound):
         return str(error)
     if isinstance(error, SyntaxError):
-        return f"{error.filename or path}:{error.lineno or 1} is not Python: {error.msg}"
+        place = f"{error.filename or path}:{error.lineno or 1}"
+        return _("{place} is not valid Python: {error}.", place=place, error=error.msg)
     frames = traceback.extract_tb(error.__traceback__)
     lines = [frame.lineno for frame in frames if os.path.abspath(frame.filename) == os.path.abspath(path)]
     place = f"{path}:{lines[-1]}" if lines else path
-    return f"{place} raised {type(error).__name__}: {str(error)[:300]}"
+    return _("{place} raised {exception}: {error}", place=place, exception=type(error).__name__, error=str(error)[:300])
 
 
-def _serve(path: str, name: str, game_name: str) -> None:
-    """Beyond the protocol, it says {} once the file is loaded, and {"error": why} before it gives up."""
-    requests, answers = _take_pipes()
+def _serve(path: str, function_name: str, game_name: str) -> None:
+    requests, answers = _take_over_pipes()
 
-    def say(answer: dict[str, object]) -> None:
+    def send(answer: dict[str, object]) -> None:
         print(json.dumps(answer), file=answers, flush=True)
 
     try:
-        host = _Host(path, name, game_name)
-        say({})
+        host = _Host(path, function_name, game_name)
+        send({})
         for line in requests:
-            say(host.answer(json.loads(line)))
+            send(host.answer(json.loads(line)))
     except Exception as error:
-        say({"error": _described(error, path)})
-        requests.read()  # an exit would race with that line
+        send({"error": _describe_error(error, path)})
+        requests.read()  # If the process exited now, the runner might report the exit instead of the error.
 
 
 if __name__ == "__main__":

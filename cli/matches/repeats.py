@@ -1,4 +1,4 @@
-"""Recognising a game that was seen before, in a stream of any length."""
+"""Recognises games that were seen before, in a stream of any length."""
 
 import hashlib
 import sqlite3
@@ -8,28 +8,29 @@ from kifu.core.events.results import Result
 
 
 class SeenGames:
-    """Memory stays flat: SQLite moves a database without a name to a temporary file when it outgrows its cache."""
+    """A set of game fingerprints. `count` is the number of repeats so far."""
 
     def __init__(self) -> None:
         self.count = 0
-        self._seen = sqlite3.connect("", check_same_thread=False)
-        self._seen.execute("CREATE TABLE seen (digest INTEGER PRIMARY KEY)")
-        weakref.finalize(self, self._seen.close)
+        # Memory stays flat, because SQLite moves a nameless database to a temporary file when it outgrows its cache.
+        self._database = sqlite3.connect("", check_same_thread=False)
+        self._database.execute("CREATE TABLE seen (digest INTEGER PRIMARY KEY)")
+        weakref.finalize(self, self._database.close)
 
-    def add(self, identity: bytes) -> bool:
-        """Whether it was seen before. An empty identity never was."""
-        if not identity:
+    def add(self, fingerprint: bytes) -> bool:
+        """Adds a fingerprint, and returns whether it was seen before. An empty one is never a repeat."""
+        if not fingerprint:
             return False
-        digest = int.from_bytes(hashlib.blake2b(identity, digest_size=8).digest(), signed=True)
-        is_repeat = not self._seen.execute("INSERT OR IGNORE INTO seen VALUES (?)", (digest,)).rowcount
+        digest = int.from_bytes(hashlib.blake2b(fingerprint, digest_size=8).digest(), signed=True)
+        is_repeat = not self._database.execute("INSERT OR IGNORE INTO seen VALUES (?)", (digest,)).rowcount
         self.count += is_repeat
         return is_repeat
 
-    def add_game(self, result: Result, identity: bytes | None) -> bool:
-        """Whether these players have played this very game before, so that it tells nothing new about them.
+    def add_game(self, result: Result, fingerprint: bytes | None) -> bool:
+        """Adds a game, and returns whether the same players have played it before, so that it is no new evidence.
 
-        Every forfeit is news: a bot that keeps crashing on its first move must not look better for it.
+        A forfeit is never a repeat. Otherwise a bot that always crashes on its first move would lose only once.
         """
-        if not identity or result.forfeit is not None:
+        if not fingerprint or result.forfeit is not None:
             return False
-        return self.add(identity + ascii((result.players, result.winners)).encode())
+        return self.add(fingerprint + ascii((result.players, result.winners)).encode())

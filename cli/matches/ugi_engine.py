@@ -1,5 +1,10 @@
-"""What the words after UGI's `go` allow a search.
-Our side of the Universal Game Interface.
+"""The engine's side of the Universal Game Interface (UGI), which is UCI for games other than chess.
+
+Replies are read by programs, so they are not translated. A bad line gets an `info string` with the reason and changes
+nothing. There are two exceptions, so that a runner is never left waiting or playing on:
+
+- After a refused `position` the game counts as over, until a good position or a new game is set.
+- `go` ignores the words that it does not know, and searches with the rest.
 """
 
 import re
@@ -8,226 +13,232 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from threading import Event
 
-from kifu.cli.matches.built_in import announce_search, budget_of, built_in, full_version, load_engine
-from kifu.cli.matches.specs import PlayerSpec, speaks_ugi
+from kifu.cli.matches.built_in import budget_of, built_in
+from kifu.cli.matches.engine_identity import full_version
+from kifu.cli.matches.engine_loader import announce_search, load_engine
+from kifu.cli.matches.specs import MAX_SECONDS, PlayerSpec, speaks_ugi
 from kifu.core.actions import Action
 from kifu.core.engine.analysis import Ranking, rank
 from kifu.core.engine.registry import searcher_for
 from kifu.core.engine.searcher import Budget, Clock, Limits, SearchResult, run_search, search_time
 from kifu.core.game import AnyGame, Illegal
 from kifu.core.games.registry import find_game, loaded_games
-from kifu.core.messages import printable, quoted, suggestion
+from kifu.core.messages import printable, quoted
 from kifu.core.options import whole_number
 from kifu.core.seeds import derive_seed
 from kifu.notation.validate.header import DefaultRules, game_from, read_setting
 from kifu.notation.validate.moves import play_words
 
-_LIMITS = ("movetime", "depth", "nodes", "p1time", "p2time", "p1inc", "p2inc", "movestogo")
-_NUMBER = re.compile("-?[0-9]{1,18}")
-
-
-def read_go(words: Sequence[str], game: AnyGame, seat: int) -> tuple[Budget | None, list[str]]:
-    """The budget if one is given, and the words that were passed over. None is refused: the runner awaits a move."""
-    given: dict[str, int] = {}
-    passed_over = []
-    unread = list(reversed(words))
-    while unread:
-        word = unread.pop()
-        if word in _LIMITS and unread and _NUMBER.fullmatch(unread[-1]):
-            given[word] = max(1, int(unread.pop()))
-        elif word != "infinite":
-            passed_over.append(word)
-    times = []
-    if "movetime" in given:
-        times.append(search_time(given["movetime"] / 1000))
-    if left := given.get(f"p{seat + 1}time"):
-        clock = Clock(left / 1000, given.get(f"p{seat + 1}inc", 0) / 1000)
-        times.append(clock.allowance(game, given.get("movestogo")))
-    budget = Budget(min(*times, 1e6) if times else None, given.get("nodes"), given.get("depth"))
-    return budget if any(budget) or "infinite" in words else None, passed_over
-
-
-_MOST_LINES = 500
+_GO_LIMITS = ("movetime", "depth", "nodes", "p1time", "p2time", "p1inc", "p2inc", "movestogo")
+_MAX_MULTIPV = 500
 
 
 class UgiEngine:
-    """Searches run in turn on a thread of their own, so that `stop` and `isready` are heard meanwhile."""
+    """Carries out UGI commands. Searches run in turn on another thread, so `stop` and `isready` work meanwhile."""
 
     def __init__(
-        self, spec: PlayerSpec, game: AnyGame, budget: Budget | None, seed: int, say: Callable[[str], None]
+        self, spec: PlayerSpec, game: AnyGame, budget: Budget | None, seed: int, send: Callable[[str], None]
     ) -> None:
-        self.spec, self.game, self.budget, self.seed, self.say = spec, game, budget, seed, say
-        self.settings, self.game_seed, self.lines = dict(game.options), 0, 1
-        self.position = play_words(game, [])
-        self._refused = False  # the runner's last position, so that `position` is not the one it means
-        self._offender: int | None = None  # the seat whose illegal move was the reason
-        self._worker = ThreadPoolExecutor(1)
+        self._spec, self._game, self._budget, self._seed, self._send = spec, game, budget, seed, send
+        self._game_options = dict(game.options)  # These are kept when the game changes.
+        self._seed_option, self._multipv = 0, 1
+        self._position = play_words(game, [])
+        self._position_was_refused = False
+        self._illegal_mover: int | None = None  # the seat whose move caused the refusal
+        self._search_thread = ThreadPoolExecutor(1)
         self._searches: list[tuple[Limits, Future[None]]] = []
 
     def obey(self, line: str) -> bool:
-        """False after `quit`."""
+        """Carries out one line, and returns False if it was `quit`."""
         command, *words = line.split() or ["?"]
-        handlers: dict[str, Callable[[list[str]], None]] = {
-            "ugi": self._introduce,
+        handlers: dict[str, Callable[[], None]] = {
+            "ugi": self._handshake,
             "isready": self._get_ready,
-            "setoption": self._set_option,
-            "uginewgame": lambda _: self._set_position(["startpos"]),
-            "position": self._set_position,
-            "go": self._go,
-            "query": self._query,
+            "setoption": partial(self._set_option, words),
+            "uginewgame": partial(self._set_position, ["startpos"]),
+            "position": partial(self._set_position, words),
+            "go": partial(self._go, words),
+            "query": partial(self._query, " ".join(words)),
             "stop": self._stop,
             "quit": self._stop,
         }
         try:
             if command not in handlers:
-                raise ValueError(f"there is no command {quoted(command)}; {suggestion(command, handlers)}")
-            handlers[command](words)
+                raise ValueError(f"there is no command {quoted(command)}; choose from {', '.join(handlers)}")
+            handlers[command]()
         except (ValueError, Illegal) as error:
-            self.say(f"info string {printable(str(error))}")
+            self._send(f"info string {printable(str(error))}")
         return command != "quit"
 
     def close(self, *, at_once: bool) -> None:
-        for limits, _ in self._searches:
+        """Waits for the searches to end. It stops infinite ones first, and with `at_once` all of them."""
+        for limits, _future in self._searches:
             if at_once or not any(limits.budget):
                 limits.stop()
         try:
-            for _, search in self._searches:
-                search.result()
+            for _limits, future in self._searches:
+                future.result()
         finally:
-            self._stop([])
-            self._worker.shutdown()
+            self._stop()
+            self._search_thread.shutdown()
 
-    def _introduce(self, _: list[str]) -> None:
-        games = [kind for kind in loaded_games() if speaks_ugi(kind)]
-        self.say(f"id name kifu {full_version()}")
-        self.say("id author the kifu project")
-        self.say(f"option name Game type combo default {self.game.name} " + " ".join(f"var {g.name}" for g in games))
-        for name, default in {option.name: option.default for kind in games for option in kind.schema}.items():
-            self.say(f"option name {name} type string default {self.settings.get(name, default)}")
-        self.say("option name Seed type string default 0")
-        self.say(f"option name MultiPV type spin default 1 min 1 max {_MOST_LINES}")
-        self.say("ugiok")
+    def _handshake(self) -> None:
+        games = [game_class for game_class in loaded_games() if speaks_ugi(game_class)]
+        choices = " ".join(f"var {game.name}" for game in games)
+        self._send(f"id name kifu {full_version()}")
+        self._send("id author the kifu project")
+        self._send(f"option name Game type combo default {self._game.name} {choices}")
+        for name, default in {option.name: option.default for game in games for option in game.schema}.items():
+            self._send(f"option name {name} type string default {self._game_options.get(name, default)}")
+        self._send("option name Seed type string default 0")
+        self._send(f"option name MultiPV type spin default 1 min 1 max {_MAX_MULTIPV}")
+        self._send("ugiok")
 
-    def _get_ready(self, _: list[str]) -> None:
-        self._warm_up()
-        self.say("readyok")
+    def _get_ready(self) -> None:
+        self._load_searcher()
+        self._send("readyok")
 
-    def _warm_up(self) -> None:
-        if self.spec.kind != "random":
-            announce_search(type(self.game))
-            load_engine(self.game)
-            self._searcher = searcher_for(self.game)
+    def _load_searcher(self) -> None:
+        if self._spec.kind != "random":
+            announce_search(type(self._game))
+            load_engine(self._game)
+            self._searcher = searcher_for(self._game)
 
     def _set_option(self, words: list[str]) -> None:
         if len(words) < 4 or words[0] != "name" or words[2] != "value":
             raise ValueError("write setoption name N value V")
         name, value = words[1].lower(), " ".join(words[3:])
         if name == "seed":
-            self.game_seed = whole_number(value, range(10**9))
-            return
-        if name == "multipv":
-            self.lines = whole_number(value, range(1, _MOST_LINES + 1))
-            return
-        kind = find_game(value) if name == "game" else type(self.game)
-        if not speaks_ugi(kind):
-            raise ValueError(f"UGI has no dice and two seats, so {kind.name} needs --protocol json")
-        settings = self.settings | ({} if name == "game" else dict([read_setting(f"{name}={value}")]))
-        own = {option.name: settings[option.name] for option in kind.schema if option.name in settings}
-        self.game, self.settings = game_from(DefaultRules(kind, own)), settings
+            self._seed_option = whole_number(value, range(10**9))
+        elif name == "multipv":
+            self._multipv = whole_number(value, range(1, _MAX_MULTIPV + 1))
+        elif name == "game":
+            self._set_rules(find_game(value), self._game_options)
+        else:
+            self._set_rules(type(self._game), self._game_options | dict([read_setting(f"{name}={value}")]))
+
+    def _set_rules(self, game_class: type[AnyGame], options: dict[str, str]) -> None:
+        if not speaks_ugi(game_class):
+            raise ValueError(f"UGI has no dice and two seats, so {game_class.name} needs --protocol json")
+        own_options = {option.name: options[option.name] for option in game_class.schema if option.name in options}
+        self._game, self._game_options = game_from(DefaultRules(game_class, own_options)), options
         self._set_position(["startpos"])
 
     def _set_position(self, words: list[str]) -> None:
-        self._refused, self._offender = True, None
+        self._position_was_refused, self._illegal_mover = True, None
         split = words.index("moves") if "moves" in words else len(words)
         start, moves = words[:split], words[split + 1 :]
         if start != ["startpos"] and (len(start) < 2 or start[0] != "fen"):
             raise ValueError("write position startpos or position fen F, and then any moves")
         fen = " ".join(start[1:]) or None
-        self.position = play_words(self.game, [], fen)
+        self._position = play_words(self._game, [], fen)
         for count in range(1, len(moves) + 1):
             try:
-                self.position = play_words(self.game, moves[:count], fen, self.position)
+                self._position = play_words(self._game, moves[:count], fen, self._position)
             except Illegal:
-                self._offender = self.game.turn(self.position.state).seat
-                self._refused = self._offender is not None  # a move after the end does not change the result
+                self._illegal_mover = self._game.turn(self._position.state).seat
+                # A move after the end of the game is reported, but the result stands.
+                self._position_was_refused = self._illegal_mover is not None
                 raise
-        self._refused = False
+        self._position_was_refused = False
 
-    def _query(self, words: list[str]) -> None:
-        outcome = self.game.outcome(self.position.state)
+    def _query(self, question: str) -> None:
+        outcome = self._game.outcome(self._position.state)
         winners = outcome.winners if outcome else ()
-        if self._refused:  # an illegal move loses, but a position that cannot be read has no result
-            winners = () if self._offender is None else (1 - self._offender,)
+        if self._position_was_refused:  # An illegal move loses, but a position that cannot be read has no result.
+            winners = () if self._illegal_mover is None else (1 - self._illegal_mover,)
         answers = {
-            "p1turn": self.game.turn(self.position.state).mover == 0,
-            "gameover": self._refused or outcome is not None,
+            "p1turn": self._game.turn(self._position.state).mover == 0,
+            "gameover": self._position_was_refused or outcome is not None,
             "result": {(): "none", (0,): "p1win", (1,): "p2win", (0, 1): "draw"}[winners],
         }
-        if (question := " ".join(words)) not in answers:
-            raise ValueError(f"there is no query {quoted(question)}; {suggestion(question, answers)}")
-        self.say(f"response {str(answers[question]).lower()}")
+        if question not in answers:
+            raise ValueError(f"there is no query {quoted(question)}; choose from {', '.join(answers)}")
+        self._send(f"response {str(answers[question]).lower()}")
 
     def _go(self, words: list[str]) -> None:
-        game, position = self.game, self.position
-        seat = game.turn(position.state).seat
-        if self._refused or seat is None:
-            self.say("info string the position was refused" if self._refused else "info string the game is over")
-            self.say("bestmove none")
+        game, state, history = self._game, self._position.state, self._position.actions
+        seat = game.turn(state).seat
+        if self._position_was_refused or seat is None:
+            reason = "the position was refused" if self._position_was_refused else "the game is over"
+            self._send(f"info string {reason}")
+            self._send("bestmove none")
             return
-        asked, passed_over = read_go(words, game, seat)
-        if passed_over:
-            self.say(f"info string go passes over {printable(quoted(' '.join(passed_over)))}")
-        budget = budget_of(self.spec, game, asked or self.budget)
-        self._warm_up()
-        limits, seed = Limits(budget), derive_seed(self.seed, self.game_seed)
-        if self.spec.kind == "random" or self.spec.level:  # these answer at once, whatever the budget
-            self.say(f"bestmove {built_in(self.spec, game, None, seed).choose(position.state, position.actions)}")
+        budget, ignored = parse_go(words, game, seat)
+        if ignored:
+            self._send(f"info string go passes over {printable(quoted(' '.join(ignored)))}")
+        self._load_searcher()
+        seed = derive_seed(self._seed, self._seed_option)
+        if self._spec.kind == "random" or self._spec.level:  # These answer at once, whatever the budget.
+            self._send(f"bestmove {built_in(self._spec, game, None, seed).choose(state, history)}")
             return
-        if self.lines > 1:
-            think = partial(self._best_of_many, rank(game, self._searcher, position.state, self.lines, limits))
+        limits = Limits(budget_of(self._spec, game, budget or self._budget))
+        if self._multipv > 1:
+            search = partial(self._search_multipv, rank(game, self._searcher, state, self._multipv, limits))
         else:
-            analyses = self._searcher.deepen(position.state, limits, derive_seed(seed, len(position.actions)))
-            think = partial(self._best, analyses)
-        self._searches = [each for each in self._searches if not each[1].done()]
-        self._searches.append((limits, self._worker.submit(self._search, think, limits, seat)))
+            search = partial(self._search, self._searcher.deepen(state, limits, derive_seed(seed, len(history))))
 
-    def _search(self, think: Callable[[Limits, int], Action], limits: Limits, seat: int) -> None:
-        limits.restart()
-        self.say(f"bestmove {think(limits, seat)}")
+        def search_and_answer() -> None:
+            limits.restart()  # The search may have waited for an earlier one.
+            self._send(f"bestmove {search(limits, seat)}")
 
-    def _best(self, analyses: Iterator[SearchResult], limits: Limits, seat: int) -> Action:
-        def reported() -> Iterator[SearchResult]:
-            for found in analyses:
-                self.say(_info(found, seat, limits.elapsed))
-                yield found
+        self._searches = [(earlier, future) for earlier, future in self._searches if not future.done()]
+        self._searches.append((limits, self._search_thread.submit(search_and_answer)))
+
+    def _search(self, iterations: Iterator[SearchResult], limits: Limits, seat: int) -> Action:
+        def with_info_lines() -> Iterator[SearchResult]:
+            for result in iterations:
+                self._send(_format_info(result, seat, limits.elapsed))
+                yield result
             _wait_if_infinite(limits)
 
-        return run_search(reported(), limits).line[0]
+        return run_search(with_info_lines(), limits).line[0]
 
-    def _best_of_many(self, rankings: Iterator[Ranking], limits: Limits, seat: int) -> Action:
+    def _search_multipv(self, rankings: Iterator[Ranking], limits: Limits, seat: int) -> Action:
         for ranking in rankings:
-            for place, found in enumerate(ranking.lines, 1):
-                self.say(_info(found._replace(nodes=ranking.nodes), seat, limits.elapsed, place))
+            for place, result in enumerate(ranking.lines, 1):
+                self._send(_format_info(result._replace(nodes=ranking.nodes), seat, limits.elapsed, place))
         _wait_if_infinite(limits)
         return ranking.lines[0].line[0]
 
-    def _stop(self, _: list[str]) -> None:
-        for limits, _search in self._searches:
+    def _stop(self) -> None:
+        for limits, _future in self._searches:
             limits.stop()
 
 
+def parse_go(words: Sequence[str], game: AnyGame, seat: int) -> tuple[Budget | None, list[str]]:
+    """Returns the budget that the arguments of `go` give, if any, and the words that were ignored.
+
+    The budget of `go infinite` is empty. If there is both a `movetime` and a clock, the shorter time counts.
+    """
+    limits: dict[str, int] = {}
+    ignored, unread = [], list(reversed(words))
+    while unread:
+        word = unread.pop()
+        if word in _GO_LIMITS and unread and re.fullmatch("-?[0-9]{1,18}", unread[-1]):
+            limits[word] = max(1, int(unread.pop()))
+        elif word != "infinite":
+            ignored.append(word)
+    times = [search_time(limits["movetime"] / 1000)] if "movetime" in limits else []
+    if time_left := limits.get(f"p{seat + 1}time"):
+        clock = Clock(time_left / 1000, limits.get(f"p{seat + 1}inc", 0) / 1000)
+        times.append(clock.allowance(game, limits.get("movestogo")))
+    budget = Budget(min(*times, MAX_SECONDS) if times else None, limits.get("nodes"), limits.get("depth"))
+    return budget if any(budget) or "infinite" in words else None, ignored
+
+
 def _wait_if_infinite(limits: Limits) -> None:
-    """`go infinite` answers only when it is told to."""
+    """Waits for `stop`, because `go infinite` must not answer before it, even if the search has ended."""
     if not any(limits.budget):
         stopped = Event()
         limits.watch(stopped.set)
         stopped.wait()
 
 
-def _info(found: SearchResult, seat: int, seconds: float, place: int | None = None) -> str:
-    # A game without points shows a proven win as 100 of them.
-    lead = 200 * (found.shares[0] - 0.5) if found.margin is None else found.margin
-    figures = f"nodes {found.nodes} time {seconds * 1000:.0f} nps {found.nodes / max(seconds, 1e-6):.0f}"
+def _format_info(result: SearchResult, seat: int, seconds: float, place: int | None = None) -> str:
+    # The score is 100 cp a point, for the side to move. In a game without points, a proven win counts as 100 points.
+    lead = 200 * (result.shares[0] - 0.5) if result.margin is None else result.margin
     score = round(100 * (-lead if seat else lead))
     multipv = f" multipv {place}" if place else ""
-    return f"info depth {found.depth}{multipv} score cp {score} {figures} pv {' '.join(map(str, found.line))}"
+    speed = f"nodes {result.nodes} time {seconds * 1000:.0f} nps {result.nodes / max(seconds, 1e-6):.0f}"
+    return f"info depth {result.depth}{multipv} score cp {score} {speed} pv {' '.join(map(str, result.line))}"

@@ -1,4 +1,4 @@
-"""Work spread over processes, with its results in order."""
+"""Runs tasks in a pool of worker processes, and returns their results in order."""
 
 import multiprocessing
 import os
@@ -12,39 +12,45 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from typing import TypeVar
 
+from kifu.cli.errors import CommandError
 from kifu.core.games import plugins
+from kifu.core.messages import _
 
 T = TypeVar("T")
 R = TypeVar("R")
-_MOST_ON_WINDOWS = 61  # a pool there can wait for no more processes
+_MAX_WORKERS_ON_WINDOWS = 61  # ProcessPoolExecutor refuses more.
 
 
-def parallel_map(work: Callable[[T], R], tasks: Iterable[T], jobs: int) -> Generator[R, None, None]:
-    """Looks only a few tasks ahead. A thread fetches them, so a result need not wait for a slow source."""
+def parallel_map(function: Callable[[T], R], tasks: Iterable[T], jobs: int) -> Generator[R, None, None]:
+    """Works like `map`, with `jobs` workers.
+
+    Only a few tasks are taken ahead, so memory stays flat. A thread takes them, so that a finished result does not
+    wait for a slow source of tasks, such as a pipe.
+    """
     if jobs == 1:
-        yield from map(work, tasks)
+        yield from map(function, tasks)
         return
     if sys.platform == "win32":
-        jobs = min(jobs, _MOST_ON_WINDOWS)
+        jobs = min(jobs, _MAX_WORKERS_ON_WINDOWS)
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _start_worker)
-    ahead: queue.Queue[Future[R] | BaseException | None] = queue.Queue(4 * jobs)
+    pending: queue.Queue[Future[R] | BaseException | None] = queue.Queue(4 * jobs)  # None marks the end.
 
     def submit_all() -> None:
         try:
             for task in tasks:
-                ahead.put(pool.submit(_perform, work, task))
-            ahead.put(None)
+                pending.put(pool.submit(_run_task, function, task))
+            pending.put(None)
         except BaseException as error:
-            ahead.put(error)
+            pending.put(error)
 
     threading.Thread(target=submit_all, daemon=True).start()
     try:
-        while (item := ahead.get()) is not None:
+        while (item := pending.get()) is not None:
             if isinstance(item, BaseException):
                 raise item
             yield item.result()
     except BrokenProcessPool:
-        raise OSError(0, "it was killed, or ran out of memory", "a worker process") from None
+        raise CommandError(_("A worker process was killed, or ran out of memory.")) from None
     except BaseException:
         for worker in multiprocessing.active_children():
             worker.terminate()
@@ -53,24 +59,20 @@ def parallel_map(work: Callable[[T], R], tasks: Iterable[T], jobs: int) -> Gener
         pool.shutdown(cancel_futures=True)
 
 
-def _perform(work: Callable[[T], R], task: T) -> R:
-    with plugins.blaming():  # the traceback does not reach the parent
-        return work(task)
+def _run_task(function: Callable[[T], R], task: T) -> R:
+    with plugins.blaming():  # This needs the traceback, which does not reach the main process.
+        return function(task)
 
 
 def _start_worker() -> None:
-    _follow_parent()
-    with suppress(plugins.PluginError):  # it is raised again if a game is needed from there
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The main process handles Ctrl-C.
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    with suppress(plugins.PluginError):  # It is raised again if a task needs one of the plug-in's games.
         plugins.load_named()
 
 
-def _follow_parent() -> None:
-    """Ctrl-C is for the parent to handle, and a worker must not outlive it, however it ends."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def wait_for_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=wait_for_parent, daemon=True).start()
+def _exit_with_parent() -> None:
+    """Ends this worker when the main process ends, even if that is killed."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -1,4 +1,4 @@
-"""A bot for the runner's tests: `faulty.py PROTOCOL FAULT`. It logs each start to starts.txt in the current folder."""
+"""A bot for the runner's tests: `faulty_bot.py PROTOCOL FAULT`. It logs each start to ./starts.txt."""
 
 import json
 import os

@@ -97,7 +97,7 @@ def test_queries(engine):
     ],
 )
 def test_a_bad_line_gets_an_info_string(engine, line):
-    assert [each[:11] for each in engine.ask(f"{line}\nuginewgame\nisready", "readyok")] == ["info string", "readyok"]
+    assert [reply[:11] for reply in engine.ask(f"{line}\nuginewgame\nisready", "readyok")] == ["info string", "readyok"]
 
 
 @pytest.mark.parametrize(
@@ -110,14 +110,14 @@ def test_a_bad_line_gets_an_info_string(engine, line):
         ("position startpos moves K@e1 what", "p1win"),
     ],
 )
-@pytest.mark.parametrize("mended", ["uginewgame", "position startpos moves K@e1"])
-def test_a_refused_position_ends_the_game_until_a_good_one(engine, refused, verdict, mended):
+@pytest.mark.parametrize("good_line", ["uginewgame", "position startpos moves K@e1"])
+def test_a_refused_position_ends_the_game_until_a_good_one(engine, refused, verdict, good_line):
     def answers(line):
-        said = engine.ask(f"{line}\nquery gameover\nquery result\ngo depth 1", "bestmove")
-        return [each.split()[1] for each in said if not each.startswith("info")]
+        replies = engine.ask(f"{line}\nquery gameover\nquery result\ngo depth 1", "bestmove")
+        return [reply.split()[1] for reply in replies if not reply.startswith("info")]
 
     assert answers(refused) == ["true", verdict, "none"]
-    over, result, best = answers(mended)
+    over, result, best = answers(good_line)
     assert (over, result, best[:2]) == ("false", "none", "K@")
 
 
@@ -125,7 +125,7 @@ def test_a_refused_position_ends_the_game_until_a_good_one(engine, refused, verd
     "words",
     ["wtime 9 btime 9 depth 2", "ponder depth 2", "depth 2 searchmoves K@e1 K@d1", "nodes depth 2", "nodes x depth 2"],
 )
-def test_go_passes_over_what_it_does_not_know(engine, words):
+def test_go_ignores_what_it_does_not_know(engine, words):
     remark, *_, last, best = engine.ask(f"uginewgame\ngo {words}", "bestmove")
     assert remark.startswith("info string go passes over")
     assert (last[:13], best[:11]) == ("info depth 2 ", "bestmove K@")
@@ -137,7 +137,7 @@ def test_a_move_after_the_end_does_not_change_the_result(engine):
     assert engine.ask(f"{position} P@a1\nquery result", "response")[-1] == result != "response none"
 
 
-def test_an_endless_line_is_refused_and_the_next_one_is_heard():
+def test_an_endless_line_is_refused_and_the_next_one_is_answered():
     answers = process("engine", "random", input="position startpos" + " " * (9 << 20) + "\nisready").stdout.splitlines()
     assert [answer[:11] for answer in answers] == ["info string", "readyok"]
 

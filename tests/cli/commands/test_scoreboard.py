@@ -8,10 +8,10 @@ from tests.core.events.tables import RULES
 
 def after_wins(moves_of):
     """The first player wins every game, until the scoreboard stops the run."""
-    board = Scoreboard(["new", "old"], (0, 50), streams=False)
+    board = Scoreboard(["new", "old"], (0, 50), prints_records=False)
     for pair in range(1000):
         for seat, players in enumerate([("new", "old"), ("old", "new")]):
-            board.take(GameReport(0, pair, Result(RULES, players, (seat,), pair), moves_of(pair), None, None))
+            board.add(GameReport(0, pair, Result(RULES, players, (seat,), pair), moves_of(pair), None, None))
         if board.is_settled():
             break
     return board
@@ -27,4 +27,4 @@ def test_one_pair_played_again_and_again_proves_nothing():
     board = after_wins(lambda _: b"the same")
     assert (board.sprt.accepted, sum(board.sprt.pairs), board.games) == (None, 1, 402)
     assert board.standings.ranked()[0].rating.low < 0
-    assert "400 of 402 games repeated" in board.summary()
+    assert "400 of 402 games repeated" in board.format_summary()

@@ -57,7 +57,7 @@ def test_openings_from_records_and_positions(run, save):
     assert [game.moves[0] for game in games] == ["K@a1", "K@a1", "K@h1", "K@h1"]
     games = records(run(*RANDOM, "--games", 2, "--openings", save("k7/8/8/8/8/8/8/K7\n")).stdout)
     assert (games[0].tags["FEN"], len(games[0].moves)) == ("k7/8/8/8/8/8/8/K7", 30)
-    assert "this game is over" in run(*RANDOM, "--openings", save(random_text()), status=2).stderr
+    assert "This game is over" in run(*RANDOM, "--openings", save(random_text()), status=2).stderr
 
 
 def test_the_move_limit_leaves_a_game_unrated(run, save):
@@ -89,7 +89,7 @@ def test_repeated_games_are_warned_of(run):
         ("ugi", "illegal", "rules infraction", "it played K@e4"),
     ],
 )
-def test_a_faulty_bot_forfeits_and_is_started_afresh(run, protocol, fault, termination, words):
+def test_a_faulty_bot_forfeits_and_is_restarted(run, protocol, fault, termination, words):
     grace = "200ms" if termination == "time forfeit" else "30s"
     options = "--games", 2, "--time", "10ms", "--grace", grace, "--fail-on-forfeit"
     result = run("tournament", "-p", faulty(protocol, fault), "-p", "random", *options, status=3)
@@ -120,7 +120,7 @@ def test_our_engine_meets_our_runner(run, protocol, game):
     assert [kifu.check(each).finished for each in records(result.stdout)] == [True, True]
 
 
-def test_what_a_json_bot_is_told(run):
+def test_the_request_to_a_json_bot(run):
     bot = f"json:sh -c 'tee asked.jsonl | {sys.executable} {SAMPLES / 'bot.py'}'"
     run("tournament", "-p", bot, "-p", "random", "--game", "Igel", "--games", 1, "--time", "70ms", "--grace", "30s")
     first, *_, last = map(json.loads, Path("asked.jsonl").read_text().splitlines())
@@ -137,14 +137,14 @@ def test_what_a_json_bot_is_told(run):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        (["-p", "gredy"], "did you mean greedy?"),
-        (["-p", "search:speed=3"], "search takes level=3, time="),
+        (["-p", "gredy"], "Did you mean greedy?"),
+        (["-p", "search:speed=3"], "It takes level=3, time="),
         (["-p", "random:1"], "takes no settings"),
         (["-p", "json:"], "needs a command"),
         (["-p", "json:'open"], "cannot be split"),
-        (["-p", "=random"], "will not do as a name"),
+        (["-p", "=random"], "cannot be a player's name"),
         (["-p", "json:./missing"], "No such file"),
-        (["-p", "json:false"], "cannot start: it exited with status 1"),
+        (["-p", "json:false"], "cannot start. The bot exited with status 1"),
         (["-p", "ugi:false", "--jobs", 2], "cannot start"),
         (["-p", "ugi:cat", "--game", "Igel"], "UGI has no dice"),
         (["--game", "Igel", "--set", "Seats=3"], "at least 3 players"),
@@ -152,7 +152,7 @@ def test_what_a_json_bot_is_told(run):
         (["--out", "games.kifu.gz"], "plain records"),
         (["--resume"], "needs --out"),
         (["--sprt", "5,0"], "less than"),
-        (["--sprt", "0,5", "-p", "random"], "exactly two"),
+        (["--sprt", "0,5", "-p", "random"], "exactly 2"),
         (["--time", "1s", "--nodes", 5], "cannot be used together"),
     ],
 )

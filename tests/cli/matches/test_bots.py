@@ -12,11 +12,12 @@ import pytest
 
 import kifu
 from kifu.cli.matches import process
-from kifu.cli.matches.bots import read_json_answer, read_ugi_infos
-from kifu.cli.matches.built_in import TimedPlayer, Timekeeper
+from kifu.cli.matches.bots import parse_json_answer, parse_ugi_evaluation
+from kifu.cli.matches.built_in import TimedPlayer, built_in
 from kifu.cli.matches.json_engine import JsonEngine
 from kifu.cli.matches.specs import PlayerSpec, read_spec
-from kifu.cli.matches.ugi_engine import read_go
+from kifu.cli.matches.timekeeper import Timekeeper
+from kifu.cli.matches.ugi_engine import parse_go
 from kifu.core.engine.players import Forfeit
 from kifu.core.engine.searcher import Budget, Clock
 from kifu.notation.validate.header import DefaultRules
@@ -42,9 +43,9 @@ def records(text):
     return found
 
 
-def logged(sign):
+def logged(wanted):
     lines = [line.split(" ", 4) for line in Path("bots.log").read_text().splitlines()]
-    return [text for _, _, _, direction, text in lines if direction == sign]
+    return [text for _, _, _, direction, text in lines if direction == wanted]
 
 
 @pytest.mark.parametrize(
@@ -68,23 +69,23 @@ def test_specs(text, spec):
         (["--tc", "40/60+1"], "only a clock for the whole game"),
         (["-p", "search:tc=40/60"], "only a clock for the whole game"),
         (["--tc", "0+0"], "some time or an increment"),
-        (["--tc", "1:75"], "write it as 10s+0.1s"),
-        (["--tc", "5+"], "write it as 10s+0.1s"),
+        (["--tc", "1:75"], "Write it as 10s+0.1s"),
+        (["--tc", "5+"], "Write it as 10s+0.1s"),
         (["--tc", "1s", "--nodes", 5], "--nodes and --tc cannot be used together"),
-        (["-p", "search:tc=1s,depth=2"], "shares out its own time"),
-        (["-p", "search:tc=1s,level=2"], "a level has its own budget"),
+        (["-p", "search:tc=1s,depth=2"], "manages its own time"),
+        (["-p", "search:tc=1s,level=2"], "A level has its own budget"),
         (["-p", "search[nodes=5]"], "as in search:nodes=500"),
-        (["-p", "json[option.Hash=1]:x"], "json takes time="),
+        (["-p", "json[option.Hash=1]:x"], "It takes time="),
         (["-p", "ugi[option.Hash]:x"], "needs a name and a value"),
         (["-p", "ugi[option.komi=2]:x"], "part of the rules"),
-        (["-p", "ugi[option.MoveOverhead=2]:sh ugi.sh"], "did you mean Move Overhead?"),
+        (["-p", "ugi[option.MoveOverhead=2]:sh ugi.sh"], "Did you mean Move Overhead?"),
         (["-p", "py:bot.py"], "a file and a function"),
-        (["-p", "py:missing.py:f"], "there is no file missing.py"),
-        (["-p", "py:bot.py:chose"], "did you mean choose?"),
-        (["-p", "py:ugi.sh:f"], " is not Python: "),
+        (["-p", "py:missing.py:f"], "There is no file missing.py"),
+        (["-p", "py:bot.py:chose"], "Did you mean choose?"),
+        (["-p", "py:ugi.sh:f"], " is not valid Python: "),
         (["--log", "games.kifu"], "is for records"),
         (["--log", "games", "--out", "./games"], "is for records"),
-        (["--log", "no/such.log"], "cannot write no/such.log"),
+        (["--log", "no/such.log"], "Cannot write no/such.log"),
     ],
 )
 def test_refusals_come_before_any_game(run, save, options, words):
@@ -103,13 +104,13 @@ def test_refusals_come_before_any_game(run, save, options, words):
         (",nodes=7,depth=2", "go nodes 7 depth 2", None),
     ],
 )
-def test_what_a_ugi_engine_is_told_and_what_is_kept_of_its_answer(run, save, settings, go, control):
+def test_what_a_ugi_engine_receives_and_what_is_kept_of_its_answer(run, save, settings, go, control):
     bot = f"u=ugi[option.Move Overhead=5{settings}]:sh {save(UGI, 'ugi.sh')}"
     options = "--tc", "10m+2s", "--games", 1, "--max-turns", 1, "--log", "bots.log", "--move-notes"
     text = run("tournament", "-p", bot, "-p", "random", *options).stdout
-    told = logged(">")
-    assert (told[:2], told[-2:]) == (["ugi", "setoption name Move Overhead value 5"], [go, "quit"])
-    assert told[2:6] == ["setoption name Game value Territorial", "isready", "uginewgame", "isready"]
+    sent = logged(">")
+    assert (sent[:2], sent[-2:]) == (["ugi", "setoption name Move Overhead value 5"], [go, "quit"])
+    assert sent[2:6] == ["setoption name Game value Territorial", "isready", "uginewgame", "isready"]
     assert logged("<")[-2:] == ["bestmove K@a1", "bye"]
     assert " 1.1 u > go " in Path("bots.log").read_text()
     assert records(text)[0].tags.get("TimeControl") == control
@@ -144,18 +145,20 @@ def test_decisions_add_up_until_the_flag_falls(run, save):
 def test_the_built_in_engine_is_on_the_clock_too():
     game, spec = rules("ChessNim"), read_spec("search:tc=0.001ms")
     with pytest.raises(Forfeit, match="on its clock"):
-        TimedPlayer(spec, game, None, 1, Timekeeper([spec] * 2)).choose(game.start(), [])
+        TimedPlayer(built_in(spec, game, None, 1), game, Timekeeper([spec] * 2)).choose(game.start(), [])
     lenient = Timekeeper([spec] * 2, grace=600)
-    assert TimedPlayer(spec, game, None, 1, lenient).choose(game.start(), []) in game.legal(game.start())
+    assert TimedPlayer(built_in(spec, game, None, 1), game, lenient).choose(game.start(), []) in game.legal(
+        game.start()
+    )
     assert lenient.clocks == [Clock(0), spec.clock]
 
 
 def test_our_engine_reads_its_own_clock_and_evaluates_on_request():
     go = ["p1time", "99000", "p2time", "10400", "p1inc", "0", "p2inc", "100"]
-    assert read_go(go, rules(), 1)[0].seconds == pytest.approx(1.08)
+    assert parse_go(go, rules(), 1)[0].seconds == pytest.approx(1.08)
     engine = JsonEngine(read_spec("search"), DefaultRules(), None, 1)
     request = {"game": "CheGo", "nodes": 50}
-    action, evaluation = read_json_answer(engine.answer(json.dumps(request | {"evaluate": True})), 2)
+    action, evaluation = parse_json_answer(engine.answer(json.dumps(request | {"evaluate": True})), 2)
     assert action == engine.answer(json.dumps(request))
     assert None not in evaluation
 
@@ -169,13 +172,13 @@ def test_our_engine_reads_its_own_clock_and_evaluates_on_request():
         (["info string score cp 3", "info score cp x", "info score cp 123456789"], Evaluation()),
     ],
 )
-def test_a_ugi_score_is_turned_to_the_first_seats_side(lines, evaluation):
-    assert read_ugi_infos(lines, seat=1) == evaluation
+def test_a_ugi_score_is_converted_to_the_first_seats_side(lines, evaluation):
+    assert parse_ugi_evaluation(lines, seat=1) == evaluation
 
 
 @pytest.mark.parametrize("figures", ['"margin": NaN, "depth": 1.5, "shares": [1]', '"margin": "}", "shares": [2, 0]'])
 def test_senseless_figures_are_left_out(figures):
-    assert read_json_answer(f'{{"action": "K@a1", {figures}}}', 2) == ("K@a1", Evaluation())
+    assert parse_json_answer(f'{{"action": "K@a1", {figures}}}', 2) == ("K@a1", Evaluation())
 
 
 def test_noted_records_are_canonical_and_resume_from_any_cut(run):
@@ -204,10 +207,10 @@ def test_a_clock_as_other_runners_take_it(text, clock):
 
 def test_the_grace_on_a_clock_is_for_the_whole_game():
     timekeeper = Timekeeper([read_spec("search:tc=1")] * 2, grace=1)
-    timekeeper.charge(0, 0, 1.75, Evaluation())
+    timekeeper.record_decision(0, 0, 1.75, Evaluation())
     assert (timekeeper.time_left(0), timekeeper.time_left(1)) == (0.25, 2)
     with pytest.raises(Forfeit, match="on its clock"):
-        timekeeper.charge(0, 2, 0.5, Evaluation())
+        timekeeper.record_decision(0, 2, 0.5, Evaluation())
 
 
 @pytest.mark.parametrize(
@@ -215,7 +218,7 @@ def test_the_grace_on_a_clock_is_for_the_whole_game():
     [("movetime 1000", 0.97), ("movetime 100", 0.07), ("movetime 10", 0.005), ("movetime 9000 p1time 1400", 0.1)],
 )
 def test_a_fixed_move_time_leaves_a_margin(words, seconds):
-    budget, _ = read_go(words.split(), rules(), 0)
+    budget, _ = parse_go(words.split(), rules(), 0)
     assert budget.seconds == pytest.approx(seconds, abs=0.001)
 
 
@@ -288,16 +291,16 @@ def test_the_sample_function_repeats_with_the_seed_and_workers_share_a_log(run):
 
 
 @pytest.mark.parametrize(("work", "is_awaited"), [("pass", True), ("time.sleep(600)", False)])
-def test_a_program_that_computes_is_awaited_without_linuxs_help(monkeypatch, work, is_awaited):
+def test_a_program_that_computes_is_awaited_on_any_system(monkeypatch, work, is_awaited):
     monkeypatch.setattr(psutil, "LINUX", False)
     monkeypatch.setattr(process, "IDLE_SECONDS", 20 if is_awaited else 5)
-    program = process.Process([sys.executable, "-S", "-c", f"import time\nprint(1, flush=True)\nwhile 1: {work}"])
+    program = process.BotProcess([sys.executable, "-S", "-c", f"import time\nprint(1, flush=True)\nwhile 1: {work}"])
     try:
         program.receive(time.monotonic() + 60)
         ticks = iter(range(0, 1000, 2))
         monkeypatch.setattr(process.time, "monotonic", lambda: next(ticks))
         looks = iter([False] * 30 + [True])
-        assert program.patiently(lambda: time.sleep(0.02) or next(looks)) == is_awaited
+        assert program.wait_until(lambda: time.sleep(0.02) or next(looks)) == is_awaited
     finally:
         monkeypatch.undo()
-        program.close(gently=False)
+        program.close(gracefully=False)

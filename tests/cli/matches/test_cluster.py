@@ -41,7 +41,7 @@ def test_a_lost_worker_changes_nothing_and_a_plugin_travels(run):
             Cluster(cluster[1], print) as connection,
             pytest.raises(CommandError, match=r"on the worker .*missing\.txt"),
         ):
-            list(connection.in_order(os.stat, ["missing.txt"]))
+            list(connection.map(os.stat, ["missing.txt"]))
 
         # Read from a pipe, the plug-in is no file that the worker could open.
         sheltered = "tournament", "-p", "random", "-p", "greedy", "--game", "Sheltered", "--games", 2

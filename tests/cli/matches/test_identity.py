@@ -1,4 +1,4 @@
-"""No run mixes engines unannounced."""
+"""A run never mixes the games of two engines without a warning."""
 
 import re
 from pathlib import Path
@@ -7,7 +7,7 @@ import pytest
 
 from kifu.cli.errors import CommandError
 from kifu.cli.matches import cluster
-from kifu.cli.matches.built_in import engine_identity
+from kifu.cli.matches.engine_identity import engine_identity
 
 FILES = {
     "engine/compiled/moves.py": b"a = 1\nb = 2\n",
@@ -37,13 +37,13 @@ def test_the_identity_follows_code_and_weights_and_nothing_else(tmp_path):
     ("tag", "warning"),
     [(r"\g<0>", None), ('[Engine "abc"]\n', "2 games of this run from the engine abc")],
 )
-def test_resuming_tells_of_another_engine(run, tag, warning):
+def test_resuming_warns_of_another_engine(run, tag, warning):
     command = "tournament", "-p", "greedy", "-p", "random", "--game", "ChessNim", "--set", "Pieces=Q", "--games", 4
     whole, path = run(*command).stdout, Path("games.kifu")
     path.write_text(re.sub(r'\[Engine "\w+"\]\n', tag, whole[: whole.index('[Round "2.1"]')]))
-    told = run(*command, "--out", path, "--resume").stderr
-    assert (warning or "Resuming after 2") in told
-    assert (engine_identity() in told) == bool(warning)
+    stderr = run(*command, "--out", path, "--resume").stderr
+    assert (warning or "Resuming after 2") in stderr
+    assert (engine_identity() in stderr) == bool(warning)
     assert path.read_text().endswith(whole[whole.index('[Round "2.1"]') :])
 
 
@@ -54,11 +54,11 @@ def test_a_run_without_the_engine_does_not_name_it(run):
 
 
 def test_a_worker_with_another_engine_is_refused(monkeypatch):
-    call = cluster._Call(abs, -1)
+    call = cluster._RemoteCall(abs, -1)
     assert call() == 1
     monkeypatch.setattr(cluster, "full_version", lambda: "0.1.0+abc")
     with pytest.raises(
-        CommandError, match=rf"a worker has kifu 0.1.0\+abc, and would not play as \S+{engine_identity()}"
+        CommandError, match=rf"A worker has kifu 0.1.0\+abc, which would not play as \S+{engine_identity()}"
     ):
         call()
 
@@ -71,6 +71,6 @@ def test_a_dask_mismatch_is_named():
     versions = {"client": ours, "scheduler": machine("2025.1.0", "3.11.9.final.0"), "workers": {"a": ours}}
     assert cluster.version_mismatch(versions) == ""
     versions["workers"]["b"] = machine("2024.8.0", "3.11.7.final.0")
-    assert "a worker has Dask 2024.8.0 on Python 3.11, and this machine has Dask 2025.1.0" in (
+    assert "a worker has Dask 2024.8.0 (Python 3.11), and this machine has Dask 2025.1.0" in (
         cluster.version_mismatch(versions)
     )

@@ -27,14 +27,14 @@ def test_a_fresh_report_is_the_one_read_back_from_its_text(run, tmp_path, player
     tables += [table("Igel", Columns="5"), table("Urigel", 3, Columns="5")]
     out = str(tmp_path / "run.kifu")
     fresh = reports_of(tables, 2, max_turns, player, out=out)
-    recalled = reports_of(tables, 2, max_turns, player, out=out, resume=True)
+    resumed = reports_of(tables, 2, max_turns, player, out=out, resume=True)
     assert len(fresh) == 12
-    assert [report._replace(text="") for report in fresh] == recalled
-    assert reports_of(tables, 2, max_turns, player) == recalled
+    assert [report._replace(text="") for report in fresh] == resumed
+    assert reports_of(tables, 2, max_turns, player) == resumed
     assert run("fmt", out).stdout.strip() == Path(out).read_text().strip()
 
 
-def test_a_trial_has_the_same_luck_at_every_table_but_a_repeated_one():
+def test_a_trial_has_the_same_dice_at_every_table_but_a_repeated_one():
     plain, capped = table("Urigel", Columns="5"), table("Urigel", Columns="5", MaxBid="998")
     first, paired, again = reports_of([plain, capped, plain], games=1)
     assert (first.trial, first.outline) == (paired.trial, paired.outline)
