@@ -81,12 +81,12 @@ def test_repeated_games_are_warned_of(run):
         ("json", "flood", "engine failure", "flooded"),
         ("json", "chatty", "engine failure", "came unasked"),
         ("json", "deaf", "engine failure", "closed its input"),
-        ("json", "illegal", "rules infraction", "the king goes on the edge"),
+        ("json", "illegal", "rules infraction", "must be on the edge"),
         ("json", "gibberish", "rules infraction", "not an action"),
         ("ugi", "crash", "engine failure", "exited with status 7"),
         ("ugi", "silent", "time forfeit", "did not answer in time"),
         ("ugi", "flood", "engine failure", "flooded"),
-        ("ugi", "illegal", "rules infraction", "it played K@e4"),
+        ("ugi", "illegal", "rules infraction", "played K@e4"),
     ],
 )
 def test_a_faulty_bot_forfeits_and_is_restarted(run, protocol, fault, termination, words):

@@ -256,7 +256,7 @@ def test_a_players_figures_are_shown_in_words_and_give_way_to_the_annotators():
         ("input()", "engine failure", "raised EOFError"),
         ("sys.exit(4)", "engine failure", "exited with status 4"),
         ("time.sleep(600)", "time forfeit", "did not answer in time"),
-        ("return 'K@e4'", "rules infraction", "the king goes on the edge"),
+        ("return 'K@e4'", "rules infraction", "must be on the edge"),
         ("return", "rules infraction", "None"),
     ],
 )
