@@ -1,5 +1,7 @@
-"""`--until`: playing on until the intervals are narrow.
-The sets of rules that `--vary` asks for.
+"""Implements `kifu balance`, which compares sets of rules by letting a bot play itself under each.
+
+The nth game of every row has the same dice and seeds, so that differences are paired. There is no random opening,
+because it would hide the rule under test.
 """
 
 import re
@@ -28,7 +30,7 @@ from kifu.cli.matches.games import GameReport, Plan
 from kifu.cli.matches.runner import RunSettings
 from kifu.cli.matches.specs import SEARCHING, PlayerSpec, read_spec, with_distinct_names
 from kifu.cli.render.csv import CsvOutput
-from kifu.cli.render.reports import balance as comparison
+from kifu.cli.render.reports import balance
 from kifu.cli.render.reports.balance import Pricing, Row, can_be_priced
 from kifu.cli.render.reports.measures import BALANCE_COLUMNS, show_rows
 from kifu.cli.render.reports.sections import as_report, as_text
@@ -40,47 +42,56 @@ from kifu.core.events.schedule import Schedule, Table
 from kifu.core.events.statistics import MOST_GAMES, is_precise, widest_reach
 from kifu.core.game import AnyGame
 from kifu.core.games.registry import Rules, find_game
-from kifu.core.messages import counted, listed, printable, quoted
+from kifu.core.messages import N_, ListOf, Message, _, ngettext, printable, quoted, sentences
 from kifu.core.options import with_decimal_point
 from kifu.notation.syntax.normalization import normalize_text
 from kifu.notation.validate.header import DefaultRules, read_setting
 
 
-def read_reach(text: str) -> float:
+def parse_precision(text: str) -> float:
     found = re.fullmatch(r"±?([0-9]{0,9}\.?[0-9]{1,9}) ?%", with_decimal_point(normalize_text(text)).strip())
     if not (found and 0 < float(found[1]) <= 50):
-        raise ValueError(f"{quoted(text)} is not a percentage above 0 and up to 50; write 1% for ±1 point")
+        raise ValueError(
+            _("{text} is not a percentage above 0 and up to 50. For ±1 point, write 1%.", text=quoted(text))
+        )
     return float(found[1]) / 100
 
 
-class Precision:
-    """Judged only between laps, so that all rows have as many games, and a resumed run stops where it would have."""
+class StoppingRule:
+    """Ends a run once the intervals are as narrow as --until asks. It decides only when all rows have equally many
+    games, so a resumed run stops where an uninterrupted one would.
+    """
 
     def __init__(self, rows: Sequence[Row], tables: int, wanted: float | None) -> None:
         self.rows, self.tables, self.wanted = rows, tables, wanted
-        self._games, self._reach = 0, 1.0
+        self._games, self._half_width = 0, 1.0
 
     def count_game(self) -> None:
         self._games += 1
         if self.wanted and self._games % self.tables == 0:
-            self._reach = widest_reach(interval for row in self.rows for interval in row.open_intervals())
+            self._half_width = widest_reach(interval for row in self.rows for interval in row.open_intervals())
 
     def is_reached(self) -> bool:
         laps, begun = divmod(self._games, self.tables)
-        return self.wanted is not None and not begun and is_precise(laps, self._reach, self.wanted)
+        return self.wanted is not None and not begun and is_precise(laps, self._half_width, self.wanted)
 
     def status(self) -> str:
-        return f"±{100 * self._reach:.1f} points" if self.wanted else ""
+        return _("±{points:.1f} points", points=100 * self._half_width) if self.wanted else ""
 
     def remarks(self) -> Iterator[str]:
         if not self.wanted:
             return
-        reach = widest_reach(interval for row in self.rows for interval in row.intervals())
-        if reach > self.wanted or self._reach > self.wanted:
-            games, points = counted(self._games // self.tables, "game"), 100 * max(reach, self._reach)
-            yield f"--until {100 * self.wanted:g}% was not reached: after {games} a row, it is ±{points:.1f} points."
-            if self._reach <= self.wanted:
-                yield "More games would not help, because the players keep repeating the same games."
+        half_width = widest_reach(interval for row in self.rows for interval in row.intervals())
+        if half_width > self.wanted or self._half_width > self.wanted:
+            yield ngettext(
+                "--until {wanted:g}% was not reached: after {count:,} game per row, it is ±{points:.1f} points.",
+                "--until {wanted:g}% was not reached: after {count:,} games per row, it is ±{points:.1f} points.",
+                self._games // self.tables,
+                wanted=100 * self.wanted,
+                points=100 * max(half_width, self._half_width),
+            )
+            if self._half_width <= self.wanted:
+                yield _("More games would not help, because the players keep repeating the same games.")
 
 
 GAME = "Game"
@@ -92,22 +103,22 @@ class Variation(NamedTuple):
 
 
 def read_variation(text: str) -> Variation:
-    name, _, values = normalize_text(text).partition("=")
+    name, _equals, values = normalize_text(text).partition("=")
     if name.strip().lower() == GAME.lower():
         settings = [(GAME, find_game(value).name) for value in values.split(",")]
     else:
         settings = [read_setting(f"{name}={value}") for value in values.split(",")]
-    return Variation(settings[0][0], tuple(dict.fromkeys(value for _, value in settings)))
+    return Variation(settings[0][0], tuple(dict.fromkeys(value for _name, value in settings)))
 
 
 def combinations(defaults: DefaultRules, vary: Sequence[Variation]) -> Iterator[tuple[AnyGame, dict[str, str]]]:
-    """Each game, with the settings that were asked for."""
+    """Yields a game for each combination of the --vary values, with the settings that were asked for."""
     varied = [variation.name for variation in vary]
     given = [*varied, *defaults.options]
     if len(set(given)) < len(given):
-        raise click.UsageError("an option is given twice; list all its values in one --vary")
+        raise click.UsageError(_("An option is given twice. List all its values in one --vary."))
     if defaults.game and GAME in varied:
-        raise click.UsageError("the game is given twice; leave out --game, and list every game in --vary Game=")
+        raise click.UsageError(_("The game is given twice. Leave out --game, and list every game in --vary Game=."))
     if GAME not in varied:
         require_game(defaults)
     for values in product(*(variation.values for variation in vary)):
@@ -119,12 +130,14 @@ def _game(defaults: DefaultRules, settings: dict[str, str]) -> AnyGame:
     options = dict(settings)
     if GAME not in options:
         return require_game(defaults._replace(options=options), "--vary")
-    kind = find_game(options.pop(GAME))
+    game_class = find_game(options.pop(GAME))
     try:
-        return require_game(DefaultRules(kind, options))
+        return require_game(DefaultRules(game_class, options))
     except click.BadParameter as error:
-        fault = f"--set and --vary must suit every game that is compared, and do not suit {kind.name}. {error.message}"
-        raise click.UsageError(printable(fault)) from None
+        problem = _(
+            "--set and --vary must suit every game that is compared, and do not suit {game}.", game=game_class.name
+        )
+        raise click.UsageError(printable(str(sentences(problem, error.message)))) from None
 
 
 @click.command(
@@ -140,24 +153,30 @@ def _game(defaults: DefaultRules, settings: dict[str, str]) -> AnyGame:
     "--vary",
     type=ParsedType("option=a,b", read_variation, (f"{GAME}=", *SETTING_STARTS)),
     multiple=True,
-    help="Compare these values of an option, or of Game. May repeat: every combination is played.",
+    help=N_("Compare these values of an option, or of Game. May repeat: every combination is played."),
 )
-@players_option("Plays every seat; may repeat.")
+@players_option(N_("Plays every seat; may repeat."))
 @click.option(
-    "--games", type=click.IntRange(1, 10**9), metavar="N", help="A row. Default: 200 of Territorial, else 100."
+    "--games",
+    type=click.IntRange(1, 10**9),
+    metavar="N",
+    help=N_("Play N games in each row. The default is 200 for Territorial, and otherwise 100."),
 )
 @click.option(
     "--until",
-    type=ParsedType("percent", read_reach),
-    help=f"Play until every share and difference is known to ± this, or for --games (default {MOST_GAMES}).",
+    type=ParsedType("percent", parse_precision),
+    help=Message(
+        N_("Play until every share and difference is known to ± this, or for --games (default {games})."),
+        games=MOST_GAMES,
+    ),
 )
-@click.option("--prices", is_flag=True, help="Also measure each card's fair price, with 2N more games a card.")
-@takes_budget("2000 nodes for search, or 100 without a compiled engine")
+@click.option("--prices", is_flag=True, help=N_("Also measure each card's fair price, with 2N more games a card."))
+@takes_budget(N_("2000 nodes for search, or 100 without a compiled engine"))
 @max_turns_option
 @seed_option
-@output_option("html", "Also write a page with plots.")
+@output_option("html", N_("Also write a page with plots."))
 @table_to_out
-@csv_option("Print CSV, one line a row.")
+@csv_option(N_("Print CSV, one line a row."))
 @json_option
 @takes_run_settings
 @chooses_rules
@@ -184,29 +203,33 @@ def command(
     varied = [variation.name for variation in vary]
     players = {spec.name: spec for spec in with_distinct_names(specs or [read_spec("search")])}
     rows = [Row(game, settings, name) for game, settings in combinations(defaults, vary) for name in players]
-    comparison.compare(rows)
+    balance.compare(rows)
     if prices and not all(can_be_priced(row.game) for row in rows):
-        raise click.UsageError("--prices needs a game with auctions, such as --game Urigel, and no Deal of its own")
+        raise click.UsageError(_("--prices needs a game with auctions, such as --game Urigel, and no Deal of its own."))
     pricings = [Pricing(row) for row in rows if prices]
-    played = [row for pricing in pricings for row in pricing.rows()] or rows
-    games = games or (MOST_GAMES if until else min(_usual_games(row.game) for row in rows))
-    roster, tables = _seated(played, players, budget)
-    precision = Precision(rows, len(tables), until)
+    scheduled_rows = [row for pricing in pricings for row in pricing.rows()] or rows
+    games = games or (MOST_GAMES if until else min(_default_games(row.game) for row in rows))
+    roster, tables = _make_tables(scheduled_rows, players, budget)
+    precision = StoppingRule(rows, len(tables), until)
 
-    def take(report: GameReport) -> None:
-        played[report.table].add(report)
+    def add_game(report: GameReport) -> None:
+        scheduled_rows[report.table].add(report)
         precision.count_game()
 
     with output(html, [run_settings.out]) as write_page:
-        dealt = {index for index, row in enumerate(played) if row not in rows}  # their fit needs independent games
+        dealt = {
+            index for index, row in enumerate(scheduled_rows) if row not in rows
+        }  # their fit needs independent games
         plan = Plan(roster, Schedule(tables, games, seed, paired=True, apart=dealt), budget, max_turns)
-        play_run(plan, run_settings, take, precision.is_reached, precision.status, studies=True, open_ended=bool(until))
+        play_run(
+            plan, run_settings, add_game, precision.is_reached, precision.status, studies=True, open_ended=bool(until)
+        )
         remarks = [*precision.remarks(), *_warnings(rows, plan)]
-        title = "Games compared" if GAME in varied else captions.rules(require_game(defaults))
-        sections = [comparison.as_section(title, rows, varied, remarks)]
+        title = _("Games compared") if GAME in varied else captions.rules(require_game(defaults))
+        sections = [balance.as_section(title, rows, varied, remarks)]
         sections += [pricing.as_section(pricing.undealt.label(varied)) for pricing in pricings]
         if write_page:
-            write_page(as_report("Balance", sections))
+            write_page(as_report(_("Balance"), sections))
     if html == "-":
         return
     if as_json or as_csv:
@@ -218,7 +241,7 @@ def command(
         terminal.write_out(as_text(sections))
 
 
-def _seated(
+def _make_tables(
     rows: Sequence[Row], players: Mapping[str, PlayerSpec], budget: Budget | None
 ) -> tuple[list[PlayerSpec], list[Table]]:
     roster: dict[PlayerSpec, int] = {}
@@ -226,18 +249,18 @@ def _seated(
     for row in rows:
         spec = players[row.player]
         if spec.kind == "search":
-            spec = spec._replace(budget=spec.budget or budget or _usual_budget(row.game))
+            spec = spec._replace(budget=spec.budget or budget or _default_budget(row.game))
         number = roster.setdefault(spec, len(roster))
         tables.append(Table(Rules.of(row.game), (number,) * row.game.seats))
     return list(roster), tables
 
 
 # These two defaults keep a row within a minute.
-def _usual_games(game: AnyGame) -> int:
+def _default_games(game: AnyGame) -> int:
     return 200 if has_compiled_search(game) and not isinstance(game, Dice) else 100
 
 
-def _usual_budget(game: AnyGame) -> Budget:
+def _default_budget(game: AnyGame) -> Budget:
     return Budget(nodes=2000 if has_compiled_search(game) else 100)
 
 
@@ -248,7 +271,8 @@ def _warnings(rows: Sequence[Row], plan: Plan) -> Iterator[str]:
         and any(has_compiled_search(row.game) for row in rows)
         and any(spec.kind in SEARCHING for spec in plan.specs)
     ):
-        yield (
-            f"Warning: the far weaker generic search plays {listed(generic)}, so a difference may come from the "
-            "player and not from the rule. With -p random, every row has the same player."
+        yield _(
+            "The far weaker generic search plays {games}, so a difference may come from the "
+            "player and not from the rule. With -p random, every row has the same player.",
+            games=ListOf(list(generic)),
         )

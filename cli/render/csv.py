@@ -18,22 +18,23 @@ class CsvOutput:
     """Rows for standard output. Excel takes them for UTF-8 only after a byte order mark."""
 
     def __init__(self, *, bom: bool) -> None:
-        self._is_mark_due = bom
+        self._needs_bom = bom
 
     def show(self, cells: Iterable[object]) -> None:
-        if self._is_mark_due:
+        if self._needs_bom:
             terminal.write_data("\ufeff")
-            self._is_mark_due = False
+            self._needs_bom = False
         terminal.write_data(csv_row(cells))
 
 
 def csv_row(cells: Iterable[object]) -> str:
+    """Returns one line of CSV. Text that a spreadsheet would run as a formula gets an apostrophe in front."""
     text = io.StringIO()
-    csv.writer(text).writerow(map(_inert, cells))  # with its own line ending, it quotes both CR and LF
+    csv.writer(text).writerow(map(_escape_formula, cells))  # with its own line ending, it quotes both CR and LF
     return text.getvalue().removesuffix("\r\n") + "\n"
 
 
-def _inert(cell: object) -> object:
+def _escape_formula(cell: object) -> object:
     if isinstance(cell, bool):
         return str(cell).lower()
     if not isinstance(cell, str):

@@ -1,8 +1,12 @@
-"""Ratings on the Elo scale, for any number of seats.
+"""Fits ratings on the Elo scale, for any number of seats.
 
-A seat's expected share of the win is proportional to 10 ** ((its player's rating + the seat's effect) / 400). The fit
-maximises the likelihood of the shares under a normal prior, which keeps a perfect score finite.
-A sequential test of "the first player is ELO1 stronger" against "only ELO0", on whole pairs of games.
+The model is Bradley-Terry (Luce's, for more than two seats): a seat's expected share of the win is proportional
+to 10 ** ((rating + seat effect) / 400). The seat effect keeps a strong seat from being taken for a strong player.
+The fit is the maximum a posteriori estimate under a normal prior, which keeps a perfect score finite.
+
+The 95% confidence intervals treat a rotation as one cluster; benchmarks/simulations.py checks their coverage.
+Players whom no chain of games links are in different groups. Each group averages 0, and ratings compare only
+within it.
 """
 
 import math
@@ -20,9 +24,9 @@ from kifu.core.events.results import Rated, Rating, SeatEffect
 from kifu.core.game import share_of_win
 
 PRIOR_ELO = 500  # the prior's standard deviation, for ratings and for seat effects
-_ELO = 400 / math.log(10)
-_PRECISION = (_ELO / PRIOR_ELO) ** 2
-_BENEFIT_OF_DOUBT = 4  # rotations' worth of belief that games are independent, against what the results show
+_ELO_PER_LOGIT = 400 / math.log(10)
+_PRECISION = (_ELO_PER_LOGIT / PRIOR_ELO) ** 2
+_PRIOR_ROTATIONS = 4  # the weight of the model's variance against the empirical one
 _BLOCK = 100  # columns of the inverse that are worked on at a time
 _LARGE = 2500  # parameters; beyond it the inverse is kept in single precision, which halves its memory
 
@@ -36,19 +40,19 @@ class Ratings:
         fit = minimize(model.loss, np.zeros(model.design.shape[1]), jac=True, method="L-BFGS-B", options=options).x
         # A game links its players, and links the seats of its rules. Each counts against the mean of its own group.
         seated = [model.by_game @ model.design[:, :players], model.by_game @ model.design[:, players:]]
-        _, groups = connected_components(sparse.block_diag([each.T @ each for each in seated]), directed=False)
+        _, groups = connected_components(sparse.block_diag([columns.T @ columns for columns in seated]), directed=False)
         sizes = np.bincount(groups)
-        values = _ELO * (fit - (np.bincount(groups, fit) / sizes)[groups])
-        margins = Z * _ELO * np.sqrt(model.variances(fit, groups))
+        values = _ELO_PER_LOGIT * (fit - (np.bincount(groups, fit) / sizes)[groups])
+        margins = Z * _ELO_PER_LOGIT * np.sqrt(model.variances(fit, groups))
         estimates = np.column_stack([values, values - margins, values + margins])
         self.players = [
             Rating(value, low, high, int(group))
             for (value, low, high), group in zip(estimates[:players].tolist(), groups, strict=False)
         ]
         self.seats: dict[Hashable, list[SeatEffect]] = {}
-        for (rules, _), at in model.effects.items():
-            seats = sizes[groups[at]]
-            self.seats.setdefault(rules, []).append(SeatEffect(*(estimates[at] * seats / (seats - 1)).tolist()))
+        for (rules, _), column in model.effects.items():
+            seats = sizes[groups[column]]
+            self.seats.setdefault(rules, []).append(SeatEffect(*(estimates[column] * seats / (seats - 1)).tolist()))
 
 
 class _Model:
@@ -82,33 +86,33 @@ class _Model:
         return loss, _PRECISION * fit + self.design.T @ (self.weights * (expected - self.shares))
 
     def variances(self, fit: Any, groups: Any) -> Any:
-        """The model's own, scaled by how much whole rotations really scatter (a sandwich estimate)."""
+        """Returns each parameter's variance: a blend of the model's own and the cluster-robust sandwich estimate."""
         expected, design = self.expected(fit), self.design
         centred = design - self.by_game.T @ (self.by_game @ sparse.diags_array(expected) @ design)
         information = centred.T @ sparse.diags_array(self.weights * expected) @ centred
-        surprises = self.by_rotation @ sparse.diags_array(self.shares - expected) @ design
-        scatter = surprises.T @ sparse.diags_array(self.repeats) @ surprises
+        score_residuals = self.by_rotation @ sparse.diags_array(self.shares - expected) @ design
+        scatter = score_residuals.T @ sparse.diags_array(self.repeats) @ score_residuals
         inverse = _inverse(information + _PRECISION * sparse.eye_array(len(fit)))
         information, scatter = (matrix.astype(inverse.dtype).tocsr() for matrix in (information, scatter))
         parts = []
         for influence in _influences(inverse, groups):
             products = information @ influence, scatter @ influence, influence
             parts.append([np.einsum("ij,ij->j", influence, product) for product in products])
-        modelled, seen, spread = np.hstack(parts).astype(float)
+        modelled, empirical, spread = np.hstack(parts).astype(float)
         count = self.repeats.sum()
-        # A fit hugs its own data, by as much as it has parameters.
+        # Residuals understate the variance, so correct for the effective degrees of freedom.
         parameters = self.players - _PRECISION * inverse.diagonal()[: self.players].sum(dtype=float)
-        seen *= count / max(count - parameters, 1)
+        empirical *= count / max(count - parameters, 1)
         evidence = self.repeats @ (self.by_rotation @ design > 0) - 1
-        blend = evidence.clip(0) / (evidence.clip(0) + _BENEFIT_OF_DOUBT)
+        blend = evidence.clip(0) / (evidence.clip(0) + _PRIOR_ROTATIONS)
         # Where results are all one way they show no scatter, and the model's curvature is all there is to go by.
         wins = np.minimum(self.weights * self.shares @ design, self.weights * (1 - self.shares) @ design)
         blend *= wins / (wins + 0.5)
-        return (blend * seen + (1 - blend) * modelled + _PRECISION * spread).clip(0)
+        return (blend * empirical + (1 - blend) * modelled + _PRECISION * spread).clip(0)
 
 
 def _inverse(matrix: Any) -> Any:
-    """Of a positive definite sparse matrix. It is the one large array here, so all is done in place."""
+    """Inverts a positive definite sparse matrix by Cholesky factorisation, in place because the result is large."""
     size = matrix.shape[0]
     dense = matrix.astype(np.float32 if size > _LARGE else np.float64).toarray(order="F")
     factorise, invert = get_lapack_funcs(("potrf", "potri"), [dense])
@@ -125,11 +129,11 @@ def _influences(inverse: Any, groups: Any) -> Iterator[Any]:
     sizes = np.bincount(groups)
     averaging = (_indicator(groups, len(sizes)) / sizes).T.tocsr().astype(inverse.dtype)
     rows = inverse.T  # the same, since it is symmetric, but in the order that the product wants
-    at_hand = means = np.empty(0)  # one large group may fill every block
+    cached_groups = means = np.empty(0)  # one large group may fill every block
     for start in range(0, len(groups), _BLOCK):
         wanted, which = np.unique(groups[start : start + _BLOCK], return_inverse=True)
-        if not np.array_equal(wanted, at_hand):
-            at_hand, means = wanted, averaging[wanted] @ rows
+        if not np.array_equal(wanted, cached_groups):
+            cached_groups, means = wanted, averaging[wanted] @ rows
         yield np.ascontiguousarray((rows[start : start + _BLOCK] - means[which]).T)
 
 

@@ -1,6 +1,7 @@
-"""Games that occur more than once, and how much less they prove than different games would.
-Averages with 95% intervals, over games that may belong together.
-How much more seat 1 wins in one row of a study than in another, with a paired 95% interval.
+"""Estimates means, shares and paired differences, each with a 95% confidence interval.
+
+Games are not always independent. The games of a rotation share their opening and dice, so they form one cluster.
+Bots may also repeat a game exactly: fingerprints find the repeats, which reduce the effective sample size.
 """
 
 import hashlib
@@ -25,6 +26,7 @@ class Fingerprint(NamedTuple):
 
 
 def fingerprint_of(game: AnyGame, states: Sequence[Any], actions: Sequence[Action]) -> Fingerprint:
+    """Returns a game's fingerprint, which is the same for all its mirror images."""
     cells = game.layout(states[0]).cells if isinstance(game, PositionSetup) else ""
     if isinstance(game, Symmetric) and type(game) in BUILT_IN_GAMES:  # a variant may break those that it inherits
         images = {
@@ -87,6 +89,7 @@ class SampleSize:
 
 
 def _is_chance(occurrences: int, played: int, probability: float) -> bool:
+    """Returns whether a one-sided binomial test accepts so many occurrences of one game as chance."""
     from scipy.special import bdtrc
 
     return bool(bdtrc(occurrences - 1, played, probability) > _SIGNIFICANCE * probability)
@@ -94,93 +97,97 @@ def _is_chance(occurrences: int, played: int, probability: float) -> bool:
 
 Z = 1.96
 TAIL = 0.025  # of a 95% interval, on each side
-FEWEST_ALIKE = 6  # fewer equal results than this are no surprise, even from a fair coin
-_PRIOR_PARTS = 4
+_MIN_EQUAL_RESULTS = 6  # fewer equal results than this are no surprise, even from a fair coin
+_PRIOR_CLUSTERS = 4
 Amounts = Mapping[Hashable, tuple[float, float]]  # for each thing measured: how much, out of how many
 
 
 class Estimate(NamedTuple):
-    """An end is infinite if the games are too few to bound it."""
+    """A point estimate with its confidence interval. A limit is infinite if the games are too few to bound it."""
 
     mean: float
     low: float
     high: float
 
-    def less(self, amount: float) -> "Estimate":
+    def minus(self, amount: float) -> "Estimate":
         return Estimate(self.mean - amount, self.low - amount, self.high - amount)
 
 
-def binomial_interval(share: float, tosses: float, tail: float = TAIL) -> Estimate:
-    """The Clopper-Pearson interval, which holds however few the tosses are. They need not be a whole number."""
+def binomial_interval(share: float, effective_trials: float, tail: float = TAIL) -> Estimate:
+    """Returns the Clopper-Pearson interval, which is valid for any number of trials. That number may be fractional."""
     from scipy.special import betaincinv
 
-    wins, losses = share * tosses, (1 - share) * tosses
+    wins, losses = share * effective_trials, (1 - share) * effective_trials
     low = float(betaincinv(wins, losses + 1, tail)) if wins > 1e-9 else 0.0
     high = float(betaincinv(wins + 1, losses, 1 - tail)) if losses > 1e-9 else 1.0
     return Estimate(share, low, high)
 
 
 class Ratio:
-    """A total over a count. Each addition is one part: a game, or several games that belong together.
+    """The ratio estimator, sum(totals) / sum(counts), with a cluster-robust variance.
 
-    The parts are taken to be independent, unless the caller says that they are worth only `independent` games.
+    Each call of `add` gives one cluster: a game, or several that belong together. The argument `independent` of
+    the other methods is an effective sample size, which caps the number of observations.
     """
 
     def __init__(self) -> None:
         self.total = self.count = 0.0
-        self._parts = self._games = 0
+        self._clusters = self._games = 0
         self._squares = [0.0, 0.0, 0.0]
 
     def add(self, total: float, count: float, games: int = 1) -> None:
         self.total += total
         self.count += count
         if count:
-            self._parts += 1
+            self._clusters += 1
             self._games += games
         for index, product in enumerate((total * total, total * count, count * count)):
             self._squares[index] += product
 
     def observations(self, independent: float = math.inf) -> float:
-        return min(self._parts, independent)
+        return min(self._clusters, independent)
 
     def mean(self, independent: float = math.inf) -> Estimate | None:
-        """Student's interval."""
+        """Returns the ratio with Student's t interval, or None without data."""
         from scipy.special import stdtrit
 
         if not self.count:
             return None
         mean, observations = self.total / self.count, self.observations(independent)
-        all_alike = self._scatter() <= 1e-12 * self._squares[0]
-        if observations < (FEWEST_ALIKE if all_alike else 2):
+        all_equal = self._residual_sum_of_squares() <= 1e-12 * self._squares[0]
+        if observations < (_MIN_EQUAL_RESULTS if all_equal else 2):
             return Estimate(mean, -math.inf, math.inf)
-        if all_alike:  # this share of the games might still differ by a point or a turn
-            reach = binomial_interval(0, observations).high
+        if all_equal:  # this share of the games might still differ by a point or a turn
+            half_width = binomial_interval(0, observations).high
         else:
-            error = math.sqrt(self._scatter() * self._parts / (observations - 1)) / self.count
-            reach = float(stdtrit(observations - 1, 1 - TAIL)) * error
-        return Estimate(mean, mean - reach, mean + reach)
+            error = math.sqrt(self._residual_sum_of_squares() * self._clusters / (observations - 1)) / self.count
+            half_width = float(stdtrit(observations - 1, 1 - TAIL)) * error
+        return Estimate(mean, mean - half_width, mean + half_width)
 
     def share(self, independent: float = math.inf) -> Estimate | None:
-        return binomial_interval(self.total / self.count, self.tosses(independent)) if self.count else None
+        """Returns the ratio as a proportion, with the Clopper-Pearson interval at the effective sample size."""
+        return binomial_interval(self.total / self.count, self.effective_trials(independent)) if self.count else None
 
-    def tosses(self, independent: float = math.inf) -> float:
-        """The number of coin tosses whose share would vary as much as this one. It needs at least one part."""
-        share, parts = self.total / self.count, self._parts
-        toss = share * (1 - share)
-        if toss <= 0:
+    def effective_trials(self, independent: float = math.inf) -> float:
+        """Returns p(1 - p) / variance, the effective sample size of a proportion. It needs at least one cluster."""
+        share, clusters = self.total / self.count, self._clusters
+        bernoulli_variance = share * (1 - share)
+        if bernoulli_variance <= 0:
             return self.observations(independent)
-        # A few imagined parts, each as variable as can be, keep a handful of similar results from looking certain.
-        imagined = _PRIOR_PARTS * toss * self._games / parts
-        variance = (self._scatter() * parts / self.count + imagined) / (parts + _PRIOR_PARTS)
-        return self.count * toss / variance * self.observations(independent) / parts
+        # A few pseudo-clusters, each as variable as can be, keep a handful of similar results from looking certain.
+        prior_variance = _PRIOR_CLUSTERS * bernoulli_variance * self._games / clusters
+        variance = (self._residual_sum_of_squares() * clusters / self.count + prior_variance) / (
+            clusters + _PRIOR_CLUSTERS
+        )
+        return self.count * bernoulli_variance / variance * self.observations(independent) / clusters
 
-    def _scatter(self) -> float:
+    def _residual_sum_of_squares(self) -> float:
         mean, (totals, products, counts) = self.total / self.count, self._squares
         return max(0.0, totals - 2 * mean * products + mean * mean * counts)
 
 
 class Measures:
-    """Many ratios over the same games. A rotation counts as one observation."""
+    """Keeps a `Ratio` for each measure of the same games. A rotation is one cluster."""
 
     def __init__(self) -> None:
         self._ratios: defaultdict[Hashable, Ratio] = defaultdict(Ratio)
@@ -209,23 +216,28 @@ _Shares = tuple[float | None, float | None]  # None for a game that does not cou
 
 
 class Difference:
-    """Trials are independent of each other. The two games of one may share their luck, but need not."""
+    """Estimates the paired difference in seat 1's share between two rows of a study.
+
+    A trial is the nth game of both rows. Trials are independent, but the two games of a trial may share their
+    dice and seeds. Pairing narrows the interval as far as those games stay alike, so it helps most with a small
+    change of rule.
+    """
 
     def __init__(self) -> None:
         self._trials: Counter[_Shares] = Counter()
-        self._waiting: tuple[dict[int, float | None], ...] = ({}, {})
+        self._unpaired: tuple[dict[int, float | None], ...] = ({}, {})
 
     def add_baseline(self, trial: int, share: float | None) -> None:
-        if trial in self._waiting[1]:
-            self._trials[share, self._waiting[1].pop(trial)] += 1
+        if trial in self._unpaired[1]:
+            self._trials[share, self._unpaired[1].pop(trial)] += 1
         else:
-            self._waiting[0][trial] = share
+            self._unpaired[0][trial] = share
 
     def add_rival(self, trial: int, share: float | None) -> None:
-        if trial in self._waiting[0]:
-            self._trials[self._waiting[0].pop(trial), share] += 1
+        if trial in self._unpaired[0]:
+            self._trials[self._unpaired[0].pop(trial), share] += 1
         else:
-            self._waiting[1][trial] = share
+            self._unpaired[1][trial] = share
 
     def estimate(self, design_effect: float = 1.0) -> Estimate | None:
         """The rival's mean less the baseline's, each over all its games that count.
@@ -235,32 +247,34 @@ class Difference:
         from scipy.special import stdtrit
 
         trials = self._trials.copy()
-        trials.update((share, None) for share in self._waiting[0].values())
-        trials.update((None, share) for share in self._waiting[1].values())
-        baseline, rival = _Side(trials, 0), _Side(trials, 1)
+        trials.update((share, None) for share in self._unpaired[0].values())
+        trials.update((None, share) for share in self._unpaired[1].values())
+        baseline, rival = _RowMean(trials, 0), _RowMean(trials, 1)
         games = min(baseline.games, rival.games)
         if not games:
             return None
         mean = rival.mean - baseline.mean
-        variance = sum(count * (rival.pull(new) - baseline.pull(old)) ** 2 for (old, new), count in trials.items())
+        variance = sum(
+            count * (rival.influence(new) - baseline.influence(old)) ** 2 for (old, new), count in trials.items()
+        )
         independent = games / design_effect
         if independent < 2:
             return Estimate(mean, -1.0, 1.0)
-        # Bonett and Price's interval adds one imagined trial that each row wins. With Student's quantile it needs six
+        # Bonett and Price's interval adds one pseudo-trial that each row wins. With Student's quantile it needs six
         # changes in one direction to show a difference, as the exact sign test does.
         padded = independent + 2
         centre = mean * independent / padded
         mean_square = ((variance * games + mean**2) * independent + 2) / padded
-        reach = float(stdtrit(independent - 1, 1 - TAIL)) * math.sqrt((mean_square - centre**2) / padded)
-        return Estimate(mean, max(-1.0, min(mean, centre - reach)), min(1.0, max(mean, centre + reach)))
+        half_width = float(stdtrit(independent - 1, 1 - TAIL)) * math.sqrt((mean_square - centre**2) / padded)
+        return Estimate(mean, max(-1.0, min(mean, centre - half_width)), min(1.0, max(mean, centre + half_width)))
 
 
-class _Side:
+class _RowMean:
     def __init__(self, trials: Counter[_Shares], place: int) -> None:
         counted = [(share, count) for shares, count in trials.items() if (share := shares[place]) is not None]
         self.games = sum(count for _, count in counted)
         self.mean = math.fsum(share * count for share, count in counted) / max(1, self.games)
 
-    def pull(self, share: float | None) -> float:
-        """How far one game draws the mean its way."""
+    def influence(self, share: float | None) -> float:
+        """Returns one game's contribution to the error of the mean."""
         return 0.0 if share is None else (share - self.mean) / self.games

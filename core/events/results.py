@@ -39,13 +39,15 @@ class Result(NamedTuple):
 
 
 class Rated(NamedTuple):
+    """A game as the rating model sees it, with the players as numbers."""
+
     rules: Hashable  # each has seat effects of its own
     players: tuple[int, ...]
     winners: tuple[int, ...]
 
 
 class Rating(NamedTuple):
-    """Against the mean of its group: the players that a chain of games links it to."""
+    """An Elo rating and its confidence interval, relative to the mean of the players linked to it by games."""
 
     value: float
     low: float
@@ -68,7 +70,7 @@ class Rotations(Generic[T]):
         self._open: dict[Hashable, list[T]] = {}
 
     def add(self, result: Result, item: T) -> list[T]:
-        """The whole rotation if this completes it, and else nothing."""
+        """Returns the items of the whole rotation if this game completes it, and otherwise an empty list."""
         if result.rotation is None:
             return [item]
         items = self._open.setdefault(result.rotation, [])

@@ -1,4 +1,7 @@
-"""Who meets whom when people play. Players are numbers, a table is a list of them in seat order."""
+"""Pairs a round robin: by the circle method for two seats, and by an affine plane or annealing for more.
+
+Players are numbers, and a table is a list of them in seat order.
+"""
 
 import math
 import random
@@ -22,56 +25,56 @@ class Pairing(NamedTuple):
 
 
 def round_robin(players: int, seats: int, rounds: int | None, seed: int) -> list[Round]:
-    """By default, as many rounds as it takes for every two to meet once."""
+    """Returns the rounds. By default there are as many as it takes for every two players to meet once."""
     if seats == 2:
-        return [_circle(players, number) for number in range(rounds or players - 1 + players % 2)]
+        return [_circle_method_round(players, number) for number in range(rounds or players - 1 + players % 2)]
     rounds, rng = rounds or math.ceil((players - 1) / (seats - 1)), random.Random(seed)
     if players == seats**2 and seats < 6:
-        plan = [_plane(seats, number % (seats + 1)) for number in range(rounds)]
+        plan = [_affine_plane_round(seats, number % (seats + 1)) for number in range(rounds)]
     else:
-        plan = [split(rng.sample(range(players), players), seats) for _ in range(rounds)]
-        mix(plan, [[0.0] * players for _ in range(players)], rng)
-    share_seats([table for tables in plan for table in tables], Counter())
+        plan = [split_into_tables(rng.sample(range(players), players), seats) for _ in range(rounds)]
+        anneal_tables(plan, [[0.0] * players for _ in range(players)], rng)
+    balance_seats([table for tables in plan for table in tables], Counter())
     return plan
 
 
-def split(order: Sequence[int], seats: int) -> Round:
-    """Where the numbers do not work out, some tables are smaller, so that nobody sits out."""
+def split_into_tables(order: Sequence[int], seats: int) -> Round:
+    """Splits the players in order. If the numbers do not divide, some tables are smaller, so that nobody sits out."""
     count = math.ceil(len(order) / seats)
     ends = [math.ceil(len(order) * table / count) for table in range(count + 1)]
     return [list(order[start:end]) for start, end in pairwise(ends)]
 
 
-def mix(plan: list[Round], costs: list[list[float]], rng: random.Random) -> None:
+def anneal_tables(plan: list[Round], costs: list[list[float]], rng: random.Random) -> None:
     """Swaps players within rounds, by annealing. A pair pays `costs` to meet, and 1 more for each earlier meeting."""
     pairs = [pair for tables in plan for table in tables for pair in combinations(table, 2)]
     total = 0.0
     for one, other in pairs:
-        total += _meet(costs, one, [other], 1)
+        total += _count_meetings(costs, one, [other], 1)
     times, extra = divmod(len(pairs), math.comb(len(costs), 2))
     ideal = math.comb(len(costs), 2) * math.comb(times, 2) + extra * times
-    best, kept = total, _copy(plan)
+    best, best_plan = total, _copy(plan)
     for attempt in range(_ATTEMPTS if len(plan[0]) > 1 else 0):
         if best <= ideal:
             break
         here, there = rng.sample(rng.choice(plan), 2)
         one, other = here.pop(rng.randrange(len(here))), there.pop(rng.randrange(len(there)))
-        change = sum(costs[other][each] - costs[one][each] + 1 for each in here)
-        change += sum(costs[one][each] - costs[other][each] + 1 for each in there)
+        change = sum(costs[other][neighbour] - costs[one][neighbour] + 1 for neighbour in here)
+        change += sum(costs[one][neighbour] - costs[other][neighbour] + 1 for neighbour in there)
         if change <= -0.25 * (1.01 - attempt / _ATTEMPTS) * math.log(1 - rng.random()):
             total += change
             for player, old, new in ((one, here, there), (other, there, here)):
-                _meet(costs, player, old, -1)
-                _meet(costs, player, new, 1)
+                _count_meetings(costs, player, old, -1)
+                _count_meetings(costs, player, new, 1)
             one, other = other, one
         here.append(one)
         there.append(other)
         if total < best - 1e-9:
-            best, kept = total, _copy(plan)
-    plan[:] = kept
+            best, best_plan = total, _copy(plan)
+    plan[:] = best_plan
 
 
-def share_seats(tables: Sequence[list[int]], taken: Counter[tuple[int, int]]) -> None:
+def balance_seats(tables: Sequence[list[int]], taken: Counter[tuple[int, int]]) -> None:
     """Orders each table so that everyone gets each seat about equally often. `taken` counts (player, seat)."""
     for again in (False, True, True):
         for table in tables:
@@ -80,36 +83,36 @@ def share_seats(tables: Sequence[list[int]], taken: Counter[tuple[int, int]]) ->
             taken.update((player, seat) for seat, player in enumerate(table))
 
 
-def _meet(costs: list[list[float]], player: int, others: Sequence[int], times: int) -> float:
-    paid = sum(costs[player][other] for other in others)
+def _count_meetings(costs: list[list[float]], player: int, others: Sequence[int], times: int) -> float:
+    cost = sum(costs[player][other] for other in others)
     for other in others:
         costs[player][other] += times
         costs[other][player] += times
-    return paid
+    return cost
 
 
 def _copy(plan: list[Round]) -> list[Round]:
     return [[list(table) for table in tables] for tables in plan]
 
 
-def _circle(players: int, number: int) -> Round:
-    """With an odd number one sits out. Each further cycle has the colours reversed."""
+def _circle_method_round(players: int, number: int) -> Round:
+    """Returns one round. In an odd field one player sits out. Each further cycle reverses the colours."""
     size = players - 1 + players % 2
     cycle, turn = divmod(number, size)
     if size < players and cycle % 2:
         # A reversed cycle plays its first round last, or somebody would have one colour three times running.
         turn = (turn + 1) % size
-    tables = [_seated((turn + step) % size, (turn - step) % size, step) for step in range(1, size // 2 + 1)]
+    tables = [_swap_if_odd((turn + step) % size, (turn - step) % size, step) for step in range(1, size // 2 + 1)]
     if size < players:
-        tables.insert(0, _seated(turn, size, turn))
-    return [_seated(one, other, cycle) for one, other in tables]
+        tables.insert(0, _swap_if_odd(turn, size, turn))
+    return [_swap_if_odd(one, other, cycle) for one, other in tables]
 
 
-def _seated(one: int, other: int, swaps: int) -> list[int]:
+def _swap_if_odd(one: int, other: int, swaps: int) -> list[int]:
     return [other, one] if swaps % 2 else [one, other]
 
 
-def _plane(order: int, slope: int) -> Round:
+def _affine_plane_round(order: int, slope: int) -> Round:
     """The parallel lines of an affine plane, in which every two points share exactly one line."""
     line = range(order)
     if slope == order:

@@ -23,7 +23,7 @@ class Table(NamedTuple):
 class ScheduledGame(NamedTuple):
     table: int
     lap: int  # how many rotations this table has had
-    trial: int  # a study compares the games that have the same
+    trial: int  # a study pairs the games that have the same trial number
     luck: int  # decides the dice and the random opening
     whim: str  # decides the players' seeds
     seating: tuple[int, ...]
@@ -38,7 +38,7 @@ class SchedulePosition(NamedTuple):
 
 
 def tables_for(rules: Rules, players: int, *, gauntlet: bool) -> list[Table]:
-    """In a gauntlet the first player is at every table."""
+    """Returns a table for each combination of players. In a gauntlet, the first player is at every table."""
     return [Table(rules, each) for each in combinations(range(players), rules.seats) if not (gauntlet and each[0])]
 
 
@@ -65,6 +65,7 @@ class Schedule:
                     yield from self._rotation(index, lap, due)
 
     def place_of(self, round_tag: str) -> SchedulePosition | None:
+        """Returns the position of the game that has this Round tag, or None if the schedule has no such game."""
         rotation, _, game = round_tag.partition(".")
         if not all(part.isascii() and part.isdigit() and len(part) < 12 for part in (rotation, game or "1")):
             return None

@@ -1,5 +1,8 @@
-"""Buchholz and Sonneborn-Berger in a Swiss, where rounds that were not played count as FIDE counts them.
-Points, tie-breaks and ratings from a stream of results. Memory grows with the players, not with the games.
+"""Computes the standings from a stream of results: points, tie-breaks and ratings.
+
+The order is by points, Buchholz (the sum of the opponents' points), Sonneborn-Berger (that sum weighted by the
+results) and wins. At a larger table the opponents are averaged. A forfeit without play scores and counts as a win
+or loss, but is not rated.
 """
 
 from collections import Counter, defaultdict
@@ -23,26 +26,28 @@ class Rounds:
     def add(self, result: Result) -> None:
         self._in_order.append(result)
         for name in filter(None, result.players):
-            own = self.sheets.setdefault(name, {})
-            if not result.round or result.round in own:
+            own_sheets = self.sheets.setdefault(name, {})
+            if not result.round or result.round in own_sheets:
                 self.are_regular = False
-            own[result.round] = result
+            own_sheets[result.round] = result
 
     @property
     def last_played(self) -> int:
-        """A bye is known as soon as its round is paired, or earlier, so it does not tell."""
+        """Returns the last round with a decided game. Byes do not count, because they are known in advance."""
         return max((sheet.round for sheet in self if sheet.is_decided and not sheet.is_bye), default=0)
 
     @property
     def has_gaps(self) -> bool:
         """Whether anybody has a round that was not played."""
         numbers = {sheet.round for sheet in self}
-        is_missing = self.are_regular and any(own.keys() != numbers for own in self.sheets.values())
+        is_missing = self.are_regular and any(own_sheets.keys() != numbers for own_sheets in self.sheets.values())
         return is_missing or any(sheet.is_bye or sheet.no_shows for sheet in self)
 
     @property
     def look_like_a_swiss(self) -> bool:
-        """As against a round robin, or a ladder in which people play when they like."""
+        """Returns whether this is no round robin, and the players have sheets for over two thirds of the rounds.
+        With fewer, it is more likely a ladder in which people play when they like.
+        """
         places = len(self.sheets) * max((sheet.round for sheet in self), default=0)
         return 3 * sum(map(len, self.sheets.values())) > 2 * places and not self.look_like_a_round_robin
 
@@ -57,42 +62,49 @@ class Rounds:
             return False
         seated = Counter(game.round for game in games for _ in game.players)
         is_one_out = len(self.sheets) % 2 == 1 and set(seated.values()) == {len(self.sheets) - 1}
-        return is_one_out and all(len(own) >= len(seated) - 1 for own in self.sheets.values())
+        return is_one_out and all(len(own_sheets) >= len(seated) - 1 for own_sheets in self.sheets.values())
 
     def __iter__(self) -> Iterator[Result]:
         return iter(self._in_order)
 
 
 def swiss_tie_breaks(rounds: Rounds, points: Mapping[str, float]) -> dict[str, tuple[float, float]]:
-    """Each player's Buchholz and Sonneborn-Berger."""
+    """Returns each player's Buchholz and Sonneborn-Berger, with FIDE's rules for unplayed rounds.
+
+    - A player's own bye, or round without a sheet, is a game against a dummy opponent. The dummy has the
+      player's own points, but no more than a draw in every round would give.
+    - A forfeit without play is the same for both players, but the cap is the scheduled opponent's score.
+    - An opponent's rounds after leaving the event count as draws.
+    """
     last = rounds.last_played
     # A draw is worth half a point at a table of two, and a third at a table of three.
     draw = 1 / max((sheet.rules.seats for sheet in rounds), default=2)
-    as_opponent = {
-        name: points.get(name, 0) + draw * _rounds_after_leaving(name, own, last) for name, own in rounds.sheets.items()
+    adjusted_scores = {
+        name: points.get(name, 0) + draw * _rounds_after_leaving(name, own_sheets, last)
+        for name, own_sheets in rounds.sheets.items()
     }
-    figures = {}
+    tie_breaks = {}
     for name, own_points in points.items():
-        own = [sheet for sheet in rounds.sheets[name].values() if sheet.round <= last]
-        against_dummy = min(own_points, draw * last)
-        buchholz, sonneborn_berger = against_dummy * (last - len(own)), 0.0
-        for sheet in own:
+        own_sheets = [sheet for sheet in rounds.sheets[name].values() if sheet.round <= last]
+        dummy_score = min(own_points, draw * last)
+        buchholz, sonneborn_berger = dummy_score * (last - len(own_sheets)), 0.0
+        for sheet in own_sheets:
             if sheet.is_bye:
-                faced = against_dummy
+                opponent_score = dummy_score
             elif sheet.is_decided:
-                faced = _opposition(name, sheet, own_points, as_opponent)
+                opponent_score = _opponent_score(name, sheet, own_points, adjusted_scores)
             else:
                 continue
-            buchholz += faced
-            sonneborn_berger += faced * sheet.share(sheet.players.index(name))
-        figures[name] = buchholz, sonneborn_berger
-    return figures
+            buchholz += opponent_score
+            sonneborn_berger += opponent_score * sheet.share(sheet.players.index(name))
+        tie_breaks[name] = buchholz, sonneborn_berger
+    return tie_breaks
 
 
-def _rounds_after_leaving(name: str, own: Mapping[int, Result], last: int) -> int:
-    """Those without an opponent or a point, since the player was last there to play."""
+def _rounds_after_leaving(name: str, own_sheets: Mapping[int, Result], last: int) -> int:
+    """Counts the rounds without a sheet, or with a zero-point bye, that no game of this player follows."""
     stayed_until, as_scored = 0, []
-    for number, sheet in own.items():
+    for number, sheet in own_sheets.items():
         seat = sheet.players.index(name)
         if number > last:
             continue
@@ -103,10 +115,11 @@ def _rounds_after_leaving(name: str, own: Mapping[int, Result], last: int) -> in
     return last - stayed_until - sum(number > stayed_until for number in as_scored)
 
 
-def _opposition(name: str, sheet: Result, own_points: float, as_opponent: Mapping[str, float]) -> float:
+def _opponent_score(name: str, sheet: Result, own_points: float, adjusted_scores: Mapping[str, float]) -> float:
+    """Returns the mean adjusted score of the opponents, or the dummy opponent's score after a forfeit."""
     present = sheet.present
     has_played = name in present and len(present) > 1
-    scores = [as_opponent[other] for other in (present if has_played else sheet.players) if other and other != name]
+    scores = [adjusted_scores[other] for other in (present if has_played else sheet.players) if other and other != name]
     mean = sum(scores) / len(scores)
     return mean if has_played else min(own_points, mean)
 
@@ -149,7 +162,7 @@ class Standings:
 
     @property
     def by_rating(self) -> bool:
-        """Points say little where some played far more than others, as in a gauntlet."""
+        """Returns whether to rank by rating, because some played far more games than others, as in a gauntlet."""
         if self.swiss:
             return False
         games = [entrant.games + entrant.byes for entrant in self.entrants.values()]
@@ -166,7 +179,7 @@ class Standings:
 
     def add(self, result: Result, *, is_repeat: bool = False) -> None:
         """Every seat needs a name, except in a bye. A game that repeats an earlier one scores, but is not rated."""
-        seats = {seat: self._entrant(name) for seat, name in enumerate(result.players) if name}
+        seats = {seat: self._standing_of(name) for seat, name in enumerate(result.players) if name}
         for seat, entrant in seats.items():
             entrant.points += result.share(seat)
             entrant.forfeits += seat == result.forfeit or result.all_forfeit
@@ -196,20 +209,21 @@ class Standings:
             self._rated[rotation] += 1
 
     def ranked(self) -> list[PlayerStanding]:
+        """Computes the ratings, tie-breaks and ranks, and returns the players from first to last."""
         self._rate()
         self._break_ties()
         by_rating, is_round_robin = self.by_rating, self.is_round_robin
 
-        def merit(entrant: PlayerStanding) -> list[float]:
+        def sort_key(entrant: PlayerStanding) -> list[float]:
             rating = (entrant.rating.value if entrant.rating else -1e9) if by_rating else 0
             buchholz = 0 if is_round_robin else entrant.buchholz  # FIDE C.07, article 8
-            figures = rating, entrant.points, buchholz, entrant.sonneborn_berger, entrant.wins
-            return [-round(figure, 4) for figure in figures]
+            tie_breaks = rating, entrant.points, buchholz, entrant.sonneborn_berger, entrant.wins
+            return [-round(figure, 4) for figure in tie_breaks]
 
-        ranked = sorted(self.entrants.values(), key=lambda entrant: (merit(entrant), entrant.name))
+        ranked = sorted(self.entrants.values(), key=lambda entrant: (sort_key(entrant), entrant.name))
         first_with: dict[tuple[float, ...], int] = {}
         for line, entrant in enumerate(ranked, 1):
-            entrant.rank = first_with.setdefault(tuple(merit(entrant)), line)
+            entrant.rank = first_with.setdefault(tuple(sort_key(entrant)), line)
         return ranked
 
     def _rate(self) -> None:
@@ -228,15 +242,15 @@ class Standings:
     def _break_ties(self) -> None:
         points = {name: entrant.points for name, entrant in self.entrants.items()}
         if self.swiss:
-            for name, figures in swiss_tie_breaks(self.swiss, points).items():
-                self.entrants[name].buchholz, self.entrants[name].sonneborn_berger = figures
+            for name, tie_breaks in swiss_tie_breaks(self.swiss, points).items():
+                self.entrants[name].buchholz, self.entrants[name].sonneborn_berger = tie_breaks
             return
         for entrant in self.entrants.values():
-            faced = [(points[name], *amounts) for name, amounts in entrant.opposition.items()]
-            entrant.buchholz = sum(theirs * games for theirs, games, _ in faced)
-            entrant.sonneborn_berger = sum(theirs * scored for theirs, _, scored in faced)
+            opponent_score = [(points[name], *amounts) for name, amounts in entrant.opposition.items()]
+            entrant.buchholz = sum(opponent_points * games for opponent_points, games, _ in opponent_score)
+            entrant.sonneborn_berger = sum(opponent_points * scored for opponent_points, _, scored in opponent_score)
 
-    def _entrant(self, name: str) -> PlayerStanding:
+    def _standing_of(self, name: str) -> PlayerStanding:
         if name not in self.entrants:
             self.entrants[name] = PlayerStanding(name, len(self.entrants))
         return self.entrants[name]

@@ -1,7 +1,8 @@
-"""Who sat where, so that a player's strength is not taken for the advantage of a seat.
-How one set of rules behaves, over many games.
-When a study has played enough.
-A card's fair price: the chips at which being dealt it leaves seat 1's share as it is without a deal.
+"""Measures how one set of rules behaves over many games.
+
+`Shares` says who wins, and `Lineups` separates a seat's advantage from the strength of its players. `Statistics`
+adds how the games go, from a `GameSummary` of each. Last come the stopping rule of `balance --until` and the fair
+prices of cards. numpy and scipy are imported late, because every command loads this module.
 """
 
 import hashlib
@@ -33,6 +34,8 @@ class AdjustedShare(NamedTuple):
 
 
 class Lineups:
+    """Records who sat where, so that a player's strength is not taken for the advantage of a seat."""
+
     def __init__(self, seats: int) -> None:
         self._seats = seats
         self._games: Counter[tuple[str | None, ...]] = Counter()
@@ -74,7 +77,7 @@ class Lineups:
 
 
 SHARES = "auction_turns", "dead_auctions", "resold", "first_finisher_loses"  # the other measures are counts a game
-_OF_AUCTIONS = "auction_turns", "dead_auctions", "sales", "resales", "resold", "first_finisher_loses"
+_AUCTION_MEASURES = "auction_turns", "dead_auctions", "sales", "resales", "resold", "first_finisher_loses"
 
 
 class Shares:
@@ -90,7 +93,7 @@ class Shares:
         self._lineups = Lineups(game.seats)
 
     def add(self, result: Result, margin: float | None, fingerprint: Fingerprint | None = None) -> bool:
-        """Whether the game counts."""
+        """Adds a game, and returns whether it counts."""
         self.forfeits += result.forfeit is not None or result.all_forfeit
         self.unfinished += not (result.winners or result.all_forfeit)
         self.cut_off += not result.winners and result.termination == "move limit"
@@ -116,25 +119,26 @@ class Shares:
         return self.games / self.sample_size.independent if self.games else 1.0
 
     def by_seat(self) -> list[Estimate]:
-        """Empty without a game."""
+        """Returns each seat's share of the wins, or an empty list if no game counts."""
         shares = (self._measures[seat].share(self.sample_size.independent) for seat in range(self.game.seats))
         return [share for share in shares if share]
 
     def uneven_seats(self, *, allow_for_players: bool = True) -> tuple[list[int], list[int]]:
-        """The seats that are clearly above an even share, and those that are clearly below.
+        """Returns the seats that are significantly above an even share, and those that are significantly below.
 
-        In a fair game, some seat is named at most one time in twenty. With `allow_for_players`, a seat must also be
-        uneven when the strengths of the players who sat there are taken out.
+        With three seats or more, a Bonferroni correction ensures that a fair game names some seat at most one
+        time in twenty. So this is more cautious than `by_seat`. With `allow_for_players`, a seat must also be
+        uneven after adjusting for the strengths of the players who sat there.
         """
         seats = self.game.seats
         tail = TAIL if seats == 2 else TAIL / seats
         ahead, behind = [], []
         for seat, plain in enumerate(self.by_seat()):
-            tosses = self._measures[seat].tosses(self.sample_size.independent)
-            intervals = [binomial_interval(plain.mean, tosses, tail)]
+            effective_trials = self._measures[seat].effective_trials(self.sample_size.independent)
+            intervals = [binomial_interval(plain.mean, effective_trials, tail)]
             if allow_for_players:
                 share, information = self._lineups.adjusted_share(seat)
-                intervals.append(binomial_interval(share, tosses * information, tail))
+                intervals.append(binomial_interval(share, effective_trials * information, tail))
             if all(each.low > 1 / seats for each in intervals):
                 ahead.append(seat)
             if all(each.high < 1 / seats for each in intervals):
@@ -194,7 +198,7 @@ class GameSummary(NamedTuple):
 
 
 def summarise_game(game: AnyGame, states: Sequence[Any], actions: Sequence[Action]) -> GameSummary | None:
-    """None for a game that has no moves."""
+    """Returns the summary of a game, or None if it has no moves."""
     if not actions:
         return None
     fingerprint = fingerprint_of(game, states, actions)
@@ -219,16 +223,18 @@ def summarise_game(game: AnyGame, states: Sequence[Any], actions: Sequence[Actio
     )
 
 
-def _fingerprint(result: Result, outline: GameSummary) -> Fingerprint:
+def _fingerprint(result: Result, summary: GameSummary) -> Fingerprint:
     """Different people may resign after the same few moves, and those are different games."""
-    if outline.is_complete:
-        return outline.fingerprint
-    described = repr((outline.fingerprint.digest, result.players, result.winners))
-    return outline.fingerprint._replace(digest=hashlib.blake2b(described.encode(), digest_size=16).digest())
+    if summary.is_complete:
+        return summary.fingerprint
+    described = repr((summary.fingerprint.digest, result.players, result.winners))
+    return summary.fingerprint._replace(digest=hashlib.blake2b(described.encode(), digest_size=16).digest())
 
 
 def _lead_changes(game: AnyGame, states: Sequence[Any]) -> int | None:
-    """How often the best score, held alone, is another seat's than when it was last held alone."""
+    """Counts the changes of lead. The lead belongs to the seat that alone has the best score after a round or at the
+    end, and a tie leaves it where it was.
+    """
     if game.scores(states[-1]) is None:
         return None
     leaders = []
@@ -240,16 +246,18 @@ def _lead_changes(game: AnyGame, states: Sequence[Any]) -> int | None:
 
 
 class Statistics:
+    """Collects the measures of one set of rules. All but the shares and the margin use only games played to the end."""
+
     def __init__(self, game: AnyGame) -> None:
         self.game, self.shares, self.measures = game, Shares(game), Measures()
         self.lengths: Counter[int] = Counter()  # in turns
         self.squares: list[Counter[Square]] = [Counter() for _ in range(game.seats)]
 
-    def add(self, result: Result, margin: float | None, outline: GameSummary | None) -> bool:
-        """Whether the game counts."""
-        counts = self.shares.add(result, margin, _fingerprint(result, outline) if outline else None)
-        if counts and outline and outline.is_complete:
-            self._measure(result, outline)
+    def add(self, result: Result, margin: float | None, summary: GameSummary | None) -> bool:
+        """Adds a game, and returns whether it counts."""
+        counts = self.shares.add(result, margin, _fingerprint(result, summary) if summary else None)
+        if counts and summary and summary.is_complete:
+            self._measure(result, summary)
         return counts
 
     def estimates(self) -> dict[str, Estimate | None]:
@@ -258,7 +266,7 @@ class Statistics:
         if self.game.scores(self.game.start()) is not None:
             keys.append("lead_changes")
         if isinstance(self.game, Auctions):
-            keys += _OF_AUCTIONS
+            keys += _AUCTION_MEASURES
         independent = self.shares.sample_size.independent
         return {key: self.measures[key].share(independent) if key in SHARES else self.average(key) for key in keys}
 
@@ -267,8 +275,8 @@ class Statistics:
         estimate = self.measures[key].mean(self.shares.sample_size.independent)
         return estimate and estimate._replace(low=max(0.0, estimate.low))
 
-    def _measure(self, result: Result, outline: GameSummary) -> None:
-        turns, squares, trade, lead_changes = outline.turns, outline.squares, outline.trade, outline.lead_changes
+    def _measure(self, result: Result, summary: GameSummary) -> None:
+        turns, squares, trade, lead_changes = summary.turns, summary.squares, summary.trade, summary.lead_changes
         self.lengths[turns] += 1
         for total, more in zip(self.squares, squares, strict=True):
             total.update(more)
@@ -287,7 +295,7 @@ class Statistics:
         self.measures.add(result, amounts)
 
 
-FEWEST_GAMES = 100  # a row; fewer could look alike, and so precise, by chance
+_MIN_GAMES_PER_ROW = 100  # fewer games could be alike by chance, and so look precise
 MOST_GAMES = 100_000  # enough for half a point between any two rows
 
 
@@ -300,13 +308,22 @@ def is_exhausted(shares: Shares) -> bool:
     return shares.design_effect > 10
 
 
-def is_precise(games: int, reach: float, wanted: float) -> bool:
-    """Only the widths count. To stop for what the intervals say would make them wrong too often."""
-    return games >= FEWEST_GAMES and reach <= wanted
+def is_precise(games: int, half_width: float, wanted: float) -> bool:
+    """Returns whether a study may stop.
+
+    Only the widths of the intervals count, because stopping for what they say would spoil their coverage. A
+    precision of ±1 point takes about 10,000 games per row for a share, and up to twice as many for a difference.
+    """
+    return games >= _MIN_GAMES_PER_ROW and half_width <= wanted
 
 
 def fair_prices(undealt: Shares, dealt: Mapping[tuple[str, int], Shares]) -> dict[str, Estimate | None]:
-    """By logistic regression, with a chip costing the same whatever the card. None if chips show no clear cost."""
+    """Returns each card's fair price: the chips at which being dealt it leaves seat 1's share as it is without a
+    deal.
+
+    One logistic regression fits all the rows, with a term for each card and a common slope for chips. The prices
+    are None if that slope is not significant.
+    """
     import numpy as np
     from scipy.optimize import minimize
     from scipy.special import expit, log_expit
@@ -321,9 +338,9 @@ def fair_prices(undealt: Shares, dealt: Mapping[tuple[str, int], Shares]) -> dic
     ridge = 1e-3  # keeps a row of all wins finite
 
     def loss(fit: np.ndarray) -> tuple[float, np.ndarray]:
-        odds = design @ fit
-        value = ridge * fit @ fit / 2 - games @ (shares * log_expit(odds) + (1 - shares) * log_expit(-odds))
-        return value, ridge * fit + design.T @ (games * (expit(odds) - shares))
+        log_odds = design @ fit
+        value = ridge * fit @ fit / 2 - games @ (shares * log_expit(log_odds) + (1 - shares) * log_expit(-log_odds))
+        return value, ridge * fit + design.T @ (games * (expit(log_odds) - shares))
 
     fit = minimize(loss, np.zeros(design.shape[1]), jac=True, method="BFGS").x
     expected = expit(design @ fit)
@@ -333,8 +350,13 @@ def fair_prices(undealt: Shares, dealt: Mapping[tuple[str, int], Shares]) -> dic
     prices: dict[str, Estimate | None] = {}
     for index, card in enumerate(cards, 2):
         # Fieller's interval for a ratio: the prices at which the card's gain, less their cost, could be nothing.
-        both, spread = fit[[index, 1]], covariance[np.ix_([index, 1], [index, 1])]
-        (c, b), (_, a) = np.outer(both, both) - Z**2 * spread
-        reach = np.sqrt(b * b - a * c)
-        prices[card] = Estimate(*(float(10 * each) for each in (both[0] / both[1], (b - reach) / a, (b + reach) / a)))
+        coefficients, pair_covariance = fit[[index, 1]], covariance[np.ix_([index, 1], [index, 1])]
+        (c, b), (_, a) = np.outer(coefficients, coefficients) - Z**2 * pair_covariance
+        half_width = np.sqrt(b * b - a * c)
+        prices[card] = Estimate(
+            *(
+                float(10 * each)
+                for each in (coefficients[0] / coefficients[1], (b - half_width) / a, (b + half_width) / a)
+            )
+        )
     return prices

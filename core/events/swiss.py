@@ -1,5 +1,17 @@
-"""How many more rounds a small Swiss can last. The answer does not depend on who wins.
-The next round of a Swiss: like meets like, but a rematch or a second bye only if nothing else is possible.
+"""Pairs the next round of a Swiss. This is not FIDE's Dutch system, although it uses its terms.
+
+For two seats, the round is a minimum-weight matching. The criteria, from the most important, are:
+
+1. No rematch, and no bye for a player who has already won without playing.
+2. Nobody has one colour three times running, or a colour difference beyond 2.
+3. Opponents have equal points.
+4. Colour preferences are granted.
+5. The upper half of a score group meets the lower half.
+
+The bye goes to the lowest-ranked player who may have it. A forfeit without play is neither a meeting nor a
+colour, so the two may be paired again. A large field is matched from a shortlist of pairs, and from all pairs
+only if that gives a rematch or a third colour running. A small field looks ahead, so that later rounds can be
+paired too. Tables of three or more are found by simulated annealing.
 """
 
 import random
@@ -10,14 +22,14 @@ from itertools import combinations, islice
 from typing import NamedTuple
 
 from kifu.core.events.results import Result
-from kifu.core.events.round_robin import Round, mix, share_seats, split
+from kifu.core.events.round_robin import Round, anneal_tables, balance_seats, split_into_tables
 
 Pair = tuple[int, int]
 Opponents = tuple[int, ...]  # for each player, a bit set of those whom the player may still meet
 _MOST_STEPS = 200_000  # a second or two; once they are used up, the search finds nothing more
 
 
-class Colours(NamedTuple):
+class ColourHistory(NamedTuple):
     """One player's games so far. White counts up, and Black counts down."""
 
     difference: int = 0
@@ -26,18 +38,18 @@ class Colours(NamedTuple):
     def allows(self, colour: int) -> bool:
         return self.run * colour < 2 and self.difference * colour < 2
 
-    def after(self, colour: int) -> "Colours":
-        return Colours(self.difference + colour, self.run + colour if self.run * colour > 0 else colour)
+    def after(self, colour: int) -> "ColourHistory":
+        return ColourHistory(self.difference + colour, self.run + colour if self.run * colour > 0 else colour)
 
 
 class Lookahead:
     """A depth-first search over future rounds. In an odd field, the bye is one more player, who has no colours."""
 
-    def __init__(self, opponents: Opponents, colours: Sequence[Colours]) -> None:
-        self._opponents, self._colours = opponents, tuple(colours)
+    def __init__(self, opponents: Opponents, colours: Sequence[ColourHistory]) -> None:
+        self._opponents, self._colour_history = opponents, tuple(colours)
         self._everybody = (1 << len(opponents)) - 1
         self._steps = 0
-        self._known: dict[tuple[Opponents, tuple[Colours, ...], int], bool] = {}
+        self._known: dict[tuple[Opponents, tuple[ColourHistory, ...], int], bool] = {}
 
     @property
     def is_exhausted(self) -> bool:
@@ -50,10 +62,10 @@ class Lookahead:
     def rounds_after(self, pairs: Sequence[Pair], most: int, *, with_colours: bool) -> int:
         """How many rounds can follow these pairs without a rematch and, if asked, with colours that are allowed."""
         self._steps += len(pairs)
-        opponents, colours = _play(pairs, self._opponents, self._colours if with_colours else ())
+        opponents, colours = _play(pairs, self._opponents, self._colour_history if with_colours else ())
         return next((rounds for rounds in range(most) if not self._can_play(opponents, colours, rounds + 1)), most)
 
-    def _can_play(self, opponents: Opponents, colours: tuple[Colours, ...], rounds: int) -> bool:
+    def _can_play(self, opponents: Opponents, colours: tuple[ColourHistory, ...], rounds: int) -> bool:
         if not rounds:
             return True
         if colours and not self._can_play(opponents, (), rounds):
@@ -66,7 +78,7 @@ class Lookahead:
             )
         return self._known[key]
 
-    def _pairings(self, opponents: Opponents, colours: Sequence[Colours], waiting: int) -> Iterator[list[Pair]]:
+    def _pairings(self, opponents: Opponents, colours: Sequence[ColourHistory], waiting: int) -> Iterator[list[Pair]]:
         self._steps += 1
         if not waiting:
             yield []
@@ -82,7 +94,7 @@ def _members(players: int) -> list[int]:
     return [player for player in range(players.bit_length()) if players >> player & 1]
 
 
-def _seatings(one: int, other: int, colours: Sequence[Colours]) -> list[Pair]:
+def _seatings(one: int, other: int, colours: Sequence[ColourHistory]) -> list[Pair]:
     """White and Black in each order that is allowed, the due colours first."""
     if max(one, other) >= len(colours):
         return [(one, other)]
@@ -91,8 +103,8 @@ def _seatings(one: int, other: int, colours: Sequence[Colours]) -> list[Pair]:
 
 
 def _play(
-    pairs: Sequence[Pair], opponents: Opponents, colours: Sequence[Colours]
-) -> tuple[Opponents, tuple[Colours, ...]]:
+    pairs: Sequence[Pair], opponents: Opponents, colours: Sequence[ColourHistory]
+) -> tuple[Opponents, tuple[ColourHistory, ...]]:
     remaining, after = list(opponents), list(colours)
     for white, black in pairs:
         remaining[white] &= ~(1 << black)
@@ -104,17 +116,17 @@ def _play(
 
 # What a pairing costs. Each outweighs any number of those after it.
 _REPEAT, _THIRD_COLOUR, _COLOUR_SURPLUS, _POINTS, _COLOUR = 10**31, 10**26, 10**21, 10**12, 10**7
-_STRONG_WISH, _ABSOLUTE_WISH = 4, 10**4  # for a colour; see _wish
+_STRONG_PREFERENCE, _ABSOLUTE_PREFERENCE = 4, 10**4  # see _colour_preference
 _SMALL_FIELD = 24  # up to this size, a round is chosen so that later rounds can be paired too
 _ROUNDS_AHEAD = 5  # while more rounds than this remain, a small field has opponents to spare
 _MOST_ALTERNATIVES = 5000  # pairings that are compared when the best one leads to a dead end
-_NOBODY = -1  # the opponent of the player with the bye
+_BYE = -1  # the opponent of the player with the bye
 _LARGE_FIELD = 100  # the matching's time grows with the cube, so beyond this it starts from a shortlist of pairs
 _SAMPLE = 16  # how many of another score group are looked at for that list
 
 
 class Swiss:
-    """`names` are those who play this round, the strongest first if that is known."""
+    """Holds the state of a Swiss before a round. `names` are the players of this round, in the order of seeding."""
 
     def __init__(self, names: Sequence[str], results: Iterable[Result]) -> None:
         numbers = {name: number for number, name in enumerate(names)}
@@ -133,16 +145,16 @@ class Swiss:
                     self.seats[player].append(seat)
                 elif result.share(seat) == 1:
                     self.byes[player] += 1
-        self._wishes = [_wish(seats) for seats in self.seats]
+        self._preferences = [_colour_preference(seats) for seats in self.seats]
         self.order = sorted(range(len(names)), key=lambda player: -round(self.points[player], 6))
         self.rank = {player: rank for rank, player in enumerate(self.order)}
-        self._groups: dict[float, list[int]] = {}
+        self._score_groups: dict[float, list[int]] = {}
         for player in self.order:
-            self._groups.setdefault(self.points[player], []).append(player)
+            self._score_groups.setdefault(self.points[player], []).append(player)
 
     def next_round(self, seats: int, seed: int) -> Round:
-        """The leaders' table comes first. A table of one is the bye."""
-        tables = self._pairs(seed) if seats == 2 else self._tables(seats, seed)
+        """Returns the tables, with the leaders' first. A table of one player is the bye."""
+        tables = self._pair_two_seats(seed) if seats == 2 else self._pair_larger_tables(seats, seed)
         return sorted(tables, key=lambda table: (len(table) == 1, min(map(self.rank.__getitem__, table))))
 
     def rematches(self, table: Sequence[int]) -> list[Pair]:
@@ -152,67 +164,67 @@ class Swiss:
         """The players whom this table of two gives one colour for the third time running."""
         return [player for seat, player in enumerate(table) if self.seats[player][-2:] == [seat, seat]]
 
-    def _pairs(self, seed: int) -> Round:
+    def _pair_two_seats(self, seed: int) -> Round:
         pairs = []
         if len(self.order) > _LARGE_FIELD:
             pairs = self._matching(self._shortlist(random.Random(seed)))
         if 2 * len(pairs) < len(self.order) or any(self._cost(*pair) >= _THIRD_COLOUR for pair in pairs):
             pairs = self._matching(combinations(self.order, 2))
         if len(self.order) <= _SMALL_FIELD:
-            return self._looking_ahead(pairs)
+            return self._pair_with_lookahead(pairs)
         return [self._table(*pair) for pair in pairs]
 
     def _table(self, one: int, other: int) -> list[int]:
-        return [other] if one == _NOBODY else self._coloured(one, other)
+        return [other] if one == _BYE else self._allocate_colours(one, other)
 
-    def _looking_ahead(self, cheapest: list[list[int]]) -> Round:
+    def _pair_with_lookahead(self, cheapest: list[list[int]]) -> Round:
         """The cheapest round among those that put off a rematch, and then a forbidden colour, the longest."""
         bye = len(self.order)  # its number in the search
-        places = [*range(bye), *[_NOBODY] * (bye % 2)]
+        places = [*range(bye), *[_BYE] * (bye % 2)]
         allowed = max(self._meetings(*pair) for pair in cheapest)  # 0, until a rematch cannot be avoided
         opponents = tuple(
             sum(1 << at for at, other in enumerate(places) if other != one and self._meetings(one, other) <= allowed)
             for one in places
         )
-        search = Lookahead(opponents, [_colours(seats) for seats in self.seats])
+        search = Lookahead(opponents, [_colour_history(seats) for seats in self.seats])
         most = min(_ROUNDS_AHEAD, min(each.bit_count() for each in opponents) - 1)
         alternatives = ([sorted((places[one], places[other])) for one, other in pairs] for pairs in search.pairings())
         best: Round = []
-        furthest = -1, -1
+        best_horizon = -1, -1
         for candidate in self._candidates(cheapest, alternatives):
             for tables in self._colourings(candidate):
                 pairs = [(table[0], table[1] if len(table) == 2 else bye) for table in tables]
                 rounds = search.rounds_after(pairs, most, with_colours=False)
-                if (rounds, rounds) <= furthest:
+                if (rounds, rounds) <= best_horizon:
                     break  # other colours cannot put off a rematch
-                reach = rounds, search.rounds_after(pairs, rounds, with_colours=True)
-                if reach > furthest:
-                    best, furthest = tables, reach
-                if furthest == (most, most) or search.is_exhausted:
+                horizon = rounds, search.rounds_after(pairs, rounds, with_colours=True)
+                if horizon > best_horizon:
+                    best, best_horizon = tables, horizon
+                if best_horizon == (most, most) or search.is_exhausted:
                     return best
         return best
 
     def _candidates(self, cheapest: Round, alternatives: Iterable[Round]) -> Iterator[Round]:
         """The cheapest first. None has more rematches or forbidden colours, since a later round may never be played."""
         yield cheapest
-        faults = self._total_cost(cheapest) // _COLOUR_SURPLUS
+        violations = self._total_cost(cheapest) // _COLOUR_SURPLUS
         for pairs in sorted(islice(alternatives, _MOST_ALTERNATIVES), key=self._total_cost):
-            if self._total_cost(pairs) // _COLOUR_SURPLUS == faults:
+            if self._total_cost(pairs) // _COLOUR_SURPLUS == violations:
                 yield pairs
 
     def _colourings(self, pairs: list[list[int]]) -> Iterator[Round]:
         """The due colours first, and then reversed at more and more of the tables where that is allowed."""
         due = [self._table(*pair) for pair in pairs]
-        free = [table for table in due if len(table) == 2 and self._may_reverse(*table)]
+        free = [table for table in due if len(table) == 2 and self._may_swap_colours(*table)]
         for count in range(len(free) + 1):
             for reversed_tables in combinations(free, count):
                 yield [table[::-1] if table in reversed_tables else table for table in due]
 
-    def _may_reverse(self, white: int, black: int) -> bool:
-        return self._wishes[white] < _STRONG_WISH and self._wishes[black] > -_STRONG_WISH
+    def _may_swap_colours(self, white: int, black: int) -> bool:
+        return self._preferences[white] < _STRONG_PREFERENCE and self._preferences[black] > -_STRONG_PREFERENCE
 
     def _meetings(self, one: int, other: int) -> int:
-        return self.byes[max(one, other)] if _NOBODY in (one, other) else self.met[frozenset((one, other))]
+        return self.byes[max(one, other)] if _BYE in (one, other) else self.met[frozenset((one, other))]
 
     def _total_cost(self, pairs: list[list[int]]) -> int:
         return sum(self._cost(*pair) for pair in pairs)
@@ -223,54 +235,55 @@ class Swiss:
         graph = networkx.Graph()
         graph.add_weighted_edges_from((one, other, self._cost(one, other)) for one, other in candidates)
         if len(self.order) % 2:
-            graph.add_weighted_edges_from((player, _NOBODY, self._cost(_NOBODY, player)) for player in self.order)
+            graph.add_weighted_edges_from((player, _BYE, self._cost(_BYE, player)) for player in self.order)
         return sorted(sorted(pair) for pair in networkx.min_weight_matching(graph))
 
     def _shortlist(self, rng: random.Random) -> Iterator[tuple[int, int]]:
         """For each player: the best few around the due opponent, and some from the score groups nearby."""
-        groups = list(self._groups.values())
+        groups = list(self._score_groups.values())
         for number, group in enumerate(groups):
             half = len(group) // 2
             for place, player in enumerate(group):
                 due = place + half if place < half else place - half
-                yield from self._best(player, group[max(0, due - 4) : due + 5], 3)
-                yield from self._best(player, _sample(group, rng), 2)
+                yield from self._cheapest_pairs(player, group[max(0, due - 4) : due + 5], 3)
+                yield from self._cheapest_pairs(player, _sample(group, rng), 2)
             for others in groups[number : number + 3]:
                 # Only a few cross from one group to another, but in a small group any of its players may have to.
                 for player in _sample(group, rng):
-                    yield from self._best(player, _sample(others, rng), _SAMPLE // 2)
+                    yield from self._cheapest_pairs(player, _sample(others, rng), _SAMPLE // 2)
 
-    def _best(self, player: int, others: Iterable[int], count: int) -> list[tuple[int, int]]:
+    def _cheapest_pairs(self, player: int, others: Iterable[int], count: int) -> list[tuple[int, int]]:
         return sorted(((player, other) for other in others if other != player), key=lambda pair: self._cost(*pair))[
             :count
         ]
 
     def _cost(self, one: int, other: int) -> int:
-        if one == _NOBODY:
+        """Returns the weight of a pair in the matching. The bye, if there is one, must be given as `one`."""
+        if one == _BYE:
             above_last = round(2 * (self.points[other] - self.points[self.order[-1]]))
             return _REPEAT * self.byes[other] + _POINTS * 4 * above_last**2 + len(self.order) - self.rank[other]
         if self.rank[one] > self.rank[other]:
             one, other = other, one
         cost = _REPEAT * self.met[frozenset((one, other))]
         cost += _POINTS * round(2 * (self.points[one] - self.points[other])) ** 2
-        wishes = self._wishes[one], self._wishes[other]
-        if wishes[0] * wishes[1] > 0:
-            weaker = min(map(abs, wishes))
-            if weaker == _ABSOLUTE_WISH:
+        preferences = self._preferences[one], self._preferences[other]
+        if preferences[0] * preferences[1] > 0:
+            weaker = min(map(abs, preferences))
+            if weaker == _ABSOLUTE_PREFERENCE:
                 cost += _THIRD_COLOUR
             else:
-                cost += _COLOUR_SURPLUS if weaker >= _STRONG_WISH else _COLOUR * weaker
+                cost += _COLOUR_SURPLUS if weaker >= _STRONG_PREFERENCE else _COLOUR * weaker
         # Within a score group, the upper half meets the lower.
-        apart = self.rank[other] - self.rank[one] - len(self._groups[self.points[one]]) // 2
+        apart = self.rank[other] - self.rank[one] - len(self._score_groups[self.points[one]]) // 2
         return cost + min(apart**2, 99)
 
-    def _coloured(self, one: int, other: int) -> list[int]:
+    def _allocate_colours(self, one: int, other: int) -> list[int]:
         pair = sorted((one, other), key=self.rank.__getitem__)
-        if self.rank[pair[0]] % 2:  # where the wishes are equal, the boards take turns
+        if self.rank[pair[0]] % 2:  # where the preferences are equal, the boards take turns
             pair.reverse()
-        return sorted(pair, key=lambda player: -self._wishes[player])
+        return sorted(pair, key=lambda player: -self._preferences[player])
 
-    def _tables(self, seats: int, seed: int) -> Round:
+    def _pair_larger_tables(self, seats: int, seed: int) -> Round:
         players, spread = range(len(self.order)), max(self.points) - min(self.points) or 1
         costs = [
             [
@@ -279,9 +292,9 @@ class Swiss:
             ]
             for a in players
         ]
-        plan = [split(self.order, seats)]
-        mix(plan, costs, random.Random(seed))
-        share_seats(plan[0], Counter((player, seat) for player in players for seat in self.seats[player]))
+        plan = [split_into_tables(self.order, seats)]
+        anneal_tables(plan, costs, random.Random(seed))
+        balance_seats(plan[0], Counter((player, seat) for player in players for seat in self.seats[player]))
         return plan[0]
 
 
@@ -289,16 +302,17 @@ def _sample(players: Sequence[int], rng: random.Random) -> list[int]:
     return rng.sample(players, min(len(players), _SAMPLE))
 
 
-def _colours(seats: Sequence[int]) -> Colours:
-    return reduce(Colours.after, (-1 if seat else 1 for seat in seats), Colours())
+def _colour_history(seats: Sequence[int]) -> ColourHistory:
+    return reduce(ColourHistory.after, (-1 if seat else 1 for seat in seats), ColourHistory())
 
 
-def _wish(seats: Sequence[int]) -> int:
-    """How much a player is due White, or Black if negative.
+def _colour_preference(seats: Sequence[int]) -> int:
+    """Returns the strength of a player's preference for White, or for Black if it is negative.
 
-    It is 1 to alternate, 2 for each game of surplus, and absolute after two games running in one colour.
+    It is 1 to alternate, 2 for each game of colour difference, and absolute after two games running in one
+    colour.
     """
-    difference, run = _colours(seats)
+    difference, run = _colour_history(seats)
     if abs(run) >= 2:
-        return -_ABSOLUTE_WISH if run > 0 else _ABSOLUTE_WISH
+        return -_ABSOLUTE_PREFERENCE if run > 0 else _ABSOLUTE_PREFERENCE
     return -2 * difference or -run

@@ -1,6 +1,4 @@
-"""The report of `balance`: rule sets side by side.
-The games that `balance --prices` adds to a row, and the prices that they give.
-"""
+"""Builds the report of `balance`: sets of rules side by side, and the fair prices of cards."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -8,18 +6,19 @@ from typing import Any
 
 from kifu.cli.matches.games import GameReport
 from kifu.cli.render.reports import measures
-from kifu.cli.render.reports import measures as verdicts
 from kifu.cli.render.reports.sections import Section, Table, amount, estimate_json, percent, shares_json, signed_points
 from kifu.cli.render.text.captions import seat_labels
 from kifu.core.abilities import Auctions
 from kifu.core.events.estimates import Difference, Estimate
-from kifu.core.events.statistics import Statistics, is_exhausted
+from kifu.core.events.statistics import Statistics, fair_prices, is_exhausted
 from kifu.core.game import AnyGame, Json
 from kifu.core.games.registry import make_game
-from kifu.core.messages import counted
+from kifu.core.messages import N_, _, sentences
 
 
 class Row:
+    """A row is one combination of the --vary values, with one player in all seats."""
+
     def __init__(self, game: AnyGame, settings: Mapping[str, str], player: str) -> None:
         """`settings` are the options as they were asked for, those at their default too."""
         self.game, self.settings, self.player = game, settings, player
@@ -49,15 +48,15 @@ class Row:
     def difference_from(self, baseline: "Row") -> Estimate | None:
         return self.differences[baseline].estimate(max(self.shares.design_effect, baseline.shares.design_effect))
 
-    def from_first(self) -> Estimate | None:
+    def difference_from_first(self) -> Estimate | None:
         return next(map(self.difference_from, self.differences), None)
 
     def intervals(self) -> list[Estimate]:
-        """All that are in points of a share."""
+        """Returns the confidence intervals of every share and every paired difference."""
         return [*self.shares.by_seat(), *filter(None, map(self.difference_from, self.differences))]
 
-    def open_intervals(self) -> list[Estimate]:
-        """Those of `intervals` that more games would narrow."""
+    def improvable_intervals(self) -> list[Estimate]:
+        """Returns those of `intervals` that more games would narrow."""
         if is_exhausted(self.shares):
             return []
         baselines = [baseline for baseline in self.differences if not is_exhausted(baseline.shares)]
@@ -71,12 +70,14 @@ class Row:
         row = shares_json(self.shares)
         row |= {"options": self.settings, "player": self.player, "distinct": self.distinct}
         if self.differences:
-            row["difference"] = estimate_json(self.from_first())
+            row["difference"] = estimate_json(self.difference_from_first())
         return row | measures.as_json(self.statistics)
 
 
 def compare(rows: Sequence[Row]) -> None:
-    """Each row with the first, and then with its own player's first, so that a rule is not credited for a player."""
+    """Compares each row with the first, for the table, and with the same player's first row, for the verdict. The
+    second comparison keeps a rule from getting the credit for a change of player.
+    """
     for row in rows:
         row.compare_with(rows[0])
         row.compare_with(next(other for other in rows if other.player == row.player))
@@ -89,95 +90,105 @@ def as_section(title: str, rows: Sequence[Row], varied: Sequence[str], remarks: 
     labels = _seat_labels(rows)
     keys = {name: [row.settings[name] for row in rows] for name in varied}
     if several_players:
-        keys["Player"] = [row.player for row in rows]
+        keys[_("Player")] = [row.player for row in rows]
     cells = [measures.as_cells(row.statistics) for row in rows]
-    known = [key for key in measures.KEYS if any(key in each for each in cells)]
-    how_they_go = {measures.words_for(key): [each.get(key, "") for each in cells] for key in known}
-    tables = [_table(keys, columns) for columns in (_who_wins(rows, labels), how_they_go) if columns]
-    notes = ["These are bots' results; the brackets hold 95% intervals."]
+    known = [key for key in measures.LABELS if any(key in row_cells for row_cells in cells)]
+    measure_columns = {_(measures.LABELS[key]): [row_cells.get(key, "") for row_cells in cells] for key in known}
+    tables = [_table(keys, columns) for columns in (_result_columns(rows, labels), measure_columns) if columns]
+    notes = [_("These results come from bots. The brackets hold 95% confidence intervals.")]
     if len(rows) > 1:
-        notes.append(f"The difference is {labels[0]}'s share less the first row's, in points.")
+        notes.append(_("The difference is {seat}'s share minus that in the first row, in points.", seat=labels[0]))
     if len({row.game.seats for row in rows}) > 1:
-        notes.append("With more seats every share is smaller, and that is part of the difference.")
+        notes.append(_("With more seats every share is smaller, and that is part of the difference."))
     if "lead_changes" in known:
-        notes.append(measures.LEAD)
-    if left_out := sum(row.shares.forfeits + row.shares.unfinished for row in rows):
-        notes.append(f"{counted(left_out, 'game')} left out, as forfeited or unfinished.")
+        notes.append(_(measures.LEAD_NOTE))
+    notes += measures.left_out_notes(
+        sum(row.shares.forfeits for row in rows), sum(row.shares.unfinished for row in rows)
+    )
     if not several_players:
-        title += f", played by {rows[0].player}"
+        title = _("{title}, played by {player}", title=title, player=rows[0].player)
     return Section(title, tables, notes, lambda: _plots(names, labels), answers=answers, keys=len(keys))
 
 
 def _seat_labels(rows: Sequence[Row]) -> list[str]:
-    """By number, unless all the games call their seats alike."""
+    """Returns the names of the sides if all the games share them, and otherwise numbered seats."""
     largest = max((row.game for row in rows), key=lambda game: game.seats)
     if all(row.game.sides == largest.sides for row in rows):
         return seat_labels(largest, [])
-    return [f"Seat {seat + 1}" for seat in range(largest.seats)]
+    return [_("Seat {number}", number=seat + 1) for seat in range(largest.seats)]
 
 
 def _verdict(row: Row, names: Mapping[Row, str]) -> str:
-    sentences = [verdicts.favour(row.shares)]
+    parts = [measures.seat_verdict(row.shares)]
     baseline = next(reversed(row.differences), None)
     if baseline and (difference := row.difference_from(baseline)):
         if row.game.seats != baseline.game.seats:
-            sentences.append("Each row is measured from its own even share.")
-        beyond_even = difference.less(1 / row.game.seats - 1 / baseline.game.seats)
-        sentences.append(verdicts.change(seat_labels(row.game, [])[0], beyond_even, names[baseline]))
-    return " ".join([*sentences, *verdicts.repetition(row.shares)])
+            parts.append(_("Each row is measured from its own even share."))
+        beyond_even = difference.minus(1 / row.game.seats - 1 / baseline.game.seats)
+        parts.append(measures.difference_verdict(seat_labels(row.game, [])[0], beyond_even, names[baseline]))
+    return str(sentences(*parts, measures.repetition_note(row.shares)))
 
 
-def _who_wins(rows: Sequence[Row], labels: Sequence[str]) -> dict[str, list[str]]:
+def _result_columns(rows: Sequence[Row], labels: Sequence[str]) -> dict[str, list[str]]:
     shares = [dict(enumerate(map(percent, row.shares.by_seat()))) for row in rows]
     shown = labels[:1] if len(labels) == 2 else labels
-    columns = {f"{label}'s share": [each.get(seat, "") for each in shares] for seat, label in enumerate(shown)}
+    columns = {
+        _("{seat}'s share", seat=label): [row_cells.get(seat, "") for row_cells in shares]
+        for seat, label in enumerate(shown)
+    }
     if len(rows) > 1:
-        columns["Difference"] = ["", *(signed_points(row.from_first()) for row in rows[1:])]
-    columns["Games"] = [f"{row.shares.games:,}" for row in rows]
-    columns["Distinct"] = [f"{row.distinct:,}" for row in rows]
-    columns["Draws"] = [f"{row.shares.draws:,}" for row in rows]
+        columns[_("Difference")] = ["", *(signed_points(row.difference_from_first()) for row in rows[1:])]
+    columns[_("Games")] = [f"{row.shares.games:,}" for row in rows]
+    columns[_("Distinct")] = [f"{row.distinct:,}" for row in rows]
+    columns[_("Draws")] = [f"{row.shares.draws:,}" for row in rows]
     komis = [row.shares.fair_komi() for row in rows]
     if any(komis):
-        columns["Fair komi"] = list(map(_komi_cell, komis))
+        columns[_("Fair komi")] = list(map(_komi_cell, komis))
     return columns
 
 
 def _komi_cell(komi: Estimate | None) -> str:
     if komi and math.isfinite(komi.high):
-        return "{:g} ({:g} to {:g})".format(*komi)
+        return _("{mean:g} ({low:g} to {high:g})", **komi._asdict())
     return measures.bounded_amount(komi)
 
 
 def _table(keys: Mapping[str, Sequence[str]], columns: Mapping[str, Sequence[str]]) -> Table:
     if not keys:  # a single row reads better downwards
-        return ["Measure", "Value"], [[head, *cells] for head, cells in columns.items()]
+        return [_("Measure"), _("Value")], [[head, *cells] for head, cells in columns.items()]
     return [*keys, *columns], list(zip(*keys.values(), *columns.values(), strict=True))
 
 
 def _plots(names: Mapping[Row, str], labels: Sequence[str]) -> list[Any]:
     from kifu.cli.render.reports import plots
 
-    gaps = [gap for row, name in names.items() for gap in _gaps(row, name)]
-    whose = f"{labels[0]}'s share" if len(labels) == 2 else "Share"
-    made = [plots.intervals(f"{whose}, in points above an even one", gaps, 0, 100)]
+    gaps = [gap for row, name in names.items() for gap in _excess_shares(row, name)]
+    if len(labels) == 2:
+        title = _("{seat}'s share, in points above an even one", seat=labels[0])
+    else:
+        title = _("Share, in points above an even one")
+    figures = [plots.intervals(title, gaps, 0, 100)]
     first = next(iter(names))
-    alike = [(name, row.from_first()) for row, name in names.items() if row.game.seats == first.game.seats]
+    alike = [(name, row.difference_from_first()) for row, name in names.items() if row.game.seats == first.game.seats]
     if changes := [(name, difference) for name, difference in alike if difference]:
-        made.append(plots.intervals(f"{labels[0]}'s share, in points above the first row's", changes, 0, 100))
-    return made
+        figures.append(
+            plots.intervals(_("{seat}'s share, in points above the first row's", seat=labels[0]), changes, 0, 100)
+        )
+    return figures
 
 
-def _gaps(row: Row, name: str) -> list[tuple[str, Estimate]]:
-    """How far each share is above an even one. Of two seats, the first says it all."""
-    gaps = [share.less(1 / row.game.seats) for share in row.shares.by_seat()]
+def _excess_shares(row: Row, name: str) -> list[tuple[str, Estimate]]:
+    """Returns how far each seat is above an even share. With two seats, only the first is needed."""
+    gaps = [share.minus(1 / row.game.seats) for share in row.shares.by_seat()]
     if row.game.seats == 2:
         return [(name, gap) for gap in gaps[:1]]
-    return [(f"{name}, seat {seat}".removeprefix(", "), gap) for seat, gap in enumerate(gaps, 1)]
+    text = N_("{row}, seat {number}") if name else N_("Seat {number}")
+    return [(_(text, row=name, number=seat), gap) for seat, gap in enumerate(gaps, 1)]
 
 
 # A card is dealt with its least chips, for two to six seats, and with so many more a seat. These lie around the fair
 # prices. They are part of a stored run's Run tag, so they have to stay when the engine's own prices change.
-_SPAN = 10
+_PRICE_STEP_PER_SEAT = 10
 _LEAST_CHIPS = {
     "Turbo": (9, 5, 0, 0, 0),
     "Urhedgehog": (16, 15, 14, 13, 13),
@@ -191,6 +202,8 @@ def can_be_priced(game: AnyGame) -> bool:
 
 
 class Pricing:
+    """Holds the rows that --prices adds to one row: each card is dealt to seat 1 at two prices."""
+
     def __init__(self, undealt: Row) -> None:
         game = undealt.game
         assert isinstance(game, Auctions)
@@ -198,7 +211,7 @@ class Pricing:
         self.dealt: dict[tuple[str, int], Row] = {}
         for card in game.cards:
             least = _LEAST_CHIPS[card][game.seats - 2] if card in _LEAST_CHIPS else 0
-            for chips in (least, least + _SPAN * game.seats):
+            for chips in (least, least + _PRICE_STEP_PER_SEAT * game.seats):
                 options = {**game.options, **game.dealing(card, chips)}
                 self.dealt[card, chips] = Row(make_game(type(game), options, game.seats), options, undealt.player)
 
@@ -207,8 +220,6 @@ class Pricing:
         return [self.undealt] * 4 + list(self.dealt.values())
 
     def prices(self) -> dict[str, Estimate | None]:
-        from kifu.core.events.statistics import fair_prices
-
         return fair_prices(self.undealt.shares, {deal: row.shares for deal, row in self.dealt.items()})
 
     def as_json(self) -> dict[str, Json]:
@@ -220,15 +231,15 @@ class Pricing:
 
     def as_section(self, label: str) -> Section:
         prices = self.prices()
-        notes = ["A price below 0 is extrapolated: that card is a burden even as a gift."]
+        notes = [_("A price below 0 is extrapolated: that card is a burden even as a gift.")]
         if not all(prices.values()):
-            notes = ["These games are too few to show what a chip costs; give more --games."]
+            notes = [_("These games are too few to show what a chip costs. Give a larger --games.")]
 
-        def plotted() -> list[Any]:
+        def make_plots() -> list[Any]:
             from kifu.cli.render.reports import plots
 
             known = [(card, price) for card, price in prices.items() if price]
-            return [plots.intervals("Fair price, in chips", known, 0)] if known else []
+            return [plots.intervals(_("Fair price, in chips"), known, 0)] if known else []
 
         rows = [[card, amount(price)] for card, price in prices.items()]
-        return Section(f"Fair prices: {label}", [(["Card", "Chips"], rows)], notes, plotted)
+        return Section(_("Fair prices: {row}", row=label), [([_("Card"), _("Chips")], rows)], notes, make_plots)

@@ -1,11 +1,7 @@
-"""How games go, in the words that `stats` and `balance` share.
-What the shares say, in sentences.
-The rows of a report for programs: as JSON, or flattened into CSV.
-"""
+"""Holds what the reports of `stats` and `balance` share: the measures, the verdicts, and the rows for JSON and CSV."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 from kifu.cli import terminal
 from kifu.cli.render.csv import CsvOutput
@@ -14,28 +10,20 @@ from kifu.cli.render.text.captions import seat_labels
 from kifu.core.events.estimates import Estimate
 from kifu.core.events.statistics import SHARES, Shares, Statistics
 from kifu.core.game import Json
-from kifu.core.messages import listed
+from kifu.core.messages import N_, ListOf, _, ngettext, sentences
 from kifu.notation.write.formats import dump_json
 
-LEAD = "The lead is the best score at the end of a round; a tie leaves it where it was."
-
-
-class _Wording(NamedTuple):
-    words: str
-    decimals: int = 2
-
-
-_WORDINGS = {
-    "length": _Wording("Turns", 1),
-    "lead_changes": _Wording("Changes of lead"),
-    "auction_turns": _Wording("Turns that are auctions"),
-    "dead_auctions": _Wording("Auctions that sell nothing"),
-    "sales": _Wording("Sales a game"),
-    "resales": _Wording("Resales a game"),
-    "resold": _Wording("Sales that are resales"),
-    "first_finisher_loses": _Wording("The first to finish loses"),
+LEAD_NOTE = N_("The lead belongs to the best score at the end of a round. A tie leaves it where it was.")
+LABELS = {
+    "length": N_("Turns"),
+    "lead_changes": N_("Changes of lead"),
+    "auction_turns": N_("Turns that are auctions"),
+    "dead_auctions": N_("Auctions that sell nothing"),
+    "sales": N_("Sales per game"),
+    "resales": N_("Resales per game"),
+    "resold": N_("Sales that are resales"),
+    "first_finisher_loses": N_("The first to finish loses"),
 }
-KEYS = tuple(_WORDINGS)
 
 
 def as_json(stats: Statistics) -> dict[str, Json]:
@@ -43,18 +31,14 @@ def as_json(stats: Statistics) -> dict[str, Json]:
 
 
 def as_cells(stats: Statistics) -> dict[str, str]:
-    """By key. Empty unless some game was played to its end."""
+    """Returns each measure's table cell by key, or nothing if no game was played to its end."""
     return {key: _cell(stats, key, estimate) for key, estimate in stats.estimates().items() if stats.lengths}
 
 
-def words_for(key: str) -> str:
-    return _WORDINGS[key].words
-
-
 def bounded_amount(estimate: Estimate | None, decimals: int = 1) -> str:
-    """An amount with its interval, if the games are enough to give one."""
+    """Formats an estimate with its confidence interval, or says that the games are too few for one."""
     if estimate and math.isinf(estimate.high):
-        return f"{estimate.mean:.{decimals}f} (too few games)"
+        return _("{mean} (too few games)", mean=f"{estimate.mean:.{decimals}f}")
     return amount(estimate, decimals)
 
 
@@ -63,85 +47,122 @@ def _cell(stats: Statistics, key: str, estimate: Estimate | None) -> str:
         return percent(estimate)
     if estimate and key == "length" and len(stats.lengths) == 1:
         return f"{estimate.mean:g}"
-    return bounded_amount(estimate, _WORDINGS[key].decimals)
+    return bounded_amount(estimate, 1 if key == "length" else 2)
 
 
-def favour(shares: Shares) -> str:
-    """Who is favoured, or that these games cannot tell."""
-    by_seat, labels, seats = shares.by_seat(), seat_labels(shares.game, []), shares.game.seats
-    if not by_seat:
-        return "No game was finished, so these games cannot tell who is favoured."
+def seat_verdict(shares: Shares) -> str:
+    """Returns the sentences that say who is favoured, or that these games cannot tell."""
+    if not shares.games:
+        return _("No game was finished, so these games cannot tell who is favoured.")
     if shares.full_draws == shares.games:
-        return "The only game was drawn." if shares.games == 1 else f"All {shares.games:,} games were drawn."
+        return ngettext("The only game was drawn.", "All {count:,} games were drawn.", shares.games)
     if shares.is_confounded():
-        return (
+        return _(
             "The strengths of the players, and not the seats, may explain this result, so these games cannot tell "
             "who is favoured. Every figure below includes any difference in strength. "
             "To measure the seats, let the same players play again with their seats changed."
         )
     ahead, behind = shares.uneven_seats()
     if any(map(shares.depends_on_cut_off_games, ahead or behind)):
-        return (
-            f"These games cannot tell who is favoured, because {shares.cut_off:,} more reached the move limit and "
-            "could reverse the result. Play them again with a higher --max-turns."
+        return _(
+            "These games cannot tell who is favoured, because {count:,} more reached the move limit and "
+            "could reverse the result. Play them again with a higher --max-turns.",
+            count=shares.cut_off,
         )
-    even = f"; even would be {1 / seats:.1%}" if seats > 2 else ""
-    for named, words in ((ahead, "favoured"), (behind, "at a disadvantage")):
-        if named:
-            who = listed(labels[seat] for seat in named) + (" is" if len(named) == 1 else " are")
-            return f"{who} {words}, winning {listed(percent(by_seat[seat]) for seat in named)}{even}."
-    means = [share.mean for share in by_seat]
-    found = f"{labels[0]} wins {percent(by_seat[0])}"
-    if seats > 2:
-        found = f"the seats win from {min(means):.1%} to {max(means):.1%}"
-    return f"These games cannot tell who is favoured: {found}{even}."
+    verdict = _describe_shares(shares, ahead, behind)
+    if shares.game.seats == 2:
+        return verdict
+    return str(sentences(verdict, _("An even share would be {share:.1%}.", share=1 / shares.game.seats)))
 
 
-def repetition(shares: Shares) -> Iterator[str]:
-    """A sentence about repeated games, if they widen the intervals noticeably."""
+def _describe_shares(shares: Shares, ahead: Sequence[int], behind: Sequence[int]) -> str:
+    by_seat, labels = shares.by_seat(), seat_labels(shares.game, [])
+    uneven = ahead or behind
+    arguments = {
+        "seats": ListOf([labels[seat] for seat in uneven]),
+        "shares": ListOf([percent(by_seat[seat]) for seat in uneven]),
+    }
+    if ahead:
+        return ngettext(
+            "{seats} is favoured, winning {shares}.", "{seats} are favoured, winning {shares}.", len(ahead), **arguments
+        )
+    if behind:
+        return ngettext(
+            "{seats} is at a disadvantage, winning {shares}.",
+            "{seats} are at a disadvantage, winning {shares}.",
+            len(behind),
+            **arguments,
+        )
+    if len(by_seat) == 2:
+        return _(
+            "These games cannot tell who is favoured: {seat} wins {share}.", seat=labels[0], share=percent(by_seat[0])
+        )
+    return _(
+        "These games cannot tell who is favoured: the seats win from {low:.1%} to {high:.1%}.",
+        low=min(by_seat).mean,
+        high=max(by_seat).mean,
+    )
+
+
+def repetition_note(shares: Shares) -> str | None:
+    """Returns a sentence about repeated games, if they widen the intervals noticeably."""
     games, distinct = shares.games, shares.sample_size.distinct
     if distinct == 1 < games:
-        yield f"These are {games:,} copies of one game, so they prove no more than one game does."
-    elif shares.design_effect > 1.05:
-        yield f"Only {distinct:,} of the {games:,} games are distinct, and the intervals allow for that."
+        return _("These are {games:,} copies of one game, so they prove no more than one game does.", games=games)
+    if shares.design_effect > 1.05:
+        return _(
+            "Only {distinct:,} of the {games:,} games are distinct, and the intervals allow for that.",
+            distinct=distinct,
+            games=games,
+        )
+    return None
 
 
-def change(who: str, difference: Estimate, baseline: str) -> str:
-    mean, low, high = difference
+def difference_verdict(seat: str, difference: Estimate, baseline: str) -> str:
+    """Returns a sentence that compares a seat's share with its share in the row named `baseline`."""
+    mean, low, high = (100 * value for value in difference)
     if low > 0:
-        return f"{who} does better than with {baseline}, by {_points(mean, low, high)}."
-    if high < 0:
-        return f"{who} does worse than with {baseline}, by {_points(-mean, -high, -low)}."
-    return f"No clear change for {who} from {baseline}: {100 * low:+z.1f} to {100 * high:+z.1f} points."
+        text = N_("{seat} does better than with {baseline}, by {mean:.1f} points ({low:.1f}–{high:.1f}).")
+    elif high < 0:
+        text = N_("{seat} does worse than with {baseline}, by {mean:.1f} points ({low:.1f}–{high:.1f}).")
+        mean, low, high = -mean, -high, -low
+    else:
+        text = N_("There is no clear change for {seat} from {baseline}: {low:+z.1f} to {high:+z.1f} points.")
+    return _(text, seat=seat, baseline=baseline, mean=mean, low=low, high=high)
 
 
-def _points(mean: float, low: float, high: float) -> str:
-    return f"{100 * mean:.1f} points ({100 * low:.1f}–{100 * high:.1f})"
+def left_out_notes(forfeits: int, unfinished: int) -> Iterator[str]:
+    if forfeits:
+        yield ngettext("{count:,} forfeit was left out.", "{count:,} forfeits were left out.", forfeits)
+    if unfinished:
+        yield ngettext(
+            "{count:,} unfinished game was left out.", "{count:,} unfinished games were left out.", unfinished
+        )
 
 
-_ENDS = {"mean": "", "low": "_low", "high": "_high"}
+_COLUMN_SUFFIXES = {"mean": "", "low": "_low", "high": "_high"}
 _BY_SEAT = "shares", "low", "high"
 
 
-def _with_ends(*names: str) -> list[str]:
-    return [name + end for name in names for end in _ENDS.values()]
+def _estimate_columns(*names: str) -> list[str]:
+    return [name + end for name in names for end in _COLUMN_SUFFIXES.values()]
 
 
 _SHARED_COLUMNS = (
     *("game", "options", "seats", "games", "draws", "forfeits", "unfinished"),
-    *_with_ends("share_1", "margin", "fair_komi", *KEYS),
+    *_estimate_columns("share_1", "margin", "fair_komi", *LABELS),
 )
 STATS_COLUMNS = (*_SHARED_COLUMNS, "distinct", "confounded")
-BALANCE_COLUMNS = (*_SHARED_COLUMNS[:3], "player", *_with_ends("difference"), "distinct", *_SHARED_COLUMNS[3:])
+BALANCE_COLUMNS = (*_SHARED_COLUMNS[:3], "player", *_estimate_columns("difference"), "distinct", *_SHARED_COLUMNS[3:])
 
 
 def show_rows(rows: Sequence[Mapping[str, Json]], as_csv: CsvOutput | None, columns: Sequence[str]) -> None:
-    """In CSV, `columns` keep their places whatever the game; those of further seats and of cards follow."""
+    """Prints JSON or CSV. In CSV, `columns` keep their places, and those of further seats and of cards follow."""
     rows = [_without_infinities(row) for row in rows]
     if not as_csv:
         terminal.write_out("".join(dump_json(row) + "\n" for row in rows))
         return
-    flat = [dict(_cells(row)) for row in rows]
+    flat = [dict(_csv_cells(row)) for row in rows]
     heads = dict.fromkeys([*columns, *(name for row in flat for name in row)])
     as_csv.show(heads)
     for row in flat:
@@ -159,20 +180,20 @@ def _without_infinities(row: Mapping[str, Json]) -> dict[str, Json]:
     return cleaned
 
 
-def _cells(row: Mapping[str, Json]) -> Iterator[tuple[str, object]]:
+def _csv_cells(row: Mapping[str, Json]) -> Iterator[tuple[str, object]]:
     shares = [row[key] for key in _BY_SEAT]
-    for seat, ends in enumerate(zip(*(each for each in shares if isinstance(each, list)), strict=True), 1):
-        yield from zip(_with_ends(f"share_{seat}"), ends, strict=True)
+    for seat, ends in enumerate(zip(*(values for values in shares if isinstance(values, list)), strict=True), 1):
+        yield from zip(_estimate_columns(f"share_{seat}"), ends, strict=True)
     for key, value in row.items():
         if key == "options" and isinstance(value, Mapping):
             yield key, ", ".join(f"{name}={setting}" for name, setting in value.items())
         elif key not in (*_BY_SEAT, "squares"):
-            yield from _flattened(key, value)
+            yield from _flatten(key, value)
 
 
-def _flattened(name: str, value: Json) -> Iterator[tuple[str, object]]:
+def _flatten(name: str, value: Json) -> Iterator[tuple[str, object]]:
     if isinstance(value, Mapping):
         for key, inner in value.items():
-            yield from _flattened(name + _ENDS.get(key, f"_{key}"), inner)
+            yield from _flatten(name + _COLUMN_SUFFIXES.get(key, f"_{key}"), inner)
     elif value is not None:
         yield name, value

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from kifu.cli.render.svg.shapes import FAINT, INK, PAPER, SEAT_COLOURS, box, size_to_fit, text, wrapped
 from kifu.core.events.estimates import Estimate
+from kifu.core.messages import _
 
 _WIDTH = 384  # which a phone shows at nearly full size
 _MARGIN, _TOP, _LINE, _SIZE = 20, 36, 18, 12
@@ -45,9 +46,9 @@ class _Axis(NamedTuple):
 
 def intervals(title: str, rows: Sequence[tuple[str, Estimate]], mark: float, scale: float = 1) -> Plot:
     """A dot and a bar for each row, under its label, against a dashed line at `mark`."""
-    values = [scale * mark, *(scale * end for _, estimate in rows for end in estimate)]
-    spare = (max(values) - min(values)) / 20 or 1
-    axis = _Axis(min(values) - spare, max(values) + spare, _MARGIN, _WIDTH - _MARGIN)
+    values = [scale * mark, *(scale * end for _label, estimate in rows for end in estimate)]
+    padding = (max(values) - min(values)) / 20 or 1
+    axis = _Axis(min(values) - padding, max(values) + padding, _MARGIN, _WIDTH - _MARGIN)
     parts, y = [], _TOP
     for label, estimate in rows:
         for line in wrapped(label, axis.end - axis.start, _SIZE):
@@ -58,7 +59,7 @@ def intervals(title: str, rows: Sequence[tuple[str, Estimate]], mark: float, sca
         parts.append(f'<circle cx="{mean}" cy="{y + 7}" r="4" fill="{_BLUE}"/>')
         y += _LINE + 6
     dashes = _path(f"M{axis.place(scale * mark)} {_TOP}V{y}", FAINT, 'stroke-dasharray="4 3" opacity=".6"')
-    return _finished(title, _WIDTH, y + 30, [dashes, *parts, *_ruler(axis, y)])
+    return _make_plot(title, _WIDTH, y + 30, [dashes, *parts, *_draw_x_axis(axis, y)])
 
 
 def histogram(title: str, counts: Mapping[Any, int]) -> Plot:
@@ -68,7 +69,7 @@ def histogram(title: str, counts: Mapping[Any, int]) -> Plot:
         bars[int((value - least + 0.5) // step)] += games
     across = _Axis(least - 0.5, least - 0.5 + step * (max(bars) + 1), 3 * _MARGIN, _WIDTH - _MARGIN)
     up = _Axis(0, max(bars.values()), 220, _TOP + _LINE)
-    parts = [text(across.start - 6, _TOP + 4, "games", _SIZE, anchor="end")]
+    parts = [text(across.start - 6, _TOP + 4, _("games"), _SIZE, anchor="end")]
     for y, label in up.ticks(least_step=1):
         parts.append(_path(f"M{across.start} {y}H{across.end}", FAINT, 'opacity=".2"'))
         parts.append(text(across.start - 6, y + 4, label, _SIZE, anchor="end"))
@@ -76,7 +77,7 @@ def histogram(title: str, counts: Mapping[Any, int]) -> Plot:
         left, right = (across.place(across.low + step * edge) for edge in (number, number + 1))
         top = min(up.place(games), up.start - 1.5)  # a rare value still shows
         parts.append(box(left + 0.5, top, right - left - 1, up.start - top, SEAT_COLOURS[1]))
-    return _finished(title, _WIDTH, up.start + 30, [*parts, *_ruler(across, up.start, least_step=1)])
+    return _make_plot(title, _WIDTH, up.start + 30, [*parts, *_draw_x_axis(across, up.start, least_step=1)])
 
 
 def heat_map(title: str, columns: Sequence[str], rows: Mapping[str, Sequence[float]]) -> Plot:
@@ -92,21 +93,21 @@ def heat_map(title: str, columns: Sequence[str], rows: Mapping[str, Sequence[flo
             parts.append(text(x + _CELL / 2, y + 22, f"{value:.0f}", 11, fill=ink, anchor="middle"))
     for across, name in enumerate(columns):
         parts.append(text(left + _CELL * (across + 0.5), bottom + _LINE, name, _SIZE, anchor="middle"))
-    return _finished(title, left + _CELL * len(columns) + _MARGIN, bottom + 30, parts)
+    return _make_plot(title, left + _CELL * len(columns) + _MARGIN, bottom + 30, parts)
 
 
 def _path(steps: str, colour: str, more: str = "") -> str:
     return f'<path d="{steps}" fill="none" stroke="{colour}" {more}/>'
 
 
-def _ruler(axis: _Axis, y: float, least_step: float = 0) -> list[str]:
+def _draw_x_axis(axis: _Axis, y: float, least_step: float = 0) -> list[str]:
     parts = [_path(f"M{axis.start} {y}H{axis.end}", INK)]
     for x, label in axis.ticks(least_step):
         parts += [_path(f"M{x} {y}v4", INK), text(x, y + _LINE, label, _SIZE, anchor="middle")]
     return parts
 
 
-def _finished(title: str, width: float, height: float, parts: Sequence[str]) -> Plot:
+def _make_plot(title: str, width: float, height: float, parts: Sequence[str]) -> Plot:
     size = f'viewBox="0 0 {width:g} {height:g}" width="{width:g}" height="{height:g}"'
     heading = text(width / 2, 22, title, size_to_fit(title, width - 10, 14), anchor="middle")
     head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="{_FONTS}">'

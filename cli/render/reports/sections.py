@@ -1,4 +1,4 @@
-"""A report's parts, which go to a terminal or to a page."""
+"""Lays out the sections of a report as text or as a page, and formats estimates for them."""
 
 import shutil
 import sys
@@ -11,7 +11,7 @@ from kifu.cli.render.text.style import Styler, display_width, table
 from kifu.core.events.estimates import Estimate
 from kifu.core.events.statistics import Shares
 from kifu.core.game import Json
-from kifu.core.messages import printable
+from kifu.core.messages import _, printable
 
 Table = tuple[Sequence[str], Sequence[Sequence[object]]]
 _GAP = 2  # between columns
@@ -30,49 +30,49 @@ class Section(NamedTuple):
 
 
 def as_text(sections: Sequence[Section]) -> str:
-    paint, room, texts = Styler(sys.stdout), shutil.get_terminal_size().columns, []
+    style, width, texts = Styler(sys.stdout), shutil.get_terminal_size().columns, []
     for section in sections:
         answers = ""
         for subject, sentences in section.answers:
             if subject:
-                answers += wrapped(subject, room) + indent(wrapped(sentences, room - 2), "  ")
+                answers += wrapped(subject, width) + indent(wrapped(sentences, width - 2), "  ")
             else:
-                answers += wrapped(sentences, room)
-        parts = [part for whole in section.tables for part in _fitted(whole, section.keys, room)]
-        blocks = [answers, *(table(heads, rows, paint, left=range(len(heads))) for heads, rows in parts)]
-        blocks += [table(heads, rows, paint) for heads, rows in section.maps]
-        blocks.append("".join(wrapped(note, room) for note in section.notes))
-        title = paint(wrapped(section.title, room).rstrip(), bold=True)
+                answers += wrapped(sentences, width)
+        parts = [part for whole in section.tables for part in _fit_table(whole, section.keys, width)]
+        blocks = [answers, *(table(heads, rows, style, left=range(len(heads))) for heads, rows in parts)]
+        blocks += [table(heads, rows, style) for heads, rows in section.maps]
+        blocks.append("".join(wrapped(note, width) for note in section.notes))
+        title = style(wrapped(section.title, width).rstrip(), bold=True)
         texts.append(title + "\n" + "\n".join(filter(None, blocks)))
     return "\n".join(texts)
 
 
-def wrapped(text: str, room: int) -> str:
+def wrapped(text: str, width: int) -> str:
     from rich.console import Console
     from rich.text import Text
 
-    return "".join(f"{line.plain.rstrip()}\n" for line in Text(printable(text)).wrap(Console(), max(room, 20)))
+    return "".join(f"{line.plain.rstrip()}\n" for line in Text(printable(text)).wrap(Console(), max(width, 20)))
 
 
-def _fitted(whole: Table, keys: int, room: int) -> list[Table]:
+def _fit_table(whole: Table, keys: int, width: int) -> list[Table]:
     """A table that is too wide comes in parts, and on its side if that takes fewer lines."""
-    upright = list(split_table(whole, keys, room))
+    upright = list(split_table(whole, keys, width))
     if len(upright) == 1:
         return upright
     heads, rows = whole
     names, *columns = zip(heads, *rows, strict=True)
-    turned = list(split_table((names, columns), 1, room))
-    return min(upright, turned, key=lambda parts: sum(len(rows) + 2 for _, rows in parts))
+    transposed = list(split_table((names, columns), 1, width))
+    return min(upright, transposed, key=lambda parts: sum(len(rows) + 2 for _heads, rows in parts))
 
 
-def split_table(whole: Table, keys: int, room: int, widest_key: int = sys.maxsize) -> Iterator[Table]:
-    """Parts that are at most `room` characters wide. Each has the columns that name the rows."""
+def split_table(whole: Table, keys: int, width: int, widest_key: int = sys.maxsize) -> Iterator[Table]:
+    """Parts that are at most `width` characters wide. Each has the columns that name the rows."""
     heads, rows = whole
     widths = [max(display_width(str(cell)) for cell in column) + _GAP for column in zip(heads, *rows, strict=True)]
     widths[:keys] = [min(each, widest_key) for each in widths[:keys]]
     parts: list[list[int]] = []
     for column in range(keys, len(heads)):
-        if not parts or sum(widths[each] for each in (*parts[-1], column)) - _GAP > room:
+        if not parts or sum(widths[each] for each in (*parts[-1], column)) - _GAP > width:
             parts.append(list(range(keys)))
         parts[-1].append(column)
     for part in parts:
@@ -93,14 +93,17 @@ def percent(share: Estimate | None) -> str:
 
 
 def signed_points(difference: Estimate | None) -> str:
-    return "{:+z.1f} ({:+z.1f} to {:+z.1f})".format(*(100 * end for end in difference)) if difference else "-"
+    if difference is None:
+        return "-"
+    mean, low, high = (f"{100 * value:+z.1f}" for value in difference)
+    return _("{mean} ({low} to {high})", mean=mean, low=low, high=high)
 
 
 def amount(estimate: Estimate | None, decimals: int = 1) -> str:
     if estimate is None:
         return "-"
     mean, low, high = (f"{end:.{decimals}f}" for end in estimate)
-    return mean if estimate.low == estimate.high else f"{mean} ({low} to {high})"
+    return mean if estimate.low == estimate.high else _("{mean} ({low} to {high})", mean=mean, low=low, high=high)
 
 
 def estimate_json(estimate: Estimate | None) -> Json:

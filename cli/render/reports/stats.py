@@ -5,7 +5,6 @@ from collections import Counter
 from typing import Any
 
 from kifu.cli.render.reports import measures
-from kifu.cli.render.reports import measures as verdicts
 from kifu.cli.render.reports.sections import Section, Table, estimate_json, percent, shares_json
 from kifu.cli.render.text import captions
 from kifu.cli.render.text.board import column_letters, rows_from_top
@@ -15,7 +14,7 @@ from kifu.core.actions import Square
 from kifu.core.events.estimates import Estimate
 from kifu.core.events.statistics import Statistics
 from kifu.core.game import Json
-from kifu.core.messages import counted
+from kifu.core.messages import _, ngettext, sentences
 
 
 def as_json(stats: Statistics) -> dict[str, Json]:
@@ -24,63 +23,65 @@ def as_json(stats: Statistics) -> dict[str, Json]:
     if isinstance(stats.game, Auctions):
         row["prices"] = {card: estimate_json(price) for card, price in _prices(stats).items()}
     return row | {
-        "squares": [{str(square): seen[square] for square in sorted(seen, key=str)} for seen in stats.squares]
+        "squares": [
+            {str(square): arrivals[square] for square in sorted(arrivals, key=str)} for arrivals in stats.squares
+        ]
     }
 
 
 def as_section(stats: Statistics) -> Section:
     game, shares, labels = stats.game, stats.shares, seat_labels(stats.game, [])
-    rows = [[f"{label}'s share", percent(share)] for label, share in zip(labels, shares.by_seat(), strict=False)]
-    rows.append(["Draws and shared wins", f"{shares.draws:,}"])
+    rows = [
+        [_("{seat}'s share", seat=label), percent(share)]
+        for label, share in zip(labels, shares.by_seat(), strict=False)
+    ]
+    rows.append([_("Draws and shared wins"), f"{shares.draws:,}"])
     if shares.margins:
-        rows.append([f"{labels[0]}'s margin", measures.bounded_amount(shares.margin())])
+        rows.append([_("{seat}'s margin", seat=labels[0]), measures.bounded_amount(shares.margin())])
     if komi := shares.fair_komi():
-        rows.append(["Fair komi", measures.bounded_amount(komi)])
+        rows.append([_("Fair komi"), measures.bounded_amount(komi)])
     cells = measures.as_cells(stats)
-    rows += [[measures.words_for(key), cell] for key, cell in cells.items()]
+    rows += [[_(measures.LABELS[key]), cell] for key, cell in cells.items()]
     if len(stats.lengths) > 1:
-        rows.append(["Fewest and most turns", f"{min(stats.lengths)} and {max(stats.lengths)}"])
-    tables: list[Table] = [(["Measure", "Value (95% interval)"], rows)]
+        rows.append(
+            [_("Fewest and most turns"), _("{fewest} and {most}", fewest=min(stats.lengths), most=max(stats.lengths))]
+        )
+    tables: list[Table] = [([_("Measure"), _("Value (95% interval)")], rows)]
     if isinstance(game, Auctions) and stats.lengths:
         prices = _prices(stats).items()
         sold = [
             [card, f"{stats.measures['price', card].count:.0f}", measures.bounded_amount(price)]
             for card, price in prices
         ]
-        tables.append((["Card", "Sales", "Price paid"], sold))
-    left_out = {"forfeit": shares.forfeits, "unfinished game": shares.unfinished}
-    notes = [f"{counted(count, what)} left out." for what, count in left_out.items() if count]
+        tables.append(([_("Card"), _("Sales"), _("Price paid")], sold))
+    notes = list(measures.left_out_notes(shares.forfeits, shares.unfinished))
     if "lead_changes" in cells:
-        notes.append(measures.LEAD)
+        notes.append(_(measures.LEAD_NOTE))
     maps = _heat_maps(stats)
 
-    def plotted() -> list[Any]:
+    def make_plots() -> list[Any]:
         from kifu.cli.render.reports import plots
 
         wins = list(zip(labels, shares.by_seat(), strict=False))
-        made = [plots.intervals("Share of the wins, %", wins, 1 / game.seats, 100)]
+        figures = [plots.intervals(_("Share of the wins, %"), wins, 1 / game.seats, 100)]
         if shares.margins:
-            made.append(plots.histogram(f"{labels[0]}'s margin", shares.margins))
+            figures.append(plots.histogram(_("{seat}'s margin", seat=labels[0]), shares.margins))
         if len(stats.lengths) > 1:
-            made.append(plots.histogram("Turns", stats.lengths))
+            figures.append(plots.histogram(_("Turns"), stats.lengths))
         if paid := [(card, price) for card, price in _prices(stats).items() if price and math.isfinite(price.high)]:
-            made.append(plots.intervals("Price paid, in chips", paid, 0))
-        return made + [plots.heat_map(title, *grid) for title, grid in maps.items()]
+            figures.append(plots.intervals(_("Price paid, in chips"), paid, 0))
+        return figures + [plots.heat_map(title, *grid) for title, grid in maps.items()]
 
     grids = [
         ([title, *columns], [[name, *map(round, row)] for name, row in grid.items()])
         for title, (columns, grid) in maps.items()
     ]
-    seats = f", {game.seats} seats" if len(game.seat_counts) > 1 else ""
-    title = f"{captions.rules(game)}{seats}: {counted(shares.games, 'game')}"
-    return Section(
-        title,
-        tables,
-        notes,
-        plotted,
-        grids,
-        answers=[("", " ".join([verdicts.favour(shares), *verdicts.repetition(shares)]))],
-    )
+    rules = captions.rules(game)
+    if len(game.seat_counts) > 1:
+        rules = ngettext("{rules}, {count} seat", "{rules}, {count} seats", game.seats, rules=rules)
+    title = ngettext("{rules}: {count:,} game", "{rules}: {count:,} games", shares.games, rules=rules)
+    verdict = str(sentences(measures.seat_verdict(shares), measures.repetition_note(shares)))
+    return Section(title, tables, notes, make_plots, grids, answers=[("", verdict)])
 
 
 def _prices(stats: Statistics) -> dict[str, Estimate | None]:
@@ -94,12 +95,17 @@ def _heat_maps(stats: Statistics) -> dict[str, tuple[str, dict[str, list[float]]
     board = game.board(game.start())
     if not (board.columns and board.rows and any(stats.squares)):
         return {}
-    counts = dict(zip(game.sides, stats.squares, strict=False)) or {"Arrivals": sum(stats.squares, Counter[Square]())}
+    counts = dict(zip(seat_labels(game, []) if game.sides else (), stats.squares, strict=False)) or {
+        "": sum(stats.squares, Counter[Square]())
+    }
     maps = {}
-    for who, seen in counts.items():
+    for side, arrivals in counts.items():
         rows = {
-            str(row + 1): [100 * seen[Square(column, row)] / games for column in range(board.columns)]
+            str(row + 1): [100 * arrivals[Square(column, row)] / games for column in range(board.columns)]
             for row in rows_from_top(board)
         }
-        maps[f"{who} in 100 games"] = column_letters(board.columns), rows
+        maps[_("{side} in 100 games", side=side) if side else _("Arrivals in 100 games")] = (
+            column_letters(board.columns),
+            rows,
+        )
     return maps

@@ -1,4 +1,4 @@
-"""Standings as people and scripts read them."""
+"""Formats standings as a text table with its notes, as a crosstable, and as rows for JSON and CSV."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,9 +7,9 @@ from kifu.cli.render.text import captions
 from kifu.cli.render.text.style import Styler, format_number, table
 from kifu.core.events.results import Rating, SeatEffect
 from kifu.core.events.standings import PlayerStanding, Rounds, Standings
-from kifu.core.game import Json, seat_name
+from kifu.core.game import Json
 from kifu.core.games.registry import Rules
-from kifu.core.messages import counted, listed, printable
+from kifu.core.messages import N_, ListOf, _, ngettext, printable
 from kifu.notation.syntax.results import plain_number
 
 _MOST_RULES = 6  # that a note names
@@ -40,7 +40,7 @@ def _row(entrant: PlayerStanding, groups: Mapping[int, int]) -> dict[str, Json]:
 
 def as_table(
     ranked: Sequence[PlayerStanding],
-    paint: Styler,
+    style: Styler,
     *,
     by_rating: bool,
     tie_breaks: bool = True,
@@ -48,50 +48,56 @@ def as_table(
 ) -> str:
     heads, cells = columns(ranked, tie_breaks=tie_breaks)
     lines = [*order_notes(ranked, by_rating=by_rating), *notes]
-    return table(heads, cells, paint, left=[1]) + "".join(f"{printable(line)}\n" for line in lines)
+    return table(heads, cells, style, left=[1]) + "".join(f"{printable(line)}\n" for line in lines)
 
 
 def columns(ranked: Sequence[PlayerStanding], *, tie_breaks: bool = True) -> tuple[list[str], list[list[Json]]]:
     """The headings, and each player's cells."""
     rows = as_rows(ranked)
-    heads = {"rank": "#", "player": "Player", "games": "Games", "points": "Points", "wins": "Won"}
-    heads |= {"draws": "Shared", "losses": "Lost"}
-    heads |= {key: key.capitalize() for key in ("unfinished", "byes", "forfeits") if any(row[key] for row in rows)}
+    heads = {"rank": "#", "player": _("Player"), "games": _("Games"), "points": _("Points")}
+    heads |= {"wins": _("Won"), "draws": _("Shared"), "losses": _("Lost")}
+    optional = {"unfinished": _("Unfinished"), "byes": _("Byes"), "forfeits": _("Forfeits")}
+    heads |= {key: heading for key, heading in optional.items() if any(row[key] for row in rows)}
     if tie_breaks:
-        heads |= {"buchholz": "Buchholz", "sonneborn_berger": "S-B"}
-    if _are_apart(ranked):
-        heads["group"] = "Group"
-    cells = [[*(_cell(row[key]) for key in heads), *_rating(one)] for row, one in zip(rows, ranked, strict=True)]
-    return [*heads.values(), "Rating", "95% interval"], cells
+        # Translators: S-B is short for Sonneborn-Berger.
+        heads |= {"buchholz": _("Buchholz"), "sonneborn_berger": _("S-B")}
+    if _has_several_groups(ranked):
+        heads["group"] = _("Group")
+    cells = [
+        [*(_cell(row[key]) for key in heads), *_rating(standing)] for row, standing in zip(rows, ranked, strict=True)
+    ]
+    return [*heads.values(), _("Rating"), _("95% interval")], cells
 
 
 def order_notes(ranked: Sequence[PlayerStanding], *, by_rating: bool) -> Iterator[str]:
     if by_rating:
-        yield "The order is by rating, since some played far more games than others."
+        yield _("The order is by rating, since some played far more games than others.")
         if any(len(entrant.met) < len(ranked) - 1 for entrant in ranked):
-            yield "Players who never met are compared only through their common opponents."
-    if _are_apart(ranked):
-        yield "The groups never met, so ratings compare only within a group."
+            yield _("Players who never met are compared only through their common opponents.")
+    if _has_several_groups(ranked):
+        yield _("The groups never met, so ratings compare only within a group.")
 
 
 def unplayed_notes(rounds: Rounds, *, is_swiss: bool) -> Iterator[str]:
     if is_swiss and rounds.has_gaps:
-        yield "In the tie-breaks, unplayed rounds count as FIDE counts them in a Swiss."
+        yield _("In the tie-breaks, unplayed rounds count as FIDE counts them in a Swiss.")
     elif any(sheet.is_bye for sheet in rounds):
-        yield "This is not taken for one Swiss, so a bye adds nothing to a player's own tie-breaks."
+        yield _("This is not taken for one Swiss, so a bye adds nothing to a player's own tie-breaks.")
 
 
 def round_robin_notes(standings: Standings) -> Iterator[str]:
     points = [round(entrant.points, 4) for entrant in standings.entrants.values()]
     if standings.is_round_robin and not standings.by_rating and len(set(points)) < len(points):
-        yield "In a round robin, Buchholz breaks no tie: Sonneborn-Berger (S-B) does, and then the number of wins."
+        yield _("In a round robin, Buchholz breaks no tie: Sonneborn-Berger (S-B) does, and then the number of wins.")
 
 
 def repeat_notes(repeats: int) -> Iterator[str]:
-    if repeats == 1:
-        yield "1 game repeats an earlier game of the same players exactly. It scores, but is not rated."
-    elif repeats:
-        yield f"{repeats:,} games repeat an earlier game of the same players exactly. They score, but are not rated."
+    if repeats:
+        yield ngettext(
+            "{count:,} game repeats an earlier game of the same players exactly. It scores, but is not rated.",
+            "{count:,} games repeat an earlier game of the same players exactly. They score, but are not rated.",
+            repeats,
+        )
 
 
 def seat_notes(standings: Standings) -> Iterator[str]:
@@ -100,52 +106,62 @@ def seat_notes(standings: Standings) -> Iterator[str]:
         assert isinstance(rules, Rules)
         game = rules.game()
         shown = effects[:1] if len(effects) == 2 else effects  # of two seats, one has what the other lacks
-        seats = (f"{seat_name(game, seat)} {each.value:+z.0f} ({_interval(each)})" for seat, each in enumerate(shown))
+        advantages = ", ".join(
+            f"{label} {effect.value:+z.0f} ({_interval(effect)})"
+            for label, effect in zip(captions.seat_labels(game, []), shown, strict=False)
+        )
         if len(seat_counts) > 1:
-            yield f"Seat advantage in {captions.rules(game)} at tables of {rules.seats}, in Elo: {', '.join(seats)}."
+            text = N_("Seat advantage in {rules} at tables of {seats}, in Elo: {advantages}.")
         else:
-            yield f"Seat advantage in {captions.rules(game)}, in Elo: {', '.join(seats)}."
+            text = N_("Seat advantage in {rules}, in Elo: {advantages}.")
+        yield _(text, rules=captions.rules(game), seats=rules.seats, advantages=advantages)
     if len(standings.seat_effects) > _MOST_RULES:
-        yield f"Seat advantages are fitted for {len(standings.seat_effects):,} sets of rules in all."
+        yield _("Seat advantages are fitted for {count:,} sets of rules in all.", count=len(standings.seat_effects))
 
 
 def pooling_notes(rules: Mapping[Rules, int]) -> list[str]:
-    """A smaller table makes no other game."""
+    """Returns a note if the results mix games or options. Tables of different sizes count as one game."""
     games: Counter[tuple[object, ...]] = Counter()
     fullest: dict[tuple[object, ...], Rules] = {}
-    for each in sorted(rules, key=lambda each: each.seats):
-        games[each.name, each.options] += rules[each]
-        fullest[each.name, each.options] = each
+    for rule_set in sorted(rules, key=lambda rule_set: rule_set.seats):
+        games[rule_set.name, rule_set.options] += rules[rule_set]
+        fullest[rule_set.name, rule_set.options] = rule_set
     if len(games) < 2:
         return []
     parts = [
-        f"{counted(count, 'game')} of {captions.rules(fullest[key].game())}"
+        ngettext(
+            "{count:,} game of {rules}", "{count:,} games of {rules}", count, rules=captions.rules(fullest[key].game())
+        )
         for key, count in games.most_common(_MOST_RULES)
     ]
     if len(games) > _MOST_RULES:
-        parts.append("others")
-    return [f"these standings pool different games: {listed(parts)}"]
+        return [_("These standings pool different games, including {games}.", games=ListOf(parts))]
+    return [_("These standings pool different games: {games}.", games=ListOf(parts))]
 
 
 def against(entrant: PlayerStanding, other: PlayerStanding) -> str:
+    """Returns the crosstable cell of `entrant` against `other`."""
     if entrant is other:
         return "x"
     games = entrant.met[other.name]
     return f"{format_number(entrant.scored[other.name])}/{games}" if games else "."
 
 
-def crosstable(ranked: Sequence[PlayerStanding], paint: Styler) -> str:
+def crosstable(ranked: Sequence[PlayerStanding], style: Styler) -> str:
     """Its lines are numbered, because a rank may be shared and a column must name one player."""
-    rows = [[line, one.name, *(against(one, other) for other in ranked)] for line, one in enumerate(ranked, 1)]
-    heads = ["No.", "Player", *(str(line + 1) for line in range(len(ranked)))]
-    return table(heads, rows, paint, left=[1]) + "".join(f"{line}\n" for line in crosstable_legend())
+    rows = [
+        [line, standing.name, *(against(standing, other) for other in ranked)]
+        for line, standing in enumerate(ranked, 1)
+    ]
+    heads = [_("No."), _("Player"), *(str(line + 1) for line in range(len(ranked)))]
+    return table(heads, rows, style, left=[1]) + "".join(f"{line}\n" for line in crosstable_legend())
 
 
 def crosstable_legend() -> list[str]:
     """What the cells of `against` mean."""
     return [
-        "Each column is the opponent with that number. 1.5/2 means 1.5 points from 2 games against that opponent.",
-        "A dot means that the two have not played each other, and x marks the player's own column.",
+        _("Each column is the opponent with that number. 1.5/2 means 1.5 points from 2 games against that opponent."),
+        _("A dot means that the two have not played each other, and x marks the player's own column."),
     ]
 
 
@@ -153,7 +169,7 @@ def _cell(value: Json) -> Json:
     return format_number(value) if isinstance(value, float) else value
 
 
-def _are_apart(ranked: Sequence[PlayerStanding]) -> bool:
+def _has_several_groups(ranked: Sequence[PlayerStanding]) -> bool:
     return len({entrant.rating.group for entrant in ranked if entrant.rating}) > 1
 
 
@@ -164,4 +180,4 @@ def _rating(entrant: PlayerStanding) -> list[Json]:
 
 
 def _interval(estimate: Rating | SeatEffect) -> str:
-    return f"{round(estimate.low):+} to {round(estimate.high):+}"
+    return _("{low:+} to {high:+}", low=round(estimate.low), high=round(estimate.high))

@@ -51,7 +51,7 @@ def test_balance_with_prices_and_a_page(run):
         (["--game", "Urigel", "--vary", "Lanes=5,6"], "from 3 to 5"),
         (["--vary", "Komi=1", "--set", "Komi=2"], "given twice"),
         (["--vary", "Game=Igel,Urigle"], "did you mean Urigel?"),
-        (["--vary", "Game=Igel,Urigel", "--game", "Igel"], "the game is given twice"),
+        (["--vary", "Game=Igel,Urigel", "--game", "Igel"], "The game is given twice"),
         (["--vary", "Game=Territorial,Igel", "--vary", "Komi=0,1"], "do not suit Igel. Komi: not an option"),
         (["--until", "0.01"], "write 1%"),
         (["--until", "0%"], "above 0"),
@@ -91,7 +91,7 @@ def test_the_answer_comes_first_and_fits_80_columns(run, monkeypatch):
     assert max(map(display_width, shown.splitlines())) <= 80
     answers = " ".join(shown.split("\n\n")[0].split())
     assert "Komi=0, other These games cannot tell who is favoured" in answers
-    assert "No clear change for White from Komi=0, でたらめに打つ太郎" in answers
+    assert "There is no clear change for White from Komi=0, でたらめに打つ太郎" in answers
     assert re.search("Komi=-64, other White is favoured, winning 100.0%.* better than with Komi=0, other", answers)
     page = Path("a.html").read_text()
     assert page.index("White is favoured") < page.index("<img") < page.index("<table")
