@@ -42,7 +42,7 @@ from kifu.core.events.schedule import Schedule, Table
 from kifu.core.events.statistics import MOST_GAMES, is_precise, widest_reach
 from kifu.core.game import AnyGame
 from kifu.core.games.registry import Rules, find_game
-from kifu.core.messages import N_, ListOf, Message, _, ngettext, printable, quoted, sentences
+from kifu.core.messages import N_, ListOf, _, ngettext, printable, quoted, sentences
 from kifu.core.options import with_decimal_point
 from kifu.notation.syntax.normalization import normalize_text
 from kifu.notation.validate.header import DefaultRules, read_setting
@@ -69,7 +69,7 @@ class StoppingRule:
     def count_game(self) -> None:
         self._games += 1
         if self.wanted and self._games % self.tables == 0:
-            self._half_width = widest_reach(interval for row in self.rows for interval in row.open_intervals())
+            self._half_width = widest_reach(interval for row in self.rows for interval in row.improvable_intervals())
 
     def is_reached(self) -> bool:
         laps, begun = divmod(self._games, self.tables)
@@ -165,10 +165,7 @@ def _game(defaults: DefaultRules, settings: dict[str, str]) -> AnyGame:
 @click.option(
     "--until",
     type=ParsedType("percent", parse_precision),
-    help=Message(
-        N_("Play until every share and difference is known to ± this, or for --games (default {games})."),
-        games=MOST_GAMES,
-    ),
+    help=N_("Play until every share and difference is known to ± this, or for --games (default 100000)."),
 )
 @click.option("--prices", is_flag=True, help=N_("Also measure each card's fair price, with 2N more games a card."))
 @takes_budget(N_("2000 nodes for search, or 100 without a compiled engine"))

@@ -157,16 +157,23 @@ BALANCE_COLUMNS = (*_SHARED_COLUMNS[:3], "player", *_estimate_columns("differenc
 
 
 def show_rows(rows: Sequence[Mapping[str, Json]], as_csv: CsvOutput | None, columns: Sequence[str]) -> None:
-    """Prints JSON or CSV. In CSV, `columns` keep their places, and those of further seats and of cards follow."""
-    rows = [_without_infinities(row) for row in rows]
-    if not as_csv:
-        terminal.write_out("".join(dump_json(row) + "\n" for row in rows))
-        return
-    flat = [dict(_csv_cells(row)) for row in rows]
-    heads = dict.fromkeys([*columns, *(name for row in flat for name in row)])
-    as_csv.show(heads)
-    for row in flat:
-        as_csv.show(map(row.get, heads))
+    """Prints the rows of a report as CSV, or else as JSON."""
+    if as_csv:
+        for cells in csv_table(rows, columns):
+            as_csv.show(cells)
+    else:
+        terminal.write_out(json_lines(rows))
+
+
+def json_lines(rows: Sequence[Mapping[str, Json]]) -> str:
+    return "".join(dump_json(_without_infinities(row)) + "\n" for row in rows)
+
+
+def csv_table(rows: Sequence[Mapping[str, Json]], columns: Sequence[str]) -> list[Sequence[object]]:
+    """Returns the headings and the rows. `columns` keep their places; those of further seats and of cards follow."""
+    flat_rows = [dict(_csv_cells(_without_infinities(row))) for row in rows]
+    headings = list(dict.fromkeys([*columns, *(name for row in flat_rows for name in row)]))
+    return [headings, *([row.get(heading) for heading in headings] for row in flat_rows)]
 
 
 def _without_infinities(row: Mapping[str, Json]) -> dict[str, Json]:

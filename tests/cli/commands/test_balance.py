@@ -50,7 +50,7 @@ def test_balance_with_prices_and_a_page(run):
         (["--vary", "Lanes=3,4"], "which has Adjacency"),
         (["--game", "Urigel", "--vary", "Lanes=5,6"], "from 3 to 5"),
         (["--vary", "Komi=1", "--set", "Komi=2"], "given twice"),
-        (["--vary", "Game=Igel,Urigle"], "did you mean Urigel?"),
+        (["--vary", "Game=Igel,Urigle"], "Did you mean Urigel?"),
         (["--vary", "Game=Igel,Urigel", "--game", "Igel"], "The game is given twice"),
         (["--vary", "Game=Territorial,Igel", "--vary", "Komi=0,1"], "do not suit Igel. Komi: not an option"),
         (["--until", "0.01"], "write 1%"),
