@@ -32,7 +32,7 @@ _LARGE = 2500  # parameters; beyond it the inverse is kept in single precision, 
 
 
 class Ratings:
-    """`rotations` counts how often each set of games that belong together occurred."""
+    """Fits the ratings and seat effects. `rotations` counts how often each cluster of games occurred."""
 
     def __init__(self, rotations: Mapping[tuple[Rated, ...], int], players: int) -> None:
         model = _Model(rotations, players)
@@ -125,7 +125,7 @@ def _inverse(matrix: Any) -> Any:
 
 
 def _influences(inverse: Any, groups: Any) -> Iterator[Any]:
-    """The inverse's columns in blocks, each less the mean of those in its group."""
+    """Yields the columns of the inverse in blocks, each minus the mean of the columns in its group."""
     sizes = np.bincount(groups)
     averaging = (_indicator(groups, len(sizes)) / sizes).T.tocsr().astype(inverse.dtype)
     rows = inverse.T  # the same, since it is symmetric, but in the order that the product wants

@@ -40,7 +40,7 @@ def fingerprint_of(game: AnyGame, states: Sequence[Any], actions: Sequence[Actio
 
 
 def _probability(game: AnyGame, states: Sequence[Any], actions: Sequence[Action]) -> float:
-    """The probability of the game's rolls. If it has none, that of its moves in random play."""
+    """Returns the probability of the game's rolls or, if it has none, that of its moves in random play."""
     steps = list(zip(states, actions, strict=False))
     rolls = [step for step in steps if game.turn(step[0]).dice] if isinstance(game, Dice) else []
     probability = 1.0
@@ -84,7 +84,7 @@ class SampleSize:
 
     @property
     def independent(self) -> float:
-        """Kish's effective sample size: the number of independent games that would give as precise a mean."""
+        """Returns Kish's effective sample size: the number of independent games with as precise a mean."""
         return self.games**2 / self._squared_sizes if self.distinct > 1 else self.distinct
 
 
@@ -240,7 +240,7 @@ class Difference:
             self._unpaired[1][trial] = share
 
     def estimate(self, design_effect: float = 1.0) -> Estimate | None:
-        """The rival's mean less the baseline's, each over all its games that count.
+        """Returns the rival row's mean minus the baseline's, each over all its games that count.
 
         `design_effect` is the number of games that are worth one independent game.
         """

@@ -16,7 +16,7 @@ from kifu.core.events.results import Rated, Rating, Result, Rotations, SeatEffec
 
 
 class Rounds:
-    """Each player's sheet in each round, with those that still await a result."""
+    """Holds each player's scoresheet for each round, including those that still await a result."""
 
     def __init__(self) -> None:
         self.sheets: dict[str, dict[int, Result]] = {}
@@ -38,7 +38,7 @@ class Rounds:
 
     @property
     def has_gaps(self) -> bool:
-        """Whether anybody has a round that was not played."""
+        """Returns whether anybody has an unplayed round."""
         numbers = {sheet.round for sheet in self}
         is_missing = self.are_regular and any(own_sheets.keys() != numbers for own_sheets in self.sheets.values())
         return is_missing or any(sheet.is_bye or sheet.no_shows for sheet in self)
@@ -53,7 +53,7 @@ class Rounds:
 
     @property
     def look_like_a_round_robin(self) -> bool:
-        """Every two are paired, or an odd number take turns to sit out for no point."""
+        """Returns whether every two players are paired, or an odd field takes turns to sit out for no point."""
         games = [sheet for sheet in self if not sheet.is_bye]
         pairs = {frozenset(pair) for game in games for pair in combinations(game.players, 2)}
         if len(pairs) == comb(len(self.sheets), 2) > 0:
@@ -170,7 +170,7 @@ class Standings:
 
     @property
     def is_round_robin(self) -> bool:
-        """Every two players were paired equally often, or the last cycle is under way. Forfeits count as pairings."""
+        """Returns whether all pairs met equally often, or the last cycle is under way. Forfeits count as pairings."""
         if self.swiss:
             return False
         counts = self._pairings.values()

@@ -81,7 +81,7 @@ _AUCTION_MEASURES = "auction_turns", "dead_auctions", "sales", "resales", "resol
 
 
 class Shares:
-    """Who wins, and by how much. It leaves out forfeits, byes and unfinished games."""
+    """Estimates who wins, and by how much. It leaves out forfeits, byes and unfinished games."""
 
     def __init__(self, game: AnyGame) -> None:
         self.game = game
@@ -115,7 +115,7 @@ class Shares:
 
     @property
     def design_effect(self) -> float:
-        """The number of these games that are worth one independent game: 1 unless games are repeated."""
+        """Returns how many of these games are worth one independent game. It is 1 unless games repeat."""
         return self.games / self.sample_size.independent if self.games else 1.0
 
     def by_seat(self) -> list[Estimate]:
@@ -146,12 +146,12 @@ class Shares:
         return ahead, behind
 
     def depends_on_cut_off_games(self, seat: int) -> bool:
-        """Whether the games that reached the move limit could bring this seat to the other side of an even share."""
+        """Returns whether the games that reached the move limit could bring this seat across an even share."""
         wins, even = self._measures[seat].total, (self.games + self.cut_off) / self.game.seats
         return wins <= even <= wins + self.cut_off
 
     def is_confounded(self) -> bool:
-        """Whether the strengths of the players, and not the seats, may explain these shares."""
+        """Returns whether the strengths of the players, and not the seats, may explain these shares."""
         if not self.games or any(self.uneven_seats()):
             return False
         rarely_changed_seats = self._lineups.adjusted_share(0).information < 0.5
@@ -161,7 +161,7 @@ class Shares:
         return self._measures["margin"].mean(self.sample_size.independent)
 
     def fair_komi(self) -> Estimate | None:
-        """The komi that would have brought these games nearest to even, with the sign test's interval for a median."""
+        """Returns the komi that would have brought these games nearest to even, with the sign test's interval."""
         from scipy.special import bdtrik
 
         if not (isinstance(self.game, HasKomi) and self.margins):
@@ -224,7 +224,9 @@ def summarise_game(game: AnyGame, states: Sequence[Any], actions: Sequence[Actio
 
 
 def _fingerprint(result: Result, summary: GameSummary) -> Fingerprint:
-    """Different people may resign after the same few moves, and those are different games."""
+    """Adds the players to the fingerprint of a game that ended early, since different people may resign after the
+    same few moves.
+    """
     if summary.is_complete:
         return summary.fingerprint
     described = repr((summary.fingerprint.digest, result.players, result.winners))
@@ -261,7 +263,7 @@ class Statistics:
         return counts
 
     def estimates(self) -> dict[str, Estimate | None]:
-        """Every measure that this game has."""
+        """Returns an estimate of every measure that this game has."""
         keys = ["length"]
         if self.game.scores(self.game.start()) is not None:
             keys.append("lead_changes")
@@ -271,7 +273,7 @@ class Statistics:
         return {key: self.measures[key].share(independent) if key in SHARES else self.average(key) for key in keys}
 
     def average(self, key: Hashable) -> Estimate | None:
-        """The mean of a measure that cannot be negative."""
+        """Returns the mean of a measure that cannot be negative."""
         estimate = self.measures[key].mean(self.shares.sample_size.independent)
         return estimate and estimate._replace(low=max(0.0, estimate.low))
 
@@ -304,7 +306,7 @@ def widest_reach(estimates: Iterable[Estimate]) -> float:
 
 
 def is_exhausted(shares: Shares) -> bool:
-    """Whether the players repeat themselves so much that more games could narrow an interval by about 5% at most."""
+    """Returns whether the players repeat so many games that more could narrow an interval by about 5% at most."""
     return shares.design_effect > 10
 
 

@@ -56,11 +56,11 @@ class Lookahead:
         return self._steps > _MOST_STEPS
 
     def pairings(self) -> Iterator[list[Pair]]:
-        """Every way to pair the next round, whatever the colours."""
+        """Yields every way to pair the next round, whatever the colours."""
         return self._pairings(self._opponents, (), self._everybody)
 
     def rounds_after(self, pairs: Sequence[Pair], most: int, *, with_colours: bool) -> int:
-        """How many rounds can follow these pairs without a rematch and, if asked, with colours that are allowed."""
+        """Counts the rounds that can follow these pairs without a rematch and, if asked, with allowed colours."""
         self._steps += len(pairs)
         opponents, colours = _play(pairs, self._opponents, self._colour_history if with_colours else ())
         return next((rounds for rounds in range(most) if not self._can_play(opponents, colours, rounds + 1)), most)
@@ -95,7 +95,7 @@ def _members(players: int) -> list[int]:
 
 
 def _seatings(one: int, other: int, colours: Sequence[ColourHistory]) -> list[Pair]:
-    """White and Black in each order that is allowed, the due colours first."""
+    """Returns the allowed orders of White and Black, beginning with the one that grants the colour preferences."""
     if max(one, other) >= len(colours):
         return [(one, other)]
     orders = [(one, other), (other, one)] if colours[one] <= colours[other] else [(other, one), (one, other)]
@@ -161,7 +161,7 @@ class Swiss:
         return [pair for pair in combinations(table, 2) if self.met[frozenset(pair)]]
 
     def third_colours(self, table: Sequence[int]) -> list[int]:
-        """The players whom this table of two gives one colour for the third time running."""
+        """Returns the players to whom this table of two gives one colour for the third time running."""
         return [player for seat, player in enumerate(table) if self.seats[player][-2:] == [seat, seat]]
 
     def _pair_two_seats(self, seed: int) -> Round:
@@ -178,7 +178,7 @@ class Swiss:
         return [other] if one == _BYE else self._allocate_colours(one, other)
 
     def _pair_with_lookahead(self, cheapest: list[list[int]]) -> Round:
-        """The cheapest round among those that put off a rematch, and then a forbidden colour, the longest."""
+        """Returns the cheapest round among those that longest put off a rematch, and then a forbidden colour."""
         bye = len(self.order)  # its number in the search
         places = [*range(bye), *[_BYE] * (bye % 2)]
         allowed = max(self._meetings(*pair) for pair in cheapest)  # 0, until a rematch cannot be avoided
@@ -205,7 +205,9 @@ class Swiss:
         return best
 
     def _candidates(self, cheapest: Round, alternatives: Iterable[Round]) -> Iterator[Round]:
-        """The cheapest first. None has more rematches or forbidden colours, since a later round may never be played."""
+        """Yields pairings, the cheapest first. None has more rematches or forbidden colours than the first, because
+        the later round that would gain from them may never be played.
+        """
         yield cheapest
         violations = self._total_cost(cheapest) // _COLOUR_SURPLUS
         for pairs in sorted(islice(alternatives, _MOST_ALTERNATIVES), key=self._total_cost):
@@ -213,7 +215,7 @@ class Swiss:
                 yield pairs
 
     def _colourings(self, pairs: list[list[int]]) -> Iterator[Round]:
-        """The due colours first, and then reversed at more and more of the tables where that is allowed."""
+        """Yields the preferred colours, and then the colours swapped at more and more tables."""
         due = [self._table(*pair) for pair in pairs]
         free = [table for table in due if len(table) == 2 and self._may_swap_colours(*table)]
         for count in range(len(free) + 1):
@@ -239,7 +241,7 @@ class Swiss:
         return sorted(sorted(pair) for pair in networkx.min_weight_matching(graph))
 
     def _shortlist(self, rng: random.Random) -> Iterator[tuple[int, int]]:
-        """For each player: the best few around the due opponent, and some from the score groups nearby."""
+        """Yields likely pairs: for each player, a few near the natural opponent and some from nearby score groups."""
         groups = list(self._score_groups.values())
         for number, group in enumerate(groups):
             half = len(group) // 2

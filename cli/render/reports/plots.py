@@ -36,7 +36,7 @@ class _Axis(NamedTuple):
         return round(self.start + (self.end - self.start) * (value - self.low) / (self.high - self.low), 1)
 
     def ticks(self, least_step: float = 0) -> list[tuple[float, str]]:
-        """The places and labels of some round values."""
+        """Returns the coordinates and labels of some round values."""
         rough = max((self.high - self.low) / _MOST_STEPS, least_step)
         unit = 10.0 ** math.floor(math.log10(rough))
         step = next(factor * unit for factor in (1, 2, 5, 10, 20) if factor * unit >= rough)
@@ -45,7 +45,7 @@ class _Axis(NamedTuple):
 
 
 def intervals(title: str, rows: Sequence[tuple[str, Estimate]], mark: float, scale: float = 1) -> Plot:
-    """A dot and a bar for each row, under its label, against a dashed line at `mark`."""
+    """Plots a dot and an error bar for each row, under its label, with a dashed line at `mark`."""
     values = [scale * mark, *(scale * end for _label, estimate in rows for end in estimate)]
     padding = (max(values) - min(values)) / 20 or 1
     axis = _Axis(min(values) - padding, max(values) + padding, _MARGIN, _WIDTH - _MARGIN)

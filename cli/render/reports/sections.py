@@ -55,7 +55,7 @@ def wrapped(text: str, width: int) -> str:
 
 
 def _fit_table(whole: Table, keys: int, width: int) -> list[Table]:
-    """A table that is too wide comes in parts, and on its side if that takes fewer lines."""
+    """Splits a table that is too wide into parts, and transposes it if that takes fewer lines."""
     upright = list(split_table(whole, keys, width))
     if len(upright) == 1:
         return upright
@@ -66,7 +66,7 @@ def _fit_table(whole: Table, keys: int, width: int) -> list[Table]:
 
 
 def split_table(whole: Table, keys: int, width: int, widest_key: int = sys.maxsize) -> Iterator[Table]:
-    """Parts that are at most `width` characters wide. Each has the columns that name the rows."""
+    """Yields parts that are at most `width` characters wide. Each repeats the first `keys` columns."""
     heads, rows = whole
     widths = [max(display_width(str(cell)) for cell in column) + _GAP for column in zip(heads, *rows, strict=True)]
     widths[:keys] = [min(each, widest_key) for each in widths[:keys]]

@@ -90,7 +90,7 @@ def _prices(stats: Statistics) -> dict[str, Estimate | None]:
 
 
 def _heat_maps(stats: Statistics) -> dict[str, tuple[str, dict[str, list[float]]]]:
-    """How often a square is moved to, in a hundred games: for each side, or for nameless seats together."""
+    """Returns the moves to each square per 100 games: for each side, or for all seats if they have no names."""
     game, games = stats.game, stats.lengths.total()
     board = game.board(game.start())
     if not (board.columns and board.rows and any(stats.squares)):
