@@ -1,5 +1,7 @@
-"""Any game's board, as the parts of a picture. A page draws every position, so the parts that recur are cached.
-One position as an SVG file.
+"""Draws any game's position as SVG: as a list of parts for the viewer, or as a whole file with a caption.
+
+The viewer draws every position of every game, so parts are cached. A cache that holds text takes that text, already
+translated, as an argument.
 """
 
 import math
@@ -19,252 +21,262 @@ from kifu.cli.render.svg.shapes import (
     OUTLINE,
     PAPER,
     SEAT_COLOURS,
-    Art,
+    BoardPainter,
     Drawing,
     Part,
-    TrackArt,
+    TrackPainter,
     box,
-    escaped,
+    escape_text,
     text,
     wrapped,
 )
-from kifu.cli.render.text.captions import seat_labels, sum_of, total_of
-from kifu.cli.render.text.replay import Marks, Throw
+from kifu.cli.render.text.captions import format_terms, format_total, join_opponents, seat_labels
+from kifu.cli.render.text.replay import BoardMarks, DiceRoll
 from kifu.cli.render.text.style import Writer
 from kifu.core.actions import Action, Square
-from kifu.core.board import Board, Panel, Piece, ScoreTerm
+from kifu.core.board import Board, Panel, Piece
 from kifu.core.game import AnyGame
+from kifu.core.messages import Text, _, pgettext, render
 
 _GREY = "#eceae3"
-_LINE = 18  # of names, notes and facts
+_LINE_HEIGHT = 18  # for names, notes and facts
 _NAME_SIZE, _SMALLEST_NAME_SIZE = 15, 12
-_TOTAL, _SPARE, _DIE = 62, 66, 34  # the room for each
+_TOTAL_WIDTH, _SPARE_WIDTH, _DIE_WIDTH = 62, 66, 34
 
 
-def drawing_of(
+def draw_position(
     game: AnyGame,
     state: Any,
     players: Sequence[str | None],
     focus: Action | None = None,
-    throw: Throw | None = None,
-    marks: Marks | None = None,
+    roll: DiceRoll | None = None,
+    marks: BoardMarks | None = None,
 ) -> Drawing:
+    """Draws the board, and under it the dice, the notes, a panel for each seat and the bank's cards."""
     board = game.board(state)
-    art = _art(board.columns, board.rows, game.seats, board.track.pits if board.track else None)
-    parts = _grid(board, art, focus.squares if focus else ()) if board.columns and board.rows else []
+    painter = _make_painter(
+        board.columns, board.rows, game.seats, board.track.pits if board.track else None, pgettext("track", "pit")
+    )
+    parts = _draw_grid(board, painter, focus.squares if focus else ()) if board.columns and board.rows else []
     if marks and board.columns and board.rows:
-        parts += _marks(art, marks)
-    y = art.bottom
+        parts += _draw_marks(painter, marks)
+    y = painter.bottom
     if board.track or board.market:
-        parts += _table(art, throw, str(board.market.sale) if board.market else "", y)
+        parts += _draw_dice_and_sale(painter, roll, render(board.market.sale) if board.market else "", y)
         y += 40
     if board.notes:
-        notes = _lines(art, list(map(str, board.notes)), art.left, y)
+        notes = _draw_paragraphs(painter, [render(note) for note in board.notes], painter.left, y)
         parts += notes
-        y += _LINE * len(notes) + 10
+        y += _LINE_HEIGHT * len(notes) + 10
     for seat, label in enumerate(seat_labels(game, players)):
-        panel, y = _panel(art, seat, label, board.panels[seat] if seat < len(board.panels) else Panel(), y)
+        panel, y = _draw_panel(painter, seat, label, board.panels[seat] if seat < len(board.panels) else Panel(), y)
         parts += panel
     if board.market:
-        parts += [(1, text(art.left, y + 14, "Bank", fill=FAINT)), _cards(art, tuple(board.market.bank), y, _GREY)]
+        bank = text(painter.left, y + 14, pgettext("auction", "Bank"), fill=FAINT)
+        parts += [(1, bank), _draw_cards(painter, tuple(board.market.bank), y, _GREY)]
         y += 24
-    return Drawing(art.right + art.margin, y + art.foot, parts)
+    return Drawing(painter.right + painter.margin, y + painter.foot, parts)
 
 
-@lru_cache(maxsize=16)  # the other caches know an art by its identity
-def _art(columns: int, rows: int, seats: int, pits: frozenset[Square] | None) -> Art:
-    return Art(columns, rows, seats) if pits is None else TrackArt(columns, rows, seats, pits)
+@lru_cache(maxsize=16)  # the other caches compare painters by identity
+def _make_painter(columns: int, rows: int, seats: int, pits: frozenset[Square] | None, pit_label: str) -> BoardPainter:
+    return BoardPainter(columns, rows, seats) if pits is None else TrackPainter(columns, rows, seats, pits, pit_label)
 
 
-def _grid(board: Board, art: Art, focus: Sequence[Square]) -> list[Part]:
-    parts = [(0, art.ground)]
+def _draw_grid(board: Board, painter: BoardPainter, focus: Sequence[Square]) -> list[Part]:
+    parts = [(0, painter.background)]
     for side, territory in enumerate(board.territories):
         doubled = set(territory.doubled or ())
-        parts += [_territory(art, at, side, at in doubled, at in board.cells) for at in territory.squares]
-    parts += [_dot(art, square) for square in board.free or ()]
-    parts += [_stack(art, square, tuple(cell.pieces)) for square, cell in board.cells.items() if cell.pieces]
-    if isinstance(art, TrackArt) and board.track and board.track.die:
-        parts.append((1, _rolled_lane(art, board.track.die)))
-    return parts + art.focus(focus) if focus else parts
+        parts += [_draw_territory(painter, at, side, at in doubled, at in board.cells) for at in territory.squares]
+    parts += [(1, painter.free_square(square)) for square in board.free or ()]
+    parts += [_draw_stack(painter, square, tuple(cell.pieces)) for square, cell in board.cells.items() if cell.pieces]
+    if isinstance(painter, TrackPainter) and board.track and board.track.die:
+        parts.append((1, painter.rolled_lane(board.track.die)))
+    return parts + painter.focus(focus) if focus else parts
 
 
-def _marks(art: Art, marks: Marks) -> list[Part]:
-    parts = [art.hop(*hop, number) for number, hop in enumerate(marks.hops, 1)]
-    if isinstance(art, TrackArt):
-        parts += [art.push(*push) for push in marks.pushes]
-    return parts + [art.capture(square) for square in marks.captures]
+def _draw_marks(painter: BoardPainter, marks: BoardMarks) -> list[Part]:
+    parts = [painter.hop(*hop, number) for number, hop in enumerate(marks.hops, 1)]
+    if isinstance(painter, TrackPainter):
+        parts += [painter.push(*push) for push in marks.pushes]
+    return parts + [painter.capture(square) for square in marks.captures]
 
 
 @lru_cache(maxsize=1024)
-def _territory(art: Art, square: Square, side: int, doubled: bool, occupied: bool) -> Part:
-    return 1, art.territory(square, side, doubled, occupied)
-
-
-@lru_cache(maxsize=64)
-def _dot(art: Art, square: Square) -> Part:
-    return 1, art.dot(square)
-
-
-@lru_cache(maxsize=64)
-def _rolled_lane(art: TrackArt, face: int) -> str:
-    return art.rolled_lane(face)
+def _draw_territory(painter: BoardPainter, square: Square, side: int, doubled: bool, occupied: bool) -> Part:
+    return 1, painter.territory(square, side, doubled, occupied)
 
 
 @lru_cache(maxsize=4096)
-def _stack(art: Art, square: Square, pieces: tuple[Piece, ...]) -> Part:
-    return 3, art.stack(square, pieces)
+def _draw_stack(painter: BoardPainter, square: Square, pieces: tuple[Piece, ...]) -> Part:
+    return 3, painter.stack(square, pieces)
 
 
-def _lines(art: Art, paragraphs: Sequence[str], x: int, y: int) -> list[Part]:
-    lines = [line for paragraph in paragraphs for line in shapes.wrapped(paragraph, art.right - x, 13)]
-    return [(1, text(x, y + 12 + _LINE * number, line, 13)) for number, line in enumerate(lines)]
+def _draw_paragraphs(painter: BoardPainter, paragraphs: Sequence[str], x: int, y: int) -> list[Part]:
+    lines = [line for paragraph in paragraphs for line in shapes.wrapped(paragraph, painter.right - x, 13)]
+    return [(1, text(x, y + 12 + _LINE_HEIGHT * number, line, 13)) for number, line in enumerate(lines)]
 
 
-def _panel(art: Art, seat: int, label: str, panel: Panel, y: int) -> tuple[list[Part], int]:
-    """Its parts, and where it ends."""
-    heading, lowered, end = _heading(
-        art, seat, label, " · ".join(map(str, panel.facts)), bool(panel.terms), panel.spare_die, y
+def _draw_panel(painter: BoardPainter, seat: int, label: str, panel: Panel, y: int) -> tuple[list[Part], int]:
+    """Draws a seat's name, score, hand and cards. Returns the parts, and the y where they end."""
+    facts, spare_label = " · ".join(map(render, panel.facts)), pgettext("die", "spare")
+    heading, extra_height, end = _draw_heading(
+        painter, seat, label, facts, bool(panel.terms), panel.spare_die, spare_label, y
     )
-    parts, x = list(heading), art.left + art.name_indent
+    parts, x = list(heading), painter.left + painter.name_indent
     if panel.terms:
-        parts += _score(art, tuple(panel.terms), y, lowered)
+        parts += _draw_score(painter, format_terms(panel.terms, short=True), format_total(panel.terms), y, extra_height)
     if panel.hand is not None:
         for place, (piece, count) in enumerate(panel.hand.items()):
-            parts.append(_held(art, piece, count, x - 4 + 46 * place, end + 1))
+            parts.append(_draw_piece_in_hand(painter, piece, count, x - 4 + 46 * place, end + 1))
         end += 32
     if panel.cards is not None:
-        parts.append(_cards(art, tuple(panel.cards), end - 5, SEAT_COLOURS[seat]))
+        parts.append(_draw_cards(painter, tuple(panel.cards), end - 5, SEAT_COLOURS[seat]))
         end += 20
     return parts, end
 
 
 @lru_cache(maxsize=256)
-def _heading(
-    art: Art, seat: int, label: str, facts: str, has_terms: bool, spare: int, y: int
+def _draw_heading(
+    painter: BoardPainter, seat: int, label: str, facts: str, has_terms: bool, spare: int, spare_label: str, y: int
 ) -> tuple[list[Part], int, int]:
-    """A seat's name, with its facts beside it or else under it.
+    """Draws a seat's name, with its facts beside it or else under it.
 
     Returns the parts, the height of any further lines that a long name takes, and where the heading ends.
     """
-    x, right = art.left + art.name_indent, art.right
+    x, right = painter.left + painter.name_indent, painter.right
     parts: list[Part] = []
     if has_terms:
-        right -= _TOTAL + 6
-    if facts and not has_terms and shapes.extent(facts, 14) <= (right - x) / 2:
-        parts.append((1, text(right, y + art.name_baseline, facts, anchor="end")))
-        right -= math.ceil(shapes.extent(facts, 14)) + 8
+        right -= _TOTAL_WIDTH + 6
+    if facts and not has_terms and shapes.text_width(facts, 14) <= (right - x) / 2:
+        parts.append((1, text(right, y + painter.name_baseline, facts, anchor="end")))
+        right -= math.ceil(shapes.text_width(facts, 14)) + 8
         facts = ""
     if spare:
-        word = text(right - 24, y + 16, "spare", 11, fill=FAINT, anchor="end")
+        word = text(right - 24, y + 16, spare_label, 11, fill=FAINT, anchor="end")
         parts.append((1, shapes.die(right - 20, y + 2, spare, _GREY) + word))
-        right -= _SPARE
+        right -= _SPARE_WIDTH
     size = max(_SMALLEST_NAME_SIZE, shapes.size_to_fit(label, right - x - 4, _NAME_SIZE, bold=True))
     lines = shapes.wrapped(label, right - x, size, bold=True)
-    name = "".join(text(x, y + art.name_baseline + _LINE * at, line, size, bold=True) for at, line in enumerate(lines))
-    lowered = _LINE * (len(lines) - 1)
-    end = y + lowered + 30
+    name = "".join(
+        text(x, y + painter.name_baseline + _LINE_HEIGHT * at, line, size, bold=True) for at, line in enumerate(lines)
+    )
+    extra_height = _LINE_HEIGHT * (len(lines) - 1)
+    end = y + extra_height + 30
     if facts:
-        top = y + lowered + (34 if has_terms else 22)
-        under = _lines(art, [facts], x, top)
+        top = y + extra_height + (34 if has_terms else 22)
+        under = _draw_paragraphs(painter, [facts], x, top)
         parts += under
-        end = top + _LINE * len(under) + 10
-    return [(1, art.badge(seat, y) + name), *parts], lowered, end
+        end = top + _LINE_HEIGHT * len(under) + 10
+    return [(1, painter.seat_badge(seat, y) + name), *parts], extra_height, end
 
 
 @lru_cache(maxsize=4096)
-def _score(art: Art, terms: tuple[ScoreTerm, ...], y: int, lowered: int) -> list[Part]:
-    x, words, total = art.left + art.name_indent, sum_of(terms, brief=True), total_of(terms)
-    total_size = shapes.size_to_fit(total, _TOTAL, 20, bold=True)
+def _draw_score(painter: BoardPainter, terms: str, total: str, y: int, extra_height: int) -> list[Part]:
+    x = painter.left + painter.name_indent
+    total_size = shapes.size_to_fit(total, _TOTAL_WIDTH, 20, bold=True)
     return [
-        (1, text(x, y + lowered + 29, words, shapes.size_to_fit(words, art.right - x, 12), fill=FAINT)),
-        (1, text(art.right, y + 12, total, total_size, anchor="end", bold=True)),
+        (1, text(x, y + extra_height + 29, terms, shapes.size_to_fit(terms, painter.right - x, 12), fill=FAINT)),
+        (1, text(painter.right, y + 12, total, total_size, anchor="end", bold=True)),
     ]
 
 
 @lru_cache(maxsize=1024)
-def _table(art: Art, throw: Throw | None, sale: str, y: int) -> list[Part]:
-    """The strip under the board: who rolled what, and how an auction stands."""
-    parts, x = [(1, box(art.left, y + 33, art.right - art.left, 1, "#ddd9cf"))], art.left
-    if throw:
-        x += art.name_indent
-        parts.append((1, art.badge(throw.seat, y + 1)))
-        for die in throw.dice:
+def _draw_dice_and_sale(painter: BoardPainter, roll: DiceRoll | None, sale: str, y: int) -> list[Part]:
+    """Draws the strip under the board: who rolled what, and how an auction stands."""
+    parts, x = [(1, box(painter.left, y + 33, painter.right - painter.left, 1, "#ddd9cf"))], painter.left
+    if roll:
+        x += painter.name_indent
+        parts.append((1, painter.seat_badge(roll.seat, y + 1)))
+        for die in roll.dice:
             shape = shapes.die(0, 0, die.face, _GREY if die.spare else "#fff")
             if die.chosen:
                 shape += box(-1, -1, 22, 22, "none", f'rx="5" stroke="{ACCENT}" stroke-width="2"')
             place = f'transform="translate({x} {y}) scale(1.35)" opacity="{0.3 if die.spent else 1}"'
             parts.append((1, f'<g class="die" {place}>{shape}</g>'))
-            x += _DIE
+            x += _DIE_WIDTH
     if sale:
-        size = shapes.size_to_fit(sale, art.right - x - 12, 13)
-        parts.append((1, box(x, y, art.right - x, 27, ACCENT, 'rx="5"') + text(x + 6, y + 18, sale, size, fill="#fff")))
+        size = shapes.size_to_fit(sale, painter.right - x - 12, 13)
+        parts.append(
+            (1, box(x, y, painter.right - x, 27, ACCENT, 'rx="5"') + text(x + 6, y + 18, sale, size, fill="#fff"))
+        )
     return parts
 
 
 @lru_cache(maxsize=1024)
-def _held(art: Art, piece: Piece, count: float, x: int, y: int) -> Part:
-    return 1, art.piece(piece, x, y, 0.55) + text(x + 23, y + 19, "×∞" if count == math.inf else f"×{count}", 12)
+def _draw_piece_in_hand(painter: BoardPainter, piece: Piece, count: float, x: int, y: int) -> Part:
+    return 1, painter.piece(piece, x, y, 0.55) + text(x + 23, y + 19, "×∞" if count == math.inf else f"×{count}", 12)
 
 
 @lru_cache(maxsize=1024)
-def _cards(art: Art, cards: tuple[str, ...], y: int, fill: str) -> Part:
-    """A long row is squeezed to fit."""
-    start, x, row = art.left + art.name_indent, 0, ""
+def _draw_cards(painter: BoardPainter, cards: tuple[str, ...], y: int, fill: str) -> Part:
+    """Draws a row of cards. A long row is squeezed to fit."""
+    start, x, row = painter.left + painter.name_indent, 0, ""
     for card in cards:
-        room = 7 * len(card) + 9
-        row += box(x, 0, room, 19, fill, f'rx="3" fill-opacity=".5" {OUTLINE} stroke-width=".7"')
-        row += text(x + room / 2, 13.5, card, 11.5, anchor="middle")
-        x += room + 3
-    squeeze = min(1, (art.right - start) / (x or 1))
+        width = 7 * len(card) + 9
+        row += box(x, 0, width, 19, fill, f'rx="3" fill-opacity=".5" {OUTLINE} stroke-width=".7"')
+        row += text(x + width / 2, 13.5, card, 11.5, anchor="middle")
+        x += width + 3
+    squeeze = min(1, (painter.right - start) / (x or 1))
     return 1, f'<g transform="translate({start} {y}) scale({squeeze:.3g} 1)">{row}</g>'
 
 
-_BARE = Drawing(392, 8, [])
+_NO_BOARD = Drawing(392, 8, [])
 
 
 class Picture(NamedTuple):
+    """A position with the text that goes under it."""
+
     game: AnyGame
     state: Any  # None where there is no board to show
     players: Sequence[str | None]
     caption: str
     focus: Action | None = None
-    throw: Throw | None = None
+    throw: DiceRoll | None = None
     story: Sequence[str] = ()
-    notices: Sequence[str] = ()
-    marks: Marks | None = None
+    notices: Sequence[Text] = ()
+    marks: BoardMarks | None = None
 
 
-def sprites() -> str:
+def read_sprites() -> str:
+    """Returns the SVG definitions that the parts refer to."""
     return re.sub("<!--.*?-->\n", "", resources.files(__package__).joinpath("sprites.svg").read_text("utf-8"))
 
 
 def write_picture(write: Writer, pictures: Iterator[Picture]) -> None:
-    """A file holds only the first."""
+    """Writes the first picture, because a file holds only one."""
     if (first := next(pictures, None)) is None:
-        terminal.report("there is no position to draw")
+        terminal.report(_("There is no position to draw."))
         return
-    write([_as_svg(first)])
-    if others := sum(1 for _ in pictures):
-        terminal.report(f"note: the picture shows the first of {others + 1:,}; --record picks one, --html shows all")
+    write([render_picture(first)])
+    if others := sum(1 for _picture in pictures):
+        note = _(
+            "The picture shows the first of {total:,} games. Use --record to pick one, or --html to show all.",
+            total=others + 1,
+        )
+        terminal.report(f"note: {note}")
 
 
-def _as_svg(picture: Picture) -> str:
-    paragraphs = [*picture.story, picture.caption]
+def render_picture(picture: Picture) -> str:
+    """Returns a whole SVG file."""
+    paragraphs, notices = [*picture.story, picture.caption], [render(notice) for notice in picture.notices]
     if picture.state is None:
-        drawing = _BARE
-        paragraphs.insert(0, " v ".join(seat_labels(picture.game, picture.players)))
+        drawing = _NO_BOARD
+        paragraphs.insert(0, join_opponents(seat_labels(picture.game, picture.players)))
     else:
-        drawing = drawing_of(picture.game, picture.state, picture.players, picture.focus, picture.throw, picture.marks)
-    width, height, words = drawing.width, drawing.height, []
-    for colour, group in ((INK, paragraphs), (ACCENT, picture.notices)):
+        drawing = draw_position(
+            picture.game, picture.state, picture.players, picture.focus, picture.throw, picture.marks
+        )
+    width, height, text_elements = drawing.width, drawing.height, []
+    for colour, group in ((INK, paragraphs), (ACCENT, notices)):
         for paragraph in group:
             for line in wrapped(paragraph, width - 20, 14):
-                words.append(text(width / 2, height + 18, line, fill=colour, anchor="middle"))
+                text_elements.append(text(width / 2, height + 18, line, fill=colour, anchor="middle"))
                 height += 21
     height += 12
-    title = " ".join([*picture.notices, picture.caption])
-    parts = [box(0, 0, width, height, PAPER), *(svg for _, svg in sorted(drawing.parts, key=lambda part: part[0]))]
+    title = " ".join([*notices, picture.caption])
+    parts = [box(0, 0, width, height, PAPER), *(svg for _layer, svg in sorted(drawing.parts, key=lambda part: part[0]))]
     size = f'viewBox="0 0 {width} {height}" width="{width * 1.25:g}" height="{height * 1.25:g}"'
     head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} {FONT} role="img">\n<!-- Made by kifu -->\n'
-    head += f"<title>{escaped(title)}</title>\n"
-    return head + sprites() + "\n".join([*parts, *words, "</svg>\n"])
+    head += f"<title>{escape_text(title)}</title>\n"
+    return head + read_sprites() + "\n".join([*parts, *text_elements, "</svg>\n"])

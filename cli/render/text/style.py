@@ -1,4 +1,4 @@
-"""Tables for a terminal."""
+"""Colours, widths and tables for a terminal."""
 
 import os
 from collections.abc import Callable, Iterable, Sequence
@@ -9,21 +9,21 @@ import click
 
 from kifu.core.messages import printable
 
-Writer = Callable[[Iterable[str]], None]  # to a file, or to standard output
+Writer = Callable[[Iterable[str]], None]  # writes to a file, or to standard output
 
 
 class Styler:
-    """Styles text if colour is wanted on a stream."""
+    """Applies click's text styles, unless the stream is not a terminal or the user has turned colour off."""
 
     def __init__(self, stream: TextIO) -> None:
-        self.on = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        self._enabled = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
-    def __call__(self, text: str, **style: Any) -> str:
-        return click.style(text, **style) if self.on else text
+    def __call__(self, text: str, **attributes: Any) -> str:
+        return click.style(text, **attributes) if self._enabled else text
 
 
 def display_width(text: str) -> int:
-    """In terminal cells."""
+    """Returns the number of terminal cells that a text takes. A Japanese character takes two."""
     if text.isascii() and text.isprintable():
         return len(text)
     from rich.cells import cell_len
@@ -31,23 +31,27 @@ def display_width(text: str) -> int:
     return cell_len(text)
 
 
-def padded(text: str, cells: int) -> str:
-    return text + " " * (cells - display_width(text))
+def pad(text: str, width: int) -> str:
+    return text + " " * (width - display_width(text))
 
 
-def table(heads: Sequence[str], rows: Iterable[Sequence[object]], paint: Styler, *, left: Sequence[int] = (0,)) -> str:
-    """No cell is ever cut or folded to fit. Columns are flush right, except those in `left`."""
+def table(
+    headings: Sequence[str], rows: Iterable[Sequence[object]], style: Styler, *, left: Sequence[int] = (0,)
+) -> str:
+    """Formats a table, and never cuts or wraps a cell. Columns are aligned right, except those in `left`."""
     # rich's own tables take a second for every thousand rows.
-    cells = [[_one_line(cell) for cell in row] for row in [heads, *rows]]
+    cells = [[_one_line(cell) for cell in row] for row in [headings, *rows]]
     widths = [max(map(display_width, column)) for column in zip_longest(*cells, fillvalue="")]
 
-    def line(row: Sequence[str]) -> str:
-        gaps = (" " * (room - display_width(cell)) for cell, room in zip(row, widths, strict=False))
-        both = enumerate(zip(row, gaps, strict=True))
-        return "  ".join(cell + gap if index in left else gap + cell for index, (cell, gap) in both).rstrip()
+    def format_row(row: Sequence[str]) -> str:
+        aligned = []
+        for column, cell in enumerate(row):
+            padding = " " * (widths[column] - display_width(cell))
+            aligned.append(cell + padding if column in left else padding + cell)
+        return "  ".join(aligned).rstrip()
 
-    head, *lines = map(line, cells)
-    return "".join(f"{text}\n" for text in [paint(head, bold=True), *lines])
+    header, *lines = map(format_row, cells)
+    return "".join(f"{line}\n" for line in [style(header, bold=True), *lines])
 
 
 def _one_line(cell: object) -> str:
@@ -55,4 +59,5 @@ def _one_line(cell: object) -> str:
 
 
 def format_number(value: float) -> str:
+    """Formats a number with at most two decimals. Adding 0 turns -0.0 into 0.0."""
     return f"{round(value, 2) + 0:.10g}"

@@ -5,8 +5,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from kifu.cli.render.html.viewer import PageGame, write_page
-from kifu.cli.render.svg.board import drawing_of
+from kifu.cli.render.html.viewer import PageGame, render_viewer
+from kifu.cli.render.svg.board import draw_position
 from kifu.cli.render.text.board import draw_board
 from kifu.cli.render.text.style import Styler
 from kifu.core.actions import Step
@@ -38,7 +38,7 @@ def printed(board, seats=2, **marks):
 
 
 def elements(board, seats=2):
-    parts = drawing_of(Easel({}, seats), board, []).parts
+    parts = draw_position(Easel({}, seats), board, []).parts
     return list(ElementTree.fromstring(f"<svg>{''.join(svg for _, svg in parts)}</svg>").iter())
 
 
@@ -101,17 +101,16 @@ def test_a_page_has_room_for_its_tallest_position():
     game, tall, move = Easel({}, 2), Board(notes=["a note"] * 5), Move("go")
     played = Replay(Line([move]), Board())
     played.actions, played.moves, played.states = [Word("go")], [move], [Board(), tall]
-    page = []
-    write_page(page.extend, iter([PageGame(game, [], {}, played, "", "*")]))
-    width, height, _ = drawing_of(game, tall, [])
+    page = render_viewer([PageGame(game, [], {}, played, "", "*")])
+    width, height, _ = draw_position(game, tall, [])
     assert f'"size":[{width},{height}]' in "".join(page)
 
 
-@pytest.mark.parametrize(("bonus", "spelt"), [(0, "1.5 komi"), (-2, "1.5 komi - 2 bonus")])
-def test_the_terms_add_up_to_a_variants_score(bonus, spelt):
+@pytest.mark.parametrize(("bonus", "terms"), [(0, "1.5 komi"), (-2, "1.5 komi - 2 bonus")])
+def test_the_terms_add_up_to_a_variants_score(bonus, terms):
     class Variant(Territorial):
         def scores(self, state):
             return tuple(score + bonus for score in super().scores(state))
 
     game = make_game(Variant, {"Komi": "1.5"}, 2)
-    assert words(game.board(game.start()))[-8:-6] == [f"0 pieces + 0 empty + 0 doubled + {spelt}", str(1.5 + bonus)]
+    assert words(game.board(game.start()))[-8:-6] == [f"0 pieces + 0 empty + 0 doubled + {terms}", str(1.5 + bonus)]

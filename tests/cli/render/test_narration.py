@@ -43,14 +43,14 @@ def test_the_terminal_shows_no_glyph_as_a_number(run, save):
     shown = run("replay", save("K@e1! $14 $0 (K@a1 $23 (K@h1 $19)) K@d8 $250 *")).stdout
     assert "$" not in shown
     assert "K@e1! +=\n  ; White has a slight advantage.\n" in shown
-    assert "instead: K@a1 {Black is in zugzwang.} (K@h1 -+ {Black has a decisive advantage.})" in shown
+    assert "Variation: K@a1 {Black is in zugzwang.} (K@h1 -+ {Black has a decisive advantage.})" in shown
     assert "PGN annotation number 250" in shown
 
 
 @pytest.mark.parametrize(
     ("record", "told"),
     [
-        (JOSTLE, "Seat 1 pushes a hedgehog of seat 2 from b4 to c4 with Jostle."),
+        (JOSTLE, "Seat 1 pushes a hedgehog of Seat 2 from b4 to c4 with Jostle."),
         (CAPTURE, "Black captures the white pawn on a5."),
         (RETURNS, "Seat 1 buys Turbo from the bank for 2 chips. Seat 1 returns 1 chip."),
     ],
@@ -85,9 +85,9 @@ def test_a_picture_breaks_a_line_outside_a_japanese_name():
     [
         (
             "3: a3-b3 | 1: a1-b1 | 5: a4-a3",
-            ["a hedgehog of seat 1 from a3 to b3", "a hedgehog of seat 2 from b3 to c3"],
+            ["a hedgehog of Seat 1 from a3 to b3", "a hedgehog of Seat 2 from b3 to c3"],
         ),
-        ("1: a1-b1 | 2: a2-b2 | 2: b2-a2", ["a hedgehog of seat 2 from a2 to b2"]),
+        ("1: a1-b1 | 2: a2-b2 | 2: b2-a2", ["a hedgehog of Seat 2 from a2 to b2"]),
         ("4: a3-a2", ["2 hedgehogs from a2 to b2"]),
         ("5: a5-b5", []),
     ],

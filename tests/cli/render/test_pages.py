@@ -25,17 +25,17 @@ BOXES = """() => Object.fromEntries(
 )"""
 # The words of a picture that cover each other or leave it. A font's box is taller than its ink, so they may touch.
 COLLISIONS = """(svg) => {
-  const frame = svg.getBoundingClientRect(), faults = [];
+  const frame = svg.getBoundingClientRect(), errors = [];
   const texts = [...svg.querySelectorAll("text")].map((text) => [text.textContent, text.getBoundingClientRect()]);
   texts.forEach(([words, a], at) => {
-    if (a.left < frame.left || a.right > frame.right || a.bottom > frame.bottom + 1) faults.push([words]);
+    if (a.left < frame.left || a.right > frame.right || a.bottom > frame.bottom + 1) errors.push([words]);
     for (const [others, b] of texts.slice(0, at)) {
       const down = Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top);
       const across = Math.min(a.right, b.right) - Math.max(a.left, b.left);
-      if (across > 0 && down > 0.3 * Math.min(a.height, b.height)) faults.push([words, others]);
+      if (across > 0 && down > 0.3 * Math.min(a.height, b.height)) errors.push([words, others]);
     }
   });
-  return faults;
+  return errors;
 }"""
 
 
@@ -54,14 +54,14 @@ def browser_tab():
 @pytest.fixture
 def tab(browser_tab):
     """Fails if a page raises an error, shows a dialog or asks for another file."""
-    faults = []
+    errors = []
 
     def note_request(request):
         if not (request.is_navigation_request() or request.url.startswith("data:")):
-            faults.append(request)
+            errors.append(request)
 
-    def note(fault):
-        faults.append(fault)
+    def note(error):
+        errors.append(error)
 
     listeners = {"pageerror": note, "dialog": note, "request": note_request}
     for event, listener in listeners.items():
@@ -69,7 +69,7 @@ def tab(browser_tab):
     yield browser_tab
     for event, listener in listeners.items():
         browser_tab.remove_listener(event, listener)
-    assert faults == []
+    assert errors == []
 
 
 def visit(tab, address, size=PHONE):
@@ -177,13 +177,13 @@ def test_long_words_are_whole_and_names_are_not_broken(run, save, tab):
 def test_pushes_captures_and_returned_chips(run, save, tab):
     run("replay", save("\n\n".join([JOSTLE, CAPTURE, RETURNS])), "--html", "a.html")
     visit(tab, "a.html#game=1")
-    assert "pushes a hedgehog of seat 2 from b4 to c4" in words(tab, "#told")
+    assert "pushes a hedgehog of 2Seat 2 from b4 to c4" in words(tab, "#told")
     assert tab.locator("#board .push").count() == 1
     visit(tab, "a.html#game=2")
     assert "captures the white pawn on a5" in words(tab, "#told")
     assert tab.locator("#board .capture").count() == 1
     visit(tab, "a.html#game=3")
-    assert words(tab, "#told").endswith("for 2 chips; returns 1 chip.")
+    assert words(tab, "#told").endswith("for 2 chips. 1Seat 1 returns 1 chip.")
     visit(tab, "a.html#game=3&at=24")  # an unwritten skip ends this turn
     assert words(tab, "#told").endswith("Seat 1 returns 1 chip.")
     assert "1 home · 7 chips" in words(tab, "#board")
@@ -252,7 +252,7 @@ def test_a_race_tells_each_step_and_draws_its_dice(run, save, tab):
       return [byId("told").textContent.trim(), dice.map((die) => die.querySelectorAll("circle").length)];
     })""")
     assert steps == [
-        ["1Aiko rolls a 6, which opens an auction.", [6]],
+        ["1Aiko rolls a 6. That opens an auction.", [6]],
         ["1Aiko puts Tube up for sale, from the bank.", [6]],
         ["2Ben bids 2.", [6]],
         ["3Chie passes.", [6]],
@@ -260,14 +260,14 @@ def test_a_race_tells_each_step_and_draws_its_dice(run, save, tab):
         ["1Aiko passes. 4Dai buys Tube from the bank for 5 chips.", [6]],
         ["2Ben rolls a 3 and a 5.", [3, 5]],
         ["2Ben uses the 3.", [3, 5]],
-        ["2Ben moves a hedgehog of seat 1 forward, a3 to b3.", [3, 5]],
+        ["2Ben moves a hedgehog of 1Aiko forward, a3 to b3.", [3, 5]],
         ["2Ben uses the 5.", [3, 5]],
-        ["2Ben moves a hedgehog of seat 3 forward, a5 to b5.", [3, 5]],
+        ["2Ben moves a hedgehog of 3Chie forward, a5 to b5.", [3, 5]],
         ["3Chie rolls a 2 to keep as a spare.", [2]],
-        ["3Chie rolls a 6, which opens an auction.", [6, 2]],
-        ["3Chie puts Turbo up for sale, from seat 2.", [6, 2]],
+        ["3Chie rolls a 6. That opens an auction.", [6, 2]],
+        ["3Chie puts Turbo up for sale, from 2Ben.", [6, 2]],
         ["2Ben sets a reserve of 2.", [6, 2]],
-        ["1Aiko buys Turbo from seat 2 for 4 chips.", [6, 2]],  # the record does not say who else bid
+        ["1Aiko buys Turbo from 2Ben for 4 chips.", [6, 2]],  # the record does not say who else bid
     ]
     visit(tab, "a.html#at=21.1.2")
     assert words(tab, "#earlier").endswith("2Ben bids 2. 3Chie passes. 4Dai passes.")
@@ -307,7 +307,7 @@ def test_a_result_has_no_board(run, save, tab, command):
     visit(tab, "a.html")
     assert not tab.is_visible("#picture")
     assert "Only the result is recorded" in words(tab, "#notices")
-    assert words(tab, "#status") == "White (Aiko) wins (reported): 1-0, score 40-31"
+    assert words(tab, "#status") == "White (Aiko) wins: 1-0. The score is 40-31. Only the result was reported."
 
 
 def test_a_what_if_says_so_where_it_applies(run, tab):
@@ -322,7 +322,7 @@ def test_a_what_if_says_so_where_it_applies(run, tab):
 def test_an_invalid_record_says_where_and_why(run, save, tab):
     run("replay", save('K@e1 K@d8\nQ@e4 Q@e4 *\n\n[Game "Go"] *\n\n[White "Aiko"] *'), "--html", "a.html", status=1)
     visit(tab, "a.html")
-    assert words(tab, "#notices").startswith('Invalid at line 2, column 6 of game.kifu ("Q@e4"): e4 is taken')
+    assert words(tab, "#notices").startswith('There is an error at line 2, column 6 of game.kifu ("Q@e4"). e4 is taken')
     assert place(tab)[1] == 3
     press(tab, "]")
     assert 'there is no game "Go"' in words(tab, "#notices")

@@ -32,7 +32,7 @@ def test_territory_is_numbered(run):
 def test_an_auction_is_shown(run, save):
     race = '[Game "Urigel"] [Deal "2:Memory+7"] a1 a2 a3 a4 a5 a1 a2 a3 6: auction 6 reserve 3 *'
     run("replay", save(race), "--svg", "a.svg")
-    assert {"For sale: Memory, from seat 2; reserve 3", "0 home · 7 chips", "Memory", "pit"} <= set(texts("a.svg"))
+    assert {"For sale: Memory, from Seat 2; reserve 3", "0 home · 7 chips", "Memory", "pit"} <= set(texts("a.svg"))
 
 
 def test_markup_stays_text_in_a_picture(run, save):
@@ -57,14 +57,16 @@ def test_no_file_is_harmed(run, save):
 @pytest.mark.parametrize("command", ["replay", "score"])
 def test_a_picture_of_a_result_has_no_board(run, save, command):
     run(command, save('[White "Aiko"] 1-0'), "--svg", "a.svg")
-    assert texts("a.svg")[:2] == ["White (Aiko) v Black", "White (Aiko) wins (reported): 1-0"]
+    assert " ".join(texts("a.svg")).startswith(
+        "White (Aiko) v Black White (Aiko) wins: 1-0. Only the result was reported."
+    )
 
 
 def test_a_picture_says_what_is_not_the_game_as_played(run, save):
     run("score", SAMPLES / "territorial.kifu", "--what-if", "Link=pieces", "--svg", "a.svg")
     assert "What if Link=pieces?" in " ".join(texts("a.svg"))
     run("replay", save("K@e1 K@e1 *"), "--svg", "a.svg", status=1)
-    assert 'line 1, column 6 of game.kifu ("K@e1"): e1 is taken' in " ".join(texts("a.svg"))
+    assert 'line 1, column 6 of game.kifu ("K@e1"). e1 is taken' in " ".join(texts("a.svg"))
 
 
 @pytest.mark.parametrize(

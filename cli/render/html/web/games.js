@@ -1,32 +1,25 @@
-const byId = (id) => document.getElementById(id);
-const index = JSON.parse(byId("index").textContent);
-const records = document.querySelectorAll("script.record");
-const FAULTS = { "??": "blunder", "?": "mistake", "?!": "slip" };
+// Opens a game, shows its positions, and keeps the address and the keyboard in step with them.
+const JUDGEMENTS = { "??": "blunder", "?": "mistake", "?!": "inaccuracy" };
 let game, gameNumber, mainLine, places, current;
-
-// Words from a record only ever go in as text.
-function add(parent, tag, className, words = "") {
-  return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent: words }));
-}
 
 // Each name is an element of its own, so that a line breaks between names and not inside one.
 function addTitle(parent, names) {
-  if (!names.length) parent.append("An invalid record");
+  if (!names.length) parent.append(message("invalidRecord"));
   names.forEach((name, seat) => {
-    if (seat) parent.append(" v ");
-    add(parent, "span", "who", name);
+    if (seat) parent.append(message("versus"));
+    addElement(parent, "span", "who", name);
   });
 }
 
 // A node is a position: its parent's parts, with `changes` toggled.
 // Its place is its number in the main line; 4.1.2 is the second step of the first variation on step 4.
-function buildLine([comments, moves], start, into, branch, prefix) {
-  for (const words of comments) add(into, "p", "comment", words);
+function buildLine([comments, moves], start, container, branch, prefix) {
+  for (const text of comments) addElement(container, "p", "comment", text);
   const nodes = [];
   let row = null;
-  for (const [label, changes, telling, extras = {}] of moves) {
-    const [opensTurn, events] = index.tellings[telling];
-    const node = { label, changes, opensTurn, events, ...extras, parent: nodes.at(-1) ?? start, branch };
+  for (const [label, changes, description, extras = {}] of moves) {
+    const [opensTurn, seat, events] = index.descriptions[description];
+    const node = { label, changes, opensTurn, seat, events, ...extras, parent: nodes.at(-1) ?? start, branch };
     if (nodes.length) node.parent.next = node;
     else if (branch) node.opening = comments;
     nodes.push(node);
@@ -35,17 +28,19 @@ function buildLine([comments, moves], start, into, branch, prefix) {
     const opensRound = extras.number && extras.number !== "|";
     node.round = opensRound ? parseInt(extras.number) : node.parent.round;
     node.number = opensRound ? extras.number : `${node.round}...`;
-    if (!row || (opensRound && !branch)) row = add(into, "div", "round");
-    if (extras.number) add(row, "span", opensRound ? "number" : "bar", extras.number);
-    node.fault = FAULTS[label.match(/[?!]+/)?.[0]] ?? "";
-    node.button = addJump(row, `move ${node.fault}`, label, node);
+    if (!row || (opensRound && !branch)) row = addElement(container, "div", "round");
+    if (extras.number) addElement(row, "span", opensRound ? "number" : "bar", extras.number);
+    node.judgement = JUDGEMENTS[label.match(/[?!]+/)?.[0]] ?? "";
+    node.button = addJumpButton(row, `move ${node.judgement}`, label, node);
     node.button.tabIndex = -1;
-    for (const words of extras.comments ?? []) add(into, "p", "comment", words);
-    const lines = (extras.variations ?? []).map((line, at) =>
-      buildLine(line, node.parent, add(into, "div", "variation"), node, `${node.place}.${at + 1}.`),
-    );
+    for (const text of extras.comments ?? []) addElement(container, "p", "comment", text);
+    const lines = (extras.variations ?? []).map((line, at) => {
+      const block = addElement(container, "div", "variation");
+      block.dataset.label = message("variation");
+      return buildLine(line, node.parent, block, node, `${node.place}.${at + 1}.`);
+    });
     node.others = lines.map((line) => line[0]).filter(Boolean);
-    [node, ...node.others].forEach((each, at, all) => (each.other = all[at + 1] ?? each.other));
+    [node, ...node.others].forEach((choice, at, all) => (choice.other = all[at + 1] ?? choice.other));
     if (extras.comments || extras.variations) row = null;
   }
   return nodes;
@@ -54,27 +49,27 @@ function buildLine([comments, moves], start, into, branch, prefix) {
 function openGame(number) {
   gameNumber = number;
   game = JSON.parse(records[number - 1].textContent);
-  addTitle(emptied("title"), index.games[number - 1].names);
+  addTitle(clearElement("title"), index.games[number - 1].names);
   document.title = byId("title").textContent;
   byId("about").textContent = game.about;
-  byId("find").textContent = `Game ${number} of ${records.length} ▾`;
-  const notices = emptied("notices");
-  for (const words of game.notices ?? []) add(notices, "p", "", words);
+  byId("find").textContent = `${message("gameOfTotal", { number, total: records.length })} ▾`;
+  const notices = clearElement("notices");
+  for (const text of game.notices ?? []) addElement(notices, "p", "", text);
   byId("stage").classList.toggle("bare", !game.size);
   if (game.size) byId("picture").setAttribute("viewBox", `0 0 ${game.size.join(" ")}`);
 
-  const moves = emptied("moves");
+  const moves = clearElement("moves");
   const { chances, percents, margin } = game;
   const start = { place: "0", changes: game.start ?? [], comments: game.line[0], chances, percents, margin };
   places = new Map([[start.place, start]]);
   mainLine = [start, ...buildLine(game.line, start, moves, null, "")];
   start.next = mainLine[1];
   for (const [at, round] of game.turning ?? []) mainLine[at].turning = round;
-  addVerdict(add(moves, "p", "verdict"));
-  for (const words of game.closing ?? []) add(moves, "p", "comment", words);
+  addVerdict(addElement(moves, "p", "verdict"));
+  for (const text of game.closing ?? []) addElement(moves, "p", "comment", text);
   byId("story").hidden = !game.size;
   byId("steps").hidden = mainLine.length < 2;
-  offerTurningPoints(emptied("turning"));
+  addTurningPoints(clearElement("turning"));
   drawGraph(mainLine, game.seats, jump);
 }
 
@@ -93,10 +88,10 @@ function show(node, missing = "") {
   node.button?.setAttribute("aria-current", "step");
   describe(node);
   keepInView(node.button);
-  byId("picture").setAttribute("aria-label", `The position: ${byId("status").textContent}`);
+  byId("picture").setAttribute("aria-label", message("position", { status: byId("status").textContent }));
   for (const [id, target] of Object.entries(steps)) byId(id).disabled = [undefined, node].includes(target());
   while (node.branch) node = node.branch;
-  markGraph(mainLine.indexOf(node), mainLine.length);
+  moveGraphCursor(mainLine.indexOf(node), mainLine.length);
 }
 
 // The picture gets the height that the heading leaves, which depends on the names and on the width of the screen.
@@ -112,7 +107,7 @@ function keepInView(button) {
 }
 
 // A single step replaces the address and a jump adds one, so that Back undoes jumps and need not retrace a game.
-function remember(method) {
+function updateAddress(method) {
   const address = `#game=${gameNumber}&at=${current.place}`;
   if (location.hash === address) return;
   try {
@@ -125,11 +120,11 @@ function remember(method) {
 function jump(node) {
   if (!node) return;
   show(node);
-  remember("pushState");
+  updateAddress("pushState");
   scrollTo(0, 0);
 }
 
-function turnTo(number) {
+function goToGame(number) {
   if (!records[number - 1]) return;
   openGame(number);
   jump(mainLine.at(-1));
@@ -144,15 +139,15 @@ function followAddress() {
   if (number !== gameNumber) openGame(number);
   const end = mainLine.at(-1);
   if (!hasGame) {
-    show(end, `The link asks for game “${wantedGame}”, which does not exist on this page. The end of game 1 is shown instead.`);
+    show(end, message("missingGame", { game: wantedGame }));
   } else if (wantedPlace !== "end" && !places.has(wantedPlace)) {
-    show(end, `The link asks for position “${wantedPlace}”, which does not exist in this game. The last position is shown instead.`);
+    show(end, message("missingPosition", { position: wantedPlace }));
   } else {
     show(places.get(wantedPlace) ?? end);
   }
   if (!asked.has("at")) byId("moves").scrollTop = 0;
   byId("search").close();
-  remember("replaceState");
+  updateAddress("replaceState");
 }
 
 const steps = {
@@ -169,14 +164,14 @@ const keys = {
   End: () => step("last"),
   ArrowDown: () => jump(current.other),
   ArrowUp: () => jump(current.branch),
-  "[": () => turnTo(gameNumber - 1),
-  "]": () => turnTo(gameNumber + 1),
+  "[": () => goToGame(gameNumber - 1),
+  "]": () => goToGame(gameNumber + 1),
   "/": openSearch,
 };
 for (const id of Object.keys(steps)) {
   byId(id).onclick = () => {
     step(id);
-    remember("replaceState");
+    updateAddress("replaceState");
   };
 }
 document.addEventListener("keydown", (event) => {
@@ -184,9 +179,9 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   keys[event.key]();
   // Browsers ignore an address that changes as fast as a held key repeats.
-  if (!event.repeat) remember("replaceState");
+  if (!event.repeat) updateAddress("replaceState");
 });
-document.addEventListener("keyup", () => remember("replaceState"));
+document.addEventListener("keyup", () => updateAddress("replaceState"));
 addEventListener("hashchange", followAddress);
 addEventListener("resize", fitPicture);
 history.scrollRestoration = "manual";

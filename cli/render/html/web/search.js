@@ -1,13 +1,15 @@
-// Finding a game by player, game and round.
+// The dialog that finds a game by player, game and round.
+
 // Letter case, accents, full-width letters and the two kana make no difference.
-function folded(words) {
-  const plain = words.normalize("NFKD").toLowerCase().replace(/[\u0300-\u036f]/g, "");
+function normalizeText(text) {
+  const plain = text.normalize("NFKD").toLowerCase().replace(/[\u0300-\u036f]/g, "");
   return plain.replace(/[ァ-ヶ]/g, (kana) => String.fromCharCode(kana.charCodeAt(0) - 0x60));
 }
 
 // A round such as 3.2 is board 2 of round 3.
 const roundOf = (tag) => tag.replace(/^(\d+)\.\d+$/, "$1");
 
+// A query may be in English or Japanese, whatever the language of the page.
 const GAME_NUMBER = /(?:\bgame|#|\bno\.|対局)\s*(\d+)(?:\s+of\s+\d+)?|第?(\d+)\s*局目?/;
 const ROUND_NUMBER = /\bround\s*(\d+)|第?(\d+)\s*回戦/;
 const VERSUS = /(?:^|\s)(?:vs?\.?|versus|against|and|[-–—&])(?=\s|$)|(?<![a-z])vs(?![a-z])|対/;
@@ -29,7 +31,7 @@ function sidesMatch([side, ...others], names) {
 }
 
 function matches(query, row, number) {
-  const names = row.names.map(folded);
+  const names = row.names.map(normalizeText);
   // The query may be a name that only looks like a phrase, such as "Game 2 bot" or "対馬".
   if (names.some((name) => ` ${name}`.includes(` ${query}`))) return true;
   for (const [pattern, value] of [[GAME_NUMBER, number], [ROUND_NUMBER, roundOf(row.round)]]) {
@@ -46,8 +48,8 @@ function matches(query, row, number) {
 function openSearch() {
   if (records.length < 2) return;
   if (!byId("by-game").length) {
-    offerChoices("by-game", index.games.map((row) => row.game));
-    offerChoices("by-round", index.games.map((row) => roundOf(row.round)));
+    addOptions("by-game", index.games.map((row) => row.game));
+    addOptions("by-round", index.games.map((row) => roundOf(row.round)));
     for (const id of ["by-player", "by-game", "by-round"]) byId(id).oninput = listGames;
     byId("by-player").onkeydown = (event) => {
       if (event.key !== "Enter" || event.isComposing) return;
@@ -60,31 +62,31 @@ function openSearch() {
   byId("search").showModal();
 }
 
-function offerChoices(id, values) {
-  const choices = [...new Set(values)].filter(Boolean).sort(new Intl.Collator("en", { numeric: true }).compare);
-  byId(id).append(new Option("All", ""), ...choices.map((choice) => new Option(choice, choice)));
+function addOptions(id, values) {
+  const choices = [...new Set(values)].filter(Boolean).sort(new Intl.Collator(document.documentElement.lang, { numeric: true }).compare);
+  byId(id).append(new Option(message("all"), ""), ...choices.map((choice) => new Option(choice, choice)));
 }
 
 function listGames() {
-  const query = folded(byId("by-player").value).trim();
+  const query = normalizeText(byId("by-player").value).trim();
   const wantedGame = byId("by-game").value;
   const wantedRound = byId("by-round").value;
-  const found = emptied("found");
+  const found = clearElement("found");
   index.games.forEach((row, at) => {
     const { names, game: name, round, result } = row;
     const number = at + 1;
     if (!matches(query, row, number)) return;
     if ((wantedGame && name !== wantedGame) || (wantedRound && roundOf(round) !== wantedRound)) return;
-    const link = add(found, "a", "", `${number}. `);
+    const link = addElement(found, "a", "", `${number}. `);
     addTitle(link, names);
-    add(link, "p", "note", [name, round && `Round ${round}`, result].filter(Boolean).join(" · "));
+    addElement(link, "p", "note", [name, round && message("round", { number: round }), result].filter(Boolean).join(" · "));
     link.href = `#game=${number}`;
     if (number === gameNumber) link.setAttribute("aria-current", "true");
     link.onclick = (event) => {
       event.preventDefault();
       byId("search").close();
-      turnTo(number);
+      goToGame(number);
     };
   });
-  byId("count").textContent = `${found.childElementCount} of ${records.length} games`;
+  byId("count").textContent = message("gamesFound", { number: found.childElementCount, total: records.length });
 }
