@@ -56,13 +56,13 @@ def test_the_terminal_shows_no_glyph_as_a_number(run, save):
     ],
     ids=["push", "capture", "return"],
 )
-def test_unwritten_effects_are_told(run, save, record, told):
+def test_unwritten_effects_are_described(run, save, record, told):
     run("replay", save(record), "--svg", "a.svg")
     assert told in " ".join(texts("a.svg"))
     assert told in " ".join(run("replay", "--at", "end", save(record)).stdout.split())
 
 
-def test_the_board_includes_an_unwritten_skip_whose_effects_are_told(run, save):
+def test_the_board_includes_an_unwritten_skip_whose_effects_are_described(run, save):
     shown = run("replay", "--at", 24, save(RETURNS)).stdout
     assert "1 home, 7 chips" in shown
     assert shown.endswith("Seat 1 returns 1 chip.\nSeat 1 to pass; score 1-0\n")
@@ -93,7 +93,7 @@ def test_a_picture_breaks_a_line_outside_a_japanese_name():
     ],
     ids=["chain", "backwards", "stack", "none"],
 )
-def test_each_push_is_told(run, save, actions, pushes):
+def test_each_push_is_described(run, save, actions, pushes):
     race = f'[Game "Urigel"] [Deal "1:Jostle+5 1:Backwards+1 1:Anarcho+1"] a1 a2 a3 a4 a5 a1 a2 a3 {actions} *'
     assert re.findall("pushes (.*) with Jostle", run("replay", "--at", "end", save(race)).stdout) == pushes
 

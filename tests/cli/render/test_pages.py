@@ -325,7 +325,7 @@ def test_an_invalid_record_says_where_and_why(run, save, tab):
     assert words(tab, "#notices").startswith('There is an error at line 2, column 6 of game.kifu ("Q@e4"). e4 is taken')
     assert place(tab)[1] == 3
     press(tab, "]")
-    assert 'there is no game "Go"' in words(tab, "#notices")
+    assert 'There is no game "Go"' in words(tab, "#notices")
     press(tab, "]")
     assert (words(tab, "#status"), tab.is_visible("#picture")) == ("No result yet", False)
 

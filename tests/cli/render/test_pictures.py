@@ -32,7 +32,7 @@ def test_territory_is_numbered(run):
 def test_an_auction_is_shown(run, save):
     race = '[Game "Urigel"] [Deal "2:Memory+7"] a1 a2 a3 a4 a5 a1 a2 a3 6: auction 6 reserve 3 *'
     run("replay", save(race), "--svg", "a.svg")
-    assert {"For sale: Memory, from Seat 2; reserve 3", "0 home · 7 chips", "Memory", "pit"} <= set(texts("a.svg"))
+    assert {"Seat 2 is selling Memory. The reserve is 3.", "0 home · 7 chips", "Memory", "pit"} <= set(texts("a.svg"))
 
 
 def test_markup_stays_text_in_a_picture(run, save):
@@ -47,7 +47,7 @@ def test_a_picture_is_of_one_game(run, save):
     assert "#hedgehog" in pieces("a.svg")
 
 
-def test_no_file_is_harmed(run, save):
+def test_no_file_is_overwritten_by_mistake(run, save):
     path, old = save(random_text(), "games.txt"), save("old", "old.html")
     assert "would overwrite" in run("replay", path, "--html", path, status=2).stderr
     run("replay", "gone.kifu", "--html", old, status=2)
@@ -82,7 +82,7 @@ def test_a_picture_tells_the_turn_so_far(run, save, actions, told):
     assert told in " ".join(texts("a.svg"))
 
 
-def test_a_picture_keeps_the_doubts_about_its_position(run):
+def test_a_picture_keeps_the_warnings_about_its_position(run):
     doubt = run("score", "--fen", "7k/8/8/3P4/8/8/8/4K3", "--svg", "a.svg").stdout.splitlines()[-1]
     assert "doubt" in doubt.lower()
     assert doubt in " ".join(texts("a.svg"))

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from pypdf import PdfReader
 
+from kifu.cli.render.html.templates import rendered
 from tests.cli.render.test_pages import LONG_NAME, browser_tab, tab, visit  # noqa: F401
 from tests.support.helpers import SAMPLES
 
@@ -94,7 +95,7 @@ def stats(run):
     run("stats", SAMPLES / "territorial.kifu", SAMPLES / "urigel.kifu", "--html", "a.html")
 
 
-def squeezed(text):
+def normalize(text):
     """A PDF keeps no reliable spaces, and may have a ligature or a radical in place of ordinary letters."""
     return "".join(unicodedata.normalize("NFKC", text).replace("⻑", "長").replace("⻘", "青").split())
 
@@ -102,11 +103,11 @@ def squeezed(text):
 def assert_prints_whole(tab):  # noqa: F811
     tab.emulate_media(media="print")
     try:
-        cells = Counter(map(squeezed, tab.locator("th, td").all_inner_texts()))
+        cells = Counter(map(normalize, tab.locator("th, td").all_inner_texts()))
         assert len(cells) > 10
         for paper, width in (("A4", 688), ("Letter", 710)):  # in pixels, between the margins
             pdf = PdfReader(io.BytesIO(tab.pdf(format=paper)))
-            text = squeezed("".join(page.extract_text() for page in pdf.pages))
+            text = normalize("".join(page.extract_text() for page in pdf.pages))
             assert [cell for cell, count in cells.items() if text.count(cell) < count] == []
             # Chromium may shrink a page that is too wide, but other browsers cut it off.
             tab.set_viewport_size({"width": width, "height": 1000})
@@ -145,3 +146,8 @@ def test_a_very_long_name_pushes_no_figure_off_the_page(run, tab, more):  # noqa
     visit(tab, "a.html", PHONE)
     assert tab.evaluate(HIDDEN_NAMES) == []
     assert_prints_whole(tab)
+
+
+def test_the_arguments_of_a_translated_sentence_are_escaped():
+    page = "".join(rendered("standings.html", last_round="<i>"))
+    assert "After round &lt;i&gt;" in page
