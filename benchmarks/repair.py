@@ -21,7 +21,7 @@ from kifu.core.engine.searcher import Budget, Limits, run_search
 from kifu.core.games.registry import find_game
 from kifu.core.seeds import derive_seed, seeded_roll
 from kifu.notation.pipeline import parse_record, split_text
-from kifu.notation.validate.game import ValidatedGame
+from kifu.notation.validate.game import validate_record
 from kifu.notation.validate.header import DefaultRules, game_from
 from kifu.notation.write.canonical import canonical, record_of
 from kifu.notation.write.formats import write_text
@@ -72,8 +72,8 @@ def played(name: str, seats: int, seed: int) -> Game:
             action = run_search(thoughts, limits, action_only=True).line[0]
         actions.append(action)
         state = game.play(state, action)
-    record = canonical(ValidatedGame(record_of(game, actions, {})))
-    line = ValidatedGame(record).played
+    record = canonical(validate_record(record_of(game, actions, {})))
+    line = validate_record(record).played
     others = [[str(each) for each in game.legal(line.states[after - 1])[:12]] for _, after in line.written()]
     words = [move.word for move in record.main.moves]
     marks = ["".join(mark.text for mark in move.marks) for move in record.main.moves]
@@ -123,7 +123,7 @@ def text_of(game: Game, tokens: Sequence[tuple[str, bool]]) -> str:
 
 
 def is_valid(text: str) -> bool:
-    return ValidatedGame(parse_record(next(split_text(text)))).valid
+    return validate_record(parse_record(next(split_text(text)))).valid
 
 
 def words_of(tokens: Sequence[tuple[str, bool]]) -> list[str]:

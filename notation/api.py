@@ -1,6 +1,4 @@
-"""Dicts and lists that refuse an edit which would have no effect. They compare, print and serialise as plain ones.
-The public Python interface, exported by `kifu`. It trades in strings and plain values, and hides the rest.
-"""
+"""The public Python interface, which the package `kifu` exports. It takes and returns strings and plain values."""
 
 import copy
 import math
@@ -16,15 +14,13 @@ from kifu.core.engine.searcher import Budget
 from kifu.core.engine.win_probability import Scale
 from kifu.core.game import Illegal
 from kifu.core.games.registry import find_game
-from kifu.core.messages import listed, quoted
+from kifu.core.messages import ListOf, _, quoted
 from kifu.notation import record as written_record
 from kifu.notation.open.streams import read_path
 from kifu.notation.parse.json_lines import tag_error
-from kifu.notation.pipeline import RecordFile, split_text
-from kifu.notation.pipeline import parse_record as parse_one
-from kifu.notation.split.text import RecordText
+from kifu.notation.pipeline import RecordFile, SplitText, parse_record, split_text
 from kifu.notation.syntax.results import format_result
-from kifu.notation.validate.game import ValidatedGame
+from kifu.notation.validate.game import validate_record
 from kifu.notation.validate.header import DefaultRules, game_from, read_setting
 from kifu.notation.validate.moves import read_word
 from kifu.notation.write.canonical import canonical, record_of
@@ -36,8 +32,10 @@ T = TypeVar("T")
 
 def _refuse(*_args: object, **_kwargs: object) -> NoReturn:
     raise TypeError(
-        "This value is read-only, because editing it would not change the record or the game. "
-        "Use copy.deepcopy() to get a copy that you can edit."
+        _(
+            "This value is read-only, because editing it would not change the record or the game. "
+            "Use copy.deepcopy() to get a copy that you can edit."
+        )
     )
 
 
@@ -57,7 +55,7 @@ class _ReadOnlyList(list[Any]):
 
 
 def read_only(value: T) -> T:
-    """A copy in which no dict or list can be edited, at any depth."""
+    """Returns a copy in which no dict or list can be edited. It compares, prints and serialises as usual."""
     if isinstance(value, dict):
         return cast(T, _ReadOnlyDict({key: read_only(item) for key, item in value.items()}))
     if isinstance(value, list):
@@ -75,12 +73,12 @@ class Record:
 
     @property
     def tags(self) -> dict[str, str]:
-        """Read-only."""
+        """The tags by name. The dict is read-only."""
         return read_only({tag.name: tag.value for tag in self._written.tags})
 
     @property
     def moves(self) -> list[str]:
-        """The main line, spelt as in the record. Read-only."""
+        """The main line, spelt as in the record. The list is read-only."""
         return read_only([move.word for move in self._written.main.moves])
 
     def __repr__(self) -> str:
@@ -123,9 +121,9 @@ class IllegalAction(ValueError):
 
 
 def read(path: str | os.PathLike[str], *, encoding: str | None = None) -> Iterator[Record]:
-    """A file's records, one at a time; a position is a record that starts there.
+    """Yields a file's records one at a time. A position becomes a record that starts there.
 
-    Raises OSError for a file that cannot be read or is neither, but nothing for a bad record.
+    Raises OSError for a file that cannot be read or is of another type. A bad record raises nothing.
     """
     yield from _records(RecordFile(read_path(path), encoding).record_texts())
 
@@ -136,34 +134,54 @@ def parse(text: str) -> Iterator[Record]:
 
 
 def check(record: Record) -> Verdict:
-    checked = ValidatedGame(record._written)
+    """Validates a record."""
+    validated = validate_record(record._written)
     return Verdict(
-        valid=checked.valid,
-        finished=checked.finished,
-        result=checked.result,
-        scores=None if checked.scores is None else list(checked.scores),
+        valid=validated.valid,
+        finished=validated.finished,
+        result=validated.result,
+        scores=None if validated.scores is None else list(validated.scores),
         findings=[
-            Finding(severity=each.severity, code=each.code, line=each.line, column=each.column, message=each.message)
-            for each in checked.findings
+            Finding(
+                severity=finding.severity,
+                code=finding.code,
+                line=finding.line,
+                column=finding.column,
+                message=finding.message,
+            )
+            for finding in validated.findings
         ],
     )
 
 
 def write(records: Iterable[Record], *, to: str = "kifu") -> str:
-    """The records in canonical form, as `kifu` text or `jsonl`.
+    """Returns the records in canonical form, as `kifu` text or `jsonl`.
 
     Raises ValueError for an invalid record, and for one with JSON keys that kifu does not read.
     """
     if to not in FORMATS:
-        raise ValueError(f"records are written as {' or '.join(FORMATS)}, not {to!r}")
+        raise ValueError(_("Records are written as {formats}, not {value!r}.", formats=ListOf(FORMATS, "or"), value=to))
     joiner, texts = RecordJoiner(to), []
     for number, record in enumerate(records, 1):
-        checked = ValidatedGame(record._written)
-        for error in checked.errors:
-            raise ValueError(f"record {number} is invalid: line {error.line}: {error.message}")
+        validated = validate_record(record._written)
+        for error in validated.errors:
+            raise ValueError(
+                _(
+                    "Record {number} is invalid at line {line}. {reason}",
+                    number=number,
+                    line=error.line,
+                    reason=error.message,
+                )
+            )
         if keys := record._written.unread_keys:
-            raise ValueError(f"record {number} has JSON keys that writing it would lose: {listed(map(quoted, keys))}")
-        texts.append(joiner.next(write_record(canonical(checked), to)))
+            raise ValueError(
+                _(
+                    "Record {number} has JSON keys that writing it would lose: {keys}.",
+                    number=number,
+                    keys=ListOf([quoted(key) for key in keys]),
+                )
+            )
+        texts.append(joiner.next(write_record(canonical(validated), to)))
     return "".join(texts)
 
 
@@ -175,7 +193,7 @@ class Game:
         self._rules = game_from(DefaultRules(find_game(name), settings))
         self._state = self._rules.start()
         self._actions: tuple[Action, ...] = ()
-        self._states: tuple[Any, ...] = ()  # before each action
+        self._states: tuple[Any, ...] = ()  # before finding action
 
     @property
     def state(self) -> dict[str, Any]:
@@ -188,45 +206,45 @@ class Game:
         return format_result(outcome.winners if outcome else (), self._rules.seats)
 
     def legal(self) -> list[str]:
-        """Rolls and `skip` included. Empty once the game is over."""
+        """Returns the legal actions, including rolls and `skip`. The list is empty once the game is over."""
         return [str(action) for action in self._rules.legal(self._state)]
 
     def play(self, action: str) -> None:
-        """One action, in any spelling. Raises IllegalAction, and then nothing has changed."""
+        """Plays one action, in any spelling. If it raises IllegalAction, nothing has changed."""
         try:
-            known = read_word(self._rules, self._state, action)
-            following = self._rules.play(self._state, known)
+            resolved = read_word(self._rules, self._state, action)
+            following = self._rules.play(self._state, resolved)
         except Illegal as refusal:
             error = IllegalAction(str(refusal.reason))
             error.code = refusal.code
             raise error from None
-        self._actions += (known,)
+        self._actions += (resolved,)
         self._states += (self._state,)
         self._state = following
 
     def undo(self) -> str:
         """Takes back the last action, and returns it. Raises ValueError if there is none."""
         if not self._actions:
-            raise ValueError("there is nothing to take back")
+            raise ValueError(_("There is nothing to take back."))
         last = self._actions[-1]
         self._state, self._actions, self._states = self._states[-1], self._actions[:-1], self._states[:-1]
         return str(last)
 
     def copy(self) -> "Game":
-        """A game of its own, with the same past."""
+        """Returns an independent game with the same history."""
         return copy.copy(self)
 
     def odds(self) -> dict[str, float]:
-        """Where a roll is due, each one with its probability. Empty elsewhere."""
+        """Returns the probability of finding roll. The dict is empty unless a roll is due."""
         if not (isinstance(self._rules, Dice) and self._rules.turn(self._state).dice):
             return {}
         return {str(roll): odds for roll, odds in self._rules.odds(self._state)}
 
     def record(self, tags: Mapping[str, str] | None = None) -> Record:
-        """The game so far. Raises ValueError for a tag that cannot be written."""
+        """Returns the game so far. Raises ValueError for a tag that cannot be written."""
         for name, value in (tags or {}).items():
-            if fault := tag_error(name, value):
-                raise ValueError(fault)
+            if error := tag_error(name, value):
+                raise ValueError(error)
         return Record(record_of(self._rules, self._actions, tags or {}))
 
 
@@ -238,25 +256,25 @@ def analyse(
     nodes: int | None = None,
     scale: str = "human",
 ) -> list[Line]:
-    """The best actions in a game or at the end of a record, best first. Empty at a roll, and after the end.
+    """Returns the best actions in a game or at the end of a record, best first.
 
-    Raises ValueError for an invalid record or a senseless argument.
+    The list is empty at a roll and after the end. Raises ValueError for an invalid record or argument.
     """
     for name, amount in {"lines": lines, "seconds": seconds, "nodes": nodes}.items():
         if amount is not None and not 0 < amount < math.inf:
-            raise ValueError(f"{name} must be a positive number, not {amount!r}")
+            raise ValueError(_("{name} must be a positive number, not {value!r}.", name=name, value=amount))
     if isinstance(position, Game):
         rules, state = position._rules, position._state
     else:
-        checked = ValidatedGame(position._written)
-        for error in checked.errors:
-            raise ValueError(f"the record is invalid: line {error.line}: {error.message}")
-        assert checked.game is not None
-        rules, state = checked.game, checked.state
+        validated = validate_record(position._written)
+        for error in validated.errors:
+            raise ValueError(_("The record is invalid at line {line}. {reason}", line=error.line, reason=error.message))
+        assert validated.game is not None
+        rules, state = validated.game, validated.state
     budget = Budget(seconds, nodes) if seconds or nodes else DEFAULT_BUDGET
-    *_, last = analyse_position(rules, state, lines, budget, Scale(scale))
+    *_earlier, last = analyse_position(rules, state, lines, budget, Scale(scale))
     return [Line(**found) for found in analysis_as_json(last)["lines"]]
 
 
-def _records(record_texts: Iterable[RecordText]) -> Iterator[Record]:
-    return (Record(parse_one(record_text)) for record_text in record_texts if record_text.is_game)
+def _records(record_texts: Iterable[SplitText]) -> Iterator[Record]:
+    return (Record(parse_record(record_text)) for record_text in record_texts if record_text.is_game)

@@ -25,7 +25,7 @@ from kifu.notation.syntax.positions import read_fen
 from kifu.notation.syntax.results import read_claim, shares_in
 from kifu.notation.syntax.tags import SEATS
 from kifu.notation.validate.game import ValidatedGame
-from kifu.notation.validate.moves import MoveValidator
+from kifu.notation.validate.moves import replay_line
 
 EQUAL, UNEQUAL, LIKE = "=", "!=", "~"
 _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
@@ -226,5 +226,5 @@ def _opens_with(checked: ValidatedGame, opening: Record) -> bool:
     """The opening is played from the record's own start, which gives shorthand and unwritten skips their meaning."""
     if checked.game is None:
         return False
-    wanted = MoveValidator(checked.game, [], opening.source).play(opening.main, checked.header.start)
+    wanted, _findings = replay_line(checked.game, opening.main, checked.header.start, opening.source)
     return wanted.complete and checked.played.actions[: len(wanted.actions)] == wanted.actions

@@ -1,27 +1,27 @@
-"""How large one record may be.
-What is wrong with a record, and where.
-"""
+"""Findings (the errors and warnings about a record), their places in a file, and the limits on a record's size."""
 
 from bisect import bisect_right
 from typing import Any, NamedTuple
 
 from kifu.core.actions import Action
 from kifu.core.game import AnyGame, Json
+from kifu.core.messages import N_, Message, Text, render
 
 MAX_BYTES = 4 * 1024 * 1024
 MAX_ACTIONS = 100_000
 MAX_DEPTH = 100
 
-TOO_LONG = "this record is longer than the limit of 4 MiB"
-TOO_MANY_ACTIONS = f"this record has more than the limit of {MAX_ACTIONS:,} actions"
-TOO_DEEP = f"variations nest deeper here than the limit of {MAX_DEPTH}"
+TOO_LONG = Message(N_("This record is longer than the limit of 4 MiB."))
+TOO_MANY_ACTIONS = Message(N_("This record has more than the limit of {limit:,} actions."), limit=MAX_ACTIONS)
+TOO_DEEP = Message(N_("Variations nest deeper here than the limit of {limit}."), limit=MAX_DEPTH)
 
 
 def too_long(text: str) -> bool:
-    """Measured in UTF-8, so that a file's encoding makes no difference."""
+    """Returns whether a text is over the limit. It is measured in UTF-8, so the file's encoding does not matter."""
     return len(text) > MAX_BYTES // 4 and len(text.encode(errors="replace")) > MAX_BYTES
 
 
+# Every other code is an error.
 WARNINGS = frozenset(
     {"early-result", "unfinished", "missing-result", "round-number", "misspelt-tag", "stray-text", "encoding"}
     | {"stray-actions", "glyph-on-roll", "contradiction", "no-opponent"}
@@ -37,13 +37,15 @@ class IllegalMoveContext(NamedTuple):
 
 
 class Finding(NamedTuple):
+    """An error or a warning, at `width` characters from a line and column that count from 1."""
+
     code: str
     line: int
     column: int
     message: str
     width: int = 1
     scene: IllegalMoveContext | None = None
-    unread: str | None = None  # a word that is no action, for a hint once the game is known
+    unread: str | None = None  # a word that is not an action; the validator adds a hint once it knows the game
 
     @property
     def severity(self) -> str:
@@ -55,7 +57,10 @@ class Finding(NamedTuple):
 
 
 class Source:
-    """A stretch of a file. Offsets count from its first character."""
+    """A part of a file that begins at `line` and `column`. Offsets count from its first character.
+
+    `folded` is `text` with full-width and typographic symbols replaced by ASCII. Both have the same length.
+    """
 
     __slots__ = ("_line_starts", "column", "folded", "line", "text")
 
@@ -67,13 +72,14 @@ class Source:
         self._line_starts: list[int] = []
 
     def locate(self, offset: int) -> tuple[int, int]:
+        """Returns the line and column of an offset. A byte order mark takes up no column."""
         starts = self._starts()
         row = bisect_right(starts, offset) - 1
-        unseen = offset > starts[row] and self.text[starts[row]] == "\ufeff"
-        return self.line + row, offset - starts[row] - unseen + (1 if row else self.column)
+        byte_order_marks = offset > starts[row] and self.text[starts[row]] == "\ufeff"
+        return self.line + row, offset - starts[row] - byte_order_marks + (1 if row else self.column)
 
     def as_typed(self, at: int, word: str) -> str:
-        """A folded word, in its author's own signs if it stands here: a built record has no text."""
+        """Returns a normalised word as its author typed it, or unchanged if the source does not have it at `at`."""
         end = at + len(word)
         return self.text[at:end] if self.folded[at:end] == word else word
 
@@ -81,15 +87,15 @@ class Source:
         return self.line + self.folded.count("\n", 0, offset)
 
     def excerpt(self, line: int) -> tuple[str, int]:
-        """As much of a line as lies in this stretch, and the column where that begins."""
+        """Returns the part of a line that lies in this source, and the column where that part begins."""
         starts, row = [*self._starts(), len(self.text)], line - self.line
         text = self.text[starts[row] : starts[row + 1]].rstrip("\r\n").removeprefix("\ufeff")
         return text, 1 if row else self.column
 
     def finding(
-        self, code: str, offset: int, message: str, width: int = 1, scene: IllegalMoveContext | None = None
+        self, code: str, offset: int, message: Text, width: int = 1, scene: IllegalMoveContext | None = None
     ) -> Finding:
-        return Finding(code, *self.locate(offset), message, width, scene)
+        return Finding(code, *self.locate(offset), render(message), width, scene)
 
     def _starts(self) -> list[int]:
         if not self._line_starts:

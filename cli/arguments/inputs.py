@@ -2,9 +2,9 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import click
 
@@ -18,12 +18,14 @@ from kifu.notation.findings import Finding, Source
 from kifu.notation.open.file_types import FileType
 from kifu.notation.open.streams import read_path, read_stream
 from kifu.notation.parse.syntax_errors import undecodable
-from kifu.notation.pipeline import RecordFile, parse_record
-from kifu.notation.split.text import RecordText
+from kifu.notation.pipeline import RecordFile, SplitText, parse_record, read_games
+from kifu.notation.split.text import BulkText, BulkValidate
 from kifu.notation.syntax.normalization import normalize_symbols
 from kifu.notation.validate.bulk_threshold import BulkThreshold
-from kifu.notation.validate.game import ValidatedGame
+from kifu.notation.validate.game import ValidatedGame, validate_record
 from kifu.notation.validate.header import DefaultRules
+
+T = TypeVar("T")
 
 # These may mean that a record was not read as its author meant, so every command passes them on.
 _LOUD_WARNINGS = (
@@ -40,15 +42,7 @@ _LOUD_WARNINGS = (
 class Entry(NamedTuple):
     file: str
     number: int  # within its file, from 1; 0 for text that belongs to no record
-    record_text: RecordText
-
-
-def cleared_games(stretch: Entry, defaults: DefaultRules) -> Iterator[tuple[Entry, ValidatedGame]]:
-    """Those of an entry that has `clearances`."""
-    from kifu.notation.validate.bulk import one_by_one
-
-    for number, (record_text, checked) in enumerate(one_by_one(stretch.record_text, defaults), stretch.number):
-        yield Entry(stretch.file, number, record_text), checked
+    record_text: SplitText
 
 
 def _known_size(path: str) -> int:
@@ -79,7 +73,7 @@ class Inputs:
         self.status = OK
         self.quiet = False
         self.takes_positions = False
-        self.express = False  # an entry may be a whole stretch of records that the express lane has cleared
+        self.express = False  # use the bulk validator on large inputs, so one entry may hold many records
         self.tallies = False  # it reads everything before it writes, and a file reached twice must count once
         self._noted: set[str] = set()
 
@@ -135,26 +129,35 @@ class Inputs:
         return text.replace("\ufeff", "")
 
     def entries(self) -> Iterator[Entry]:
-        """With the text that belongs to no record."""
-        paths = list(self.paths())
-        gate = BulkThreshold(self.defaults, sum(map(_known_size, paths))) if self.express else None
-        for path in paths:
-            if reading := self.open(path):
-                yield from self.entries_in(path, reading, gate)
+        """Yields the text of every record, and also any text that belongs to no record."""
+        for path, file, bulk_validate in self._open_all():
+            yield from self.entries_in(path, file, bulk_validate)
 
-    def entries_in(self, path: str, reading: RecordFile, gate: BulkThreshold | None = None) -> Iterator[Entry]:
-        """A file that breaks off is reported, and what came before still counts."""
+    def entries_in(self, path: str, file: RecordFile, bulk_validate: BulkValidate | None = None) -> Iterator[Entry]:
+        texts = ((text, None) for text in file.record_texts(bulk_validate))
+        return (entry for entry, _nothing in self._numbered(path, file, texts))
+
+    def _open_all(self) -> Iterator[tuple[str, RecordFile, BulkValidate | None]]:
+        paths = list(self.paths())
+        threshold = BulkThreshold(self.defaults, sum(map(_known_size, paths))) if self.express else None
+        for path in paths:
+            if file := self.open(path):
+                if threshold and file.kind is FileType.RECORDS:
+                    file.watch(threshold.watch)
+                yield path, file, threshold.validate if threshold else None
+
+    def _numbered(self, path: str, file: RecordFile, items: Iterable[tuple[SplitText, T]]) -> Iterator[tuple[Entry, T]]:
+        """Numbers the records of one file. If reading fails halfway, that is reported and the records so far count."""
         name, count, is_blank = shown_name(path), 0, True
-        if reading.kind is FileType.POSITIONS and not self.takes_positions:
+        if file.kind is FileType.POSITIONS and not self.takes_positions:
             fault = f"{name} holds positions, not records; score, moves, replay, analyse and play take them"
             self.fail(INVALID, None if self.quiet else fault)
             return
-        if gate and reading.kind is FileType.RECORDS:
-            reading.watch(gate.watch)
         try:
-            for record_text in reading.record_texts(gate.clear if gate else None):
-                yield Entry(name, count + 1 if record_text.is_game else 0, record_text)
-                count, is_blank = count + (len(record_text.clearances) or record_text.is_game), False
+            for text, value in items:
+                yield Entry(name, count + 1 if text.is_game else 0, text), value
+                count += len(text.verdicts) if isinstance(text, BulkText) else text.is_game
+                is_blank = False
         except OSError as error:
             self._cannot_read(path, error)
             return
@@ -178,20 +181,30 @@ class Inputs:
 
     def games(self, only: int | None = None) -> Iterator[tuple[Entry, ValidatedGame]]:
         """Invalid ones are reported, and passed on too."""
-        for entry in self.game_entries(only):
-            if entry.record_text.clearances:
-                yield from cleared_games(entry, self.defaults)
-            else:
-                yield entry, self.check(entry)
+        if only:
+            yield from ((entry, self.check(entry)) for entry in self.game_entries(only))
+            return
+        for path, file, bulk_validate in self._open_all():
+            for entry, validated in self._numbered(path, file, read_games(file, self.defaults, bulk_validate)):
+                if not entry.record_text.is_game:
+                    self.report(entry.file, validated.record.source, validated.record.findings, [])
+                    continue
+                if validated.findings or validated.header.overridden:
+                    self._report_findings(entry, validated)
+                yield entry, validated
 
     def check(self, entry: Entry) -> ValidatedGame:
-        checked = ValidatedGame(parse_record(entry.record_text), self.defaults)
+        """Parses and validates one record, and reports what is wrong with it."""
+        validated = validate_record(parse_record(entry.record_text), self.defaults)
+        self._report_findings(entry, validated)
+        return validated
+
+    def _report_findings(self, entry: Entry, checked: ValidatedGame) -> None:
         self.note(override_notes(entry.file, checked))
         loud = [each for each in checked.findings if each.severity == "error" or each.code in _LOUD_WARNINGS]
-        self.report(entry.file, checked.record.source, loud, checked.header.players if loud else [])
-        return checked
+        self.report(entry.file, checked.record.source, loud, checked.header.players)
 
-    def report(self, file: str, source: Source, findings: Iterable[Finding], players: list[str | None]) -> None:
+    def report(self, file: str, source: Source, findings: Iterable[Finding], players: Sequence[str | None]) -> None:
         for finding in findings:
             terminal.write_err(format_finding(file, source, finding, players, Styler(sys.stderr)))
             if finding.severity == "error":

@@ -19,7 +19,7 @@ from kifu.core.messages import counted
 from kifu.notation.parse.text import parse_actions
 from kifu.notation.syntax.positions import BadPosition
 from kifu.notation.validate.header import is_usual_start
-from kifu.notation.validate.moves import MoveValidator, start_of
+from kifu.notation.validate.moves import replay_line, start_of
 
 END = -1
 
@@ -87,9 +87,8 @@ def start_positions(inputs: Inputs, place: PositionOptions, *, reads_pipe: bool 
         raise click.UsageError("--at needs a record: name its file, or - for standard input")
     for start in _recorded(inputs, place) if from_records else _described(inputs, place.fen):
         record = parse_actions(place.after or "", start.game)
-        walker = MoveValidator(start.game, [], record.source)
-        played = walker.play(record.main, start.state)
-        findings = walker.findings + record.findings
+        played, findings = replay_line(start.game, record.main, start.state, record.source)
+        findings += record.findings
         inputs.report("--after", record.source, findings, [])
         if not any(finding.severity == "error" for finding in findings):
             yield start._replace(state=played.states[-1], actions=[*start.actions, *played.actions])

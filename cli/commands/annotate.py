@@ -122,7 +122,7 @@ def _answer(budget: Budget, scale: Scale, question: _Question | None) -> Compari
 
 def _text(inputs: Inputs, checked: ValidatedGame, draft: GameEditor | None, joiner: RecordJoiner) -> str:
     if draft:
-        if not too_long(text := write_record(draft.finished(), joiner.form(checked.record))):
+        if not too_long(text := write_record(draft.canonical_record(), joiner.form(checked.record))):
             return joiner.next(text)
         inputs.fail(INVALID, f"the record on line {checked.line} would grow past 4 MiB, and is left as it is")
     return joiner.unchanged(checked.record) or ""

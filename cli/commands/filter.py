@@ -23,7 +23,7 @@ from kifu.notation.filters import (
 from kifu.notation.pipeline import parse_record
 from kifu.notation.player_names import PlayerNames, name_key
 from kifu.notation.record import Record
-from kifu.notation.validate.game import ValidatedGame
+from kifu.notation.validate.game import ValidatedGame, validate_record
 from kifu.notation.validate.summary import result_of
 from kifu.notation.write.canonical import canonical
 from kifu.notation.write.formats import RecordJoiner, format_of, write_record
@@ -110,7 +110,7 @@ def _matching(inputs: Inputs, criteria: Criteria, *, valid: bool) -> Iterator[Va
                 yield checked
         waiting.seek(0)
         for _ in range(held):
-            checked = ValidatedGame(parse_record(pickle.load(waiting)), inputs.defaults)
+            checked = validate_record(parse_record(pickle.load(waiting)), inputs.defaults)
             if criteria.match(checked, people.means):
                 yield checked
     if in_doubt:

@@ -20,7 +20,7 @@ from kifu.notation.findings import too_long
 from kifu.notation.open.file_types import FileType
 from kifu.notation.pipeline import RecordFile, parse_record
 from kifu.notation.record import Record
-from kifu.notation.validate.game import ValidatedGame
+from kifu.notation.validate.game import ValidatedGame, validate_record
 from kifu.notation.write.canonical import canonical
 from kifu.notation.write.formats import FORMATS, TEXT, RecordJoiner, write_record
 
@@ -178,7 +178,7 @@ class _Formatting:
         try:
             record_texts = RecordFile(self.storage.stored(self.texts()), stated).record_texts()
             records = (
-                ValidatedGame(parse_record(record_text), self._inputs.defaults)
+                validate_record(parse_record(record_text), self._inputs.defaults)
                 for record_text in record_texts
                 if record_text.is_game
             )

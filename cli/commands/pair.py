@@ -33,7 +33,7 @@ from kifu.notation.player_names import PlayerNames, spelling
 from kifu.notation.split.spreadsheet import SpreadsheetError
 from kifu.notation.syntax.results import BYE, HALF_POINT_BYE, NO_OPPONENT
 from kifu.notation.syntax.tags import ABSENCES, SEATS, SEEDS
-from kifu.notation.validate.game import ValidatedGame
+from kifu.notation.validate.game import validate_record
 from kifu.notation.validate.header import DefaultRules, player_tags
 from kifu.notation.write.canonical import canonical, record_of
 from kifu.notation.write.formats import JSONL, TEXT, RecordJoiner, write_record
@@ -62,7 +62,7 @@ class Sheets(NamedTuple):
             else:
                 tags["Result"] = "*"
             texts.append(
-                joiner.next(write_record(canonical(ValidatedGame(record_of(game, [], tags | remembered))), form))
+                joiner.next(write_record(canonical(validate_record(record_of(game, [], tags | remembered))), form))
             )
         return "".join(texts)
 

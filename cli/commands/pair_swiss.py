@@ -20,7 +20,7 @@ from kifu.notation.player_names import PlayerNames, is_by_bots, spelling
 from kifu.notation.split.spreadsheet import whole_number_in
 from kifu.notation.syntax.results import HALF_POINT_BYE, WITHDRAWN, ZERO_POINT_BYE
 from kifu.notation.syntax.tags import ABSENCES, SEATS, SEEDS
-from kifu.notation.validate.game import ValidatedGame
+from kifu.notation.validate.game import ValidatedGame, validate_record
 from kifu.notation.validate.header import DefaultRules
 from kifu.notation.validate.summary import awaits_result, result_of, round_of, tag_value
 
@@ -143,7 +143,7 @@ def _sheets(inputs: Inputs) -> Iterator[tuple[Entry, ValidatedGame]]:
 
 
 def _is_valid(entry: Entry, defaults: DefaultRules) -> bool:
-    return ValidatedGame(parse_record(entry.record_text), defaults).valid
+    return validate_record(parse_record(entry.record_text), defaults).valid
 
 
 class Changes(NamedTuple):

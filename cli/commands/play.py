@@ -26,7 +26,6 @@ from kifu.core.game import Illegal
 from kifu.core.messages import printable
 from kifu.notation.open.streams import COMPRESSED_SUFFIXES
 from kifu.notation.syntax.tags import SEATS
-from kifu.notation.validate.game import ValidatedGame
 from kifu.notation.validate.header import DefaultRules
 from kifu.notation.write.editor import GameEditor
 
@@ -100,7 +99,7 @@ def command(
         seated = take_seats(draft, specs, level)
         prepare_table(seated, draft.game)
         with Roster(budget) as roster, BackgroundCompiler(draft.game) as warming:
-            opponents = Opponents(seated, roster, warming, seed, ValidatedGame(draft.record).header.values.get("FEN"))
+            opponents = Opponents(seated, roster, warming, seed, draft.validated().header.values.get("FEN"))
             try:
                 GamePrompt(draft, saved, opponents, budget, scale, manual_dice=manual).run(seed)
             except (Forfeit, Illegal) as fault:
@@ -108,7 +107,7 @@ def command(
             except KeyboardInterrupt:
                 _say_saved(saved.path)
                 raise
-    _say_saved(saved.path, is_over=ValidatedGame(draft.record).decided)
+    _say_saved(saved.path, is_over=draft.validated().decided)
 
 
 def _say_saved(path: str, *, is_over: bool = False) -> None:

@@ -27,7 +27,8 @@ from kifu.notation.parse.text import parse_actions
 from kifu.notation.syntax.normalization import normalize_text
 from kifu.notation.syntax.results import format_scores
 from kifu.notation.validate.game import ValidatedGame
-from kifu.notation.validate.moves import MoveValidator, bare_answer
+from kifu.notation.validate.moves import bare_answer, replay_line
+from kifu.notation.write.canonical import canonical
 from kifu.notation.write.editor import GameEditor
 
 _LETTERS = {name: letter for letter, name in PIECE_NAMES.items()}
@@ -85,8 +86,9 @@ class GamePrompt:
             terminal.write_out(captions.ending(game, checked) + "\n")
 
     def _save(self) -> ValidatedGame:
-        self.file.save(self.draft.finished())
-        return ValidatedGame(self.draft.record)
+        validated = self.draft.validated()
+        self.file.save(canonical(validated))
+        return validated
 
     def _asked(self, index: int) -> bool:
         """Whether a person types the action with this index."""
@@ -150,9 +152,9 @@ class GamePrompt:
     def _play(self, typed: str) -> None:
         """All of the typed actions, or none."""
         draft, record = self.draft, parse_actions(typed, self.game)
-        walker = MoveValidator(self.game, draft.players, record.source)
-        played, count = walker.play(record.main, draft.states[-1]), len(draft.actions)
-        for error in (each for each in walker.findings + record.findings if each.severity == "error"):
+        played, findings = replay_line(self.game, record.main, draft.states[-1], record.source, draft.players)
+        count = len(draft.actions)
+        for error in (each for each in findings + record.findings if each.severity == "error"):
             terminal.write_out(format_finding(None, record.source, error, draft.players, self.paint))
             return
         for index, action in enumerate(played.actions):

@@ -14,7 +14,7 @@ from kifu.core.messages import listed, printable, quoted
 from kifu.notation.pipeline import parse_record
 from kifu.notation.record import Record
 from kifu.notation.repair.repair import CannotRepair, RepairedRecord, repair_record
-from kifu.notation.validate.game import ValidatedGame
+from kifu.notation.validate.game import ValidatedGame, validate_record
 from kifu.notation.write.formats import JSONL, RecordJoiner, dump_json, format_of, write_record
 from kifu.notation.write.formats import as_json as record_as_json
 
@@ -44,7 +44,7 @@ def command(inputs: Inputs, seconds: float, as_json: bool, form: str | None = No
     for entry in inputs.entries():
         record, mended = parse_record(entry.record_text), None
         if record.is_game:
-            checked = ValidatedGame(record, inputs.defaults)
+            checked = validate_record(record, inputs.defaults)
             mended, failure = _attempt(inputs, entry, checked, seconds)
             if as_json:
                 terminal.write_out(dump_json(_as_json(entry, checked, mended, failure)) + "\n")

@@ -40,7 +40,7 @@ from kifu.core.game import MOST_SEATS, Json
 from kifu.core.games.registry import loaded_games
 from kifu.core.messages import listed
 from kifu.notation.record import Line
-from kifu.notation.validate.game import ValidatedGame
+from kifu.notation.validate.game import validate_record
 from kifu.notation.validate.moves import Replay
 from kifu.notation.write.canonical import canonical, record_of
 from kifu.notation.write.formats import JSONL, TEXT, RecordJoiner, dump_json, write_record
@@ -165,10 +165,10 @@ def _write_page(write: Writer, positions: Iterator[Scored | LeftOut], changes: M
     def page_game(scored: Scored | LeftOut) -> PageGame:
         if isinstance(scored, LeftOut):
             checked, verdict = scored.checked, "This is invalid, so it was left out of the scoring."
-            header, played = checked.header, Replay(Line(), checked.header.start)
+            header, played = checked.header, Replay(Line(), (checked.header.start,))
             entry = PageGame(checked.game, header.players, header.values, played, verdict, "invalid")
             return entry._replace(notices=notices.errors_in(scored.file, checked), has_board=False)
-        picture, played = picture_of(scored, _verdict(scored), changes), Replay(Line(), scored.state)
+        picture, played = picture_of(scored, _verdict(scored), changes), Replay(Line(), (scored.state,))
         entry = PageGame(scored.game, scored.players, scored.tags, played, picture.caption, scored.result)
         return entry._replace(notices=picture.notices, has_board=picture.state is not None)
 
@@ -273,5 +273,5 @@ def write_proofs(inputs: Inputs, positions: Iterable[Scored], nodes: int, *, as_
         except Undecided as reason:
             inputs.fail(GATE_FAILED, f"{scored.place}: undecided: {reason}; the position may or may not be reachable")
         else:
-            record.main.comments = [_REMARK]
-            terminal.write_data(joiner.next(write_record(canonical(ValidatedGame(record)), form)))
+            record = record._replace(main=record.main._replace(comments=(_REMARK,)))
+            terminal.write_data(joiner.next(write_record(canonical(validate_record(record)), form)))

@@ -20,7 +20,7 @@ from kifu.notation.split.positions import PositionText, fen_text
 from kifu.notation.syntax.normalization import normalize_symbols
 from kifu.notation.syntax.positions import write_fen
 from kifu.notation.syntax.results import ClaimedResult, format_scores
-from kifu.notation.validate.game import ValidatedGame
+from kifu.notation.validate.game import ValidatedGame, validate_record
 
 
 class Scored(NamedTuple):
@@ -128,9 +128,8 @@ def _position(inputs: Inputs, file: str, number: int, record_text: PositionText)
         findings.append(source.finding(refusal.code, 0, str(refusal.reason), len(source.text)))
     inputs.report(file, source, findings, [])
     if scored is None:
-        record = Record(source)
-        record.findings = findings
-        yield LeftOut(file, ValidatedGame(record, inputs.defaults))
+        record = Record(source, findings=tuple(findings))
+        yield LeftOut(file, validate_record(record, inputs.defaults))
     elif not record_text.is_oriented and (turned := next((each.turned for each in scored.doubts if each.turned), None)):
         yield scored._replace(winners=(), turned=turned)
     else:

@@ -20,7 +20,7 @@ from kifu.core.events.results import Result
 from kifu.core.events.statistics import GameSummary, Statistics, summarise_game
 from kifu.core.games.registry import Rules
 from kifu.notation.pipeline import parse_record
-from kifu.notation.validate.game import ValidatedGame
+from kifu.notation.validate.game import validate_record
 from kifu.notation.validate.header import DefaultRules
 from kifu.notation.validate.summary import margin_of, result_of
 
@@ -85,7 +85,7 @@ def _read(inputs: Inputs, jobs: int) -> Iterator[tuple[Sheet, _Observed]]:
 
 def _observe(defaults: DefaultRules, entry: Entry) -> tuple[Entry | None, tuple[Sheet, _Observed] | None]:
     """The entry again if there is something to say about it, and what to count of it."""
-    checked = ValidatedGame(parse_record(entry.record_text), defaults)
+    checked = validate_record(parse_record(entry.record_text), defaults)
     remarkable = entry if checked.findings or checked.header.overridden else None
     if not (checked.valid and checked.game) or (result := result_of(checked)).is_bye:
         return remarkable, None

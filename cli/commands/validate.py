@@ -7,7 +7,7 @@ from typing import NamedTuple
 import click
 
 from kifu.cli import terminal
-from kifu.cli.arguments.inputs import Entry, Inputs, cleared_games, override_notes
+from kifu.cli.arguments.inputs import Entry, Inputs, override_notes
 from kifu.cli.arguments.options import jobs_option, json_option, reads_records
 from kifu.cli.arguments.usage import KifuCommand
 from kifu.cli.errors import INVALID
@@ -17,7 +17,8 @@ from kifu.core.abilities import Auctions
 from kifu.core.game import Json
 from kifu.core.messages import counted
 from kifu.notation.pipeline import parse_record
-from kifu.notation.validate.game import ValidatedGame
+from kifu.notation.split.text import BulkText
+from kifu.notation.validate.game import ValidatedGame, validate_record
 from kifu.notation.validate.header import DefaultRules
 
 _BATCH_CHARACTERS = 50_000
@@ -90,11 +91,11 @@ def _answers(task: _Task, entries: Iterable[Entry], jobs: int) -> Iterator[_Answ
 
 
 def _batches(task: _Task, entries: Iterable[Entry]) -> Iterator[list[Entry | _Answer]]:
-    """What the express lane has cleared is answered here, and goes along only to keep its place."""
+    """What the bulk validator has accepted is answered here, and goes along only to keep its place."""
     batch: list[Entry | _Answer] = []
     size = 0
     for entry in entries:
-        batch.append(_answer(task, entry) if entry.record_text.clearances else entry)
+        batch.append(_answer(task, entry) if isinstance(entry.record_text, BulkText) else entry)
         size += len(entry.record_text.source.text)
         if size >= _BATCH_CHARACTERS or entry.record_text.before_pause:
             yield batch
@@ -107,12 +108,14 @@ def _answer_all(task: _Task, batch: list[Entry | _Answer]) -> list[_Answer]:
 
 
 def _answer(task: _Task, entry: Entry) -> _Answer:
-    if clearances := entry.record_text.clearances:
-        games = cleared_games(entry, task.defaults) if task.as_json else ()
-        output = "".join(_json_line(each, checked, valid=True) for each, checked in games)
-        return _Answer(output, len(clearances), valid=True, warnings=0, notes=[])
+    if isinstance(text := entry.record_text, BulkText):
+        from kifu.notation.validate.bulk import unpack_games
+
+        games = enumerate(unpack_games(text, task.defaults) if task.as_json else (), entry.number)
+        lines = (_json_line(Entry(entry.file, number, own), game, valid=True) for number, (own, game) in games)
+        return _Answer("".join(lines), len(text.verdicts), valid=True, warnings=0, notes=[])
     record = parse_record(entry.record_text)
-    checked = ValidatedGame(record, task.defaults)
+    checked = validate_record(record, task.defaults)
     findings = checked.findings if record.is_game else record.findings
     warnings = sum(finding.severity == "warning" for finding in findings)
     valid = len(findings) == (0 if task.strict else warnings)

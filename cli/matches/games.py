@@ -23,8 +23,9 @@ from kifu.core.game import AnyGame
 from kifu.core.games.registry import BUILT_IN_GAMES, Rules, find_game
 from kifu.core.seeds import SeededDice, derive_seed
 from kifu.notation.filters import game_fingerprint
+from kifu.notation.record import Line
 from kifu.notation.syntax.results import format_result
-from kifu.notation.validate.game import ValidatedGame, Witnessed
+from kifu.notation.validate.game import ValidatedGame, validate_played, validate_record
 from kifu.notation.validate.header import player_tags
 from kifu.notation.validate.moves import start_of
 from kifu.notation.validate.summary import margin_of, result_of
@@ -166,7 +167,7 @@ def try_starting(specs: Sequence[PlayerSpec], rules: Rules, roster: Roster) -> N
 
 def first_lines(job: Job) -> str:
     """How the game's record begins, whatever its moves."""
-    text = write_text(canonical(ValidatedGame(record_of(job.rules.game(), [], _tags(job)))))
+    text = write_text(canonical(validate_record(record_of(job.rules.game(), [], _tags(job)))))
     return text[: text.rindex("[Result ")]
 
 
@@ -233,15 +234,11 @@ def _report(job: Job, match: Match, notes: Mapping[int, str]) -> GameReport:
     if match.forfeit is not None:
         tags["Forfeit"] = str(match.forfeit + 1)
         remark = escape_comment(f"{job.specs[match.forfeit].name} forfeits: {match.reason}")
-    if match.actions and not (match.termination or notes):
-        checked: ValidatedGame = Witnessed(record_of(game, [], tags), match.states, match.actions)
-    else:
-        record = record_of(game, match.actions, tags)
-        for index, move in enumerate(record.main.moves):
-            if index in notes:
-                move.comments = [notes[index]]
-        record.closing_comments = [remark] if remark else []
-        checked = ValidatedGame(record)
+    record = record_of(game, match.actions, tags)
+    if notes or remark:
+        moves = [move.with_comments(notes[at]) if at in notes else move for at, move in enumerate(record.main.moves)]
+        record = record._replace(main=Line(tuple(moves)), closing_comments=(remark,) if remark else ())
+    checked = validate_record(record) if match.termination else validate_played(record, match.states, match.actions)
     text = write_text(canonical(checked)) + "\n" if job.with_text else ""
     report = report_of(job.fixture, checked, with_outline=job.with_outline)
     return report._replace(remark=remark, text=text, ends_rotation=job.fixture.ends_rotation)

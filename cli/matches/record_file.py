@@ -13,7 +13,7 @@ from kifu.notation.open.file_types import FileType, UnsupportedFile
 from kifu.notation.open.streams import read_path
 from kifu.notation.pipeline import RecordFile, looks_like_a_record, parse_record
 from kifu.notation.split.text import split_records
-from kifu.notation.validate.game import ValidatedGame
+from kifu.notation.validate.game import ValidatedGame, validate_record
 from kifu.notation.validate.summary import tag_value
 from kifu.notation.write.annotations import DECISION_COMMENT
 
@@ -180,7 +180,7 @@ def _is_utf8(data: bytes) -> bool:
 
 def _only_record(text: str) -> ValidatedGame | None:
     record_texts = list(split_records([text]))
-    return ValidatedGame(parse_record(record_texts[0])) if len(record_texts) == 1 else None
+    return validate_record(parse_record(record_texts[0])) if len(record_texts) == 1 else None
 
 
 def _whole(data: bytes) -> ValidatedGame | None:

@@ -17,7 +17,7 @@ from kifu.core.actions import Action
 from kifu.core.engine.players import LEVELS, Player
 from kifu.core.messages import counted
 from kifu.core.seeds import derive_seed
-from kifu.notation.validate.game import ValidatedGame
+from kifu.notation.validate.game import validate_record
 from kifu.notation.validate.header import player_tags
 from kifu.notation.write.canonical import record_of
 from kifu.notation.write.editor import GameEditor
@@ -37,7 +37,7 @@ def new_game(
     tags = {"Date": time.strftime("%Y.%m.%d"), **dict(zip(player_tags(game, game.seats), names, strict=False))}
     if start.fen:
         tags["FEN"] = start.fen
-    return GameEditor(ValidatedGame(record_of(game, start.actions, tags)))
+    return GameEditor(validate_record(record_of(game, start.actions, tags)))
 
 
 def take_seats(draft: GameEditor, specs: Sequence[PlayerSpec], level: int | None) -> list[PlayerSpec]:

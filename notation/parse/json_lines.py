@@ -7,12 +7,13 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Any
 
-from kifu.core.messages import quoted
+from kifu.core.messages import Text, quoted
 from kifu.notation import findings as limits
-from kifu.notation.parse.syntax_errors import MAX_FINDINGS, BrokenLine, undecodable
+from kifu.notation.findings import Finding, Source
+from kifu.notation.parse.syntax_errors import MAX_FINDINGS, undecodable
 from kifu.notation.record import Line, Mark, Move, Record, Tag
 from kifu.notation.split.boundaries import survives_as_comment
-from kifu.notation.split.text import RecordText
+from kifu.notation.split.json_lines import JsonText
 from kifu.notation.syntax.grammar import is_one, is_word
 from kifu.notation.syntax.normalization import normalize_symbols, with_lf
 
@@ -28,55 +29,75 @@ class _Object(dict[str, Any]):
 
 
 class _Unreadable(Exception):
-    def __init__(self, message: str, at: int = 0, code: str = "syntax") -> None:
+    def __init__(self, message: Text, at: int = 0, code: str = "syntax") -> None:
         self.at, self.code, self.message = at, code, message
 
 
-def parse_json(record_text: RecordText) -> Record:
+def parse_json(text: JsonText) -> Record:
     """Takes only what the text form can hold too, so that nothing is lost either way."""
-    record = Record(record_text.source)
-    record.is_json = record.is_known_whole = True  # a cut line does not parse
-    record.findings += record_text.findings + undecodable(record_text.source, 0, record_text.end)
+    source = text.source
+    reader = _Reader(source, [*text.findings, *undecodable(source, 0, len(source.text))])
     try:
-        if record_text.too_large:
+        if text.too_large:
             raise _Unreadable(limits.TOO_LONG, code="too-large")
-        if record.readable:
-            _Reader(record).read()
+        if all(finding.severity != "error" for finding in reader.findings):
+            reader.read()
     except _Unreadable as error:
-        record.findings.append(record_text.source.finding(error.code, error.at, error.message))
-    return record
+        reader.findings.append(source.finding(error.code, error.at, error.message))
+    return Record(
+        source,
+        tags=tuple(reader.tags),
+        main=Line(tuple(reader.moves), reader.comments, words_after_error=tuple(reader.words_after_error)),
+        closing=reader.closing,
+        closing_comments=reader.closing_comments,
+        findings=tuple(reader.findings),
+        is_json=True,
+        is_known_whole=True,  # a line that was cut off does not parse
+        too_large=text.too_large,
+        unread_keys=tuple(reader.unread_keys),
+    )
 
 
 class _Reader:
-    def __init__(self, record: Record) -> None:
-        self.record = record
-        self.text = record.source.text.rstrip("\r\n")
+    """Collects the parts of a record, so that those before an error are kept."""
+
+    def __init__(self, source: Source, findings: list[Finding]) -> None:
+        self.source, self.findings = source, findings
+        self.text = source.text.rstrip("\r\n")
         self.cursor = 0
         self.actions = 0
+        self.tags: list[Tag] = []
+        self.comments: tuple[str, ...] = ()
+        self.moves: list[Move] = []
+        self.words_after_error: list[Move] = []
+        self.closing: Mark | None = None
+        self.closing_comments: tuple[str, ...] = ()
+        self.unread_keys: list[str] = []
 
     def read(self) -> None:
-        record, whole = self.record, self._load()
+        whole = self._load()
         if not isinstance(whole, _Object) or not ("tags" in whole or "moves" in whole):
             raise _Unreadable('a record is an object with "tags" and "moves"')
         self._note_unread(whole, "tags", "result", "closing_comments", *_LINE_KEYS)
         self._seek("tags")
         for name, value in self._field(whole, "tags", _Object, _Object([])).pairs:
-            record.tags.append(self._tag(name, value))
+            self.tags.append(self._tag(name, value))
         self.cursor = 0
-        self._line(whole, record.main, 0)
-        record.closing_comments = self._comments(whole, "closing_comments")
+        self.comments = self._comments(whole, "comments")
+        self._add_moves(whole, self.moves, 0)
+        self.closing_comments = self._comments(whole, "closing_comments")
         if result := normalize_symbols(self._field(whole, "result", str, "")):
             self.cursor = 0
             self._seek("result")
-            record.closing = Mark(result, self._seek(whole["result"]))
+            self.closing = Mark(result, self._seek(whole["result"]))
         if "moves" not in whole:
             self._verdict(whole)
 
     def _verdict(self, whole: _Object) -> None:
         """What --json prints of a record has its tags and its result, but not the moves that were judged."""
-        is_named = any(tag.name.lower() in ("game", "variant") for tag in self.record.tags)
+        is_named = any(tag.name.lower() in ("game", "variant") for tag in self.tags)
         if "record" in whole and isinstance(whole.get("game"), str) and not is_named:  # as after --game
-            self.record.tags.insert(0, self._tag("Game", whole["game"]))
+            self.tags.insert(0, self._tag("Game", whole["game"]))
         if whole.get("valid") is False:
             message = "this is the verdict on an invalid record; correct the record that it came from"
             raise _Unreadable(message, self.text.find('"valid"') + 1, "invalid-record")
@@ -92,7 +113,7 @@ class _Reader:
 
     def _note_unread(self, holder: _Object, *known: str) -> None:
         keys = Counter(key for key, _ in holder.pairs)
-        self.record.unread_keys += [key for key, count in keys.items() if key not in known or count > 1]
+        self.unread_keys += [key for key, count in keys.items() if key not in known or count > 1]
 
     def _seek(self, value: str) -> int:
         """Where the next string with this value stands. The search is short, so one with escapes may be missed."""
@@ -125,18 +146,15 @@ class _Reader:
             raise _Unreadable(fault, at)
         return Tag(name, str(value), at, len(name))
 
-    def _comments(self, holder: dict[str, Any], key: str) -> list[str]:
+    def _comments(self, holder: dict[str, Any], key: str) -> tuple[str, ...]:
         comments = [with_lf(comment).strip() for comment in self._items(holder, key, str)]
         for comment in comments:
             if not survives_as_comment(normalize_symbols(comment)) or re.search("[\ud800-\udfff]", comment):
                 reason = 'a comment holds no Game tag and no broken character, and one with a "}" is a single line'
                 raise _Unreadable(f"the comment {quoted(comment)} cannot be kept: {reason}", self._seek(comment))
-        return comments
+        return tuple(comments)
 
-    def _line(self, holder: dict[str, Any], line: Line, depth: int) -> Line:
-        if depth > limits.MAX_DEPTH:
-            raise _Unreadable(limits.TOO_DEEP, self.cursor, "too-large")
-        line.comments = self._comments(holder, "comments")
+    def _add_moves(self, holder: dict[str, Any], moves: list[Move], depth: int) -> None:
         self.cursor = max(self.cursor, self.text.find('"moves"', self.cursor) if holder.get("moves") else 0)
         words = iter(self._items(holder, "moves", str))
         for written in words:
@@ -147,36 +165,41 @@ class _Reader:
             if not is_word(word):
                 self._read_on(words)
                 raise _Unreadable(_no_word(written), at)
-            line.moves.append(Move(word, at))
+            moves.append(Move(word, at))
         for note in self._items(holder, "notes", _Object):
-            self._note(note, line, depth)
-        return line
+            self._note(note, moves, depth)
 
     def _read_on(self, words: Iterable[str]) -> None:
         """For the other errors in a list that has one."""
-        record, later_words = self.record, []
         for written in islice(words, limits.MAX_ACTIONS):
             word, at = normalize_symbols(written).strip(), self._seek(written)
             if is_word(word):
-                later_words.append(Move(word, at))
-            elif len(record.findings) < MAX_FINDINGS:
-                record.findings.append(record.source.finding("syntax", at, _no_word(written)))
-        record.main = BrokenLine(record.main, later_words)
+                self.words_after_error.append(Move(word, at))
+            elif len(self.findings) < MAX_FINDINGS:
+                self.findings.append(self.source.finding("syntax", at, _no_word(written)))
 
-    def _note(self, note: _Object, line: Line, depth: int) -> None:
+    def _note(self, note: _Object, moves: list[Move], depth: int) -> None:
         at, glyphs = note.get("at"), self._items(note, "glyphs", int)
-        if type(at) is not int or not 1 <= at <= len(line.moves) or line.moves[at - 1].has_notes:
-            reason = f'each note needs its own "at", the number of an action from 1 to {len(line.moves)}'
+        if type(at) is not int or not 1 <= at <= len(moves) or moves[at - 1].has_notes:
+            reason = f'each note needs its own "at", the number of an action from 1 to {len(moves)}'
             raise _Unreadable(reason, self.cursor)
         if any(not 0 <= glyph < 10**9 for glyph in glyphs):
             raise _Unreadable("a glyph is a whole number of at most nine digits", self.cursor)
-        move = line.moves[at - 1]
-        move.glyphs, move.comments = glyphs, self._comments(note, "comments")
+        comments = self._comments(note, "comments")
         self._note_unread(note, "at", "glyphs", "comments", "variations")
         variations = self._items(note, "variations", _Object)
-        for other in variations:
-            self._note_unread(other, *_LINE_KEYS)
-        move.variations = [self._line(other, Line(), depth + 1) for other in variations]
+        for variation in variations:
+            self._note_unread(variation, *_LINE_KEYS)
+        lines = tuple(self._variation(variation, depth + 1) for variation in variations)
+        moves[at - 1] = moves[at - 1]._replace(glyphs=tuple(glyphs), comments=comments, variations=lines)
+
+    def _variation(self, holder: _Object, depth: int) -> Line:
+        if depth > limits.MAX_DEPTH:
+            raise _Unreadable(limits.TOO_DEEP, self.cursor, "too-large")
+        comments = self._comments(holder, "comments")
+        moves: list[Move] = []
+        self._add_moves(holder, moves, depth)
+        return Line(tuple(moves), comments)
 
 
 def _no_word(written: str) -> str:

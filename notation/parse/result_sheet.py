@@ -9,7 +9,6 @@ from kifu.notation.findings import Finding
 from kifu.notation.parse.json_lines import tag_error
 from kifu.notation.parse.syntax_errors import undecodable
 from kifu.notation.record import Tag
-from kifu.notation.split.boundaries import Extent
 from kifu.notation.split.spreadsheet import (
     Row,
     SpreadsheetError,
@@ -22,7 +21,7 @@ from kifu.notation.split.spreadsheet import (
     rows_of,
     whole_number_in,
 )
-from kifu.notation.split.text import RecordText
+from kifu.notation.split.text import RowText
 from kifu.notation.syntax.normalization import normalize_text
 from kifu.notation.syntax.results import UNFINISHED, is_vacant, read_claim, shares_in, termination_for_bye
 from kifu.notation.syntax.tags import FAMILY_NAME, NAME, PLAYERS, SEAT_TAGS, player_columns, result_columns
@@ -57,7 +56,7 @@ def _heads_list_of_players(cells: Sequence[str]) -> bool:
     return has_one_name and {"Round", "Result"}.isdisjoint(result_columns(cells))
 
 
-def split_rows(texts: Iterable[str]) -> Iterator[RecordText]:
+def split_rows(texts: Iterable[str]) -> Iterator[RowText]:
     """Raises SpreadsheetError."""
     columns = None
     above: list[Row] = []
@@ -72,9 +71,9 @@ def split_rows(texts: Iterable[str]) -> Iterator[RecordText]:
                 message = "this game is marked with #; remove the # to count it, or delete the row"
                 yield _unread(row, row.finding_on_row(message))
         elif columns.holds_game(row):
-            record_text = RecordText(row, row.offset, Extent([], 0, len(row.text)))
-            _RowReader(columns, row, record_text).read()
-            yield record_text
+            reader = _RowReader(columns, row)
+            reader.read()
+            yield RowText(row, row.offset, tuple(reader.tags), tuple(reader.findings))
         elif any(map(_holds_whole_game, row.cells)) or _has_result(row.cells):
             message = "this looks like a game, but its cells are not under the headings; check the separators"
             yield _unread(row, row.finding_on_row(message))
@@ -82,7 +81,7 @@ def split_rows(texts: Iterable[str]) -> Iterator[RecordText]:
         raise SpreadsheetError(_why_no_header(above))
 
 
-def _above_header(rows: Sequence[Row], columns: "_Columns") -> Iterator[RecordText]:
+def _above_header(rows: Sequence[Row], columns: "_Columns") -> Iterator[RowText]:
     """Titles are passed over. A game is not read, since nothing says that its columns are those of the header."""
     for row in rows:
         cells = cells_in(row.text)
@@ -91,11 +90,8 @@ def _above_header(rows: Sequence[Row], columns: "_Columns") -> Iterator[RecordTe
             yield _unread(row, row.finding_on_row(f"{message}; move it below them"))
 
 
-def _unread(row: Row, finding: Finding) -> RecordText:
-    record_text = RecordText(row, row.offset, Extent([], 0, len(row.text)))
-    record_text.row_tags = []
-    record_text.findings.append(finding)
-    return record_text
+def _unread(row: Row, finding: Finding) -> RowText:
+    return RowText(row, row.offset, (), (finding,))
 
 
 def _why_no_header(rows: Sequence[Row]) -> str:
@@ -189,11 +185,10 @@ def _round_in(cell: str) -> int | None:
 
 
 class _RowReader:
-    def __init__(self, columns: _Columns, row: Row, record_text: RecordText) -> None:
+    def __init__(self, columns: _Columns, row: Row) -> None:
         self.columns, self.row = columns, row
-        self.findings = record_text.findings
+        self.findings: list[Finding] = []
         self.tags: list[Tag] = []
-        record_text.row_tags = self.tags
         self.names = [row.cell(column) for column in columns.seats if not is_vacant(row.cell(column))]
 
     def read(self) -> None:

@@ -3,16 +3,16 @@
 import re
 
 from kifu.core.game import AnyGame
-from kifu.core.messages import listed, quoted
+from kifu.core.messages import N_, ListOf, Message, Text, _, quoted, render, sentences
 from kifu.notation.findings import MAX_ACTIONS, Finding, Source
-from kifu.notation.record import Line, Move
+from kifu.notation.record import Move
 from kifu.notation.syntax.grammar import UNKNOWN, WORDS, Lexeme, is_illegible, lexemes
 
 MAX_FINDINGS = 100  # for one record; past this many, nobody reads on
 _CLOSES = re.compile(r"\s*+\)")
 _HINTS = (
-    (r"\}", "no comment is open here"),
-    (r"%", "a % makes a comment only at the very start of a line"),
+    (r"\}", Message(N_("No comment is open here."))),
+    (r"%", Message(N_("A % makes a comment only at the very start of a line."))),
 )
 
 
@@ -24,17 +24,6 @@ def open_variations(text: str) -> list[int]:
         elif word.type == "CLOSE":
             opened.pop()
     return opened
-
-
-class BrokenLine(Line):
-    """A main line that was read only up to an error. Of the `later_words`, the game will say which are no actions."""
-
-    __slots__ = ("later_words",)
-
-    def __init__(self, line: Line, later_words: list[Move]) -> None:
-        super().__init__(line.moves, line.comments)
-        self.marks = line.marks
-        self.later_words = later_words
 
 
 class ErrorScan:
@@ -118,7 +107,7 @@ def no_action(source: Source, at: int, word: str) -> Finding:
             "syntax", at, "this action could not be read; kifu repair looks for one that fits", len(word)
         )
     shown = quoted(source.as_typed(at, word))
-    return source.finding("syntax", at, f"{shown} is not an action", len(word))._replace(unread=word)
+    return source.finding("syntax", at, _("{word} is not an action.", word=shown), len(word))._replace(unread=word)
 
 
 def undecodable(source: Source, start: int, end: int) -> list[Finding]:
@@ -136,12 +125,13 @@ def with_hint(finding: Finding, game: AnyGame | None) -> Finding:
     """Adds how this game's actions are written, to a finding about a word that is none."""
     if finding.unread is None:
         return finding
-    return finding._replace(message=f"{finding.message}; {_hint(finding.unread.lower(), game)}", unread=None)
+    message = sentences(finding.message, _hint(finding.unread.lower(), game))
+    return finding._replace(message=render(message), unread=None)
 
 
-def _hint(written: str, game: AnyGame | None) -> str:
-    remark = "a remark goes in {braces}"
+def _hint(written: str, game: AnyGame | None) -> Text:
     for pattern, hint in (*_HINTS, *(game.typo_hints() if game else ())):
         if found := re.match(pattern, written):
-            return hint.format(found[0]) if isinstance(hint, str) else str(hint.with_arguments(word=found[0]))
-    return f"actions look like {listed(game.examples(), 'or')}, and {remark}" if game else remark
+            return hint.format(found[0], word=found[0]) if isinstance(hint, str) else hint.with_arguments(word=found[0])
+    examples = _("Actions look like {examples}.", examples=ListOf(game.examples(), "or")) if game else None
+    return sentences(examples, _("A remark goes in {braces}.", braces="{braces}"))

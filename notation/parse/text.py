@@ -10,9 +10,9 @@ from kifu.core.game import AnyGame
 from kifu.core.messages import quoted
 from kifu.notation import findings as limits
 from kifu.notation.findings import Finding, Source
-from kifu.notation.parse.syntax_errors import BrokenLine, ErrorScan, open_variations, undecodable, with_hint
+from kifu.notation.parse.syntax_errors import ErrorScan, open_variations, undecodable, with_hint
 from kifu.notation.record import GLYPHS, OTHER_GLYPHS, Line, Mark, Move, Record, Tag
-from kifu.notation.split.boundaries import Aside, Extent, find_actions, is_fence
+from kifu.notation.split.boundaries import Aside, find_actions, is_fence
 from kifu.notation.split.text import RecordText
 from kifu.notation.syntax.grammar import WORDS, Lexeme, lexemes, parser
 from kifu.notation.syntax.normalization import normalize_symbols, normalize_text, with_lf
@@ -24,36 +24,42 @@ _LONGEST_ENDING = 20  # characters after the last tag, in a record that has only
 
 def parse_text(record_text: RecordText) -> Record:
     """Never raises: what cannot be read becomes a finding, and the record keeps what came before it."""
-    source = record_text.source
-    record = Record(source, record_text.body)
-    record.findings += record_text.findings
+    source, asides, body, end = record_text.source, record_text.asides, record_text.body, record_text.end
+    findings = list(record_text.findings)
     if record_text.too_large:
-        record.at = len(source.folded) - len(source.folded.lstrip())
-        record.findings.append(source.finding("too-large", record.at, limits.TOO_LONG))
-        return record
-    record.is_game = record_text.is_game
-    record.main.comments = [
-        text for aside in record_text.asides if aside.start < record_text.body for text in _aside(record, aside)
-    ]
+        at = len(source.folded) - len(source.folded.lstrip())
+        return Record(
+            source, at, findings=(*findings, source.finding("too-large", at, limits.TOO_LONG)), too_large=True
+        )
+    builder = _Builder(source.text)
+    builder.comments += [text for aside in asides if aside.start < body for text in _aside(source, aside, findings)]
     # Padding keeps the offsets those of the source.
-    text = " " * record_text.body + source.folded[record_text.body : record_text.end]
-    if not _within_limits(record, text):
-        return record
+    text = " " * body + source.folded[body:end]
+    if finding := _exceeded_limit(source, text):
+        return Record(source, body, main=Line((), tuple(builder.comments)), findings=(*findings, finding))
+    words_after_error: tuple[Move, ...] = ()
     try:
         tree = _bare_result(text) or parser().parse(text)
     except UnexpectedToken as error:
         stop = cast(Any, error.token).at if error.token.type != "$END" else len(text)
         scan = ErrorScan(source, text, stop)
-        record.findings += scan.findings
-        record.main = BrokenLine(record.main, scan.later_words)
+        findings += scan.findings
+        words_after_error = tuple(scan.later_words)
         tree = parser().parse(text[:stop] + "\n" + ")" * len(open_variations(text[:stop])))
     else:
-        record.findings += undecodable(source, record_text.body, record_text.end)
-    _Builder(record).build(tree)
-    record.closing_comments += [
-        text for aside in record_text.asides if aside.start >= record_text.end for text in _aside(record, aside)
-    ]
-    return record
+        findings += undecodable(source, body, end)
+    builder.build(tree)
+    after = [text for aside in asides if aside.start >= end for text in _aside(source, aside, findings)]
+    return Record(
+        source,
+        body,
+        tuple(builder.tags),
+        Line(tuple(builder.moves), tuple(builder.comments), builder.marks, words_after_error),
+        builder.closing,
+        (*builder.closing_comments, *after),
+        tuple(findings),
+        is_game=record_text.is_game,
+    )
 
 
 def _bare_result(text: str) -> Tree[Any] | None:
@@ -65,22 +71,22 @@ def _bare_result(text: str) -> Tree[Any] | None:
     return Tree("record", list(words)) if is_bare else None
 
 
-def _aside(record: Record, aside: Aside) -> list[str]:
-    text = record.source.text[aside.start : aside.end]
+def _aside(source: Source, aside: Aside, findings: list[Finding]) -> list[str]:
+    text = source.text[aside.start : aside.end]
     if not text.isascii():
         text = re.sub("[\ud800-\udfff]", "\ufffd", text)
     if not aside.is_prose:
         if re.match(r'\{\s*"(?:tags|moves)"\s*:', text):
             message = "this looks like JSON Lines, but among other text it is a comment; give it a file of its own"
-            record.findings.append(record.source.finding("stray-actions", aside.start, message, len(text)))
+            findings.append(source.finding("stray-actions", aside.start, message, len(text)))
         return [_comment_text(text)]
     lines = [stripped for line in with_lf(text).split("\n") if (stripped := line.replace("\ufeff", "").strip())]
     lines = [line for line in lines if not is_fence(normalize_text(line))]
     if lines:
         message = f"{quoted(lines[0])} is not part of any record; put it in braces to make it a comment"
         at = aside.start + max(0, text.find(lines[0]))
-        record.findings.append(record.source.finding("stray-text", at, message, len(lines[0])))
-        record.findings += _lost_in_prose(record.source, aside)
+        findings.append(source.finding("stray-text", at, message, len(lines[0])))
+        findings += _lost_in_prose(source, aside)
     return lines
 
 
@@ -101,9 +107,9 @@ def _comment_text(written: str) -> str:
     return with_lf(written[1:] if written[0] in ";；%％" else written[1:-1]).strip()
 
 
-def _within_limits(record: Record, text: str) -> bool:
+def _exceeded_limit(source: Source, text: str) -> Finding | None:
     if len(text) < 2 * limits.MAX_ACTIONS and text.count("(") <= limits.MAX_DEPTH:
-        return True
+        return None
     actions = depth = 0
     for word in lexemes(text):
         actions += word.type in WORDS
@@ -112,27 +118,32 @@ def _within_limits(record: Record, text: str) -> bool:
             break
         if actions > limits.MAX_ACTIONS or depth > limits.MAX_DEPTH:
             message = limits.TOO_DEEP if depth > limits.MAX_DEPTH else limits.TOO_MANY_ACTIONS
-            record.findings.append(record.source.finding("too-large", word.at, message, len(word.text)))
-            return False
-    return True
+            return source.finding("too-large", word.at, message, len(word.text))
+    return None
 
 
 class _Builder:
-    def __init__(self, record: Record) -> None:
-        self.record = record
-        self.original = record.source.text
+    """Collects the parts of a record, or of one variation, from its parse tree."""
+
+    def __init__(self, original: str) -> None:
+        self.original = original
+        self.tags: list[Tag] = []
+        self.comments: list[str] = []
+        self.moves: list[Move] = []
+        self.marks: tuple[Mark, ...] = ()
+        self.closing: Mark | None = None
+        self.closing_comments: list[str] = []
 
     def build(self, tree: Tree[Any]) -> None:
-        record = self.record
         for child in tree.children:
             if isinstance(child, Tree):
-                self._add_moves(record.main, child)
+                self._add_moves(child)
             elif child.type == "TAG":
-                record.tags.append(self._tag(child))
+                self.tags.append(self._tag(child))
             elif child.type in ("RESULT", "GLYPH_OR_RESULT", "WORD_OR_RESULT"):
-                record.closing = Mark(child.text, child.at)
-            else:
-                (record.closing_comments if record.closing else record.main.comments).append(self._comment(child))
+                self.closing = Mark(child.text, child.at)
+            elif child.type == "COMMENT":
+                (self.closing_comments if self.closing else self.comments).append(self._comment(child))
 
     def _tag(self, word: Lexeme) -> Tag:
         text, at = word.text, word.at
@@ -157,48 +168,45 @@ class _Builder:
     def _comment(self, word: Lexeme) -> str:
         return _comment_text(self.original[word.at : word.at + len(word.text)])
 
-    def _add_moves(self, line: Line, tree: Tree[Any]) -> None:
-        moves = line.moves
-        marks: list[Mark] = []
+    def _add_moves(self, tree: Tree[Any]) -> None:
+        moves = self.moves
+        marks: tuple[Mark, ...] = ()
         for child in tree.children:
             if isinstance(child, Tree):
-                moves[-1].variations.append(self._variation(child))
+                moves[-1] = moves[-1]._replace(variations=(*moves[-1].variations, self._variation(child)))
                 continue
             kind = child.type
             if kind in WORDS:
                 word, at = child.text, child.at
                 if kind == "ACTION" and "." in word:
-                    number, _, rest = word.partition(".")
-                    marks.append(Mark(number + ".", at))
+                    number, _dot, rest = word.partition(".")
+                    marks += (Mark(number + ".", at),)
                     word = rest.lstrip()
                     at += len(child.text) - len(word)
                 moves.append(Move(word, at, marks))
-                marks = []
+                marks = ()
             elif kind in ("GLYPH", "GLYPH_OR_RESULT"):
-                moves[-1].glyphs.append(_GLYPH_NUMBERS.get(child.text) or int(child.text[1:]))
+                glyph = _GLYPH_NUMBERS.get(child.text) or int(child.text[1:])
+                moves[-1] = moves[-1]._replace(glyphs=(*moves[-1].glyphs, glyph))
             elif kind != "COMMENT":
-                marks.append(Mark(child.text, child.at))
+                marks += (Mark(child.text, child.at),)
             elif moves:
-                moves[-1].comments.append(self._comment(child))
+                moves[-1] = moves[-1].with_comments(self._comment(child))
             else:
-                line.comments.append(self._comment(child))
-        line.marks = marks
+                self.comments.append(self._comment(child))
+        self.marks = marks
 
     def _variation(self, tree: Tree[Any]) -> Line:
-        line = Line()
-        for child in tree.children:
-            if isinstance(child, Tree):
-                self._add_moves(line, child)
-            elif child.type == "COMMENT":
-                line.comments.append(self._comment(child))
-        return line
+        builder = _Builder(self.original)
+        builder.build(tree)
+        return Line(tuple(builder.moves), tuple(builder.comments), builder.marks)
 
 
 def parse_actions(text: str, game: AnyGame | None = None) -> Record:
     """Actions typed on a command line or at a prompt, where nothing is prose and no tag belongs."""
     source = Source(text, normalize_symbols(text))
-    record = parse_text(RecordText(source, 0, Extent([], 0, len(text))))
+    record = parse_text(RecordText(source, 0, (), 0, len(text)))
+    findings = [with_hint(finding, game) for finding in record.findings]
     if record.tags:
-        record.findings.insert(0, source.finding("syntax", record.tags[0].at, "only actions belong here, not tags"))
-    record.findings = [with_hint(finding, game) for finding in record.findings]
-    return record
+        findings.insert(0, source.finding("syntax", record.tags[0].at, "only actions belong here, not tags"))
+    return record._replace(findings=tuple(findings))

@@ -1,7 +1,6 @@
 """Edits as people read them, and the record with them made and marked."""
 
 from collections.abc import Mapping, Sequence
-from copy import copy
 from typing import NamedTuple
 
 from kifu.core.game import Json
@@ -10,7 +9,7 @@ from kifu.notation.repair.candidates import RepairCandidate
 from kifu.notation.repair.error_model import WRONG_CLAIMS, Edit, Ending, Slip, Token, Written
 from kifu.notation.syntax.results import format_result, format_scores
 from kifu.notation.syntax.tags import canonical_tag_name
-from kifu.notation.validate.header import Header
+from kifu.notation.validate.header import Header, read_result
 from kifu.notation.write.annotations import escape_comment
 from kifu.notation.write.formats import write_line
 
@@ -87,7 +86,10 @@ def claim_corrections(
         tag, result = header.tags.get("Result"), format_result(outcome.winners, game.seats)
         if tag and header.claim.winners not in ((), outcome.winners):
             corrections.append(made(Slip.WRONG_RESULT, tag.at, tag.value, result))
-        elif record.closing and header.read_claim(record.closing.text, game.seats).winners not in ((), outcome.winners):
+        elif record.closing and read_result(record, record.closing.text, game.seats, header.bye).winners not in (
+            (),
+            outcome.winners,
+        ):
             corrections.append(made(Slip.WRONG_RESULT, record.closing.at, record.closing.text, result))
     if (scores := game.scores(state)) and header.claimed_scores not in (None, scores):
         tag = header.tags["Score"]
@@ -97,18 +99,15 @@ def claim_corrections(
 
 def with_claims(record: Record, corrections: Sequence[Correction]) -> Record:
     """A comment before the first action keeps what was written."""
-    mended = copy(record)
-    mended.main = copy(record.main)
+    tags, closing = record.tags, record.closing
     for made in corrections:
         assert made.now is not None
         name = "Result" if made.slip is Slip.WRONG_RESULT else "Score"
-        mended.tags = [
-            tag._replace(value=made.now) if canonical_tag_name(tag.name) == name else tag for tag in mended.tags
-        ]
-        if made.slip is Slip.WRONG_RESULT and mended.closing:
-            mended.closing = mended.closing._replace(text=made.now)
-        mended.main.comments = [*mended.main.comments, _comment_on(made)]
-    return mended
+        tags = tuple(tag._replace(value=made.now) if canonical_tag_name(tag.name) == name else tag for tag in tags)
+        if made.slip is Slip.WRONG_RESULT and closing:
+            closing = closing._replace(text=made.now)
+    main = record.main._replace(comments=(*record.main.comments, *map(_comment_on, corrections)))
+    return record._replace(tags=tags, closing=closing, main=main)
 
 
 def offset_of(record: Record, token: Token) -> int:
@@ -130,7 +129,7 @@ def corrected(
             slots[slot] = now
     made_at = {edit.changes[-1][0]: made for edit, made in corrections.items()}
     has_bars = any(mark.text == "|" for move in record.main.moves for mark in move.marks)
-    line = Line(comments=[*record.main.comments, *(_comment(f"doubt: {doubt}") for doubt in doubts)])
+    line = Line(comments=(*record.main.comments, *(_comment(f"doubt: {doubt}") for doubt in doubts)))
     marks: list[Mark] = []
     needs_bar = False
     for slot, held in enumerate(slots):
@@ -142,18 +141,16 @@ def corrected(
             if isinstance(token, Mark):
                 marks.append(token)
             elif isinstance(token, Written):
-                move = copy(token.move or (None if index else old_move) or Move(""))
-                move.word, move.marks = token.text, marks or ([Mark("|")] if needs_bar else [])
-                line.moves.append(move)
+                move = token.move or (None if index else old_move) or Move("")
+                move = move._replace(word=token.text, marks=tuple(marks) or ((Mark("|"),) if needs_bar else ()))
+                line = line._replace(moves=(*line.moves, move))
                 marks, needs_bar = [], False
         needs_bar |= is_turn
         if made:
-            _add_comments(line, [_comment_on(made)])
+            line = line.with_final_comments(_comment_on(made))
             if old_move and not held:
-                _keep_notes(line, old_move, made.slip)
-    mended = copy(record)
-    mended.main = line
-    return mended
+                line = _with_notes_of(line, old_move, made.slip)
+    return record._replace(main=line)
 
 
 def _comment(text: str) -> str:
@@ -164,21 +161,15 @@ def _comment_on(made: Correction) -> str:
     return _comment("; or else ".join([str(made), *made.named_alternatives()]))
 
 
-def _add_comments(line: Line, comments: Sequence[str]) -> None:
-    if line.moves:
-        line.moves[-1].comments = [*line.moves[-1].comments, *comments]
-    else:
-        line.comments += comments
-
-
-def _keep_notes(line: Line, dropped: Move, slip: Slip) -> None:
+def _with_notes_of(line: Line, dropped: Move, slip: Slip) -> Line:
     """Glyphs and variations of an action that was never played would say the wrong thing of another."""
-    _add_comments(line, dropped.comments)
+    line = line.with_final_comments(*dropped.comments)
     if slip is Slip.TWICE and line.moves:
-        twin = line.moves[-1]
-        twin.glyphs = [*twin.glyphs, *(glyph for glyph in dropped.glyphs if glyph not in twin.glyphs)]
-        twin.variations = [*twin.variations, *dropped.variations]
-    elif dropped.glyphs or dropped.variations:
-        bare = Move(dropped.word)
-        bare.glyphs, bare.variations = dropped.glyphs, dropped.variations
-        _add_comments(line, [_comment(f"it stood as {write_line(Line([bare]))}")])
+        *earlier, twin = line.moves
+        glyphs = (*twin.glyphs, *(glyph for glyph in dropped.glyphs if glyph not in twin.glyphs))
+        twin = twin._replace(glyphs=glyphs, variations=twin.variations + dropped.variations)
+        return line._replace(moves=(*earlier, twin))
+    if dropped.glyphs or dropped.variations:
+        bare = Move(dropped.word, glyphs=dropped.glyphs, variations=dropped.variations)
+        return line.with_final_comments(_comment(f"it stood as {write_line(Line((bare,)))}"))
+    return line

@@ -19,8 +19,8 @@ from kifu.notation.repair.corrections import (
 )
 from kifu.notation.repair.error_model import EXCUSES, STRETCH, WRONG_CLAIMS, Edit, Sheet, Slip
 from kifu.notation.repair.search import Review, Search
-from kifu.notation.validate.game import ValidatedGame
-from kifu.notation.validate.header import DefaultRules
+from kifu.notation.validate.game import ValidatedGame, validate_record
+from kifu.notation.validate.header import DefaultRules, read_result
 from kifu.notation.write.formats import format_of, write_record
 
 
@@ -74,7 +74,7 @@ def repair_record(checked: ValidatedGame, defaults: DefaultRules, seconds: float
             )
         )
     mended = with_claims(corrected(record, story, corrections, [doubt.message for doubt in doubts]), claims)
-    mended.closing = mended.closing or Mark(ValidatedGame(mended, defaults).result)
+    mended = mended._replace(closing=mended.closing or Mark(validate_record(mended, defaults).result))
     made = [*corrections.values(), *claims]
     _require_valid(mended, defaults, made)
     return RepairedRecord(mended, made, doubts)
@@ -86,10 +86,10 @@ def _sheet(checked: ValidatedGame) -> Sheet:
         raise CannotRepair("its text cannot all be read; mend that by hand first")
     if game is None or not record.main.moves:
         raise CannotRepair("the fault is in its tags or its result, and has to be mended by hand")
-    if any(each.severity == "error" and not each.code.startswith("wrong-") for each in header.findings):
+    if any(error.code == "bad-tag" for error in checked.errors):
         raise CannotRepair("the fault is in its tags, and has to be mended by hand")
     try:
-        closing = header.read_claim(record.closing.text, game.seats) if record.closing else header.claim
+        closing = read_result(record, record.closing.text, game.seats, header.bye) if record.closing else header.claim
     except ValueError as error:
         raise CannotRepair(f"the fault is in its closing result: {error}") from None
     disagree = closing.decides and header.claim.decides and closing.winners != header.claim.winners
@@ -162,7 +162,7 @@ def _doubts(review: Review, corrections: dict[Edit, Correction]) -> Iterator[Rep
 def _require_valid(mended: Record, defaults: DefaultRules, corrections: Sequence[Correction]) -> None:
     """The referee has the last word, on the very text that will be written."""
     record_text = next(split_text(write_record(mended, format_of(mended))))
-    errors = ValidatedGame(parse_record(record_text), defaults).errors
+    errors = validate_record(parse_record(record_text), defaults).errors
     if errors and not corrections:
         raise CannotRepair("its main line is legal, and only that is mended; the fault is in a variation or a tag")
     if errors:

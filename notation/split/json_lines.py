@@ -4,17 +4,31 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from typing import NamedTuple
 
 from kifu.notation import findings as limits
-from kifu.notation.findings import Source
-from kifu.notation.split.boundaries import Aside, Extent
-from kifu.notation.split.text import RecordText
+from kifu.notation.findings import Finding, Source
 from kifu.notation.syntax.normalization import normalize_symbols
 
 
-def split_lines(chunks: Iterable[str]) -> Iterator[RecordText]:
+class JsonText(NamedTuple):
+    """One line of a JSON Lines file."""
+
+    source: Source
+    offset: int  # of its first character in the whole file
+    too_large: bool
+    findings: tuple[Finding, ...] = ()
+    before_pause: bool = False
+
+    @property
+    def is_game(self) -> bool:
+        """A line with no sign of JSON or of a record in it, such as a title, is prose."""
+        return self.too_large or bool(re.search(r'[{}\[\]"@]', self.source.text))
+
+
+def split_lines(chunks: Iterable[str]) -> Iterator[JsonText]:
     """One text for each line that is not blank. A line past the limit is dropped as it arrives."""
-    held: RecordText | None = None
+    held: JsonText | None = None
     pending, number, offset, dropped = "", 1, 0, 0
     for chunk in chain(chunks, ["\n"]):
         *lines, pending = (
@@ -29,8 +43,7 @@ def split_lines(chunks: Iterable[str]) -> Iterator[RecordText]:
         if len(pending) > (0 if dropped else limits.MAX_BYTES):
             pending, dropped = pending[:100], dropped + max(0, len(pending) - 100)
         if held and not chunk:
-            held.before_pause = True
-            yield held
+            yield held._replace(before_pause=True)
             held = None
     if held:
         yield held
@@ -41,7 +54,7 @@ def _split_lf(text: str) -> list[str]:
     return [*(f"{line}\n" for line in lines), rest]
 
 
-def _record_texts(line: str, number: int, offset: int, *, too_large: bool) -> Iterator[RecordText]:
+def _record_texts(line: str, number: int, offset: int, *, too_large: bool) -> Iterator[JsonText]:
     starts = [0]
     if line.find('{"tags"', 2) > 0 or line.startswith('{{"tags"'):
         try:
@@ -52,15 +65,5 @@ def _record_texts(line: str, number: int, offset: int, *, too_large: bool) -> It
     for start, end in zip(starts, [*starts[1:], len(line)], strict=True):
         text = line[start:end]
         if text.strip("\ufeff\x1a \t\r\n") or too_large:
-            record_text = RecordText(
-                Source(text, normalize_symbols(text), number, start + 1), offset + start, _extent(text)
-            )
-            record_text.is_json, record_text.too_large = True, too_large or limits.too_long(text.strip())
-            yield record_text
-
-
-def _extent(line: str) -> Extent:
-    """A line with no sign of JSON or of a record in it, such as a title, is prose."""
-    if re.search(r'[{}\[\]"@]', line):
-        return Extent([], 0, len(line))
-    return Extent([Aside(0, len(line), is_prose=True)], len(line), len(line))
+            source = Source(text, normalize_symbols(text), number, start + 1)
+            yield JsonText(source, offset + start, too_large or limits.too_long(text.strip()))

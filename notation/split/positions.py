@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from kifu.core.abilities import Layout
-from kifu.notation.findings import Source
-from kifu.notation.split.boundaries import Extent
-from kifu.notation.split.text import RecordText
+from kifu.notation.findings import Finding, Source
 from kifu.notation.syntax.grammar import is_one
 from kifu.notation.syntax.normalization import normalize_symbols
 from kifu.notation.syntax.positions import CELLS, LONGEST_LINE, PIECES, BadPosition, read_fen, read_rank
@@ -17,18 +16,15 @@ _FRAME = (
 )
 
 
-class PositionText(RecordText):
-    """A position, or else a finding. `source` is the line that either is reported at.
+class PositionText(NamedTuple):
+    """A position, or else a finding. `source` is the line that either is reported at."""
 
-    A FEN or a diagram with rank numbers `is_oriented`: it says which way round the board is.
-    """
-
-    def __init__(
-        self, source: Source, layout: Layout | None, *, is_stray: bool = False, is_oriented: bool = True
-    ) -> None:
-        super().__init__(source, 0, Extent([], 0, 0 if is_stray else len(source.text) + 1))
-        self.layout = layout
-        self.is_oriented = is_oriented
+    source: Source
+    layout: Layout | None
+    is_oriented: bool = True  # a FEN or a diagram with rank numbers says which way round the board is
+    findings: tuple[Finding, ...] = ()
+    is_game: bool = True  # False for a line that belongs to no position
+    before_pause: bool = False
 
 
 def fen_text(source: Source) -> PositionText:
@@ -131,6 +127,5 @@ def _lines(texts: Iterable[str]) -> Iterator[Source]:
 
 def _fault(source: Source, code: str, message: str) -> PositionText:
     indent = len(source.folded) - len(source.folded.lstrip())
-    record_text = PositionText(source, None, is_stray=code == "stray-text")
-    record_text.findings.append(source.finding(code, indent, message, len(source.folded.strip())))
-    return record_text
+    finding = source.finding(code, indent, message, len(source.folded.strip()))
+    return PositionText(source, None, findings=(finding,), is_game=code != "stray-text")

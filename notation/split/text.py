@@ -2,73 +2,89 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 from kifu.notation.findings import MAX_BYTES, Finding, Source, too_long
 from kifu.notation.record import Tag
 from kifu.notation.split.boundaries import Aside, Boundaries, Extent, NeedMore, next_tags
 from kifu.notation.syntax.normalization import normalize_symbols
 
-# Given a text and the place where a record may start: what it knows of each record that it clears, and where they end.
-ExpressLane = Callable[[str, int], tuple[Sequence[Any], int]]
+# Takes a text and the offset where a record may start. Returns a verdict for each accepted record, and their end.
+BulkValidate = Callable[[str, int], tuple[Sequence[Any], int]]
 
 
-class RecordText:
-    """One record's text, with the prose and comments that belong to it. Offsets are within `source`."""
+class RecordText(NamedTuple):
+    """One record's text, with the prose and comments that belong to it. `body` and `end` are offsets in `source`."""
 
-    def __init__(self, source: Source, offset: int, extent: Extent) -> None:
-        self.source = source
-        self.offset = offset  # of its first character, in the whole text
-        self.asides, self.body, self.end = extent
-        self.is_json = False
-        self.row_tags: list[Tag] | None = None  # what it says, if it is a row of a spreadsheet
-        self.clearances: Sequence[Any] = ()  # one a record, if this is a stretch that an express lane has cleared
-        self.too_large = False
-        self.findings: list[Finding] = []
-        self.before_pause = False  # the source is waiting, so a batch should not
+    source: Source
+    offset: int  # of its first character in the whole file
+    asides: tuple[Aside, ...]
+    body: int
+    end: int
+    too_large: bool = False
+    findings: tuple[Finding, ...] = ()
+    before_pause: bool = False  # the input has paused, so a batch should not wait for more records
 
     @property
     def is_game(self) -> bool:
         return self.body < self.end or self.too_large
 
-    def absorb(self, tail: "RecordText") -> None:
-        source, shift = self.source, len(self.source.text)
-        self.source = Source(
-            source.text + tail.source.text, source.folded + tail.source.folded, source.line, source.column
-        )
-        self.asides += [Aside(start + shift, end + shift, prose) for start, end, prose in tail.asides]
+    def followed_by(self, tail: "RecordText") -> "RecordText":
+        """Returns this text with the prose and comments of `tail` at its end."""
+        own, shift = self.source, len(self.source.text)
+        source = Source(own.text + tail.source.text, own.folded + tail.source.folded, own.line, own.column)
+        asides = tuple(Aside(start + shift, end + shift, is_prose) for start, end, is_prose in tail.asides)
+        return self._replace(source=source, asides=self.asides + asides)
 
 
-def split_records(chunks: Iterable[str], lane: ExpressLane | None = None) -> Iterator[RecordText]:
+class BulkText(NamedTuple):
+    """Consecutive records that the bulk validator has accepted, with a verdict for each."""
+
+    source: Source
+    offset: int
+    verdicts: Sequence[Any]
+    before_pause: bool = False
+    is_game: bool = True
+
+
+class RowText(NamedTuple):
+    """A row of a spreadsheet of results, with its cells as tags."""
+
+    source: Source
+    offset: int
+    tags: tuple[Tag, ...]
+    findings: tuple[Finding, ...]
+    before_pause: bool = False
+    is_game: bool = True
+
+
+def split_records(chunks: Iterable[str], bulk_validate: BulkValidate | None = None) -> Iterator[RecordText | BulkText]:
     """A record is held back until it is known whether the file ends after it, or until the source pauses."""
-    held: RecordText | None = None
-    for record_text in _Splitter(lane).record_texts(chunks):
-        if record_text is None:
+    held: RecordText | BulkText | None = None
+    for text in _Splitter(bulk_validate).record_texts(chunks):
+        if text is None:
             if held:
-                held.before_pause = True
-                yield held
+                yield held._replace(before_pause=True)
                 held = None
-        elif record_text.is_game:
+        elif isinstance(text, RecordText) and isinstance(held, RecordText) and not text.is_game:
+            held = held.followed_by(text)
+        elif isinstance(text, BulkText) or text.is_game or text.asides:
             if held:
                 yield held
-            held = record_text
-        elif held:
-            held.absorb(record_text)
-        elif record_text.asides:
-            held = record_text
+            held = text
     if held:
         yield held
 
 
 class _Splitter:
-    def __init__(self, lane: ExpressLane | None) -> None:
-        self.lane = lane
+    def __init__(self, bulk_validate: BulkValidate | None) -> None:
+        self.bulk_validate = bulk_validate
         self.text = self.folded = ""
         self.at = 0
         self.offset, self.line, self.column = 0, 1, 1  # of `at`
         self.skipping = False
 
-    def record_texts(self, chunks: Iterable[str]) -> Iterator[RecordText | None]:
+    def record_texts(self, chunks: Iterable[str]) -> Iterator[RecordText | BulkText | None]:
         """None marks a pause."""
         arrived: list[str] = []
         size = 0
@@ -88,7 +104,7 @@ class _Splitter:
             if chunk == "":
                 yield None
 
-    def _scan(self, *, final: bool) -> Iterator[RecordText]:
+    def _scan(self, *, final: bool) -> Iterator[RecordText | BulkText]:
         boundaries = Boundaries(self.folded, final=final)
         while self.at < len(self.text):
             if self.skipping:
@@ -99,8 +115,8 @@ class _Splitter:
                 if self.skipping:
                     return
                 continue
-            if stretch := self._cleared_stretch():
-                yield stretch
+            if bulk_text := self._take_in_bulk():
+                yield bulk_text
                 continue
             try:
                 extent = boundaries.record_from(self.at)
@@ -111,23 +127,20 @@ class _Splitter:
                 self.skipping = extent.end == len(self.text)
             yield self._take(extent)
 
-    def _cleared_stretch(self) -> RecordText | None:
-        clearances, end = self.lane(self.text, self.at) if self.lane else ((), 0)
-        if not clearances:
+    def _take_in_bulk(self) -> BulkText | None:
+        verdicts, end = self.bulk_validate(self.text, self.at) if self.bulk_validate else ((), 0)
+        if not verdicts:
             return None
-        stretch = self._take(Extent([], self.at, end))
-        stretch.clearances = clearances
-        return stretch
+        taken = self._take(Extent([], self.at, end))
+        return BulkText(taken.source, taken.offset, verdicts)
 
     def _take(self, extent: Extent) -> RecordText:
-        start, (asides, body, end) = self.at, extent
+        start, offset, (asides, body, end) = self.at, self.offset, extent
         text = self.text[start:end]
         source = Source(text, self.folded[start:end], self.line, self.column)
-        asides = [Aside(first - start, last - start, prose) for first, last, prose in asides]
-        record_text = RecordText(source, self.offset, Extent(asides, body - start, end - start))
-        record_text.too_large = self.skipping or too_long(text.strip())
+        shifted = tuple(Aside(first - start, last - start, is_prose) for first, last, is_prose in asides)
         self._move_to(end)
-        return record_text
+        return RecordText(source, offset, shifted, body - start, end - start, self.skipping or too_long(text.strip()))
 
     def _move_to(self, end: int) -> None:
         if lines := self.folded.count("\n", self.at, end):

@@ -1,13 +1,12 @@
-"""When the lane opens. Until then nothing of it is loaded."""
+"""Decides when an input is large enough for the bulk validator. Until then, none of its slow imports are made."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import Any
 
+from kifu.notation.split.text import BulkValidate
 from kifu.notation.validate.header import DefaultRules
 
-if TYPE_CHECKING:
-    from kifu.notation.validate.bulk import BulkValidator, BulkVerdict
-
-# Characters: about 8,000 games. The ordinary path takes a little longer over them than the kernel takes to compile.
+# Characters, or about 8,000 games. The ordinary path takes a little longer over them than compiling does.
 WORTHWHILE = 2_500_000
 
 
@@ -16,26 +15,25 @@ class BulkThreshold:
         self._defaults = defaults
         self._known_to_come = known_size
         self._since_pause = 0
-        self._lane: BulkValidator | None = None
+        self._validate: BulkValidate | None = None
 
     def watch(self, text: str) -> None:
-        """Gets the input as it is read, with an empty text for a pause.
+        """Takes each chunk of the input as it is read, and an empty text whenever the input pauses.
 
-        Where the size is not known, as much again is expected as has come. A source that pauses is being kept up
-        with, and loading the kernel would only delay it.
+        If the size is unknown, as much again is expected as has come so far. If the input pauses, the ordinary path is
+        keeping up with it, and compiling would only cause a delay.
         """
-        if self._lane:
+        if self._validate:
             return
         self._since_pause = self._since_pause + len(text) if text else 0
         expected = max(self._known_to_come, self._since_pause)
         self._known_to_come -= len(text)
         if text and expected >= WORTHWHILE:
-            from kifu.notation.validate.bulk import suitable_share
+            from kifu.notation.validate.bulk import BulkValidator, suitable_share
 
             if expected * suitable_share(text, self._defaults) >= WORTHWHILE:
-                from kifu.notation.validate.bulk import BulkValidator
+                self._validate = BulkValidator(self._defaults).validate
 
-                self._lane = BulkValidator(self._defaults)
-
-    def clear(self, text: str, at: int) -> "tuple[list[BulkVerdict], int]":
-        return self._lane.clear(text, at) if self._lane else ([], at)
+    def validate(self, text: str, at: int) -> tuple[Sequence[Any], int]:
+        """Like `BulkValidator.validate`, but accepts nothing until the threshold has been reached."""
+        return self._validate(text, at) if self._validate else ((), at)

@@ -1,44 +1,57 @@
-"""The bridge: a written record, judged by the rules.
-A game that was played to its end under the rules just now, and so need not be played again to be judged.
-Scoresheets that can be read, but say two things that cannot both be true.
-"""
+"""Validates a record: reads its tags, plays its moves, and compares the result that it claims with the true one."""
 
 import unicodedata
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from kifu.core.abilities import Auctions, ImpliedSkips
 from kifu.core.actions import SKIP, Action
-from kifu.core.game import AnyGame, Outcome, seat_name, share_of_win
-from kifu.core.messages import quoted
+from kifu.core.game import AnyGame, Outcome, seat_argument, share_of_win
+from kifu.core.messages import Text, _, quoted, render, sentences
 from kifu.notation.findings import Finding
 from kifu.notation.parse.syntax_errors import with_hint
 from kifu.notation.record import Record
 from kifu.notation.syntax.results import ClaimedResult, format_scores, is_no_opponent, mentions_bye
-from kifu.notation.validate.header import DefaultRules, Header, ends_in_forfeit, player_tags, tagged_forfeit
-from kifu.notation.validate.moves import MoveValidator, Replay, with_names
+from kifu.notation.validate.header import (
+    DefaultRules,
+    Header,
+    ends_in_forfeit,
+    finding_at_tag,
+    player_tags,
+    read_header,
+    read_result,
+    tagged_forfeit,
+)
+from kifu.notation.validate.moves import Replay, replay_line
 
 NO_DEFAULTS = DefaultRules()
 
 
-class ValidatedGame:
-    """A record and the referee's verdict. After an error, `played` is the part before it."""
+class ValidatedGame(NamedTuple):
+    """A record and the verdict on it. If it has an illegal move, `played` is the part before that move."""
 
-    def __init__(self, record: Record, defaults: DefaultRules = NO_DEFAULTS) -> None:
-        self.record = record
-        self.header = header = Header(record, defaults)
-        self.game = game = header.game
-        self.played = Replay(record.main, header.start)
-        self.outcome: Outcome | None = None
-        self.winners: tuple[int, ...] = ()  # the ones that count; none while unfinished
-        self.forfeits: tuple[int, ...] = ()  # the seats that the result itself blames, as +/- and 0-0 do
-        self.scores: tuple[float, ...] | None = None
-        self.reported = False
-        self.findings: list[Finding] = []
-        if game is not None:
-            self._judge(game)
-        self.findings += [with_hint(finding, game) for finding in record.findings] + header.findings
-        self.findings.sort(key=lambda finding: (finding.line, finding.column))
+    record: Record
+    header: Header
+    played: Replay
+    finished: bool = False  # the game was played until the rules ended it
+    winners: tuple[int, ...] = ()  # empty if the game has no result
+    forfeits: tuple[int, ...] = ()  # the seats that forfeit according to a result such as +/- or 0-0
+    scores: tuple[float, ...] | None = None
+    reported: bool = False  # the record has a result but no moves
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def game(self) -> AnyGame | None:
+        return self.header.game
+
+    @property
+    def state(self) -> Any:
+        """The last state that was reached."""
+        return self.played.states[-1]
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return self.game.outcome(self.state) if self.game and self.finished else None
 
     @property
     def errors(self) -> list[Finding]:
@@ -49,12 +62,8 @@ class ValidatedGame:
         return not self.errors
 
     @property
-    def finished(self) -> bool:
-        return self.outcome is not None
-
-    @property
     def decided(self) -> bool:
-        """Whether it has a result. After a double forfeit it has, though nobody won."""
+        """Whether the game has a result. A double forfeit is a result, although nobody wins."""
         return bool(self.winners or self.forfeits)
 
     @property
@@ -67,200 +76,271 @@ class ValidatedGame:
         return self.header.termination or ("reported" if self.reported else "resignation" if self.winners else None)
 
     @property
-    def state(self) -> Any:
-        return self.played.states[-1]
-
-    @property
     def result(self) -> str:
         return ClaimedResult(self.winners, self.forfeits).spelt(self.game.seats if self.game else 0)
 
     @property
     def line(self) -> int:
+        """The number of the line in its file on which the record begins."""
         return self.record.source.line_of(self.record.at)
 
-    def _judge(self, game: AnyGame) -> None:
-        record = self.record
-        walker = MoveValidator(game, self.header.players, record.source)
-        self.played = walker.play(record.main, self.header.start)
-        self.findings = walker.findings
-        claim = self._claim(game) if self.played.complete and record.readable else None
-        if claim and claim.winners and isinstance(game, ImpliedSkips) and game.implies_skip(self.state, None):
-            after = game.play(self.state, SKIP)
-            if game.outcome(after):
-                self.played.add(SKIP, None, after)
-        self.outcome = game.outcome(self.state)
-        self.scores = game.scores(self.state)
-        self.winners = self.outcome.winners if self.outcome else ()
-        if claim is not None:
-            if self.outcome:
-                self._judge_finished(self.outcome, claim, game)
-            else:
-                self._judge_unfinished(claim)
-            self._judge_scores(game)
-            for name, message in contradictions(self, game):
-                self.header.report("contradiction", name, message)
 
-    def _claim(self, game: AnyGame) -> ClaimedResult | None:
-        """What the record claims, or None if its claims are themselves at fault."""
-        tagged, closing = self.header.claim, self.record.closing
+def validate_record(record: Record, defaults: DefaultRules = NO_DEFAULTS) -> ValidatedGame:
+    """Returns the verdict on a record. Whatever is wrong with it becomes a finding, and nothing is raised."""
+    header = read_header(record, defaults)
+    if header.game is None:
+        return _with_findings(ValidatedGame(record, header, Replay(record.main, (header.start,))), ())
+    replay, findings = replay_line(header.game, record.main, header.start, record.source, header.players)
+    return _validate_result(record, header, header.game, replay, list(findings))
+
+
+def validate_played(record: Record, states: Sequence[Any], actions: Sequence[Action]) -> ValidatedGame:
+    """Like `validate_record`, for a game that has just been played. Its main line is not played again.
+
+    The record has valid tags, and one move for each action.
+    """
+    header, moves = read_header(record, NO_DEFAULTS), record.main.moves
+    game = header.game
+    assert game is not None
+    assert len(moves) == len(actions) == len(states) - 1
+    variations = {
+        move: tuple(replay_line(game, line, state, record.source)[0] for line in move.variations)
+        for move, state in zip(moves, states, strict=False)
+        if move.variations
+    }
+    return _validate_result(
+        record, header, game, Replay(record.main, tuple(states), tuple(actions), moves, variations), []
+    )
+
+
+def _validate_result(
+    record: Record, header: Header, game: AnyGame, replay: Replay, findings: list[Finding]
+) -> ValidatedGame:
+    claim = None
+    if replay.complete and record.readable:
         try:
-            closed = self.header.read_claim(closing.text, game.seats) if closing else ClaimedResult()
+            claim = _claimed_result(record, header, game.seats)
         except ValueError as error:
-            self._at_end("wrong-result", str(error))
-            return None
-        if tagged.decides and closed.decides and tagged.winners != closed.winners:
-            both = f"{closed.spelt(game.seats)}, but its Result tag says {tagged.spelt(game.seats)}"
-            self._at_end("wrong-result", f"the record closes with {both}")
-            return None
-        claim = ClaimedResult(tagged.winners or closed.winners, tagged.forfeits or closed.forfeits)
-        bye = self.header.bye
-        if bye and bye.points and bye.seat is not None and not claim.decides:
-            return ClaimedResult((bye.seat,) if bye.points == 1 else (0, 1))
-        return claim
+            findings.append(_finding_at_end(record, "wrong-result", str(error)))
+    if claim and claim.winners:
+        replay = _with_final_skip(game, replay)
+    outcome, scores = game.outcome(replay.states[-1]), game.scores(replay.states[-1])
+    validated = ValidatedGame(
+        record, header, replay, outcome is not None, outcome.winners if outcome else (), (), scores
+    )
+    if claim is None:
+        return _with_findings(validated, findings)
+    if outcome is None:
+        validated = _accept_early_result(validated, claim, findings)
+    elif claim.winners != outcome.winners:
+        findings += _result_mismatch(validated, outcome, claim, game.seats)
+    if header.claimed_scores:
+        findings += _score_mismatch(validated, game, header.claimed_scores)
+    if validated.reported and scores is not None:
+        validated = validated._replace(scores=header.claimed_scores)
+    for name, message in _contradictions(validated, game):
+        findings.append(finding_at_tag(record, header.tags.get(name), "contradiction", message))
+    return _with_findings(validated, findings)
 
-    def _judge_finished(self, outcome: Outcome, claim: ClaimedResult, game: AnyGame) -> None:
-        if claim.winners == outcome.winners:
-            return
-        score = f" (score {format_scores(self.scores)})" if self.scores else ""
-        truth = f"{self.result}: {with_names(outcome.reason, self.header.players)}{score}"
-        if claim.decides:
-            message = f"the record says {claim.spelt(game.seats)}, but the moves give {truth}"
-            if self.header.claim.decides:
-                self.header.report("wrong-result", "Result", message)
-            else:
-                self._at_end("wrong-result", message)
-        elif self.record.closing:
-            self._at_end("missing-result", f"the record says *, but the game is over, {truth}")
-        elif "Result" in self.header.tags and self.header.tags["Result"].value.strip() == "*":
-            self.header.report("missing-result", "Result", f"the record says *, but the game is over, {truth}")
 
-    def _judge_unfinished(self, claim: ClaimedResult) -> None:
-        record = self.record
-        closed = record.closing is not None or record.is_known_whole
-        if not claim.decides:
-            if not closed:
-                self._at_end(
-                    "unfinished", "the game is not over and the record just stops; close it with * if that is meant"
-                )
-            return
-        explained = self.header.termination or self.header.bye or claim.forfeits
-        if not closed and not explained:
-            message = "the Result tag claims a result, but the actions stop before the end of the game"
-            self._at_end("truncated", f"{message}; if nothing is missing, close the record with that result")
-            return
-        self.winners, self.forfeits = claim
-        self.reported = not record.main.moves
-        if not self.reported and not explained:
-            message = f"the game is not over, so {self.result} counts as a resignation; a Termination tag can say why"
-            self._at_end("early-result", message)
+def _with_findings(validated: ValidatedGame, findings: Sequence[Finding]) -> ValidatedGame:
+    """Adds these findings and those of the parser and the header, in the order of their places."""
+    from_parser = [with_hint(finding, validated.game) for finding in validated.record.findings]
+    merged = sorted(
+        [*findings, *from_parser, *validated.header.findings], key=lambda finding: (finding.line, finding.column)
+    )
+    return validated._replace(findings=tuple(merged)) if merged else validated
 
-    def _judge_scores(self, game: AnyGame) -> None:
-        claimed = self.header.claimed_scores
-        if claimed and self.scores is None:
-            self.header.report("bad-tag", "Score", f"{game.name} has no score")
-        elif self.reported:
-            self.scores = claimed
-        elif claimed and self.scores and claimed != self.scores:
-            message = (
-                f"the record says {format_scores(claimed)}, but the last position scores {format_scores(self.scores)}"
+
+def _claimed_result(record: Record, header: Header, seats: int) -> ClaimedResult:
+    """Combines the Result tag with the closing result. Raises ValueError if they cannot be read or they disagree."""
+    tagged, bye = header.claim, header.bye
+    closing = read_result(record, record.closing.text, seats, bye) if record.closing else ClaimedResult()
+    if tagged.decides and closing.decides and tagged.winners != closing.winners:
+        raise ValueError(
+            _(
+                "The record closes with {closing}, but its Result tag says {tag}.",
+                closing=closing.spelt(seats),
+                tag=tagged.spelt(seats),
             )
-            self.header.report("wrong-score", "Score", message)
-
-    def _at_end(self, code: str, message: str) -> None:
-        record = self.record
-        if record.closing:
-            at, width = record.closing.at, len(record.closing.text)
-        elif record.main.moves:
-            at, width = record.main.moves[-1].at, len(record.main.moves[-1].word)
-        else:
-            at, width = (record.tags[-1].at, record.tags[-1].width) if record.tags else (record.at, 1)
-        self.findings.append(record.source.finding(code, at, message, width))
+        )
+    claim = ClaimedResult(tagged.winners or closing.winners, tagged.forfeits or closing.forfeits)
+    if bye and bye.points and bye.seat is not None and not claim.decides:
+        return ClaimedResult((bye.seat,) if bye.points == 1 else (0, 1))
+    return claim
 
 
-class Witnessed(ValidatedGame):
-    def __init__(self, tags_only: Record, states: list[Any], actions: list[Action]) -> None:
-        self._states, self._actions = states, actions
-        super().__init__(tags_only)
-
-    def _judge(self, game: AnyGame) -> None:
-        self.header.bye = None  # whatever the players are called, there were moves
-        played = self.played
-        played.states, played.actions, played.moves = self._states, self._actions, [None] * len(self._actions)
-        self.outcome, self.scores = game.outcome(self.state), game.scores(self.state)
-        assert self.outcome, "a game that stopped early has claims to be judged"
-        self.winners = self.outcome.winners
+def _with_final_skip(game: AnyGame, replay: Replay) -> Replay:
+    """Plays an unwritten skip after the last move, if that ends the game."""
+    if not (isinstance(game, ImpliedSkips) and game.implies_skip(replay.states[-1], None)):
+        return replay
+    state = game.play(replay.states[-1], SKIP)
+    if not game.outcome(state):
+        return replay
+    return replay._replace(states=(*replay.states, state), actions=(*replay.actions, SKIP), moves=(*replay.moves, None))
 
 
-Fault = tuple[str, str]  # the tag to point at, and the message
+def _result_mismatch(validated: ValidatedGame, outcome: Outcome, claim: ClaimedResult, seats: int) -> Iterator[Finding]:
+    """Reports that a finished game does not claim the result that its moves give."""
+    record, header, tag = validated.record, validated.header, validated.header.tags.get("Result")
+    if claim.decides:
+        code, is_at_tag = "wrong-result", header.claim.decides
+        mismatch = _(
+            "The record says {claim}, but the moves give {result}.", claim=claim.spelt(seats), result=validated.result
+        )
+    elif record.closing or (tag and tag.value.strip() == "*"):
+        code, is_at_tag = "missing-result", not record.closing
+        mismatch = _("The record says *, but the game is over with the result {result}.", result=validated.result)
+    else:
+        return
+    score = _("The score is {score}.", score=format_scores(validated.scores)) if validated.scores else None
+    message = render(sentences(mismatch, outcome.reason, score), header.players, with_seats=True)
+    yield finding_at_tag(record, tag, code, message) if is_at_tag else _finding_at_end(record, code, message)
 
 
-def contradictions(checked: "ValidatedGame", game: AnyGame) -> Iterator[Fault]:
-    header = checked.header
-    if "Run" not in header.tags:  # a bot may well play itself
-        yield from _of_names(checked, game)
-    if "Forfeit" in header.tags and header.tags["Forfeit"].value.strip():
-        yield from _of_forfeit(checked, game)
-    if header.termination:
-        yield from _of_termination(checked, game, header.termination)
-    if header.bye:
-        yield from _of_bye(checked)
-    elif checked.reported and checked.winners and checked.early_end == "reported":
-        yield from _of_score(checked, game)
+def _accept_early_result(validated: ValidatedGame, claim: ClaimedResult, findings: list[Finding]) -> ValidatedGame:
+    """Gives an unfinished game the result that it claims, unless the record may have been cut off."""
+    record, header = validated.record, validated.header
+    is_whole = record.closing is not None or record.is_known_whole
+    if not claim.decides:
+        if not is_whole:
+            message = _("The game is not over and the record just stops. Close it with * if that is meant.")
+            findings.append(_finding_at_end(record, "unfinished", message))
+        return validated
+    is_explained = header.termination or header.bye or claim.forfeits
+    if not is_whole and not is_explained:
+        message = _(
+            "The Result tag claims a result, but the actions stop before the end of the game. "
+            "If nothing is missing, close the record with that result."
+        )
+        findings.append(_finding_at_end(record, "truncated", message))
+        return validated
+    validated = validated._replace(winners=claim.winners, forfeits=claim.forfeits, reported=not record.main.moves)
+    if not validated.reported and not is_explained:
+        message = _(
+            "The game is not over, so {result} counts as a resignation. A Termination tag can say why.",
+            result=validated.result,
+        )
+        findings.append(_finding_at_end(record, "early-result", message))
+    return validated
 
 
-def _of_names(checked: "ValidatedGame", game: AnyGame) -> Iterator[Fault]:
-    seated: dict[str, str] = {}
-    for tag, name in zip(player_tags(game, game.seats), checked.header.players, strict=True):
-        if not name or checked.header.bye:
+def _score_mismatch(validated: ValidatedGame, game: AnyGame, claimed: tuple[float, ...]) -> Iterator[Finding]:
+    record, tag, scores = validated.record, validated.header.tags.get("Score"), validated.scores
+    if scores is None:
+        yield finding_at_tag(record, tag, "bad-tag", _("{game} has no score.", game=game.name))
+    elif claimed != scores and not validated.reported:
+        message = _(
+            "The record says {claim}, but the last position scores {score}.",
+            claim=format_scores(claimed),
+            score=format_scores(scores),
+        )
+        yield finding_at_tag(record, tag, "wrong-score", message)
+
+
+def _finding_at_end(record: Record, code: str, message: Text) -> Finding:
+    if record.closing:
+        return record.source.finding(code, record.closing.at, message, len(record.closing.text))
+    if moves := record.main.moves:
+        return record.source.finding(code, moves[-1].at, message, len(moves[-1].word))
+    return finding_at_tag(record, record.tags[-1] if record.tags else None, code, message)
+
+
+def _contradictions(validated: ValidatedGame, game: AnyGame) -> Iterator[tuple[str, str]]:
+    """Yields a tag's name and a message wherever a record says two things that cannot both be true."""
+    header = validated.header
+    if "Run" not in header.tags and not header.bye:  # in a bot match, a bot may play itself
+        yield from _contradictions_in_names(validated, game)
+    if "Forfeit" in header.tags and (message := _contradiction_in_forfeit(validated, game)):
+        yield "Forfeit", message
+    if header.termination and (message := _contradiction_in_termination(validated, game, header.termination)):
+        yield "Termination", message
+    if header.bye and (message := _contradiction_in_bye(validated)):
+        yield "Result", message
+    if validated.reported and (message := _contradiction_in_score(validated, game)):
+        yield "Score", message
+
+
+def _contradictions_in_names(validated: ValidatedGame, game: AnyGame) -> Iterator[tuple[str, str]]:
+    first_tags: dict[str, str] = {}
+    for tag, name in zip(player_tags(game, game.seats), validated.header.players, strict=True):
+        if not name:
             continue
-        first = seated.setdefault(unicodedata.normalize("NFC", name), tag)
-        if first != tag:
-            yield tag, f"{quoted(name)} is both {first} and {tag}"
-        elif not checked.played.actions and is_no_opponent(name):
-            yield tag, f"a bye has one player and this table has more, so {quoted(name)} counts as a name"
+        first_tag = first_tags.setdefault(unicodedata.normalize("NFC", name), tag)
+        if first_tag != tag:
+            yield tag, _("{name} is both {first} and {second}.", name=quoted(name), first=first_tag, second=tag)
+        elif not validated.played.actions and is_no_opponent(name):
+            yield tag, _("A bye has one player and this table has more, so {name} counts as a name.", name=quoted(name))
 
 
-def _of_forfeit(checked: "ValidatedGame", game: AnyGame) -> Iterator[Fault]:
-    if checked.forfeits and not checked.winners:
-        return
-    seat = tagged_forfeit(checked.header, game.seats)
+def _contradiction_in_forfeit(validated: ValidatedGame, game: AnyGame) -> str | None:
+    value = validated.header.tags["Forfeit"].value
+    if not value.strip() or (validated.forfeits and not validated.winners):
+        return None
+    seat = tagged_forfeit(validated.header, game.seats)
     if seat is None:
-        written = quoted(checked.header.tags["Forfeit"].value)
-        yield "Forfeit", f"{written} names no seat and has no effect; write a number from 1 to {game.seats}"
-    elif seat in checked.winners:
-        yield "Forfeit", f"{seat_name(game, seat)} forfeits, but scores in the result {checked.result}"
-    elif checked.finished:
-        yield "Forfeit", f"{seat_name(game, seat)} forfeits, but the game was played to its end"
-    elif not checked.winners:
-        yield "Forfeit", f"{seat_name(game, seat)} forfeits, but the record has no result"
+        return _(
+            "{value} names no seat and has no effect. Write a number from 1 to {seats}.",
+            value=quoted(value),
+            seats=game.seats,
+        )
+    player = seat_argument(game, seat)
+    if seat in validated.winners:
+        return _("{player} forfeits, but scores in the result {result}.", player=player, result=validated.result)
+    if validated.finished:
+        return _("{player} forfeits, but the game was played to its end.", player=player)
+    return None if validated.winners else _("{player} forfeits, but the record has no result.", player=player)
 
 
-def _of_termination(checked: "ValidatedGame", game: AnyGame, termination: str) -> Iterator[Fault]:
-    said, words = f"the game ended by {quoted(termination)}", termination.lower()
-    if mentions_bye(termination) and not checked.header.bye:
-        fault = "actions" if checked.played.actions else "more than one player"
-        yield "Termination", f"this is called a bye, but it has {fault}"
-    elif words == "double forfeit" and checked.winners:
-        yield "Termination", f"{said}, but the result is {checked.result}"
-    elif len(checked.winners) == game.seats and (words == "resignation" or ends_in_forfeit(checked.header)):
-        yield "Termination", f"{said}, but nobody loses in the result {checked.result}"
+def _contradiction_in_termination(validated: ValidatedGame, game: AnyGame, termination: str) -> str | None:
+    if mentions_bye(termination) and not validated.header.bye:
+        if validated.played.actions:
+            return _("This is called a bye, but it has actions.")
+        return _("This is called a bye, but it has more than one player.")
+    if termination.lower() == "double forfeit" and validated.winners:
+        return _(
+            "The game ended by {reason}, but the result is {result}.",
+            reason=quoted(termination),
+            result=validated.result,
+        )
+    has_loser = termination.lower() == "resignation" or ends_in_forfeit(validated.header)
+    if has_loser and len(validated.winners) == game.seats:
+        return _(
+            "The game ended by {reason}, but nobody loses in the result {result}.",
+            reason=quoted(termination),
+            result=validated.result,
+        )
+    return None
 
 
-def _of_bye(checked: "ValidatedGame") -> Iterator[Fault]:
-    bye = checked.header.bye
-    if not (bye and bye.seat is not None and checked.decided):
-        return
-    points = share_of_win(bye.seat, checked.winners)
+def _contradiction_in_bye(validated: ValidatedGame) -> str | None:
+    bye = validated.header.bye
+    if not (bye and bye.seat is not None and validated.decided):
+        return None
+    points = share_of_win(bye.seat, validated.winners)
     if bye.points not in (None, points):
-        yield "Result", f"Termination makes this bye worth {bye.points:g}, but {checked.result} counts, with {points:g}"
-    elif bye.points is None and checked.winners and not points:
-        yield "Result", f"{checked.result} gives the point to the empty seat; a bye without a point is written 0-0"
+        return _(
+            "Termination makes this bye worth {stated:g}, but {result} counts, with {points:g}.",
+            stated=bye.points,
+            result=validated.result,
+            points=points,
+        )
+    if bye.points is None and validated.winners and not points:
+        return _(
+            "{result} gives the point to the empty seat. A bye without a point is written 0-0.", result=validated.result
+        )
+    return None
 
 
-def _of_score(checked: "ValidatedGame", game: AnyGame) -> Iterator[Fault]:
-    scores = checked.scores
-    # Where there are chips to pay back, the best score need not win.
-    if not scores or isinstance(game, Auctions):
-        return
-    if checked.winners != tuple(seat for seat, score in enumerate(scores) if score == max(scores)):
-        yield "Score", f"the score {format_scores(scores)} does not give the result {checked.result}, which counts"
+def _contradiction_in_score(validated: ValidatedGame, game: AnyGame) -> str | None:
+    scores = validated.scores
+    if not (scores and validated.winners and validated.early_end == "reported"):
+        return None
+    leaders = tuple(seat for seat, score in enumerate(scores) if score == max(scores))
+    if validated.winners == leaders or isinstance(game, Auctions):  # with chips to pay back, the best score may lose
+        return None
+    return _(
+        "The score {score} does not give the result {result}, which counts.",
+        score=format_scores(scores),
+        result=validated.result,
+    )

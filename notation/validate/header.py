@@ -1,9 +1,9 @@
-"""What a record's tags say: the game and its rules, the players, and what they claim.
-Rules given outside a record, as `Option=value`.
-Which seat a record blames for a forfeit.
+"""Reads a record's tags: the game and its options, the players, and the result that the record claims.
+
+Options that are given outside a record, as `Option=value`, are read here too.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -18,7 +18,7 @@ from kifu.core.games.registry import (
     loaded_games,
     make_game,
 )
-from kifu.core.messages import counted, listed, quoted, suggestion
+from kifu.core.messages import ListOf, Text, _, ngettext, quoted, render, sentences, suggest
 from kifu.core.options import BadOption, number, whole_number
 from kifu.notation.findings import Finding
 from kifu.notation.record import Record, Tag
@@ -40,76 +40,40 @@ from kifu.notation.syntax.results import (
 from kifu.notation.syntax.tags import OPTIONS, PLAYERS, SEATS, canonical_tag_name, why_a_note
 from kifu.notation.syntax.typed_results import Table, standard_tags
 
-_MAX_REMARKS = 20  # each costs another reading of the tags
+_MAX_REMARKS = 20  # the tags are read again for each one
+_NO_CLAIM = ClaimedResult()
 _USUAL_RESULTS = ("1-0", "0-1", "1/2-1/2", UNFINISHED)
 
 
 class DefaultRules(NamedTuple):
-    """The rules for a record whose own tags do not say. `options` may hold Seats."""
+    """The game and the options for a record whose tags do not give them. `options` may include Seats."""
 
     game: type[AnyGame] | None = None
     options: Mapping[str, str] = {}
 
 
-def player_tags(kind: type[AnyGame] | AnyGame, seats: int) -> tuple[str, ...]:
-    return kind.sides or PLAYERS[:seats]
+def player_tags(game: type[AnyGame] | AnyGame, seats: int) -> tuple[str, ...]:
+    """Returns the names of the tags that hold the players, in seat order."""
+    return game.sides or PLAYERS[:seats]
 
 
 def is_usual_start(fen: str) -> bool:
     return normalize_text(fen).lower() == "startpos"
 
 
-class Header:
-    """`game` is None if the tags leave the rules or the start in doubt."""
+class Header(NamedTuple):
+    """What a record's tags say. `game` is None if an error in them leaves the rules or the start position unknown."""
 
-    def __init__(self, record: Record, defaults: DefaultRules) -> None:
-        self._record = record
-        self._read(defaults, set())
-        faults: list[Finding] = []
-        remarks: set[Tag] = set()
-        while len(remarks) < _MAX_REMARKS and (fault := self._fault_of_possible_remark(remarks)):
-            tag, finding = fault
-            remarks.add(tag)
-            faults.append(finding._replace(code="misspelt-tag", message=f"this tag has no effect: {finding.message}"))
-            self._read(defaults, remarks)
-        self.findings += faults
-
-    def _read(self, defaults: DefaultRules, remarks: set[Tag]) -> None:
-        self.findings: list[Finding] = []
-        self.tags: dict[str, Tag] = {}  # by canonical name, in order
-        self.overridden: list[str] = []  # the defaults that this record's tags contradict
-        self.kind: type[AnyGame] | None = None
-        self.game: AnyGame | None = None
-        self.start: Any = None
-        self._players: list[str | None] = []
-        self.bye: Bye | None = None
-        self.claim = ClaimedResult()
-        self.claimed_scores: tuple[float, ...] | None = None
-        self._collect(remarks)
-        try:
-            self.kind = kind = self._kind(defaults)
-            game = self._game(kind, defaults)
-            self.start = self._start(game)
-        except _Fatal:
-            return
-        self.game = game
-        names = [self.tags[tag].value.strip() if tag in self.tags else "" for tag in player_tags(game, game.seats)]
-        self._players = [None if name in ("", "?") else name for name in names]
-        self._claims(game)
-
-    def _fault_of_possible_remark(self, remarks: set[Tag]) -> tuple[Tag, Finding] | None:
-        errors = {(each.line, each.column): each for each in self.findings if each.severity == "error"}
-        for tag in self._record.tags if errors else ():
-            error = errors.get(self._record.source.locate(tag.at))
-            if error and tag not in remarks and self._may_be_remark(tag):
-                return tag, error
-        return None
-
-    def _may_be_remark(self, tag: Tag) -> bool:
-        """Such a tag never spoils its record: [Game: "3"], or a Japanese tag in a record that can do without it."""
-        record = self._record
-        has_outcome = bool(record.main.moves or (record.closing and record.closing.text != UNFINISHED))
-        return _has_colon(tag) or (has_outcome and not tag.name.isascii() and canonical_tag_name(tag.name) is not None)
+    tags: Mapping[str, Tag]  # by canonical name, in the record's order
+    kind: type[AnyGame] | None
+    game: AnyGame | None
+    start: Any
+    players: tuple[str | None, ...]  # a name for each seat, or None where the record gives none
+    bye: Bye | None
+    claim: ClaimedResult
+    claimed_scores: tuple[float, ...] | None
+    overridden: tuple[str, ...]  # the names of the defaults that the tags contradict
+    findings: tuple[Finding, ...]
 
     @property
     def values(self) -> dict[str, str]:
@@ -117,35 +81,100 @@ class Header:
 
     @property
     def termination(self) -> str | None:
-        text = self.tags["Termination"].value.strip() if "Termination" in self.tags else ""
-        return None if text.lower() in ("", "normal") else text
+        """The value of the Termination tag, unless the game ended normally."""
+        return _termination(self.tags)
 
-    @property
-    def players(self) -> list[str | None]:
-        """A name a seat, or None where the record gives none."""
-        return list(self._players)
 
-    def read_claim(self, text: str, seats: int) -> ClaimedResult:
-        """A result as it may stand in this record. Raises ValueError."""
-        if self.bye and sorted(shares_in(text)) == ["0", "1/2"]:
-            return ClaimedResult((0, 1))
-        claim = read_claim(text, seats)
-        if claim.all_forfeit and self._record.main.moves:
-            raise ValueError(f"{quoted(text)} is a double forfeit, which only a record without actions can have")
-        if claim.unscored and self._record.main.moves:
-            raise ValueError(f"{quoted(text)} is an arbiter's decision, which only a record without actions can have")
-        return claim
+def read_header(record: Record, defaults: DefaultRules) -> Header:
+    """Reads the tags. If a tag with an error may be only a remark, it gets a warning and is read as an unknown tag."""
+    remarks: dict[Tag, Finding] = {}
+    header = _TagReader(record, defaults).read(remarks)
+    while header.findings and len(remarks) < _MAX_REMARKS:
+        errors = {(error.line, error.column): error for error in header.findings if error.severity == "error"}
+        for tag in record.tags if errors else ():
+            error = errors.get(record.source.locate(tag.at))
+            if error and tag not in remarks and _may_be_remark(record, tag):
+                message = render(sentences(_("This tag has no effect."), error.message))
+                remarks[tag] = error._replace(code="misspelt-tag", message=message)
+                break
+        else:
+            break
+        header = _TagReader(record, defaults).read(remarks)
+    return header._replace(findings=(*header.findings, *remarks.values())) if remarks else header
 
-    def report(self, code: str, name: str, message: str) -> None:
-        """At that tag, or at the record's start if the value came from elsewhere."""
-        tag = self.tags.get(name) or Tag(name, "", self._record.at)
-        self.findings.append(self._record.source.finding(code, tag.at, message, tag.width))
 
-    def _fatal(self, code: str, name: str, message: str) -> "_Fatal":
-        self.report(code, name, message)
-        return _Fatal()
+def read_result(record: Record, text: str, seats: int, bye: Bye | None) -> ClaimedResult:
+    """Reads the Result tag or the closing result of a record. Raises ValueError if this record cannot have it."""
+    if bye and sorted(shares_in(text)) == ["0", "1/2"]:
+        return ClaimedResult((0, 1))
+    claim = read_claim(text, seats)
+    if claim.all_forfeit and record.main.moves:
+        raise ValueError(
+            _("{result} is a double forfeit, which only a record without actions can have.", result=quoted(text))
+        )
+    if claim.unscored and record.main.moves:
+        raise ValueError(
+            _("{result} is an arbiter's decision, which only a record without actions can have.", result=quoted(text))
+        )
+    return claim
 
-    def _collect(self, remarks: set[Tag]) -> None:
+
+def finding_at_tag(record: Record, tag: Tag | None, code: str, message: Text) -> Finding:
+    """Returns a finding at the tag, or at the start of the record if the value did not come from a tag."""
+    return record.source.finding(code, tag.at if tag else record.at, message, tag.width if tag else 1)
+
+
+def _may_be_remark(record: Record, tag: Tag) -> bool:
+    """Returns True for a tag with a colon, as in [Game: "3"], and for a Japanese tag that the record does not need."""
+    has_outcome = bool(record.main.moves or (record.closing and record.closing.text != UNFINISHED))
+    return _has_colon(tag) or (has_outcome and not tag.name.isascii() and canonical_tag_name(tag.name) is not None)
+
+
+def _termination(tags: Mapping[str, Tag]) -> str | None:
+    text = tags["Termination"].value.strip() if "Termination" in tags else ""
+    return None if text.lower() in ("", "normal") else text
+
+
+class _TagReader:
+    """Collects the fields of one `Header`."""
+
+    def __init__(self, record: Record, defaults: DefaultRules) -> None:
+        self._record, self._defaults = record, defaults
+        self.tags: dict[str, Tag] = {}
+        self.players: tuple[str | None, ...] = ()
+        self.start: Any = None
+        self.bye: Bye | None = None
+        self.claim = _NO_CLAIM
+        self.claimed_scores: tuple[float, ...] | None = None
+        self.overridden: list[str] = []
+        self.findings: list[Finding] = []
+
+    def read(self, remarks: Container[Tag]) -> Header:
+        self._collect(remarks)
+        game_class = game = None
+        try:
+            game_class = self._read_game_class(self._defaults)
+            game = self._read_game(game_class, self._defaults)
+            self.start = self._read_start(game)
+        except _RulesUnknown:
+            game = None
+        else:
+            names = [self.tags[tag].value.strip() if tag in self.tags else "" for tag in player_tags(game, game.seats)]
+            self.players = tuple([None if name in ("", "?") else name for name in names])
+            self._read_claims(game)
+        claims = self.bye, self.claim, self.claimed_scores
+        return Header(
+            self.tags, game_class, game, self.start, self.players, *claims, tuple(self.overridden), tuple(self.findings)
+        )
+
+    def _report(self, code: str, name: str, message: Text) -> None:
+        self.findings.append(finding_at_tag(self._record, self.tags.get(name), code, message))
+
+    def _fatal(self, code: str, name: str, message: Text) -> "_RulesUnknown":
+        self._report(code, name, message)
+        return _RulesUnknown()
+
+    def _collect(self, remarks: Container[Tag]) -> None:
         unknown: dict[str, str] = {}
         for tag in self._record.tags:
             known = None if tag in remarks else canonical_tag_name(tag.name)
@@ -153,89 +182,113 @@ class Header:
             first = self.tags.setdefault(name, tag)
             if first is tag:
                 continue
-            if known and _doubt(first) != _doubt(tag):
-                self._settle(name, *sorted((first, tag), key=_doubt))
+            if known and _name_distance(first) != _name_distance(tag):
+                self._choose_between(name, *sorted((first, tag), key=_name_distance))
             else:
-                self._repeated(first, tag)
+                self._report_repeated(first, tag)
         if "FEN" in self.tags and is_usual_start(self.tags["FEN"].value):
             del self.tags["FEN"]
 
-    def _settle(self, name: str, plainer: Tag, other: Tag) -> None:
-        """One tag under two names, such as Game and Variant. If they differ, the plainer counts and both are kept."""
+    def _choose_between(self, name: str, preferred: Tag, other: Tag) -> None:
+        """Handles one tag under two names, such as Game and Variant. If the values differ, both tags are kept."""
         if self.tags[name] is other:
             del self.tags[name]
-        if other.value != plainer.value and not (name == "Game" and _same_game(other.value, plainer.value)):
+        if other.value != preferred.value and not (name == "Game" and _same_game(other.value, preferred.value)):
             self.tags.setdefault(other.name, other)
-            message = (
-                f"{other.name} says {quoted(other.value)}, but {plainer.name} counts, with {quoted(plainer.value)}"
+            message = _(
+                "{other} says {other_value}, but {tag} counts, with {value}.",
+                other=other.name,
+                other_value=quoted(other.value),
+                tag=preferred.name,
+                value=quoted(preferred.value),
             )
             self.findings.append(self._record.source.finding("contradiction", other.at, message, other.width))
-        self.tags[name] = plainer
+        self.tags[name] = preferred
 
-    def _repeated(self, first: Tag, second: Tag) -> None:
+    def _report_repeated(self, first: Tag, second: Tag) -> None:
         if first.value != second.value:
             source = self._record.source
-            earlier = f"{first.name} on line {source.locate(first.at)[0]} says {quoted(first.value)}"
-            message = f"{second.name} is given twice: here it is {quoted(second.value)}, but {earlier}"
+            message = _(
+                "{tag} is given twice: here it is {value}, but {first} on line {line} says {first_value}.",
+                tag=second.name,
+                value=quoted(second.value),
+                first=first.name,
+                line=source.locate(first.at)[0],
+                first_value=quoted(first.value),
+            )
             self.findings.append(source.finding("bad-tag", second.at, message, second.width))
 
-    def _kind(self, defaults: DefaultRules) -> type[AnyGame]:
+    def _read_game_class(self, defaults: DefaultRules) -> type[AnyGame]:
         if "Game" not in self.tags:
             return defaults.game or DEFAULT_GAME
         try:
-            kind = find_game(self.tags["Game"].value)
+            game_class = find_game(self.tags["Game"].value)
         except UnknownGame as error:
             raise self._fatal("unknown-game", "Game", str(error)) from None
-        if defaults.game not in (None, kind):
+        if defaults.game not in (None, game_class):
             self.overridden.append("Game")
-        return kind
+        return game_class
 
-    def _game(self, kind: type[AnyGame], defaults: DefaultRules) -> AnyGame:
-        own = {option.name: option for option in kind.schema}
-        if kind not in BUILT_IN_GAMES:
-            names = {name.lower(): name for name in (*own, *kind.sides)}
+    def _read_game(self, game_class: type[AnyGame], defaults: DefaultRules) -> AnyGame:
+        own_options = {option.name: option for option in game_class.schema}
+        if game_class not in BUILT_IN_GAMES:
+            names = {name.lower(): name for name in (*own_options, *game_class.sides)}
             self._rename({name: names.get(name.lower().rstrip(":="), name) for name in self.tags})
         has_numbered_players = any(name in self.tags for name in PLAYERS[:2])
-        if not kind.sides and (self._record.is_row or not has_numbered_players):  # one sheet may serve for any game
+        if not game_class.sides and (
+            self._record.is_row or not has_numbered_players
+        ):  # one sheet may serve for any game
             self._rename({"White": PLAYERS[0], "Black": PLAYERS[1]})
         written = {}
         for name, tag in self.tags.items():
-            if name in own and (why := why_a_note(own[name], tag.value)):
-                self.report("misspelt-tag", name, f"the tag {name} has no effect: {why}")
-            elif name in own:
+            if name in own_options and (why := why_a_note(own_options[name], tag.value)):
+                self._report("misspelt-tag", name, sentences(_("The tag {tag} has no effect.", tag=name), why))
+            elif name in own_options:
                 written[name] = normalize_text(tag.value)
             elif name in OPTIONS:
-                self.report("misspelt-tag", name, f"{name} is not an option of {kind.name}, and is ignored")
-            elif option := _one_edit_from_option(name, kind):
-                hint = f"; did you mean {option}?" if option in (*own, SEATS) else f" in {kind.name}"
-                self.report("misspelt-tag", name, f"the tag {name} has no effect{hint}")
-        given = {name: value for name, value in defaults.options.items() if name in own}
+                self._report(
+                    "misspelt-tag",
+                    name,
+                    _("{tag} is not an option of {game}, and is ignored.", tag=name, game=game_class.name),
+                )
+            elif option := _similar_option(name, game_class):
+                if option in (*own_options, SEATS):
+                    message = _("The tag {tag} has no effect. Did you mean {option}?", tag=name, option=option)
+                else:
+                    message = _("The tag {tag} has no effect in {game}.", tag=name, game=game_class.name)
+                self._report("misspelt-tag", name, message)
+        given = {name: value for name, value in defaults.options.items() if name in own_options}
         try:
-            game = make_game(kind, given | written, self._seats(kind, defaults))
+            game = make_game(game_class, given | written, self._read_seats(game_class, defaults))
         except BadOption as error:
             raise self._fatal("bad-tag", error.option, str(error)) from None
         self.overridden += [
-            name for name in given if name in written and not own[name].agree(given[name], written[name])
+            name for name in given if name in written and not own_options[name].agree(given[name], written[name])
         ]
         return game
 
-    def _seats(self, kind: type[AnyGame], defaults: DefaultRules) -> int:
+    def _read_seats(self, game_class: type[AnyGame], defaults: DefaultRules) -> int:
         numbered = [name for name in PLAYERS if name in self.tags]
         highest = int(numbered[-1][-1]) if numbered else 0
         default = int(defaults.options.get(SEATS, 0))
-        seats = min(max(highest, default, kind.seat_counts[0]), kind.seat_counts[-1])
+        seats = min(max(highest, default, game_class.seat_counts[0]), game_class.seat_counts[-1])
         if SEATS in self.tags:
             try:
-                seats = whole_number(normalize_text(self.tags[SEATS].value), kind.seat_counts)
+                seats = whole_number(normalize_text(self.tags[SEATS].value), game_class.seat_counts)
             except ValueError as error:
-                raise self._fatal("bad-tag", SEATS, f"{SEATS}: {error}") from None
+                raise self._fatal("bad-tag", SEATS, str(BadOption(SEATS, str(error)))) from None
         if highest > seats:
-            message = f"there is no {numbered[-1]} in a game of {counted(seats, 'seat')}"
+            message = ngettext(
+                "There is no {tag} in a game of {count} seat.",
+                "There is no {tag} in a game of {count} seats.",
+                seats,
+                tag=numbered[-1],
+            )
             raise self._fatal("bad-tag", numbered[-1], message)
         if default not in (0, seats):
             self.overridden.append(SEATS)
-        if numbered and kind.sides:
-            self._rename(dict(zip(PLAYERS, kind.sides, strict=False)))
+        if numbered and game_class.sides:
+            self._rename(dict(zip(PLAYERS, game_class.sides, strict=False)))
         return seats
 
     def _rename(self, new_names: Mapping[str, str]) -> None:
@@ -243,49 +296,49 @@ class Header:
         for name, tag in tags.items():
             name = new_names.get(name, name)
             if self.tags.setdefault(name, tag) is not tag:
-                self._repeated(self.tags[name], tag)
+                self._report_repeated(self.tags[name], tag)
 
-    def _start(self, game: AnyGame) -> Any:
+    def _read_start(self, game: AnyGame) -> Any:
         if "FEN" not in self.tags:
             return game.start()
         if not isinstance(game, PositionSetup):
-            raise self._fatal("bad-tag", "FEN", f"a record of {game.name} cannot start from a FEN")
+            raise self._fatal("bad-tag", "FEN", _("A record of {game} cannot start from a FEN.", game=game.name))
         try:
             return game.set_up(read_fen(self.tags["FEN"].value), to_play=True)
         except (BadPosition, Illegal) as error:
             raise self._fatal("bad-position", "FEN", str(error)) from None
 
-    def _claims(self, game: AnyGame) -> None:
+    def _read_claims(self, game: AnyGame) -> None:
         typed = self.tags["Result"].value if "Result" in self.tags else None
         try:
             self._standardise_result(game)
             if not self._record.main.moves:
-                self.bye = bye_of(self.players, self.termination)
+                self.bye = bye_of(self.players, _termination(self.tags))
             if result := self.tags.get("Result"):
-                self.claim = self.read_claim(result.value, game.seats)
+                self.claim = read_result(self._record, result.value, game.seats, self.bye)
             if self.bye:
-                self._value_bye(self.bye, typed)
+                self._set_bye_points(self.bye, typed)
         except ValueError as error:
-            self.report("bad-tag", "Result", str(error))
+            self._report("bad-tag", "Result", str(error))
         try:
             if score := self.tags.get("Score"):
                 self.claimed_scores = read_scores(score.value, game.seats)
         except ValueError as error:
-            self.report("bad-tag", "Score", str(error))
+            self._report("bad-tag", "Score", str(error))
 
-    def _value_bye(self, bye: Bye, typed_result: str | None) -> None:
-        """BYE in the opponent's place is worth a point, unless the record says otherwise."""
+    def _set_bye_points(self, bye: Bye, typed_result: str | None) -> None:
+        """Gives a point to a player whose opponent is written as BYE, unless the record has another result."""
         closing = self._record.closing
         if self.claim.decides or (closing and closing.text != UNFINISHED):
             return
-        is_implied = bye.points is None and not self.termination and any(map(is_bye_word, self._players))
+        is_implied = bye.points is None and not _termination(self.tags) and any(map(is_bye_word, self.players))
         if is_implied:
             self.bye = bye._replace(points=1.0)
-        if may_mean_absence(typed_result) or (is_implied and any(map(may_mean_absence, self._players))):
-            message = (
-                "休み counts as a bye with a point; write 不戦勝 if that is meant, or the result 欠席 for no point"
+        if may_mean_absence(typed_result) or (is_implied and any(map(may_mean_absence, self.players))):
+            message = _(
+                "休み counts as a bye with a point. Write 不戦勝 if that is meant, or the result 欠席 for no point."
             )
-            self.report("no-opponent", "Result", message)
+            self._report("no-opponent", "Result", message)
 
     def _standardise_result(self, game: AnyGame) -> None:
         """Replaces a typed result, such as the winner's name, with the usual tags. Raises ValueError."""
@@ -294,17 +347,31 @@ class Header:
             return
         standard = standard_tags(result.value.strip(), self._table(game))
         if "Score" in standard and game.scores(self.start) is None:
-            raise ValueError(f"{quoted(result.value)} looks like scores, but {game.name} has no score")
+            raise ValueError(
+                _("{result} looks like scores, but {game} has no score.", result=quoted(result.value), game=game.name)
+            )
         if "Score" in standard and "Score" in self.tags:
             score = self.tags["Score"].value
             if read_scores(score, game.seats) != read_scores(standard.pop("Score"), game.seats):
-                raise ValueError(f"the result gives the scores {quoted(result.value)}, but Score says {quoted(score)}")
-        if "Termination" in standard and self.termination:
-            stated = termination_for_bye(self.termination)
+                raise ValueError(
+                    _(
+                        "The result gives the scores {result}, but Score says {score}.",
+                        result=quoted(result.value),
+                        score=quoted(score),
+                    )
+                )
+        if "Termination" in standard and (termination := _termination(self.tags)):
+            stated = termination_for_bye(termination)
             if stated and standard["Termination"] == FULL_POINT_BYE:  # a bare "bye" gives way to "half-point bye"
                 standard["Termination"] = stated
             elif stated not in (FULL_POINT_BYE, standard["Termination"]):
-                raise ValueError(f"the result {quoted(result.value)} contradicts {quoted(self.termination)}")
+                raise ValueError(
+                    _(
+                        "The result {result} contradicts {termination}.",
+                        result=quoted(result.value),
+                        termination=quoted(termination),
+                    )
+                )
         for name, value in standard.items():
             self.tags[name] = result._replace(name=name, value=value)
 
@@ -313,7 +380,7 @@ class Header:
         written = [name for name in self.tags if name in seat_tags]
         by_colour = seat_tags[0] in self.tags and canonical_tag_name(self.tags[seat_tags[0]].name) == "White"
         return Table(
-            self._players,
+            self.players,
             sides=game.sides or (("White", "Black") if by_colour else ()),
             in_seat_order=written == sorted(written, key=seat_tags.index),
             by_colour=by_colour,
@@ -321,16 +388,16 @@ class Header:
         )
 
 
-class _Fatal(Exception):
-    pass
+class _RulesUnknown(Exception):
+    """The tags have an error, already reported, that leaves the rules or the start position unknown."""
 
 
 def _has_colon(tag: Tag) -> bool:
     return tag.name.endswith((":", "="))
 
 
-def _doubt(tag: Tag) -> tuple[bool, bool]:
-    """How far its name is from the proper one, letter case apart."""
+def _name_distance(tag: Tag) -> tuple[bool, bool]:
+    """Returns a sort key for how far the name is from its canonical form, ignoring case."""
     return _has_colon(tag), tag.name.lower().rstrip(":=") != (canonical_tag_name(tag.name) or "").lower()
 
 
@@ -342,15 +409,15 @@ def _same_game(first: str, second: str) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _one_edit_from_option(name: str, kind: type[AnyGame]) -> str | None:
+def _similar_option(name: str, game_class: type[AnyGame]) -> str | None:
     if canonical_tag_name(name):
         return None
-    options = (*(option.name for option in kind.schema), *OPTIONS, SEATS)
-    return next((option for option in options if _one_edit(name.lower().rstrip(":="), option.lower())), None)
+    options = (*(option.name for option in game_class.schema), *OPTIONS, SEATS)
+    return next((option for option in options if _is_one_edit_apart(name.lower().rstrip(":="), option.lower())), None)
 
 
-def _one_edit(first: str, second: str) -> bool:
-    """One letter changed, added or dropped, or two neighbours swapped."""
+def _is_one_edit_apart(first: str, second: str) -> bool:
+    """Returns whether the words differ by one changed, added or dropped letter, or by two swapped neighbours."""
     same = next(
         (at for at, (a, b) in enumerate(zip(first, second, strict=False)) if a != b), min(len(first), len(second))
     )
@@ -359,14 +426,14 @@ def _one_edit(first: str, second: str) -> bool:
 
 
 def setting_names(games: Sequence[type[AnyGame]]) -> list[str]:
-    return [*dict.fromkeys(option.name for kind in games for option in kind.schema), SEATS]
+    return [*dict.fromkeys(option.name for game_class in games for option in game_class.schema), SEATS]
 
 
 def read_setting(text: str) -> tuple[str, str]:
-    """The option's proper name, and its value. Raises ValueError unless some game takes them."""
+    """Reads `Option=value` as a canonical name and value. Raises ValueError unless some game accepts them."""
     try:
         return _read_setting(text, loaded_games())
-    except ValueError:
+    except ValueError:  # plug-ins are slow to load, so they are tried last
         return _read_setting(text, all_games())
 
 
@@ -374,38 +441,53 @@ def _read_setting(text: str, games: Sequence[type[AnyGame]]) -> tuple[str, str]:
     written, equals, value = (part.strip() for part in normalize_text(text).partition("="))
     name = next((name for name in setting_names(games) if name.lower() == written.lower()), None)
     if not name:
-        raise ValueError(f"there is no option {quoted(written)}; {suggestion(written, setting_names(games))}")
+        raise ValueError(
+            render(
+                sentences(_("There is no option {name}.", name=quoted(written)), suggest(written, setting_names(games)))
+            )
+        )
     if not equals:
-        raise ValueError(f"{name} needs a value, as in {name}=...")
+        raise ValueError(_("{option} needs a value, as in {option}=VALUE.", option=name))
     if name == SEATS:
         options = [number(SEATS, 2, 2, MOST_SEATS)]
     else:
-        options = [option for kind in games for option in kind.schema if option.name == name]
-    faults = []
+        options = [option for game_class in games for option in game_class.schema if option.name == name]
+    errors = []
     for option in options:
         try:
             return name, option.canonical(value)
         except ValueError as error:
-            faults.append(error)
-    raise BadOption(name, str(faults[0]))
+            errors.append(error)
+    raise BadOption(name, str(errors[0]))
 
 
 def game_from(defaults: DefaultRules) -> AnyGame:
-    """The game that these settings describe in full. Raises BadOption."""
-    kind, options = defaults.game or DEFAULT_GAME, dict(defaults.options)
+    """Returns the game with these options. Raises BadOption."""
+    game_class, options = defaults.game or DEFAULT_GAME, dict(defaults.options)
     try:
-        seats = whole_number(options.pop(SEATS, str(kind.seat_counts[0])), kind.seat_counts)
+        seats = whole_number(options.pop(SEATS, str(game_class.seat_counts[0])), game_class.seat_counts)
     except ValueError as error:
-        raise BadOption(SEATS, f"{error}, which is what {kind.name} takes") from None
-    own = [option.name for option in kind.schema]
+        raise BadOption(
+            SEATS, render(sentences(str(error), _("{game} takes no other number of seats.", game=game_class.name)))
+        ) from None
+    own_options = [option.name for option in game_class.schema]
     for name in options:
-        if name not in own:
-            raise BadOption(name, f"not an option of {kind.name}, which has {listed(own) or 'none'}")
-    return make_game(kind, options, seats)
+        if name not in own_options:
+            if not own_options:
+                raise BadOption(name, _("{game} has no options.", game=game_class.name))
+            raise BadOption(
+                name,
+                _(
+                    "This is not an option of {game}, which has {options}.",
+                    game=game_class.name,
+                    options=ListOf(own_options),
+                ),
+            )
+    return make_game(game_class, options, seats)
 
 
 _AT_THE_BOARD = ("time forfeit", "rules infraction", "engine failure")
-_TERMINATIONS = (
+_FORFEIT_TERMINATIONS = (
     "forfeit",
     "forfait",
     "no-show",
@@ -420,14 +502,15 @@ _TERMINATIONS = (
 
 
 def tagged_forfeit(header: Header, seats: int) -> int | None:
+    """Returns the seat that the Forfeit tag names, if it names one."""
     written = normalize_text(header.tags["Forfeit"].value) if "Forfeit" in header.tags else ""
     return next((seat for seat in range(seats) if written == str(seat + 1)), None)
 
 
 def ends_in_forfeit(header: Header) -> bool:
-    return (header.termination or "").lower() in _TERMINATIONS
+    return (header.termination or "").lower() in _FORFEIT_TERMINATIONS
 
 
 def forfeits_at_the_board(header: Header) -> bool:
-    """The game had begun, though its moves may not be written down."""
+    """Returns whether the forfeit came after the game had begun, even if its moves were not written down."""
     return (header.termination or "").lower() in _AT_THE_BOARD

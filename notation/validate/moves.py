@@ -1,17 +1,19 @@
-"""Plays written lines against the rules: implied skips, shorthand, round numbers and variations.
-Actions one at a time, as programs send them: every `skip` is written, and there is no shorthand.
+"""Plays written moves against the rules.
+
+`replay_line` plays a line of a record, with its implied skips, shorthand, round numbers and variations. `read_word` and
+`play_words` take actions one at a time, as programs send them: every `skip` is written, and there is no shorthand.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from kifu.core.abilities import ImpliedSkips, PositionSetup
 from kifu.core.actions import SKIP, Action, Word
-from kifu.core.game import AnyGame, Cause, Illegal, Turn, seat_name
-from kifu.core.messages import Message, Text, quoted, render, sentences
+from kifu.core.game import AnyGame, Cause, Illegal, Turn, seat_argument
+from kifu.core.messages import N_, Message, Text, _, quoted, render, sentences
 from kifu.notation.findings import Finding, IllegalMoveContext, Source
-from kifu.notation.parse.syntax_errors import MAX_FINDINGS, BrokenLine, no_action, with_hint
+from kifu.notation.parse.syntax_errors import MAX_FINDINGS, no_action, with_hint
 from kifu.notation.record import GLYPHS, Line, Mark, Move
 from kifu.notation.syntax.grammar import is_action, is_illegible, is_word, lexemes
 from kifu.notation.syntax.normalization import normalize_text
@@ -19,210 +21,203 @@ from kifu.notation.syntax.positions import read_fen
 from kifu.notation.validate.header import is_usual_start
 
 
-class Replay:
-    """The legal part of a line. `actions[i]` leads from `states[i]` to `states[i + 1]`."""
+class Replay(NamedTuple):
+    """The legal part of a line.
 
-    def __init__(self, line: Line, start: Any, parent: "tuple[Replay, int] | None" = None) -> None:
-        self.line = line
-        self.parent = parent  # with the number of its actions that come before this line
-        self.states = [start]
-        self.actions: list[Action] = []
-        self.moves: list[Move | None] = []  # None for an implied skip; shorthand repeats
-        self.variations: dict[Move, list[Replay]] = {}
-        self.complete = True
+    `actions[i]` leads from `states[i]` to `states[i + 1]`, and comes from `moves[i]`.
+    """
 
-    def add(self, action: Action, move: Move | None, state: Any) -> Any:
-        self.actions.append(action)
-        self.moves.append(move)
-        self.states.append(state)
-        return state
+    line: Line
+    states: Sequence[Any]
+    actions: Sequence[Action] = ()
+    moves: Sequence[Move | None] = ()  # None for an implied skip; shorthand is repeated for each of its actions
+    variations: Mapping[Move, tuple["Replay", ...]] = {}
+    complete: bool = True  # False if the line has an illegal move
+    parent: "tuple[Replay, int] | None" = None  # for a variation: its parent line, and how many actions come before it
 
     def written(self) -> list[tuple[Move, int]]:
-        """Each written action, with the index of the state after it."""
+        """Returns each written move, with the index of the state after it."""
         return list({move: index for index, move in enumerate(self.moves, 1) if move}.items())
 
 
+def replay_line(
+    game: AnyGame, line: Line, state: Any, source: Source, players: Sequence[str | None] = ()
+) -> tuple[Replay, tuple[Finding, ...]]:
+    """Plays a line and its variations, each up to its first illegal move. Returns what was played, and the findings.
+
+    Words that are not actions at all are reported even if they come after an illegal move.
+    """
+    validator = _MoveValidator(game, players, source)
+    replay = validator.play(line, state, None)
+    if validator.has_stopped_early:
+        validator.check_words(line.moves)
+    validator.check_words(line.words_after_error)
+    return replay, tuple(validator.findings)
+
+
 def round_number(turn: Turn) -> str:
+    """Returns the number that stands before this turn, as in PGN: "3." opens round 3, and "3..." continues it."""
     return f"{turn.round}." if turn.opens and not turn.mover else f"{turn.round}..."
 
 
-def with_names(message: Text, players: Sequence[str | None], *, keep_seat: bool = True) -> str:
-    """The rules say "seat 3"; a person wants to read "Chie"."""
-    if isinstance(message, Message):
-        return message.render(players, with_seats=keep_seat)
-    introduced: set[int] = set()
-
-    def name(found: re.Match[str]) -> str:
-        seat = int(found[1]) - 1
-        player = players[seat] if 0 <= seat < len(players) else None
-        if not player:
-            return found[0]
-        first, player = seat not in introduced, player[:40]
-        introduced.add(seat)
-        return f"{player} ({found[0]})" if first and keep_seat else player
-
-    return re.sub(r"\bseat ([0-9])\b", name, message)
+def in_step(mark: str, turn: Turn) -> bool:
+    """Returns whether a round number or a bar may stand before this turn."""
+    if mark == "|":
+        return turn.opens
+    if mark.isdigit():
+        return int(mark) == turn.round
+    digits = mark.rstrip(". …")
+    return round_number(turn) == (f"{int(digits)}." if mark == f"{digits}." else f"{int(digits)}...")
 
 
-def foreign_action(game: AnyGame, state: Any, word: str) -> Illegal:
-    """For a word that is an action of another game."""
-    seat = game.turn(state).seat
-    due = "which is over" if seat is None else f"which is waiting for {seat_name(game, seat)}"
-    return Illegal("unexpected-action", f"{word} is not an action of this game, {due}")
-
-
-class MoveValidator:
+class _MoveValidator:
     def __init__(self, game: AnyGame, players: Sequence[str | None], source: Source) -> None:
         self.game = game
         self.players = players
         self.source = source
         self.findings: list[Finding] = []
-        self._skips = game if isinstance(game, ImpliedSkips) else None
-        self._check_marks = self._check_rolls = True  # each is warned of once
-        self._has_stopped = False  # short of the end of some line
+        self.has_stopped_early = False
+        self._has_warned_of_mark = self._has_warned_of_glyph = False
 
-    def play(self, line: Line, state: Any) -> Replay:
-        """Each line is played up to its first illegal action. Words that are no actions are reported beyond it too."""
-        played = self._play(line, state, None)
-        if self._has_stopped:
-            self._check_words(line)
-        if isinstance(line, BrokenLine):
-            self._check_words(Line(line.later_words))
-        return played
+    def play(self, line: Line, state: Any, parent: tuple[Replay, int] | None) -> Replay:
+        game = self.game
+        skips = game if isinstance(game, ImpliedSkips) else None
+        states = [state]
+        actions: list[Action] = []
+        moves: list[Move | None] = []
+        variations: dict[Move, tuple[Replay, ...]] = {}
 
-    def _play(self, line: Line, state: Any, parent: tuple[Replay, int] | None) -> Replay:
-        game, skips, played = self.game, self._skips, Replay(line, state, parent)
+        def so_far(*, complete: bool = False) -> Replay:
+            return Replay(line, tuple(states), tuple(actions), tuple(moves), variations, complete, parent)
+
+        complete = False
         for move in line.moves:
-            written, branch = game.parse(move.word), len(played.actions)
+            written, branch = game.parse(move.word), len(actions)
             if written is None or is_illegible(move.word):
-                self._stop_at_word(played, move)
-                return played
+                if is_action(move.word):
+                    self._refuse(move, Word(move.word), _foreign_action(game, state, move.word), state, so_far())
+                break
             if skips and skips.implies_skip(state, written):
-                state = played.add(SKIP, None, game.play(state, SKIP))
+                states.append(state := game.play(state, SKIP))
+                actions.append(SKIP)
+                moves.append(None)
             if (marks := move.marks) and (len(marks) > 1 or marks[0].text != round_number(game.turn(state))):
-                self._check(marks, state)
+                self._check_marks(marks, state)
+            before = state  # shorthand may fail halfway, but a suggested move must fit where it was written
             try:
                 for action in game.resolve(state, written):
-                    state = played.add(action, move, game.play(state, action))
+                    states.append(state := game.play(state, action))
+                    actions.append(action)
+                    moves.append(move)
             except Illegal as refusal:
-                self._refuse(played, move, written, refusal)
-                return played
-            if move.glyphs and game.turn(played.states[-2]).dice:
+                self._refuse(move, written, refusal, before, so_far())
+                break
+            if move.glyphs and game.turn(states[-2]).dice:
                 self._check_glyphs_of_roll(move)
             if move.variations and len(self.findings) < MAX_FINDINGS:
-                start = played.states[branch]
-                played.variations[move] = [self._play(other, start, (played, branch)) for other in move.variations]
-        if line.marks:
-            self._check(line.marks, game.play(state, SKIP) if skips and skips.implies_skip(state, None) else state)
-        return played
+                place = so_far(), branch
+                variations[move] = tuple(self.play(variation, states[branch], place) for variation in move.variations)
+        else:
+            complete = True
+            if line.marks:
+                is_skipped = skips and skips.implies_skip(state, None)
+                self._check_marks(line.marks, game.play(state, SKIP) if is_skipped else state)
+        self.has_stopped_early |= not complete
+        return so_far(complete=complete)
 
-    def _stop_at_word(self, played: Replay, move: Move) -> None:
-        played.complete, self._has_stopped = False, True
-        if is_action(move.word):
-            self._refuse(played, move, Word(move.word), foreign_action(self.game, played.states[-1], move.word))
-
-    def _check_words(self, line: Line) -> None:
-        for move in line.moves:
+    def check_words(self, moves: Sequence[Move]) -> None:
+        for move in moves:
             if len(self.findings) >= MAX_FINDINGS:
                 return
             if is_illegible(move.word) or (self.game.parse(move.word) is None and not is_action(move.word)):
                 self.findings.append(with_hint(no_action(self.source, move.at, move.word), self.game))
             for variation in move.variations:
-                self._check_words(variation)
+                self.check_words(variation.moves)
 
-    def _check(self, marks: Sequence[Mark], state: Any) -> None:
+    def _check_marks(self, marks: Sequence[Mark], state: Any) -> None:
         turn = self.game.turn(state)
         if turn.seat is None:
             return
-        expected = round_number(turn)
         for mark in marks:
             if mark.text.isdigit() and not turn.opens:
-                self._refuse_number(mark)
+                # A number inside a turn may be a bid without its word, and ignoring a bid would change the game.
+                if len(self.findings) < MAX_FINDINGS:
+                    message = _("{word} is not an action, and no round begins here.", word=quoted(mark.text))
+                    finding = self.source.finding("syntax", mark.at, message, len(mark.text))
+                    self.findings.append(with_hint(finding._replace(unread=""), self.game))
                 return
-            if not self._check_marks or in_step(mark.text, turn):
-                continue
-            who = seat_name(self.game, turn.mover)
-            if turn.opens:
-                fault = f"here {who} is to move in round {turn.round}, which is written {expected}"
-            else:
-                fault = f"the turn of {who} in round {turn.round} is not over"
-            message = f'"{mark.text}" is out of step: {fault}; is an action missing, or one too many?'
-            if mark.text.isdigit() and turn.dice:
-                message += f" A roll is written {mark.text}:"
-            message = with_names(message, self.players)
-            self.findings.append(self.source.finding("round-number", mark.at, message, len(mark.text)))
-            self._check_marks = False
+            if not self._has_warned_of_mark and not in_step(mark.text, turn):
+                message = render(self._out_of_step(mark.text, turn), self.players, with_seats=True)
+                self.findings.append(self.source.finding("round-number", mark.at, message, len(mark.text)))
+                self._has_warned_of_mark = True
 
-    def _refuse_number(self, number: Mark) -> None:
-        """Inside a turn it may be a bid without its word, and passing over that would change the game."""
-        if len(self.findings) < MAX_FINDINGS:
-            message = f'"{number.text}" is not an action, and no round begins here'
-            finding = self.source.finding("syntax", number.at, message, len(number.text))
-            self.findings.append(with_hint(finding._replace(unread=""), self.game))
+    def _out_of_step(self, mark: str, turn: Turn) -> Text:
+        if turn.opens:
+            template = N_(
+                "{mark} is out of step: here {player} is to move in round {round}, which is written {number}."
+            )
+        else:
+            template = N_("{mark} is out of step: the turn of {player} in round {round} is not over.")
+        player = seat_argument(self.game, turn.mover)
+        return sentences(
+            Message(template, mark=quoted(mark), player=player, round=turn.round, number=quoted(round_number(turn))),
+            _("Is an action missing, or is there one too many?"),
+            _("A roll is written {roll}.", roll=quoted(f"{mark}:")) if mark.isdigit() and turn.dice else None,
+        )
 
     def _check_glyphs_of_roll(self, roll: Move) -> None:
-        if self._check_rolls and any(glyph in GLYPHS.values() for glyph in roll.glyphs):
-            message = "a roll is neither good nor bad; does this glyph stand for an action that could not be read?"
+        if not self._has_warned_of_glyph and any(glyph in GLYPHS.values() for glyph in roll.glyphs):
+            message = _("A roll is neither good nor bad. Does this glyph stand for an action that could not be read?")
             self.findings.append(self.source.finding("glyph-on-roll", roll.at, message, len(roll.word)))
-            self._check_rolls = False
+            self._has_warned_of_glyph = True
 
-    def _refuse(self, played: Replay, move: Move, action: Action, refusal: Illegal) -> None:
-        played.complete, self._has_stopped = False, True
-        message = with_names(self._as_written(refusal.reason, move, action), self.players)
-        if refusal.cause and (origin := _origin(played, refusal.cause)):
-            event, line = refusal.cause.event, self.source.locate(origin.at)[0]
-            if isinstance(event, Message):
-                message = render(sentences(message, event.with_arguments(line=line)), self.players)
-            else:
-                message += f" ({with_names(event, self.players, keep_seat=False)} on line {line})"
-        # Shorthand may fail halfway, but what is offered in its place must fit where it was written.
-        before = played.moves.index(move) if played.moves[-1:] == [move] else -1
-        scene = IllegalMoveContext(self.game, played.states[before], action)
-        self.findings.append(self.source.finding(refusal.code, move.at, message, len(move.word), scene))
-
-    def _as_written(self, reason: Text, move: Move, action: Action) -> Text:
-        """The rules open a refusal with the action in their own spelling, which its author may never have used."""
-        written = self.source.as_typed(move.at, move.word)
-        if isinstance(reason, Message):
-            return reason.with_arguments(action=written) if reason.arguments.get("action") == action else reason
-        for opening in (f'"{action}" ', f"{action} "):
-            if reason.startswith(opening):
-                return opening.replace(str(action), written) + reason.removeprefix(opening)
-        return reason
+    def _refuse(self, move: Move, action: Action, refusal: Illegal, state: Any, replay: Replay) -> None:
+        reason, cause = refusal.reason, refusal.cause
+        if isinstance(reason, Message) and reason.arguments.get("action") == action:
+            reason = reason.with_arguments(action=self.source.as_typed(move.at, move.word))
+        if cause and (origin := _move_that_caused(cause, replay)):
+            event, line = cause.event, self.source.locate(origin.at)[0]
+            event = (
+                event.with_arguments(line=line) if isinstance(event, Message) else event.replace("{line}", str(line))
+            )
+            reason = sentences(reason, event)
+        message = render(reason, self.players, with_seats=True)
+        context = IllegalMoveContext(self.game, state, action)
+        self.findings.append(self.source.finding(refusal.code, move.at, message, len(move.word), context))
 
 
-def in_step(mark: str, turn: Turn) -> bool:
-    if mark == "|":
-        return turn.opens
-    if mark.isdigit():
-        return int(mark) == turn.round
-    return _plain_number(mark) == round_number(turn)
-
-
-def _plain_number(text: str) -> str:
-    digits = text.rstrip(". …")
-    return f"{int(digits)}." if text == f"{digits}." else f"{int(digits)}..."
-
-
-def _origin(played: Replay, cause: Cause) -> Move | None:
-    """The written action that last made the cause true."""
-    place: tuple[Replay, int] | None = (played, len(played.actions))
-    if not cause.holds(played.states[-1]):
+def _move_that_caused(cause: Cause, replay: Replay) -> Move | None:
+    """Returns the written move that last made the cause true."""
+    if not cause.holds(replay.states[-1]):
         return None
+    place: tuple[Replay, int] | None = (replay, len(replay.actions))
     while place:
         line, count = place
-        for index in range(count - 1, -1, -1):
+        for index in reversed(range(count)):
             if not cause.holds(line.states[index]):
                 return next(filter(None, line.moves[index::-1]), None)
         place = line.parent
     return None
 
 
-# For each thing that a game may await, the action that a bare answer stands for.
+def _foreign_action(game: AnyGame, state: Any, word: str) -> Illegal:
+    """Returns the refusal of a word that is an action of another game."""
+    seat = game.turn(state).seat
+    if seat is None:
+        reason = Message(N_("{word} is not an action of this game, which is over."), word=word)
+    else:
+        template = N_("{word} is not an action of this game, which is waiting for {player}.")
+        reason = Message(template, word=word, player=seat_argument(game, seat))
+    return Illegal("unexpected-action", reason)
+
+
+# The action that a bare number at the prompt stands for, by what the game awaits.
 _ANSWERS = {"roll": "{}:", "spare": "keep={}", "die": "use={}", "reserve": "reserve={}", "bid": "bid={}"}
 
 
 class History(NamedTuple):
+    """The words that a program has sent, and the actions and the state that they led to."""
+
     game: AnyGame
     fen: str | None
     words: list[str]
@@ -231,21 +226,22 @@ class History(NamedTuple):
 
 
 def read_word(game: AnyGame, state: Any, text: str) -> Action:
-    """One action, in any spelling. Raises Illegal, though perhaps only `play` will."""
+    """Reads one action in any spelling. Raises Illegal, but an action that is returned may still be illegal."""
     word = normalize_text(text)
     written = game.parse(word) if is_word(word) else None
     if written is None:
         if is_action(word):
-            raise foreign_action(game, state, word)
-        raise Illegal("syntax", f"{quoted(text)} is not an action")
+            raise _foreign_action(game, state, word)
+        raise Illegal("syntax", Message(N_("{word} is not an action."), word=quoted(text)))
     actions = game.resolve(state, written)
     if len(actions) != 1:
-        raise Illegal("unexpected-action", f"{word} stands for several actions, and here they come one at a time")
+        reason = Message(N_("{word} stands for several actions. Give them one at a time."), word=word)
+        raise Illegal("unexpected-action", reason)
     return actions[0]
 
 
 def bare_answer(game: AnyGame, state: Any, typed: str) -> str:
-    """At a prompt the question is known, so `3` or `Turbo` will do for the first action. Other text stays as it is."""
+    """Expands a short answer at the prompt, such as `3` or `Turbo`, to an action. Other text stays as it is."""
     text, awaits = normalize_text(typed), game.turn(state).awaits
     first = next(lexemes(text), None)
     if first is None or first.type == "ACTION":
@@ -259,17 +255,17 @@ def bare_answer(game: AnyGame, state: Any, typed: str) -> str:
 
 
 def start_of(game: AnyGame, fen: str | None) -> Any:
-    """Raises Illegal or BadPosition."""
+    """Returns the start position for an optional FEN. Raises Illegal or BadPosition."""
     if fen is None or is_usual_start(fen):
         return game.start()
     if not isinstance(game, PositionSetup):
-        raise Illegal("bad-position", f"{game.name} cannot start from a FEN")
+        raise Illegal("bad-position", Message(N_("{game} cannot start from a FEN."), game=game.name))
     return game.set_up(read_fen(fen), to_play=True)
 
 
 def play_words(game: AnyGame, words: list[str], fen: str | None = None, earlier: History | None = None) -> History:
-    """Raises Illegal or BadPosition. If the words go on from `earlier`, only the new ones are played."""
-    if earlier and earlier[:2] == (game, fen) and _begins(words, earlier.words):
+    """Plays the words, or only the new ones if they continue `earlier`. Raises Illegal or BadPosition."""
+    if earlier and earlier[:2] == (game, fen) and words[: len(earlier.words)] == earlier.words:
         actions, state = list(earlier.actions), earlier.state
     else:
         actions, state = [], start_of(game, fen)
@@ -277,10 +273,9 @@ def play_words(game: AnyGame, words: list[str], fen: str | None = None, earlier:
         try:
             state = game.play(state, action := read_word(game, state, word))
         except Illegal as refusal:
-            raise Illegal(refusal.code, f"action {len(actions) + 1}, {quoted(word)}: {refusal.reason}") from None
+            place = Message(
+                N_("Action {number}, {word}, cannot be played."), number=len(actions) + 1, word=quoted(word)
+            )
+            raise Illegal(refusal.code, sentences(place, refusal.reason)) from None
         actions.append(action)
     return History(game, fen, words, actions, state)
-
-
-def _begins(words: Sequence[str], start: Sequence[str]) -> bool:
-    return words[: len(start)] == start

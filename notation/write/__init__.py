@@ -1,1 +1,1 @@
-"""A judged record to text."""
+"""Turns validated games into records, and records into text and JSON."""

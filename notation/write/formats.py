@@ -1,7 +1,4 @@
-"""A written record to text.
-A written record to JSON Lines. docs/notation.md has the schema.
-The way out: records in either form, one after another.
-"""
+"""Writes records as text or as JSON Lines, and joins several of them into one output."""
 
 import json
 import re
@@ -12,16 +9,16 @@ from kifu.notation.record import GLYPHS, Line, Record
 from kifu.notation.syntax.tags import canonical_tag_name
 
 _WIDTH = 100
-_ROUNDS_A_LINE = 5
-_SIGNS = {number: sign for sign, number in GLYPHS.items()}
+_ROUNDS_PER_LINE = 5
+_GLYPH_SYMBOLS = {number: symbol for symbol, number in GLYPHS.items()}
 _BREAK = "\n"
 
 
 def write_text(record: Record) -> str:
-    """Ends with a newline. A record with bars between its turns gets one round a line."""
+    """Returns the record as text that ends with a newline. With bars between turns, each round gets its own line."""
     tags = "".join(f'[{tag.name} "{_escaped(tag.value)}"]\n' for tag in record.tags)
     has_bars = any(mark.text == "|" for move in record.main.moves for mark in move.marks)
-    words = list(_words(record.main, 1 if has_bars else _ROUNDS_A_LINE))
+    words = list(_words(record.main, 1 if has_bars else _ROUNDS_PER_LINE))
     closing = [record.closing.text if record.closing else "*"] if record.is_game else []
     if fit_one_line(record.closing_comments):
         if has_bars:
@@ -34,17 +31,21 @@ def write_text(record: Record) -> str:
 
 
 def fit_one_line(comments: Sequence[str]) -> bool:
-    """One with a brace in it takes the rest of its line, and what followed a result would go to the next record."""
+    """Returns whether these comments can all follow the result on its line.
+
+    A comment that contains a brace is written with ";" and takes the rest of the line. Any comment after it would
+    belong to the next record.
+    """
     return not any("}" in comment for comment in comments[:-1])
 
 
 def glyph_sign(glyph: int) -> str:
-    return _SIGNS.get(glyph) or f"${glyph}"
+    return _GLYPH_SYMBOLS.get(glyph) or f"${glyph}"
 
 
 def with_glyphs(word: str, glyphs: Sequence[int]) -> str:
-    signs = " ".join(map(glyph_sign, glyphs))
-    return f"{word} {signs}" if signs.startswith("$") else word + signs
+    symbols = " ".join(map(glyph_sign, glyphs))
+    return f"{word} {symbols}" if symbols.startswith("$") else word + symbols
 
 
 def write_line(line: Line) -> str:
@@ -66,17 +67,17 @@ def _comments(texts: Sequence[str]) -> Iterator[str]:
             yield _BREAK
 
 
-def _words(line: Line, rounds_a_line: int) -> Iterator[str]:
-    """The stretches that stay on one line, and forced breaks. A variation has no `rounds_a_line`."""
+def _words(line: Line, rounds_per_line: int) -> Iterator[str]:
+    """Yields the pieces that must stay on one line, and forced breaks. `rounds_per_line` is 0 in a variation."""
     for comment in line.comments:
         yield from _comments([comment])
-        if rounds_a_line:
+        if rounds_per_line:
             yield _BREAK
     rounds = 0
     for move in line.moves:
         marks = [mark.text for mark in move.marks]
-        if rounds_a_line and marks and marks[-1][-2:-1].isdigit():
-            if rounds % rounds_a_line == 0:
+        if rounds_per_line and marks and marks[-1][-2:-1].isdigit():
+            if rounds % rounds_per_line == 0:
                 yield _BREAK
             rounds += 1
         yield " ".join([*marks, with_glyphs(move.word, move.glyphs) if move.glyphs else move.word])
@@ -88,12 +89,12 @@ def _words(line: Line, rounds_a_line: int) -> Iterator[str]:
 
 
 def _wrapped(words: list[str], *, whole_rounds: bool = False) -> str:
-    """With `whole_rounds`, only a line that has notes is broken for its length."""
+    """Joins the words into lines. With `whole_rounds`, a long line is broken only if it has annotations."""
     lines = [""]
     for word in filter(None, words):
         too_long = len(lines[-1]) + 1 + len(word) > _WIDTH
         if too_long and whole_rounds:
-            too_long = any(sign in lines[-1] + word for sign in "{;()")
+            too_long = any(symbol in lines[-1] + word for symbol in "{;()")
         if lines[-1] and (word == _BREAK or too_long):
             lines.append("")
         if word != _BREAK:
@@ -111,7 +112,7 @@ def as_json(record: Record) -> dict[str, Json]:
 
 
 def dump_json(value: Json) -> str:
-    """One line, without the characters that a terminal would obey or that some readers take for a line end."""
+    """Returns one line of JSON. Control characters and Unicode line separators are escaped."""
     text = json.dumps(value, ensure_ascii=False)
     if text.isascii() and "\x7f" not in text:
         return text
@@ -145,12 +146,12 @@ def format_of(record: Record) -> str:
     return JSONL if record.is_json else TEXT
 
 
-def write_record(record: Record, form: str) -> str:
-    return dump_json(as_json(record)) + "\n" if form == JSONL else write_text(record)
+def write_record(record: Record, output_format: str) -> str:
+    return dump_json(as_json(record)) + "\n" if output_format == JSONL else write_text(record)
 
 
 def verbatim(record: Record) -> str:
-    """The record's own lines, without the blank ones around them."""
+    """Returns the record's original lines, without the blank ones around them."""
     text, folded = record.source.text, record.source.folded
     first, last = len(folded) - len(folded.lstrip()), len(folded.rstrip())
     line_end = re.compile(r"[^\r\n]*(\r\n|\r|\n)?").match(text, last)
@@ -159,23 +160,24 @@ def verbatim(record: Record) -> str:
 
 
 class RecordJoiner:
-    """Puts a blank line between records of the text form. Without a stated form, the first record sets it."""
+    """Puts a blank line between text records. If no output format is given, the first record decides it."""
 
-    def __init__(self, form: str | None = None) -> None:
-        self._form = form
+    def __init__(self, output_format: str | None = None) -> None:
+        self._format = output_format
         self._started = False
 
     def form(self, record: Record) -> str:
-        self._form = self._form or (JSONL if record.is_json else TEXT)
-        return self._form
+        self._format = self._format or (JSONL if record.is_json else TEXT)
+        return self._format
 
     def next(self, text: str) -> str:
-        needs_gap = self._started and self._form == TEXT
+        """Returns the text of the next record, with any separator that it needs."""
+        needs_gap = self._started and self._format == TEXT
         self._started = True
         return "\n" + text if needs_gap else text
 
     def unchanged(self, record: Record) -> str | None:
-        """The record as it was written, or None if that cannot be said in this form."""
+        """Returns the record as it was written, or None if the output format cannot hold it."""
         if self.form(record) == format_of(record) and not record.too_large:
             return self.next(verbatim(record))
         claims_a_result = any(
@@ -183,7 +185,7 @@ class RecordJoiner:
         )
         if self.form(record) == JSONL and claims_a_result and not (record.closing or record.is_known_whole):
             return None  # JSON needs no closing result, so a record that was cut off would become valid
-        has_a_place = record.is_game or self.form(record) == TEXT  # JSON has none for a comment on its own
-        if record.readable and has_a_place and len({tag.name for tag in record.tags}) == len(record.tags):
+        is_writable = record.is_game or self.form(record) == TEXT  # JSON has no place for a comment on its own
+        if record.readable and is_writable and len({tag.name for tag in record.tags}) == len(record.tags):
             return self.next(write_record(record, self.form(record)))
         return None

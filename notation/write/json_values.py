@@ -1,6 +1,4 @@
-"""A state as JSON, the same for `replay`, for bots and for the Python interface.
-The engine's view of a position as plain values, the same for `analyse --json` and the Python interface.
-"""
+"""States and analyses as plain JSON values. The commands, the bot protocol and the Python interface share them."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -25,18 +23,18 @@ def state_as_json(game: AnyGame, state: Any) -> dict[str, Json]:
     }
 
 
-def analysis_as_json(appraisal: PositionAnalysis) -> dict[str, Any]:
-    rolls = [{"action": str(roll), "odds": odds, "shares": _shares(shares)} for roll, odds, shares in appraisal.rolls]
-    return {**_value(appraisal), "lines": [_line(found) for found in appraisal.lines], "rolls": rolls}
+def analysis_as_json(analysis: PositionAnalysis) -> dict[str, Any]:
+    rolls = [{"action": str(roll), "odds": odds, "shares": _shares(shares)} for roll, odds, shares in analysis.rolls]
+    return {**_value(analysis), "lines": [_line(result) for result in analysis.lines], "rolls": rolls}
 
 
-def _line(found: SearchResult) -> dict[str, Any]:
-    return {"action": str(found.line[0]), **_value(found), "line": [str(action) for action in found.line]}
+def _line(result: SearchResult) -> dict[str, Any]:
+    return {"action": str(result.line[0]), **_value(result), "line": [str(action) for action in result.line]}
 
 
-def _value(found: SearchResult | PositionAnalysis) -> dict[str, Any]:
-    margin = None if found.margin is None else round(found.margin, 2) + 0
-    return {"margin": margin, "shares": _shares(found.shares), "exact": found.exact}
+def _value(result: SearchResult | PositionAnalysis) -> dict[str, Any]:
+    margin = None if result.margin is None else round(result.margin, 2) + 0
+    return {"margin": margin, "shares": _shares(result.shares), "exact": result.exact}
 
 
 def _shares(shares: Sequence[float]) -> list[float]:

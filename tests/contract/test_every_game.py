@@ -12,7 +12,7 @@ from kifu.core import actions as a
 from kifu.core.game import Illegal
 from kifu.core.games.registry import BUILT_IN_GAMES
 from kifu.notation.pipeline import RecordFile, parse_record
-from kifu.notation.validate.game import ValidatedGame
+from kifu.notation.validate.game import validate_record
 from kifu.plugin import check_game
 from tests.support.helpers import RULE_SETS, random_game, random_text, rules, walk
 from tests.support.plugins import FILES, forgetting_plugins, kind_of
@@ -94,7 +94,7 @@ def test_a_cut_at_any_byte_spares_the_next_record(name, form):
     second = random_text(name, seed=1, limit=10, tags={"Event": "whole"}, to=form)
     for cut in range(len(first)):
         *_, last = RecordFile([first[:cut] + second.encode()], "utf-8").record_texts()
-        checked = ValidatedGame(parse_record(last))
+        checked = validate_record(parse_record(last))
         assert checked.valid, first[:cut]
         assert (checked.header.values["Event"], len(checked.played.written())) == (
             "whole",

@@ -28,7 +28,7 @@ with instrumenting:
     from kifu.notation.split.positions import read_positions
     from kifu.notation.split.spreadsheet import SpreadsheetError
     from kifu.notation.syntax.positions import read_fen, write_fen
-    from kifu.notation.validate.game import ValidatedGame
+    from kifu.notation.validate.game import validate_record
     from kifu.notation.validate.header import DefaultRules
     from kifu.notation.write.canonical import canonical
     from kifu.notation.write.editor import GameEditor
@@ -52,7 +52,7 @@ def texts_of(data):
 def records(data):
     for record_text in texts_of(data):
         record = parse_record(record_text)
-        checked = ValidatedGame(record)
+        checked = validate_record(record)
         for finding in checked.findings:
             assert "\x1b" not in format_finding("file", record.source, finding, checked.header.players, PLAIN)
         if checked.game:
@@ -62,16 +62,16 @@ def records(data):
             text = write_record(canonical(checked), "kifu")
             for form in ("kifu", "jsonl"):
                 (record_text,) = texts_of(write_record(canonical(checked), form).encode())
-                again = ValidatedGame(parse_record(record_text))
+                again = validate_record(parse_record(record_text))
                 assert (again.valid, again.result, again.played.actions) == (
                     True,
                     checked.result,
                     checked.played.actions,
                 )
-                kept, had = (sorted(notes_of(each.main) + each.closing_comments) for each in (again.record, record))
+                kept, had = (sorted([*notes_of(each.main), *each.closing_comments]) for each in (again.record, record))
                 assert (kept, len(again.header.tags) >= len(checked.header.tags)) == (had, True)
                 assert write_record(canonical(again), "kifu") == text
-            assert ValidatedGame(GameEditor(checked).finished()).valid
+            assert validate_record(GameEditor(checked).canonical_record()).valid
 
 
 def jsonl(data):
@@ -89,14 +89,14 @@ def csv(data):
 
 def repair(data):
     for record_text in texts_of(data):
-        checked = ValidatedGame(parse_record(record_text))
+        checked = validate_record(parse_record(record_text))
         if checked.valid or not checked.record.is_game:
             continue
         with contextlib.suppress(CannotRepair):
             mended = repair_record(checked, DefaultRules(), REPAIR_SECONDS)
             assert all(str(made) and made.as_json() for made in mended.corrections)
             (again,) = texts_of(write_record(mended.record, "kifu").encode())
-            assert ValidatedGame(parse_record(again)).valid
+            assert validate_record(parse_record(again)).valid
 
 
 def positions(data):

@@ -7,9 +7,11 @@ from kifu.core.engine.review import Decision, Luck, Performance, favourites, for
 from kifu.core.engine.searcher import SearchResult
 from kifu.core.engine.win_probability import Scale
 from kifu.core.messages import counted, listed
-from kifu.notation.validate.moves import round_number, with_names
+from kifu.notation.record import Line
+from kifu.notation.validate.moves import round_number
 from kifu.notation.write import annotations
-from kifu.notation.write.editor import GameEditor, line_of
+from kifu.notation.write.canonical import line_of
+from kifu.notation.write.editor import GameEditor
 
 _FAULTS = {"??": "blunder", "?": "mistake", "?!": "slip"}
 _BETWEEN = {Scale.HUMAN: "fallible players", Scale.ENGINE: "engines"}
@@ -26,25 +28,27 @@ class Commentary:
             self.forced = None  # that a finished game is decided is no news
 
     def write(self) -> None:
-        main = self.draft.record.main
-        annotations.remove_engine_notes(main)
-        if not self.notes:
-            return
+        main = annotations.without_engine_notes(self.draft.record.main)
+        self.draft.set_main_line(self._annotated(main) if self.notes else main)
+
+    def _annotated(self, main: Line) -> Line:
+        moves = []
         for index, (move, note) in enumerate(zip(main.moves, self.notes, strict=True)):
             if isinstance(note, Luck):
-                move.comments = [*move.comments, annotations.valued_comment("luck", note.after, _fortune(note))]
+                moves.append(move.with_comments(annotations.valued_comment("luck", note.after, _fortune(note))))
                 continue
             text = self._verdict(note) if note.glyph else _points_lost(note)
             if index == self.forced:
                 text += f" From here the result is forced: {self._ending(note.after)}."
             better = line_of(note.before.line[:_LONGEST_LINE]) if note.glyph else None
-            annotations.add_view(move, note.after, note.glyph, text.strip(), better)
+            moves.append(annotations.with_evaluation(move, note.after, note.glyph, text.strip(), better))
         players = [
             f"{label}: {summary(Performance().add(self.notes, seat))}." for seat, label in enumerate(self.labels)
         ]
-        main.comments += [annotations.comment("summary", text) for text in [*players, *self.story()]]
+        summaries = [annotations.comment("summary", text) for text in [*players, *self.story()]]
         scale = f"Winning chances are those between {_BETWEEN[self.scale]}."
-        main.comments.append(annotations.valued_comment("start", self.notes[0].before, scale))
+        start = annotations.valued_comment("start", self.notes[0].before, scale)
+        return main._replace(moves=tuple(moves), comments=(*main.comments, *summaries, start))
 
     def story(self) -> list[str]:
         lines = []
@@ -68,7 +72,7 @@ class Commentary:
         sentences = []
         if note.why:
             sentences.append(
-                f"It {with_names(note.why, self.draft.players)}."
+                f"It {note.why}."
                 if isinstance(note.why, str)
                 else note.why.render(self.draft.players)
             )

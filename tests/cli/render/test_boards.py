@@ -99,8 +99,7 @@ def test_a_games_words_stay_text():
 
 def test_a_page_has_room_for_its_tallest_position():
     game, tall, move = Easel({}, 2), Board(notes=["a note"] * 5), Move("go")
-    played = Replay(Line([move]), Board())
-    played.actions, played.moves, played.states = [Word("go")], [move], [Board(), tall]
+    played = Replay(Line([move]), [Board(), tall], [Word("go")], [move])
     page = render_viewer([PageGame(game, [], {}, played, "", "*")])
     width, height, _ = draw_position(game, tall, [])
     assert f'"size":[{width},{height}]' in "".join(page)

@@ -1,4 +1,4 @@
-"""The express lane may change nothing but the time that a command takes."""
+"""The express threshold may change nothing but the time that a command takes."""
 
 import gzip
 import os
@@ -15,9 +15,10 @@ from kifu.cli.main import kifu as program
 from kifu.core.games.chess_set.territorial.game import Territorial
 from kifu.notation.open import streams
 from kifu.notation.pipeline import RecordFile, parse_record
-from kifu.notation.validate import bulk_threshold as gate
-from kifu.notation.validate.bulk import BulkValidator, one_by_one
-from kifu.notation.validate.game import ValidatedGame
+from kifu.notation.split.text import BulkText
+from kifu.notation.validate import bulk_threshold
+from kifu.notation.validate.bulk import BulkValidator, unpack_games
+from kifu.notation.validate.game import validate_record
 from kifu.notation.validate.header import DefaultRules
 from tests.support.helpers import SAMPLES, finished, random_game, random_text
 
@@ -129,8 +130,8 @@ def archive(seed, size):
 
 @pytest.fixture
 def both_ways(monkeypatch):
-    """Runs a command with the lane shut and with it open. Returns how many records it cleared."""
-    cleared, clear = [], BulkValidator.clear
+    """Runs a command with the threshold shut and with it open. Returns how many records it cleared."""
+    cleared, clear = [], BulkValidator.validate
 
     def counting(*arguments):
         clearances, end = clear(*arguments)
@@ -138,18 +139,18 @@ def both_ways(monkeypatch):
         return clearances, end
 
     def outcome(worthwhile, arguments):
-        monkeypatch.setattr(gate, "WORTHWHILE", worthwhile)
+        monkeypatch.setattr(bulk_threshold, "WORTHWHILE", worthwhile)
         result = CliRunner().invoke(program, arguments, catch_exceptions=False)
         return result.exit_code, result.stdout_bytes, result.stderr_bytes, result.output_bytes
 
     def both_ways(*arguments):
-        cleared.clear()
+        cleared.validate()
         ordinary = outcome(sys.maxsize, arguments)
         assert not cleared
         assert outcome(0, arguments) == ordinary
         return len(cleared)
 
-    monkeypatch.setattr(BulkValidator, "clear", counting)
+    monkeypatch.setattr(BulkValidator, "validate", counting)
     return both_ways
 
 
@@ -169,23 +170,33 @@ def test_output_and_status_are_the_same_over_clean_and_damaged_records(both_ways
 
 
 def known_of(checked):
-    header, record, played = dict(vars(checked.header)), checked.record, checked.played
-    del header["_record"]
+    header, record, played = checked.header, checked.record, checked.played
     verdict = checked.findings, checked.scores, checked.result, checked.outcome, checked.finished, checked.early_end
     source = record.source.text, record.source.folded, record.source.line, record.source.column
-    return header, verdict, source, checked.line, record.tags, record.closing, played.actions, played.states
+    return (
+        header,
+        verdict,
+        source,
+        checked.line,
+        record.tags,
+        record.closing,
+        played.actions,
+        played.states,
+        [move.word for move in played.moves],
+    )
 
 
 def compare_records(data):
-    """Returns how many were cleared."""
+    """Returns how many were accepted."""
     ordinary = iter(RecordFile([data], "utf-8").record_texts())
     count = 0
-    for record_text in RecordFile([data], "utf-8").record_texts(BulkValidator(DefaultRules()).clear):
-        if not record_text.clearances:
+    for record_text in RecordFile([data], "utf-8").record_texts(BulkValidator(DefaultRules()).validate):
+        if not isinstance(record_text, BulkText):
             assert record_text.source.text == next(ordinary).source.text
-        for own_text, checked in one_by_one(record_text, DefaultRules()):
-            judged = ValidatedGame(parse_record(next(ordinary)))
-            assert known_of(checked) == known_of(judged) == known_of(ValidatedGame(parse_record(own_text))), (
+            continue
+        for own_text, checked in unpack_games(record_text, DefaultRules()):
+            judged = validate_record(parse_record(next(ordinary)))
+            assert known_of(checked) == known_of(judged) == known_of(validate_record(parse_record(own_text))), (
                 own_text.source.text
             )
             count += 1
@@ -193,17 +204,17 @@ def compare_records(data):
     return count
 
 
-def test_a_cleared_record_is_just_what_the_referee_makes_of_it():
+def test_a_accepted_record_is_just_what_the_referee_makes_of_it():
     assert compare_records(archive(100, 700).encode(errors="surrogateescape")) > 200
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
-def test_every_clean_game_is_cleared_but_the_last(both_ways, save, line_end):
+def test_every_clean_game_is_accepted_but_the_last(both_ways, save, line_end):
     text = kifu.write([game.record({"White": "加藤 要", "Black": "Zoë"}) for game in games()])
     assert both_ways("validate", save(text.replace("\n", line_end))) == len(games()) - 1
 
 
-def test_what_kifu_writes_is_cleared(both_ways, run, save):
+def test_what_kifu_writes_is_accepted(both_ways, run, save):
     played = run("tournament", "-p", "random", "-p", "random", "--games", 6, "--random-plies", 2).stdout
     assert both_ways("standings", "--json", save(played)) == 5
     assert both_ways("filter", save(run("fmt", save(played.lower())).stdout)) == 5
@@ -227,20 +238,20 @@ def test_packed_files_other_encodings_and_other_forms(both_ways, save, monkeypat
     assert both_ways("validate", "--game", "CheGo", save(plain * 9)) == 0
 
 
-def test_workers_get_only_what_the_lane_leaves(both_ways, save):
+def test_workers_get_only_what_the_bulk_validator_leaves(both_ways, save):
     assert both_ways("validate", "--jobs", "2", "--json", save(archive(7, 40).encode(errors="replace"))) > 0
 
 
 def opens(texts, known_size=0):
-    lane = gate.BulkThreshold(DefaultRules(), known_size)
+    threshold = bulk_threshold.BulkThreshold(DefaultRules(), known_size)
     for text in texts:
-        lane.watch(text)
-    return bool(lane.clear(random_text() * 2, 0)[0])
+        threshold.watch(text)
+    return bool(threshold.validate(random_text() * 2, 0)[0])
 
 
-def test_the_lane_opens_only_for_enough_of_what_it_can_clear(monkeypatch):
+def test_the_bulk_validator_opens_only_for_enough_of_what_it_can_accept(monkeypatch):
     chunk = random_text() * 10
-    monkeypatch.setattr(gate, "WORTHWHILE", 5 * len(chunk))
+    monkeypatch.setattr(bulk_threshold, "WORTHWHILE", 5 * len(chunk))
     assert opens([chunk], known_size=6 * len(chunk))
     assert not opens([chunk] * 4, known_size=4 * len(chunk))
     assert not opens([random_text("CheGo") * 10], known_size=10**9)
@@ -257,11 +268,11 @@ def test_a_record_before_a_pause_is_not_held_back():
         yield b""
         raise AssertionError("it waited for more")
 
-    stretch = next(RecordFile(pipe()).record_texts(BulkValidator(DefaultRules()).clear))
-    assert (len(stretch.clearances), stretch.before_pause) == (3, True)
+    bulk_text = next(RecordFile(pipe()).record_texts(BulkValidator(DefaultRules()).validate))
+    assert (len(bulk_text.verdicts), bulk_text.before_pause) == (3, True)
 
 
-def test_a_small_input_loads_nothing_of_the_lane(save):
+def test_a_small_input_loads_nothing_of_the_bulk_validator(save):
     command = [sys.executable, "-X", "importtime", "-m", "kifu.cli.main", "validate", save(random_text() * 3)]
     loaded = finished(command).stderr
     assert "bulk_threshold" in loaded
