@@ -130,7 +130,7 @@ def readable(text: str, format_chance: Callable[[float, bool], str] = _decimal) 
 
 
 def is_proven(comments: Sequence[str]) -> bool:
-    """Returns whether the engine solved the position. Chances of 0 and 1 do not show that, since they may be rounded."""
+    """Returns whether the engine solved the position. Chances of 0 and 1 do not show that, as they may be rounded."""
     return any(text.startswith(_PROVEN) for text in comments)
 
 

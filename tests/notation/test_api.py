@@ -24,7 +24,7 @@ def test_a_refused_action_changes_nothing():
         (lambda: kifu.Game("Igel", {"Komi": 1}), "not an option of Igel"),
         (lambda: kifu.Game().record({"Event": "two\nlines"}), "one line"),
         (lambda: kifu.write([], to="pgn"), "kifu or jsonl"),
-        (lambda: kifu.write(kifu.parse("K@e4 *")), "record 1 is invalid"),
+        (lambda: kifu.write(kifu.parse("K@e4 *")), "Record 1 is invalid"),
         (lambda: kifu.write(kifu.parse('{"moves": ["K@e1"], "mine": 1}')), 'would lose: "mine"'),
     ],
 )
