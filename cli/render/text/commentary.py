@@ -71,11 +71,7 @@ class Commentary:
     def _lesson(self, note: Decision) -> str:
         sentences = []
         if note.why:
-            sentences.append(
-                f"It {note.why}."
-                if isinstance(note.why, str)
-                else note.why.render(self.draft.players)
-            )
+            sentences.append(f"It {note.why}." if isinstance(note.why, str) else note.why.render(self.draft.players))
         if note.before.exact and note.after.exact and favourites(note.before) != favourites(note.after):
             was, now = (_result_for(note.seat, value) for value in (note.before, note.after))
             sentences.append(f"With best play, {was} has become {now}.")

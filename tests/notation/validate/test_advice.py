@@ -11,7 +11,7 @@ from tests.support.helpers import verdict
     [
         ("K@e1 banana *", "N@f3", "bid"),
         ("K@e1 bid *", "N@f3", "bid="),
-        ("K@e1 3000 *", "a round number", "roll"),
+        ("K@e1 3000 *", "A round number", "roll"),
         (RACE + "banana *", "bid=3", "N@f3"),
         (RACE + "Nxf3 *", "a2-b2", "N@f3"),
         (RACE + "bid *", "bid=3", "N@f3"),

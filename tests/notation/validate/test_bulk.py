@@ -144,7 +144,7 @@ def both_ways(monkeypatch):
         return result.exit_code, result.stdout_bytes, result.stderr_bytes, result.output_bytes
 
     def both_ways(*arguments):
-        cleared.validate()
+        cleared.clear()
         ordinary = outcome(sys.maxsize, arguments)
         assert not cleared
         assert outcome(0, arguments) == ordinary
