@@ -101,7 +101,7 @@ def _extra_keys(record: Record) -> dict[str, Json]:
     return extra
 
 
-def _named(keys: list[str]) -> str:
+def _named(keys: tuple[str, ...]) -> str:
     return listed(map(quoted, keys[:10]))
 
 

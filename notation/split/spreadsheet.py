@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
 
-from kifu.core.messages import quoted
+from kifu.core.messages import Text, quoted
 from kifu.notation.findings import Finding, IllegalMoveContext, Source
 from kifu.notation.split.boundaries import is_fence
 from kifu.notation.syntax.normalization import normalize_symbols, normalize_text
@@ -53,7 +53,7 @@ class Row(Source):
         return self.starts[column] if column < len(self.starts) else len(self.text.rstrip("\r\n"))
 
     def finding(
-        self, code: str, offset: int, message: str, width: int = 1, scene: IllegalMoveContext | None = None
+        self, code: str, offset: int, message: Text, width: int = 1, scene: IllegalMoveContext | None = None
     ) -> Finding:
         place = f"cell {self.address(max(0, bisect_right(self.starts, offset) - 1))}"
         return super().finding(code, offset, f"{place}: {message}", width, scene)
