@@ -59,7 +59,7 @@ def _attempt(
 ) -> tuple[RepairedRecord | None, str | None]:
     """Tells what came of it, and returns the mended record or the reason why there is none."""
     inputs.note(override_notes(entry.file, checked))
-    mended, failure, findings = None, None, checked.findings
+    mended, failure, findings = None, None, list(checked.findings)
     if not checked.valid:
         try:
             _extra_keys(checked.record)

@@ -12,7 +12,7 @@ def test_the_report_of_an_illegal_action(run, save):
     save(SLIP, "club.kifu")
     assert run("validate", "club.kifu", status=1).stdout == (
         """\
-club.kifu:3:4: error[no-anchor]: a white rook on b5 would reach no white piece
+club.kifu:3:4: error[no-anchor]: A white rook on b5 would reach none of White's pieces.
     2. R@b5 N@c6 *
        ^^^^
     8  .  .  .  k  .  .  .  .
@@ -75,12 +75,12 @@ def test_tags_win_over_options_with_a_note(run, save):
     ("arguments", "words"),
     [
         (["valdate"], "did you mean validate?"),
-        (["validate", "--game", "urgel", "x"], "did you mean Urigel?"),
-        (["validate", "--set", "Komy=1", "x"], "did you mean Komi?"),
+        (["validate", "--game", "urgel", "x"], "Did you mean Urigel?"),
+        (["validate", "--set", "Komy=1", "x"], "Did you mean Komi?"),
         (["validate", "--set", "Komi", "x"], "needs a value"),
-        (["validate", "--set", "Rules=Trubo", "x"], "did you mean Turbo?"),
+        (["validate", "--set", "Rules=Trubo", "x"], "Did you mean Turbo?"),
         (["validate", "--game", "Igel", "--set", "Komi=1", "x"], "not an option of Igel"),
-        (["validate", "--game", "CheGo", "--set", "Seats=3", "x"], "what CheGo takes"),
+        (["validate", "--game", "CheGo", "--set", "Seats=3", "x"], "CheGo takes no other number of seats"),
         (["validate", "--encoding", "klingon", "x"], "no text encoding"),
         (["score", "--json", "--csv", "x"], "cannot be used together"),
     ],
