@@ -16,11 +16,11 @@ import kifu
 from benchmarks.matches import JOBS, standard
 from benchmarks.measure import KIFU, judge, prepare, run, run_parts
 from benchmarks.self_play import NODES, SampleGame, play_sample, typical_game
-from kifu.cli.matches.built_in import load_engine
+from kifu.cli.matches.engine_loader import load_engine
 from kifu.cli.matches.workers import parallel_map
 from kifu.core.engine.registry import searcher_for
-from kifu.core.engine.review import Decision, Luck, compare_with_best, review
-from kifu.core.engine.searcher import NO_NOISE, Budget, Limits, lead_of
+from kifu.core.engine.review import DecisionReview, RollReview, compare_with_best, review_game_actions
+from kifu.core.engine.searcher import NO_NOISE, Budget, Limits, margin_for_seat
 from kifu.core.engine.win_probability import Scale
 from kifu.core.events.estimates import Ratio
 from kifu.core.games.registry import Rules
@@ -64,7 +64,7 @@ def find_thrown_wins(games: Sequence[SampleGame]) -> Iterator[int]:
             state, leads = sample_game.states[index], []
             for only in (None, sample_game.actions[index]):
                 *_, result = searcher_for(game).deepen(state, Limits(Budget(nodes=10**7)), NO_NOISE, only)
-                leads.append(lead_of(result, state.side) if result.exact else 0)
+                leads.append(margin_for_seat(result, state.side) if result.exact else 0)
             if leads[0] > 0 > leads[1]:
                 yield first + index
         first += len(sample_game.actions)
@@ -93,7 +93,9 @@ def forecasts(rules: Rules, scale: Scale, seed: int) -> list[tuple[float, float]
         compare_with_best(game, *step, budget, scale)
         for step in zip(sample_game.states, sample_game.actions, strict=False)
     ]
-    notes: list[Decision | Luck] = review(game, sample_game.states, sample_game.actions, comparisons)
+    notes: list[DecisionReview | RollReview] = review_game_actions(
+        game, sample_game.states, sample_game.actions, comparisons
+    )
     return [pair for note in notes for pair in zip(note.before.shares, sample_game.shares, strict=True)]
 
 

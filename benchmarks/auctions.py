@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from benchmarks.matches import JOBS, player, standard
-from kifu.cli.matches.built_in import load_engine
+from kifu.cli.matches.engine_loader import load_engine
 from kifu.cli.matches.workers import parallel_map
 from kifu.core.actions import Action
 from kifu.core.engine.players import Match, Player, SearchPlayer, play_match
@@ -55,9 +55,9 @@ def repriced_player(game: Any, kind: str, seed: int) -> Player:
     """Returns a greedy player whose card prices are scaled by a fixed factor, or varied at random."""
     searcher: Any = new_searcher(game)
     rng = random.Random(seed)
-    searcher.work.prices = [
+    searcher.memory.prices = [
         price * (rng.lognormvariate(0, PRICE_NOISE) if kind == "opinionated" else PRICE_FACTORS[kind])
-        for price in searcher.work.prices
+        for price in searcher.memory.prices
     ]
     return SearchPlayer(game, searcher, Budget(depth=1), seed)
 

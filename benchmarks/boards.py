@@ -22,7 +22,7 @@ from kifu.core.engine.searcher import Budget
 from kifu.core.game import play_actions
 from kifu.core.games.chess_set.base import Position
 from kifu.core.games.chess_set.territorial.game import Territorial
-from kifu.core.games.chess_set.territorial.warnings import TURNED_GAIN, claimed_squares
+from kifu.core.games.chess_set.territorial.warnings import TURNED_BOARD_THRESHOLD, claimed_squares
 
 GAME = Territorial({}, 2)
 BUDGETS = {"greedy": Budget(depth=1), "search": Budget(nodes=2000)}
@@ -80,7 +80,7 @@ def fit() -> Iterator[bool]:
         gains = sorted(true - turned for true, turned in claims)
         print(f"{player}: a true board claims {gains[0]} to {gains[-1]} squares more, median {median(gains)}")
         highest.append(gains[len(gains) // 100])
-    yield judge("threshold", TURNED_GAIN, at_least=min(highest), at_most=min(highest))
+    yield judge("threshold", TURNED_BOARD_THRESHOLD, at_least=min(highest), at_most=min(highest))
 
 
 def turned() -> Iterator[bool]:
@@ -98,7 +98,7 @@ def turned() -> Iterator[bool]:
 def attempt(cells: str, nodes: int) -> tuple[str, float]:
     start = time.process_time()
     try:
-        actions = GAME.prove(set_up(cells), nodes)
+        actions = GAME.find_proof_game(set_up(cells), nodes)
     except (Undecided, Unreachable) as failure:
         return type(failure).__name__.lower(), time.process_time() - start
     seconds = time.process_time() - start

@@ -16,7 +16,7 @@ from typing import Any
 from benchmarks.analysis import calibrate
 from benchmarks.matches import match, self_play, standard
 from benchmarks.measure import KIFU, judge, prepare, run_parts
-from kifu.cli.matches.built_in import load_engine
+from kifu.cli.matches.engine_loader import load_engine
 from kifu.core.engine.alpha_beta import AlphaBetaSearch
 from kifu.core.engine.registry import searcher_for
 from kifu.core.engine.review import compare_with_best

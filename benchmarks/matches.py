@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 from scipy.stats import beta
 
-from kifu.cli.matches.built_in import budget_of, built_in, load_engine
-from kifu.cli.matches.specs import read_spec
+from kifu.cli.matches.built_in import decision_budget, make_built_in_player
+from kifu.cli.matches.engine_loader import load_engine
+from kifu.cli.matches.specs import parse_player_spec
 from kifu.cli.matches.workers import parallel_map
-from kifu.core.engine.compiled.territorial.searcher import blank_work
+from kifu.core.engine.compiled.territorial.searcher import blank_memory
 from kifu.core.engine.players import Match, Player, SearchPlayer, play_match
 from kifu.core.engine.registry import new_searcher
 from kifu.core.game import share_of_win
@@ -31,7 +32,7 @@ class Score(NamedTuple):
         return f"{self.share:.1%} ({self.low:.1%} to {self.high:.1%}) in {self.games} games"
 
 
-def standard(name: str, seats: int = 2) -> Rules:
+def default_rules(name: str, seats: int = 2) -> Rules:
     """Returns a game's default rules."""
     return Rules(name, (), seats)
 
@@ -39,18 +40,18 @@ def standard(name: str, seats: int = 2) -> Rules:
 @cache
 def _without_network(game: Any) -> Any:
     searcher: Any = new_searcher(game)
-    shortlist, searcher.work = searcher.work.shortlist_weights, blank_work(game)
-    searcher.work.shortlist_weights = shortlist
+    shortlist, searcher.memory = searcher.memory.ordering_weights, blank_memory(game)
+    searcher.memory.ordering_weights = shortlist
     return searcher
 
 
 def player(text: str, rules: Rules, seed: int) -> Player:
     """Returns the player for a spec. In Territorial, `@bare` after the spec makes it evaluate by the score alone."""
-    spec, game = read_spec(text.removesuffix(BARE)), rules.game()
+    spec, game = parse_player_spec(text.removesuffix(BARE)), rules.game()
     if not text.endswith(BARE):
-        return built_in(spec, game, None, seed)
+        return make_built_in_player(spec, game, None, seed)
     load_engine(game)
-    return SearchPlayer(game, _without_network(game), budget_of(spec, game, None), seed)
+    return SearchPlayer(game, _without_network(game), decision_budget(spec, game, None), seed)
 
 
 def play_game(rules: Rules, specs: tuple[str, ...], seed: int) -> Match:

@@ -58,7 +58,7 @@ def side_by_side(commands: Mapping[str, Sequence[str]], rounds: int) -> dict[str
     return {name: Usage(*map(median, zip(*(one_round[name] for one_round in runs), strict=True))) for name in commands}
 
 
-def judge(what: str, value: float, *, at_least: float | None = None, at_most: float | None = None) -> bool:
+def check_target(what: str, value: float, *, at_least: float | None = None, at_most: float | None = None) -> bool:
     """Prints a figure beside its target, and returns whether the target is met."""
     met = (at_least is None or value >= at_least) and (at_most is None or value <= at_most)
     target = " and ".join(f"{sign} {bound}" for sign, bound in ((">=", at_least), ("<=", at_most)) if bound is not None)

@@ -22,7 +22,7 @@ from kifu.core.games.registry import find_game
 from kifu.core.seeds import derive_seed, seeded_roll
 from kifu.notation.pipeline import parse_record, split_text
 from kifu.notation.validate.game import validate_record
-from kifu.notation.validate.header import DefaultRules, game_from
+from kifu.notation.validate.header import DefaultRules, game_with_rules
 from kifu.notation.write.canonical import canonical, record_of
 from kifu.notation.write.formats import write_text
 
@@ -61,7 +61,7 @@ class Outcome(NamedTuple):
 
 @cache
 def played(name: str, seats: int, seed: int) -> Game:
-    game = game_from(DefaultRules(find_game(name), {"Seats": str(seats)} if name in dict(RACES) else {}))
+    game = game_with_rules(DefaultRules(find_game(name), {"Seats": str(seats)} if name in dict(RACES) else {}))
     state, actions = game.start(), []
     while (turn := game.turn(state)).seat is not None:
         if turn.dice:
@@ -73,7 +73,7 @@ def played(name: str, seats: int, seed: int) -> Game:
         actions.append(action)
         state = game.play(state, action)
     record = canonical(validate_record(record_of(game, actions, {})))
-    line = validate_record(record).played
+    line = validate_record(record).replay
     others = [[str(each) for each in game.legal(line.states[after - 1])[:12]] for _, after in line.written()]
     words = [move.word for move in record.main.moves]
     marks = ["".join(mark.text for mark in move.marks) for move in record.main.moves]

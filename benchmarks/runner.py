@@ -18,7 +18,7 @@ from kifu.core.games.registry import Rules
 from kifu.core.engine.players import RandomPlayer
 from kifu.core.seeds import derive_seed
 from kifu.notation.write.canonical import canonical, record_of
-from kifu.notation.validate.game import ValidatedGame
+from kifu.notation.validate.game import validate_record
 from kifu.notation.write.formats import write_text
 
 game = Rules("Territorial", (), 2).game()
@@ -29,7 +29,7 @@ for number in range(int(sys.argv[1])):
     while (seat := game.turn(state).seat) is not None:
         actions.append(players[seat].choose(state, actions))
         state = game.play(state, actions[-1])
-    sys.stdout.write(write_text(canonical(ValidatedGame(record_of(game, actions, {"Round": name})))))
+    sys.stdout.write(write_text(canonical(validate_record(record_of(game, actions, {"Round": name})))))
 """
 
 

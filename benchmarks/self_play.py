@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from benchmarks.matches import JOBS, player
-from kifu.cli.matches.built_in import load_engine
+from kifu.cli.matches.engine_loader import load_engine
 from kifu.cli.matches.workers import parallel_map
 from kifu.core.actions import Action
 from kifu.core.engine.players import Player, RandomPlayer, play_match

@@ -14,9 +14,9 @@ import numpy as np
 from benchmarks.measure import judge, run_parts
 from kifu.core.events.elo import Ratings
 from kifu.core.events.estimates import Difference, Ratio
-from kifu.core.events.ratings import Sprt
 from kifu.core.events.results import Rated, Result
-from kifu.core.events.statistics import MOST_GAMES, Shares, is_precise, widest_reach
+from kifu.core.events.sprt import Sprt
+from kifu.core.events.statistics import MOST_GAMES, Shares, is_precise, largest_half_width
 from kifu.core.games.registry import Rules
 
 ELO = 400 / math.log(10)
@@ -121,7 +121,7 @@ def balance_coverage(rows: Rows, games: int, until: float | None, runs: int) -> 
                     ratio.add(share, 1)
             if until:
                 intervals = [difference.estimate(), *(ratio.share() for ratio in ratios)]
-                if is_precise(trial, widest_reach(filter(None, intervals)), until):
+                if is_precise(trial, largest_half_width(filter(None, intervals)), until):
                     break
         found, second = difference.estimate(), ratios[1].share()
         assert found is not None

@@ -120,7 +120,7 @@ def kifu(plugin_files: tuple[str, ...]) -> None:
     if plugin_files:
         from kifu.core.games import plugins
 
-        plugins.load_for_children_too(plugin_files)
+        plugins.load_and_export(plugin_files)
 
 
 def main() -> None:

@@ -32,7 +32,7 @@ def _bars() -> Iterator["Progress"]:
     from rich import progress as rich
     from rich.console import Console
 
-    from kifu.cli.matches.built_in import watchers
+    from kifu.cli.matches.engine_loader import compile_progress_callbacks
 
     columns = rich.BarColumn(), rich.MofNCompleteColumn(), "{task.fields[unit]}", rich.TimeRemainingColumn()
     bars = rich.Progress(
@@ -50,10 +50,10 @@ def _bars() -> Iterator["Progress"]:
         bars.start_task(compiler)
         bars.update(compiler, completed=ready, total=parts, visible=ready < parts, refresh=True)
 
-    watchers.append(show)
+    compile_progress_callbacks.append(show)
     try:
         yield bars
     finally:
-        watchers.remove(show)
+        compile_progress_callbacks.remove(show)
         if bars.live.is_started:
             bars.stop()

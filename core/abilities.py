@@ -77,7 +77,7 @@ class Auctions(ABC, Generic[S]):
     cards: Sequence[str]
 
     @abstractmethod
-    def dealing(self, card: str, chips: int) -> Mapping[str, str]:
+    def options_for_deal(self, card: str, chips: int) -> Mapping[str, str]:
         """Returns the options under which the first seat starts with this card and this many chips."""
 
     @abstractmethod
@@ -85,7 +85,7 @@ class Auctions(ABC, Generic[S]):
         """Returns what was bought and sold in a whole game."""
 
     @abstractmethod
-    def modest_offers(self, state: S) -> Sequence[Action]:
+    def plausible_offers(self, state: S) -> Sequence[Action]:
         """Returns the bids or reserves that a random player chooses from, or nothing if no price is due."""
 
     @abstractmethod
@@ -111,11 +111,11 @@ class HasKomi:
     komi: float
 
 
-class ItemisedScore(ABC, Generic[S]):
+class ScoreBreakdown(ABC, Generic[S]):
     """A game that can show what its scores consist of."""
 
     @abstractmethod
-    def itemise(self, state: S) -> Sequence[Mapping[str, Json]]:
+    def score_breakdown(self, state: S) -> Sequence[Mapping[str, Json]]:
         """Returns the parts of each seat's score, for JSON. People see the terms and territories of `board`."""
 
 
@@ -149,7 +149,7 @@ class Reachability(ABC, Generic[S]):
         """
 
     @abstractmethod
-    def prove(self, state: S, nodes: int) -> Sequence[Action]:
+    def find_proof_game(self, state: S, nodes: int) -> Sequence[Action]:
         """Returns a legal game from the start to this board. Raises Unreachable or Undecided."""
 
 
@@ -164,6 +164,6 @@ class MistakeExplanations(ABC, Generic[S]):
         """
 
 
-def spelt(line: Sequence[Action]) -> str:
+def format_line(line: Sequence[Action]) -> str:
     """Returns a line of actions as text, separated by spaces."""
     return " ".join(map(str, line))

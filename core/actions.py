@@ -161,7 +161,7 @@ SKIP = Word("skip")
 PASS_SPELLINGS = ("pass", "--", "パス")
 
 
-def simplified(word: str) -> str:
+def normalize_word(word: str) -> str:
     """Returns a word in lower case and normal width, without the invisible emoji selector that phones add."""
     return unicodedata.normalize("NFKC", word).lower().replace("\ufe0f", "")
 

@@ -15,7 +15,7 @@ from kifu.core.options import Option, canonical_values
 
 Json: TypeAlias = "bool | int | float | str | Sequence[Json] | Mapping[str, Json] | None"
 S = TypeVar("S")
-MOST_SEATS = 6
+MAX_SEATS = 6
 
 
 class Turn(NamedTuple):
@@ -157,7 +157,7 @@ def play_actions(game: Game[S], state: S, actions: Iterable[Action]) -> S:
     return reduce(game.play, actions, state)
 
 
-def lead(game: AnyGame, state: Any, seat: int) -> float:
+def score_lead(game: AnyGame, state: Any, seat: int) -> float:
     """Returns how many points a seat is ahead of the best other seat."""
     scores = game.scores(state)
     return scores[seat] - max(scores[:seat] + scores[seat + 1 :]) if scores else 0.0

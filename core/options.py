@@ -22,7 +22,7 @@ class Option(NamedTuple):
     default: str
     canonical: Callable[[str], str]  # returns the standard spelling of a value, or raises ValueError with a sentence
 
-    def agree(self, first: str, second: str) -> bool:
+    def is_same_value(self, first: str, second: str) -> bool:
         """Returns whether two texts are valid spellings of the same value."""
         try:
             return self.canonical(first.strip()) == self.canonical(second.strip())

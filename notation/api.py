@@ -21,7 +21,7 @@ from kifu.notation.parse.json_lines import tag_error
 from kifu.notation.pipeline import RecordFile, SplitText, parse_record, split_text
 from kifu.notation.syntax.results import format_result
 from kifu.notation.validate.game import validate_record
-from kifu.notation.validate.header import DefaultRules, game_from, read_setting
+from kifu.notation.validate.header import DefaultRules, game_with_rules, read_setting
 from kifu.notation.validate.moves import read_word
 from kifu.notation.write.canonical import canonical, record_of
 from kifu.notation.write.formats import FORMATS, RecordJoiner, write_record
@@ -190,7 +190,7 @@ class Game:
 
     def __init__(self, name: str = "Territorial", options: Mapping[str, object] | None = None) -> None:
         settings = dict(read_setting(f"{option}={value}") for option, value in (options or {}).items())
-        self._rules = game_from(DefaultRules(find_game(name), settings))
+        self._rules = game_with_rules(DefaultRules(find_game(name), settings))
         self._state = self._rules.start()
         self._actions: tuple[Action, ...] = ()
         self._states: tuple[Any, ...] = ()  # before finding action

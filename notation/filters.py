@@ -145,7 +145,7 @@ def read_opening(text: str) -> Record | None:
 
 def game_fingerprint(checked: ValidatedGame) -> bytes | None:
     """Equal for games with the same rules and moves, under the game's symmetries. None if no move is known."""
-    game, actions, tags = checked.game, checked.played.actions, checked.header.tags
+    game, actions, tags = checked.game, checked.replay.actions, checked.header.tags
     if game is None or not actions:
         return None
     cells = read_fen(tags["FEN"].value).cells if "FEN" in tags else ""
@@ -192,8 +192,8 @@ def _values(checked: ValidatedGame) -> dict[str, str]:
     header, game = checked.header, checked.game
     tags = {comparable(name): tag.value for name, tag in header.tags.items()}
     tags |= {comparable(tag.name): tag.value for tag in checked.record.tags}
-    if header.kind:
-        tags["game"] = tags["variant"] = header.kind.name
+    if header.game_class:
+        tags["game"] = tags["variant"] = header.game_class.name
     if game:
         for option in game.schema:
             key = option.name.lower()
@@ -206,9 +206,9 @@ def _values(checked: ValidatedGame) -> dict[str, str]:
 
 def _has_tag(checked: ValidatedGame, key: str, value: str, is_named: Callable[[str, str], bool]) -> bool:
     """The game and its options match by meaning."""
-    if key in ("game", "variant") and checked.header.kind:
+    if key in ("game", "variant") and checked.header.game_class:
         try:
-            return find_game(value) is checked.header.kind
+            return find_game(value) is checked.header.game_class
         except UnknownGame:
             return False
     written = _values(checked).get(key)
@@ -218,7 +218,7 @@ def _has_tag(checked: ValidatedGame, key: str, value: str, is_named: Callable[[s
         return True
     for option in checked.game.schema if checked.game else ():
         if option.name.lower() == key:
-            return option.agree(value, written)
+            return option.is_same_value(value, written)
     return is_named(value, written) if _PLAYER_TAG.fullmatch(key) else comparable(written) == comparable(value)
 
 
@@ -227,4 +227,4 @@ def _opens_with(checked: ValidatedGame, opening: Record) -> bool:
     if checked.game is None:
         return False
     wanted, _findings = replay_line(checked.game, opening.main, checked.header.start, opening.source)
-    return wanted.complete and checked.played.actions[: len(wanted.actions)] == wanted.actions
+    return wanted.complete and checked.replay.actions[: len(wanted.actions)] == wanted.actions

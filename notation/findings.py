@@ -16,7 +16,7 @@ TOO_MANY_ACTIONS = Message(N_("This record has more than the limit of {limit:,} 
 TOO_DEEP = Message(N_("Variations nest deeper here than the limit of {limit}."), limit=MAX_DEPTH)
 
 
-def too_long(text: str) -> bool:
+def is_too_long(text: str) -> bool:
     """Returns whether a text is over the limit. It is measured in UTF-8, so the file's encoding does not matter."""
     return len(text) > MAX_BYTES // 4 and len(text.encode(errors="replace")) > MAX_BYTES
 
@@ -44,7 +44,7 @@ class Finding(NamedTuple):
     column: int
     message: str
     width: int = 1
-    scene: IllegalMoveContext | None = None
+    context: IllegalMoveContext | None = None
     unread: str | None = None  # a word that is not an action; the validator adds a hint once it knows the game
 
     @property
@@ -62,11 +62,11 @@ class Source:
     `folded` is `text` with full-width and typographic symbols replaced by ASCII. Both have the same length.
     """
 
-    __slots__ = ("_line_starts", "column", "folded", "line", "text")
+    __slots__ = ("_line_starts", "column", "line", "normalized", "text")
 
     def __init__(self, text: str = "", folded: str = "", line: int = 1, column: int = 1) -> None:
         self.text = text
-        self.folded = folded
+        self.normalized = folded
         self.line = line
         self.column = column
         self._line_starts: list[int] = []
@@ -81,10 +81,10 @@ class Source:
     def as_typed(self, at: int, word: str) -> str:
         """Returns a normalised word as its author typed it, or unchanged if the source does not have it at `at`."""
         end = at + len(word)
-        return self.text[at:end] if self.folded[at:end] == word else word
+        return self.text[at:end] if self.normalized[at:end] == word else word
 
     def line_of(self, offset: int) -> int:
-        return self.line + self.folded.count("\n", 0, offset)
+        return self.line + self.normalized.count("\n", 0, offset)
 
     def excerpt(self, line: int) -> tuple[str, int]:
         """Returns the part of a line that lies in this source, and the column where that part begins."""
@@ -100,6 +100,6 @@ class Source:
     def _starts(self) -> list[int]:
         if not self._line_starts:
             self._line_starts.append(0)
-            while found := self.folded.find("\n", self._line_starts[-1]) + 1:
+            while found := self.normalized.find("\n", self._line_starts[-1]) + 1:
                 self._line_starts.append(found)
         return self._line_starts

@@ -48,13 +48,13 @@ class RecordFile:
         self.is_whole = False  # it has been read to its end
         self._read_error: OSError | None = None
         head, chunks = _with_head(self._until_error(chunks))
-        self.packing = compression_of(head)
-        if self.packing:
-            head, chunks = _with_head(self._until_error(decompressed(self.packing, chunks)))
+        self.compression = compression_of(head)
+        if self.compression:
+            head, chunks = _with_head(self._until_error(decompressed(self.compression, chunks)))
         if self._read_error and not head:
             raise self._read_error
         refuse_unsupported(head)
-        self.kind, self._texts = detect_file_type(self.decoder.decode(head, chunks))
+        self.file_type, self._texts = detect_file_type(self.decoder.decode(head, chunks))
 
     def texts(self) -> Iterator[str]:
         """Yields the decoded text in chunks."""
@@ -79,7 +79,7 @@ class RecordFile:
             # The warning about a guessed encoding needs an ordinary record to carry it.
             return bulk_validate(text, at) if bulk_validate and (decoder.guessed_at is None or has_warned) else ((), at)
 
-        for text in _split(self.kind, self._texts, unless_warning_is_due if bulk_validate else None):
+        for text in _split(self.file_type, self._texts, unless_warning_is_due if bulk_validate else None):
             if decoder.guessed_at is not None and not has_warned and not isinstance(text, PositionText | BulkText):
                 at = max(0, decoder.guessed_at - text.offset)  # a spreadsheet's headings come before any record
                 if at < len(text.source.text):

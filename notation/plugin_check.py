@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from kifu.core.abilities import Dice, Symmetric, spelt
+from kifu.core.abilities import Dice, Symmetric, format_line
 from kifu.core.actions import PASS, SKIP, Action
 from kifu.core.engine.players import RandomPlayer
 from kifu.core.game import AnyGame, Illegal, play_actions
@@ -19,7 +19,7 @@ from kifu.core.seeds import SeededDice, derive_seed
 from kifu.notation import api
 from kifu.notation.syntax.grammar import is_word
 from kifu.notation.syntax.results import format_result
-from kifu.notation.validate.header import DefaultRules, game_from, read_setting
+from kifu.notation.validate.header import DefaultRules, game_with_rules, read_setting
 from kifu.notation.validate.moves import read_word
 from kifu.notation.write.canonical import record_of
 from kifu.notation.write.formats import FORMATS
@@ -46,7 +46,7 @@ def check_game(game_class: type[AnyGame], options: Mapping[str, object] | None, 
         raise ValueError(_("A check needs at least 1 game."))
     if game_class not in loaded_games():
         plugins.register(game_class)  # Otherwise its records could not be read back.
-    game = game_from(
+    game = game_with_rules(
         DefaultRules(game_class, dict(read_setting(f"{name}={value}") for name, value in (options or {}).items()))
     )
     lines = [_random_line(game, derive_seed(seed, number)) for number in range(games)]
@@ -97,10 +97,14 @@ def _reporting_errors(game: AnyGame, actions: Sequence[Action]) -> Iterator[None
         yield
     except Exception as error:
         mistake = (
-            error if isinstance(error, _ContractError) else plugins.blame(error) or f"{type(error).__name__}: {error}"
+            error
+            if isinstance(error, _ContractError)
+            else plugins.as_plugin_error(error) or f"{type(error).__name__}: {error}"
         )
         place = (
-            _("This happened after: {actions}", actions=spelt(actions)) if actions else _("This happened at the start.")
+            _("This happened after: {actions}", actions=format_line(actions))
+            if actions
+            else _("This happened at the start.")
         )
         raise plugins.PluginError(f"{game.name}: {mistake}\n{place}") from error
 

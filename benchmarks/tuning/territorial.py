@@ -30,7 +30,7 @@ def save(path: Path, arrays: dict[str, Array]) -> None:
 def memory_with_saved_weights(rules: int) -> Any:
     """Returns engine memory with the weights now on disk, leaving out a file whose shapes no longer fit."""
     memory = memory_for(rules)
-    ordering = {"shortlist_weights": np.load(ORDERING_FILE)["weights"]}
+    ordering = {"ordering_weights": np.load(ORDERING_FILE)["weights"]}
     for arrays in (dict(np.load(NETWORK_FILE)), ordering):
         if all(memory[field].shape == values.shape for field, values in arrays.items()):
             for field, values in arrays.items():

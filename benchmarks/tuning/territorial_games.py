@@ -19,7 +19,7 @@ from kifu.core.engine.compiled.territorial.board import (
 )
 from kifu.core.engine.compiled.territorial.move_ordering import MOVE_MASK, generate_moves, order_moves
 from kifu.core.engine.compiled.territorial.search import INFINITE, search
-from kifu.core.engine.compiled.territorial.searcher import blank_work, sides_of
+from kifu.core.engine.compiled.territorial.searcher import blank_memory, sides_of
 from kifu.core.engine.compiled.territorial.solver import reaches_margin
 from kifu.core.engine.compiled.territorial.table import stored_move
 from kifu.core.games.chess_set.territorial.game import Territorial
@@ -55,7 +55,7 @@ WEAK_START_RATE, PLAUSIBLE_MOVE_RATE, RANDOM_MOVE_RATE = 0.4, 0.12, 0.05
 
 def memory_for(rules: int) -> Any:
     """Returns engine memory without weights or limits, for the rule set with this index."""
-    memory = blank_work(Territorial(RULE_SETS[rules], 2))
+    memory = blank_memory(Territorial(RULE_SETS[rules], 2))
     memory.stop, memory.node_limit, memory.root_move = 0, 1 << 62, NO_MOVE
     return memory
 

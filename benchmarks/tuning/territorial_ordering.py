@@ -81,7 +81,7 @@ def _train_epoch(memory: Any, rules: Array, positions: Array, weights: Array) ->
 
 def fit_move_ordering(memory: Any, positions: Array) -> tuple[Array, float]:
     """Trains on from the weights in `memory`, and returns the new weights and the mean loss of the top three moves."""
-    weights = memory.shortlist_weights.ravel() / UNIT
+    weights = memory.ordering_weights.ravel() / UNIT
     losses = _train_epoch(memory, rule_table(), positions, weights)
     rounded = (UNIT * weights).round().astype(np.int16).reshape(ORDERING_STAGES, ORDERING_FEATURES)
     return rounded, float(losses[len(losses) // 2 :].mean())

@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 from kifu.cli import terminal
 from kifu.cli.arguments.inputs import Inputs
 from kifu.cli.errors import INVALID
-from kifu.cli.matches.repeats import SeenGames
+from kifu.cli.matches.seen_games import SeenGames
 from kifu.core.events.results import Result
 from kifu.core.messages import printable, quoted
 from kifu.notation.player_names import name_key
@@ -102,7 +102,7 @@ def sheet_of(file: str, checked: ValidatedGame, result: Result) -> Sheet:
     number, _, subround = _known(checked, "Round").partition(".")
     names = (tuple(filter(None, [_known(checked, name)])) for name in ("Event", "Site"))
     occasion = *names, _numbers(checked, "Date"), _numbers(checked, "Time")
-    moves = b"".join([(zlib.crc32(str(action).encode()) & 0xFFFF).to_bytes(2) for action in checked.played.actions])
+    moves = b"".join([(zlib.crc32(str(action).encode()) & 0xFFFF).to_bytes(2) for action in checked.replay.actions])
     run, board = tag_value(checked, "Run"), _known(checked, "Board")
     return Sheet(file, checked.line, run, result, players, number, board, occasion, subround, moves)
 

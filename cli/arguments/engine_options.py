@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from kifu.cli.arguments.options import Handler, ParsedType, at_most_one
-from kifu.cli.matches.specs import BUILT_IN, OUTSIDE, read_spec, read_time
+from kifu.cli.matches.specs import BUILT_IN_KINDS, OUTSIDE_KINDS, parse_player_spec, parse_search_time
 from kifu.core.engine.searcher import Budget
 from kifu.core.engine.win_probability import Scale
 
@@ -23,11 +23,11 @@ scale_option = click.option(
 
 
 def spec_type(kinds: Sequence[str]) -> ParsedType:
-    return ParsedType("spec", partial(read_spec, kinds=kinds), tuple(kinds))
+    return ParsedType("spec", partial(parse_player_spec, kinds=kinds), tuple(kinds))
 
 
 def players_option(help_text: str, *more_kinds: str, required: bool = False) -> Callable[[Handler], Handler]:
-    kind = spec_type((*more_kinds, *BUILT_IN, *OUTSIDE))
+    kind = spec_type((*more_kinds, *BUILT_IN_KINDS, *OUTSIDE_KINDS))
     built_in = ", ".join([*more_kinds, "random, greedy, search[:level=N|time=T|nodes=N|tc=T+T]"])
     outside = "ugi:COMMAND, json:COMMAND or py:FILE:FUNCTION"
     specs = f"[NAME=] and {built_in}, {outside}. A program's own settings: 'ugi[nodes=500,option.Hash=64]:COMMAND'."
@@ -41,7 +41,9 @@ def takes_budget(default: str) -> Callable[[Handler], Handler]:
 
     def decorate(handler: Handler) -> Handler:
         @click.option(
-            "--time", type=ParsedType("time", read_time), help=f"For one decision, as in 50ms. Default: {default}."
+            "--time",
+            type=ParsedType("time", parse_search_time),
+            help=f"For one decision, as in 50ms. Default: {default}.",
         )
         @click.option("--nodes", type=click.IntRange(min=1), metavar="N", help="Instead of a time; it repeats exactly.")
         @wraps(handler)

@@ -57,7 +57,7 @@ def shown_name(path: str) -> str:
 
 def override_notes(file: str, checked: ValidatedGame) -> list[tuple[str, str]]:
     """For each default that the record's tags contradict: its name, and what to say."""
-    flags = {name: "--game" if name == "Game" else f"--set {name}" for name in checked.header.overridden}
+    flags = {name: "--game" if name == "Game" else f"--set {name}" for name in checked.header.overridden_defaults}
     return [
         (name, f"{file}:{checked.line}: note: the record's own tags win over {flag}") for name, flag in flags.items()
     ]
@@ -73,7 +73,7 @@ class Inputs:
         self.status = OK
         self.quiet = False
         self.takes_positions = False
-        self.express = False  # use the bulk validator on large inputs, so one entry may hold many records
+        self.uses_bulk_validator = False  # use the bulk validator on large inputs, so one entry may hold many records
         self.tallies = False  # it reads everything before it writes, and a file reached twice must count once
         self._noted: set[str] = set()
 
@@ -139,17 +139,17 @@ class Inputs:
 
     def _open_all(self) -> Iterator[tuple[str, RecordFile, BulkValidate | None]]:
         paths = list(self.paths())
-        threshold = BulkThreshold(self.defaults, sum(map(_known_size, paths))) if self.express else None
+        threshold = BulkThreshold(self.defaults, sum(map(_known_size, paths))) if self.uses_bulk_validator else None
         for path in paths:
             if file := self.open(path):
-                if threshold and file.kind is FileType.RECORDS:
+                if threshold and file.file_type is FileType.RECORDS:
                     file.watch(threshold.watch)
                 yield path, file, threshold.validate if threshold else None
 
     def _numbered(self, path: str, file: RecordFile, items: Iterable[tuple[SplitText, T]]) -> Iterator[tuple[Entry, T]]:
         """Numbers the records of one file. If reading fails halfway, that is reported and the records so far count."""
         name, count, is_blank = shown_name(path), 0, True
-        if file.kind is FileType.POSITIONS and not self.takes_positions:
+        if file.file_type is FileType.POSITIONS and not self.takes_positions:
             fault = f"{name} holds positions, not records; score, moves, replay, analyse and play take them"
             self.fail(INVALID, None if self.quiet else fault)
             return
@@ -189,7 +189,7 @@ class Inputs:
                 if not entry.record_text.is_game:
                     self.report(entry.file, validated.record.source, validated.record.findings, [])
                     continue
-                if validated.findings or validated.header.overridden:
+                if validated.findings or validated.header.overridden_defaults:
                     self._report_findings(entry, validated)
                 yield entry, validated
 

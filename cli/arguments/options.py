@@ -13,7 +13,7 @@ from kifu.core.game import AnyGame
 from kifu.core.games.registry import BUILT_IN_GAMES, find_game
 from kifu.core.messages import printable
 from kifu.notation.open.decoding import find_encoding
-from kifu.notation.validate.header import DefaultRules, game_from, read_setting, setting_names
+from kifu.notation.validate.header import DefaultRules, game_with_rules, read_setting, setting_names
 
 Handler = Callable[..., None]
 
@@ -57,7 +57,7 @@ def csv_option(help_text: str) -> Callable[[Handler], Handler]:
         @click.option("--bom", is_flag=True, help="Begin the CSV with the mark that Excel needs for Japanese text.")
         @wraps(handler)
         def with_csv(wants_csv: bool, bom: bool, **options: Any) -> None:
-            from kifu.cli.render.csv import CsvOutput  # most commands have no use for it
+            from kifu.cli.printing import CsvOutput  # most commands have no use for it
 
             if bom and not wants_csv:
                 raise click.UsageError("--bom marks the output of --csv, and needs it")
@@ -70,7 +70,7 @@ def csv_option(help_text: str) -> Callable[[Handler], Handler]:
 
 def require_game(defaults: DefaultRules, flag: str = "--set") -> AnyGame:
     try:
-        return game_from(defaults)
+        return game_with_rules(defaults)
     except ValueError as error:
         raise click.BadParameter(printable(str(error)), param_hint=f"'{flag}'") from None
 

@@ -19,7 +19,7 @@ from kifu.core.messages import counted
 from kifu.notation.parse.text import parse_actions
 from kifu.notation.syntax.positions import BadPosition
 from kifu.notation.validate.header import is_usual_start
-from kifu.notation.validate.moves import replay_line, start_of
+from kifu.notation.validate.moves import replay_line, start_position
 
 END = -1
 
@@ -59,8 +59,8 @@ def read_at(text: str) -> int:
 
 
 def past_the_end(entry: Entry, frames: ReplayView, at: int) -> str:
-    fault = f"{entry.file}:{frames.checked.line}: --at {at} is past the end"
-    return f"{fault}; the record has {counted(frames.last, 'action')}"
+    fault = f"{entry.file}:{frames.validated.line}: --at {at} is past the end"
+    return f"{fault}; the record has {counted(frames.move_count, 'action')}"
 
 
 def position_options(handler: Handler) -> Handler:
@@ -101,11 +101,11 @@ def _recorded(inputs: Inputs, place: PositionOptions) -> Iterator[StartPosition]
         if not (checked.valid and checked.game):
             continue
         frames = ReplayView(entry.file, checked, checked.game, Styler(sys.stdout))
-        at = frames.last if place.at is None or place.at == END else place.at
-        if at > frames.last:
+        at = frames.move_count if place.at is None or place.at == END else place.at
+        if at > frames.move_count:
             inputs.fail(ERROR, past_the_end(entry, frames, at))
             continue
-        played, header, index = checked.played, checked.header, frames.stops[at]
+        played, header, index = checked.replay, checked.header, frames.stops[at]
         fen = header.values.get("FEN")
         yield StartPosition(checked.game, played.states[index], fen, played.actions[:index], header.players, entry)
     if is_empty and not (inputs.files or place.needs_record or inputs.status):  # nothing was piped in after all
@@ -119,7 +119,7 @@ def _described(inputs: Inputs, fen: str | None) -> Iterator[StartPosition]:
     if fen is not None and not isinstance(game, PositionSetup):
         raise click.UsageError(f"{game.name} is read from records only, not from positions")
     try:
-        state = start_of(game, fen)
+        state = start_position(game, fen)
     except (BadPosition, Illegal) as error:
         inputs.fail(INVALID, f"--fen: error[bad-position]: {error}")
     else:

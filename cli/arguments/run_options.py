@@ -12,8 +12,8 @@ import click
 from kifu.cli import terminal
 from kifu.cli.arguments.options import Handler, ParsedType, at_most_one, jobs_option
 from kifu.cli.matches.games import GameReport, Plan
-from kifu.cli.matches.runner import Listener, Runner, RunSettings
-from kifu.cli.matches.specs import read_duration
+from kifu.cli.matches.runner import RunListener, Runner, RunSettings
+from kifu.cli.matches.specs import parse_duration
 from kifu.cli.progress import progress
 from kifu.core.messages import printable
 
@@ -33,7 +33,7 @@ def takes_run_settings(handler: Handler) -> Handler:
     @click.option("--resume", is_flag=True, help="Play only the games that --out lacks.")
     @click.option(
         "--grace",
-        type=ParsedType("time", read_duration),
+        type=ParsedType("time", parse_duration),
         default="1s",
         help="How late a bot may be with a decision, or on a clock in a whole game. Default: 1s.",
     )
@@ -70,11 +70,11 @@ def play_run(
     open_ended: bool = False,
 ) -> None:
     with progress("games", None if open_ended else len(plan.schedule)) as update:
-        listener = Listener(
-            take=take,
+        listener = RunListener(
+            on_game=take,
             is_settled=is_settled,
-            advanced=lambda games: update(advance=games, description=status()),
-            note=lambda text: terminal.write_err(printable(text) + "\n"),
-            studies=studies,
+            on_progress=lambda games: update(advance=games, description=status()),
+            on_notice=lambda text: terminal.write_err(printable(text) + "\n"),
+            wants_summaries=studies,
         )
         Runner(plan, settings, listener).play()

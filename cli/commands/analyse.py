@@ -10,9 +10,9 @@ from kifu.cli.arguments.inputs import Inputs
 from kifu.cli.arguments.options import json_option, reads_records
 from kifu.cli.arguments.positions import PositionOptions, StartPosition, position_options, start_positions
 from kifu.cli.arguments.usage import KifuCommand
-from kifu.cli.matches.built_in import announce_search, load_engine
+from kifu.cli.matches.engine_loader import load_engine, warn_if_generic_search
 from kifu.cli.progress import compiler_progress
-from kifu.cli.render.text.analysis import fen_of, findings, heading
+from kifu.cli.render.text.analysis import findings, heading, position_fen
 from kifu.cli.render.text.style import Styler
 from kifu.core.engine.analysis import DEFAULT_BUDGET, DEFAULT_LINES, PositionAnalysis, analyse_position
 from kifu.core.engine.searcher import Budget
@@ -51,7 +51,7 @@ def command(
         if not as_json:
             terminal.write_out(("\n" if number else "") + heading(start, paint))
         if not start.game.outcome(start.state):
-            announce_search(type(start.game))
+            warn_if_generic_search(type(start.game))
             with compiler_progress():
                 load_engine(start.game)
         latest = None
@@ -81,5 +81,5 @@ def _live(*, wanted: bool) -> Iterator[Callable[[str], None] | None]:
 def _as_json(start: StartPosition, appraisal: PositionAnalysis) -> str:
     game, state, entry = start.game, start.state, start.entry
     source = {"file": entry and entry.file, "record": entry and entry.number, "game": game.name}
-    position = {"fen": fen_of(game, state), "state": state_as_json(game, state)}
+    position = {"fen": position_fen(game, state), "state": state_as_json(game, state)}
     return dump_json({**source, **position, **analysis_as_json(appraisal)}) + "\n"

@@ -12,19 +12,27 @@ from kifu.cli.arguments.options import jobs_option, json_option, reads_records, 
 from kifu.cli.arguments.outputs import AS_RECORDS_OR_REPORT, out_option
 from kifu.cli.arguments.usage import KifuCommand
 from kifu.cli.errors import INVALID
-from kifu.cli.matches.built_in import announce_search, load_engine
+from kifu.cli.matches.engine_loader import load_engine, warn_if_generic_search
 from kifu.cli.matches.workers import parallel_map
 from kifu.cli.progress import progress
 from kifu.cli.render.text.captions import seat_labels
 from kifu.cli.render.text.commentary import Commentary, summary
 from kifu.core.actions import Action
-from kifu.core.engine.review import Comparison, Decision, Luck, Performance, compare_with_best, forced_from, review
+from kifu.core.engine.review import (
+    Comparison,
+    DecisionReview,
+    Performance,
+    RollReview,
+    compare_with_best,
+    first_proven_index,
+    review_game_actions,
+)
 from kifu.core.engine.searcher import Budget, SearchResult
 from kifu.core.engine.win_probability import Scale
 from kifu.core.game import Json
 from kifu.core.games.registry import Rules
 from kifu.core.messages import printable
-from kifu.notation.findings import too_long
+from kifu.notation.findings import is_too_long
 from kifu.notation.validate.game import ValidatedGame
 from kifu.notation.write.editor import GameEditor
 from kifu.notation.write.formats import RecordJoiner, dump_json, write_record
@@ -78,7 +86,7 @@ def command(
                 continue
             entry, checked, draft = waiting.popleft()
             if draft:
-                notes = review(draft.game, draft.states, draft.actions, comparisons)
+                notes = review_game_actions(draft.game, draft.states, draft.actions, comparisons)
                 commentary = Commentary(draft, notes, scale)
                 commentary.write()
                 stories.append(commentary.story())
@@ -103,7 +111,7 @@ def _questions(
         draft = GameEditor(checked) if checked.valid else None
         waiting.append((entry, checked, draft))
         if draft and draft.actions:
-            announce_search(type(draft.game))
+            warn_if_generic_search(type(draft.game))
             total += len(draft.actions)
             update(total=total)
             for index, action in enumerate(draft.actions):
@@ -122,20 +130,20 @@ def _answer(budget: Budget, scale: Scale, question: _Question | None) -> Compari
 
 def _text(inputs: Inputs, checked: ValidatedGame, draft: GameEditor | None, joiner: RecordJoiner) -> str:
     if draft:
-        if not too_long(text := write_record(draft.canonical_record(), joiner.form(checked.record))):
+        if not is_too_long(text := write_record(draft.canonical_record(), joiner.output_format(checked.record))):
             return joiner.next(text)
         inputs.fail(INVALID, f"the record on line {checked.line} would grow past 4 MiB, and is left as it is")
     return joiner.unchanged(checked.record) or ""
 
 
 def _as_json(
-    entry: Entry, checked: ValidatedGame, draft: GameEditor, notes: Sequence[Decision | Luck], scale: Scale
+    entry: Entry, checked: ValidatedGame, draft: GameEditor, notes: Sequence[DecisionReview | RollReview], scale: Scale
 ) -> dict[str, Json]:
     decisions: list[Json] = []
     rolls: list[Json] = []
     for number, (action, note) in enumerate(zip(draft.actions, notes, strict=True), 1):
         common: dict[str, Json] = {"number": number, "seat": note.seat + 1, "action": str(action)}
-        if isinstance(note, Luck):
+        if isinstance(note, RollReview):
             rolls.append(common | {"luck": note.gains, "shares": note.after.shares})
             continue
         verdict: dict[str, Json] = {"best": str(note.best), "glyph": note.glyph, "drop": note.drop}
@@ -143,9 +151,9 @@ def _as_json(
             common
             | verdict
             | _value_json(note.after)
-            | {"points": note.points, "why": str(note.why) if note.why else None}
+            | {"points": note.points, "why": str(note.explanation) if note.explanation else None}
         )
-    forced = forced_from(notes)
+    forced = first_proven_index(notes)
     return {
         "file": entry.file,
         "record": entry.number,
@@ -170,7 +178,7 @@ def _player_json(name: str | None, performance: Performance) -> Json:
     return {
         "player": name,
         "accuracy": None if accuracy is None else round(accuracy, 1),
-        "faults": performance.faults,
-        "drop": round(performance.lost, 4),
+        "faults": performance.glyph_counts,
+        "drop": round(performance.total_drop, 4),
         "luck": None if luck is None else round(luck, 4),
     }

@@ -28,18 +28,18 @@ from kifu.cli.arguments.run_options import max_turns_option, play_run, takes_run
 from kifu.cli.arguments.usage import KifuCommand
 from kifu.cli.matches.games import GameReport, Plan
 from kifu.cli.matches.runner import RunSettings
-from kifu.cli.matches.specs import SEARCHING, PlayerSpec, read_spec, with_distinct_names
-from kifu.cli.render.csv import CsvOutput
+from kifu.cli.matches.specs import SEARCHING_KINDS, PlayerSpec, parse_player_spec, with_distinct_names
+from kifu.cli.printing import CsvOutput, show_rows
 from kifu.cli.render.reports import balance
 from kifu.cli.render.reports.balance import Pricing, Row, can_be_priced
-from kifu.cli.render.reports.measures import BALANCE_COLUMNS, show_rows
-from kifu.cli.render.reports.sections import as_report, as_text
+from kifu.cli.render.reports.measures import BALANCE_COLUMNS
+from kifu.cli.render.reports.sections import as_text, render_report_page
 from kifu.cli.render.text import captions
 from kifu.core.abilities import Dice
 from kifu.core.engine.registry import has_compiled_search
 from kifu.core.engine.searcher import Budget
 from kifu.core.events.schedule import Schedule, Table
-from kifu.core.events.statistics import MOST_GAMES, is_precise, widest_reach
+from kifu.core.events.statistics import MOST_GAMES, is_precise, largest_half_width
 from kifu.core.game import AnyGame
 from kifu.core.games.registry import Rules, find_game
 from kifu.core.messages import N_, ListOf, _, ngettext, printable, quoted, sentences
@@ -69,7 +69,9 @@ class StoppingRule:
     def count_game(self) -> None:
         self._games += 1
         if self.wanted and self._games % self.tables == 0:
-            self._half_width = widest_reach(interval for row in self.rows for interval in row.improvable_intervals())
+            self._half_width = largest_half_width(
+                interval for row in self.rows for interval in row.improvable_intervals()
+            )
 
     def is_reached(self) -> bool:
         laps, begun = divmod(self._games, self.tables)
@@ -81,7 +83,7 @@ class StoppingRule:
     def remarks(self) -> Iterator[str]:
         if not self.wanted:
             return
-        half_width = widest_reach(interval for row in self.rows for interval in row.intervals())
+        half_width = largest_half_width(interval for row in self.rows for interval in row.intervals())
         if half_width > self.wanted or self._half_width > self.wanted:
             yield ngettext(
                 "--until {wanted:g}% was not reached: after {count:,} game per row, it is ±{points:.1f} points.",
@@ -198,7 +200,7 @@ def command(
     """
     at_most_one(json=as_json, csv=as_csv)
     varied = [variation.name for variation in vary]
-    players = {spec.name: spec for spec in with_distinct_names(specs or [read_spec("search")])}
+    players = {spec.name: spec for spec in with_distinct_names(specs or [parse_player_spec("search")])}
     rows = [Row(game, settings, name) for game, settings in combinations(defaults, vary) for name in players]
     balance.compare(rows)
     if prices and not all(can_be_priced(row.game) for row in rows):
@@ -222,11 +224,11 @@ def command(
             plan, run_settings, add_game, precision.is_reached, precision.status, studies=True, open_ended=bool(until)
         )
         remarks = [*precision.remarks(), *_warnings(rows, plan)]
-        title = _("Games compared") if GAME in varied else captions.rules(require_game(defaults))
+        title = _("Games compared") if GAME in varied else captions.format_rules(require_game(defaults))
         sections = [balance.as_section(title, rows, varied, remarks)]
         sections += [pricing.as_section(pricing.undealt.label(varied)) for pricing in pricings]
         if write_page:
-            write_page(as_report(_("Balance"), sections))
+            write_page(render_report_page(_("Balance"), sections))
     if html == "-":
         return
     if as_json or as_csv:
@@ -266,7 +268,7 @@ def _warnings(rows: Sequence[Row], plan: Plan) -> Iterator[str]:
     if (
         generic
         and any(has_compiled_search(row.game) for row in rows)
-        and any(spec.kind in SEARCHING for spec in plan.specs)
+        and any(spec.kind in SEARCHING_KINDS for spec in plan.specs)
     ):
         yield _(
             "The far weaker generic search plays {games}, so a difference may come from the "

@@ -10,7 +10,7 @@ from kifu.cli.arguments.options import chooses_rules, require_game, seed_option
 from kifu.cli.arguments.usage import KifuCommand
 from kifu.cli.matches.engine_loader import load_engine
 from kifu.cli.matches.json_engine import JsonEngine, input_lines
-from kifu.cli.matches.specs import BUILT_IN, PlayerSpec, speaks_ugi
+from kifu.cli.matches.specs import BUILT_IN_KINDS, PlayerSpec, supports_ugi
 from kifu.cli.matches.ugi_engine import UgiEngine
 from kifu.core.engine.searcher import Budget
 from kifu.core.games.registry import BUILT_IN_GAMES, make_game
@@ -31,7 +31,7 @@ from kifu.notation.validate.header import DefaultRules
         kifu tournament -p 'ugi:kifu engine' -p greedy --games 10
     """,
 )
-@click.argument("spec", type=spec_type(BUILT_IN), default="search")
+@click.argument("spec", type=spec_type(BUILT_IN_KINDS), default="search")
 @click.option(
     "--protocol",
     type=click.Choice(["ugi", "json"], case_sensitive=False),
@@ -60,12 +60,12 @@ def command(spec: PlayerSpec, protocol: str, budget: Budget | None, seed: int, d
         for line in input_lines():
             send(json_engine.answer(line))
         return
-    if not speaks_ugi(type(game), game.seats):
+    if not supports_ugi(type(game), game.seats):
         raise click.UsageError(_("UGI has no dice and only 2 seats, so {game} needs --protocol json.", game=game.name))
     ugi_engine = UgiEngine(spec, game, budget, seed, send)
     input_ended = False
     try:
-        input_ended = all(map(ugi_engine.obey, input_lines()))
+        input_ended = all(map(ugi_engine.handle_line, input_lines()))
     finally:
         # At the end of piped input a search may finish. After `quit` or Ctrl-C it may not.
         ugi_engine.close(at_once=not input_ended)

@@ -10,7 +10,7 @@ from kifu.cli.arguments.inputs import Inputs
 from kifu.cli.arguments.options import ParsedType, at_most_one, reads_records
 from kifu.cli.arguments.outputs import AS_RECORDS, out_option
 from kifu.cli.arguments.usage import KifuCommand
-from kifu.cli.matches.repeats import SeenGames
+from kifu.cli.matches.seen_games import SeenGames
 from kifu.core.messages import counted, quoted
 from kifu.notation.filters import (
     Condition,
@@ -72,7 +72,7 @@ def command(
 ) -> None:
     """Pass on the records that meet every condition, as they were written."""
     at_most_one(valid=valid, invalid=invalid)
-    inputs.express = True
+    inputs.uses_bulk_validator = True
     criteria, joiner = Criteria(players, tags, results, opening), RecordJoiner(form)
     repeats, copies = SeenGames(), DuplicateGames(inputs)
     for checked in _matching(inputs, criteria, valid=not invalid):
@@ -133,6 +133,6 @@ def _text(checked: ValidatedGame, joiner: RecordJoiner, *, needs_rules: bool) ->
     """Rewritten only where the original would run into the next record, or would mean something else there."""
     record = checked.record
     open_ended = not (record.closing or record.is_json)
-    if checked.valid and (needs_rules or open_ended or joiner.form(record) != format_of(record)):
-        return joiner.next(write_record(canonical(checked), joiner.form(record)))
+    if checked.valid and (needs_rules or open_ended or joiner.output_format(record) != format_of(record)):
+        return joiner.next(write_record(canonical(checked), joiner.output_format(record)))
     return joiner.unchanged(record) or ""

@@ -16,7 +16,7 @@ from kifu.cli.errors import ERROR, INVALID, CommandError
 from kifu.cli.files.folders import STDIN
 from kifu.cli.files.safe_write import GuardedFile, Storage, digest, require_all_read
 from kifu.core.messages import printable
-from kifu.notation.findings import too_long
+from kifu.notation.findings import is_too_long
 from kifu.notation.open.file_types import FileType
 from kifu.notation.pipeline import RecordFile, parse_record
 from kifu.notation.record import Record
@@ -93,8 +93,8 @@ def formatted(inputs: Inputs, entry: Entry, joiner: RecordJoiner) -> Formatted:
         return Formatted(joiner.unchanged(record))
     checked = inputs.check(entry)
     if checked.valid:
-        text = write_record(canonical(checked), joiner.form(checked.record))
-        if not too_long(text):
+        text = write_record(canonical(checked), joiner.output_format(checked.record))
+        if not is_too_long(text):
             return Formatted(joiner.next(text), checked, is_canonical=True)
         inputs.remark(f"{entry.file}:{checked.line}: this record would grow past 4 MiB, and is left as it is")
     return Formatted(joiner.unchanged(checked.record), checked)
@@ -112,11 +112,11 @@ def rewrite(inputs: Inputs, path: str, form: str | None) -> bool:
     """Whether the file changed. Raises CommandError or OSError, and then it has not."""
     with GuardedFile(path) as file, _spool() as spool:
         reading = inputs.open(path)
-        if reading and reading.kind is FileType.RESULTS and path in inputs.files:
+        if reading and reading.file_type is FileType.RESULTS and path in inputs.files:
             raise CommandError(f"{path} is left as it is: it is a spreadsheet; to convert it, format into a new file")
         if not reading or _is_spared(inputs, path, reading):
             return False
-        if reading.kind is FileType.POSITIONS:
+        if reading.file_type is FileType.POSITIONS:
             raise CommandError(f"{path} is left as it is: it holds positions, and fmt is for records")
         formatting = _Formatting(inputs, path, reading, form, spool)
         if formatting.lost_line is not None:
@@ -136,9 +136,9 @@ def rewrite(inputs: Inputs, path: str, form: str | None) -> bool:
 
 
 def _is_spared(inputs: Inputs, path: str, reading: RecordFile) -> bool:
-    if reading.kind is FileType.RESULTS:
+    if reading.file_type is FileType.RESULTS:
         inputs.remark(f"{path} is a spreadsheet, which fmt never changes")
-    return reading.kind is FileType.RESULTS
+    return reading.file_type is FileType.RESULTS
 
 
 class _Formatting:
@@ -188,7 +188,7 @@ class _Formatting:
 
 
 def _meaning(checked: ValidatedGame) -> bytes:
-    return _bytes(repr((checked.result, checked.scores, checked.played.actions) if checked.valid else None))
+    return _bytes(repr((checked.result, checked.scores, checked.replay.actions) if checked.valid else None))
 
 
 def _bytes(text: str) -> bytes:

@@ -22,7 +22,7 @@ from kifu.cli.arguments.outputs import out_option, output, output_option
 from kifu.cli.arguments.usage import KifuCommand, matching_files
 from kifu.cli.commands.pair_swiss import Changes, EarlierRounds, Participants, Past
 from kifu.cli.errors import ERROR, CommandError
-from kifu.cli.render.csv import CsvOutput
+from kifu.cli.printing import CsvOutput
 from kifu.core.events.round_robin import Pairing, Round, round_robin
 from kifu.core.events.swiss import Swiss
 from kifu.core.game import AnyGame

@@ -14,8 +14,8 @@ from kifu.cli.arguments.positions import PositionOptions, StartPosition, positio
 from kifu.cli.arguments.usage import KifuCommand
 from kifu.cli.commands.play_prompt import GamePrompt
 from kifu.cli.errors import CommandError
-from kifu.cli.matches.built_in import BackgroundCompiler
-from kifu.cli.matches.roster import Roster, prepare_table
+from kifu.cli.matches.engine_loader import BackgroundCompiler
+from kifu.cli.matches.roster import Roster, check_players
 from kifu.cli.matches.specs import HUMAN, PlayerSpec
 from kifu.cli.session.game_file import GameFile
 from kifu.cli.session.seating import Opponents, new_game, take_seats
@@ -97,7 +97,7 @@ def command(
             )
             draft = new_game(start, specs, level, manual=manual)
         seated = take_seats(draft, specs, level)
-        prepare_table(seated, draft.game)
+        check_players(seated, draft.game)
         with Roster(budget) as roster, BackgroundCompiler(draft.game) as warming:
             opponents = Opponents(seated, roster, warming, seed, draft.validated().header.values.get("FEN"))
             try:

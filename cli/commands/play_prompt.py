@@ -8,17 +8,16 @@ from collections.abc import Sequence
 from kifu.cli import terminal
 from kifu.cli.render.text import captions
 from kifu.cli.render.text.board import draw_board
-from kifu.cli.render.text.captions import percent, seat_labels
+from kifu.cli.render.text.captions import format_chance, seat_labels
 from kifu.cli.render.text.findings import format_finding
 from kifu.cli.render.text.style import Styler
 from kifu.cli.session.game_file import GameFile
 from kifu.cli.session.seating import Opponents
 from kifu.core.abilities import Dice
-from kifu.core.actions import Action, PlacePiece, Step, simplified
-from kifu.core.engine.analysis import NO_NOISE
+from kifu.core.actions import Action, PlacePiece, Step, normalize_word
 from kifu.core.engine.registry import searcher_for
-from kifu.core.engine.searcher import Budget, Limits, run_search
-from kifu.core.engine.win_probability import Scale, on_scale
+from kifu.core.engine.searcher import NO_NOISE, Budget, Limits, run_search
+from kifu.core.engine.win_probability import Scale, convert_to_scale
 from kifu.core.game import AnyGame
 from kifu.core.games.chess_set.base import PIECE_NAMES
 from kifu.core.messages import printable
@@ -27,7 +26,7 @@ from kifu.notation.parse.text import parse_actions
 from kifu.notation.syntax.normalization import normalize_text
 from kifu.notation.syntax.results import format_scores
 from kifu.notation.validate.game import ValidatedGame
-from kifu.notation.validate.moves import bare_answer, replay_line
+from kifu.notation.validate.moves import expand_short_answer, replay_line
 from kifu.notation.write.canonical import canonical
 from kifu.notation.write.editor import GameEditor
 
@@ -36,7 +35,7 @@ _LETTERS = {name: letter for letter, name in PIECE_NAMES.items()}
 
 def actions_of(game: AnyGame, legal: Sequence[Action], name: str) -> list[Action] | None:
     """A piece in hand goes by its kind, and one on the board by its square. None if `name` is neither."""
-    name = simplified(name).removesuffix("@")
+    name = normalize_word(name).removesuffix("@")
     placements = [action for action in legal if isinstance(action, PlacePiece)]
     if placements and name:
         # The game knows every spelling of a piece, but only as part of an action.
@@ -83,7 +82,7 @@ class GamePrompt:
             checked = self._save()
         if checked.decided:
             terminal.write_out("\n" + draw_board(game, draft.states[-1], draft.players, self.paint, territory=True))
-            terminal.write_out(captions.ending(game, checked) + "\n")
+            terminal.write_out(captions.format_record_verdict(game, checked) + "\n")
 
     def _save(self) -> ValidatedGame:
         validated = self.draft.validated()
@@ -106,7 +105,7 @@ class GamePrompt:
             if len(legal) <= 16 and not turn.dice:
                 terminal.write_out(f"Legal: {' '.join(map(str, legal))}\n")
         self.bots.get_ready()
-        typed = terminal.ask(f"{captions.awaited(game, draft.players, turn)}> ", terminal.write_out)
+        typed = terminal.ask(f"{captions.format_turn(game, draft.players, turn)}> ", terminal.write_out)
         typed = "quit" if typed is None else typed
         match typed.lower():
             case "quit" | "exit":
@@ -130,7 +129,7 @@ class GamePrompt:
             case text:
                 offers = actions_of(game, legal, text)
                 if offers is None:
-                    self._play(bare_answer(game, state, typed))
+                    self._play(expand_short_answer(game, state, typed))
                 else:
                     self._show_offers(offers)
 
@@ -170,9 +169,9 @@ class GamePrompt:
         self.bots.warming.finish()
         game, state = self.game, self.draft.states[-1]
         searcher, limits = searcher_for(game), Limits(self.budget)
-        found = on_scale(game, state, run_search(searcher.deepen(state, limits, NO_NOISE), limits), self.scale)
+        found = convert_to_scale(game, state, run_search(searcher.deepen(state, limits, NO_NOISE), limits), self.scale)
         terminal.write_out(
-            f"Hint: {found.line[0]}, with a winning chance of {percent(found.shares[seat], found.exact)}\n"
+            f"Hint: {found.line[0]}, with a winning chance of {format_chance(found.shares[seat], found.exact)}\n"
         )
 
     def _undo(self) -> None:

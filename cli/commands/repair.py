@@ -8,7 +8,7 @@ from kifu.cli.arguments.options import ParsedType, json_option, reads_records
 from kifu.cli.arguments.outputs import AS_RECORDS_OR_REPORT, out_option
 from kifu.cli.arguments.usage import KifuCommand
 from kifu.cli.errors import INVALID
-from kifu.cli.matches.specs import read_time
+from kifu.cli.matches.specs import parse_search_time
 from kifu.core.game import Json
 from kifu.core.messages import listed, printable, quoted
 from kifu.notation.pipeline import parse_record
@@ -28,7 +28,7 @@ from kifu.notation.write.formats import as_json as record_as_json
     """,
 )
 @click.option(
-    "--time", "seconds", type=ParsedType("time", read_time), default="1m", help="For one record. Default: 1m."
+    "--time", "seconds", type=ParsedType("time", parse_search_time), default="1m", help="For one record. Default: 1m."
 )
 @json_option
 @out_option(**AS_RECORDS_OR_REPORT)
@@ -128,13 +128,13 @@ class _Output:
         self._open_file: str | None = None  # the one whose last line has not ended
 
     def write(self, entry: Entry, record: Record, mended: RepairedRecord | None) -> None:
-        form, source = self._joiner.form(record), record.source
+        form, source = self._joiner.output_format(record), record.source
         text: str | None = source.text
         place = f"{entry.file}:{source.line}"
         if mended and form == JSONL:
             text = dump_json(record_as_json(mended.record) | _extra_keys(record)) + "\n"
         elif mended:
-            blank_lines = source.folded.count("\n", 0, len(source.folded) - len(source.folded.lstrip()))
+            blank_lines = source.normalized.count("\n", 0, len(source.normalized) - len(source.normalized.lstrip()))
             text = "\n" * blank_lines + write_record(mended.record, form)
         elif form != format_of(record) or record.too_large:
             text = self._joiner.unchanged(record)

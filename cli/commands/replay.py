@@ -18,11 +18,12 @@ from kifu.cli.arguments.outputs import output, output_option
 from kifu.cli.arguments.positions import END, past_the_end, read_at
 from kifu.cli.arguments.usage import KifuCommand
 from kifu.cli.errors import ERROR
-from kifu.cli.render.html.viewer import PageGame, write_page
-from kifu.cli.render.svg.board import Picture, write_picture
+from kifu.cli.printing import write_page, write_picture
+from kifu.cli.render.html.viewer import PageGame
+from kifu.cli.render.svg.board import Picture
 from kifu.cli.render.text import captions as notices
 from kifu.cli.render.text.captions import seat_labels
-from kifu.cli.render.text.replay import ReplayView, marks_of, throw_of, turn_in_words
+from kifu.cli.render.text.replay import ReplayView, describe_turn, find_board_marks, find_dice_roll
 from kifu.cli.render.text.style import Styler, Writer
 from kifu.core.game import Json
 from kifu.notation.open.streams import wait_for_input
@@ -71,9 +72,9 @@ def command(
                 if step:
                     step_through(frames, count or 0)
                 elif not as_json:
-                    text = "".join(frames.whole()) if count is None else frames.at(count)
+                    text = "".join(frames.format_game()) if count is None else frames.format_position(count)
                     terminal.write_out(f"\n{text}" if number else text)
-                elif frames.checked.valid:
+                elif frames.validated.valid:
                     for index in range(1, frames.stops[-1] + 1) if count is None else [frames.stops[count]]:
                         terminal.write_out(dump_json(_as_json(entry, frames, index)) + "\n")
 
@@ -83,15 +84,15 @@ def _games(inputs: Inputs, only: int | None, at: int | None) -> Iterator[tuple[E
     for entry, checked in inputs.games(only):
         if checked.game:
             frames = ReplayView(entry.file, checked, checked.game, Styler(sys.stdout))
-            if at is None or at <= frames.last:
-                yield entry, frames, frames.last if at == END else at
+            if at is None or at <= frames.move_count:
+                yield entry, frames, frames.move_count if at == END else at
             elif checked.valid:
                 inputs.fail(ERROR, past_the_end(entry, frames, at))
 
 
 def _as_json(entry: Entry, frames: ReplayView, index: int) -> dict[str, Json]:
     """The action that leads to the state with this index."""
-    game, played = frames.game, frames.played
+    game, played = frames.game, frames.replay
     move = played.moves[index - 1] if index else None
     seat = game.turn(played.states[index - 1]).seat if index else None
     implied = index > 0 and move is None
@@ -103,7 +104,7 @@ def _as_json(entry: Entry, frames: ReplayView, index: int) -> dict[str, Json]:
     return {
         "file": entry.file,
         "record": entry.number,
-        "at": frames.last if index == frames.stops[-1] else at,
+        "at": frames.move_count if index == frames.stops[-1] else at,
         "seat": None if seat is None else seat + 1,
         "action": str(played.actions[index - 1]) if index else None,
         "implied": implied,
@@ -133,18 +134,18 @@ def step_through(frames: ReplayView, start: int) -> None:
     at = start
     with _full_screen() as read_keys:
         while True:
-            terminal.write_out(f"\x1b[H\x1b[2J{frames.at(at)}\n{at}/{frames.last}   {_HELP}\n")
+            terminal.write_out(f"\x1b[H\x1b[2J{frames.format_position(at)}\n{at}/{frames.move_count}   {_HELP}\n")
             # A held key delivers several presses in one read.
             for key in re.findall("\x1b[\\[O][0-9]*.|\xe0.|.", read_keys() or "q", re.DOTALL):
                 if _MEANINGS.get(key) == "quit":
                     return
                 at = {
-                    "forward": min(at + 1, frames.last),
+                    "forward": min(at + 1, frames.move_count),
                     "back": max(at - 1, 0),
                     "next turn": next((end for end in turn_ends if end > at), at),
                     "last turn": next((end for end in reversed(turn_ends) if end < at), at),
                     "start": 0,
-                    "end": frames.last,
+                    "end": frames.move_count,
                 }.get(_MEANINGS.get(key, ""), at)
 
 
@@ -184,26 +185,26 @@ def write_games(write: Writer, games: Iterator[tuple[Entry, ValidatedGame]]) -> 
 
 
 def _picture(entry: Entry, frames: ReplayView, count: int) -> Picture:
-    game, played, stop = frames.game, frames.played, frames.stops[count]
-    state, errors = frames.state(count), notices.errors_in(entry.file, frames.checked)
+    game, played, stop = frames.game, frames.replay, frames.stops[count]
+    state, errors = frames.state(count), notices.error_notices(entry.file, frames.validated)
     picture = Picture(game, state, frames.players, frames.caption(count), frames.focus(count), notices=errors)
     if not frames.has_board:
         return picture._replace(state=None, notices=errors or [notices.RESULT_ONLY])
     if not picture.focus:
         return picture
-    narrator, span = game.board(state).narrator, frames.span(count)
-    picture = picture._replace(marks=marks_of(game, narrator, played, span.start, span.stop))
+    narrator, span = game.board(state).narrator, frames.action_indices(count)
+    picture = picture._replace(marks=find_board_marks(game, narrator, played, span.start, span.stop))
     if not narrator:
         return picture
-    story = turn_in_words(game, narrator, played, stop, seat_labels(game, frames.players))
-    return picture._replace(throw=throw_of(game, narrator, played, stop), story=story)
+    story = describe_turn(game, narrator, played, stop, seat_labels(game, frames.players))
+    return picture._replace(roll=find_dice_roll(game, narrator, played, stop), events=story)
 
 
 def _page_game(entry: Entry, checked: ValidatedGame) -> PageGame:
-    header, warnings = checked.header, notices.errors_in(entry.file, checked)
+    header, warnings = checked.header, notices.error_notices(entry.file, checked)
     verdict, has_board = "The record is invalid.", False
     if checked.game:
-        has_board = bool(checked.played.actions) or "FEN" in header.tags
+        has_board = bool(checked.replay.actions) or "FEN" in header.tags
         if has_board or checked.reported:
             verdict = ReplayView(entry.file, checked, checked.game, Styler(sys.stdout)).verdict()
         elif checked.valid:
@@ -213,5 +214,5 @@ def _page_game(entry: Entry, checked: ValidatedGame) -> PageGame:
     result = checked.result if checked.valid else "invalid"
     closing = checked.record.closing_comments
     return PageGame(
-        checked.game, header.players, header.values, checked.played, verdict, result, closing, warnings, has_board
+        checked.game, header.players, header.values, checked.replay, verdict, result, closing, warnings, has_board
     )

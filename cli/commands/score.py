@@ -28,15 +28,15 @@ from kifu.cli.commands.score_positions import (
 )
 from kifu.cli.commands.score_prompt import from_keyboard
 from kifu.cli.errors import GATE_FAILED, INVALID
-from kifu.cli.render.csv import CsvOutput
+from kifu.cli.printing import CsvOutput
 from kifu.cli.render.svg.board import Picture
 from kifu.cli.render.text import captions
 from kifu.cli.render.text import captions as notices
 from kifu.cli.render.text.board import draw_board
 from kifu.cli.render.text.captions import seat_labels
 from kifu.cli.render.text.style import Styler, Writer
-from kifu.core.abilities import UNREACHABLE, Auctions, ItemisedScore, Reachability, Undecided, Unreachable
-from kifu.core.game import MOST_SEATS, Json
+from kifu.core.abilities import UNREACHABLE, Auctions, Reachability, ScoreBreakdown, Undecided, Unreachable
+from kifu.core.game import MAX_SEATS, Json
 from kifu.core.games.registry import loaded_games
 from kifu.core.messages import listed
 from kifu.notation.record import Line
@@ -46,7 +46,7 @@ from kifu.notation.write.canonical import canonical, record_of
 from kifu.notation.write.formats import JSONL, TEXT, RecordJoiner, dump_json, write_record
 
 DEFAULT_NODES = 100_000
-_SEATS = range(MOST_SEATS)
+_SEATS = range(MAX_SEATS)
 _COLUMNS = ["file", "record", "game", "finished", "result"]
 _COLUMNS += [f"{column}{seat + 1}" for seat in _SEATS for column in ("player", "score")]
 
@@ -139,7 +139,7 @@ def command(
         if write and html:
             _write_page(write, printed(), changes)
         elif write:
-            from kifu.cli.render.svg.board import write_picture
+            from kifu.cli.printing import write_picture
 
             write_picture(write, (picture_of(each, _verdict(each), changes) for each in _valid(printed())))
         else:
@@ -160,14 +160,15 @@ def _at_least_one(inputs: Inputs, found: Iterator[Scored | LeftOut]) -> Iterator
 
 
 def _write_page(write: Writer, positions: Iterator[Scored | LeftOut], changes: Mapping[str, str]) -> None:
-    from kifu.cli.render.html.viewer import PageGame, write_page
+    from kifu.cli.printing import write_page
+    from kifu.cli.render.html.viewer import PageGame
 
     def page_game(scored: Scored | LeftOut) -> PageGame:
         if isinstance(scored, LeftOut):
             checked, verdict = scored.checked, "This is invalid, so it was left out of the scoring."
             header, played = checked.header, Replay(Line(), (checked.header.start,))
             entry = PageGame(checked.game, header.players, header.values, played, verdict, "invalid")
-            return entry._replace(notices=notices.errors_in(scored.file, checked), has_board=False)
+            return entry._replace(notices=notices.error_notices(scored.file, checked), has_board=False)
         picture, played = picture_of(scored, _verdict(scored), changes), Replay(Line(), (scored.state,))
         entry = PageGame(scored.game, scored.players, scored.tags, played, picture.caption, scored.result)
         return entry._replace(notices=picture.notices, has_board=picture.state is not None)
@@ -177,7 +178,7 @@ def _write_page(write: Writer, positions: Iterator[Scored | LeftOut], changes: M
 
 def _scoring_changes(changes: dict[str, str]) -> Mapping[str, str]:
     known = dict.fromkeys(
-        option.name for kind in loaded_games() if issubclass(kind, ItemisedScore) for option in kind.schema
+        option.name for kind in loaded_games() if issubclass(kind, ScoreBreakdown) for option in kind.schema
     )
     for name in changes.keys() - known:
         message = f"a finished game cannot be scored under another {name}; choose from {listed(known, 'or')}"
@@ -187,11 +188,11 @@ def _scoring_changes(changes: dict[str, str]) -> Mapping[str, str]:
 
 def _as_text(scored: Scored, original: Scored) -> str:
     game, paint = scored.game, Styler(sys.stdout)
-    text = paint(captions.title(scored.place, game, scored.players), bold=True) + "\n"
+    text = paint(captions.format_title(scored.place, game, scored.players), bold=True) + "\n"
     if not scored.reported:
         text += draw_board(game, scored.state, scored.players, paint, territory=not scored.turned)
         if scored.scores and not scored.turned:
-            text += captions.sums(seat_labels(game, scored.players), game.board(scored.state).panels)
+            text += captions.format_score_sums(seat_labels(game, scored.players), game.board(scored.state).panels)
     text += paint(_verdict(scored), bold=True) + "\n"
     if scored is not original:
         own = "the same" if _verdict(original) == _verdict(scored) else _verdict(original)
@@ -204,14 +205,14 @@ def _verdict(scored: Scored) -> str:
         return both_scores(scored)
     if scored.is_impossible:
         return impossible_verdict(scored)
-    return captions.verdict(scored.game, scored.players, scored.claim, scored.scores, scored.why)
+    return captions.format_verdict(scored.game, scored.players, scored.claim, scored.scores, scored.why)
 
 
 def _as_json(scored: Scored) -> dict[str, Json]:
     game, state = scored.game, scored.state
     has_squares = not (scored.reported or scored.turned)
     possible = {"as_typed": scored.scores, "turned": scores_of(game, scored.turned)} if scored.turned else None
-    hands = [captions.spell_hand(panel.hand) for panel in game.board(state).panels if panel.hand is not None]
+    hands = [captions.format_hand(panel.hand) for panel in game.board(state).panels if panel.hand is not None]
     return {
         "file": scored.file,
         "record": scored.number,
@@ -223,7 +224,7 @@ def _as_json(scored: Scored) -> dict[str, Json]:
         "scores": None if possible else scored.scores,
         **({"possible_scores": possible} if possible else {}),
         **({"chips": game.chips(state)} if isinstance(game, Auctions) else {}),
-        "squares": game.itemise(state) if isinstance(game, ItemisedScore) and has_squares else None,
+        "squares": game.score_breakdown(state) if isinstance(game, ScoreBreakdown) and has_squares else None,
         "hands": hands if hands and not scored.reported else None,
         "tags": scored.tags,
         "doubts": [{"code": doubt.code, "message": message_of(doubt, game)} for doubt in scored.doubts],
@@ -245,7 +246,7 @@ def picture_of(scored: Scored, verdict: str, changes: Mapping[str, str]) -> Pict
     if scored.under(changes) is scored:  # none of them applies to this game
         return picture
     own = {name: value for name, value in changes.items() if name in scored.game.settings}
-    return picture._replace(notices=[notices.what_if(own, scored.tags.get("Result")), *doubts])
+    return picture._replace(notices=[notices.what_if_notice(own, scored.tags.get("Result")), *doubts])
 
 
 _REMARK = "One way to reach the position, found by a search. The real game may have gone otherwise."
@@ -267,7 +268,7 @@ def write_proofs(inputs: Inputs, positions: Iterable[Scored], nodes: int, *, as_
             continue
         tell_doubts(scored, [doubt for doubt in scored.doubts if doubt.code != UNREACHABLE])
         try:
-            record = record_of(game, game.prove(scored.state, nodes), {})
+            record = record_of(game, game.find_proof_game(scored.state, nodes), {})
         except Unreachable as proof:
             inputs.fail(INVALID, f"{scored.place}: {proof}")
         except Undecided as reason:

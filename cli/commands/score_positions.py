@@ -10,7 +10,7 @@ import click
 from kifu.cli import terminal
 from kifu.cli.arguments.inputs import Inputs
 from kifu.cli.arguments.options import require_game
-from kifu.core.abilities import UNREACHABLE, ItemisedScore, Layout, PositionSetup, PositionWarning, Reachability
+from kifu.core.abilities import UNREACHABLE, Layout, PositionSetup, PositionWarning, Reachability, ScoreBreakdown
 from kifu.core.game import AnyGame, Illegal
 from kifu.core.games.registry import make_game
 from kifu.core.messages import printable
@@ -60,7 +60,7 @@ class Scored(NamedTuple):
     def under(self, changes: Mapping[str, str]) -> "Scored":
         """The same position, scored by other rules. A result that did not come from the score stands."""
         own = {name: value for name, value in changes.items() if any(name == each.name for each in self.game.schema)}
-        if not own or self.reported or not isinstance(self.game, ItemisedScore):
+        if not own or self.reported or not isinstance(self.game, ScoreBreakdown):
             return self
         game = make_game(type(self.game), {**self.game.options, **own}, self.game.seats)
         scores = game.scores(self.state) or ()

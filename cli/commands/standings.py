@@ -12,12 +12,12 @@ from kifu.cli.arguments.options import at_most_one, csv_option, json_option, rea
 from kifu.cli.arguments.outputs import AS_TABLE, out_option, output, output_option
 from kifu.cli.arguments.usage import KifuCommand
 from kifu.cli.errors import CommandError
-from kifu.cli.matches.repeats import SeenGames
-from kifu.cli.render.csv import CsvOutput
+from kifu.cli.matches.seen_games import SeenGames
+from kifu.cli.printing import CsvOutput
 from kifu.cli.render.text import standings as ranking
 from kifu.cli.render.text.style import Styler
 from kifu.core.events.results import Result
-from kifu.core.events.standings import PlayerStanding, Rounds, Standings
+from kifu.core.events.standings import PlayerStanding, RoundHistory, Standings
 from kifu.core.game import Json
 from kifu.core.games.registry import Rules
 from kifu.core.messages import counted
@@ -52,7 +52,7 @@ def command(
 ) -> None:
     """Rank the players of any records: points, tie-breaks, and ratings with 95% intervals."""
     at_most_one(json=as_json, csv=as_csv, html=html == "-")
-    inputs.tallies = inputs.express = True
+    inputs.tallies = inputs.uses_bulk_validator = True
     with output(html, inputs.files) as write_page:
         tally = _Tally(inputs)
         standings = tally.standings
@@ -114,7 +114,7 @@ class _Tally:
     """All of the input, read."""
 
     def __init__(self, inputs: Inputs) -> None:
-        self.standings, self.rounds, self.repeats = Standings(), Rounds(), SeenGames()
+        self.standings, self.rounds, self.repeats = Standings(), RoundHistory(), SeenGames()
         self.rules = Counter[Rules]()  # of the games that count
         self.events: dict[str, None] = {}  # in order
         self._left_out = Counter[str]()
@@ -158,10 +158,10 @@ class _Tally:
             raise CommandError("--swiss needs games between people, each with a Round, and nobody twice in one round")
         if stated is not None:
             return stated
-        return has_rounds and len(self.events) <= 1 and (self._is_seeded or self.rounds.look_like_a_swiss)
+        return has_rounds and len(self.events) <= 1 and (self._is_seeded or self.rounds.looks_like_swiss)
 
     def is_paired_as_round_robin(self) -> bool:
-        return self.rounds.are_regular and not self._has_bots and self.rounds.look_like_a_round_robin
+        return self.rounds.are_regular and not self._has_bots and self.rounds.looks_like_round_robin
 
     def _read(self, inputs: Inputs, people: PlayerNames) -> Iterator[tuple[Sheet, _Game]]:
         for entry, checked in inputs.games():
@@ -175,7 +175,7 @@ class _Tally:
             elif not (by_bots or result.is_bye) and len(set(result.players)) < len(result.players):
                 self._left_out["one name is in two seats"] += 1
             else:
-                is_blank = awaits_result(checked) and not checked.played.actions
+                is_blank = awaits_result(checked) and not checked.replay.actions
                 is_seeded = bool(tag_value(checked, SEEDS[0]))
                 game = _Game(
                     result, game_fingerprint(checked), tag_value(checked, "Event"), is_blank, by_bots, is_seeded

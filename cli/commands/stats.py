@@ -11,11 +11,11 @@ from kifu.cli.arguments.options import at_most_one, csv_option, jobs_option, jso
 from kifu.cli.arguments.outputs import AS_TABLE, out_option, output, output_option
 from kifu.cli.arguments.usage import KifuCommand
 from kifu.cli.matches.workers import parallel_map
+from kifu.cli.printing import CsvOutput, show_rows
 from kifu.cli.progress import progress
-from kifu.cli.render.csv import CsvOutput
 from kifu.cli.render.reports import stats as behaviour
-from kifu.cli.render.reports.measures import STATS_COLUMNS, show_rows
-from kifu.cli.render.reports.sections import as_report, as_text
+from kifu.cli.render.reports.measures import STATS_COLUMNS
+from kifu.cli.render.reports.sections import as_text, render_report_page
 from kifu.core.events.results import Result
 from kifu.core.events.statistics import GameSummary, Statistics, summarise_game
 from kifu.core.games.registry import Rules
@@ -64,7 +64,7 @@ def command(inputs: Inputs, html: str | None, jobs: int, as_csv: CsvOutput | Non
             return
         sections = [behaviour.as_section(stats) for stats in found.values()]
         if write_page:
-            write_page(as_report("Statistics", sections))
+            write_page(render_report_page("Statistics", sections))
     if html == "-":
         return
     if as_json or as_csv:
@@ -86,8 +86,8 @@ def _read(inputs: Inputs, jobs: int) -> Iterator[tuple[Sheet, _Observed]]:
 def _observe(defaults: DefaultRules, entry: Entry) -> tuple[Entry | None, tuple[Sheet, _Observed] | None]:
     """The entry again if there is something to say about it, and what to count of it."""
     checked = validate_record(parse_record(entry.record_text), defaults)
-    remarkable = entry if checked.findings or checked.header.overridden else None
+    remarkable = entry if checked.findings or checked.header.overridden_defaults else None
     if not (checked.valid and checked.game) or (result := result_of(checked)).is_bye:
         return remarkable, None
-    outline = summarise_game(checked.game, checked.played.states, checked.played.actions)
+    outline = summarise_game(checked.game, checked.replay.states, checked.replay.actions)
     return remarkable, (sheet_of(entry.file, checked, result), _Observed(result, margin_of(checked), outline))

@@ -17,13 +17,13 @@ from kifu.cli.matches.games import Opening, Plan
 from kifu.cli.matches.runner import RunSettings
 from kifu.cli.matches.specs import PlayerSpec, parse_time_control, with_distinct_names
 from kifu.core.engine.searcher import Budget, Clock
-from kifu.core.events.schedule import Schedule, tables_for
+from kifu.core.events.schedule import Schedule, make_tables
 from kifu.core.game import AnyGame, Illegal, play_actions
 from kifu.core.games.registry import Rules
 from kifu.core.messages import N_, _, ngettext, printable, quoted, sentences
 from kifu.notation.syntax.tags import SEATS
 from kifu.notation.validate.header import DefaultRules
-from kifu.notation.validate.moves import start_of
+from kifu.notation.validate.moves import start_position
 
 _DEFAULT_ROTATIONS = 10
 _DEFAULT_SPRT_PAIRS = 5000
@@ -161,7 +161,7 @@ def command(
     run_settings = run_settings._replace(log=log, move_notes=move_notes)
 
     games = games or game.seats * (_DEFAULT_SPRT_PAIRS if sprt else _DEFAULT_ROTATIONS)
-    tables = tables_for(Rules.of(game), len(players), gauntlet=tournament_format == "gauntlet")
+    tables = make_tables(Rules.of(game), len(players), gauntlet=tournament_format == "gauntlet")
     book = _read_openings(openings, game) if openings else [Opening()]
     plan = Plan(players, Schedule(tables, games, seed), budget, max_turns, book, random_plies)
     if games % game.seats:
@@ -204,7 +204,7 @@ def _read_openings(path: str, game: AnyGame) -> list[Opening]:
     inputs = Inputs((path,), DefaultRules(type(game), {**game.options, SEATS: str(game.seats)}))
     inputs.takes_positions = True
     openings = [
-        (validated.line, Opening(validated.header.values.get("FEN"), tuple(validated.played.actions)))
+        (validated.line, Opening(validated.header.values.get("FEN"), tuple(validated.replay.actions)))
         for _file, validated in inputs.games()
     ]
     if inputs.status:
@@ -213,7 +213,7 @@ def _read_openings(path: str, game: AnyGame) -> list[Opening]:
         raise CommandError(_("{path} holds no openings.", path=path))
     for line, opening in openings:
         try:
-            state = play_actions(game, start_of(game, opening.fen), opening.actions)
+            state = play_actions(game, start_position(game, opening.fen), opening.actions)
         except Illegal as illegal:
             message = sentences(_("This opening does not fit the tournament's rules."), illegal.reason)
             raise CommandError(f"{path}:{line}: {message}") from None

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from kifu.cli import terminal
 from kifu.cli.matches.games import GameReport
-from kifu.cli.matches.repeats import SeenGames
+from kifu.cli.matches.seen_games import SeenGames
 from kifu.cli.render.text.standings import as_table
 from kifu.cli.render.text.style import Styler, format_number
-from kifu.core.events.ratings import BOUND, Sprt
 from kifu.core.events.results import Result, Rotations
+from kifu.core.events.sprt import LLR_BOUND, Sprt
 from kifu.core.events.standings import Standings
 from kifu.core.messages import Message, Plural, _, printable
 
@@ -34,7 +34,7 @@ class Scoreboard:
         if self._prints_records and report.text:
             terminal.write_data(report.text)
         self.games += 1
-        is_repeat = bool(result.winners) and self._seen_games.add_game(result, report.identity)
+        is_repeat = bool(result.winners) and self._seen_games.add_game(result, report.fingerprint)
         self.standings.add(result, is_repeat=is_repeat)
         if result.forfeit is not None:
             self.forfeits += 1
@@ -98,5 +98,5 @@ class Scoreboard:
             count=sum(sprt.pairs),
             pairs=sprt.pairs,
             llr=f"{sprt.ratio:.2f}",
-            bound=f"{BOUND:.2f}",
+            bound=f"{LLR_BOUND:.2f}",
         ).render()

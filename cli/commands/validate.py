@@ -56,7 +56,7 @@ class _Answer(NamedTuple):
 def command(inputs: Inputs, strict: bool, quiet: bool, jobs: int, as_json: bool) -> None:
     """Check records against the rules, and say where and why one is wrong."""
     task = _Task(inputs.defaults, strict, as_json, Styler(sys.stdout))
-    inputs.quiet, inputs.express = quiet, True
+    inputs.quiet, inputs.uses_bulk_validator = quiet, True
     tally: Counter[str] = Counter()
     for answer in _answers(task, inputs.entries(), jobs):
         tally["valid" if answer.valid else "invalid"] += answer.games
@@ -135,7 +135,7 @@ def _json_line(entry: Entry, checked: ValidatedGame, valid: bool) -> str:
 
 
 def _as_json(entry: Entry, checked: ValidatedGame, valid: bool) -> dict[str, Json]:
-    game, kind = checked.game, checked.header.kind
+    game, kind = checked.game, checked.header.game_class
     return {
         "file": entry.file,
         "record": entry.number,

@@ -190,7 +190,7 @@ class Listing:
         """What the file holds, and its first lines that are not blank. Raises OSError."""
         reading = RecordFile(read_path(path), self._encoding)
         lines = (line for text in reading.texts() for line in text.splitlines() if line.strip("\ufeff \t"))
-        return reading.kind, list(islice(lines, 1000))
+        return reading.file_type, list(islice(lines, 1000))
 
     def _begins_like_records(self, path: str) -> bool:
         record_texts = RecordFile(islice(read_path(path), 1), self._encoding).record_texts()

@@ -155,20 +155,20 @@ def _umask() -> int:
 
 
 class Storage(NamedTuple):
-    packing: Compression | None = None
+    compression: Compression | None = None
     encoding: str = UTF8
 
     @classmethod
     def of(cls, reading: RecordFile, *, keeps_bytes: bool = False) -> "Storage":
         """UTF-8, unless some bytes must stay or the encoding is a guess: converting by a wrong one garbles for good."""
         decoder = reading.decoder
-        return cls(reading.packing, decoder.encoding if keeps_bytes or decoder.guessed_at is not None else UTF8)
+        return cls(reading.compression, decoder.encoding if keeps_bytes or decoder.guessed_at is not None else UTF8)
 
     def require_round_trip(self, path: str, stated: str | None) -> None:
         """Raises CommandError unless the file's own text would be stored as the bytes that it has."""
         if self.encoding == UTF8:
             return
-        old = decompressed(self.packing, read_path(path)) if self.packing else read_path(path)
+        old = decompressed(self.compression, read_path(path)) if self.compression else read_path(path)
         try:
             is_same = digest(self._encoded(RecordFile(read_path(path), stated).texts())) == digest(old)
         except UnicodeError:
@@ -180,7 +180,7 @@ class Storage(NamedTuple):
     def stored(self, texts: Iterable[str]) -> Iterator[bytes]:
         """Raises UnicodeError for a character that the encoding lacks."""
         chunks = self._encoded(self.marked(iter(texts)))
-        return compressed(self.packing, chunks) if self.packing else chunks
+        return compressed(self.compression, chunks) if self.compression else chunks
 
     def marked(self, texts: Iterator[str]) -> Iterator[str]:
         """With a byte-order mark, if the encoding needs one."""

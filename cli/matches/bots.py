@@ -18,7 +18,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from kifu.cli.errors import CommandError
-from kifu.cli.matches.process import BUSY_SECONDS, IDLE_SECONDS, BotProcess, BotTimeout, Log, engine_failure
+from kifu.cli.matches.process import BUSY_SECONDS, IDLE_SECONDS, BotLog, BotProcess, BotTimeout, engine_failure
 from kifu.cli.matches.specs import PlayerSpec
 from kifu.cli.matches.timekeeper import Timekeeper
 from kifu.core.actions import Action
@@ -51,7 +51,7 @@ class Bot(ABC):
 
     first_timeout_hint = _FLUSH_HINT
 
-    def __init__(self, spec: PlayerSpec, run_budget: Budget | None, grace: float | None, log: Log | None) -> None:
+    def __init__(self, spec: PlayerSpec, run_budget: Budget | None, grace: float | None, log: BotLog | None) -> None:
         self.spec, self.log = spec, log
         self.budget = spec.budget or run_budget or _DEFAULT_BUDGET
         self.grace = _DEFAULT_GRACE if grace is None else grace
@@ -153,7 +153,7 @@ class JsonBot(Bot):
     def _request(self, state: Any, seat: int, moves: list[str]) -> Json:
         game, clocks = self.game, self.timekeeper.clocks
         own_clock = clocks[seat]
-        budget = Budget(own_clock.allowance(game)) if own_clock else self.budget
+        budget = Budget(own_clock.time_for_decision(game)) if own_clock else self.budget
         request: dict[str, Json] = {
             "game": game.name,
             "options": {**game.options, **({SEATS: str(game.seats)} if len(game.seat_counts) > 1 else {})},

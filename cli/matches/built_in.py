@@ -4,13 +4,9 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from kifu.cli.matches.engine_identity import engine_identity as engine_identity  # MOVED
-from kifu.cli.matches.engine_loader import BackgroundCompiler as BackgroundCompiler  # MOVED
-from kifu.cli.matches.engine_loader import announce_search as announce_search  # MOVED
-from kifu.cli.matches.engine_loader import load_engine as load_engine
-from kifu.cli.matches.engine_loader import watchers as watchers  # MOVED
+from kifu.cli.matches.engine_loader import load_engine
 from kifu.cli.matches.specs import PlayerSpec
-from kifu.cli.matches.timekeeper import Timekeeper as Timekeeper
+from kifu.cli.matches.timekeeper import Timekeeper
 from kifu.core.actions import Action
 from kifu.core.engine.players import LevelPlayer, Player, RandomPlayer, SearchPlayer
 from kifu.core.engine.registry import default_budget, searcher_for
@@ -19,19 +15,19 @@ from kifu.core.game import AnyGame
 from kifu.notation.write.annotations import Evaluation
 
 
-def budget_of(spec: PlayerSpec, game: AnyGame, run_budget: Budget | None) -> Budget:
+def decision_budget(spec: PlayerSpec, game: AnyGame, run_budget: Budget | None) -> Budget:
     """Returns a player's budget for one decision: its own, or else the run's, or else the game's default."""
     return Budget(depth=1) if spec.kind == "greedy" else spec.budget or run_budget or default_budget(game)
 
 
-def built_in(spec: PlayerSpec, game: AnyGame, run_budget: Budget | None, seed: int) -> Player:
+def make_built_in_player(spec: PlayerSpec, game: AnyGame, run_budget: Budget | None, seed: int) -> Player:
     """Returns the player that a spec describes, with its engine already loaded."""
     if spec.kind == "random":
         return RandomPlayer(game, seed)
     load_engine(game)
     if spec.level:
         return LevelPlayer(game, searcher_for(game), spec.level, seed, bids=spec.bids)
-    return SearchPlayer(game, searcher_for(game), budget_of(spec, game, run_budget), seed, bids=spec.bids)
+    return SearchPlayer(game, searcher_for(game), decision_budget(spec, game, run_budget), seed, bids=spec.bids)
 
 
 def choose_and_evaluate(player: Player, state: Any, history: Sequence[Action]) -> tuple[Action, Evaluation]:
@@ -55,8 +51,8 @@ class _RecordingSearcher:
             self.evaluation = Evaluation(result.depth, result.margin, result.shares)
             yield result
 
-    def assess(self, state: Any) -> tuple[float, ...]:
-        return self._searcher.assess(state)
+    def static_evaluation(self, state: Any) -> tuple[float, ...]:
+        return self._searcher.static_evaluation(state)
 
 
 class TimedPlayer:
@@ -70,7 +66,7 @@ class TimedPlayer:
         seat = self._game.turn(state).seat or 0
         if clock := self._timekeeper.clocks[seat]:
             assert isinstance(self._player, SearchPlayer), "only a search takes a time control"
-            self._player.budget = Budget(clock.allowance(self._game))
+            self._player.budget = Budget(clock.time_for_decision(self._game))
         action, evaluation = choose_and_evaluate(self._player, state, history)
         self._timekeeper.record_decision(seat, len(history), time.monotonic() - started, evaluation)
         return action

@@ -161,7 +161,7 @@ class _RemoteCall:
 
     def __init__(self, function: Callable[[Any], Any], task: Any) -> None:
         self.pickled = pickle.dumps((function, task))
-        self.plugin_sources = plugins.sources()
+        self.plugin_sources = plugins.loaded_sources()
         self.version = full_version()
 
     def __call__(self) -> Any:
@@ -169,8 +169,8 @@ class _RemoteCall:
             message = N_("A worker has kifu {theirs}, which would not play as {ours} does.")
             raise CommandError(Message(message, theirs=full_version(), ours=self.version))
         try:
-            with plugins.blaming():
-                plugins.adopt(self.plugin_sources)
+            with plugins.reporting_plugin_errors():
+                plugins.load_sources(self.plugin_sources)
                 function, task = pickle.loads(self.pickled)
                 return function(task)
         except OSError as error:  # The client could not tell this error from a broken connection.

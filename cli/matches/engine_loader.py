@@ -19,14 +19,14 @@ from kifu.core.games.registry import BUILT_IN_GAMES, find_game, make_game
 from kifu.core.messages import _
 
 # While the engine compiles, each of these is called with the number of finished modules and their total.
-watchers: list[Callable[[int, int], None]] = []
+compile_progress_callbacks: list[Callable[[int, int], None]] = []
 
 _logger = logging.getLogger("kifu")
 _loaded_games: set[type[AnyGame]] = set()
 
 
 @cache
-def announce_search(game_class: type[AnyGame]) -> None:
+def warn_if_generic_search(game_class: type[AnyGame]) -> None:
     """Warns, once, that a plug-in's game has only the generic search. Call it in the main process."""
     if game_class not in BUILT_IN_GAMES:
         _logger.warning(
@@ -49,7 +49,7 @@ def load_engine(game: AnyGame) -> None:
         if not module_count and multiprocessing.current_process().name in ("MainProcess", "SpawnProcess-1"):
             _logger.warning(_("Compiling the engine for this machine. Only the first run has to wait."))
         module_count = total
-        for watcher in watchers:
+        for watcher in compile_progress_callbacks:
             watcher(finished, total)
 
     load_compiled_search(game, report_progress)

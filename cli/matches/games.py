@@ -1,5 +1,8 @@
-"""Everything that decides a run's games.
-One game of a run, played wherever there is a worker, and what comes back of it.
+"""The plan of a run, and the playing of one of its games on a worker.
+
+A `Plan` holds everything that decides the games. The runner cuts it into a `Job` for each game, and sends the jobs to
+workers in a `Batch`. A game depends only on its job, so it can be played anywhere, or again after a worker is lost.
+The worker returns a `GameReport`.
 """
 
 import hashlib
@@ -8,10 +11,11 @@ from functools import cache, partial
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
-from kifu.cli.matches.built_in import Timekeeper, engine_identity
-from kifu.cli.matches.process import Log, append_to
+from kifu.cli.matches.engine_identity import engine_identity
+from kifu.cli.matches.process import BotLog, append_to_log
 from kifu.cli.matches.roster import Roster
-from kifu.cli.matches.specs import OUTSIDE, SEARCHING, PlayerSpec
+from kifu.cli.matches.specs import OUTSIDE_KINDS, SEARCHING_KINDS, PlayerSpec
+from kifu.cli.matches.timekeeper import Timekeeper
 from kifu.core.abilities import HasKomi
 from kifu.core.actions import Action
 from kifu.core.engine.players import Match, RandomPlayer, play_match, replay_match
@@ -21,13 +25,14 @@ from kifu.core.events.schedule import Schedule, ScheduledGame, SchedulePosition,
 from kifu.core.events.statistics import GameSummary, summarise_game
 from kifu.core.game import AnyGame
 from kifu.core.games.registry import BUILT_IN_GAMES, Rules, find_game
+from kifu.core.messages import N_, Message, Text, sentences
 from kifu.core.seeds import SeededDice, derive_seed
 from kifu.notation.filters import game_fingerprint
 from kifu.notation.record import Line
 from kifu.notation.syntax.results import format_result
 from kifu.notation.validate.game import ValidatedGame, validate_played, validate_record
 from kifu.notation.validate.header import player_tags
-from kifu.notation.validate.moves import start_of
+from kifu.notation.validate.moves import start_position
 from kifu.notation.validate.summary import margin_of, result_of
 from kifu.notation.write.annotations import escape_comment
 from kifu.notation.write.canonical import canonical, record_of
@@ -40,6 +45,8 @@ class Opening(NamedTuple):
 
 
 class Plan(NamedTuple):
+    """Everything that decides the games of a run."""
+
     specs: Sequence[PlayerSpec]
     schedule: Schedule
     budget: Budget | None
@@ -48,7 +55,7 @@ class Plan(NamedTuple):
     random_plies: int = 0
 
     def fingerprint(self) -> str:
-        """The Run tag. It is stored in users' files, so a change to what goes in stops their runs from resuming."""
+        """Returns the Run tag. Users' files store it, so any change to what is hashed stops their runs resuming."""
         schedule = self.schedule
         players = [
             (
@@ -65,35 +72,43 @@ class Plan(NamedTuple):
         openings = [(opening.fen, *map(str, opening.actions)) for opening in self.openings]
         limits = self.budget and tuple(self.budget), self.max_turns, self.random_plies
         settings = players, tables, schedule.games, schedule.seed, openings, limits
-        # A plug-in's module is named for its code, so a run does not go on under edited rules.
-        kinds = dict.fromkeys(find_game(table.rules.name) for table in schedule.tables)
-        plug_ins = [kind.__module__ for kind in kinds if kind not in BUILT_IN_GAMES]
+        # A plug-in's module is named after a hash of its code, so a run cannot be resumed under edited rules.
+        game_classes = dict.fromkeys(find_game(table.rules.name) for table in schedule.tables)
+        plug_ins = [game_class.__module__ for game_class in game_classes if game_class not in BUILT_IN_GAMES]
         pairing = ["paired"] if schedule.paired else []
         return hashlib.blake2b(ascii((*settings, *plug_ins, *pairing)).encode(), digest_size=6).hexdigest()
 
-    def alike(self) -> Iterator[list[ScheduledGame]]:
-        """The schedule, with those games together that rest on the same moves."""
+    def groups_with_same_moves(self) -> Iterator[list[ScheduledGame]]:
+        """Yields the scheduled games in groups that differ only in komi, so that one game's moves serve for all."""
         if not self.schedule.paired:
-            yield from ([fixture] for fixture in self.schedule)
+            yield from ([scheduled] for scheduled in self.schedule)
             return
-        kinds = list(map(self._without_komi, self.schedule.tables))
-        for _, lap in groupby(self.schedule, lambda fixture: fixture.lap):
-            together: dict[tuple[Table, str], list[ScheduledGame]] = {}
-            for fixture in lap:
-                together.setdefault((kinds[fixture.table], fixture.whim), []).append(fixture)
-            yield from together.values()
+        tables_without_komi = list(map(self._without_komi, self.schedule.tables))
+        for _number, lap in groupby(self.schedule, lambda scheduled: scheduled.lap):
+            groups: dict[tuple[Table, str], list[ScheduledGame]] = {}
+            for scheduled in lap:
+                groups.setdefault((tables_without_komi[scheduled.table], scheduled.player_seed_key), []).append(
+                    scheduled
+                )
+            yield from groups.values()
 
     def _without_komi(self, table: Table) -> Table:
-        """A built-in player heeds komi in a few last decisions, which by chance could cost it more than it is given."""
+        """Returns the table without its komi, if its games may share their moves.
+
+        Komi changes only the last few decisions of a built-in player. If each komi had a game of its own, those
+        changes could by chance outweigh the komi itself.
+        """
         rules, players = table
-        if not isinstance(rules.game(), HasKomi) or any(self.specs[each].kind in OUTSIDE for each in players):
+        if not isinstance(rules.game(), HasKomi) or any(self.specs[number].kind in OUTSIDE_KINDS for number in players):
             return table
         others = tuple((name, value) for name, value in rules.options if name != "Komi")
         return Table(rules._replace(options=others), players)
 
 
 class Job(NamedTuple):
-    fixture: ScheduledGame
+    """Everything that a worker needs to play and report one game."""
+
+    scheduled: ScheduledGame
     rules: Rules
     specs: tuple[PlayerSpec, ...]  # by seat
     opening: Opening
@@ -110,39 +125,46 @@ class Job(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """Games that rest on the same moves, which are chosen under the rules of the `original`."""
+    """Games that share their moves, which are played under the rules of `original`. Only `jobs` are reported."""
 
     original: Job
-    due: Sequence[Job]
+    jobs: Sequence[Job]
 
 
 class GameReport(NamedTuple):
+    """What a run needs to know about a finished game, whether it was just played or read back from the file."""
+
     table: int
     trial: int
     result: Result
-    identity: bytes
+    fingerprint: bytes  # a fingerprint of the moves, for finding repeated games
     margin: float | None  # seat 1's lead, in a finished game of points for two
-    outline: GameSummary | None
-    remark: str = ""  # why it was forfeited
-    text: str = ""
+    summary: GameSummary | None
+    remark: Text = ""  # who forfeited, and why
+    text: str = ""  # the record
     ends_rotation: bool = True
-    log: str = ""  # the lines of a worker that cannot reach the file
+    log: str = ""  # lines for --log from a cluster's worker, which cannot reach the file
 
 
-def report_of(place: SchedulePosition | ScheduledGame, checked: ValidatedGame, *, with_outline: bool) -> GameReport:
-    assert checked.game is not None
-    played = checked.played
-    outline = summarise_game(checked.game, played.states, played.actions) if with_outline else None
+def make_report(place: SchedulePosition | ScheduledGame, validated: ValidatedGame, *, with_outline: bool) -> GameReport:
+    assert validated.game is not None
+    played = validated.replay
+    outline = summarise_game(validated.game, played.states, played.actions) if with_outline else None
     return GameReport(
-        place.table, place.trial, result_of(checked), game_fingerprint(checked) or b"", margin_of(checked), outline
+        place.table,
+        place.trial,
+        result_of(validated),
+        game_fingerprint(validated) or b"",
+        margin_of(validated),
+        outline,
     )
 
 
-def new_roster(budget: Budget | None, grace: float | None, log: str | None) -> Roster:
-    return Roster(budget, grace, Log(partial(append_to, log)) if log else None)
+def make_roster(budget: Budget | None, grace: float | None, log: str | None) -> Roster:
+    return Roster(budget, grace, BotLog(partial(append_to_log, log)) if log else None)
 
 
-local_roster = cache(new_roster)  # a local worker keeps its bots running from game to game
+local_roster = cache(make_roster)  # A local worker keeps its bots running from game to game.
 
 
 def play_locally(batch: Batch) -> list[GameReport]:
@@ -151,113 +173,118 @@ def play_locally(batch: Batch) -> list[GameReport]:
 
 
 def play_remotely(batch: Batch) -> list[GameReport]:
-    """A cluster's worker outlives the run, so its bots last one game."""
+    """Plays on a cluster. Its workers outlive the run, so the bots are stopped after each batch."""
     job, lines = batch.original, list[str]()
-    with Roster(job.budget, job.grace, Log(lines.append) if job.log else None) as roster:
+    with Roster(job.budget, job.grace, BotLog(lines.append) if job.log else None) as roster:
         first, *others = _play_batch(batch, roster)
     return [first._replace(log="".join(lines)), *others]
 
 
-def try_starting(specs: Sequence[PlayerSpec], rules: Rules, roster: Roster) -> None:
-    """Raises Trouble if a program cannot start."""
+def start_bots(specs: Sequence[PlayerSpec], rules: Rules, roster: Roster) -> None:
+    """Starts each outside player, and raises CommandError if one cannot start."""
     for spec in specs:
-        if spec.kind in OUTSIDE:
+        if spec.kind in OUTSIDE_KINDS:
             roster.player(spec, rules.game(), 0, None, Timekeeper([]))
 
 
-def first_lines(job: Job) -> str:
-    """How the game's record begins, whatever its moves."""
+def record_header(job: Job) -> str:
+    """Returns the tags before Result, which are known before the game is played."""
     text = write_text(canonical(validate_record(record_of(job.rules.game(), [], _tags(job)))))
     return text[: text.rindex("[Result ")]
 
 
-def engine_of(specs: Sequence[PlayerSpec]) -> str:
-    """The Engine tag of a game among these players. Empty if the engine has no part in it."""
-    return engine_identity() if any(spec.kind in SEARCHING for spec in specs) else ""
+def engine_tag(specs: Sequence[PlayerSpec]) -> str:
+    """Returns the Engine tag for these players. It is empty if none of them uses the built-in engine."""
+    return engine_identity() if any(spec.kind in SEARCHING_KINDS for spec in specs) else ""
 
 
 def _tags(job: Job) -> dict[str, str]:
     game, fen = job.rules.game(), job.opening.fen
     players = dict(zip(player_tags(game, game.seats), (spec.name for spec in job.specs), strict=True))
-    # These follow Run, where the journal expects them in a record that a crash has cut off.
-    later = {"Engine": engine_of(job.specs), "TimeControl": _time_control(job.specs), "FEN": fen}
-    given = {name: value for name, value in later.items() if value}
-    return {"Round": job.fixture.round, **players, "Seed": str(job.seed), "Run": job.run, **given}
+    # These must follow Run, where record_file.py expects them in a record that a crash has cut off.
+    optional = {"Engine": engine_tag(job.specs), "TimeControl": _time_control(job.specs), "FEN": fen}
+    given = {name: value for name, value in optional.items() if value}
+    return {"Round": job.scheduled.round, **players, "Seed": str(job.seed), "Run": job.run, **given}
 
 
 def _time_control(specs: Sequence[PlayerSpec]) -> str:
-    """As in PGN. Where the seats differ, there is one for each."""
+    """Returns PGN's TimeControl tag. If the seats differ, it has one time control for each."""
     clocks = [spec.clock for spec in specs]
     if not any(clocks):
         return ""
-    return " ".join(map(_spell_clock, clocks[:1] if len(set(clocks)) == 1 else clocks))
+    return " ".join(map(_format_clock, clocks[:1] if len(set(clocks)) == 1 else clocks))
 
 
-def _spell_clock(clock: Clock | None) -> str:
+def _format_clock(clock: Clock | None) -> str:
     return f"{clock.left:.10g}+{clock.increment:.10g}" if clock else "-"
 
 
 def _play_batch(batch: Batch, roster: Roster) -> list[GameReport]:
-    original, notes = _play(batch.original, roster)
+    original, notes = _play_game(batch.original, roster)
     reports = []
-    for job in batch.due:
+    for job in batch.jobs:
         if job == batch.original:
-            reports.append(_report(job, original, notes))
+            reports.append(_report_match(job, original, notes))
         elif match := replay_match(job.rules.game(), original.states[0], original.actions):
-            reports.append(_report(job, match, {}))
-        else:  # in a plug-in's variant komi might change more than the score
-            reports.append(_report(job, *_play(job, roster)))
+            reports.append(_report_match(job, match, {}))
+        else:  # In a plug-in's variant, komi might change more than the score.
+            reports.append(_report_match(job, *_play_game(job, roster)))
     return reports
 
 
-def _play(job: Job, roster: Roster) -> tuple[Match, Mapping[int, str]]:
-    """With the notes on its decisions, by the action's index."""
-    game, fixture, fen = job.rules.game(), job.fixture, job.opening.fen
+def _play_game(job: Job, roster: Roster) -> tuple[Match, Mapping[int, str]]:
+    """Plays one game, and returns it with the comments on its decisions, by the action's index."""
+    game, scheduled, fen = job.rules.game(), job.scheduled, job.opening.fen
     timekeeper = Timekeeper(job.specs, job.grace, takes_notes=job.with_notes)
-    roster.announce(fixture.round)
+    roster.set_round(scheduled.round)
     players = [
-        roster.player(spec, game, derive_seed(job.seed, "player", fixture.whim, seat), fen, timekeeper)
+        roster.player(spec, game, derive_seed(job.seed, "player", scheduled.player_seed_key, seat), fen, timekeeper)
         for seat, spec in enumerate(job.specs)
     ]
-    dice = derive_seed(job.seed, "dice", fixture.luck)
-    match = play_match(game, start_of(game, fen), _opening(game, job, dice), players, dice, job.max_turns)
+    dice_seed = derive_seed(job.seed, "dice", scheduled.luck)
+    match = play_match(
+        game, start_position(game, fen), _opening_actions(game, job, dice_seed), players, dice_seed, job.max_turns
+    )
     if match.forfeit is not None:
-        roster.dismiss(job.specs[match.forfeit])
+        roster.stop_bot(job.specs[match.forfeit])
     return match, timekeeper.notes
 
 
-def _report(job: Job, match: Match, notes: Mapping[int, str]) -> GameReport:
-    game, tags, remark = job.rules.game(), _tags(job), ""
+def _report_match(job: Job, match: Match, notes: Mapping[int, str]) -> GameReport:
+    game, tags = job.rules.game(), _tags(job)
+    remark: Text = ""
     tags["Result"] = format_result(match.winners, game.seats)
     if match.termination:
         tags["Termination"] = match.termination
     if match.forfeit is not None:
         tags["Forfeit"] = str(match.forfeit + 1)
-        remark = escape_comment(f"{job.specs[match.forfeit].name} forfeits: {match.reason}")
+        remark = sentences(Message(N_("{player} forfeits."), player=job.specs[match.forfeit].name), match.reason)
     record = record_of(game, match.actions, tags)
     if notes or remark:
         moves = [move.with_comments(notes[at]) if at in notes else move for at, move in enumerate(record.main.moves)]
-        record = record._replace(main=Line(tuple(moves)), closing_comments=(remark,) if remark else ())
-    checked = validate_record(record) if match.termination else validate_played(record, match.states, match.actions)
-    text = write_text(canonical(checked)) + "\n" if job.with_text else ""
-    report = report_of(job.fixture, checked, with_outline=job.with_outline)
-    return report._replace(remark=remark, text=text, ends_rotation=job.fixture.ends_rotation)
+        record = record._replace(
+            main=Line(tuple(moves)), closing_comments=(escape_comment(str(remark)),) if remark else ()
+        )
+    validated = validate_record(record) if match.termination else validate_played(record, match.states, match.actions)
+    text = write_text(canonical(validated)) + "\n" if job.with_text else ""
+    report = make_report(job.scheduled, validated, with_outline=job.with_outline)
+    return report._replace(remark=remark, text=text, ends_rotation=job.scheduled.ends_rotation)
 
 
-def _opening(game: AnyGame, job: Job, dice: int) -> list[Action]:
-    """The same for every game of a rotation. The random actions never end the game."""
-    actions, due = list(job.opening.actions), job.random_plies
-    if not due:
+def _opening_actions(game: AnyGame, job: Job, dice_seed: int) -> list[Action]:
+    """Returns the book opening and then the random plies, which never end the game. A rotation shares them."""
+    actions, plies_left = list(job.opening.actions), job.random_plies
+    if not plies_left:
         return actions
-    *earlier, state = accumulate(actions, game.play, initial=start_of(game, job.opening.fen))
-    seeded = SeededDice(game, dice, earlier)
-    anyone = RandomPlayer(game, derive_seed(job.seed, "opening", job.fixture.luck))
-    while due:
+    *earlier, state = accumulate(actions, game.play, initial=start_position(game, job.opening.fen))
+    dice = SeededDice(game, dice_seed, earlier)
+    random_player = RandomPlayer(game, derive_seed(job.seed, "opening", job.scheduled.luck))
+    while plies_left:
         rolls = game.turn(state).dice
-        action = seeded.roll(state) if rolls else anyone.choose(state, actions)
+        action = dice.roll(state) if rolls else random_player.choose(state, actions)
         if game.outcome(state := game.play(state, action)):
             break
         actions.append(action)
         if not rolls:
-            due -= 1
+            plies_left -= 1
     return actions

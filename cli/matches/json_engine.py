@@ -9,8 +9,8 @@ import sys
 from collections.abc import Iterator
 from typing import Any, cast
 
-from kifu.cli.matches.built_in import built_in, choose_and_evaluate
-from kifu.cli.matches.engine_loader import announce_search
+from kifu.cli.matches.built_in import choose_and_evaluate, make_built_in_player
+from kifu.cli.matches.engine_loader import warn_if_generic_search
 from kifu.cli.matches.specs import MAX_SECONDS, PlayerSpec
 from kifu.core.engine.searcher import Budget, search_time
 from kifu.core.game import Illegal
@@ -18,7 +18,7 @@ from kifu.core.games.registry import find_game
 from kifu.core.messages import printable
 from kifu.core.seeds import derive_seed
 from kifu.notation.open.streams import wait_for_input
-from kifu.notation.validate.header import DefaultRules, game_from, read_setting
+from kifu.notation.validate.header import DefaultRules, game_with_rules, read_setting
 from kifu.notation.validate.moves import History, play_words
 
 _MAX_LINE_BYTES = 8 << 20
@@ -77,7 +77,7 @@ class JsonEngine:
 
         game_name, moves = field("game", str), [str(move) for move in field("moves", list) or []]
         options = dict(read_setting(f"{key}={value}") for key, value in (field("options", dict) or {}).items())
-        game = game_from(DefaultRules(find_game(game_name), options) if game_name else self.defaults)
+        game = game_with_rules(DefaultRules(find_game(game_name), options) if game_name else self.defaults)
         self._last_position = position = play_words(game, moves, field("fen", str), self._last_position)
         turn = game.turn(position.state)
         if turn.seat is None or turn.dice:
@@ -88,7 +88,7 @@ class JsonEngine:
         elif milliseconds:
             budget = Budget(search_time(max(1, min(1000 * MAX_SECONDS, milliseconds)) / 1000))
         if self.spec.kind != "random":
-            announce_search(type(game))
-        player = built_in(self.spec, game, budget, derive_seed(self.seed, field("seed", int) or 0))
+            warn_if_generic_search(type(game))
+        player = make_built_in_player(self.spec, game, budget, derive_seed(self.seed, field("seed", int) or 0))
         action, evaluation = choose_and_evaluate(player, position.state, position.actions)
         return json.dumps({"action": str(action), **evaluation._asdict()}) if field("evaluate", bool) else str(action)

@@ -29,7 +29,7 @@ _MAX_REPLY_BYTES = 1 << 20
 _LOG_LINE = re.compile(rb"^[0-9-]{10}T[0-9:.]{12} \S+ .* [<>] ", re.MULTILINE)
 
 
-class Log:
+class BotLog:
     """Writes each line after the time, the game's round, the bot's name, and > (to the bot) or < (from it)."""
 
     def __init__(self, write: Callable[[str], None]) -> None:
@@ -48,10 +48,10 @@ def prepare_log_file(path: str) -> None:
             head = file.read(1 << 16)
         if head.strip() and not _LOG_LINE.search(head):
             raise CommandError(_("{path} is not a log that kifu wrote. Name another file for --log.", path=path))
-    append_to(path, "")
+    append_to_log(path, "")
 
 
-def append_to(path: str, text: str) -> None:
+def append_to_log(path: str, text: str) -> None:
     """Appends in a single write, so that a crash loses nothing and the lines of several workers do not mix."""
     try:
         with open(path, "ab") as file:

@@ -19,7 +19,7 @@ from typing import Any, TextIO
 from kifu.core.messages import _, quoted, sentences, suggest
 from kifu.core.seeds import derive_seed
 from kifu.notation.api import Game, Line, Record, analyse
-from kifu.notation.validate.moves import start_of
+from kifu.notation.validate.moves import start_position
 
 _MODULE_NAME = "kifu_player"
 
@@ -31,7 +31,7 @@ class _FunctionNotFound(Exception):
 class _GameFromPosition(Game):
     def __init__(self, name: str, options: Mapping[str, object], fen: str) -> None:
         super().__init__(name, options)
-        self._fen, self._state = fen, start_of(self._rules, fen)
+        self._fen, self._state = fen, start_position(self._rules, fen)
 
     def record(self, tags: Mapping[str, str] | None = None) -> Record:
         return super().record({**(tags or {}), "FEN": self._fen})

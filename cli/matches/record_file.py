@@ -1,4 +1,8 @@
-"""The file of `--out`. It only grows, and it is all that a run needs to resume."""
+"""The file that `--out` appends a run's records to. It is all that `--resume` needs.
+
+A crash, a full disk or Ctrl-C may leave a torn record: one that breaks off at the end of the file. Resuming drops it
+only if it is certainly the run's own, and nobody has edited it. Nothing else is ever removed from the file.
+"""
 
 import os
 import re
@@ -9,6 +13,7 @@ from typing import BinaryIO, NamedTuple, Self
 from kifu.cli.errors import CommandError
 from kifu.cli.files.folders import is_named_for
 from kifu.cli.files.safe_write import GuardedFile
+from kifu.core.messages import _
 from kifu.notation.open.file_types import FileType, UnsupportedFile
 from kifu.notation.open.streams import read_path
 from kifu.notation.pipeline import RecordFile, looks_like_a_record, parse_record
@@ -18,7 +23,7 @@ from kifu.notation.validate.summary import tag_value
 from kifu.notation.write.annotations import DECISION_COMMENT
 
 _FIRST_BYTES = b'[Game "'
-_RUN = re.compile(rb'^\[Run "([^"\n]*)"\]', re.MULTILINE)
+_RUN_TAG = re.compile(rb'^\[Run "([^"\n]*)"\]', re.MULTILINE)
 # What a crash can leave after the Run tag: more of our own tags, the moves, and the start of a comment.
 _TORN_REST = (
     r'(?:\[(?:Engine|TimeControl|FEN|Result|Termination|Forfeit|Score) ".*"\]\n)*'
@@ -27,7 +32,7 @@ _TORN_REST = (
 
 
 class _Block(NamedTuple):
-    """A stretch of the file that starts with a bracket after a blank line, as each of our records does."""
+    """A part of the file that starts with a bracket after a blank line, as each record of a run does."""
 
     start: int
     line: int
@@ -35,8 +40,8 @@ class _Block(NamedTuple):
 
     @property
     def run(self) -> str | None:
-        found = _RUN.search(self.data)
-        return found[1].decode(errors="replace") if found else None
+        match = _RUN_TAG.search(self.data)
+        return match[1].decode(errors="replace") if match else None
 
 
 class RunFile:
@@ -44,10 +49,13 @@ class RunFile:
         self.path, self.run = path, run
         if not is_named_for(path, "kifu") or path == "-":
             raise CommandError(
-                f"--out appends plain records to a file, so it cannot be {path}; use a name such as games.kifu"
+                _(
+                    "--out appends plain records to a file, so it cannot be {path}. Use a name such as games.kifu.",
+                    path=path,
+                )
             )
         self._file = GuardedFile(path)
-        self._device: BinaryIO | None = None  # a pipe or the like, which has nothing to lose
+        self._device: BinaryIO | None = None  # a pipe or a device, which cannot be read back
         self._stack = ExitStack()
 
     def __enter__(self) -> Self:
@@ -58,38 +66,43 @@ class RunFile:
             self._stack.enter_context(self._file).append(b"")
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, *_exception: object) -> None:
         self._stack.close()
 
     def begin(self) -> None:
-        """For a new run, which goes after whatever the file holds."""
+        """Prepares for a new run, which goes after the records that the file holds."""
         last = None
         for last in self._blocks():
             if not _is_utf8(last.data):
-                raise self._not_plain_records()
+                raise self._not_records_error()
             if last.run == self.run:
-                raise CommandError(f"{self.path} already has games of this run; add --resume, or take another --seed")
-        if last and _swallows_the_next(last):
+                raise CommandError(
+                    _(
+                        "{path} already has games of this run. Either add --resume, or take another --seed.",
+                        path=self.path,
+                    )
+                )
+        if last and _would_absorb_next_record(last):
             raise CommandError(
-                f"{self.path}:{last.line}: this record would run into the new ones; close it with * first"
+                f"{self.path}:{last.line}: " + _("This record would run into the new ones. Close it with * first.")
             )
         self._end_with_blank_line()
 
-    def resume(self, next_first_lines: Callable[[], str]) -> Iterator[ValidatedGame]:
-        """This run's whole records. Once they have all been taken, a torn one at the end is dropped."""
-        last, last_is_whole, run_before_last = None, False, None
+    def resume(self, next_header: Callable[[], str]) -> Iterator[ValidatedGame]:
+        """Yields this run's complete records, and then drops a torn one from the end of the file."""
+        last, last_is_complete, run_before_last = None, False, None
         for block in self._blocks():
-            if last and last.run == self.run and not last_is_whole:
-                raise self._damaged(last)
+            if last and last.run == self.run and not last_is_complete:
+                raise self._damaged_error(last)
             run_before_last = last.run if last else None
-            last, last_is_whole = block, False
-            if block.run == self.run and (checked := _whole(block.data)):
-                last_is_whole = True
-                yield checked
-        if last and not last_is_whole:
+            last, last_is_complete = block, False
+            if block.run == self.run and (validated := _parse_complete_record(block.data)):
+                last_is_complete = True
+                yield validated
+        if last and not last_is_complete:
             if last.run is None and run_before_last not in (None, self.run):
-                raise self._of_another_run(run_before_last)
-            self._drop_torn(last, next_first_lines())
+                raise self._other_run_error(run_before_last)
+            self._drop_torn(last, next_header())
         self._end_with_blank_line()
 
     def append(self, text: str) -> None:
@@ -101,30 +114,45 @@ class RunFile:
                 self._file.append(text.encode())
         except OSError as error:
             raise CommandError(
-                f"cannot write {self.path}: {error.strerror}; --resume goes on from what it holds"
+                _(
+                    "Cannot write {path}: {error}. Use --resume to go on from the games that it holds.",
+                    path=self.path,
+                    error=error.strerror,
+                )
             ) from None
 
-    def _drop_torn(self, block: _Block, first_lines: str) -> None:
-        data = block.data.rstrip(b"\0")  # a power cut may leave zeros
+    def _drop_torn(self, block: _Block, header: str) -> None:
+        data = block.data.rstrip(b"\0")  # A power cut may leave zeros.
         if block.run == self.run and not _is_torn(data):
-            raise self._damaged(block)
-        if block.run != self.run and not first_lines.encode().startswith(data.rstrip()):
-            raise self._of_another_run(block.run)
+            raise self._damaged_error(block)
+        if block.run != self.run and not header.encode().startswith(data.rstrip()):
+            raise self._other_run_error(block.run)
         self._file.truncate(block.start)
 
-    def _of_another_run(self, run: str | None) -> CommandError:
+    def _other_run_error(self, run: str | None) -> CommandError:
         return CommandError(
-            f"{self.path} ends with a game of another run ({run or 'no Run tag'}, and this is {self.run}); "
-            "--resume needs the same players, rules, games, budget and seed, and a run begun by kifu 0.2.0 or later"
+            _(
+                "{path} ends with a game of another run. Its Run tag is {theirs}, and this run's is {ours}. "
+                "--resume needs the same players, rules, games, budget and seed, and a run "
+                "begun by kifu 0.2.0 or later.",
+                path=self.path,
+                theirs=run or "?",
+                ours=self.run,
+            )
         )
 
-    def _not_plain_records(self) -> CommandError:
+    def _not_records_error(self) -> CommandError:
         return CommandError(
-            f"{self.path} is not a plain UTF-8 file of records, so nothing can be added to it; name another file"
+            _(
+                "{path} is not a plain UTF-8 file of records, so kifu cannot add to it. Name another file.",
+                path=self.path,
+            )
         )
 
-    def _damaged(self, block: _Block) -> CommandError:
-        return CommandError(f"{self.path}:{block.line}: this game of the run is damaged or edited; mend or delete it")
+    def _damaged_error(self, block: _Block) -> CommandError:
+        return CommandError(
+            f"{self.path}:{block.line}: " + _("This game of the run is damaged or edited. Repair or delete it.")
+        )
 
     def _blocks(self) -> Iterator[_Block]:
         if self._device:
@@ -143,20 +171,22 @@ class RunFile:
     def _require_plain_records(self) -> None:
         try:
             # A power cut may leave zeros, which do not make the file binary.
-            reading = RecordFile(chunk.rstrip(b"\0") for chunk in read_path(self.path))
-            is_plain = not reading.packing and reading.kind is FileType.RECORDS
-            is_plain = is_plain and (self._is_blank_or_begun() or any(map(looks_like_a_record, reading.record_texts())))
-        except UnsupportedFile as foreign:
-            raise CommandError(
-                f"{self.path} is {foreign.what}, so nothing can be added to it; name another file"
-            ) from None
+            file = RecordFile(chunk.rstrip(b"\0") for chunk in read_path(self.path))
+            is_plain = not file.compression and file.file_type is FileType.RECORDS
+            is_plain = is_plain and (
+                self._is_blank_or_starts_a_record() or any(map(looks_like_a_record, file.record_texts()))
+            )
+        except UnsupportedFile:
+            is_plain = False
         except OSError as error:
-            raise CommandError(f"cannot read {self.path}: {error.strerror or error}") from None
+            raise CommandError(
+                _("Cannot read {path}: {error}.", path=self.path, error=error.strerror or error)
+            ) from None
         if not is_plain:
-            raise self._not_plain_records()
+            raise self._not_records_error()
 
-    def _is_blank_or_begun(self) -> bool:
-        """A crash may have cut the file off before its first tag was complete."""
+    def _is_blank_or_starts_a_record(self) -> bool:
+        """Returns whether the file is blank, or starts like a record whose first tag a crash may have cut off."""
         with open(self.path, "rb") as file:
             head = file.read(1 << 16).rstrip(b"\0").strip()
         return _FIRST_BYTES.startswith(head[: len(_FIRST_BYTES)])
@@ -171,27 +201,31 @@ class RunFile:
 
 
 def _is_utf8(data: bytes) -> bool:
-    """UTF-16 without a byte-order mark would decode too, but it has zeros."""
+    """Returns whether the data is UTF-8 without zeros, which would be a sign of UTF-16."""
     try:
         return "\0" not in data.rstrip(b"\0").decode()
     except UnicodeDecodeError:
         return False
 
 
-def _only_record(text: str) -> ValidatedGame | None:
+def _parse_single_record(text: str) -> ValidatedGame | None:
     record_texts = list(split_records([text]))
     return validate_record(parse_record(record_texts[0])) if len(record_texts) == 1 else None
 
 
-def _whole(data: bytes) -> ValidatedGame | None:
+def _parse_complete_record(data: bytes) -> ValidatedGame | None:
     if not data.endswith(b"\n") and _is_torn(data.rstrip(b"\0")):
         return None
-    checked = _only_record(data.decode(errors="replace"))
-    return checked if checked and checked.valid and checked.record.closing and tag_value(checked, "Round") else None
+    validated = _parse_single_record(data.decode(errors="replace"))
+    return (
+        validated
+        if validated and validated.valid and validated.record.closing and tag_value(validated, "Round")
+        else None
+    )
 
 
 def _is_torn(data: bytes) -> bool:
-    """Whether a record with our Run tag just breaks off, with nothing in it that a person has added."""
+    """Returns whether a record with a Run tag merely breaks off, and holds nothing that a person has added."""
     text = re.sub(rf"\s\{{{DECISION_COMMENT}\}}", "", data.decode(errors="replace"))
     header = re.match(r'(?:\[\w+ ".*"\]\n)*?\[Run "\w+"\]\n?', text)
     rest = re.fullmatch(_TORN_REST, text[header.end() :]) if header else None
@@ -201,17 +235,17 @@ def _is_torn(data: bytes) -> bool:
         return True
     if "\n\n" in rest["moves"].rstrip():
         return False
-    # All but the word that the cut may have hit must be plain, legal play.
+    # The last word may be cut. All the others must be legal moves without comments.
     whole_words = re.sub(r"\S*\s*\Z", "", rest["moves"])
-    checked = _only_record(text[: header.end() + rest.start("moves")] + whole_words)
-    if not checked or any(move.has_notes for move in checked.record.main.moves):
+    validated = _parse_single_record(text[: header.end() + rest.start("moves")] + whole_words)
+    if not validated or any(move.has_notes for move in validated.record.main.moves):
         return False
-    is_closed = checked.record.closing or re.search(r"(?:\s[0-9/]+(?:-[0-9/]+)+|\*)\s*\n\Z", text)
-    return not is_closed and all(error.code in ("truncated", "wrong-score") for error in checked.errors)
+    is_closed = validated.record.closing or re.search(r"(?:\s[0-9/]+(?:-[0-9/]+)+|\*)\s*\n\Z", text)
+    return not is_closed and all(error.code in ("truncated", "wrong-score") for error in validated.errors)
 
 
-def _swallows_the_next(block: _Block) -> bool:
-    """As bare tags do, with neither a Game tag nor a closing result."""
+def _would_absorb_next_record(block: _Block) -> bool:
+    """Returns whether an appended record would be read as part of this one, as it would after bare tags."""
     probe = '[Game "Territorial"]\n\n*\n'
-    *_, last = split_records([f"{block.data.decode(errors='replace')}\n\n{probe}"])
+    *_earlier, last = split_records([f"{block.data.decode(errors='replace')}\n\n{probe}"])
     return len(parse_record(last).tags) != 1

@@ -13,9 +13,9 @@ from kifu.cli.errors import CommandError
 from kifu.cli.matches import games
 from kifu.cli.matches.engine_identity import engine_identity
 from kifu.cli.matches.games import Batch, GameReport, Job, Plan
-from kifu.cli.matches.process import append_to, prepare_log_file
+from kifu.cli.matches.process import append_to_log, prepare_log_file
 from kifu.cli.matches.record_file import RunFile
-from kifu.cli.matches.roster import prepare_table
+from kifu.cli.matches.roster import check_players
 from kifu.cli.matches.workers import parallel_map
 from kifu.core.events.schedule import ScheduledGame, SchedulePosition
 from kifu.core.messages import _, ngettext
@@ -34,18 +34,18 @@ class RunSettings(NamedTuple):
     move_notes: bool = False
 
 
-class Listener(NamedTuple):
+class RunListener(NamedTuple):
     """The callbacks through which a run reports."""
 
-    take: Callable[[GameReport], None]  # receives each game of the run once
+    on_game: Callable[[GameReport], None]  # receives each game of the run once
     is_settled: Callable[[], bool]  # returns True when no more games are needed
-    advanced: Callable[[int], None]  # receives the number of games finished since the last call
-    note: Callable[[str], None]  # receives notices for the user
-    studies: bool  # True if reports need each game's summary, False if they need the text of each new game
+    on_progress: Callable[[int], None]  # receives the number of games finished since the last call
+    on_notice: Callable[[str], None]  # receives notices for the user
+    wants_summaries: bool  # True if reports need each game's summary, False if they need the text of each new game
 
 
 class Runner:
-    def __init__(self, plan: Plan, settings: RunSettings, listener: Listener) -> None:
+    def __init__(self, plan: Plan, settings: RunSettings, listener: RunListener) -> None:
         self.plan, self.settings, self.listener = plan, settings, listener
         self._run_tag = plan.fingerprint()
         # A flag for each scheduled game that the file already has. A set would take too much memory in a long run.
@@ -54,7 +54,7 @@ class Runner:
     def play(self) -> None:
         plan, settings = self.plan, self.settings
         for table in plan.schedule.tables:
-            prepare_table([plan.specs[number] for number in table.players], table.rules.game())
+            check_players([plan.specs[number] for number in table.players], table.rules.game())
         if settings.log:
             prepare_log_file(settings.log)
         with ExitStack() as stack:
@@ -69,15 +69,17 @@ class Runner:
                 self._record_rotations(chain.from_iterable(self._start_playing(stack)), file)
             except KeyboardInterrupt:
                 if file:
-                    self.listener.note("\n" + _("To go on with {path}, add --resume to this command.", path=file.path))
+                    self.listener.on_notice(
+                        "\n" + _("To go on with {path}, add --resume to this command.", path=file.path)
+                    )
                 raise
 
     def _read_stored_games(self, file: RunFile) -> None:
         schedule, specs = self.plan.schedule, self.plan.specs
-        engine_by_table = [games.engine_of([specs[number] for number in table.players]) for table in schedule.tables]
+        engine_by_table = [games.engine_tag([specs[number] for number in table.players]) for table in schedule.tables]
         other_engines = Counter[str]()
         for validated in file.resume(self._next_header):
-            position = schedule.place_of(tag_value(validated, "Round"))
+            position = schedule.position_of(tag_value(validated, "Round"))
             if not position or self._is_stored(position):
                 continue
             engine = tag_value(validated, "Engine")
@@ -93,10 +95,10 @@ class Runner:
                 other_engines[engine] += 1
             self._stored += bytes(max(0, position.number + 1 - len(self._stored)))
             self._stored[position.number] = 1
-            self.listener.take(games.report_of(position, validated, with_outline=self.listener.studies))
+            self.listener.on_game(games.make_report(position, validated, with_outline=self.listener.wants_summaries))
         stored = self._stored.count(1)
-        self.listener.advanced(stored)
-        self.listener.note(
+        self.listener.on_progress(stored)
+        self.listener.on_notice(
             ngettext(
                 "Resuming after {count:,} game of {total:,}.",
                 "Resuming after {count:,} games of {total:,}.",
@@ -115,11 +117,11 @@ class Runner:
                 theirs=engine,
                 ours=engine_identity(),
             )
-            self.listener.note(f"warning: {warning}")
+            self.listener.on_notice(f"warning: {warning}")
 
     def _next_header(self) -> str:
         """Returns the first tags of the next game to be played, by which a record that was cut off is recognised."""
-        return next((games.first_lines(batch.due[0]) for batch in self._batches()), "")
+        return next((games.record_header(batch.jobs[0]) for batch in self._batches()), "")
 
     def _is_stored(self, position: SchedulePosition | None) -> bool:
         return position is not None and position.number < len(self._stored) and self._stored[position.number] == 1
@@ -130,14 +132,14 @@ class Runner:
         if settings.cluster:
             from kifu.cli.matches.cluster import Cluster
 
-            cluster = stack.enter_context(Cluster(settings.cluster, self.listener.note))
+            cluster = stack.enter_context(Cluster(settings.cluster, self.listener.on_notice))
             list(cluster.map(_check_bots_start, [plan]))
             return cluster.map(games.play_remotely, self._batches())
         if settings.jobs > 1:
             _check_bots_start(plan, settings.log)
         else:  # This process plays the games itself, so the bots keep running.
             roster = stack.enter_context(games.local_roster(plan.budget, settings.grace, settings.log))
-            games.try_starting(plan.specs, plan.schedule.tables[0].rules, roster)
+            games.start_bots(plan.specs, plan.schedule.tables[0].rules, roster)
         return stack.enter_context(closing(parallel_map(games.play_locally, self._batches(), settings.jobs)))
 
     def _record_rotations(self, reports: Iterator[GameReport], file: RunFile | None) -> None:
@@ -145,7 +147,7 @@ class Runner:
         rotation: list[GameReport] = []
         for report in reports:
             if self.settings.log and report.log:
-                append_to(self.settings.log, report.log)
+                append_to_log(self.settings.log, report.log)
             rotation.append(report)
             if report.ends_rotation:
                 self._record(rotation, file)
@@ -158,12 +160,12 @@ class Runner:
         if file:
             file.append("".join(report.text for report in rotation))
         for report in rotation:
-            self.listener.take(report)
-        self.listener.advanced(len(rotation))
+            self.listener.on_game(report)
+        self.listener.on_progress(len(rotation))
 
     def _batches(self) -> Iterator[Batch]:
-        for group in self.plan.alike():
-            if missing := [game for game in group if not self._is_stored(self.plan.schedule.place_of(game.round))]:
+        for group in self.plan.groups_with_same_moves():
+            if missing := [game for game in group if not self._is_stored(self.plan.schedule.position_of(game.round))]:
                 yield Batch(self._job(group[0]), [self._job(game) for game in missing])
 
     def _job(self, scheduled: ScheduledGame) -> Job:
@@ -179,13 +181,13 @@ class Runner:
             grace=self.settings.grace,
             seed=plan.schedule.seed,
             run=self._run_tag,
-            with_text=bool(self.settings.out) or not self.listener.studies,
-            with_outline=self.listener.studies,
+            with_text=bool(self.settings.out) or not self.listener.wants_summaries,
+            with_outline=self.listener.wants_summaries,
             with_notes=self.settings.move_notes,
             log=self.settings.log,
         )
 
 
 def _check_bots_start(plan: Plan, log: str | None = None) -> None:
-    with games.new_roster(plan.budget, None, log) as roster:
-        games.try_starting(plan.specs, plan.schedule.tables[0].rules, roster)
+    with games.make_roster(plan.budget, None, log) as roster:
+        games.start_bots(plan.specs, plan.schedule.tables[0].rules, roster)

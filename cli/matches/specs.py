@@ -19,9 +19,9 @@ from kifu.core.options import whole_number
 from kifu.notation.parse.json_lines import tag_error
 
 # The kinds of player.
-BUILT_IN = ("random", "greedy", "search")
-SEARCHING = ("greedy", "search")
-OUTSIDE = ("ugi", "json", "py")
+BUILT_IN_KINDS = ("random", "greedy", "search")
+SEARCHING_KINDS = ("greedy", "search")
+OUTSIDE_KINDS = ("ugi", "json", "py")
 HUMAN = "human"
 
 # An example of each setting that a kind of player takes.
@@ -33,7 +33,7 @@ _EXAMPLE_SETTINGS = {
 }
 # A program's settings stand in brackets before the colon, because everything after the colon is its command.
 _WITH_BRACKETS = re.compile(
-    rf"(?P<before>(?:[^:=]*=)?\s*(?:{'|'.join(OUTSIDE)}))\[(?P<settings>[^\]]*)\](?P<after>:.*)",
+    rf"(?P<before>(?:[^:=]*=)?\s*(?:{'|'.join(OUTSIDE_KINDS)}))\[(?P<settings>[^\]]*)\](?P<after>:.*)",
     re.DOTALL | re.IGNORECASE,
 )
 _SECONDS_PER_UNIT = {"ms": 0.001, "s": 1, "m": 60, "min": 60}
@@ -56,12 +56,12 @@ class PlayerSpec(NamedTuple):
         return self.kind in _EXAMPLE_SETTINGS and not (self.budget or self.level or self.clock)
 
 
-def speaks_ugi(game_class: type[AnyGame], seats: int = 2) -> bool:
+def supports_ugi(game_class: type[AnyGame], seats: int = 2) -> bool:
     """Returns whether a game can be played over UGI, which has two seats and no dice."""
     return not issubclass(game_class, Dice) and seats == 2 and seats in game_class.seat_counts
 
 
-def read_duration(text: str) -> float:
+def parse_duration(text: str) -> float:
     """Returns the seconds of a duration such as 50ms, 2s or 1m."""
     match = re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]+)?|\.[0-9]+) ?(ms|s|m|min)", text.strip().lower())
     if not match:
@@ -69,9 +69,9 @@ def read_duration(text: str) -> float:
     return min(float(match[1]) * _SECONDS_PER_UNIT[match[2]], MAX_SECONDS)
 
 
-def read_time(text: str) -> float:
+def parse_search_time(text: str) -> float:
     """Returns the seconds of a duration that must not be zero."""
-    if not (seconds := read_duration(text)):
+    if not (seconds := parse_duration(text)):
         raise ValueError(_("The time for a search must be more than 0."))
     return seconds
 
@@ -100,10 +100,10 @@ def parse_time_control(text: str) -> Clock:
 def _parse_clock_time(text: str) -> float:
     if match := re.fullmatch(r"([0-9]{1,4}):([0-5]?[0-9](?:\.[0-9]+)?)", text):
         return 60 * int(match[1]) + float(match[2])
-    return read_duration(f"{text}s" if text[-1:].isdigit() else text)
+    return parse_duration(f"{text}s" if text[-1:].isdigit() else text)
 
 
-def read_spec(text: str, kinds: Sequence[str] = (*BUILT_IN, *OUTSIDE)) -> PlayerSpec:
+def parse_player_spec(text: str, kinds: Sequence[str] = (*BUILT_IN_KINDS, *OUTSIDE_KINDS)) -> PlayerSpec:
     """Parses a player of one of these kinds. A player without a name is named after its whole spec."""
     brackets = _WITH_BRACKETS.fullmatch(text)
     name, body = " ".join(text.split()), brackets["before"] + brackets["after"] if brackets else text
@@ -117,7 +117,7 @@ def read_spec(text: str, kinds: Sequence[str] = (*BUILT_IN, *OUTSIDE)) -> Player
         raise ValueError(sentences(_("There is no player {kind} here.", kind=quoted(kind)), suggest(kind, kinds)))
     if name in ("", "?") or tag_error("Player", name):
         raise ValueError(_("{name} cannot be a player's name.", name=quoted(name)))
-    if kind in OUTSIDE:
+    if kind in OUTSIDE_KINDS:
         spec = PlayerSpec(name, kind, command=_parse_function(rest) if kind == "py" else _parse_command(kind, rest))
         return _with_settings(spec, brackets["settings"]) if brackets else spec
     if colon and kind != "search":
@@ -162,7 +162,7 @@ def _with_settings(spec: PlayerSpec, settings: str) -> PlayerSpec:
                 )
             )
         elif key == "time":
-            budget = budget._replace(seconds=read_time(value))
+            budget = budget._replace(seconds=parse_search_time(value))
         elif key == "nodes":
             budget = budget._replace(nodes=whole_number(value, range(1, 10**9)))
         elif key == "depth":

@@ -13,12 +13,12 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from threading import Event
 
-from kifu.cli.matches.built_in import budget_of, built_in
+from kifu.cli.matches.built_in import decision_budget, make_built_in_player
 from kifu.cli.matches.engine_identity import full_version
-from kifu.cli.matches.engine_loader import announce_search, load_engine
-from kifu.cli.matches.specs import MAX_SECONDS, PlayerSpec, speaks_ugi
+from kifu.cli.matches.engine_loader import load_engine, warn_if_generic_search
+from kifu.cli.matches.specs import MAX_SECONDS, PlayerSpec, supports_ugi
 from kifu.core.actions import Action
-from kifu.core.engine.analysis import Ranking, rank
+from kifu.core.engine.analysis import MultiPVResult, search_multipv
 from kifu.core.engine.registry import searcher_for
 from kifu.core.engine.searcher import Budget, Clock, Limits, SearchResult, run_search, search_time
 from kifu.core.game import AnyGame, Illegal
@@ -26,7 +26,7 @@ from kifu.core.games.registry import find_game, loaded_games
 from kifu.core.messages import printable, quoted
 from kifu.core.options import whole_number
 from kifu.core.seeds import derive_seed
-from kifu.notation.validate.header import DefaultRules, game_from, read_setting
+from kifu.notation.validate.header import DefaultRules, game_with_rules, read_setting
 from kifu.notation.validate.moves import play_words
 
 _GO_LIMITS = ("movetime", "depth", "nodes", "p1time", "p2time", "p1inc", "p2inc", "movestogo")
@@ -48,7 +48,7 @@ class UgiEngine:
         self._search_thread = ThreadPoolExecutor(1)
         self._searches: list[tuple[Limits, Future[None]]] = []
 
-    def obey(self, line: str) -> bool:
+    def handle_line(self, line: str) -> bool:
         """Carries out one line, and returns False if it was `quit`."""
         command, *words = line.split() or ["?"]
         handlers: dict[str, Callable[[], None]] = {
@@ -83,7 +83,7 @@ class UgiEngine:
             self._search_thread.shutdown()
 
     def _handshake(self) -> None:
-        games = [game_class for game_class in loaded_games() if speaks_ugi(game_class)]
+        games = [game_class for game_class in loaded_games() if supports_ugi(game_class)]
         choices = " ".join(f"var {game.name}" for game in games)
         self._send(f"id name kifu {full_version()}")
         self._send("id author the kifu project")
@@ -100,7 +100,7 @@ class UgiEngine:
 
     def _load_searcher(self) -> None:
         if self._spec.kind != "random":
-            announce_search(type(self._game))
+            warn_if_generic_search(type(self._game))
             load_engine(self._game)
             self._searcher = searcher_for(self._game)
 
@@ -118,10 +118,10 @@ class UgiEngine:
             self._set_rules(type(self._game), self._game_options | dict([read_setting(f"{name}={value}")]))
 
     def _set_rules(self, game_class: type[AnyGame], options: dict[str, str]) -> None:
-        if not speaks_ugi(game_class):
+        if not supports_ugi(game_class):
             raise ValueError(f"UGI has no dice and two seats, so {game_class.name} needs --protocol json")
         own_options = {option.name: options[option.name] for option in game_class.schema if option.name in options}
-        self._game, self._game_options = game_from(DefaultRules(game_class, own_options)), options
+        self._game, self._game_options = game_with_rules(DefaultRules(game_class, own_options)), options
         self._set_position(["startpos"])
 
     def _set_position(self, words: list[str]) -> None:
@@ -170,11 +170,11 @@ class UgiEngine:
         self._load_searcher()
         seed = derive_seed(self._seed, self._seed_option)
         if self._spec.kind == "random" or self._spec.level:  # These answer at once, whatever the budget.
-            self._send(f"bestmove {built_in(self._spec, game, None, seed).choose(state, history)}")
+            self._send(f"bestmove {make_built_in_player(self._spec, game, None, seed).choose(state, history)}")
             return
-        limits = Limits(budget_of(self._spec, game, budget or self._budget))
+        limits = Limits(decision_budget(self._spec, game, budget or self._budget))
         if self._multipv > 1:
-            search = partial(self._search_multipv, rank(game, self._searcher, state, self._multipv, limits))
+            search = partial(self._search_multipv, search_multipv(game, self._searcher, state, self._multipv, limits))
         else:
             search = partial(self._search, self._searcher.deepen(state, limits, derive_seed(seed, len(history))))
 
@@ -194,7 +194,7 @@ class UgiEngine:
 
         return run_search(with_info_lines(), limits).line[0]
 
-    def _search_multipv(self, rankings: Iterator[Ranking], limits: Limits, seat: int) -> Action:
+    def _search_multipv(self, rankings: Iterator[MultiPVResult], limits: Limits, seat: int) -> Action:
         for ranking in rankings:
             for place, result in enumerate(ranking.lines, 1):
                 self._send(_format_info(result._replace(nodes=ranking.nodes), seat, limits.elapsed, place))
@@ -222,7 +222,7 @@ def parse_go(words: Sequence[str], game: AnyGame, seat: int) -> tuple[Budget | N
     times = [search_time(limits["movetime"] / 1000)] if "movetime" in limits else []
     if time_left := limits.get(f"p{seat + 1}time"):
         clock = Clock(time_left / 1000, limits.get(f"p{seat + 1}inc", 0) / 1000)
-        times.append(clock.allowance(game, limits.get("movestogo")))
+        times.append(clock.time_for_decision(game, limits.get("movestogo")))
     budget = Budget(min(*times, MAX_SECONDS) if times else None, limits.get("nodes"), limits.get("depth"))
     return budget if any(budget) or "infinite" in words else None, ignored
 
@@ -231,7 +231,7 @@ def _wait_if_infinite(limits: Limits) -> None:
     """Waits for `stop`, because `go infinite` must not answer before it, even if the search has ended."""
     if not any(limits.budget):
         stopped = Event()
-        limits.watch(stopped.set)
+        limits.on_stop(stopped.set)
         stopped.wait()
 
 

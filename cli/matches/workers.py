@@ -60,7 +60,7 @@ def parallel_map(function: Callable[[T], R], tasks: Iterable[T], jobs: int) -> G
 
 
 def _run_task(function: Callable[[T], R], task: T) -> R:
-    with plugins.blaming():  # This needs the traceback, which does not reach the main process.
+    with plugins.reporting_plugin_errors():  # This needs the traceback, which does not reach the main process.
         return function(task)
 
 
@@ -68,7 +68,7 @@ def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The main process handles Ctrl-C.
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     with suppress(plugins.PluginError):  # It is raised again if a task needs one of the plug-in's games.
-        plugins.load_named()
+        plugins.load_from_environment()
 
 
 def _exit_with_parent() -> None:

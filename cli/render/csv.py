@@ -5,26 +5,11 @@ import io
 import re
 from collections.abc import Iterable
 
-from kifu.cli import terminal
-
 _FORMULA_SIGN = "[=+@＝＋－＠-]"
 # A spreadsheet that splits on semicolons or tabs does not see our quotes, so for it a cell starts after any of these.
 _BREAKS = ";\t\r\n\v\f\x85\u2028\u2029"
 _RISKY_START = re.compile(rf"[\t\r]|\s*+{_FORMULA_SIGN}")
 _BEFORE_INNER_FORMULA = re.compile(rf'(?<=[{_BREAKS}])(?=(?:[^\S{_BREAKS}]|")*+{_FORMULA_SIGN})')
-
-
-class CsvOutput:
-    """Rows for standard output. Excel takes them for UTF-8 only after a byte order mark."""
-
-    def __init__(self, *, bom: bool) -> None:
-        self._needs_bom = bom
-
-    def show(self, cells: Iterable[object]) -> None:
-        if self._needs_bom:
-            terminal.write_data("\ufeff")
-            self._needs_bom = False
-        terminal.write_data(csv_row(cells))
 
 
 def csv_row(cells: Iterable[object]) -> str:

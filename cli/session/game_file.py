@@ -52,7 +52,7 @@ class GameFile:
         inputs.takes_positions = True
         reading = inputs.open(self.path)
         entries = inputs.entries_in(self.path, reading) if reading else iter(())
-        self.is_position = reading is not None and reading.kind is FileType.POSITIONS
+        self.is_position = reading is not None and reading.file_type is FileType.POSITIONS
         if self.is_position:
             entries = (entry for entry in entries if entry.record_text.is_game)
         found = list(islice(entries, 2))

@@ -10,9 +10,17 @@ from typing import Any
 import click
 
 from kifu.cli.arguments.positions import StartPosition
-from kifu.cli.matches.built_in import BackgroundCompiler, Timekeeper
+from kifu.cli.matches.engine_loader import BackgroundCompiler
 from kifu.cli.matches.roster import Roster
-from kifu.cli.matches.specs import BUILT_IN, HUMAN, SEARCHING, PlayerSpec, read_spec, with_distinct_names
+from kifu.cli.matches.specs import (
+    BUILT_IN_KINDS,
+    HUMAN,
+    SEARCHING_KINDS,
+    PlayerSpec,
+    parse_player_spec,
+    with_distinct_names,
+)
+from kifu.cli.matches.timekeeper import Timekeeper
 from kifu.core.actions import Action
 from kifu.core.engine.players import LEVELS, Player
 from kifu.core.messages import counted
@@ -52,14 +60,14 @@ def take_seats(draft: GameEditor, specs: Sequence[PlayerSpec], level: int | None
         raise click.UsageError("--level is for a seat that search takes, and there is none; add -p search")
     for seat, (spec, before) in enumerate(zip(table, recorded, strict=True)):
         if spec.kind == before.kind == _ENGINE.kind and spec.level != before.level:
-            draft.hand_over(seat, spec.name)
+            draft.replace_player(seat, spec.name)
     return table
 
 
 def _named(name: str) -> PlayerSpec:
     """That can be a built-in player, never a program."""
     kind, _, settings = re.sub("-[2-6]$", "", name).partition(":")
-    if kind not in BUILT_IN:
+    if kind not in BUILT_IN_KINDS:
         return _PERSON
     level = re.search(r"\blevel=([0-9])\b", settings)
     return _at_level(PlayerSpec(kind, kind), int(level[1]) if level and int(level[1]) in LEVELS else None)
@@ -68,7 +76,7 @@ def _named(name: str) -> PlayerSpec:
 def _at_level(spec: PlayerSpec, level: int | None) -> PlayerSpec:
     if not level or spec.kind != _ENGINE.kind or spec.budget or spec.clock:
         return spec
-    levelled = read_spec(f"search:level={level}")._replace(bids=spec.bids)
+    levelled = parse_player_spec(f"search:level={level}")._replace(bids=spec.bids)
     return levelled if spec.name.partition(":")[0] == _ENGINE.name else levelled._replace(name=spec.name)
 
 
@@ -80,7 +88,9 @@ class Opponents:
         self.roster, self.warming, self.seed, self.fen = roster, warming, seed, fen
         self._timekeeper = Timekeeper(specs)
         self._specs = {seat: spec for seat, spec in enumerate(specs) if spec.kind != HUMAN}
-        self._players = {seat: self._player(seat) for seat, spec in self._specs.items() if spec.kind not in SEARCHING}
+        self._players = {
+            seat: self._player(seat) for seat, spec in self._specs.items() if spec.kind not in SEARCHING_KINDS
+        }
 
     def have(self, seat: int) -> bool:
         return seat in self._specs

@@ -12,9 +12,9 @@ from typing import Any
 
 from kifu.core.actions import Action
 from kifu.core.engine.monte_carlo import NodeCounter
-from kifu.core.engine.searcher import Budget, Limits, SearchResult, two_shares
-from kifu.core.engine.win_probability import load_weights, spread
-from kifu.core.game import AnyGame, lead
+from kifu.core.engine.searcher import Budget, Limits, SearchResult, shares_from_margin
+from kifu.core.engine.win_probability import engine_spread, load_weights
+from kifu.core.game import AnyGame, score_lead
 
 _WIN = 10_000.0  # the bonus for a won game, larger than any lead in points
 _MAX_DEPTH = 200
@@ -59,21 +59,21 @@ class AlphaBetaSearch:
             if exact or not is_complete:
                 return
 
-    def assess(self, state: Any) -> tuple[float, ...]:
+    def static_evaluation(self, state: Any) -> tuple[float, ...]:
         if outcome := self.game.outcome(state):
             return outcome.shares(self.game.seats)
-        return self._shares(state, 0, lead(self.game, state, 0), certain=False)
+        return self._shares(state, 0, score_lead(self.game, state, 0), certain=False)
 
     def _shares(self, state: Any, seat: int, value: float, *, certain: bool) -> tuple[float, ...]:
-        lead_spread = self._estimated_spread or spread(self.game.name, self.game.turn(state).round)
-        own, other = two_shares(value, None if certain else lead_spread)
+        lead_spread = self._estimated_spread or engine_spread(self.game.name, self.game.turn(state).round)
+        own, other = shares_from_margin(value, None if certain else lead_spread)
         return (other, own) if seat else (own, other)
 
 
 def _typical_lead(game: AnyGame) -> float:
     """Returns the root mean square of the final lead in random games. It is the spread of a game with no fitted one."""
     counter = NodeCounter(game, Limits(Budget()), 0)
-    leads = [lead(game, counter.play_randomly(game.start(), _NODES_PER_TRIAL), 0) for _ in range(_TRIAL_GAMES)]
+    leads = [score_lead(game, counter.play_randomly(game.start(), _NODES_PER_TRIAL), 0) for _ in range(_TRIAL_GAMES)]
     return math.sqrt(sum(final_lead**2 for final_lead in leads) / _TRIAL_GAMES) or 1.0
 
 
@@ -93,7 +93,7 @@ class _Tree:
         self.reached_horizon, alpha = False, -math.inf
         for action in actions:
             try:
-                if values and self.limits.spent(self.nodes if depth > 1 else 0):
+                if values and self.limits.is_exhausted(self.nodes if depth > 1 else 0):
                     raise _SearchStopped
                 values[action] = self._alpha_beta(self.game.play(state, action), depth - 1, alpha, math.inf)
             except _SearchStopped:
@@ -112,16 +112,18 @@ class _Tree:
         self.nodes += 1
         if outcome := game.outcome(state):
             drawn = len(outcome.winners) == game.seats
-            return lead(game, state, self.seat) + (0 if drawn else _WIN if self.seat in outcome.winners else -_WIN)
+            return score_lead(game, state, self.seat) + (
+                0 if drawn else _WIN if self.seat in outcome.winners else -_WIN
+            )
         if not depth:
             self.reached_horizon = True
-            return lead(game, state, self.seat)
-        if self.limits.spent(self.nodes):
+            return score_lead(game, state, self.seat)
+        if self.limits.is_exhausted(self.nodes):
             raise _SearchStopped
         sign, best = 1 if game.turn(state).seat == self.seat else -1, -math.inf
         tried_first = self._best_moves.get(state), self._killers.get(depth)
         for action in sorted(game.legal(state), key=lambda action: action not in tried_first):
-            if self.limits.spent(self.nodes):
+            if self.limits.is_exhausted(self.nodes):
                 raise _SearchStopped
             value = self._alpha_beta(game.play(state, action), depth - 1, alpha, beta)
             if sign * value > best:

@@ -13,9 +13,8 @@ from typing import Any, NamedTuple
 from kifu.core.abilities import Dice
 from kifu.core.actions import Action
 from kifu.core.engine.registry import searcher_for
-from kifu.core.engine.searcher import NO_NOISE as NO_NOISE
-from kifu.core.engine.searcher import Budget, Limits, Searcher, SearchResult, lead_of, run_iterations
-from kifu.core.engine.win_probability import Scale, on_scale
+from kifu.core.engine.searcher import Budget, Limits, Searcher, SearchResult, margin_for_seat, run_iterations
+from kifu.core.engine.win_probability import Scale, convert_to_scale
 from kifu.core.game import AnyGame, play_actions
 
 DEFAULT_LINES = 3
@@ -31,7 +30,7 @@ _TIME_SAFETY = 0.85  # the fraction of the remaining time that the last round pl
 _MAX_COMPLETED_LINE = 12  # actions; a turn may go round in circles
 
 
-class Ranking(NamedTuple):
+class MultiPVResult(NamedTuple):
     """The result of one round of a MultiPV search."""
 
     lines: Sequence[SearchResult]  # best first
@@ -40,7 +39,9 @@ class Ranking(NamedTuple):
     nodes: int
 
 
-def rank(game: AnyGame, searcher: Searcher, state: Any, count: int, limits: Limits) -> Iterator[Ranking]:
+def search_multipv(
+    game: AnyGame, searcher: Searcher, state: Any, count: int, limits: Limits
+) -> Iterator[MultiPVResult]:
     """Yields the best `count` lines after each round. The first round is one turn deep, and always finishes."""
     timer = threading.Timer(limits.seconds_left or 0, limits.stop)
     timer.daemon = True
@@ -85,9 +86,9 @@ class _MultiPVSearch:
         self._unreported_nodes = 0  # the most that searches can have spent on depths that they did not finish
         self._current_limits = Limits(Budget())
         self._searches: dict[Action | None, _Iterations] = {}  # the key None is the unrestricted search
-        limits.watch(lambda: self._current_limits.stop())
+        limits.on_stop(lambda: self._current_limits.stop())
 
-    def rounds(self) -> Iterator[Ranking]:
+    def rounds(self) -> Iterator[MultiPVResult]:
         for action in [None, *self.actions]:
             self._searches[action] = _Iterations(self._search(self.state, Budget(depth=1), action))
         ranking = self._build_ranking(self._select_candidates([]))
@@ -101,7 +102,7 @@ class _MultiPVSearch:
             self._deepen([None], size // 3)
             candidates = self._select_candidates([result.line[0] for result in ranking.lines])
             self._deepen(candidates, size // 3)
-            if self.limits.spent(0):  # the round was interrupted, so its values are not comparable
+            if self.limits.is_exhausted(0):  # the round was interrupted, so its values are not comparable
                 return
             ranking, seconds = self._build_ranking(candidates), self.limits.elapsed - started
             yield ranking
@@ -124,7 +125,7 @@ class _MultiPVSearch:
         unsettled = [action for action in actions if not self._searches[action].is_final]
         node_limit = nodes // max(1, len(unsettled))
         for action in unsettled:
-            if node_limit > self._searches[action].node_limit and not self.limits.spent(0):
+            if node_limit > self._searches[action].node_limit and not self.limits.is_exhausted(0):
                 self._searches[action] = self._search_action(action, node_limit)
 
     def _search_action(self, action: Action | None, node_limit: int) -> _Iterations:
@@ -142,7 +143,7 @@ class _MultiPVSearch:
     def _search(self, state: Any, budget: Budget, only: Action | None = None) -> list[SearchResult]:
         """Runs one search and returns the results of all its iterations."""
         self._current_limits = limits = Limits(budget)
-        if budget.nodes and self.limits.spent(0):  # the stop came while the previous search was the current one
+        if budget.nodes and self.limits.is_exhausted(0):  # the stop came while the previous search was the current one
             limits.stop()
         results = run_iterations(self.searcher, state, limits, only)
         self.nodes += max(1, results[-1].nodes)
@@ -175,9 +176,9 @@ class _MultiPVSearch:
 
     def _value_for_mover(self, result: SearchResult) -> float:
         """Returns the margin, or else the win probability, for the seat that acts."""
-        return result.shares[self.seat] if result.margin is None else lead_of(result, self.seat)
+        return result.shares[self.seat] if result.margin is None else margin_for_seat(result, self.seat)
 
-    def _build_ranking(self, candidates: Sequence[Action]) -> Ranking:
+    def _build_ranking(self, candidates: Sequence[Action]) -> MultiPVResult:
         deep, shallow = self._sorted_results(candidates), self._sorted_results(self.actions)
         lines, losses = deep[: self.count], {}
         if lines[0].margin is not None:
@@ -187,7 +188,7 @@ class _MultiPVSearch:
             losses = {result.line[0]: max(min_loss, value(shallow[0]) - value(result)) for result in shallow}
             losses |= {result.line[0]: value(lines[0]) - value(result) for result in deep}
         is_proven = lines[0].exact and (self._searches[None].last.exact or all(result.exact for result in shallow))
-        return Ranking([self._complete_turn(result) for result in lines], losses, is_proven, self.nodes)
+        return MultiPVResult([self._complete_turn(result) for result in lines], losses, is_proven, self.nodes)
 
     def _complete_turn(self, result: SearchResult) -> SearchResult:
         """Extends a principal variation to the end of its last turn, or to the next roll."""
@@ -229,8 +230,8 @@ def analyse_position(game: AnyGame, state: Any, count: int, budget: Budget, scal
     elif game.turn(state).dice:
         yield analyse_roll(game, state, scale)
     else:
-        for ranking in rank(game, searcher_for(game), state, count, Limits(budget)):
-            lines = [on_scale(game, state, result, scale) for result in ranking.lines]
+        for ranking in search_multipv(game, searcher_for(game), state, count, Limits(budget)):
+            lines = [convert_to_scale(game, state, result, scale) for result in ranking.lines]
             best = lines[0]
             yield PositionAnalysis(
                 best.shares, best.margin, ranking.is_proven, lines, ranking.losses, nodes=ranking.nodes
@@ -242,7 +243,7 @@ def analyse_roll(game: AnyGame, state: Any, scale: Scale) -> PositionAnalysis:
     assert isinstance(game, Dice)
     rolls, roller = [], game.turn(state).seat or 0
     for roll, probability in game.odds(state):
-        static = SearchResult((roll,), searcher_for(game).assess(game.play(state, roll)), None, False, 1, 1)
-        rolls.append(RollAnalysis(roll, probability, on_scale(game, state, static, scale).shares))
+        static = SearchResult((roll,), searcher_for(game).static_evaluation(game.play(state, roll)), None, False, 1, 1)
+        rolls.append(RollAnalysis(roll, probability, convert_to_scale(game, state, static, scale).shares))
     average = tuple(sum(outcome.odds * outcome.shares[seat] for outcome in rolls) for seat in range(game.seats))
     return PositionAnalysis(average, rolls=sorted(rolls, key=lambda outcome: outcome.shares[roller], reverse=True))

@@ -17,11 +17,11 @@ from typing import Any, NamedTuple
 from kifu.core.abilities import Auctions, Dice
 from kifu.core.actions import Action
 from kifu.core.engine.searcher import Budget, Limits, SearchResult
-from kifu.core.engine.win_probability import price_of
-from kifu.core.game import AnyGame, Outcome, lead, share_of_win
+from kifu.core.engine.win_probability import card_price
+from kifu.core.game import AnyGame, Outcome, score_lead, share_of_win
 from kifu.core.games.race import auctions
 from kifu.core.games.race.base import RaceGame
-from kifu.core.games.race.course import HEDGEHOGS, Race
+from kifu.core.games.race.course import HEDGEHOGS, RaceState
 from kifu.core.games.race.urigel import Urigel
 
 Shares = tuple[float, ...]
@@ -54,20 +54,20 @@ class NodeCounter:
         self.nodes = 0
 
     @property
-    def spent(self) -> bool:
-        return self.limits.spent(self.nodes)
+    def is_exhausted(self) -> bool:
+        return self.limits.is_exhausted(self.nodes)
 
     def play(self, state: Any, action: Action) -> Any:
         self.nodes += 1
         return self.game.play(state, action)
 
-    def modest_offers(self, state: Any) -> list[Action]:
+    def plausible_offers(self, state: Any) -> list[Action]:
         """Returns a few sensible bids during an auction, and otherwise nothing."""
-        return list(dict.fromkeys(self.game.modest_offers(state))) if isinstance(self.game, Auctions) else []
+        return list(dict.fromkeys(self.game.plausible_offers(state))) if isinstance(self.game, Auctions) else []
 
     def choices(self, state: Any) -> Sequence[Action]:
         """Returns the actions to search. In an auction these are only a few of the possible bids."""
-        actions = self.modest_offers(state) or self.game.legal(state)
+        actions = self.plausible_offers(state) or self.game.legal(state)
         self.nodes += len(actions) // _ACTIONS_PER_NODE
         return actions
 
@@ -78,7 +78,7 @@ class NodeCounter:
     def play_randomly(self, state: Any, nodes: int) -> Any:
         """Plays random actions until the game ends or the nodes are used up, and returns the state that it reached."""
         node_limit = self.nodes + nodes
-        while (turn := self.game.turn(state)).seat is not None and self.nodes < node_limit and not self.spent:
+        while (turn := self.game.turn(state)).seat is not None and self.nodes < node_limit and not self.is_exhausted:
             if turn.dice:
                 rolls, odds = zip(*self.odds(state), strict=True)
                 state = self.play(state, self.rng.choices(rolls, odds)[0])
@@ -117,17 +117,17 @@ class RaceEvaluation:
         self.game = game
         self._whole_race = 3 * (game.course.columns - 1)  # the steps for which the cards' prices hold
 
-    def __call__(self, state: Race) -> Shares:
+    def __call__(self, state: RaceState) -> Shares:
         """Returns each seat's win probability. The highest bid of a running auction counts as a sale."""
         if state.auction:
-            state = auctions.settled(state, state.auction)
+            state = auctions.settle_auction(state, state.auction)
         turns_left = [self._turns_left(state, seat, steps) for seat, steps in enumerate(self._steps_left(state))]
         fewest = min(turns_left)
         spread = _SPREAD * math.sqrt(max(fewest, 0) + 1)
         weights = [math.exp(max(-5, (fewest - turns) / spread)) for turns in turns_left]
         return tuple(weight / sum(weights) for weight in weights)
 
-    def _steps_left(self, state: Race) -> list[float]:
+    def _steps_left(self, state: RaceState) -> list[float]:
         course = self.game.course
         filled = [(index, stack) for index, stack in enumerate(state.stacks) if stack]
         rear_column = filled[0][0] // course.lanes if filled else 0
@@ -145,12 +145,12 @@ class RaceEvaluation:
         needed, spare = all_steps[: self.game.to_finish], all_steps[self.game.to_finish :]
         return sum(needed) + _SPARE_WEIGHT * min(spare, default=0) if any(needed) else 0
 
-    def _turns_left(self, state: Race, seat: int, steps: float) -> float:
+    def _turns_left(self, state: RaceState, seat: int, steps: float) -> float:
         game, turns = self.game, _TURNS_PER_STEP * steps
         if not isinstance(game, Urigel):
             return turns
         cards = state.powers[seat]
-        card_value = math.fsum(price_of(card, game.seats) for card in cards) * min(1, steps / self._whole_race)
+        card_value = math.fsum(card_price(card, game.seats) for card in cards) * min(1, steps / self._whole_race)
         return max(turns - card_value, turns / 4) + state.chips[seat] / max(1, game.chips_returned(cards))
 
 
@@ -168,10 +168,10 @@ class MonteCarloSearch:
                 tree.grow(_BASE_NODES << depth)
             line, shares, exact = tree.best_line()
             yield SearchResult(line, shares, None, exact, depth, counter.nodes)
-            if tree.root.solution or counter.spent:
+            if tree.root.solution or counter.is_exhausted:
                 return
 
-    def assess(self, state: Any) -> Shares:
+    def static_evaluation(self, state: Any) -> Shares:
         if outcome := self.game.outcome(state):
             return outcome.shares(self.game.seats)
         if self.evaluation:
@@ -224,7 +224,7 @@ class _Tree:
 
     def grow(self, nodes: int) -> None:
         """Runs simulations until the search has used this many nodes in all, or the root is solved."""
-        while not (self.root.solution or self.counter.spent) and self.counter.nodes < nodes:
+        while not (self.root.solution or self.counter.is_exhausted) and self.counter.nodes < nodes:
             self._simulate()
 
     def best_line(self) -> tuple[tuple[Action, ...], Shares, bool]:
@@ -321,7 +321,7 @@ class _Tree:
         counter, seat = self.counter, node.seat
         actions = [only] if only else list(counter.choices(node.state))
         counter.rng.shuffle(actions)
-        node.has_all_actions = bool(only) or not counter.modest_offers(node.state)
+        node.has_all_actions = bool(only) or not counter.plausible_offers(node.state)
         if node.dice:
             self._set_untried(node, dict.fromkeys(actions, 0.0))
             return
@@ -347,7 +347,7 @@ class _Tree:
         """
         counter, seen = self.counter, {node.state}
         queue: deque[tuple[Any, tuple[Action, ...]]] = deque((state, (action,)) for state, action in successors)
-        while queue and counter.nodes < node_limit and not counter.spent:
+        while queue and counter.nodes < node_limit and not counter.is_exhausted:
             state, line = queue.popleft()
             turn = self.game.turn(state)
             if turn.seat != node.seat or turn.opens or turn.dice or state in seen:
@@ -389,7 +389,9 @@ class _Tree:
         if not self.evaluation:
             return self.counter.playout(state)
         # Static evaluations are comparable only between turns, so the current turn is finished greedily.
-        while (turn := self.game.turn(state)).seat is not None and not (turn.opens or turn.dice or self.counter.spent):
+        while (turn := self.game.turn(state)).seat is not None and not (
+            turn.opens or turn.dice or self.counter.is_exhausted
+        ):
             options = [self.counter.play(state, action) for action in self.counter.choices(state)]
             state = max(options, key=lambda after: self._static_evaluation(after)[turn.seat or 0])
         return self._static_evaluation(state)
@@ -404,7 +406,9 @@ class _Tree:
         """Returns an action's key for move ordering: its static evaluation, with the lead in points to break ties."""
         if outcome:
             return outcome.shares(self.game.seats)[seat], 0
-        return self.evaluation(state)[seat] if self.evaluation else 1 / self.game.seats, lead(self.game, state, seat)
+        return self.evaluation(state)[seat] if self.evaluation else 1 / self.game.seats, score_lead(
+            self.game, state, seat
+        )
 
 
 def _average_solutions(outcomes: Sequence[tuple[Action, _Solution, float]], *, exact: bool) -> _Solution:

@@ -18,8 +18,8 @@ from typing import Any, NamedTuple, Protocol
 from kifu.core.abilities import Auctions, ImpliedSkips
 from kifu.core.actions import PASS, SKIP, Action, PlacePiece
 from kifu.core.engine.registry import default_budget
-from kifu.core.engine.searcher import NO_NOISE, Budget, GreedySearcher, Limits, Searcher, lead_of, run_search
-from kifu.core.game import AnyGame, Illegal, lead
+from kifu.core.engine.searcher import NO_NOISE, Budget, GreedySearcher, Limits, Searcher, margin_for_seat, run_search
+from kifu.core.game import AnyGame, Illegal, score_lead
 from kifu.core.messages import N_, Message, Text, sentences
 from kifu.core.seeds import SeededDice, derive_seed
 
@@ -36,7 +36,7 @@ class RandomPlayer:
         self.game, self.seed = game, seed
 
     def choose(self, state: Any, history: Sequence[Action]) -> Action:
-        small_bids = self.game.modest_offers(state) if isinstance(self.game, Auctions) else ()
+        small_bids = self.game.plausible_offers(state) if isinstance(self.game, Auctions) else ()
         choices = small_bids or self.game.legal(state)
         return choices[derive_seed(self.seed, len(history)) % len(choices)]
 
@@ -53,7 +53,7 @@ class SearchPlayer:
             return PASS
         seed = derive_seed(self.seed, len(history))
         if self._greedy_searcher:
-            return self._greedy_searcher.best_at_a_glance(state, seed)
+            return self._greedy_searcher.greedy_action(state, seed)
         limits = Limits(self.budget)
         if self.game.turn(state).awaits == "advance":
             legal = self.game.legal(state)
@@ -102,7 +102,7 @@ class LevelPlayer:
             return self._search_player.choose(state, history)
         if not self.bids and game.turn(state).awaits == "bid":
             return PASS
-        small_bids = game.modest_offers(state) if isinstance(game, Auctions) else ()
+        small_bids = game.plausible_offers(state) if isinstance(game, Auctions) else ()
         actions = list(dict.fromkeys(small_bids or game.legal(state)))
         if len(actions) == 1:
             return actions[0]
@@ -113,7 +113,7 @@ class LevelPlayer:
         """Returns how good an action looks at this level, in points for the seat that acts."""
         game, seat = self.game, self.game.turn(state).seat or 0
         after = game.play(state, action)
-        current_lead = lead(game, after, seat)
+        current_lead = score_lead(game, after, seat)
         if outcome := game.outcome(after):
             return current_lead + _WIN_POINTS * (outcome.shares(game.seats)[seat] * game.seats - 1)
         result = next(self.searcher.deepen(state, Limits(Budget(depth=1)), NO_NOISE, action))
@@ -121,7 +121,7 @@ class LevelPlayer:
             share = min(max(result.shares[seat], 1e-4), 1 - 1e-4)
             evaluation = _POINTS_PER_LOGIT * math.log(share * (game.seats - 1) / (1 - share))
         else:
-            evaluation = lead_of(result, seat)
+            evaluation = margin_for_seat(result, seat)
         return current_lead + self.settings.foresight * (evaluation - current_lead)
 
 

@@ -22,8 +22,8 @@ from kifu.core.abilities import MistakeExplanations
 from kifu.core.actions import Action
 from kifu.core.engine.analysis import analyse_roll
 from kifu.core.engine.registry import searcher_for
-from kifu.core.engine.searcher import Budget, Limits, SearchResult, lead_of, run_iterations, two_shares
-from kifu.core.engine.win_probability import Scale, on_scale, spread
+from kifu.core.engine.searcher import Budget, Limits, SearchResult, margin_for_seat, run_iterations, shares_from_margin
+from kifu.core.engine.win_probability import Scale, convert_to_scale, engine_spread
 from kifu.core.game import AnyGame, play_actions
 from kifu.core.messages import Text
 
@@ -103,9 +103,9 @@ def _compare_actions(
     comparable = [best, played]
     if best.exact != played.exact:  # a proven narrow lead would look far larger than an estimated one
         comparable = [_as_estimate(game, state, value, value.margin) for value in comparable]
-    best_share, played_share = (on_scale(game, state, value, scale).shares[seat] for value in comparable)
+    best_share, played_share = (convert_to_scale(game, state, value, scale).shares[seat] for value in comparable)
     drop = best_share - played_share
-    return Comparison(on_scale(game, state, best, scale), on_scale(game, state, played, scale), drop)
+    return Comparison(convert_to_scale(game, state, best, scale), convert_to_scale(game, state, played, scale), drop)
 
 
 def _search(game: AnyGame, state: Any, budget: Budget, only: Action | None = None) -> list[SearchResult]:
@@ -131,11 +131,13 @@ def _as_estimate(game: AnyGame, state: Any, result: SearchResult, margin: float 
     """Returns the result with this margin, and with the win probabilities that it has as an estimate."""
     if margin is None:
         return result
-    return result._replace(margin=margin, shares=two_shares(margin, spread(game.name, game.turn(state).round)))
+    return result._replace(
+        margin=margin, shares=shares_from_margin(margin, engine_spread(game.name, game.turn(state).round))
+    )
 
 
 def _sort_key(result: SearchResult, seat: int) -> tuple[float, float]:
-    return result.shares[seat], lead_of(result, seat)
+    return result.shares[seat], margin_for_seat(result, seat)
 
 
 def _needs_recheck(comparison: Comparison) -> bool:
@@ -156,14 +158,14 @@ def _extend_line(game: AnyGame, state: Any, result: SearchResult, budget: Budget
     return result._replace(line=tuple(line))
 
 
-class Decision(NamedTuple):
+class DecisionReview(NamedTuple):
     """The review of one action that a player chose."""
 
     seat: int
     before: SearchResult  # its principal variation starts with the best action
     after: SearchResult
     forced: bool  # whether it was the only legal action
-    why: Text | None = None  # the game's explanation of a marked decision
+    explanation: Text | None = None  # the game's explanation of a marked decision
 
     @property
     def best(self) -> Action:
@@ -179,14 +181,14 @@ class Decision(NamedTuple):
         """The points that the mover lost, like centipawn loss in chess. It is None in a game without a margin."""
         if self.before.margin is None or self.after.margin is None:
             return None
-        return max(0, round(lead_of(self.before, self.seat) - lead_of(self.after, self.seat), 2))
+        return max(0, round(margin_for_seat(self.before, self.seat) - margin_for_seat(self.after, self.seat), 2))
 
     @property
     def glyph(self) -> str | None:
         return next((glyph for glyph, threshold in GLYPH_THRESHOLDS.items() if self.drop >= threshold), None)
 
 
-class Luck(NamedTuple):
+class RollReview(NamedTuple):
     """The review of one roll."""
 
     seat: int
@@ -201,16 +203,16 @@ class Luck(NamedTuple):
         )
 
 
-def review(
+def review_game_actions(
     game: AnyGame, states: Sequence[Any], actions: Sequence[Action], comparisons: Sequence[Comparison]
-) -> list[Decision | Luck]:
+) -> list[DecisionReview | RollReview]:
     """Returns a note for each action. Each note's `after` is the next one's `before`.
 
     `states` has one more item than `actions`, because it includes the last position.
     """
     if not actions:
         return []
-    notes: list[Decision | Luck] = []
+    notes: list[DecisionReview | RollReview] = []
     after = _round_result(_final_value(game, states[-1], comparisons[-1].after))
     for index in reversed(range(len(actions))):
         state, action, comparison = states[index], actions[index], comparisons[index]
@@ -220,7 +222,7 @@ def review(
             # The search of the previous decision is deeper than the static evaluation of the rolls.
             follows_decision = previous is not None and not game.turn(states[index - 1]).dice
             before = previous if previous and follows_decision else comparison.before
-            notes.append(Luck(seat, _round_result(before), after))
+            notes.append(RollReview(seat, _round_result(before), after))
         else:
             if previous and previous.exact and len(previous.line) > 1 and not comparison.before.exact:
                 # The previous decision's proof covers this position too.
@@ -242,7 +244,7 @@ def _final_value(game: AnyGame, state: Any, result: SearchResult) -> SearchResul
 
 def _review_decision(
     game: AnyGame, state: Any, action: Action, comparison: Comparison, after: SearchResult
-) -> Decision:
+) -> DecisionReview:
     """Reviews a decision, given the final value of the position after it."""
     seat = game.turn(state).seat or 0
     comparison = comparison._replace(before=_raise_best_value(comparison, after, seat))
@@ -252,10 +254,12 @@ def _review_decision(
         # No better action is known, so this position has the value of the next one.
         won = after.margin is None and after.shares[seat] == 1
         exact = after.exact and (best.exact or forced or won)
-        return Decision(seat, after._replace(line=(action,), exact=exact), after, forced)
-    decision = Decision(seat, _round_result(_reconcile_margin(_cap_best_value(comparison, after, seat))), after, forced)
+        return DecisionReview(seat, after._replace(line=(action,), exact=exact), after, forced)
+    decision = DecisionReview(
+        seat, _round_result(_reconcile_margin(_cap_best_value(comparison, after, seat))), after, forced
+    )
     if decision.glyph and isinstance(game, MistakeExplanations):
-        return decision._replace(why=game.why_worse(state, comparison.after.line, best.line))
+        return decision._replace(explanation=game.why_worse(state, comparison.after.line, best.line))
     return decision
 
 
@@ -281,12 +285,12 @@ def _raise_best_value(comparison: Comparison, after: SearchResult, seat: int) ->
 def _is_better(best: SearchResult, after: SearchResult, seat: int) -> bool:
     if best.margin is None or after.margin is None or _changes_result(best, after):
         return best.shares[seat] > after.shares[seat]
-    return lead_of(best, seat) > lead_of(after, seat)
+    return margin_for_seat(best, seat) > margin_for_seat(after, seat)
 
 
 def _changes_result(best: SearchResult, after: SearchResult) -> bool:
     """Returns whether the best action has a proven result that the played action no longer has."""
-    return best.exact and favourites(best) != favourites(after)
+    return best.exact and leading_seats(best) != leading_seats(after)
 
 
 def _cap_best_value(comparison: Comparison, after: SearchResult, seat: int) -> SearchResult:
@@ -327,7 +331,7 @@ def _round_result(value: SearchResult) -> SearchResult:
     return value._replace(shares=tuple(round(share, _DIGITS) for share in value.shares), margin=margin)
 
 
-def favourites(value: SearchResult) -> list[int]:
+def leading_seats(value: SearchResult) -> list[int]:
     """Returns the seats with the highest win probability. If the value is exact, they win with best play."""
     return [seat for seat, share in enumerate(value.shares) if share == max(value.shares)]
 
@@ -337,8 +341,8 @@ class Performance:
 
     def __init__(self) -> None:
         self.decisions = 0
-        self.faults = dict.fromkeys(GLYPH_THRESHOLDS, 0)
-        self.lost = 0.0  # the sum of all drops
+        self.glyph_counts = dict.fromkeys(GLYPH_THRESHOLDS, 0)
+        self.total_drop = 0.0  # the sum of all drops
         self.luck: float | None = None
         self._accuracy_sum = 0.0
 
@@ -347,32 +351,32 @@ class Performance:
         """The average score of the decisions. Each scores 100, halved for every 5 percentage points that it drops."""
         return self._accuracy_sum / self.decisions if self.decisions else None
 
-    def add(self, notes: Sequence[Decision | Luck], seat: int) -> "Performance":
+    def add(self, notes: Sequence[DecisionReview | RollReview], seat: int) -> "Performance":
         """Adds one game in which the player had this seat. Luck is summed over everybody's rolls."""
         for note in notes:
-            if isinstance(note, Luck):
+            if isinstance(note, RollReview):
                 self.luck = (self.luck or 0) + note.gains[seat]
             elif note.seat == seat and not note.forced:
                 self.decisions += 1
-                self.lost += note.drop
+                self.total_drop += note.drop
                 self._accuracy_sum += 100 * math.pow(0.5, note.drop / 0.05)
                 if note.glyph:
-                    self.faults[note.glyph] += 1
+                    self.glyph_counts[note.glyph] += 1
         return self
 
 
-def forced_from(notes: Sequence[Decision | Luck]) -> int | None:
+def first_proven_index(notes: Sequence[DecisionReview | RollReview]) -> int | None:
     """Returns the index of the first action after which the result is proven and stays the same, or None."""
     start = None
     for index in reversed(range(len(notes))):
         value = notes[index].after
-        if not value.exact or favourites(value) != favourites(notes[-1].after):
+        if not value.exact or leading_seats(value) != leading_seats(notes[-1].after):
             break
         start = index
     return start
 
 
-def turning_points(notes: Sequence[Decision | Luck]) -> list[int]:
+def turning_points(notes: Sequence[DecisionReview | RollReview]) -> list[int]:
     """Returns the indices of the three marked decisions with the largest drops, in order of play."""
-    drops = {index: note.drop for index, note in enumerate(notes) if isinstance(note, Decision) and note.glyph}
+    drops = {index: note.drop for index, note in enumerate(notes) if isinstance(note, DecisionReview) and note.glyph}
     return sorted(sorted(drops, key=drops.__getitem__, reverse=True)[:3])

@@ -58,7 +58,7 @@ class Limits:
     def seconds_left(self) -> float | None:
         return None if self.budget.seconds is None else max(0.0, self.budget.seconds - self.elapsed)
 
-    def spent(self, nodes: int) -> bool:
+    def is_exhausted(self, nodes: int) -> bool:
         """Returns whether a search that has used this many nodes must stop."""
         return self._stopped or nodes >= self.nodes or self.seconds_left == 0
 
@@ -71,7 +71,7 @@ class Limits:
         for callback in self._stop_callbacks:
             callback()
 
-    def watch(self, callback: Callable[[], None]) -> None:
+    def on_stop(self, callback: Callable[[], None]) -> None:
         """Registers a function that `stop` calls. Compiled code needs this, because it cannot read the clock."""
         self._stop_callbacks.append(callback)
         if self._stopped:
@@ -100,7 +100,7 @@ class Clock(NamedTuple):
         """Returns the clock after a decision that took this long."""
         return Clock(max(0.0, self.left - seconds) + self.increment, self.increment)
 
-    def allowance(self, game: AnyGame, decisions_to_go: int | None = None) -> float:
+    def time_for_decision(self, game: AnyGame, decisions_to_go: int | None = None) -> float:
         """Returns the seconds to spend on the next decision.
 
         That is an equal part of the time above the reserve, plus most of the increment, but never more than half of
@@ -136,7 +136,7 @@ class Searcher(Protocol):
         The first result is one turn deep, and is yielded even if the limits are already exhausted.
         """
 
-    def assess(self, state: Any) -> tuple[float, ...]:
+    def static_evaluation(self, state: Any) -> tuple[float, ...]:
         """Returns the static evaluation of any state, as each seat's win probability."""
 
 
@@ -144,17 +144,17 @@ class GreedySearcher(ABC):
     """A searcher with a shortcut for depth 1, where the Python around a search costs more than the search."""
 
     @abstractmethod
-    def best_at_a_glance(self, state: Any, seed: int) -> Action:
+    def greedy_action(self, state: Any, seed: int) -> Action:
         """Returns the action that the first iteration of `deepen` would choose."""
 
 
-def lead_of(result: SearchResult, seat: int) -> float:
+def margin_for_seat(result: SearchResult, seat: int) -> float:
     """Returns the margin from this seat's point of view, or 0 in a game without points."""
     lead = result.margin or 0
     return -lead if seat else lead
 
 
-def two_shares(margin: float, spread: float | None) -> tuple[float, float]:
+def shares_from_margin(margin: float, spread: float | None) -> tuple[float, float]:
     """Converts a margin to both seats' win probabilities with a logistic curve.
 
     `spread` is the lead at which the odds are e to 1. It is None if the margin is proven.

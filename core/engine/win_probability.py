@@ -19,7 +19,7 @@ from functools import cache
 from importlib import resources
 from typing import Any
 
-from kifu.core.engine.searcher import SearchResult, two_shares
+from kifu.core.engine.searcher import SearchResult, shares_from_margin
 from kifu.core.game import AnyGame
 
 # A proven win gets at least this probability. So a proven change from a win to a loss is always a blunder, and one
@@ -38,7 +38,7 @@ def load_weights(name: str) -> Any:
     return json.loads(resources.files("kifu.core.engine").joinpath("weights", f"{name}.json").read_bytes())
 
 
-def spread(game: str, round_number: int) -> float:
+def engine_spread(game: str, round_number: int) -> float:
     """Returns the lead in points that makes the odds of winning e to 1 between engines, in this round."""
     return _value_for_round(load_weights("spreads").get(game, [5.0]), round_number)
 
@@ -58,7 +58,7 @@ def _race_factors(scale: str, game: str, seats: int) -> tuple[float, float] | No
     return tuple(by_seats[min(seats - 2, len(by_seats) - 1)]) if by_seats else None
 
 
-def price_of(card: str, seats: int) -> float:
+def card_price(card: str, seats: int) -> float:
     """Returns a card's value in chips at the start of a race on the default course. A plug-in's card counts as 0."""
     prices = load_weights("prices")
     return float(prices[card][seats - 2]) if card in prices else 0.0
@@ -68,7 +68,7 @@ def _value_for_round(by_round: list[float], round_number: int) -> float:
     return by_round[min(round_number, len(by_round)) - 1]
 
 
-def on_scale(game: AnyGame, state: Any, result: SearchResult, scale: Scale) -> SearchResult:
+def convert_to_scale(game: AnyGame, state: Any, result: SearchResult, scale: Scale) -> SearchResult:
     """Returns the result of a search in `state` with its win probabilities converted to the scale."""
     if factors := _race_factors(scale, game.name, game.seats):
         return result._replace(shares=_scale_log_odds(result.shares, *factors))
@@ -77,7 +77,7 @@ def on_scale(game: AnyGame, state: Any, result: SearchResult, scale: Scale) -> S
     lead_spread = _human_spread(game.name, game.turn(state).round)
     if lead_spread is None or result.margin is None:
         return result
-    first_share, _ = two_shares(result.margin, lead_spread)
+    first_share, _ = shares_from_margin(result.margin, lead_spread)
     if result.shares[0] == 1:
         first_share = max(first_share, _MIN_SHARE_OF_PROVEN_WIN)
     elif result.shares[0] == 0:

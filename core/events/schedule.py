@@ -25,7 +25,7 @@ class ScheduledGame(NamedTuple):
     lap: int  # how many rotations this table has had
     trial: int  # a study pairs the games that have the same trial number
     luck: int  # decides the dice and the random opening
-    whim: str  # decides the players' seeds
+    player_seed_key: str  # decides the players' seeds
     seating: tuple[int, ...]
     round: str  # the rotation from 1, and after a dot the game within it
     ends_rotation: bool
@@ -37,7 +37,7 @@ class SchedulePosition(NamedTuple):
     number: int  # the game's own, which grows as the run goes on
 
 
-def tables_for(rules: Rules, players: int, *, gauntlet: bool) -> list[Table]:
+def make_tables(rules: Rules, players: int, *, gauntlet: bool) -> list[Table]:
     """Returns a table for each combination of players. In a gauntlet, the first player is at every table."""
     return [Table(rules, each) for each in combinations(range(players), rules.seats) if not (gauntlet and each[0])]
 
@@ -64,7 +64,7 @@ class Schedule:
                 if (due := min(table.rotation_size, self.games - lap * table.rotation_size)) > 0:
                     yield from self._rotation(index, lap, due)
 
-    def place_of(self, round_tag: str) -> SchedulePosition | None:
+    def position_of(self, round_tag: str) -> SchedulePosition | None:
         """Returns the position of the game that has this Round tag, or None if the schedule has no such game."""
         rotation, _, game = round_tag.partition(".")
         if not all(part.isascii() and part.isdigit() and len(part) < 12 for part in (rotation, game or "1")):
@@ -91,7 +91,7 @@ class Schedule:
                 lap=lap,
                 trial=trial,
                 luck=luck,
-                whim=f"{luck + 1}{within}",
+                player_seed_key=f"{luck + 1}{within}",
                 seating=order[shift:] + order[:shift],
                 round=f"{rotation + 1}{within}",
                 ends_rotation=shift == due - 1,

@@ -15,7 +15,7 @@ from statistics import median
 from kifu.core.events.results import Rated, Rating, Result, Rotations, SeatEffect
 
 
-class Rounds:
+class RoundHistory:
     """Holds each player's scoresheet for each round, including those that still await a result."""
 
     def __init__(self) -> None:
@@ -44,15 +44,15 @@ class Rounds:
         return is_missing or any(sheet.is_bye or sheet.no_shows for sheet in self)
 
     @property
-    def look_like_a_swiss(self) -> bool:
+    def looks_like_swiss(self) -> bool:
         """Returns whether this is no round robin, and the players have sheets for over two thirds of the rounds.
         With fewer, it is more likely a ladder in which people play when they like.
         """
         places = len(self.sheets) * max((sheet.round for sheet in self), default=0)
-        return 3 * sum(map(len, self.sheets.values())) > 2 * places and not self.look_like_a_round_robin
+        return 3 * sum(map(len, self.sheets.values())) > 2 * places and not self.looks_like_round_robin
 
     @property
-    def look_like_a_round_robin(self) -> bool:
+    def looks_like_round_robin(self) -> bool:
         """Returns whether every two players are paired, or an odd field takes turns to sit out for no point."""
         games = [sheet for sheet in self if not sheet.is_bye]
         pairs = {frozenset(pair) for game in games for pair in combinations(game.players, 2)}
@@ -68,7 +68,7 @@ class Rounds:
         return iter(self._in_order)
 
 
-def swiss_tie_breaks(rounds: Rounds, points: Mapping[str, float]) -> dict[str, tuple[float, float]]:
+def swiss_tie_breaks(rounds: RoundHistory, points: Mapping[str, float]) -> dict[str, tuple[float, float]]:
     """Returns each player's Buchholz and Sonneborn-Berger, with FIDE's rules for unplayed rounds.
 
     - A player's own bye, or round without a sheet, is a game against a dummy opponent. The dummy has the
@@ -153,7 +153,7 @@ class PlayerStanding:
 class Standings:
     def __init__(self) -> None:
         self.entrants: dict[str, PlayerStanding] = {}
-        self.swiss: Rounds | None = None  # its rounds, if the results are those of a Swiss
+        self.swiss: RoundHistory | None = None  # its rounds, if the results are those of a Swiss
         self.is_paired_as_round_robin = False  # known from its sheets, though games are still to come
         self.seat_effects: dict[Hashable, list[SeatEffect]] = {}  # by rules, once they are ranked
         self._rotations: Rotations[Rated | None] = Rotations()  # None for a repeated game

@@ -301,7 +301,7 @@ _MIN_GAMES_PER_ROW = 100  # fewer games could be alike by chance, and so look pr
 MOST_GAMES = 100_000  # enough for half a point between any two rows
 
 
-def widest_reach(estimates: Iterable[Estimate]) -> float:
+def largest_half_width(estimates: Iterable[Estimate]) -> float:
     return max(((each.high - each.low) / 2 for each in estimates), default=0.0)
 
 

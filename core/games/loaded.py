@@ -14,24 +14,26 @@ from kifu.core.games.race.igel import Igel
 from kifu.core.games.race.urigel import Urigel
 
 BUILT_IN_GAMES: tuple[type[AnyGame], ...] = (Territorial, ChessNim, CheGo, Igel, Urigel)
-_games = {game_class.name: game_class for game_class in BUILT_IN_GAMES}
+GAMES_BY_NAME = {game_class.name: game_class for game_class in BUILT_IN_GAMES}
 
 
 def add_game(game_class: type[AnyGame]) -> None:
     """Adds a game, in place of any that has exactly the same name."""
-    _games[game_class.name] = game_class
-    _named.cache_clear()
+    GAMES_BY_NAME[game_class.name] = game_class
+    find_loaded_game.cache_clear()
 
 
 def games_sharing_a_name(game_class: type[AnyGame]) -> list[type[AnyGame]]:
     """Returns the loaded games that have any of this game's name and aliases."""
-    return [other for other in _games.values() if _name_keys(other) & _name_keys(game_class)]
+    return [other for other in GAMES_BY_NAME.values() if _name_keys(other) & _name_keys(game_class)]
 
 
 @lru_cache(maxsize=64)
-def _named(name: str) -> type[AnyGame] | None:
+def find_loaded_game(name: str) -> type[AnyGame] | None:
     """Returns the loaded game with this name or alias, ignoring case, spaces and character width."""
-    return next((game_class for game_class in _games.values() if _name_key(name) in _name_keys(game_class)), None)
+    return next(
+        (game_class for game_class in GAMES_BY_NAME.values() if _name_key(name) in _name_keys(game_class)), None
+    )
 
 
 def _name_keys(game_class: type[AnyGame]) -> set[str]:

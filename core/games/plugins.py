@@ -16,7 +16,7 @@ from types import ModuleType
 from typing import NamedTuple
 
 from kifu.core.abilities import Dice
-from kifu.core.game import MOST_SEATS, AnyGame, Game
+from kifu.core.game import MAX_SEATS, AnyGame, Game
 from kifu.core.games.loaded import add_game, games_sharing_a_name
 from kifu.core.games.plugin_guards import PluginError as PluginError
 from kifu.core.games.plugin_guards import guard_methods
@@ -55,7 +55,7 @@ def load(path: str | os.PathLike[str]) -> list[type[AnyGame]]:
     return _register_all(_execute(source), source.path)
 
 
-def load_for_children_too(paths: Sequence[str]) -> None:
+def load_and_export(paths: Sequence[str]) -> None:
     """Loads the files, and lists them in the environment so that workers and kifu's own bots load them too."""
     for path in paths:
         load(path)
@@ -66,7 +66,7 @@ def load_for_children_too(paths: Sequence[str]) -> None:
 def register(game_class: type[AnyGame]) -> None:
     """Checks a game class and adds it to the loaded games. Raises PluginError."""
     _files.add(_file_of(game_class))
-    with blaming():
+    with reporting_plugin_errors():
         mistake = _find_mistake(game_class)
     if mistake:
         raise PluginError(f"{_place_of(game_class)}: {mistake}")
@@ -74,7 +74,7 @@ def register(game_class: type[AnyGame]) -> None:
 
 
 @cache
-def load_named() -> None:
+def load_from_environment() -> None:
     """Loads the files that the environment variable names, once."""
     for path in filter(None, os.environ.get(VARIABLE, "").split(os.pathsep)):
         load(path)
@@ -85,7 +85,7 @@ def discover() -> None:
     """Loads the plug-ins of the environment variable and of installed packages, once. Raises PluginError."""
     from importlib.metadata import entry_points
 
-    load_named()
+    load_from_environment()
     for entry in entry_points(group=_ENTRY_POINT_GROUP):
         place = f"{entry.name} = {entry.value}"
         try:
@@ -100,12 +100,12 @@ def discover() -> None:
             raise PluginError(_("The entry point {entry} is neither a game nor a module.", entry=place))
 
 
-def sources() -> tuple[Source, ...]:
+def loaded_sources() -> tuple[Source, ...]:
     """Returns the loaded plug-in files, to send to a machine that does not have them."""
     return tuple(_sources.values())
 
 
-def adopt(others: Iterable[Source]) -> None:
+def load_sources(others: Iterable[Source]) -> None:
     """Loads the plug-in files that another machine sent. Their games replace any with the same names."""
     for source in others:
         for game_class in _games_in(_execute(source)):
@@ -113,7 +113,7 @@ def adopt(others: Iterable[Source]) -> None:
             add_game(game_class)
 
 
-def blame(error: Exception) -> PluginError | None:
+def as_plugin_error(error: Exception) -> PluginError | None:
     """Returns a PluginError with file and line if the exception passed through a plug-in's code, or else None."""
     if isinstance(error, PluginError):
         return error
@@ -125,12 +125,12 @@ def blame(error: Exception) -> PluginError | None:
 
 
 @contextmanager
-def blaming() -> Iterator[None]:
+def reporting_plugin_errors() -> Iterator[None]:
     """Turns an exception from a plug-in's code into a PluginError, and lets any other through."""
     try:
         yield
     except Exception as error:
-        if (plugin_error := blame(error)) and plugin_error is not error:
+        if (plugin_error := as_plugin_error(error)) and plugin_error is not error:
             raise plugin_error from error
         raise
 
@@ -143,7 +143,7 @@ def _execute(source: Source) -> ModuleType:
         module.__file__ = source.path
         _files.add(source.path)
         try:
-            with blaming():
+            with reporting_plugin_errors():
                 exec(compile(source.code, source.path, "exec", dont_inherit=True), vars(module))
         except (SystemExit, SyntaxError, ValueError) as error:  # The file calls sys.exit, or is not text.
             raise _raised_by_plugin(error, _innermost_place(error) or source.path) from error
@@ -202,8 +202,8 @@ def _find_mistake(game_class: type[AnyGame]) -> str | None:
             return _("{name} has a name that the game {other} has already.", name=name, other=other.name)
     if inspect.isabstract(game_class):
         return _("{name} must define {methods}.", name=name, methods=ListOf(sorted(game_class.__abstractmethods__)))
-    if not (game_class.seat_counts and set(game_class.seat_counts) <= set(range(2, MOST_SEATS + 1))):
-        return _("{name} must have from 2 to {most} seats.", name=name, most=MOST_SEATS)
+    if not (game_class.seat_counts and set(game_class.seat_counts) <= set(range(2, MAX_SEATS + 1))):
+        return _("{name} must have from 2 to {most} seats.", name=name, most=MAX_SEATS)
     guard_methods(game_class)
     game = game_class({}, game_class.seat_counts[0])
     game.legal(game.start())

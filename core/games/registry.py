@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kifu.core.game import AnyGame
 from kifu.core.games.loaded import BUILT_IN_GAMES as BUILT_IN_GAMES
-from kifu.core.games.loaded import _games, _named
+from kifu.core.games.loaded import GAMES_BY_NAME, find_loaded_game
 from kifu.core.messages import _, quoted, render, sentences, suggest
 
 DEFAULT_GAME = BUILT_IN_GAMES[0]
@@ -18,7 +18,7 @@ class UnknownGame(ValueError):
 
 def loaded_games() -> list[type[AnyGame]]:
     """Returns the built-in games and the plug-ins that are loaded already."""
-    return list(_games.values())
+    return list(GAMES_BY_NAME.values())
 
 
 def all_games() -> list[type[AnyGame]]:
@@ -31,10 +31,10 @@ def all_games() -> list[type[AnyGame]]:
 
 def find_game(name: str) -> type[AnyGame]:
     """Returns the game with this name or alias. Raises UnknownGame or PluginError."""
-    if game_class := _named(name):
+    if game_class := find_loaded_game(name):
         return game_class
     names = [game_class.name for game_class in all_games()]
-    if game_class := _named(name):
+    if game_class := find_loaded_game(name):
         return game_class
     error = _("There is no game {name}, or its plug-in is missing (see --plugin).", name=quoted(name))
     raise UnknownGame(render(sentences(error, suggest(name, names))))

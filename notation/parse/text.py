@@ -27,14 +27,14 @@ def parse_text(record_text: RecordText) -> Record:
     source, asides, body, end = record_text.source, record_text.asides, record_text.body, record_text.end
     findings = list(record_text.findings)
     if record_text.too_large:
-        at = len(source.folded) - len(source.folded.lstrip())
+        at = len(source.normalized) - len(source.normalized.lstrip())
         return Record(
             source, at, findings=(*findings, source.finding("too-large", at, limits.TOO_LONG)), too_large=True
         )
     builder = _Builder(source.text)
     builder.comments += [text for aside in asides if aside.start < body for text in _aside(source, aside, findings)]
     # Padding keeps the offsets those of the source.
-    text = " " * body + source.folded[body:end]
+    text = " " * body + source.normalized[body:end]
     if finding := _exceeded_limit(source, text):
         return Record(source, body, main=Line((), tuple(builder.comments)), findings=(*findings, finding))
     words_after_error: tuple[Move, ...] = ()
@@ -92,7 +92,7 @@ def _aside(source: Source, aside: Aside, findings: list[Finding]) -> list[str]:
 
 def _lost_in_prose(source: Source, aside: Aside) -> Iterator[Finding]:
     """What its author may have meant to count."""
-    prose = source.folded[aside.start : aside.end]
+    prose = source.normalized[aside.start : aside.end]
     if actions := find_actions(prose):
         message = "these look like actions, but are read as prose; a game starts its own line, or follows its tags"
         yield source.finding("stray-actions", aside.start + actions.start(), message, len(actions[0]))

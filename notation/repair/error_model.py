@@ -14,7 +14,7 @@ from kifu.core.game import Illegal
 from kifu.notation.record import Mark, Move
 from kifu.notation.syntax.grammar import is_illegible
 from kifu.notation.validate.game import ValidatedGame
-from kifu.notation.validate.moves import in_step
+from kifu.notation.validate.moves import is_in_step
 
 
 class Written(NamedTuple):
@@ -109,7 +109,7 @@ class Sheet:
                 state, turn = skipped, later
             elif mark.text.isdigit():
                 return None
-        return state if turn.seat is None or in_step(mark.text, turn) else None
+        return state if turn.seat is None or is_in_step(mark.text, turn) else None
 
     def final_state(self, state: Any, ending: Ending) -> Any:
         """A record that claims a result may leave out the skip that ends the game."""

@@ -94,7 +94,7 @@ def _sheet(checked: ValidatedGame) -> Sheet:
         raise CannotRepair(f"the fault is in its closing result: {error}") from None
     disagree = closing.decides and header.claim.decides and closing.winners != header.claim.winners
     sheet = Sheet(checked, header.claim.winners or closing.winners, any_winner=disagree)
-    if disagree and not (checked.played.complete and game.outcome(sheet.after_skip(checked.state))):
+    if disagree and not (checked.replay.complete and game.outcome(sheet.after_skip(checked.state))):
         raise CannotRepair("its Result tag and its closing result disagree; settle that by hand first")
     return sheet
 

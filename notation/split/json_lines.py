@@ -66,4 +66,4 @@ def _record_texts(line: str, number: int, offset: int, *, too_large: bool) -> It
         text = line[start:end]
         if text.strip("\ufeff\x1a \t\r\n") or too_large:
             source = Source(text, normalize_symbols(text), number, start + 1)
-            yield JsonText(source, offset + start, too_large or limits.too_long(text.strip()))
+            yield JsonText(source, offset + start, too_large or limits.is_too_long(text.strip()))

@@ -29,7 +29,7 @@ class PositionText(NamedTuple):
 
 def fen_text(source: Source) -> PositionText:
     try:
-        return PositionText(source, read_fen(source.folded))
+        return PositionText(source, read_fen(source.normalized))
     except BadPosition as error:
         return _fault(source, "bad-position", str(error))
 
@@ -42,7 +42,7 @@ def read_positions(texts: Iterable[str]) -> Iterator[PositionText]:
     """`texts` end at line ends. Lines that belong to no position get one warning between them."""
     diagram, warned = _Diagram(), False
     for source in _lines(texts):
-        line = source.folded
+        line = source.normalized
         if not line.strip() or re.fullmatch(_FRAME, line, re.IGNORECASE):
             continue
         if not _is_fen(line) and (_is_row(line) or diagram.continues_with(line)):
@@ -69,7 +69,7 @@ class _Diagram:
         gap = bool(self.rows) and row.line - self.rows[-1].line > 1
         spaced_out = len(self.rows) < 2 or self.rows[1].line - self.rows[0].line > 1
         if (gap and not spaced_out) or (
-            _label(row.folded)[0] == "8" and self.rows and _label(self.rows[0].folded)[0] == "8"
+            _label(row.normalized)[0] == "8" and self.rows and _label(self.rows[0].normalized)[0] == "8"
         ):
             yield from self.close()
         self.rows.append(row)
@@ -80,7 +80,7 @@ class _Diagram:
         rows, self.rows = self.rows, []
         cells = []
         for rank, row in zip(range(8, 0, -1), rows, strict=False):
-            label, text = _label(row.folded)
+            label, text = _label(row.normalized)
             try:
                 if label not in ("", str(rank)):
                     raise BadPosition(
@@ -91,7 +91,7 @@ class _Diagram:
                 yield _fault(row, "bad-position", str(error))
                 return
         if len(rows) == 8:
-            is_numbered = any(_label(row.folded)[0] for row in rows)
+            is_numbered = any(_label(row.normalized)[0] for row in rows)
             yield PositionText(rows[0], Layout("".join(reversed(cells))), is_oriented=is_numbered)
         elif rows:
             yield _fault(rows[0], "bad-position", f"a diagram has 8 rows, and this one has {len(rows)}")
@@ -126,6 +126,6 @@ def _lines(texts: Iterable[str]) -> Iterator[Source]:
 
 
 def _fault(source: Source, code: str, message: str) -> PositionText:
-    indent = len(source.folded) - len(source.folded.lstrip())
-    finding = source.finding(code, indent, message, len(source.folded.strip()))
+    indent = len(source.normalized) - len(source.normalized.lstrip())
+    finding = source.finding(code, indent, message, len(source.normalized.strip()))
     return PositionText(source, None, findings=(finding,), is_game=code != "stray-text")

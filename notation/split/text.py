@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
-from kifu.notation.findings import MAX_BYTES, Finding, Source, too_long
+from kifu.notation.findings import MAX_BYTES, Finding, Source, is_too_long
 from kifu.notation.record import Tag
 from kifu.notation.split.boundaries import Aside, Boundaries, Extent, NeedMore, next_tags
 from kifu.notation.syntax.normalization import normalize_symbols
@@ -32,7 +32,7 @@ class RecordText(NamedTuple):
     def followed_by(self, tail: "RecordText") -> "RecordText":
         """Returns this text with the prose and comments of `tail` at its end."""
         own, shift = self.source, len(self.source.text)
-        source = Source(own.text + tail.source.text, own.folded + tail.source.folded, own.line, own.column)
+        source = Source(own.text + tail.source.text, own.normalized + tail.source.normalized, own.line, own.column)
         asides = tuple(Aside(start + shift, end + shift, is_prose) for start, end, is_prose in tail.asides)
         return self._replace(source=source, asides=self.asides + asides)
 
@@ -79,7 +79,7 @@ def split_records(chunks: Iterable[str], bulk_validate: BulkValidate | None = No
 class _Splitter:
     def __init__(self, bulk_validate: BulkValidate | None) -> None:
         self.bulk_validate = bulk_validate
-        self.text = self.folded = ""
+        self.text = self.normalized = ""
         self.at = 0
         self.offset, self.line, self.column = 0, 1, 1  # of `at`
         self.skipping = False
@@ -98,17 +98,20 @@ class _Splitter:
                     continue
             if arrived or chunk is None:
                 new = "".join(arrived)
-                self.text, self.folded = self.text[self.at :] + new, self.folded[self.at :] + normalize_symbols(new)
+                self.text, self.normalized = (
+                    self.text[self.at :] + new,
+                    self.normalized[self.at :] + normalize_symbols(new),
+                )
                 self.at, arrived, size = 0, [], 0
                 yield from self._scan(final=chunk is None)
             if chunk == "":
                 yield None
 
     def _scan(self, *, final: bool) -> Iterator[RecordText | BulkText]:
-        boundaries = Boundaries(self.folded, final=final)
+        boundaries = Boundaries(self.normalized, final=final)
         while self.at < len(self.text):
             if self.skipping:
-                resume = next_tags(self.folded, self.at)
+                resume = next_tags(self.normalized, self.at)
                 self.skipping = resume is None
                 # The last few characters may be the start of a tag, in an endless line.
                 self._move_to(max(self.at, len(self.text) - (0 if final else 64)) if resume is None else resume)
@@ -123,7 +126,7 @@ class _Splitter:
             except NeedMore:
                 if len(self.text) - self.at <= MAX_BYTES + 1024:
                     return
-                extent = Boundaries(self.folded, final=True).record_from(self.at)
+                extent = Boundaries(self.normalized, final=True).record_from(self.at)
                 self.skipping = extent.end == len(self.text)
             yield self._take(extent)
 
@@ -137,15 +140,17 @@ class _Splitter:
     def _take(self, extent: Extent) -> RecordText:
         start, offset, (asides, body, end) = self.at, self.offset, extent
         text = self.text[start:end]
-        source = Source(text, self.folded[start:end], self.line, self.column)
+        source = Source(text, self.normalized[start:end], self.line, self.column)
         shifted = tuple(Aside(first - start, last - start, is_prose) for first, last, is_prose in asides)
         self._move_to(end)
-        return RecordText(source, offset, shifted, body - start, end - start, self.skipping or too_long(text.strip()))
+        return RecordText(
+            source, offset, shifted, body - start, end - start, self.skipping or is_too_long(text.strip())
+        )
 
     def _move_to(self, end: int) -> None:
-        if lines := self.folded.count("\n", self.at, end):
+        if lines := self.normalized.count("\n", self.at, end):
             self.line += lines
-            self.column = end - self.folded.rfind("\n", self.at, end)
+            self.column = end - self.normalized.rfind("\n", self.at, end)
         else:
             self.column += end - self.at
         self.offset += end - self.at

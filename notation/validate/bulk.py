@@ -14,8 +14,8 @@ from re import Match
 from typing import Any, NamedTuple
 
 from kifu.core.actions import Action
-from kifu.core.engine.compiled.territorial.memory import PLIES
-from kifu.core.engine.compiled.territorial.replay import CompiledReplay, Vocabulary, WordMeaning
+from kifu.core.engine.compiled.territorial.memory import MAX_PLIES
+from kifu.core.engine.compiled.territorial.replay import CompiledReplay, WordMeaning, WordTrie
 from kifu.core.engine.registry import has_compiled_search
 from kifu.core.games.chess_set.territorial.game import Territorial
 from kifu.core.games.registry import make_game
@@ -29,7 +29,7 @@ from kifu.notation.syntax.results import read_scores
 from kifu.notation.syntax.tags import ABSENCES, SEATS, SEEDS, canonical_tag_name
 from kifu.notation.validate.game import ValidatedGame, validate_record
 from kifu.notation.validate.header import DefaultRules, read_header
-from kifu.notation.validate.moves import Replay, in_step
+from kifu.notation.validate.moves import Replay, is_in_step
 
 # The verdict depends on these tags, so a cached verdict applies only to records with the same values.
 _VERDICT_TAGS = {"Game", SEATS, "Result", "Termination", *(option.name for option in Territorial.schema)}
@@ -104,7 +104,7 @@ def suitable_share(text: str, defaults: DefaultRules) -> float:
 
 
 _GAME = make_game(Territorial, {})  # no option changes how a word is read
-_TURNS = [_GAME.turn(_GAME.start()._replace(ply=ply)) for ply in range(PLIES)]
+_TURNS = [_GAME.turn(_GAME.start()._replace(ply=ply)) for ply in range(MAX_PLIES)]
 
 
 @lru_cache(maxsize=1 << 14)
@@ -122,7 +122,7 @@ def meaning_of(word: bytes) -> WordMeaning | None:
             return None
     if not marks:
         return WordMeaning(action, None)
-    plies = [ply for ply, turn in enumerate(_TURNS) if all(in_step(mark.text, turn) for mark in marks)]
+    plies = [ply for ply, turn in enumerate(_TURNS) if all(is_in_step(mark.text, turn) for mark in marks)]
     return WordMeaning(action, plies[0]) if len(plies) == 1 else None
 
 
@@ -159,7 +159,7 @@ _MAX_CACHED_VERDICTS = 1000
 class BulkValidator:
     def __init__(self, defaults: DefaultRules) -> None:
         self._defaults = defaults
-        self._vocabulary = Vocabulary(meaning_of)
+        self._vocabulary = WordTrie(meaning_of)
         self._compiled_replay = lru_cache(maxsize=256)(self._new_compiled_replay)
         self._cached_verdicts: dict[VerdictKey, ValidatedGame | None] = {}
 
@@ -201,7 +201,7 @@ class BulkValidator:
         record_text, *others = split_records([text])
         assert isinstance(record_text, RecordText)
         validated = validate_record(parse_text(record_text), self._defaults)
-        is_clean = not (others or validated.findings or validated.header.overridden)
+        is_clean = not (others or validated.findings or validated.header.overridden_defaults)
         return validated if is_clean and validated.finished and validated.scores == scores else None
 
 
@@ -219,7 +219,7 @@ def unpack_games(bulk_text: BulkText, defaults: DefaultRules) -> Iterator[tuple[
     line, column = whole.line, whole.column
     for verdict in bulk_text.verdicts:
         match, length = verdict.match, len(verdict.match[0])
-        source = Source(match[0], whole.folded[start : start + length], line, column)
+        source = Source(match[0], whole.normalized[start : start + length], line, column)
         text = RecordText(source, bulk_text.offset + start, (), match.start("tags") - match.start(), length)
         yield text, _validated_game(text, verdict, defaults)
         start, line, column = start + length, source.line_of(length), 1

@@ -7,7 +7,7 @@ from kifu.notation.split.text import BulkValidate
 from kifu.notation.validate.header import DefaultRules
 
 # Characters, or about 8,000 games. The ordinary path takes a little longer over them than compiling does.
-WORTHWHILE = 2_500_000
+MIN_CHARACTERS = 2_500_000
 
 
 class BulkThreshold:
@@ -28,10 +28,10 @@ class BulkThreshold:
         self._since_pause = self._since_pause + len(text) if text else 0
         expected = max(self._known_to_come, self._since_pause)
         self._known_to_come -= len(text)
-        if text and expected >= WORTHWHILE:
+        if text and expected >= MIN_CHARACTERS:
             from kifu.notation.validate.bulk import BulkValidator, suitable_share
 
-            if expected * suitable_share(text, self._defaults) >= WORTHWHILE:
+            if expected * suitable_share(text, self._defaults) >= MIN_CHARACTERS:
                 self._validate = BulkValidator(self._defaults).validate
 
     def validate(self, text: str, at: int) -> tuple[Sequence[Any], int]:

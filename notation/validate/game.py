@@ -32,7 +32,7 @@ class ValidatedGame(NamedTuple):
 
     record: Record
     header: Header
-    played: Replay
+    replay: Replay
     finished: bool = False  # the game was played until the rules ended it
     winners: tuple[int, ...] = ()  # empty if the game has no result
     forfeits: tuple[int, ...] = ()  # the seats that forfeit according to a result such as +/- or 0-0
@@ -47,7 +47,7 @@ class ValidatedGame(NamedTuple):
     @property
     def state(self) -> Any:
         """The last state that was reached."""
-        return self.played.states[-1]
+        return self.replay.states[-1]
 
     @property
     def outcome(self) -> Outcome | None:
@@ -269,7 +269,7 @@ def _contradictions_in_names(validated: ValidatedGame, game: AnyGame) -> Iterato
         first_tag = first_tags.setdefault(unicodedata.normalize("NFC", name), tag)
         if first_tag != tag:
             yield tag, _("{name} is both {first} and {second}.", name=quoted(name), first=first_tag, second=tag)
-        elif not validated.played.actions and is_no_opponent(name):
+        elif not validated.replay.actions and is_no_opponent(name):
             yield tag, _("A bye has one player and this table has more, so {name} counts as a name.", name=quoted(name))
 
 
@@ -294,7 +294,7 @@ def _contradiction_in_forfeit(validated: ValidatedGame, game: AnyGame) -> str | 
 
 def _contradiction_in_termination(validated: ValidatedGame, game: AnyGame, termination: str) -> str | None:
     if mentions_bye(termination) and not validated.header.bye:
-        if validated.played.actions:
+        if validated.replay.actions:
             return _("This is called a bye, but it has actions.")
         return _("This is called a bye, but it has more than one player.")
     if termination.lower() == "double forfeit" and validated.winners:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from kifu.core.abilities import Auctions, PositionSetup
-from kifu.core.game import MOST_SEATS, AnyGame, Illegal
+from kifu.core.game import MAX_SEATS, AnyGame, Illegal
 from kifu.core.games.registry import (
     BUILT_IN_GAMES,
     DEFAULT_GAME,
@@ -65,14 +65,14 @@ class Header(NamedTuple):
     """What a record's tags say. `game` is None if an error in them leaves the rules or the start position unknown."""
 
     tags: Mapping[str, Tag]  # by canonical name, in the record's order
-    kind: type[AnyGame] | None
+    game_class: type[AnyGame] | None
     game: AnyGame | None
     start: Any
     players: tuple[str | None, ...]  # a name for each seat, or None where the record gives none
     bye: Bye | None
     claim: ClaimedResult
     claimed_scores: tuple[float, ...] | None
-    overridden: tuple[str, ...]  # the names of the defaults that the tags contradict
+    overridden_defaults: tuple[str, ...]  # the names of the defaults that the tags contradict
     findings: tuple[Finding, ...]
 
     @property
@@ -263,7 +263,9 @@ class _TagReader:
         except BadOption as error:
             raise self._fatal("bad-tag", error.option, str(error)) from None
         self.overridden += [
-            name for name in given if name in written and not own_options[name].agree(given[name], written[name])
+            name
+            for name in given
+            if name in written and not own_options[name].is_same_value(given[name], written[name])
         ]
         return game
 
@@ -449,7 +451,7 @@ def _read_setting(text: str, games: Sequence[type[AnyGame]]) -> tuple[str, str]:
     if not equals:
         raise ValueError(_("{option} needs a value, as in {option}=VALUE.", option=name))
     if name == SEATS:
-        options = [number(SEATS, 2, 2, MOST_SEATS)]
+        options = [number(SEATS, 2, 2, MAX_SEATS)]
     else:
         options = [option for game_class in games for option in game_class.schema if option.name == name]
     errors = []
@@ -461,7 +463,7 @@ def _read_setting(text: str, games: Sequence[type[AnyGame]]) -> tuple[str, str]:
     raise BadOption(name, str(errors[0]))
 
 
-def game_from(defaults: DefaultRules) -> AnyGame:
+def game_with_rules(defaults: DefaultRules) -> AnyGame:
     """Returns the game with these options. Raises BadOption."""
     game_class, options = defaults.game or DEFAULT_GAME, dict(defaults.options)
     try:

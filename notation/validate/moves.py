@@ -60,7 +60,7 @@ def round_number(turn: Turn) -> str:
     return f"{turn.round}." if turn.opens and not turn.mover else f"{turn.round}..."
 
 
-def in_step(mark: str, turn: Turn) -> bool:
+def is_in_step(mark: str, turn: Turn) -> bool:
     """Returns whether a round number or a bar may stand before this turn."""
     if mark == "|":
         return turn.opens
@@ -146,7 +146,7 @@ class _MoveValidator:
                     finding = self.source.finding("syntax", mark.at, message, len(mark.text))
                     self.findings.append(with_hint(finding._replace(unread=""), self.game))
                 return
-            if not self._has_warned_of_mark and not in_step(mark.text, turn):
+            if not self._has_warned_of_mark and not is_in_step(mark.text, turn):
                 message = render(self._out_of_step(mark.text, turn), self.players, with_seats=True)
                 self.findings.append(self.source.finding("round-number", mark.at, message, len(mark.text)))
                 self._has_warned_of_mark = True
@@ -240,7 +240,7 @@ def read_word(game: AnyGame, state: Any, text: str) -> Action:
     return actions[0]
 
 
-def bare_answer(game: AnyGame, state: Any, typed: str) -> str:
+def expand_short_answer(game: AnyGame, state: Any, typed: str) -> str:
     """Expands a short answer at the prompt, such as `3` or `Turbo`, to an action. Other text stays as it is."""
     text, awaits = normalize_text(typed), game.turn(state).awaits
     first = next(lexemes(text), None)
@@ -254,7 +254,7 @@ def bare_answer(game: AnyGame, state: Any, typed: str) -> str:
     return typed
 
 
-def start_of(game: AnyGame, fen: str | None) -> Any:
+def start_position(game: AnyGame, fen: str | None) -> Any:
     """Returns the start position for an optional FEN. Raises Illegal or BadPosition."""
     if fen is None or is_usual_start(fen):
         return game.start()
@@ -268,7 +268,7 @@ def play_words(game: AnyGame, words: list[str], fen: str | None = None, earlier:
     if earlier and earlier[:2] == (game, fen) and words[: len(earlier.words)] == earlier.words:
         actions, state = list(earlier.actions), earlier.state
     else:
-        actions, state = [], start_of(game, fen)
+        actions, state = [], start_position(game, fen)
     for word in words[len(actions) :]:
         try:
             state = game.play(state, action := read_word(game, state, word))

@@ -43,7 +43,7 @@ def comment(kind: str, text: str) -> str:
     return f"{_MARK}{kind}] {escape_comment(text)}".rstrip()
 
 
-def valued_comment(kind: str, view: SearchResult, text: str = "") -> str:
+def evaluation_comment(kind: str, view: SearchResult, text: str = "") -> str:
     """Returns an engine comment with the evaluation of a position."""
     values = _values(view.margin, view.shares, places=1, proven=view.exact)
     return " ".join([comment(kind, ""), *values, escape_comment(text)]).rstrip()
@@ -88,26 +88,28 @@ def with_evaluation(move: Move, view: SearchResult, glyph: str | None, text: str
         kind = f"{kind} {glyph}"  # this lets without_engine_notes remove the glyph again
     if better:
         move = move._replace(variations=(*move.variations, better._replace(comments=(_BETTER,))))
-    return move.with_comments(valued_comment(kind, view, text))
+    return move.with_comments(evaluation_comment(kind, view, text))
 
 
 def without_engine_notes(line: Line) -> Line:
     """Returns the line without the engine's annotations. An engine variation that someone has annotated is kept."""
     moves = []
     for move in line.moves:
-        engine_glyphs = {GLYPHS.get(text.partition("]")[0].split()[-1]) for text in filter(is_engines, move.comments)}
+        engine_glyphs = {
+            GLYPHS.get(text.partition("]")[0].split()[-1]) for text in filter(is_engine_comment, move.comments)
+        }
         glyphs = tuple(glyph for glyph in move.glyphs if glyph not in engine_glyphs)
         variations = tuple(filterfalse(_is_untouched_engine_line, move.variations))
-        comments = tuple(filterfalse(is_engines, move.comments))
+        comments = tuple(filterfalse(is_engine_comment, move.comments))
         moves.append(move._replace(glyphs=glyphs, comments=comments, variations=variations))
-    return line._replace(moves=tuple(moves), comments=tuple(filterfalse(is_engines, line.comments)))
+    return line._replace(moves=tuple(moves), comments=tuple(filterfalse(is_engine_comment, line.comments)))
 
 
 def _is_untouched_engine_line(line: Line) -> bool:
     return line.comments == (_BETTER,) and not any(move.has_notes for move in line.moves)
 
 
-def is_engines(text: str) -> bool:
+def is_engine_comment(text: str) -> bool:
     """Returns whether the engine wrote this comment."""
     return text.startswith(_MARK)
 
@@ -117,9 +119,9 @@ def prose(text: str) -> str:
     return re.sub(r"\[%[a-z]+ [^\[\]]*\] ?", "", text).strip()
 
 
-def readable(text: str, format_chance: Callable[[float, bool], str] = _decimal) -> str:
+def readable_comment(text: str, format_chance: Callable[[float, bool], str] = _decimal) -> str:
     """Returns an engine's or a bot's comment with its commands as labelled values. Others are unchanged."""
-    if not (is_engines(text) or re.fullmatch(DECISION_COMMENT, text)):
+    if not (is_engine_comment(text) or re.fullmatch(DECISION_COMMENT, text)):
         return text
     for command, value in re.findall(r"\[%(emt|clk|depth|eval) ([^\[\]]+)\]", text):
         text = text.replace(f"[%{command} {value}]", _(_LABELS[command], value=value) + ";")
@@ -152,6 +154,6 @@ def margin(comments: Sequence[str]) -> float | None:
 
 def _preferred_comments(comments: Sequence[str]) -> Sequence[str]:
     """Leaves out the bots' own evaluations if the engine has annotated the move since."""
-    if any(map(is_engines, comments)):
+    if any(map(is_engine_comment, comments)):
         return [text for text in comments if not re.fullmatch(DECISION_COMMENT, text)]
     return comments

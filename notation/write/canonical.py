@@ -21,7 +21,7 @@ def canonical(validated: ValidatedGame) -> Record:
     game = validated.game
     assert game is not None, "only a valid record has a canonical form"
     tags = tuple(Tag(name, value) for name, value in _tags(validated, game).items())
-    main, comments = _line(game, validated.played), validated.record.closing_comments
+    main, comments = _line(game, validated.replay), validated.record.closing_comments
     if not fit_one_line(comments):
         main, comments = main.with_final_comments(*comments), ()
     return Record(tags=tags, main=main, closing=Mark(validated.result), closing_comments=comments)

@@ -28,7 +28,7 @@ class GameEditor:
         self.game: AnyGame = validated.game
         self.players = list(validated.header.players)
         self.record = canonical(validated)
-        replay = validate_record(self.record).played
+        replay = validate_record(self.record).replay
         self.actions = list(replay.actions)
         self.states = list(replay.states)
         self._set_moves(_with_written_skips(self.game, replay))
@@ -64,7 +64,7 @@ class GameEditor:
         self._set_moves(moves)
         self._add_comments(*typed.line.comments, *closing_comments)
 
-    def hand_over(self, seat: int, name: str) -> None:
+    def replace_player(self, seat: int, name: str) -> None:
         """Gives a seat to another player. A comment keeps the earlier name."""
         tag_name = player_tags(self.game, self.game.seats)[seat]
         comment = _("From here {name} plays in place of {earlier}.", name=name, earlier=self.players[seat])

@@ -39,12 +39,12 @@ def fit_one_line(comments: Sequence[str]) -> bool:
     return not any("}" in comment for comment in comments[:-1])
 
 
-def glyph_sign(glyph: int) -> str:
+def glyph_symbol(glyph: int) -> str:
     return _GLYPH_SYMBOLS.get(glyph) or f"${glyph}"
 
 
 def with_glyphs(word: str, glyphs: Sequence[int]) -> str:
-    symbols = " ".join(map(glyph_sign, glyphs))
+    symbols = " ".join(map(glyph_symbol, glyphs))
     return f"{word} {symbols}" if symbols.startswith("$") else word + symbols
 
 
@@ -152,7 +152,7 @@ def write_record(record: Record, output_format: str) -> str:
 
 def verbatim(record: Record) -> str:
     """Returns the record's original lines, without the blank ones around them."""
-    text, folded = record.source.text, record.source.folded
+    text, folded = record.source.text, record.source.normalized
     first, last = len(folded) - len(folded.lstrip()), len(folded.rstrip())
     line_end = re.compile(r"[^\r\n]*(\r\n|\r|\n)?").match(text, last)
     assert line_end
@@ -166,7 +166,7 @@ class RecordJoiner:
         self._format = output_format
         self._started = False
 
-    def form(self, record: Record) -> str:
+    def output_format(self, record: Record) -> str:
         self._format = self._format or (JSONL if record.is_json else TEXT)
         return self._format
 
@@ -178,14 +178,14 @@ class RecordJoiner:
 
     def unchanged(self, record: Record) -> str | None:
         """Returns the record as it was written, or None if the output format cannot hold it."""
-        if self.form(record) == format_of(record) and not record.too_large:
+        if self.output_format(record) == format_of(record) and not record.too_large:
             return self.next(verbatim(record))
         claims_a_result = any(
             canonical_tag_name(tag.name) == "Result" and tag.value.strip() != "*" for tag in record.tags
         )
-        if self.form(record) == JSONL and claims_a_result and not (record.closing or record.is_known_whole):
+        if self.output_format(record) == JSONL and claims_a_result and not (record.closing or record.is_known_whole):
             return None  # JSON needs no closing result, so a record that was cut off would become valid
-        is_writable = record.is_game or self.form(record) == TEXT  # JSON has no place for a comment on its own
+        is_writable = record.is_game or self.output_format(record) == TEXT  # JSON has no place for a comment on its own
         if record.readable and is_writable and len({tag.name for tag in record.tags}) == len(record.tags):
-            return self.next(write_record(record, self.form(record)))
+            return self.next(write_record(record, self.output_format(record)))
         return None

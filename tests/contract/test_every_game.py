@@ -96,7 +96,7 @@ def test_a_cut_at_any_byte_spares_the_next_record(name, form):
         *_, last = RecordFile([first[:cut] + second.encode()], "utf-8").record_texts()
         checked = validate_record(parse_record(last))
         assert checked.valid, first[:cut]
-        assert (checked.header.values["Event"], len(checked.played.written())) == (
+        assert (checked.header.values["Event"], len(checked.replay.written())) == (
             "whole",
             len(next(kifu.parse(second)).moves),
         )

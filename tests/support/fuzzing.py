@@ -15,7 +15,7 @@ else:
 with instrumenting:
     import kifu
     from kifu.cli.matches.json_engine import JsonEngine
-    from kifu.cli.matches.specs import read_spec
+    from kifu.cli.matches.specs import parse_player_spec
     from kifu.cli.matches.ugi_engine import UgiEngine
     from kifu.cli.render.text.findings import format_finding
     from kifu.cli.render.text.replay import ReplayView
@@ -34,7 +34,7 @@ with instrumenting:
     from kifu.notation.write.editor import GameEditor
     from kifu.notation.write.formats import write_record
 
-PLAIN, GAME, RANDOM = Styler(io.StringIO()), make_game(DEFAULT_GAME, {}), read_spec("random")
+PLAIN, GAME, RANDOM = Styler(io.StringIO()), make_game(DEFAULT_GAME, {}), parse_player_spec("random")
 REPAIR_SECONDS = 0.1 if __name__ == "__main__" else 0.005
 SAMPLES = Path(__file__).parents[2] / "samples"
 
@@ -57,16 +57,16 @@ def records(data):
             assert "\x1b" not in format_finding("file", record.source, finding, checked.header.players, PLAIN)
         if checked.game:
             frames = ReplayView("file", checked, checked.game, PLAIN)
-            assert "\x1b" not in frames.at(frames.last)
+            assert "\x1b" not in frames.format_position(frames.move_count)
         if checked.valid and record.is_game:
             text = write_record(canonical(checked), "kifu")
             for form in ("kifu", "jsonl"):
                 (record_text,) = texts_of(write_record(canonical(checked), form).encode())
                 again = validate_record(parse_record(record_text))
-                assert (again.valid, again.result, again.played.actions) == (
+                assert (again.valid, again.result, again.replay.actions) == (
                     True,
                     checked.result,
-                    checked.played.actions,
+                    checked.replay.actions,
                 )
                 kept, had = (sorted([*notes_of(each.main), *each.closing_comments]) for each in (again.record, record))
                 assert (kept, len(again.header.tags) >= len(checked.header.tags)) == (had, True)
@@ -110,14 +110,14 @@ def positions(data):
         for to_play in (False, True):
             with contextlib.suppress(Illegal):
                 state = GAME.set_up(layout, to_play=to_play)
-                GAME.outcome(state), GAME.itemise(state), to_play and GAME.legal(state)
+                GAME.outcome(state), GAME.score_breakdown(state), to_play and GAME.legal(state)
 
 
 def engine(data):
     said, lines = [], [line for line in data.decode(errors="replace").split("\n") if line.strip()]
     ugi, asked = UgiEngine(RANDOM, GAME, None, 1, said.append), JsonEngine(RANDOM, DefaultRules(), None, 1)
     for line in lines:
-        said.append(asked.answer(line)) if line.startswith("{") else ugi.obey(line)
+        said.append(asked.answer(line)) if line.startswith("{") else ugi.handle_line(line)
     ugi.close(at_once=True)
     assert not any(set(line) & set("\n\r\x1b") for line in said)
     "".join(said).encode(errors="replace")

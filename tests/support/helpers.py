@@ -12,7 +12,7 @@ from pathlib import Path
 
 import kifu
 from kifu.core.games.registry import find_game
-from kifu.notation.validate.header import DefaultRules, game_from
+from kifu.notation.validate.header import DefaultRules, game_with_rules
 
 ROOT = Path(__file__).parents[2]
 SAMPLES = ROOT / "samples"
@@ -41,7 +41,7 @@ RULE_SETS = [
 
 
 def rules(name="Territorial", options=None):
-    return game_from(DefaultRules(find_game(name), {key: str(value) for key, value in (options or {}).items()}))
+    return game_with_rules(DefaultRules(find_game(name), {key: str(value) for key, value in (options or {}).items()}))
 
 
 def walk(game, seed):

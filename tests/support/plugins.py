@@ -23,7 +23,7 @@ def kind_of(name):
 @contextlib.contextmanager
 def forgetting_plugins():
     def forget():
-        for cached in (registry._named, plugins.discover, plugins.load_named):
+        for cached in (registry._named, plugins.discover, plugins.load_from_environment):
             cached.cache_clear()
 
     forget()

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from kifu.cli.render.html.templates import rendered
+from kifu.cli.render.html.templates import render_template
 from kifu.cli.render.reports.sections import split_table
 from kifu.cli.render.text import captions
 from kifu.cli.render.text import standings as ranking
@@ -15,7 +15,7 @@ from kifu.core.abilities import HasKomi
 from kifu.core.board import Board
 from kifu.core.events.results import Result
 from kifu.core.events.round_robin import Pairing
-from kifu.core.events.standings import PlayerStanding, Rounds, Standings
+from kifu.core.events.standings import PlayerStanding, RoundHistory, Standings
 from kifu.core.game import AnyGame
 from kifu.core.messages import N_, Text, _, pgettext, render
 
@@ -46,12 +46,12 @@ def pairings_page(
     event: str, game: AnyGame, games_by_seats: Mapping[int, AnyGame], pairings: Sequence[Pairing]
 ) -> Iterator[str]:
     """Yields the page of pairings and scoresheets. `games_by_seats` has the game for each size of table."""
-    return rendered(
+    return render_template(
         "pairings.html",
         title=event or _("Pairings"),
         event=event,
         absences={key: _(text) for key, text in _ABSENCES.items()},
-        rules=captions.rules(game),
+        rules=captions.format_rules(game),
         seats=captions.seat_labels(game, []),
         rounds=[(number, list(tables)) for number, tables in groupby(pairings, lambda pairing: pairing.round)],
         forms={players: _plan_scoresheet(table_game) for players, table_game in games_by_seats.items()},
@@ -111,7 +111,7 @@ def standings_page(
     else:
         cross_headings, cells, legend = _opponent_lists(ranked, lines)
         has_lists = True
-    return rendered(
+    return render_template(
         "standings.html",
         title=events[0] if len(events) == 1 else _("Standings"),
         last_round=last_round,
@@ -126,7 +126,7 @@ def standings_page(
     )
 
 
-def _crosstable_by_round(rounds: Rounds, lines: Mapping[str, int]) -> Crosstable:
+def _crosstable_by_round(rounds: RoundHistory, lines: Mapping[str, int]) -> Crosstable:
     numbers = sorted({result.round for result in rounds})
     cells = [[_round_cell(name, rounds.sheets[name].get(number), lines) for number in numbers] for name in lines]
     legend = [
@@ -160,7 +160,7 @@ def _round_cell(name: str, result: Result | None, lines: Mapping[str, int]) -> s
 
 
 def _crosstable_by_opponent(ranked: Sequence[PlayerStanding]) -> Crosstable:
-    cells = [[ranking.against(player, other) for other in ranked] for player in ranked]
+    cells = [[ranking.crosstable_cell(player, other) for other in ranked] for player in ranked]
     return [str(line + 1) for line in range(len(ranked))], cells, ranking.crosstable_legend()
 
 
@@ -168,5 +168,5 @@ def _opponent_lists(ranked: Sequence[PlayerStanding], lines: Mapping[str, int]) 
     cells = []
     for player in ranked:
         met = sorted(lines[name] for name in player.met)
-        cells.append([", ".join(f"{line}:\u00a0{ranking.against(player, ranked[line - 1])}" for line in met)])
+        cells.append([", ".join(f"{line}:\u00a0{ranking.crosstable_cell(player, ranked[line - 1])}" for line in met)])
     return [_("Opponents")], cells, [_("3: 1.5/2 means 1.5 points from 2 games against number 3 in this table.")]

@@ -6,7 +6,7 @@ from typing import Any
 from kifu.core.messages import _, ngettext, pgettext
 
 
-def rendered(name: str, **values: Any) -> Iterator[str]:
+def render_template(name: str, **values: Any) -> Iterator[str]:
     """Yields a page piece by piece. Templates call `_`, `ngettext` and `pgettext` as Python code does."""
     import jinja2  # imported late, because most runs write no page
 

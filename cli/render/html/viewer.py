@@ -7,27 +7,24 @@ disappear. A game's JSON is parsed only when it is shown, so a page of many game
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain
 from typing import Any, NamedTuple
 
-from kifu.cli import terminal
-from kifu.cli.render.html.templates import rendered
+from kifu.cli.render.html.templates import render_template
 from kifu.cli.render.svg.board import draw_position, read_sprites
 from kifu.cli.render.svg.shapes import FONT, SEAT_COLOURS, Part
 from kifu.cli.render.text import captions
-from kifu.cli.render.text.captions import percent, seat_labels
+from kifu.cli.render.text.captions import format_chance, seat_labels
 from kifu.cli.render.text.replay import (
     BoardMarks,
     DiceRoll,
     add_glyph_symbols,
     event_template,
     explain_glyphs,
+    find_board_marks,
+    find_dice_roll,
     find_events,
-    marks_of,
     shown_state_index,
-    throw_of,
 )
-from kifu.cli.render.text.style import Writer
 from kifu.core.actions import Action
 from kifu.core.game import AnyGame
 from kifu.core.messages import N_, Text, _, printable, render
@@ -42,7 +39,7 @@ _MISTAKES = {GLYPHS["?"], GLYPHS["??"]}
 
 def _find_turning_points(game: AnyGame, replay: Replay) -> Iterator[tuple[int, str]]:
     """Yields the number and the round of each move that the engine's summary names, or else of each mistake."""
-    summary = _readable_comments([text for text in replay.line.comments if annotations.is_engines(text)])
+    summary = _readable_comments([text for text in replay.line.comments if annotations.is_engine_comment(text)])
     named = [(match[1], text.rpartition(". ")[2]) for text in summary if (match := _SUMMARY_MOVE.search(text))]
     for count, (move, after) in enumerate(replay.written(), 1):
         if not move.has_notes:
@@ -98,7 +95,7 @@ class PageGame(NamedTuple):
     game: AnyGame | None  # None if the record is too damaged to say which game it is
     players: Sequence[str | None]
     tags: Mapping[str, str]
-    played: Replay
+    replay: Replay
     verdict: str
     result: str
     closing_comments: Sequence[str] = ()
@@ -109,14 +106,9 @@ class PageGame(NamedTuple):
 def render_viewer(games: Iterable[PageGame]) -> Iterator[str]:
     """Yields the page piece by piece, and reads one game at a time. There must be at least one game."""
     page = _PageData()
-    return rendered("games.html", games=map(page.add_game, games), index=page.index, sprites=read_sprites(), font=FONT)
-
-
-def write_page(write: Writer, games: Iterator[PageGame]) -> None:
-    if (first := next(games, None)) is None:
-        terminal.report(_("There is no game to show."))
-        return
-    write(render_viewer(chain([first], games)))
+    return render_template(
+        "games.html", games=map(page.add_game, games), index=page.index, sprites=read_sprites(), font=FONT
+    )
 
 
 def _script_json(value: object) -> str:
@@ -150,12 +142,12 @@ class _PageData:
         about = [tags[tag] for tag in ("Event", "Site", "Date") if tag in tags]
         if "Round" in tags:
             about.append(_("Round {number}", number=tags["Round"]))
-        data: dict[str, Any] = {"verdict": entry.verdict, "line": [_readable_comments(entry.played.line.comments), []]}
+        data: dict[str, Any] = {"verdict": entry.verdict, "line": [_readable_comments(entry.replay.line.comments), []]}
         if game:
-            about.insert(0, captions.rules(game))
+            about.insert(0, captions.format_rules(game))
             data["seats"] = names
         if game and entry.has_board:
-            data |= _GameData(self, game, entry.players, entry.played).data
+            data |= _GameData(self, game, entry.players, entry.replay).data
         notices = [printable(render(notice)) for notice in entry.notices]
         extras = {"closing": _readable_comments(entry.closing_comments), "notices": notices}
         return _script_json({"about": printable(" · ".join(about)), **data, **_without_empty(extras)})
@@ -189,8 +181,8 @@ class _GameData:
         for move, after in written:
             start = replay.moves.index(move, before)
             turn, action = game.turn(replay.states[start]), replay.actions[after - 1]
-            roll = throw_of(game, self._narrator, replay, after) if self._narrator else None
-            marks = marks_of(game, self._narrator, replay, start, after)
+            roll = find_dice_roll(game, self._narrator, replay, after) if self._narrator else None
+            marks = find_board_marks(game, self._narrator, replay, start, after)
             new_parts = self._draw(replay.states[shown_state_index(game, replay, after)], action, roll, marks)
             extras = self._encode_notes(move, replay.variations.get(move, []), parts) if move.has_notes else {}
             if (turn.opens and not turn.mover) or not moves or interrupted:
@@ -221,7 +213,7 @@ class _GameData:
 
     def _encode_evaluation(self, comments: Sequence[str]) -> dict[str, Any]:
         chances = annotations.chances(comments, self._game.seats)
-        percents = [percent(share, annotations.is_proven(comments)) for share in chances or ()]
+        percents = [format_chance(share, annotations.is_proven(comments)) for share in chances or ()]
         return {"chances": chances, "percents": percents, "margin": annotations.margin(comments)}
 
 

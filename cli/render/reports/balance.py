@@ -38,7 +38,7 @@ class Row:
 
     def add(self, report: GameReport) -> None:
         share = None
-        if self.statistics.add(report.result, report.margin, report.outline):
+        if self.statistics.add(report.result, report.margin, report.summary):
             share = report.result.share(0)
         for difference in self._as_baseline:
             difference.add_baseline(report.trial, share)
@@ -198,7 +198,7 @@ _LEAST_CHIPS = {
 
 def can_be_priced(game: AnyGame) -> bool:
     """Pricing deals cards, and so would overwrite a deal of the game's own."""
-    return isinstance(game, Auctions) and game.options.keys().isdisjoint(game.dealing(game.cards[0], 0))
+    return isinstance(game, Auctions) and game.options.keys().isdisjoint(game.options_for_deal(game.cards[0], 0))
 
 
 class Pricing:
@@ -212,7 +212,7 @@ class Pricing:
         for card in game.cards:
             least = _LEAST_CHIPS[card][game.seats - 2] if card in _LEAST_CHIPS else 0
             for chips in (least, least + _PRICE_STEP_PER_SEAT * game.seats):
-                options = {**game.options, **game.dealing(card, chips)}
+                options = {**game.options, **game.options_for_deal(card, chips)}
                 self.dealt[card, chips] = Row(make_game(type(game), options, game.seats), options, undealt.player)
 
     def rows(self) -> list[Row]:

@@ -3,8 +3,6 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
-from kifu.cli import terminal
-from kifu.cli.render.csv import CsvOutput
 from kifu.cli.render.reports.sections import amount, estimate_json, percent
 from kifu.cli.render.text.captions import seat_labels
 from kifu.core.events.estimates import Estimate
@@ -154,15 +152,6 @@ _SHARED_COLUMNS = (
 )
 STATS_COLUMNS = (*_SHARED_COLUMNS, "distinct", "confounded")
 BALANCE_COLUMNS = (*_SHARED_COLUMNS[:3], "player", *_estimate_columns("difference"), "distinct", *_SHARED_COLUMNS[3:])
-
-
-def show_rows(rows: Sequence[Mapping[str, Json]], as_csv: CsvOutput | None, columns: Sequence[str]) -> None:
-    """Prints the rows of a report as CSV, or else as JSON."""
-    if as_csv:
-        for cells in csv_table(rows, columns):
-            as_csv.show(cells)
-    else:
-        terminal.write_out(json_lines(rows))
 
 
 def json_lines(rows: Sequence[Mapping[str, Json]]) -> str:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from textwrap import indent
 from typing import Any, NamedTuple
 
-from kifu.cli.render.html.templates import rendered
-from kifu.cli.render.text.style import Styler, display_width, table
+from kifu.cli.render.html.templates import render_template
+from kifu.cli.render.text.style import Styler, display_width, format_table
 from kifu.core.events.estimates import Estimate
 from kifu.core.events.statistics import Shares
 from kifu.core.game import Json
@@ -39,8 +39,8 @@ def as_text(sections: Sequence[Section]) -> str:
             else:
                 answers += wrapped(sentences, width)
         parts = [part for whole in section.tables for part in _fit_table(whole, section.keys, width)]
-        blocks = [answers, *(table(heads, rows, style, left=range(len(heads))) for heads, rows in parts)]
-        blocks += [table(heads, rows, style) for heads, rows in section.maps]
+        blocks = [answers, *(format_table(heads, rows, style, left=range(len(heads))) for heads, rows in parts)]
+        blocks += [format_table(heads, rows, style) for heads, rows in section.maps]
         blocks.append("".join(wrapped(note, width) for note in section.notes))
         title = style(wrapped(section.title, width).rstrip(), bold=True)
         texts.append(title + "\n" + "\n".join(filter(None, blocks)))
@@ -79,8 +79,8 @@ def split_table(whole: Table, keys: int, width: int, widest_key: int = sys.maxsi
         yield [heads[column] for column in part], [[row[column] for column in part] for row in rows]
 
 
-def as_report(title: str, sections: Sequence[Section]) -> Iterator[str]:
-    return rendered("report.html", title=title, sections=[_for_page(section) for section in sections])
+def render_report_page(title: str, sections: Sequence[Section]) -> Iterator[str]:
+    return render_template("report.html", title=title, sections=[_for_page(section) for section in sections])
 
 
 def _for_page(section: Section) -> dict[str, Any]:

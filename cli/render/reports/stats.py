@@ -76,7 +76,7 @@ def as_section(stats: Statistics) -> Section:
         ([title, *columns], [[name, *map(round, row)] for name, row in grid.items()])
         for title, (columns, grid) in maps.items()
     ]
-    rules = captions.rules(game)
+    rules = captions.format_rules(game)
     if len(game.seat_counts) > 1:
         rules = ngettext("{rules}, {count} seat", "{rules}, {count} seats", game.seats, rules=rules)
     title = ngettext("{rules}: {count:,} game", "{rules}: {count:,} games", shares.games, rules=rules)

@@ -6,12 +6,11 @@ translated, as an argument.
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from importlib import resources
 from typing import Any, NamedTuple
 
-from kifu.cli import terminal
 from kifu.cli.render.svg import shapes
 from kifu.cli.render.svg.shapes import (
     ACCENT,
@@ -25,18 +24,17 @@ from kifu.cli.render.svg.shapes import (
     Drawing,
     Part,
     TrackPainter,
-    box,
     escape_text,
-    text,
-    wrapped,
+    rectangle,
+    text_element,
+    wrap_text,
 )
 from kifu.cli.render.text.captions import format_terms, format_total, join_opponents, seat_labels
 from kifu.cli.render.text.replay import BoardMarks, DiceRoll
-from kifu.cli.render.text.style import Writer
 from kifu.core.actions import Action, Square
 from kifu.core.board import Board, Panel, Piece
 from kifu.core.game import AnyGame
-from kifu.core.messages import Text, _, pgettext, render
+from kifu.core.messages import Text, pgettext, render
 
 _GREY = "#eceae3"
 _LINE_HEIGHT = 18  # for names, notes and facts
@@ -72,7 +70,7 @@ def draw_position(
         panel, y = _draw_panel(painter, seat, label, board.panels[seat] if seat < len(board.panels) else Panel(), y)
         parts += panel
     if board.market:
-        bank = text(painter.left, y + 14, pgettext("auction", "Bank"), fill=FAINT)
+        bank = text_element(painter.left, y + 14, pgettext("auction", "Bank"), fill=FAINT)
         parts += [(1, bank), _draw_cards(painter, tuple(board.market.bank), y, _GREY)]
         y += 24
     return Drawing(painter.right + painter.margin, y + painter.foot, parts)
@@ -113,8 +111,8 @@ def _draw_stack(painter: BoardPainter, square: Square, pieces: tuple[Piece, ...]
 
 
 def _draw_paragraphs(painter: BoardPainter, paragraphs: Sequence[str], x: int, y: int) -> list[Part]:
-    lines = [line for paragraph in paragraphs for line in shapes.wrapped(paragraph, painter.right - x, 13)]
-    return [(1, text(x, y + 12 + _LINE_HEIGHT * number, line, 13)) for number, line in enumerate(lines)]
+    lines = [line for paragraph in paragraphs for line in shapes.wrap_text(paragraph, painter.right - x, 13)]
+    return [(1, text_element(x, y + 12 + _LINE_HEIGHT * number, line, 13)) for number, line in enumerate(lines)]
 
 
 def _draw_panel(painter: BoardPainter, seat: int, label: str, panel: Panel, y: int) -> tuple[list[Part], int]:
@@ -149,17 +147,18 @@ def _draw_heading(
     if has_terms:
         right -= _TOTAL_WIDTH + 6
     if facts and not has_terms and shapes.text_width(facts, 14) <= (right - x) / 2:
-        parts.append((1, text(right, y + painter.name_baseline, facts, anchor="end")))
+        parts.append((1, text_element(right, y + painter.name_baseline, facts, anchor="end")))
         right -= math.ceil(shapes.text_width(facts, 14)) + 8
         facts = ""
     if spare:
-        word = text(right - 24, y + 16, spare_label, 11, fill=FAINT, anchor="end")
+        word = text_element(right - 24, y + 16, spare_label, 11, fill=FAINT, anchor="end")
         parts.append((1, shapes.die(right - 20, y + 2, spare, _GREY) + word))
         right -= _SPARE_WIDTH
     size = max(_SMALLEST_NAME_SIZE, shapes.size_to_fit(label, right - x - 4, _NAME_SIZE, bold=True))
-    lines = shapes.wrapped(label, right - x, size, bold=True)
+    lines = shapes.wrap_text(label, right - x, size, bold=True)
     name = "".join(
-        text(x, y + painter.name_baseline + _LINE_HEIGHT * at, line, size, bold=True) for at, line in enumerate(lines)
+        text_element(x, y + painter.name_baseline + _LINE_HEIGHT * at, line, size, bold=True)
+        for at, line in enumerate(lines)
     )
     extra_height = _LINE_HEIGHT * (len(lines) - 1)
     end = y + extra_height + 30
@@ -176,36 +175,45 @@ def _draw_score(painter: BoardPainter, terms: str, total: str, y: int, extra_hei
     x = painter.left + painter.name_indent
     total_size = shapes.size_to_fit(total, _TOTAL_WIDTH, 20, bold=True)
     return [
-        (1, text(x, y + extra_height + 29, terms, shapes.size_to_fit(terms, painter.right - x, 12), fill=FAINT)),
-        (1, text(painter.right, y + 12, total, total_size, anchor="end", bold=True)),
+        (
+            1,
+            text_element(x, y + extra_height + 29, terms, shapes.size_to_fit(terms, painter.right - x, 12), fill=FAINT),
+        ),
+        (1, text_element(painter.right, y + 12, total, total_size, anchor="end", bold=True)),
     ]
 
 
 @lru_cache(maxsize=1024)
 def _draw_dice_and_sale(painter: BoardPainter, roll: DiceRoll | None, sale: str, y: int) -> list[Part]:
     """Draws the strip under the board: who rolled what, and how an auction stands."""
-    parts, x = [(1, box(painter.left, y + 33, painter.right - painter.left, 1, "#ddd9cf"))], painter.left
+    parts, x = [(1, rectangle(painter.left, y + 33, painter.right - painter.left, 1, "#ddd9cf"))], painter.left
     if roll:
         x += painter.name_indent
         parts.append((1, painter.seat_badge(roll.seat, y + 1)))
         for die in roll.dice:
             shape = shapes.die(0, 0, die.face, _GREY if die.spare else "#fff")
             if die.chosen:
-                shape += box(-1, -1, 22, 22, "none", f'rx="5" stroke="{ACCENT}" stroke-width="2"')
+                shape += rectangle(-1, -1, 22, 22, "none", f'rx="5" stroke="{ACCENT}" stroke-width="2"')
             place = f'transform="translate({x} {y}) scale(1.35)" opacity="{0.3 if die.spent else 1}"'
             parts.append((1, f'<g class="die" {place}>{shape}</g>'))
             x += _DIE_WIDTH
     if sale:
         size = shapes.size_to_fit(sale, painter.right - x - 12, 13)
         parts.append(
-            (1, box(x, y, painter.right - x, 27, ACCENT, 'rx="5"') + text(x + 6, y + 18, sale, size, fill="#fff"))
+            (
+                1,
+                rectangle(x, y, painter.right - x, 27, ACCENT, 'rx="5"')
+                + text_element(x + 6, y + 18, sale, size, fill="#fff"),
+            )
         )
     return parts
 
 
 @lru_cache(maxsize=1024)
 def _draw_piece_in_hand(painter: BoardPainter, piece: Piece, count: float, x: int, y: int) -> Part:
-    return 1, painter.piece(piece, x, y, 0.55) + text(x + 23, y + 19, "×∞" if count == math.inf else f"×{count}", 12)
+    return 1, painter.piece(piece, x, y, 0.55) + text_element(
+        x + 23, y + 19, "×∞" if count == math.inf else f"×{count}", 12
+    )
 
 
 @lru_cache(maxsize=1024)
@@ -214,8 +222,8 @@ def _draw_cards(painter: BoardPainter, cards: tuple[str, ...], y: int, fill: str
     start, x, row = painter.left + painter.name_indent, 0, ""
     for card in cards:
         width = 7 * len(card) + 9
-        row += box(x, 0, width, 19, fill, f'rx="3" fill-opacity=".5" {OUTLINE} stroke-width=".7"')
-        row += text(x + width / 2, 13.5, card, 11.5, anchor="middle")
+        row += rectangle(x, 0, width, 19, fill, f'rx="3" fill-opacity=".5" {OUTLINE} stroke-width=".7"')
+        row += text_element(x + width / 2, 13.5, card, 11.5, anchor="middle")
         x += width + 3
     squeeze = min(1, (painter.right - start) / (x or 1))
     return 1, f'<g transform="translate({start} {y}) scale({squeeze:.3g} 1)">{row}</g>'
@@ -232,8 +240,8 @@ class Picture(NamedTuple):
     players: Sequence[str | None]
     caption: str
     focus: Action | None = None
-    throw: DiceRoll | None = None
-    story: Sequence[str] = ()
+    roll: DiceRoll | None = None
+    events: Sequence[str] = ()
     notices: Sequence[Text] = ()
     marks: BoardMarks | None = None
 
@@ -243,39 +251,28 @@ def read_sprites() -> str:
     return re.sub("<!--.*?-->\n", "", resources.files(__package__).joinpath("sprites.svg").read_text("utf-8"))
 
 
-def write_picture(write: Writer, pictures: Iterator[Picture]) -> None:
-    """Writes the first picture, because a file holds only one."""
-    if (first := next(pictures, None)) is None:
-        terminal.report(_("There is no position to draw."))
-        return
-    write([render_picture(first)])
-    if others := sum(1 for _picture in pictures):
-        note = _(
-            "The picture shows the first of {total:,} games. Use --record to pick one, or --html to show all.",
-            total=others + 1,
-        )
-        terminal.report(f"note: {note}")
-
-
 def render_picture(picture: Picture) -> str:
     """Returns a whole SVG file."""
-    paragraphs, notices = [*picture.story, picture.caption], [render(notice) for notice in picture.notices]
+    paragraphs, notices = [*picture.events, picture.caption], [render(notice) for notice in picture.notices]
     if picture.state is None:
         drawing = _NO_BOARD
         paragraphs.insert(0, join_opponents(seat_labels(picture.game, picture.players)))
     else:
         drawing = draw_position(
-            picture.game, picture.state, picture.players, picture.focus, picture.throw, picture.marks
+            picture.game, picture.state, picture.players, picture.focus, picture.roll, picture.marks
         )
     width, height, text_elements = drawing.width, drawing.height, []
     for colour, group in ((INK, paragraphs), (ACCENT, notices)):
         for paragraph in group:
-            for line in wrapped(paragraph, width - 20, 14):
-                text_elements.append(text(width / 2, height + 18, line, fill=colour, anchor="middle"))
+            for line in wrap_text(paragraph, width - 20, 14):
+                text_elements.append(text_element(width / 2, height + 18, line, fill=colour, anchor="middle"))
                 height += 21
     height += 12
     title = " ".join([*notices, picture.caption])
-    parts = [box(0, 0, width, height, PAPER), *(svg for _layer, svg in sorted(drawing.parts, key=lambda part: part[0]))]
+    parts = [
+        rectangle(0, 0, width, height, PAPER),
+        *(svg for _layer, svg in sorted(drawing.parts, key=lambda part: part[0])),
+    ]
     size = f'viewBox="0 0 {width} {height}" width="{width * 1.25:g}" height="{height * 1.25:g}"'
     head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} {FONT} role="img">\n<!-- Made by kifu -->\n'
     head += f"<title>{escape_text(title)}</title>\n"

@@ -65,7 +65,7 @@ def size_to_fit(content: str, width: float, size: float, bold: bool = False) -> 
     return min(size, round(width / (text_width(content, 1, bold) or 1), 1))
 
 
-def wrapped(content: str, width: float, size: float, bold: bool = False) -> list[str]:
+def wrap_text(content: str, width: float, size: float, bold: bool = False) -> list[str]:
     """Breaks a text into lines, at a space or a hyphen if there is one."""
     lines, rest = [], " ".join(content.split())
     while rest:
@@ -92,7 +92,7 @@ def _count_fitting(content: str, width: float, size: float, bold: bool) -> int:
     return len(content)
 
 
-def text(
+def text_element(
     x: float, y: float, content: str, size: float = 14, *, fill: str = INK, anchor: str = "start", bold: bool = False
 ) -> str:
     style = "" if anchor == "start" else f' text-anchor="{anchor}"'
@@ -101,7 +101,7 @@ def text(
     return f'<text x="{x:g}" y="{y:g}" font-size="{size:g}" fill="{fill}"{style}>{escape_text(content)}</text>'
 
 
-def box(x: float, y: float, width: float, height: float, fill: str, attributes: str = "") -> str:
+def rectangle(x: float, y: float, width: float, height: float, fill: str, attributes: str = "") -> str:
     return f'<rect x="{x:g}" y="{y:g}" width="{width:g}" height="{height:g}" fill="{fill}" {attributes}/>'
 
 
@@ -116,7 +116,7 @@ def die(x: float, y: float, face: int, fill: str = "#fff") -> str:
     dots = "".join(
         f'<circle cx="{x + 10 + 5 * dx:g}" cy="{y + 10 + 5 * dy:g}" r="1.8" fill="{INK}"/>' for dx, dy in pips
     )
-    return box(x, y, 20, 20, fill, f'rx="4" {OUTLINE}') + dots
+    return rectangle(x, y, 20, 20, fill, f'rx="4" {OUTLINE}') + dots
 
 
 _CELL = 44
@@ -148,13 +148,17 @@ class BoardPainter:
     def background(self) -> str:
         x, y = self.corner(Square(0, self.rows - 1))
         width, height = self.columns * _CELL, self.rows * _CELL
-        shapes = [box(x - 1, y - 1, width + 2, height + 2, "#f6f4ee", f'{OUTLINE} stroke-width="1.5"')]
+        shapes = [rectangle(x - 1, y - 1, width + 2, height + 2, "#f6f4ee", f'{OUTLINE} stroke-width="1.5"')]
         for column, letter in enumerate(column_letters(self.columns)):
             for row in range(column % 2, self.rows, 2):
-                shapes.append(box(*self.corner(Square(column, row)), _CELL, _CELL, "#d8d4ca"))
-            shapes.append(text(x + _CELL * column + 22, y + height + 16, letter, 13, fill=FAINT, anchor="middle"))
+                shapes.append(rectangle(*self.corner(Square(column, row)), _CELL, _CELL, "#d8d4ca"))
+            shapes.append(
+                text_element(x + _CELL * column + 22, y + height + 16, letter, 13, fill=FAINT, anchor="middle")
+            )
         for row in range(self.rows):
-            shapes.append(text(x - 8, self.corner(Square(0, row))[1] + 27, str(row + 1), 13, fill=FAINT, anchor="end"))
+            shapes.append(
+                text_element(x - 8, self.corner(Square(0, row))[1] + 27, str(row + 1), 13, fill=FAINT, anchor="end")
+            )
         return "".join(shapes)
 
     def stack(self, square: Square, pieces: Sequence[Piece]) -> str:
@@ -167,7 +171,7 @@ class BoardPainter:
         per_row = min(3, math.ceil(math.sqrt(len(pieces))))
         step, shapes = _CELL / per_row, []
         if len(pieces) > 9:
-            shapes.append(text(x, y + 10, f"+{len(pieces) - 8}", 8, bold=True))
+            shapes.append(text_element(x, y + 10, f"+{len(pieces) - 8}", 8, bold=True))
             pieces = pieces[-8:]
         for place, piece in enumerate(pieces, len(shapes)):
             shapes.append(self.piece(piece, x + step * (place % per_row), y + step * (place // per_row), 1 / per_row))
@@ -185,15 +189,15 @@ class BoardPainter:
             face = _truncate(piece.letter, 4) or number
             size = 20 if display_width(face) <= 2 else 11
             shapes = f'<circle cx="22" cy="22" r="17" {attributes}/>'
-            shapes += text(22, 22 + 0.35 * size, face, size, fill=details, anchor="middle", bold=True)
+            shapes += text_element(22, 22 + 0.35 * size, face, size, fill=details, anchor="middle", bold=True)
         if piece.letter and not self.two_sides:
-            shapes += text(43, 42, number, 11, anchor="end", bold=True)
+            shapes += text_element(43, 42, number, 11, anchor="end", bold=True)
         return f'<g transform="translate({x:g} {y:g}) scale({scale:g})">{shapes}</g>'
 
     def focus(self, squares: Sequence[Square]) -> list[Part]:
         """Highlights the squares of the last action."""
         ring = f'stroke="{ACCENT}" stroke-width="3"'
-        return [(2, box(x + 1.5, y + 1.5, 41, 41, "none", ring)) for x, y in map(self.corner, squares)]
+        return [(2, rectangle(x + 1.5, y + 1.5, 41, 41, "none", ring)) for x, y in map(self.corner, squares)]
 
     def hop(self, origin: Square, target: Square, number: int) -> Part:
         """Draws a numbered arrow. It bends, so that a hop back does not cover the hop before it."""
@@ -206,7 +210,7 @@ class BoardPainter:
         label = (start + end) / 2 + 15j * direction
         x, y = round(label.real, 1), round(label.imag, 1)
         disc = f'<circle cx="{x:g}" cy="{y:g}" r="7" fill="{ACCENT}"/>'
-        digits = text(x, y + 3.6, str(number), 10, fill="#fff", anchor="middle", bold=True)
+        digits = text_element(x, y + 3.6, str(number), 10, fill="#fff", anchor="middle", bold=True)
         return 4, f'<g class="hop">{arrow}{disc}{digits}</g>'
 
     def capture(self, square: Square) -> Part:
@@ -217,16 +221,16 @@ class BoardPainter:
     def seat_badge(self, seat: int, y: int) -> str:
         if not self.two_sides:
             return self.piece(Piece(seat), self.left - 3, y - 8, 0.7)
-        return box(self.left, y, 28, 28, _TERRITORY_COLOURS[seat][1], 'rx="4"') + self._marker(
+        return rectangle(self.left, y, 28, 28, _TERRITORY_COLOURS[seat][1], 'rx="4"') + self._marker(
             self.left + 14, y + 14, seat, ""
         )
 
     def territory(self, square: Square, side: int, doubled: bool, occupied: bool) -> str:
         x, y = self.corner(square)
-        tint = box(x, y, _CELL, _CELL, _TERRITORY_COLOURS[side][doubled], 'stroke="#fff" stroke-opacity=".55"')
+        tint = rectangle(x, y, _CELL, _CELL, _TERRITORY_COLOURS[side][doubled], 'stroke="#fff" stroke-opacity=".55"')
         if not occupied:
             return tint + self._marker(x + 22, y + 22, side, "2" if doubled else "1")
-        return tint + text(x + 42.5, y + 41.5, "2", 10, anchor="end", bold=True) if doubled else tint
+        return tint + text_element(x + 42.5, y + 41.5, "2", 10, anchor="end", bold=True) if doubled else tint
 
     def free_square(self, square: Square) -> str:
         x, y = self.corner(square)
@@ -236,7 +240,7 @@ class BoardPainter:
         """Draws a light circle for the first side, or a dark diamond for the second."""
         body, details = self.piece_colours[side]
         shape = f'<path d="M{x} {y - 12}l12 12-12 12-12-12z"' if side else f'<circle cx="{x}" cy="{y}" r="9.5"'
-        digits = text(x, y + 4.5, number, 12, fill=details, anchor="middle", bold=True)
+        digits = text_element(x, y + 4.5, number, 12, fill=details, anchor="middle", bold=True)
         return f'{shape} fill="{body}" {OUTLINE}/>{digits}'
 
 
@@ -261,17 +265,21 @@ class TrackPainter(BoardPainter):
     def background(self) -> str:
         shapes, ends = [], {0: "#e9e2cf", self.columns - 1: "url(#finish)"}
         for column, letter in enumerate(column_letters(self.columns)):
-            shapes.append(text(self.left + _WIDTH * (column + 0.5), _TOP - 7, letter, fill=FAINT, anchor="middle"))
+            shapes.append(
+                text_element(self.left + _WIDTH * (column + 0.5), _TOP - 7, letter, fill=FAINT, anchor="middle")
+            )
             for lane in range(self.rows):
                 x, y = self.corner(Square(column, lane))
                 grass = "#cfe2bb" if lane % 2 else "#dcebcb"
-                shapes.append(box(x, y, _WIDTH, _HEIGHT, ends.get(column, grass), 'stroke="#fff"'))
+                shapes.append(rectangle(x, y, _WIDTH, _HEIGHT, ends.get(column, grass), 'stroke="#fff"'))
                 if Square(column, lane) in self.pits:
-                    shapes.append(box(x + 1.5, y + 2, _WIDTH - 3, _HEIGHT - 4, "#6b5644", 'rx="13"'))
-                    shapes.append(text(x + _WIDTH / 2, y + 16, self.pit_label, 11, fill="#e8dccb", anchor="middle"))
+                    shapes.append(rectangle(x + 1.5, y + 2, _WIDTH - 3, _HEIGHT - 4, "#6b5644", 'rx="13"'))
+                    shapes.append(
+                        text_element(x + _WIDTH / 2, y + 16, self.pit_label, 11, fill="#e8dccb", anchor="middle")
+                    )
         for lane in range(self.rows):
-            shapes.append(text(12, _TOP + _HEIGHT * lane + 36, str(lane + 1), fill=FAINT, anchor="middle"))
-        return "".join(shapes) + box(self.left, _TOP, self.columns * _WIDTH, self.rows * _HEIGHT, "none", OUTLINE)
+            shapes.append(text_element(12, _TOP + _HEIGHT * lane + 36, str(lane + 1), fill=FAINT, anchor="middle"))
+        return "".join(shapes) + rectangle(self.left, _TOP, self.columns * _WIDTH, self.rows * _HEIGHT, "none", OUTLINE)
 
     def stack(self, square: Square, pieces: Sequence[Piece]) -> str:
         (x, y), covered = self.corner(square), len(pieces) - 1
@@ -280,17 +288,19 @@ class TrackPainter(BoardPainter):
         slabs = numbers = ""
         for level, piece in enumerate(pieces[:-1]):
             top = round(foot - (level + 1) * slab, 1)
-            slabs += box(x + 5, top, 37, round(slab, 1), SEAT_COLOURS[piece.seat], f'rx="3" {OUTLINE}')
+            slabs += rectangle(x + 5, top, 37, round(slab, 1), SEAT_COLOURS[piece.seat], f'rx="3" {OUTLINE}')
             # The numbers of thin slabs are staggered, so that they do not overlap.
             position = x + (21 if slab > 9 else 11 + 8.5 * (level % 4))
-            numbers += text(
+            numbers += text_element(
                 position, round(top + slab / 2 + 3.6, 1), str(piece.seat + 1), 10, anchor="middle", bold=True
             )
         return slabs + _hedgehog(x + 3, round(foot - covered * slab - 24, 1), pieces[-1].seat) + numbers
 
     def focus(self, squares: Sequence[Square]) -> list[Part]:
         (x, y), (to_x, to_y) = self.corner(squares[0]), self.corner(squares[-1])
-        ring = box(to_x + 1, to_y + 1, _WIDTH - 2, _HEIGHT - 2, "none", f'rx="6" stroke="{ACCENT}" stroke-width="2.5"')
+        ring = rectangle(
+            to_x + 1, to_y + 1, _WIDTH - 2, _HEIGHT - 2, "none", f'rx="6" stroke="{ACCENT}" stroke-width="2.5"'
+        )
         if len(squares) == 1:
             return [(4, ring)]
         dx, dy = _signum(to_x - x), _signum(to_y - y)
@@ -304,7 +314,7 @@ class TrackPainter(BoardPainter):
         """Draws an arrow across the edge between two squares, and a dashed ring where the hedgehogs land."""
         (x, y), (to_x, to_y) = self.corner(origin), self.corner(target)
         stroke = f'stroke="{ACCENT}" stroke-width="2.5"'
-        ring = box(to_x + 1, to_y + 1, _WIDTH - 2, _HEIGHT - 2, "none", f'rx="6" {stroke} stroke-dasharray="4 3"')
+        ring = rectangle(to_x + 1, to_y + 1, _WIDTH - 2, _HEIGHT - 2, "none", f'rx="6" {stroke} stroke-dasharray="4 3"')
         arrow = f'<path d="M{x + _WIDTH - 12} {y + 10}h20" {stroke} marker-end="url(#arrow)"/>'
         return 4, f'<g class="push">{ring}{arrow}</g>'
 
@@ -314,13 +324,13 @@ class TrackPainter(BoardPainter):
     def rolled_lane(self, face: int) -> str:
         """Outlines the lane that the die points at."""
         x, y = self.corner(Square(0, face - 1))
-        lane = box(x, y, self.columns * _WIDTH, _HEIGHT, "none", f'{OUTLINE} stroke-dasharray="5 4"')
+        lane = rectangle(x, y, self.columns * _WIDTH, _HEIGHT, "none", f'{OUTLINE} stroke-dasharray="5 4"')
         return lane + die(2, y + 21, face)
 
 
 def _hedgehog(x: float, y: float, seat: int) -> str:
     body = sprite("hedgehog", x, y, attributes=f'fill="{SEAT_COLOURS[seat]}"')
-    return body + text(x + 18, y + 21, str(seat + 1), 15, anchor="middle", bold=True)
+    return body + text_element(x + 18, y + 21, str(seat + 1), 15, anchor="middle", bold=True)
 
 
 def _signum(number: int) -> int:

@@ -5,8 +5,8 @@ from typing import Any
 
 from kifu.cli.render.text import captions
 from kifu.cli.render.text.board import column_letters, draw_board, rows_from_top
-from kifu.cli.render.text.captions import percent
-from kifu.cli.render.text.style import Styler, table
+from kifu.cli.render.text.captions import format_chance
+from kifu.cli.render.text.style import Styler, format_table
 from kifu.core.abilities import PositionSetup
 from kifu.core.actions import Action, PlacePiece, Square
 from kifu.core.board import Board
@@ -24,7 +24,7 @@ _LOSS_COLOURS = {0.25: 77, 1: 151, 2: 230, 4: 223}
 _WORST_LOSS_COLOUR, _BLACK = 217, 16
 
 
-def fen_of(game: AnyGame, state: Any) -> str | None:
+def position_fen(game: AnyGame, state: Any) -> str | None:
     """Returns the position as a FEN, or None in a game whose FEN --fen could not read back."""
     return write_fen(game.layout(state)) if isinstance(game, PositionSetup) else None
 
@@ -39,12 +39,12 @@ def format_position(
     actions: Sequence[Action] = (),
 ) -> str:
     """Returns a title, the board after `actions`, and its FEN. `source` is a file and the number of a record in it."""
-    title = printable(captions.rules(game))
+    title = printable(captions.format_rules(game))
     if source:
-        title = captions.title(_("{file}, record {number}", file=source[0], number=source[1]), game, players)
+        title = captions.format_title(_("{file}, record {number}", file=source[0], number=source[1]), game, players)
     board = draw_board(game, state, players, style, focus=actions[-1] if actions else None, territory=True)
     text = f"{style(title, bold=True)}\n{board}"
-    if fen := fen_of(game, state):
+    if fen := position_fen(game, state):
         text += f"FEN: {fen}\n"
     return text + "\n"
 
@@ -54,19 +54,24 @@ def format_analysis(
 ) -> str:
     """Returns a table of the best actions or of the possible rolls, or else the result of a finished game."""
     if outcome := game.outcome(state):
-        verdict = captions.verdict(game, players, ClaimedResult(outcome.winners), game.scores(state), outcome.reason)
+        verdict = captions.format_verdict(
+            game, players, ClaimedResult(outcome.winners), game.scores(state), outcome.reason
+        )
         return verdict + "\n" + _("The game is over. Use --at N to look at an earlier position.") + "\n"
     turn = game.turn(state)
-    seat, caption = turn.seat or 0, captions.awaited(game, players, turn)
+    seat, caption = turn.seat or 0, captions.format_turn(game, players, turn)
     chance = pgettext("column", "chance")
     if analysis.rolls:
-        rolls = [(roll, percent(odds, proven=True), percent(shares[seat])) for roll, odds, shares in analysis.rolls]
-        summary = _("The winning chance is {chance}.", chance=percent(analysis.shares[seat]))
+        rolls = [
+            (roll, format_chance(odds, proven=True), format_chance(shares[seat]))
+            for roll, odds, shares in analysis.rolls
+        ]
+        summary = _("The winning chance is {chance}.", chance=format_chance(analysis.shares[seat]))
         roll_headings = pgettext("column", "roll"), pgettext("column", "odds"), chance
-        return f"{caption}\n{summary}\n" + table(roll_headings, rolls, style)
+        return f"{caption}\n{summary}\n" + format_table(roll_headings, rolls, style)
     lead = "" if analysis.margin is None else pgettext("column", "lead")
     headings = pgettext("column", "action"), lead, chance, "", pgettext("column", "line")
-    lines = table(headings, [_line_row(result, seat) for result in analysis.lines], style, left=(0, 4))
+    lines = format_table(headings, [_line_row(result, seat) for result in analysis.lines], style, left=(0, 4))
     return f"{_draw_loss_map(game.board(state), analysis.losses, style)}{caption}; {_format_effort(analysis)}\n{lines}"
 
 
@@ -83,7 +88,7 @@ def _line_row(result: SearchResult, seat: int) -> tuple[object, ...]:
     lead = None if result.margin is None else f"{-result.margin if seat else result.margin:+z.1f}"
     exact = pgettext("evaluation", "exact") if result.exact else None
     line = " ".join(map(str, result.line[:_MAX_LINE_LENGTH]))
-    return result.line[0], lead, percent(result.shares[seat], result.exact), exact, line
+    return result.line[0], lead, format_chance(result.shares[seat], result.exact), exact, line
 
 
 def _draw_loss_map(board: Board, losses: Mapping[Action, float], style: Styler) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from string import ascii_lowercase
 from typing import Any
 
-from kifu.cli.render.text.captions import seat_labels, spell_hand
+from kifu.cli.render.text.captions import format_hand, seat_labels
 from kifu.cli.render.text.style import Styler, display_width, pad
 from kifu.core.actions import Action, Square
 from kifu.core.board import Board, Piece
@@ -205,7 +205,7 @@ def _panel_lines(board: Board, labels: Sequence[str], layout: _GridLayout) -> It
 
 
 def _describe_hand(player: str, hand: Mapping[Piece, float]) -> str:
-    named = printable(spell_hand({piece: count for piece, count in hand.items() if not piece.unnamed}))
+    named = printable(format_hand({piece: count for piece, count in hand.items() if not piece.unnamed}))
     unnamed = sum(count for piece, count in hand.items() if piece.unnamed)
     if named and unnamed:
         return _("{player} holds {pieces} and {number} unnamed", player=player, pieces=named, number=unnamed)

@@ -37,7 +37,7 @@ _EARLY_ENDS = {
 }
 
 
-def percent(share: float, proven: bool = False) -> str:
+def format_chance(share: float, proven: bool = False) -> str:
     """Formats a chance. Only a proven result is 0% or 100%, because an estimate may have been rounded to 0 or 1."""
     if not (proven and share in (0, 1)):
         if share <= 0.005:
@@ -58,7 +58,7 @@ def seat_labels(game: AnyGame, players: Sequence[str | None]) -> list[str]:
     return labels
 
 
-def awaited(game: AnyGame, players: Sequence[str | None], turn: Turn) -> str:
+def format_turn(game: AnyGame, players: Sequence[str | None], turn: Turn) -> str:
     """Says who acts next and how, as in "White to place"."""
     player = seat_labels(game, players)[turn.seat or 0]
     if turn.awaits in _TURN_CAPTIONS:
@@ -67,7 +67,7 @@ def awaited(game: AnyGame, players: Sequence[str | None], turn: Turn) -> str:
     return _("{player} to play ({action})", player=player, action=printable(turn.awaits))
 
 
-def rules(game: AnyGame) -> str:
+def format_rules(game: AnyGame) -> str:
     """Returns the game's name with the options that are not at their default."""
     options = ", ".join(f"{name}={value}" for name, value in game.options.items())
     return f"{game.name} ({options})" if options else game.name
@@ -78,14 +78,14 @@ def join_opponents(names: Sequence[str]) -> str:
     return _(" v ").join(names)
 
 
-def title(place: str, game: AnyGame, players: Sequence[str | None]) -> str:
+def format_title(place: str, game: AnyGame, players: Sequence[str | None]) -> str:
     """Returns the heading of a board: where the record is, the rules and the players."""
     if not any(players):
-        return printable(f"{place}: {rules(game)}")
-    return printable(f"{place}: {rules(game)}, {join_opponents([name or '?' for name in players])}")
+        return printable(f"{place}: {format_rules(game)}")
+    return printable(f"{place}: {format_rules(game)}, {join_opponents([name or '?' for name in players])}")
 
 
-def verdict(
+def format_verdict(
     game: AnyGame, players: Sequence[str | None], claim: ClaimedResult, scores: Sequence[float] | None, why: Text | None
 ) -> str:
     """Says who won, what the score is and why the game ended."""
@@ -115,14 +115,14 @@ def _explain_ending(reason: Text) -> Text:
     return _(_EARLY_ENDS[reason]) if reason in _EARLY_ENDS else _("Reason: {reason}", reason=reason)
 
 
-def ending(game: AnyGame, validated: ValidatedGame) -> str:
+def format_record_verdict(game: AnyGame, validated: ValidatedGame) -> str:
     """Returns the verdict on a valid record."""
     reason = validated.outcome.reason if validated.outcome else validated.early_end
     claim = ClaimedResult(validated.winners, validated.forfeits)
-    return verdict(game, validated.header.players, claim, validated.scores, reason)
+    return format_verdict(game, validated.header.players, claim, validated.scores, reason)
 
 
-def sums(labels: Sequence[str], panels: Sequence[Panel]) -> str:
+def format_score_sums(labels: Sequence[str], panels: Sequence[Panel]) -> str:
     """Shows how the scores add up, in one line for each seat whose score has terms."""
     width = max(map(display_width, labels))
     return "".join(
@@ -147,14 +147,14 @@ def format_total(terms: Sequence[ScoreTerm]) -> str:
     return str(plain_number(sum(term.amount for term in terms)))
 
 
-def spell_hand(hand: Mapping[Piece, float]) -> str:
+def format_hand(hand: Mapping[Piece, float]) -> str:
     """Formats a hand as letters, such as "QRR". An endless supply is its letter and a star."""
     return "".join(
         f"{piece.letter}*" if count == math.inf else piece.letter * int(count) for piece, count in hand.items()
     )
 
 
-def errors_in(file: str, validated: ValidatedGame) -> list[Text]:
+def error_notices(file: str, validated: ValidatedGame) -> list[Text]:
     """Returns notices of a record's first errors. They omit the file's folders, because pages go to other people."""
     notices: list[Text] = []
     for error in validated.errors[:_MAX_ERROR_NOTICES]:
@@ -171,7 +171,7 @@ def errors_in(file: str, validated: ValidatedGame) -> list[Text]:
     return notices
 
 
-def what_if(changes: Mapping[str, str], recorded_result: str | None) -> str:
+def what_if_notice(changes: Mapping[str, str], recorded_result: str | None) -> str:
     """Returns the notice that a score was counted under changed rules."""
     settings = ListOf([f"{name}={value}" for name, value in changes.items()])
     notice = _("What if {settings}? This is the score under changed rules, not the game's own.", settings=settings)

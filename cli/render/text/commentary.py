@@ -2,8 +2,15 @@
 
 from collections.abc import Sequence
 
-from kifu.cli.render.text.captions import percent, seat_labels
-from kifu.core.engine.review import Decision, Luck, Performance, favourites, forced_from, turning_points
+from kifu.cli.render.text.captions import format_chance, seat_labels
+from kifu.core.engine.review import (
+    DecisionReview,
+    Performance,
+    RollReview,
+    first_proven_index,
+    leading_seats,
+    turning_points,
+)
 from kifu.core.engine.searcher import SearchResult
 from kifu.core.engine.win_probability import Scale
 from kifu.core.messages import counted, listed
@@ -20,10 +27,10 @@ _LONGEST_LINE = 8
 
 
 class Commentary:
-    def __init__(self, draft: GameEditor, notes: Sequence[Decision | Luck], scale: Scale) -> None:
+    def __init__(self, draft: GameEditor, notes: Sequence[DecisionReview | RollReview], scale: Scale) -> None:
         self.draft, self.notes, self.scale = draft, notes, scale
         self.labels = seat_labels(draft.game, draft.players)
-        self.forced = forced_from(notes)
+        self.forced = first_proven_index(notes)
         if self.forced == len(notes) - 1 and draft.game.outcome(draft.states[-1]):
             self.forced = None  # that a finished game is decided is no news
 
@@ -34,8 +41,8 @@ class Commentary:
     def _annotated(self, main: Line) -> Line:
         moves = []
         for index, (move, note) in enumerate(zip(main.moves, self.notes, strict=True)):
-            if isinstance(note, Luck):
-                moves.append(move.with_comments(annotations.valued_comment("luck", note.after, _fortune(note))))
+            if isinstance(note, RollReview):
+                moves.append(move.with_comments(annotations.evaluation_comment("luck", note.after, _fortune(note))))
                 continue
             text = self._verdict(note) if note.glyph else _points_lost(note)
             if index == self.forced:
@@ -47,14 +54,14 @@ class Commentary:
         ]
         summaries = [annotations.comment("summary", text) for text in [*players, *self.story()]]
         scale = f"Winning chances are those between {_BETWEEN[self.scale]}."
-        start = annotations.valued_comment("start", self.notes[0].before, scale)
+        start = annotations.evaluation_comment("start", self.notes[0].before, scale)
         return main._replace(moves=tuple(moves), comments=(*main.comments, *summaries, start))
 
     def story(self) -> list[str]:
         lines = []
         for index in turning_points(self.notes):
             note = self.notes[index]
-            assert isinstance(note, Decision)
+            assert isinstance(note, DecisionReview)
             place = f"{self._place(index)}{note.glyph} by {self.labels[note.seat]}"
             lines.append(f"Turning point: {place}{_cost(note)}. {self._lesson(note)}")
         if self.forced is not None:
@@ -65,22 +72,26 @@ class Commentary:
     def _place(self, index: int) -> str:
         return f"{round_number(self.draft.game.turn(self.draft.states[index]))} {self.draft.actions[index]}"
 
-    def _verdict(self, note: Decision) -> str:
+    def _verdict(self, note: DecisionReview) -> str:
         return f"A {_FAULTS[note.glyph or '']}{_cost(note)}. {self._lesson(note)}"
 
-    def _lesson(self, note: Decision) -> str:
+    def _lesson(self, note: DecisionReview) -> str:
         sentences = []
-        if note.why:
-            sentences.append(f"It {note.why}." if isinstance(note.why, str) else note.why.render(self.draft.players))
-        if note.before.exact and note.after.exact and favourites(note.before) != favourites(note.after):
+        if note.explanation:
+            sentences.append(
+                f"It {note.explanation}."
+                if isinstance(note.explanation, str)
+                else note.explanation.render(self.draft.players)
+            )
+        if note.before.exact and note.after.exact and leading_seats(note.before) != leading_seats(note.after):
             was, now = (_result_for(note.seat, value) for value in (note.before, note.after))
             sentences.append(f"With best play, {was} has become {now}.")
-        before, after = (percent(value.shares[note.seat], value.exact) for value in (note.before, note.after))
+        before, after = (format_chance(value.shares[note.seat], value.exact) for value in (note.before, note.after))
         sentences.append(f"The winning chance falls from {before} to {after}; better is {note.best}.")
         return " ".join(sentences)
 
     def _ending(self, value: SearchResult) -> str:
-        winners = favourites(value)
+        winners = leading_seats(value)
         if len(winners) == len(self.labels):
             return "a draw with best play"
         if len(winners) > 1:
@@ -90,28 +101,28 @@ class Commentary:
 
 
 def _result_for(seat: int, value: SearchResult) -> str:
-    winners = favourites(value)
+    winners = leading_seats(value)
     if seat not in winners:
         return "a loss"
     return "a win" if len(winners) == 1 else "a draw"
 
 
-def _points(note: Decision) -> str:
+def _points(note: DecisionReview) -> str:
     points = round(note.points or 0, 1)
     amount = f"{points:g} point{'' if points == 1 else 's'}"
     return amount if note.before.exact and note.after.exact else f"about {amount}"
 
 
-def _cost(note: Decision) -> str:
+def _cost(note: DecisionReview) -> str:
     return f", costing {_points(note)}" if round(note.points or 0, 1) else ""
 
 
-def _points_lost(note: Decision) -> str:
+def _points_lost(note: DecisionReview) -> str:
     """Where the game is all but decided, points are lost with no chance to speak of."""
     return f"{note.best} was {_points(note)} better." if note.points and (note.before.exact or note.points >= 2) else ""
 
 
-def _fortune(note: Luck) -> str:
+def _fortune(note: RollReview) -> str:
     gain = note.gains[note.seat]
     if abs(gain) < _NOTABLE_LUCK:
         return ""
@@ -121,9 +132,9 @@ def _fortune(note: Luck) -> str:
 def summary(performance: Performance) -> str:
     if performance.accuracy is None:
         return "no choices to judge"
-    faults = listed(counted(count, _FAULTS[sign]) for sign, count in performance.faults.items() if count)
+    faults = listed(counted(count, _FAULTS[sign]) for sign, count in performance.glyph_counts.items() if count)
     text = f"accuracy {performance.accuracy:.0f}%, {faults or 'no faults'}"
     if performance.luck is not None:
         text += f"; in points of winning chance, the dice gave {100 * performance.luck:+.0f}"
-        text += f" and choices cost {100 * performance.lost:.0f}"
+        text += f" and choices cost {100 * performance.total_drop:.0f}"
     return text

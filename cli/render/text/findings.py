@@ -21,8 +21,8 @@ def format_finding(
     carets = " " * display_width(before) + style("^" * max(1, display_width(marked)), fg=colour, bold=True)
     message = printable(render(finding.message, players, with_seats=True))
     text = f"{place}{label} {message}\n{_MARGIN}{before}{marked}{after}\n{_MARGIN}{carets}\n"
-    if finding.scene:
-        text += indent(_draw_context(finding.scene, players, style), _MARGIN) + "\n"
+    if finding.context:
+        text += indent(_draw_context(finding.context, players, style), _MARGIN) + "\n"
     return text
 
 

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from kifu.cli.render.text import captions
 from kifu.cli.render.text.board import draw_board
-from kifu.cli.render.text.captions import percent, seat_labels
+from kifu.cli.render.text.captions import format_chance, seat_labels
 from kifu.cli.render.text.style import Styler
 from kifu.core.actions import Action, Square
 from kifu.core.board import Die, Event, Narrator
@@ -24,7 +24,7 @@ from kifu.notation.record import GLYPHS, OTHER_GLYPHS, Line
 from kifu.notation.syntax.results import format_scores
 from kifu.notation.validate.game import ValidatedGame
 from kifu.notation.validate.moves import Replay
-from kifu.notation.write.annotations import is_engines, readable
+from kifu.notation.write.annotations import is_engine_comment, readable_comment
 
 _NO_GLYPH = 0
 _JUDGEMENTS = {number: symbol for symbol, number in GLYPHS.items()}
@@ -133,7 +133,7 @@ def find_events(narrator: Narrator, replay: Replay, start: int, stop: int) -> li
     return [narrator.events(replay.states[start], replay.actions[start], replay.states[stop])[0], *effects]
 
 
-def marks_of(game: AnyGame, narrator: Narrator | None, replay: Replay, start: int, stop: int) -> BoardMarks:
+def find_board_marks(game: AnyGame, narrator: Narrator | None, replay: Replay, start: int, stop: int) -> BoardMarks:
     """Returns the marks for one move. Without a narrator, each move of a turn that has several gets an arrow."""
     if narrator:
         effects = _find_effects(narrator, replay, start, stop)
@@ -155,14 +155,14 @@ def _describe_event(event: Event, labels: Sequence[str]) -> str:
     return re.sub(r"\{\d\}", lambda match: names.get(match[0], match[0]), event_template(event, len(labels)))
 
 
-def throw_of(game: AnyGame, narrator: Narrator, replay: Replay, stop: int) -> DiceRoll | None:
+def find_dice_roll(game: AnyGame, narrator: Narrator, replay: Replay, stop: int) -> DiceRoll | None:
     """Returns the dice on the table after `stop` actions, if there are any."""
     turn = _turn_so_far(game, replay, stop)
     dice = tuple(narrator.dice(turn))
     return DiceRoll(game.turn(turn[0][0]).mover, dice) if dice else None
 
 
-def turn_in_words(game: AnyGame, narrator: Narrator, replay: Replay, stop: int, labels: Sequence[str]) -> list[str]:
+def describe_turn(game: AnyGame, narrator: Narrator, replay: Replay, stop: int, labels: Sequence[str]) -> list[str]:
     """Returns a sentence for each event of the current turn, after `stop` actions of the main line."""
     turn_start, sentences = stop - len(_turn_so_far(game, replay, stop)), []
     for move, after in replay.written():
@@ -190,48 +190,48 @@ class ReplayView:
     """Shows a game's main line. A `count` is a number of moves, and `stops[count]` indexes the state after them."""
 
     def __init__(self, file: str, validated: ValidatedGame, game: AnyGame, style: Styler) -> None:
-        self.checked, self.game, self.style = validated, game, style
-        self.played, self.players = validated.played, validated.header.players
-        written = self.played.written()
+        self.validated, self.game, self.style = validated, game, style
+        self.replay, self.players = validated.replay, validated.header.players
+        written = self.replay.written()
         self.moves = [move for move, _stop in written]
         self.stops = [0, *(stop for _move, stop in written)]
-        self.stops[-1] = len(self.played.actions)  # includes a final implied skip
-        self.title = style(captions.title(f"{file}:{validated.line}", game, self.players), bold=True) + "\n"
+        self.stops[-1] = len(self.replay.actions)  # includes a final implied skip
+        self.title = style(captions.format_title(f"{file}:{validated.line}", game, self.players), bold=True) + "\n"
 
     @property
-    def last(self) -> int:
+    def move_count(self) -> int:
         return len(self.moves)
 
     @property
     def has_board(self) -> bool:
         """Is false for a record that has only a result and no starting position."""
-        return not self.checked.reported or "FEN" in self.checked.header.tags
+        return not self.validated.reported or "FEN" in self.validated.header.tags
 
     def state(self, count: int) -> Any:
         """Returns the state to draw after `count` moves."""
-        return self.played.states[shown_state_index(self.game, self.played, self.stops[count]) if count else 0]
+        return self.replay.states[shown_state_index(self.game, self.replay, self.stops[count]) if count else 0]
 
-    def span(self, count: int) -> range:
+    def action_indices(self, count: int) -> range:
         """Returns the indices of the actions that the last of `count` moves stands for."""
-        indices = [index for index in range(self.stops[count - 1], self.stops[count]) if self.played.moves[index]]
+        indices = [index for index in range(self.stops[count - 1], self.stops[count]) if self.replay.moves[index]]
         return range(indices[0], indices[-1] + 1)
 
     def turns(self) -> Iterator[range]:
         """Yields the indices of the moves of each turn."""
-        for _turn, numbers in groupby(range(self.last), self._round_and_mover):
+        for _turn, numbers in groupby(range(self.move_count), self._round_and_mover):
             span = list(numbers)
             yield range(span[0], span[-1] + 1)
 
-    def whole(self) -> Iterator[str]:
+    def format_game(self) -> Iterator[str]:
         """Yields the text of the whole game, with a board after each turn."""
-        yield self.title + self._format_comments(self.played.line.comments)
-        if "FEN" in self.checked.header.tags:
+        yield self.title + self._format_comments(self.replay.line.comments)
+        if "FEN" in self.validated.header.tags:
             yield self._draw_board(0)
         for span in self.turns():
             yield "\n" + self._describe_moves(span) + self._draw_board(span.stop)
         yield "\n" + self._format_ending()
 
-    def at(self, count: int) -> str:
+    def format_position(self, count: int) -> str:
         """Returns the board after `count` moves, with the moves and comments of that turn."""
         if count:
             start = count - 1
@@ -239,32 +239,32 @@ class ReplayView:
                 start -= 1
             description = self._describe_moves(range(start, count))
         else:
-            description = self._format_comments(self.played.line.comments)
+            description = self._format_comments(self.replay.line.comments)
         return (
             self.title
             + self._draw_board(count)
             + description
-            + (self._format_ending() if count == self.last else self._format_next_turn(count))
+            + (self._format_ending() if count == self.move_count else self._format_next_turn(count))
         )
 
     def _round_and_mover(self, number: int) -> tuple[int, int]:
         index = self.stops[number]
-        if self.played.moves[index] is None:  # an implied skip
+        if self.replay.moves[index] is None:  # an implied skip
             index += 1
-        turn = self.game.turn(self.played.states[index])
+        turn = self.game.turn(self.replay.states[index])
         return turn.round, turn.mover
 
     def _describe_moves(self, span: range) -> str:
         words, notes, labels = [], "", seat_labels(self.game, self.players)
-        narrator = self.game.board(self.played.states[0]).narrator
+        narrator = self.game.board(self.replay.states[0]).narrator
         for number in span:
-            move, indices = self.moves[number], self.span(number + 1)
+            move, indices = self.moves[number], self.action_indices(number + 1)
             words.append(
                 add_glyph_symbols(
-                    printable(" ".join(str(self.played.actions[index]) for index in indices)), move.glyphs
+                    printable(" ".join(str(self.replay.actions[index]) for index in indices)), move.glyphs
                 )
             )
-            effects = _find_effects(narrator, self.played, indices.start, indices.stop) if narrator else []
+            effects = _find_effects(narrator, self.replay, indices.start, indices.stop) if narrator else []
             notes += "".join(f"  {_describe_event(effect, labels)}\n" for effect in effects)
             variations = [_("Variation: {moves}", moves=self._format_variation(line)) for line in move.variations]
             notes += self._format_comments([*explain_glyphs(self.game, move.glyphs), *move.comments, *variations])
@@ -273,46 +273,49 @@ class ReplayView:
         return _("Round {number}, {player}: {moves}", number=number, player=labels[mover], moves=moves) + "\n" + notes
 
     def _format_variation(self, line: Line) -> str:
-        words = [f"{{{text}}}" for text in line.comments if not is_engines(text)]
+        words = [f"{{{text}}}" for text in line.comments if not is_engine_comment(text)]
         for move in line.moves:
             words += [*(mark.text for mark in move.marks), add_glyph_symbols(move.word, move.glyphs)]
-            notes = [*explain_glyphs(self.game, move.glyphs), *(readable(text, percent) for text in move.comments)]
+            notes = [
+                *explain_glyphs(self.game, move.glyphs),
+                *(readable_comment(text, format_chance) for text in move.comments),
+            ]
             words += [f"{{{note}}}" for note in notes]
             words += [f"({self._format_variation(other)})" for other in move.variations]
         return " ".join(words)
 
     def _format_comments(self, notes: list[str]) -> str:
-        texts = (printable(readable(note, percent)) for note in notes if note)
+        texts = (printable(readable_comment(note, format_chance)) for note in notes if note)
         return "".join(self.style(indent(text, "  ; "), fg="green") + "\n" for text in texts)
 
     def _draw_board(self, count: int) -> str:
         if not self.has_board:
             return ""
-        state, over = self.state(count), self.checked.finished and count == self.last
+        state, over = self.state(count), self.validated.finished and count == self.move_count
         return draw_board(self.game, state, self.players, self.style, focus=self.focus(count), territory=over)
 
     def _format_next_turn(self, count: int) -> str:
         state = self.state(count)
         turn, scores = self.game.turn(state), self.game.scores(state)
-        caption = captions.awaited(self.game, self.players, turn)
+        caption = captions.format_turn(self.game, self.players, turn)
         return caption + "; " + _("score {score}", score=format_scores(scores)) + "\n" if scores else caption + "\n"
 
     def verdict(self) -> str:
-        if not self.checked.valid:
+        if not self.validated.valid:
             return _("The record is invalid. This is as far as it can be played.")
-        return captions.ending(self.game, self.checked)
+        return captions.format_record_verdict(self.game, self.validated)
 
     def caption(self, count: int) -> str:
         """Returns the line under a picture: whose turn it is, or the verdict at the end."""
-        return self.verdict() if count == self.last else self._format_next_turn(count).strip()
+        return self.verdict() if count == self.move_count else self._format_next_turn(count).strip()
 
     def focus(self, count: int) -> Action | None:
         """Returns the action to highlight. A finished game has none, because its board shows the score."""
-        if not count or (self.checked.finished and count == self.last):
+        if not count or (self.validated.finished and count == self.move_count):
             return None
-        return self.played.actions[self.span(count)[-1]]
+        return self.replay.actions[self.action_indices(count)[-1]]
 
     def _format_ending(self) -> str:
         return (
-            self.style(self.verdict(), bold=True) + "\n" + self._format_comments(self.checked.record.closing_comments)
+            self.style(self.verdict(), bold=True) + "\n" + self._format_comments(self.validated.record.closing_comments)
         )

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from kifu.cli.render.text import captions
-from kifu.cli.render.text.style import Styler, format_number, table
+from kifu.cli.render.text.style import Styler, format_number, format_table
 from kifu.core.events.results import Rating, SeatEffect
-from kifu.core.events.standings import PlayerStanding, Rounds, Standings
+from kifu.core.events.standings import PlayerStanding, RoundHistory, Standings
 from kifu.core.game import Json
 from kifu.core.games.registry import Rules
 from kifu.core.messages import N_, ListOf, _, ngettext, printable
@@ -48,7 +48,7 @@ def as_table(
 ) -> str:
     heads, cells = columns(ranked, tie_breaks=tie_breaks)
     lines = [*order_notes(ranked, by_rating=by_rating), *notes]
-    return table(heads, cells, style, left=[1]) + "".join(f"{printable(line)}\n" for line in lines)
+    return format_table(heads, cells, style, left=[1]) + "".join(f"{printable(line)}\n" for line in lines)
 
 
 def columns(ranked: Sequence[PlayerStanding], *, tie_breaks: bool = True) -> tuple[list[str], list[list[Json]]]:
@@ -78,7 +78,7 @@ def order_notes(ranked: Sequence[PlayerStanding], *, by_rating: bool) -> Iterato
         yield _("The groups never met, so ratings compare only within a group.")
 
 
-def unplayed_notes(rounds: Rounds, *, is_swiss: bool) -> Iterator[str]:
+def unplayed_notes(rounds: RoundHistory, *, is_swiss: bool) -> Iterator[str]:
     if is_swiss and rounds.has_gaps:
         yield _("In the tie-breaks, unplayed rounds count as FIDE counts them in a Swiss.")
     elif any(sheet.is_bye for sheet in rounds):
@@ -114,7 +114,7 @@ def seat_notes(standings: Standings) -> Iterator[str]:
             text = N_("Seat advantage in {rules} at tables of {seats}, in Elo: {advantages}.")
         else:
             text = N_("Seat advantage in {rules}, in Elo: {advantages}.")
-        yield _(text, rules=captions.rules(game), seats=rules.seats, advantages=advantages)
+        yield _(text, rules=captions.format_rules(game), seats=rules.seats, advantages=advantages)
     if len(standings.seat_effects) > _MOST_RULES:
         yield _("Seat advantages are fitted for {count:,} sets of rules in all.", count=len(standings.seat_effects))
 
@@ -130,7 +130,10 @@ def pooling_notes(rules: Mapping[Rules, int]) -> list[str]:
         return []
     parts = [
         ngettext(
-            "{count:,} game of {rules}", "{count:,} games of {rules}", count, rules=captions.rules(fullest[key].game())
+            "{count:,} game of {rules}",
+            "{count:,} games of {rules}",
+            count,
+            rules=captions.format_rules(fullest[key].game()),
         )
         for key, count in games.most_common(_MOST_RULES)
     ]
@@ -139,7 +142,7 @@ def pooling_notes(rules: Mapping[Rules, int]) -> list[str]:
     return [_("These standings pool different games: {games}.", games=ListOf(parts))]
 
 
-def against(entrant: PlayerStanding, other: PlayerStanding) -> str:
+def crosstable_cell(entrant: PlayerStanding, other: PlayerStanding) -> str:
     """Returns the crosstable cell of `entrant` against `other`."""
     if entrant is other:
         return "x"
@@ -150,11 +153,11 @@ def against(entrant: PlayerStanding, other: PlayerStanding) -> str:
 def crosstable(ranked: Sequence[PlayerStanding], style: Styler) -> str:
     """Its lines are numbered, because a rank may be shared and a column must name one player."""
     rows = [
-        [line, standing.name, *(against(standing, other) for other in ranked)]
+        [line, standing.name, *(crosstable_cell(standing, other) for other in ranked)]
         for line, standing in enumerate(ranked, 1)
     ]
     heads = [_("No."), _("Player"), *(str(line + 1) for line in range(len(ranked)))]
-    return table(heads, rows, style, left=[1]) + "".join(f"{line}\n" for line in crosstable_legend())
+    return format_table(heads, rows, style, left=[1]) + "".join(f"{line}\n" for line in crosstable_legend())
 
 
 def crosstable_legend() -> list[str]:

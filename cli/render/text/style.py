@@ -35,7 +35,7 @@ def pad(text: str, width: int) -> str:
     return text + " " * (width - display_width(text))
 
 
-def table(
+def format_table(
     headings: Sequence[str], rows: Iterable[Sequence[object]], style: Styler, *, left: Sequence[int] = (0,)
 ) -> str:
     """Formats a table, and never cuts or wraps a cell. Columns are aligned right, except those in `left`."""

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import ClassVar, NamedTuple
 
 from kifu.core.abilities import Symmetric, Symmetry
-from kifu.core.actions import PASS, PASS_SPELLINGS, Action, PlacePiece, Square, simplified
+from kifu.core.actions import PASS, PASS_SPELLINGS, Action, PlacePiece, Square, normalize_word
 from kifu.core.board import Board, Cell, Panel, Piece, ScoreTerm, Territory
 from kifu.core.game import Cause, Game, Illegal, Json, Outcome, Turn, game_over
 from kifu.core.games.chess_set.bitboards import ALL, SQUARES, indices, reach
@@ -50,7 +50,7 @@ _TYPO_HINTS = (
 @lru_cache(maxsize=4096)
 def _parse_action(word: str) -> Action | None:
     """Parses a placement such as N@f3 or Nf3, or a pass. A square without a letter is a pawn."""
-    text = simplified(word).translate(_FIGURINES)
+    text = normalize_word(word).translate(_FIGURINES)
     if match := re.fullmatch(r"([kqrbnp]?) *@?([a-z][0-9]{1,9})", text):
         return PlacePiece(match[1].upper() or "P", Square.named(match[2]))
     return PASS if text in PASS_SPELLINGS else None

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import ClassVar
 
-from kifu.core.abilities import ItemisedScore, MistakeExplanations
+from kifu.core.abilities import MistakeExplanations, ScoreBreakdown
 from kifu.core.actions import PASS, Action, PlacePiece
 from kifu.core.board import Board, Die, Event, Territory
-from kifu.core.game import Illegal, Json, lead
+from kifu.core.game import Illegal, Json, score_lead
 from kifu.core.games.chess_set.base import (
     COLOURED_PIECE_TERMS,
     EMPTY,
@@ -30,7 +30,7 @@ from kifu.core.messages import N_, ListOf, Message, Plural, Seat
 from kifu.core.options import Option, choice
 
 
-class CheGo(ChessSetGame, ItemisedScore[Position], MistakeExplanations[Position]):
+class CheGo(ChessSetGame, ScoreBreakdown[Position], MistakeExplanations[Position]):
     name: ClassVar[str] = "CheGo"
     schema: ClassVar[tuple[Option, ...]] = (PIECES, choice("Control", "majority", "sole"))
 
@@ -84,7 +84,7 @@ class CheGo(ChessSetGame, ItemisedScore[Position], MistakeExplanations[Position]
             own.bit_count() + captures for own, captures in zip(self._owned_squares(state), state.captures, strict=True)
         )
 
-    def itemise(self, state: Position) -> Sequence[Mapping[str, Json]]:
+    def score_breakdown(self, state: Position) -> Sequence[Mapping[str, Json]]:
         owned = self._owned_squares(state)
         return [{"empty": names(owned[side]), "captures": state.captures[side]} for side in (0, 1)]
 
@@ -122,7 +122,7 @@ class CheGo(ChessSetGame, ItemisedScore[Position], MistakeExplanations[Position]
 
     def _swing(self, state: Position, action: Action) -> int:
         """Returns how much an action adds to the lead of the side that plays it."""
-        return int(lead(self, self.play(state, action), state.side) - lead(self, state, state.side))
+        return int(score_lead(self, self.play(state, action), state.side) - score_lead(self, state, state.side))
 
     def view(self, state: Position) -> dict[str, Json]:
         return super().view(state) | {"captures": list(state.captures), "passes": state.passes}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from kifu.core.actions import PASS, Action, Bid, Reserve, Sale
 from kifu.core.game import Cause, Illegal
-from kifu.core.games.race.course import Auction, Phase, Race, replace_item
+from kifu.core.games.race.course import Auction, Phase, RaceState, replace_item
 from kifu.core.games.race.powers import POWERS
 from kifu.core.games.race.refusals import refusal
 from kifu.core.messages import N_, ListOf, Message, Seat, quoted, sentences, suggest
@@ -14,7 +14,7 @@ def card_not_in_play(card: str, cards: Sequence[str]) -> Message:
     return Message(N_("{card} is not in play. The cards are {cards}."), card=card, cards=ListOf(cards))
 
 
-def open_auction(state: Race, card: str, cards: Sequence[str]) -> Race:
+def open_auction(state: RaceState, card: str, cards: Sequence[str]) -> RaceState:
     """Puts a card up for sale. It must be one of `cards`, which are those in play."""
     if card not in cards:
         if card in POWERS:
@@ -25,7 +25,7 @@ def open_auction(state: Race, card: str, cards: Sequence[str]) -> Race:
     owner = next((seat for seat, powers in enumerate(state.powers) if card in powers), None)
     order = ((state.mover + offset) % seats for offset in range(1, seats + 1))
     auction = Auction(card, owner, tuple(seat for seat in order if seat != owner))
-    return state.but(phase=Phase.BID if owner is None else Phase.RESERVE, auction=auction)
+    return state.replace(phase=Phase.BID if owner is None else Phase.RESERVE, auction=auction)
 
 
 def set_reserve(auction: Auction, reserve: int, max_bid: int) -> Auction:
@@ -60,9 +60,9 @@ def _check_limit(amount: int, max_bid: int) -> None:
         raise refusal("bid-too-high", template, amount=amount, limit=max_bid)
 
 
-def settled(state: Race, auction: Auction) -> Race:
+def settle_auction(state: RaceState, auction: Auction) -> RaceState:
     """Ends the auction. The highest bidder gets the card and that many chips, first from the seller (rule 5)."""
-    state = state.but(auction=None)
+    state = state.replace(auction=None)
     if auction.bidder is None:
         return state
     powers = [held - {auction.card} for held in state.powers]
@@ -72,10 +72,10 @@ def settled(state: Race, auction: Auction) -> Race:
         chips = replace_item(chips, auction.owner, max(0, chips[auction.owner] - auction.bid))
         if auction.card == "Memory":
             spares = replace_item(spares, auction.owner, 0)
-    return state.but(powers=tuple(powers), chips=chips, spares=spares)
+    return state.replace(powers=tuple(powers), chips=chips, spares=spares)
 
 
-def expand_sale(state: Race, auction: Auction, sale: Sale) -> list[Action]:
+def expand_sale(state: RaceState, auction: Auction, sale: Sale) -> list[Action]:
     """Returns the reserve, bid and passes for which the shorthand `sold=2:5` or `unsold` stands."""
     seats = len(state.chips)
     if len(auction.waiting) < seats - (auction.owner is not None):

@@ -29,12 +29,12 @@ from kifu.core.actions import (
     Square,
     Step,
     Use,
-    simplified,
+    normalize_word,
 )
 from kifu.core.board import Board
 from kifu.core.game import Game, Illegal, Json, Turn
 from kifu.core.games.race import refusals
-from kifu.core.games.race.course import HEDGEHOGS, Course, OmittedStep, Phase, Race, Stacks, replace_item
+from kifu.core.games.race.course import HEDGEHOGS, Course, OmittedStep, Phase, RaceState, Stacks, replace_item
 from kifu.core.games.race.display import race_board
 from kifu.core.games.race.explanations import explain_mistake
 from kifu.core.games.race.powers import find_power
@@ -55,7 +55,7 @@ NUMBER_HINT = Message(N_("Write a whole number after it, as in {word}=3."))
 
 @lru_cache(maxsize=4096)
 def _parse_action(word: str) -> Action | None:
-    text = simplified(word)
+    text = normalize_word(word)
     if found := re.fullmatch(r"([0-9]{1,9}):", text):
         return Roll(tuple(sorted(map(int, found[1]))))
     if found := re.fullmatch(rf"{_SQUARE}-?{_SQUARE}(?:x([0-9]{{1,9}}))?", text):
@@ -105,7 +105,7 @@ class RaceDie:
         return next(throw for throw in throws if throw in self.faces)
 
 
-class RaceGame(Game[Race], Dice[Race], ImpliedSkips[Race], MistakeExplanations[Race], Symmetric):
+class RaceGame(Game[RaceState], Dice[RaceState], ImpliedSkips[RaceState], MistakeExplanations[RaceState], Symmetric):
     """The base class of the hedgehog races."""
 
     seat_counts: ClassVar[range] = range(2, 7)
@@ -123,20 +123,20 @@ class RaceGame(Game[Race], Dice[Race], ImpliedSkips[Race], MistakeExplanations[R
             self.options.pop("Pits", None)
 
     @abstractmethod
-    def after_reaching_goal(self, state: Race) -> Race | None:
+    def after_reaching_goal(self, state: RaceState) -> RaceState | None:
         """Returns the state that follows a step into the goal column, or None if the leg simply goes on."""
 
     def empty_stacks(self) -> Stacks:
         return ((),) * len(self.course.squares)
 
-    def turn(self, state: Race) -> Turn:
+    def turn(self, state: RaceState) -> Turn:
         phase, (rounds, mover) = state.phase, divmod(state.turns, self.seats)
         seat = None if state.winners else state.actor
         # A roll that follows the roll of a spare is the second action of its turn.
         opens = phase in _OPENING_PHASES and not state.die
         return Turn(seat, rounds + 1, mover, opens, _PHASE_NAMES[phase], phase in self.chance_phases)
 
-    def legal(self, state: Race) -> Sequence[Action]:
+    def legal(self, state: RaceState) -> Sequence[Action]:
         match state.phase:
             case Phase.SET_UP:
                 return [PlaceHedgehog(square) for square in self._start_squares(state)]
@@ -152,7 +152,7 @@ class RaceGame(Game[Race], Dice[Race], ImpliedSkips[Race], MistakeExplanations[R
                 return list(self._step_rules(state).advances(state.die))
         return []
 
-    def play(self, state: Race, action: Action) -> Race:
+    def play(self, state: RaceState, action: Action) -> RaceState:
         if state.winners and (outcome := self.outcome(state)):
             raise Illegal("game-over", sentences(Message(N_("The game is over.")), outcome.reason), refusals.GAME_ENDED)
         for square in action.squares:
@@ -176,30 +176,30 @@ class RaceGame(Game[Race], Dice[Race], ImpliedSkips[Race], MistakeExplanations[R
             return self._keep_spare(state, action.number)
         raise self._wrong_kind_of_action(state, action)
 
-    def odds(self, state: Race) -> Sequence[tuple[Action, float]]:
+    def odds(self, state: RaceState) -> Sequence[tuple[Action, float]]:
         ways = {roll: self.die.count_ways(roll.dice) if isinstance(roll, Roll) else 1 for roll in self.legal(state)}
         return [(roll, number / sum(ways.values())) for roll, number in ways.items()]
 
-    def roll(self, state: Race, throw: Callable[[int], int]) -> Action:
+    def roll(self, state: RaceState, throw: Callable[[int], int]) -> Action:
         throws = map(throw, count())
         if state.phase is Phase.SPARE:
             return Keep(self.spare_die.roll(throws))
         return Roll(tuple(sorted(self.die.roll(throws) for _die in range(_dice_to_roll(state)))))
 
-    def implies_skip(self, state: Race, following: Action | None) -> bool:
+    def implies_skip(self, state: RaceState, following: Action | None) -> bool:
         if state.phase is not Phase.LANE_CHANGE:
             return False
         if isinstance(following, Step):
             return not following.sideways
         return not isinstance(following, Lift) and following != SKIP
 
-    def scores(self, state: Race) -> tuple[float, ...]:
+    def scores(self, state: RaceState) -> tuple[float, ...]:
         return self.course.count_home(state.stacks, self.seats)
 
-    def board(self, state: Race) -> Board:
+    def board(self, state: RaceState) -> Board:
         return race_board(self.course, state)
 
-    def view(self, state: Race) -> dict[str, Json]:
+    def view(self, state: RaceState) -> dict[str, Json]:
         squares = self.course.squares
         stacks = zip(squares, state.stacks, strict=True)
         return {
@@ -217,13 +217,13 @@ class RaceGame(Game[Race], Dice[Race], ImpliedSkips[Race], MistakeExplanations[R
     def symmetries(self) -> Sequence[Symmetry]:
         return self.course.symmetries(is_ring=all("Tube" in powers for powers in self.start().powers))
 
-    def why_worse(self, state: Race, played: Sequence[Action], better: Sequence[Action]) -> Text | None:
+    def why_worse(self, state: RaceState, played: Sequence[Action], better: Sequence[Action]) -> Text | None:
         return explain_mistake(self, self.course, state, played, better)
 
     def parse(self, word: str) -> Action | None:
         return _parse_action(word)
 
-    def resolve(self, state: Race, written: Action) -> Sequence[Action]:
+    def resolve(self, state: RaceState, written: Action) -> Sequence[Action]:
         return (written,)
 
     def examples(self) -> Sequence[str]:
@@ -233,38 +233,38 @@ class RaceGame(Game[Race], Dice[Race], ImpliedSkips[Race], MistakeExplanations[R
         bare_number = Message(N_('A roll is written "{word}:", and a round number is written "{word}.".'))
         return (r"(use|keep)\b", NUMBER_HINT), (r"[0-9]+$", bare_number)
 
-    def after_roll(self, state: Race, dice: tuple[int, ...]) -> Race:
+    def after_roll(self, state: RaceState, dice: tuple[int, ...]) -> RaceState:
         """Begins the leg, or with Turbo or Memory the choice of a die for it."""
         if not _chooses_dice(state):
             return self._begin_leg(state, dice[0])
         spare = state.spares[state.mover]
         available = tuple(sorted((*dice, spare))) if spare else dice
         spares = replace_item(state.spares, state.mover, 0)
-        return state.but(phase=Phase.DIE, dice=available, legs=len(dice), spares=spares)
+        return state.replace(phase=Phase.DIE, dice=available, legs=len(dice), spares=spares)
 
-    def end_turn(self, state: Race) -> Race:
+    def end_turn(self, state: RaceState) -> RaceState:
         """Returns the state at the start of the next seat's turn."""
         turns = state.turns + 1
         phase = Phase.SET_UP if turns < HEDGEHOGS * self.seats else self.first_phase(state, turns % self.seats)
-        return Race(
+        return RaceState(
             state.stacks, state.powers, state.spares, state.chips, turns, phase, omitted_steps=state.omitted_steps
         )
 
-    def first_phase(self, state: Race, mover: int) -> Phase:
+    def first_phase(self, state: RaceState, mover: int) -> Phase:
         """Returns the phase in which this seat's turn begins, once the set-up is over."""
         return Phase.SPARE if "Memory" in state.powers[mover] and not state.spares[mover] else Phase.ROLL
 
-    def finished_seats(self, state: Race) -> tuple[int, ...]:
+    def finished_seats(self, state: RaceState) -> tuple[int, ...]:
         """Returns the seats that have enough hedgehogs in the goal."""
         home = self.course.count_home(state.stacks, self.seats)
         if max(home) < self.to_finish:
             return ()
         return tuple(seat for seat in range(self.seats) if home[seat] >= self.to_finish)
 
-    def _step_rules(self, state: Race) -> StepRules:
+    def _step_rules(self, state: RaceState) -> StepRules:
         return StepRules(self.course, state, state.mover)
 
-    def _start_squares(self, state: Race) -> list[Square]:
+    def _start_squares(self, state: RaceState) -> list[Square]:
         """Returns the lowest stacks of the start column, or all if the mover is in each of the lowest (rule 1)."""
         start = state.stacks[: self.course.lanes]
         height = min(map(len, start))
@@ -273,7 +273,7 @@ class RaceGame(Game[Race], Dice[Race], ImpliedSkips[Race], MistakeExplanations[R
             lanes = list(range(len(start)))
         return [self.course.squares[lane] for lane in lanes]
 
-    def _place(self, state: Race, square: Square) -> Race:
+    def _place(self, state: RaceState, square: Square) -> RaceState:
         allowed, stack = self._start_squares(state), state.stacks[square.row]
         if square.column:
             template = N_("{square} is not in the start column. A hedgehog starts on a lowest stack: {squares}.")
@@ -284,16 +284,16 @@ class RaceGame(Game[Race], Dice[Race], ImpliedSkips[Race], MistakeExplanations[R
                 "{square} already has {count} hedgehogs. A hedgehog starts on a lowest stack: {squares}.",
             )
             raise refusal("not-lowest", plural, square=square, count=len(stack), squares=ListOf(allowed, "or"))
-        return self.end_turn(state.but(stacks=replace_item(state.stacks, square.row, (*stack, state.mover))))
+        return self.end_turn(state.replace(stacks=replace_item(state.stacks, square.row, (*stack, state.mover))))
 
-    def _keep_spare(self, state: Race, die: int) -> Race:
+    def _keep_spare(self, state: RaceState, die: int) -> RaceState:
         if die not in self.spare_die.faces:
             template = N_("A spare die must show a lane from 1 to {lanes}, so {die} is rolled again.")
             raise refusal("bad-roll", template, lanes=self.course.lanes, die=die)
         spares = replace_item(state.spares, state.mover, die)
-        return state.but(spares=spares, phase=Phase.ROLL, die=die, omitted_steps=())
+        return state.replace(spares=spares, phase=Phase.ROLL, die=die, omitted_steps=())
 
-    def _check_roll(self, state: Race, dice: tuple[int, ...]) -> None:
+    def _check_roll(self, state: RaceState, dice: tuple[int, ...]) -> None:
         mover, expected = state.mover, _dice_to_roll(state)
         if len(dice) != expected:
             if expected == 2:
@@ -308,21 +308,21 @@ class RaceGame(Game[Race], Dice[Race], ImpliedSkips[Race], MistakeExplanations[R
                 template = N_("On this course a die counts only if it shows {faces}, not {die}.")
                 raise refusal("bad-roll", template, faces=ListOf(self.die.faces, "or"), die=die)
 
-    def _use_die(self, state: Race, die: int) -> Race:
+    def _use_die(self, state: RaceState, die: int) -> RaceState:
         if die not in state.dice:
             template, dice = N_("{player} has no {die} to use, only {dice}."), ListOf(sorted(set(state.dice)), "or")
             raise refusal("no-such-die", template, player=Seat(state.mover), die=die, dice=dice)
         unused = list(state.dice)
         unused.remove(die)
-        return self._begin_leg(state.but(dice=tuple(unused), legs=state.legs - 1), die)
+        return self._begin_leg(state.replace(dice=tuple(unused), legs=state.legs - 1), die)
 
-    def _begin_leg(self, state: Race, die: int) -> Race:
+    def _begin_leg(self, state: RaceState, die: int) -> RaceState:
         return self._next_step(state, _step_order(state), die, ())
 
-    def _after_step(self, state: Race, stacks: Stacks) -> Race:
+    def _after_step(self, state: RaceState, stacks: Stacks) -> RaceState:
         reached_goal = stacks[self.course.goal :] != state.stacks[self.course.goal :]
         if stacks is not state.stacks:
-            state = state.but(stacks=stacks, omitted_steps=())
+            state = state.replace(stacks=stacks, omitted_steps=())
         if reached_goal and (after := self.after_reaching_goal(state)):
             return after
         first, second = _step_order(state)
@@ -330,23 +330,25 @@ class RaceGame(Game[Race], Dice[Race], ImpliedSkips[Race], MistakeExplanations[R
             return self._next_step(state, (second,), state.die, state.omitted_steps)
         return self._end_leg(state)
 
-    def _next_step(self, state: Race, phases: Sequence[Phase], die: int, omitted: tuple[OmittedStep, ...]) -> Race:
+    def _next_step(
+        self, state: RaceState, phases: Sequence[Phase], die: int, omitted: tuple[OmittedStep, ...]
+    ) -> RaceState:
         """Goes to the first of these phases in which a move is possible. If there is none, the leg ends."""
         rules = self._step_rules(state)
         for phase in phases:
             if rules.can_change_lane() if phase is Phase.LANE_CHANGE else rules.can_advance(die):
-                return state.but(phase=phase, die=die, omitted_steps=omitted)
+                return state.replace(phase=phase, die=die, omitted_steps=omitted)
             omitted += (OmittedStep(phase, rules.mover, die),)
-        return self._end_leg(state.but(die=die, omitted_steps=omitted))
+        return self._end_leg(state.replace(die=die, omitted_steps=omitted))
 
-    def _end_leg(self, state: Race) -> Race:
+    def _end_leg(self, state: RaceState) -> RaceState:
         if state.legs:
-            return state.but(phase=Phase.DIE)
+            return state.replace(phase=Phase.DIE)
         if state.dice:  # with Memory, the die that is left over becomes the spare
-            state = state.but(spares=replace_item(state.spares, state.mover, state.dice[0]))
+            state = state.replace(spares=replace_item(state.spares, state.mover, state.dice[0]))
         return self.end_turn(state)
 
-    def _wrong_kind_of_action(self, state: Race, action: Action) -> Illegal:
+    def _wrong_kind_of_action(self, state: RaceState, action: Action) -> Illegal:
         """Returns the most helpful error for an action that does not belong to the current phase."""
         # The action may be meant for a step that was just left out. Trying it there shows which rule forbids it.
         for phase, mover, die in state.omitted_steps:
@@ -362,13 +364,13 @@ class RaceGame(Game[Race], Dice[Race], ImpliedSkips[Race], MistakeExplanations[R
         return refusals.unexpected_action(self.course, self.to_finish, state, action)
 
 
-def _dice_to_roll(state: Race) -> int:
+def _dice_to_roll(state: RaceState) -> int:
     return 2 if "Turbo" in state.powers[state.mover] else 1
 
 
-def _chooses_dice(state: Race) -> bool:
+def _chooses_dice(state: RaceState) -> bool:
     return not state.powers[state.mover].isdisjoint(("Turbo", "Memory"))
 
 
-def _step_order(state: Race) -> tuple[Phase, ...]:
+def _step_order(state: RaceState) -> tuple[Phase, ...]:
     return _LEG_PHASES[::-1] if "ForwardFirst" in state.powers[state.mover] else _LEG_PHASES

@@ -162,7 +162,7 @@ class OmittedStep(NamedTuple):
     die: int
 
 
-class Race(NamedTuple):
+class RaceState(NamedTuple):
     """The state of a race. The compiled search unpacks the fields in this order."""
 
     stacks: Stacks
@@ -192,15 +192,15 @@ class Race(NamedTuple):
             return self.auction.owner or 0
         return self.auction.waiting[0]
 
-    def but(self, **changes: object) -> "Race":
+    def replace(self, **changes: object) -> "RaceState":
         """Returns a copy with these fields changed. It does the same as `_replace` in a third of the time."""
         fields: list[object] = list(self)
         for name, value in changes.items():
             fields[_FIELD_INDICES[name]] = value
-        return tuple.__new__(Race, fields)
+        return tuple.__new__(RaceState, fields)
 
 
-_FIELD_INDICES = {name: index for index, name in enumerate(Race._fields)}
+_FIELD_INDICES = {name: index for index, name in enumerate(RaceState._fields)}
 
 
 def replace_item(values: tuple[T, ...], index: int, value: T) -> tuple[T, ...]:

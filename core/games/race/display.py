@@ -9,8 +9,8 @@ from functools import lru_cache
 
 from kifu.core.actions import PASS, Action, Bid, Keep, Lift, NameCard, PlaceHedgehog, Reserve, Roll, Step, Use
 from kifu.core.board import Board, Cell, Die, Event, Market, Panel, Piece, Track
-from kifu.core.games.race.auctions import settled
-from kifu.core.games.race.course import Auction, Course, Phase, Race, Stack
+from kifu.core.games.race.auctions import settle_auction
+from kifu.core.games.race.course import Auction, Course, Phase, RaceState, Stack
 from kifu.core.messages import N_, Message, Plural, Seat, Text, sentences
 
 # For each direction: the mover's own hedgehog, another seat's, and a sandwich.
@@ -36,7 +36,7 @@ _FORWARD = (
 )
 
 
-def race_board(course: Course, state: Race) -> Board:
+def race_board(course: Course, state: RaceState) -> Board:
     cells = {course.squares[index]: _cell(stack) for index, stack in enumerate(state.stacks) if stack}
     panels = [
         # Translators: This is the number of a player's hedgehogs that are in the goal.
@@ -64,7 +64,7 @@ class RaceNarrator:
 
     course: Course
 
-    def events(self, before: Race, action: Action, after: Race) -> list[Event]:
+    def events(self, before: RaceState, action: Action, after: RaceState) -> list[Event]:
         events = [self._describe_action(before, action)]
         if isinstance(action, Step) and "Jostle" in before.powers[before.mover]:
             events += self._describe_pushes(before, action, after)
@@ -75,7 +75,7 @@ class RaceNarrator:
                 events.append(_event(step.mover, template, lane=step.die))
         return events
 
-    def dice(self, turn: Sequence[tuple[Race, Action]]) -> list[Die]:
+    def dice(self, turn: Sequence[tuple[RaceState, Action]]) -> list[Die]:
         dice: list[Die] = []
         for state, action in turn:
             match action:
@@ -93,7 +93,7 @@ class RaceNarrator:
                             break
         return dice
 
-    def _describe_action(self, state: Race, action: Action) -> Event:
+    def _describe_action(self, state: RaceState, action: Action) -> Event:
         mover = state.mover
         match action:
             case PlaceHedgehog(square):
@@ -114,7 +114,7 @@ class RaceNarrator:
             return _event(mover, N_("{player} has finished, and passes."))
         return _event(mover, N_("{player} stays in lane."))
 
-    def _describe_step(self, state: Race, step: Step) -> Event:
+    def _describe_step(self, state: RaceState, step: Step) -> Event:
         if step.sideways:
             own, other, sandwich = _SIDEWAYS
         elif step.target.column < step.origin.column:
@@ -125,7 +125,7 @@ class RaceNarrator:
         template = sandwich if step.sandwich else own if owner.seat == state.mover else other
         return _event(state.mover, template, owner=owner, size=step.sandwich, origin=step.origin, target=step.target)
 
-    def _describe_pushes(self, before: Race, step: Step, after: Race) -> Iterator[Event]:
+    def _describe_pushes(self, before: RaceState, step: Step, after: RaceState) -> Iterator[Event]:
         """Follows Jostle down the lane. A stack was pushed if its square now holds only the hedgehogs that arrived."""
         course, arriving = self.course, step.sandwich or 1
         for index in range(course.indices[step.target], course.goal, course.lanes):
@@ -144,7 +144,7 @@ class RaceNarrator:
             yield event._replace(pushed=(start, end))
 
 
-def urigel_board(course: Course, state: Race, bank: Sequence[str]) -> Board:
+def urigel_board(course: Course, state: RaceState, bank: Sequence[str]) -> Board:
     """Returns the race's board with chips, cards and the auction added. `bank` has the cards that no seat holds."""
     board, chips = race_board(course, state), Plural("{count} chip", "{count} chips")
     panels = [
@@ -170,7 +170,7 @@ def _describe_auction(auction: Auction, phase: Phase) -> Text:
 class UrigelNarrator(RaceNarrator):
     """Also describes auctions and the return of chips."""
 
-    def events(self, before: Race, action: Action, after: Race) -> list[Event]:
+    def events(self, before: RaceState, action: Action, after: RaceState) -> list[Event]:
         if before.auction:
             return _describe_bidding(before, before.auction, action, after)
         if after.auction and isinstance(action, NameCard):
@@ -184,14 +184,14 @@ class UrigelNarrator(RaceNarrator):
         return events + _describe_returned_chips(before, after)
 
 
-def _describe_returned_chips(before: Race, after: Race) -> list[Event]:
+def _describe_returned_chips(before: RaceState, after: RaceState) -> list[Event]:
     """Describes the chips that finished seats give back at the end of a turn."""
     template = Plural("{player} returns {count} chip.", "{player} returns {count} chips.")
     chips = enumerate(zip(before.chips, after.chips, strict=True))
     return [_event(seat, template, count=old - new) for seat, (old, new) in chips if new < old]
 
 
-def _describe_bidding(before: Race, auction: Auction, action: Action, after: Race) -> list[Event]:
+def _describe_bidding(before: RaceState, auction: Auction, action: Action, after: RaceState) -> list[Event]:
     seat = before.actor
     if isinstance(action, Reserve):
         return [_event(seat, N_("{player} sets a reserve of {amount}."), amount=action.number)]
@@ -202,7 +202,7 @@ def _describe_bidding(before: Race, auction: Auction, action: Action, after: Rac
         event = _event(seat, N_("{player} passes."))
     if after.auction:
         return [event]
-    return [event, _describe_sale(auction), *_describe_returned_chips(settled(before, auction), after)]
+    return [event, _describe_sale(auction), *_describe_returned_chips(settle_auction(before, auction), after)]
 
 
 def _describe_sale(auction: Auction) -> Event:

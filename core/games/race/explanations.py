@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from kifu.core.actions import PASS, Action, Bid, Reserve
 from kifu.core.game import Game
-from kifu.core.games.race.course import Auction, Course, Phase, Race
+from kifu.core.games.race.course import Auction, Course, Phase, RaceState
 from kifu.core.messages import N_, Message, Plural, Seat, Text, sentences
 
 
@@ -48,7 +48,7 @@ _FURTHER_BACK = Plural(
 
 
 def explain_mistake(
-    game: Game[Race], course: Course, state: Race, played: Sequence[Action], better: Sequence[Action]
+    game: Game[RaceState], course: Course, state: RaceState, played: Sequence[Action], better: Sequence[Action]
 ) -> Text | None:
     """Says how the line `played` falls short of the line `better`, or returns None if this turn does not show it."""
     if state.auction:
@@ -98,7 +98,9 @@ def _explain_price(auction: Auction, played: Action, better: Action) -> Message 
     return Message(template, card=card, count=auction.lowest_bid)
 
 
-def _play_to_end_of_turn(game: Game[Race], state: Race, line: Sequence[Action]) -> tuple[list[str], Race]:
+def _play_to_end_of_turn(
+    game: Game[RaceState], state: RaceState, line: Sequence[Action]
+) -> tuple[list[str], RaceState]:
     """Returns the actions of the line that belong to the current turn, as text, and the state after them."""
     words, end = [], state
     for action in line:
@@ -109,7 +111,7 @@ def _play_to_end_of_turn(game: Game[Race], state: Race, line: Sequence[Action]) 
     return words, end
 
 
-def _find_hedgehogs(course: Course, state: Race, status: _Status) -> Counter[_Hedgehog]:
+def _find_hedgehogs(course: Course, state: RaceState, status: _Status) -> Counter[_Hedgehog]:
     found = Counter[_Hedgehog]()
     for index, stack in enumerate(state.stacks):
         seats: Sequence[int] = ()
@@ -130,6 +132,6 @@ def _surplus(hedgehogs: Counter[_Hedgehog], others: Counter[_Hedgehog]) -> Itera
     return (hedgehog for hedgehog in hedgehogs - others if extra[hedgehog.seat] > 0)
 
 
-def _progress(course: Course, state: Race, seat: int) -> int:
+def _progress(course: Course, state: RaceState, seat: int) -> int:
     """Returns how many columns the seat's hedgehogs have advanced in total."""
     return sum(square.column * stack.count(seat) for square, stack in zip(course.squares, state.stacks, strict=True))

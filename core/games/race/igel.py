@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from kifu.core.game import Outcome
 from kifu.core.games.race.base import RaceGame
-from kifu.core.games.race.course import COLUMNS, HEDGEHOGS_HOME, PITS, Phase, Race
+from kifu.core.games.race.course import COLUMNS, HEDGEHOGS_HOME, PITS, Phase, RaceState
 from kifu.core.games.race.powers import canonical_powers, parse_powers
 from kifu.core.messages import ListOf, Message, Plural, Seat
 from kifu.core.options import Option, number
@@ -23,15 +23,15 @@ class Igel(RaceGame):
         HEDGEHOGS_HOME,
     )
 
-    def start(self) -> Race:
+    def start(self) -> RaceState:
         powers = frozenset(parse_powers(self.settings["Rules"]))
-        return Race(self.empty_stacks(), (powers,) * self.seats, (0,) * self.seats, (0,) * self.seats)
+        return RaceState(self.empty_stacks(), (powers,) * self.seats, (0,) * self.seats, (0,) * self.seats)
 
-    def after_reaching_goal(self, state: Race) -> Race | None:
+    def after_reaching_goal(self, state: RaceState) -> RaceState | None:
         winners = self.finished_seats(state)
-        return state.but(phase=Phase.OVER, winners=winners) if winners else None
+        return state.replace(phase=Phase.OVER, winners=winners) if winners else None
 
-    def outcome(self, state: Race) -> Outcome | None:
+    def outcome(self, state: RaceState) -> Outcome | None:
         if not state.winners:
             return None
         template = Plural("{players} got {count} hedgehog home.", "{players} got {count} hedgehogs home.")

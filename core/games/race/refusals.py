@@ -2,7 +2,7 @@
 
 from kifu.core.actions import PASS, Action, Keep, Lift, Roll, Step, Use
 from kifu.core.game import Cause, Illegal
-from kifu.core.games.race.course import Course, Phase, Race
+from kifu.core.games.race.course import Course, Phase, RaceState
 from kifu.core.messages import N_, Message, Plural, Seat, sentences
 
 _WAITING_FOR = {
@@ -41,18 +41,18 @@ def purchase_of(power: str, seat: int) -> Cause:
     return Cause(event, lambda state: power in state.powers[seat])
 
 
-def missing_power(state: Race, seat: int, power: str, code: str = "no-power") -> Illegal:
+def missing_power(state: RaceState, seat: int, power: str, code: str = "no-power") -> Illegal:
     """Returns the error for a seat that uses a power which it does not have."""
     cause = next((purchase_of(power, holder) for holder, held in enumerate(state.powers) if power in held), None)
     return refusal(code, _MISSING_POWER[power], cause, player=Seat(seat))
 
 
-def waiting_for(state: Race) -> Message:
+def waiting_for(state: RaceState) -> Message:
     """Returns the sentence that says who has to do what next."""
     return Message(_WAITING_FOR[state.phase], player=Seat(state.actor), card=state.auction and state.auction.card)
 
 
-def unexpected_action(course: Course, to_finish: int, state: Race, action: Action) -> Illegal:
+def unexpected_action(course: Course, to_finish: int, state: RaceState, action: Action) -> Illegal:
     """Returns the error for an action of a kind that the race is not waiting for."""
     phase, mover, powers = state.phase, state.mover, state.powers[state.mover]
     if phase is Phase.PASS and isinstance(action, RACING_ACTIONS):
@@ -81,7 +81,7 @@ def unexpected_action(course: Course, to_finish: int, state: Race, action: Actio
     )
 
 
-def _cause_of_phase(state: Race) -> Cause | None:
+def _cause_of_phase(state: RaceState) -> Cause | None:
     """Returns the earlier event that made the race wait for something other than a roll or a step."""
     if state.auction:
         return purchase_of(state.auction.card, state.actor) if state.phase is Phase.RESERVE else _AUCTION_BEGAN

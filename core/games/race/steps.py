@@ -5,7 +5,7 @@ from itertools import compress
 
 from kifu.core.actions import Action, Lift, Step
 from kifu.core.game import Cause, Illegal
-from kifu.core.games.race.course import Course, Phase, Race, Stacks, replace_item
+from kifu.core.games.race.course import Course, Phase, RaceState, Stacks, replace_item
 from kifu.core.games.race.refusals import missing_power, purchase_of, refusal
 from kifu.core.messages import N_, ListOf, Message, Plural, Seat, sentences
 
@@ -18,7 +18,7 @@ class StepRules:
 
     __slots__ = ("course", "mover", "powers", "stacks", "state")
 
-    def __init__(self, course: Course, state: Race, mover: int) -> None:
+    def __init__(self, course: Course, state: RaceState, mover: int) -> None:
         self.course = course
         self.state = state
         self.stacks = state.stacks

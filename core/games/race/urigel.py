@@ -15,7 +15,7 @@ from kifu.core.board import Board
 from kifu.core.game import Json, Outcome
 from kifu.core.games.race import auctions
 from kifu.core.games.race.base import NUMBER_HINT, RaceDie, RaceGame, choose_uniformly
-from kifu.core.games.race.course import COLUMNS, HEDGEHOGS_HOME, PITS, Auction, Phase, Race
+from kifu.core.games.race.course import COLUMNS, HEDGEHOGS_HOME, PITS, Auction, Phase, RaceState
 from kifu.core.games.race.display import urigel_board
 from kifu.core.games.race.powers import (
     POWERS,
@@ -71,7 +71,7 @@ def _card_options(extra_cards: tuple[str, ...]) -> tuple[Option, Option]:
     )
 
 
-class Urigel(RaceGame, Auctions[Race]):
+class Urigel(RaceGame, Auctions[RaceState]):
     """The race with auctions. A plug-in can add cards by setting `extra_cards` and overriding `chips_returned`."""
 
     name: ClassVar[str] = "Urigel"
@@ -119,13 +119,13 @@ class Urigel(RaceGame, Auctions[Race]):
             if dealt.card not in self.cards:
                 raise BadOption("Deal", auctions.card_not_in_play(dealt.card, self.cards).render())
 
-    def start(self) -> Race:
+    def start(self) -> RaceState:
         hands = [[dealt for dealt in self.deal if dealt.seat == seat] for seat in range(self.seats)]
         powers = tuple(frozenset(dealt.card for dealt in hand) for hand in hands)
         chips = tuple(sum(dealt.chips for dealt in hand) for hand in hands)
-        return Race(self.empty_stacks(), powers, (0,) * self.seats, chips)
+        return RaceState(self.empty_stacks(), powers, (0,) * self.seats, chips)
 
-    def legal(self, state: Race) -> Sequence[Action]:
+    def legal(self, state: RaceState) -> Sequence[Action]:
         if state.phase is Phase.PASS:
             return [PASS]
         if state.phase is Phase.CARD:
@@ -136,16 +136,16 @@ class Urigel(RaceGame, Auctions[Race]):
             return (PASS, *self._all_bids[state.auction.lowest_bid - 1 :])
         return super().legal(state)
 
-    def play(self, state: Race, action: Action) -> Race:
+    def play(self, state: RaceState, action: Action) -> RaceState:
         phase, auction = state.phase, state.auction
         if phase in _RACING_PHASES:
             return super().play(state, action)
         if phase is Phase.PASS and action == PASS:
-            return self.end_turn(state.but(omitted_steps=()))
+            return self.end_turn(state.replace(omitted_steps=()))
         if phase is Phase.CARD and isinstance(action, NameCard):
             return auctions.open_auction(state, action.card, self.cards)
         if auction and phase is Phase.RESERVE and isinstance(action, Reserve):
-            return state.but(phase=Phase.BID, auction=auctions.set_reserve(auction, action.number, self.max_bid))
+            return state.replace(phase=Phase.BID, auction=auctions.set_reserve(auction, action.number, self.max_bid))
         if auction and phase is Phase.BID and isinstance(action, Bid):
             raised = auctions.place_bid(auction, action.number, self.max_bid)
             if self.open_bidding and auction.bidder is not None:  # the seat that was outbid may bid again
@@ -155,21 +155,21 @@ class Urigel(RaceGame, Auctions[Race]):
             return self._next_bidder(state, auction)
         return super().play(state, action)
 
-    def roll(self, state: Race, throw: Callable[[int], int]) -> Action:
+    def roll(self, state: RaceState, throw: Callable[[int], int]) -> Action:
         if state.phase is Phase.CARD:
             return NameCard(choose_uniformly(self.cards, map(throw, count())))
         return super().roll(state, throw)
 
-    def outcome(self, state: Race) -> Outcome | None:
+    def outcome(self, state: RaceState) -> Outcome | None:
         if not state.winners:
             return None
         players = ListOf([Seat(seat) for seat in state.winners])
         return Outcome(state.winners, Message(N_("{players} finished with no chips."), players=players))
 
-    def board(self, state: Race) -> Board:
+    def board(self, state: RaceState) -> Board:
         return urigel_board(self.course, state, self._cards_in_bank(state))
 
-    def view(self, state: Race) -> dict[str, Json]:
+    def view(self, state: RaceState) -> dict[str, Json]:
         auction_json: Json = None
         if auction := state.auction:
             auction_json = {
@@ -183,7 +183,7 @@ class Urigel(RaceGame, Auctions[Race]):
         bank = self._cards_in_bank(state)
         return super().view(state) | {"chips": list(state.chips), "bank": bank, "auction": auction_json}
 
-    def resolve(self, state: Race, written: Action) -> Sequence[Action]:
+    def resolve(self, state: RaceState, written: Action) -> Sequence[Action]:
         if isinstance(written, Sale) and state.auction:  # outside an auction, `play` gives the refusal
             return auctions.expand_sale(state, state.auction, written)
         if isinstance(written, NameCard) and written.card not in self.cards:
@@ -194,7 +194,7 @@ class Urigel(RaceGame, Auctions[Race]):
         """Returns how many chips a finished seat with these cards gives back after each turn (rule 7)."""
         return self.chip_return
 
-    def modest_offers(self, state: Race) -> Sequence[Action]:
+    def plausible_offers(self, state: RaceState) -> Sequence[Action]:
         if not state.auction:
             return ()
         if state.phase is Phase.RESERVE:
@@ -202,10 +202,10 @@ class Urigel(RaceGame, Auctions[Race]):
         # The pass is repeated so that a random player passes as often as it bids.
         return (PASS, PASS, PASS, *self._all_bids[state.auction.lowest_bid - 1 :][:3])
 
-    def dealing(self, card: str, chips: int) -> Mapping[str, str]:
+    def options_for_deal(self, card: str, chips: int) -> Mapping[str, str]:
         return {"Deal": str(DealtCard(0, card, chips))}
 
-    def trade(self, states: Sequence[Race], actions: Sequence[Action]) -> AuctionSummary:
+    def trade(self, states: Sequence[RaceState], actions: Sequence[Action]) -> AuctionSummary:
         sales = []
         for state, action, after in zip(states, actions, states[1:], strict=False):
             if (auction := state.auction) and not after.auction:
@@ -216,7 +216,7 @@ class Urigel(RaceGame, Auctions[Race]):
         first_to_finish = next(filter(None, map(self.finished_seats, states)), ())
         return AuctionSummary(auctions_held, sales, list(first_to_finish))
 
-    def chips(self, state: Race) -> tuple[int, ...]:
+    def chips(self, state: RaceState) -> tuple[int, ...]:
         return state.chips
 
     def symmetries(self) -> Sequence[Symmetry]:
@@ -233,16 +233,16 @@ class Urigel(RaceGame, Auctions[Race]):
             *super().typo_hints(),
         )
 
-    def after_roll(self, state: Race, dice: tuple[int, ...]) -> Race:
+    def after_roll(self, state: RaceState, dice: tuple[int, ...]) -> RaceState:
         if AUCTION_FACE in dice:
-            return state.but(phase=Phase.CARD, omitted_steps=())
+            return state.replace(phase=Phase.CARD, omitted_steps=())
         return super().after_roll(state, dice)
 
-    def after_reaching_goal(self, state: Race) -> Race | None:
+    def after_reaching_goal(self, state: RaceState) -> RaceState | None:
         finished = self.finished_seats(state)
         return _end_if_won(state, finished) or (self.end_turn(state) if state.mover in finished else None)
 
-    def end_turn(self, state: Race) -> Race:
+    def end_turn(self, state: RaceState) -> RaceState:
         """Makes the finished seats return chips, and ends the game if one has none left (rules 7 and 8)."""
         if finished := self.finished_seats(state):
             # A seat that lost its last chip by selling a card wins before the others return theirs.
@@ -251,20 +251,20 @@ class Urigel(RaceGame, Auctions[Race]):
             chips = list(state.chips)
             for seat in finished:
                 chips[seat] = max(0, chips[seat] - self.chips_returned(state.powers[seat]))
-            state = state.but(chips=tuple(chips))
+            state = state.replace(chips=tuple(chips))
         return _end_if_won(state, finished) or super().end_turn(state)
 
-    def first_phase(self, state: Race, mover: int) -> Phase:
+    def first_phase(self, state: RaceState, mover: int) -> Phase:
         return Phase.PASS if mover in self.finished_seats(state) else super().first_phase(state, mover)
 
-    def _cards_in_bank(self, state: Race) -> list[str]:
+    def _cards_in_bank(self, state: RaceState) -> list[str]:
         held = frozenset().union(*state.powers)
         return [card for card in self.cards if card not in held]
 
-    def _next_bidder(self, state: Race, auction: Auction) -> Race:
+    def _next_bidder(self, state: RaceState, auction: Auction) -> RaceState:
         if len(auction.waiting) > 1:
-            return state.but(auction=auction._replace(waiting=auction.waiting[1:]))
-        return self.end_turn(auctions.settled(state, auction))
+            return state.replace(auction=auction._replace(waiting=auction.waiting[1:]))
+        return self.end_turn(auctions.settle_auction(state, auction))
 
     @cached_property
     def _all_bids(self) -> tuple[Action, ...]:
@@ -275,7 +275,7 @@ class Urigel(RaceGame, Auctions[Race]):
         return tuple(map(Reserve, range(1, self.max_bid + 1)))
 
 
-def _end_if_won(state: Race, finished: Sequence[int]) -> Race | None:
+def _end_if_won(state: RaceState, finished: Sequence[int]) -> RaceState | None:
     """Returns the final state if any of the finished seats has no chips, and otherwise None."""
     winners = tuple(seat for seat in finished if not state.chips[seat])
-    return state.but(phase=Phase.OVER, winners=winners) if winners else None
+    return state.replace(phase=Phase.OVER, winners=winners) if winners else None

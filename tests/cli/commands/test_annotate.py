@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import kifu
-from kifu.cli.render.text.captions import percent
+from kifu.cli.render.text.captions import format_chance
 from kifu.notation.write import annotations
 from tests.support.helpers import SAMPLES, process, random_text, rows, verdict
 
@@ -75,7 +75,7 @@ def test_the_record_and_the_json_tell_one_story(run, save, text, scale):
         assert annotations.chances([comment], len(step["shares"])) == pytest.approx(step["shares"], abs=0.00051)
         if step.get("glyph"):
             was, now = (
-                percent(each["shares"][step["seat"] - 1], each.get("exact", False))
+                format_chance(each["shares"][step["seat"] - 1], each.get("exact", False))
                 for each in series[index - 1 : index + 1]
             )
             assert f"falls from {was} to {now}; better is {step['best']}" in comment

@@ -207,7 +207,7 @@ def test_jobs_and_a_killed_run_give_the_same_bytes(run, ending, status):
 def test_a_full_disk_keeps_whole_games(run):
     command = *RANDOM, "--games", 10, "--out", "games.kifu"
     done = process(*command, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000)))
-    assert (done.returncode, "cannot write games.kifu" in done.stderr) == (2, True)
+    assert (done.returncode, "Cannot write games.kifu" in done.stderr) == (2, True)
     assert len(records(Path("games.kifu").read_text())) in (2, 4)
     run(*command, "--resume")
     assert Path("games.kifu").read_text() == run(*command[:-2]).stdout

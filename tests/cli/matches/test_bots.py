@@ -13,9 +13,9 @@ import pytest
 import kifu
 from kifu.cli.matches import process
 from kifu.cli.matches.bots import parse_json_answer, parse_ugi_evaluation
-from kifu.cli.matches.built_in import TimedPlayer, built_in
+from kifu.cli.matches.built_in import TimedPlayer, make_built_in_player
 from kifu.cli.matches.json_engine import JsonEngine
-from kifu.cli.matches.specs import PlayerSpec, read_spec
+from kifu.cli.matches.specs import PlayerSpec, parse_player_spec
 from kifu.cli.matches.timekeeper import Timekeeper
 from kifu.cli.matches.ugi_engine import parse_go
 from kifu.core.engine.players import Forfeit
@@ -60,7 +60,7 @@ def logged(wanted):
     ],
 )
 def test_specs(text, spec):
-    assert read_spec(text) == spec
+    assert parse_player_spec(text) == spec
 
 
 @pytest.mark.parametrize(
@@ -143,11 +143,11 @@ def test_decisions_add_up_until_the_flag_falls(run, save):
 
 
 def test_the_built_in_engine_is_on_the_clock_too():
-    game, spec = rules("ChessNim"), read_spec("search:tc=0.001ms")
+    game, spec = rules("ChessNim"), parse_player_spec("search:tc=0.001ms")
     with pytest.raises(Forfeit, match="on its clock"):
-        TimedPlayer(built_in(spec, game, None, 1), game, Timekeeper([spec] * 2)).choose(game.start(), [])
+        TimedPlayer(make_built_in_player(spec, game, None, 1), game, Timekeeper([spec] * 2)).choose(game.start(), [])
     lenient = Timekeeper([spec] * 2, grace=600)
-    assert TimedPlayer(built_in(spec, game, None, 1), game, lenient).choose(game.start(), []) in game.legal(
+    assert TimedPlayer(make_built_in_player(spec, game, None, 1), game, lenient).choose(game.start(), []) in game.legal(
         game.start()
     )
     assert lenient.clocks == [Clock(0), spec.clock]
@@ -156,7 +156,7 @@ def test_the_built_in_engine_is_on_the_clock_too():
 def test_our_engine_reads_its_own_clock_and_evaluates_on_request():
     go = ["p1time", "99000", "p2time", "10400", "p1inc", "0", "p2inc", "100"]
     assert parse_go(go, rules(), 1)[0].seconds == pytest.approx(1.08)
-    engine = JsonEngine(read_spec("search"), DefaultRules(), None, 1)
+    engine = JsonEngine(parse_player_spec("search"), DefaultRules(), None, 1)
     request = {"game": "CheGo", "nodes": 50}
     action, evaluation = parse_json_answer(engine.answer(json.dumps(request | {"evaluate": True})), 2)
     assert action == engine.answer(json.dumps(request))
@@ -202,11 +202,11 @@ def test_noted_records_are_canonical_and_resume_from_any_cut(run):
     [("0+1", Clock(0, 1)), ("0:02+0.1", Clock(2, 0.1)), ("1:30.5", Clock(90.5)), ("60 + 500ms", Clock(60, 0.5))],
 )
 def test_a_clock_as_other_runners_take_it(text, clock):
-    assert read_spec(f"search:tc={text}").clock == read_spec(f"ugi[tc={text}]:x").clock == clock
+    assert parse_player_spec(f"search:tc={text}").clock == parse_player_spec(f"ugi[tc={text}]:x").clock == clock
 
 
 def test_the_grace_on_a_clock_is_for_the_whole_game():
-    timekeeper = Timekeeper([read_spec("search:tc=1")] * 2, grace=1)
+    timekeeper = Timekeeper([parse_player_spec("search:tc=1")] * 2, grace=1)
     timekeeper.record_decision(0, 0, 1.75, Evaluation())
     assert (timekeeper.time_left(0), timekeeper.time_left(1)) == (0.25, 2)
     with pytest.raises(Forfeit, match="on its clock"):
@@ -245,7 +245,7 @@ def test_a_race_with_notes_survives_fmt_and_annotate(run, save):
 
 def test_a_players_figures_are_shown_in_words_and_give_way_to_the_annotators():
     own = annotations.decision_comment(0.0624, 3725, Evaluation(4, -0.001))
-    assert annotations.readable(own) == "took 0:00:00.062; clock 1:02:05.000; depth 4; margin 0"
+    assert annotations.readable_comment(own) == "took 0:00:00.062; clock 1:02:05.000; depth 4; margin 0"
     assert (annotations.margin([own]), annotations.margin([own, "[%kifu exact] [%eval 3]"])) == (0, 3)
 
 

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from kifu.cli.matches.games import Plan
-from kifu.cli.matches.runner import Listener, Runner, RunSettings
-from kifu.cli.matches.specs import read_spec
+from kifu.cli.matches.runner import RunListener, Runner, RunSettings
+from kifu.cli.matches.specs import parse_player_spec
 from kifu.core.events.schedule import Schedule, Table
 from kifu.core.games.registry import Rules, find_game, make_game
 
@@ -15,8 +15,8 @@ def table(name, seats=2, **options):
 
 def reports_of(tables, games=2, max_turns=2000, player="random", **settings):
     reports = []
-    plan = Plan([read_spec(player)], Schedule(tables, games, 1, paired=True), None, max_turns)
-    listener = Listener(reports.append, lambda: False, lambda games: None, lambda text: None, studies=True)
+    plan = Plan([parse_player_spec(player)], Schedule(tables, games, 1, paired=True), None, max_turns)
+    listener = RunListener(reports.append, lambda: False, lambda games: None, lambda text: None, wants_summaries=True)
     Runner(plan, RunSettings(**settings), listener).play()
     return reports
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from kifu.cli.render.svg.shapes import wrapped
-from kifu.cli.render.text.captions import percent
+from kifu.cli.render.svg.shapes import wrap_text
+from kifu.cli.render.text.captions import format_chance
 from kifu.core.engine.searcher import SearchResult
 from kifu.notation.write import annotations
 from tests.cli.render.test_pictures import texts
@@ -26,12 +26,12 @@ UNPROVEN = "K@e1 {[%kifu depth 9] [%win 1.000 0.000]} K@d8 {[%kifu exact] [%win 
     [(0, "<1%", "0%"), (0.005, "<1%", "<1%"), (0.5, "50%", "50%"), (0.995, ">99%", ">99%"), (1, ">99%", "100%")],
 )
 def test_only_a_proof_is_certain(share, unproven, proven):
-    assert (percent(share), percent(share, proven=True)) == (unproven, proven)
+    assert (format_chance(share), format_chance(share, proven=True)) == (unproven, proven)
 
 
 @pytest.mark.parametrize(("exact", "written"), [(False, "[%win 0.9999 0.0001]"), (True, "[%win 1.000 0.000]")])
 def test_a_comment_is_certain_only_of_a_proof(exact, written):
-    assert written in annotations.valued_comment("luck", SearchResult((), (1.0, 0.0), None, exact, 1, 1))
+    assert written in annotations.evaluation_comment("luck", SearchResult((), (1.0, 0.0), None, exact, 1, 1))
 
 
 def test_the_terminal_tells_a_stored_estimate_from_a_proof(run, save):
@@ -76,8 +76,8 @@ def test_a_picture_has_every_letter_of_a_long_name(run, save):
 
 
 def test_a_picture_breaks_a_line_outside_a_japanese_name():
-    assert wrapped("White (山田 太郎) wins", 100, 14) == ["White", "(山田 太郎)", "wins"]
-    assert wrapped("Anna Müller-Lüdenscheidt", 120, 14) == ["Anna Müller-", "Lüdenscheidt"]
+    assert wrap_text("White (山田 太郎) wins", 100, 14) == ["White", "(山田 太郎)", "wins"]
+    assert wrap_text("Anna Müller-Lüdenscheidt", 120, 14) == ["Anna Müller-", "Lüdenscheidt"]
 
 
 @pytest.mark.parametrize(

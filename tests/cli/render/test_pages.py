@@ -189,7 +189,8 @@ def test_pushes_captures_and_returned_chips(run, save, tab):
     assert "1 home · 7 chips" in words(tab, "#board")
 
 
-def test_the_earlier_hops_of_a_chain(save, tab):
+def test_the_earlier_hops_of_a_chain(save, tab, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     opening = '[Game "PacoSako"] e2-e4 d7-d5 e4-d5'
     path = save(f"{opening} d8-d5 d5-d4 a2-a3 *\n\n{opening} Qd8>Pd5>d4 *")
     process("--plugin", SAMPLES / "paco_sako.py", "replay", path, "--html", "a.html")

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from pypdf import PdfReader
 
-from kifu.cli.render.html.templates import rendered
+from kifu.cli.render.html.templates import render_template
 from tests.cli.render.test_pages import LONG_NAME, browser_tab, tab, visit  # noqa: F401
 from tests.support.helpers import SAMPLES
 
@@ -149,5 +149,5 @@ def test_a_very_long_name_pushes_no_figure_off_the_page(run, tab, more):  # noqa
 
 
 def test_the_arguments_of_a_translated_sentence_are_escaped():
-    page = "".join(rendered("standings.html", last_round="<i>"))
+    page = "".join(render_template("standings.html", last_round="<i>"))
     assert "After round &lt;i&gt;" in page

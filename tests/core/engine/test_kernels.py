@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from kifu.core.actions import PASS, Keep
 from kifu.core.engine.compiled.race import search as expectimax
 from kifu.core.engine.compiled.race import state as layout
-from kifu.core.engine.compiled.race.state import decode
+from kifu.core.engine.compiled.race.state import decode_move
 from kifu.core.engine.compiled.territorial.board import KINDS, NO_MOVE, Side, to_signed
 from kifu.core.engine.compiled.territorial.evaluation import evaluate, pattern_rows
 from kifu.core.engine.compiled.territorial.memory import COUNTS, FEATURES, PATTERN_ROWS, PLACEMENTS_PER_PHASE
@@ -20,7 +20,7 @@ from kifu.core.engine.compiled.territorial.search import search
 from kifu.core.engine.compiled.territorial.searcher import sides_of
 from kifu.core.engine.registry import new_searcher, searcher_for
 from kifu.core.engine.searcher import Budget, Limits
-from kifu.core.engine.win_probability import price_of
+from kifu.core.engine.win_probability import card_price
 from kifu.core.games.race.course import Phase
 from tests.support.helpers import rules, walk
 
@@ -51,7 +51,7 @@ race_rules = st.one_of(
                 "Lanes": st.integers(3, 6),
                 "Columns": st.integers(5, 6),
                 "HedgehogsHome": st.integers(1, 4),
-                "Rules": st.sets(st.sampled_from(list(layout.BITS)), min_size=1).map(sorted).map(" ".join),
+                "Rules": st.sets(st.sampled_from(list(layout.POWER_BITS)), min_size=1).map(sorted).map(" ".join),
             }
         ),
     ),
@@ -91,7 +91,7 @@ def placements_left(game, seed, count):
 @given(territorial_options, seeds)
 def test_territorial_moves_and_scores(options, seed):
     game = rules("Territorial", options)
-    memory, table = new_searcher(game).work, np.zeros((256, 2), np.int64)
+    memory, table = new_searcher(game).memory, np.zeros((256, 2), np.int64)
     memory.output_weights, memory.noise_seed = 0, 0
     memory.search_id += 1
     for state, legal, _ in list(walk(game, seed))[seed % 3 : -1 : 3]:
@@ -156,10 +156,10 @@ def test_a_solution_that_tries_relaxed_hands_is_the_best_of_its_successors(optio
 def test_move_ordering_keeps_the_squares_with_the_highest_sums():
     game = rules("Territorial", {})
     searcher, state = new_searcher(game), placements_left(game, 1, 20)
-    memory, sides = searcher.work, sides_of(state)
+    memory, sides = searcher.memory, sides_of(state)
     memory.moves[1, :64] = range(64)
     assert order_moves(memory, *sides, 1, 0, 64, 5) == 5
-    weights, masks = memory.shortlist_weights[2].astype(int), slice(memory.mask_count)
+    weights, masks = memory.ordering_weights[2].astype(int), slice(memory.mask_count)
     patterns = weights[memory.pattern_rows[memory.neighbour_codes] + memory.access]
     sums = [
         weights[memory.mask_rows[masks]] @ (memory.masks[masks] >> square & 1) + patterns[square]
@@ -194,7 +194,7 @@ def test_a_selective_search_gives_a_legal_line_within_its_budget(left):
 def test_the_network_computes_what_numpy_does():
     game = rules("Territorial", {})
     searcher, state = new_searcher(game), placements_left(game, 1, 20)
-    memory, margin = searcher.work, game.scores(state)[0] - game.scores(state)[1]
+    memory, margin = searcher.memory, game.scores(state)[0] - game.scores(state)[1]
     value = search(memory, np.zeros((256, 2), np.int64), *sides_of(state), 0, 0, 0, 0)
     rows = memory.feature_weights.astype(int)
     hidden = np.maximum(
@@ -211,7 +211,7 @@ def test_each_pattern_of_neighbours_has_rows_of_its_own():
 @pytest.mark.parametrize("kings", ["Kb1 Kh5", "Ka6 Kd8"])
 def test_the_evaluation_is_the_same_for_each_symmetry_and_for_either_colour(kings):
     game = rules("Territorial", {"QueenRule": "none"})
-    memory, state = new_searcher(game).work, game.start()
+    memory, state = new_searcher(game).memory, game.start()
     for word in kings.split():
         state = game.play(state, game.parse(word))
     rng = random.Random(1)
@@ -260,15 +260,15 @@ def past_passes(game, state):
 def test_race_moves(game_and_options, seed):
     game = rules(*game_and_options)
     searcher, other = new_searcher(game), new_searcher(game)
-    memory, states = searcher.work, searcher.states
+    memory, states = searcher.memory, searcher.states
     moving = [stage for stage in walk(game, seed) if stage[0].phase in ("placement", "die", "lane-change", "advance")]
     for state, legal, _ in [*random.Random(seed).sample(moving, min(25, len(moving))), *moving[-4:]]:
         searcher.load(state)
-        moves = memory.moves[0, : expectimax.list_moves(memory, states, 0)].tolist()
-        assert sorted(map(str, map(decode, moves))) == sorted(map(str, legal))
+        moves = memory.moves[0, : expectimax.generate_moves_at_ply(memory, states, 0)].tolist()
+        assert sorted(map(str, map(decode_move, moves))) == sorted(map(str, legal))
         for move in moves:
-            expectimax.descend(memory, states, 0, move)
-            other.load(past_passes(game, game.play(state, decode(move))))
+            expectimax.make_move_at_ply(memory, states, 0, move)
+            other.load(past_passes(game, game.play(state, decode_move(move))))
             assert canonical_state(states[1]) == canonical_state(other.states[0])
 
 
@@ -282,17 +282,17 @@ def test_the_race_kernel_weighs_rolls_as_the_rules_do(game_and_options, seed):
         total = np.zeros(game.seats)
         for roll, odds in game.odds(state):
             after = game.play(state, roll)
-            total += odds * (average(after) if isinstance(roll, Keep) else np.array(searcher.assess(after)))
+            total += odds * (average(after) if isinstance(roll, Keep) else np.array(searcher.static_evaluation(after)))
         return total
 
     rolling = [state for state, _, _ in walk(game, seed) if game.turn(state).dice]
     for state in random.Random(seed).sample(rolling, 2):
         expected = average(state)
         searcher.load(state)
-        searcher.work.node_limit = 1 << 60
-        expectimax.expect(searcher.work, searcher.states, 0, 1)
+        searcher.memory.node_limit = 1 << 60
+        expectimax.search_expectimax(searcher.memory, searcher.states, 0, 1)
         # Equal-looking legs may be tried in another order, and then a second leg can differ.
-        assert searcher.work.shares[0, : game.seats] == pytest.approx(expected, abs=0.01)
+        assert searcher.memory.shares[0, : game.seats] == pytest.approx(expected, abs=0.01)
 
 
 @few_examples
@@ -303,7 +303,7 @@ def test_the_one_ply_choice_is_legal_and_matches_a_search_of_depth_one(game_and_
     deciding = [(state, legal) for state, legal, _ in walk(game, seed) if legal and not game.turn(state).dice]
     for state, legal in random.Random(seed).sample(deciding, min(40, len(deciding))):
         (first,) = searcher.deepen(state, Limits(Budget(depth=1)), seed)
-        assert searcher.best_at_a_glance(state, seed) == first.line[0]
+        assert searcher.greedy_action(state, seed) == first.line[0]
         assert first.line[0] in legal
 
 
@@ -325,7 +325,7 @@ def test_a_good_card_sells_for_no_more_than_its_price_and_a_harmful_one_stays_in
     options = {"Seats": seats, "Bidding": bidding}
     sold = auction(options, "Turbo")
     (buyer,) = [seat for seat, cards in enumerate(sold.powers) if cards]
-    assert price_of("Turbo", seats) / 2 < sold.chips[buyer] == sum(sold.chips) <= price_of("Turbo", seats) * 1.2
+    assert card_price("Turbo", seats) / 2 < sold.chips[buyer] == sum(sold.chips) <= card_price("Turbo", seats) * 1.2
     assert not any(auction(options, "ForwardFirst").powers)
 
 
@@ -333,4 +333,4 @@ def test_a_good_card_sells_for_no_more_than_its_price_and_a_harmful_one_stays_in
 def test_an_owner_does_not_let_a_good_card_go_cheaply(bidding):
     options = {"Seats": 3, "Bidding": bidding, "Cards": "Anarcho", "Deal": "2:Anarcho+40"}
     for state in auction(options), auction(options, "Anarcho"):
-        assert state.powers[1] or state.chips[1] < 40 - price_of("Anarcho", 3) / 2
+        assert state.powers[1] or state.chips[1] < 40 - card_price("Anarcho", 3) / 2

@@ -168,5 +168,5 @@ def test_win_probability_does_not_depend_on_the_unit_of_a_plugins_points():
             return tuple(100 * score for score in super().scores(state))
 
     games = plugin_game("Sheltered"), Inflated({}, 2)
-    usual, inflated = (new_searcher(game).assess(play_words(game, ["K@e1"]).state) for game in games)
+    usual, inflated = (new_searcher(game).static_evaluation(play_words(game, ["K@e1"]).state) for game in games)
     assert 0.5 < inflated[0] == pytest.approx(usual[0])

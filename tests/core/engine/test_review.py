@@ -3,9 +3,15 @@ from itertools import accumulate, islice, pairwise
 
 import pytest
 
-from kifu.core.engine.review import Comparison, Decision, compare_with_best, forced_from, review
-from kifu.core.engine.searcher import Budget, SearchResult, lead_of, two_shares
-from kifu.core.engine.win_probability import Scale, on_scale
+from kifu.core.engine.review import (
+    Comparison,
+    DecisionReview,
+    compare_with_best,
+    first_proven_index,
+    review_game_actions,
+)
+from kifu.core.engine.searcher import Budget, SearchResult, margin_for_seat, shares_from_margin
+from kifu.core.engine.win_probability import Scale, convert_to_scale
 from tests.support.helpers import RULE_SETS, rules, walk
 
 GAME = rules()
@@ -16,19 +22,19 @@ def review_game(game, states, actions, nodes, scale=Scale.HUMAN):
     comparisons = [
         compare_with_best(game, *step, Budget(nodes=nodes), scale) for step in zip(states, actions, strict=False)
     ]
-    return review(game, states, actions, comparisons)
+    return review_game_actions(game, states, actions, comparisons)
 
 
 def value(ply, margin, *, exact=False, other=False, scale=Scale.HUMAN):
     """Returns a result for the action at this ply of a random game, or for another action."""
     action = next(candidate for candidate in GAME.legal(STATES[ply]) if (candidate != ACTIONS[ply]) == other)
-    result = SearchResult((action,), two_shares(margin, None if exact else 1), margin, exact, 1, 1)
-    return on_scale(GAME, STATES[ply], result, scale)
+    result = SearchResult((action,), shares_from_margin(margin, None if exact else 1), margin, exact, 1, 1)
+    return convert_to_scale(GAME, STATES[ply], result, scale)
 
 
 def review_from(first_ply, *comparisons):
     last = first_ply + len(comparisons)
-    return review(GAME, STATES[first_ply : last + 1], ACTIONS[first_ply:last], comparisons)
+    return review_game_actions(GAME, STATES[first_ply : last + 1], ACTIONS[first_ply:last], comparisons)
 
 
 @pytest.mark.parametrize("scale", Scale)
@@ -40,7 +46,7 @@ def test_each_position_has_one_value(name, options, scale):
     assert all(note.after == following.before for note, following in pairwise(notes))
     for note, action in zip(notes, actions, strict=False):
         assert sum(note.before.shares) == pytest.approx(1, abs=1e-3)
-        if isinstance(note, Decision):
+        if isinstance(note, DecisionReview):
             assert note.drop >= 0
             assert note.best != action or note.drop == 0
     if outcome := game.outcome(states[-1]):
@@ -71,7 +77,7 @@ def test_what_is_proven_later_holds_earlier():
     hopeful, lost = value(20, 3, scale=Scale.ENGINE), value(21, -2, exact=True, scale=Scale.ENGINE)
     notes = review_from(20, Comparison(hopeful, hopeful, 0), Comparison(lost, lost, 0))
     assert (notes[0].before.shares, notes[0].before.margin, notes[0].drop) == ((0, 1), -2, 0)
-    assert (notes[0].before.exact, forced_from(notes)) == (False, 0)
+    assert (notes[0].before.exact, first_proven_index(notes)) == (False, 0)
 
 
 @pytest.mark.parametrize(("confirmed", "glyph"), [(0.01, None), (0.06, "?!"), (0.11, "?"), (0.3, "??")])
@@ -94,7 +100,7 @@ def test_solved_positions_have_the_margin_of_best_play():
         return max(-best_lead(GAME.play(state, action)) for action in GAME.legal(state))
 
     notes = review_game(GAME, STATES[-3:], ACTIONS[-3:-1], 50_000)
-    assert [lead_of(note.before, note.seat) for note in notes] == [best_lead(state) for state in STATES[-3:-1]]
+    assert [margin_for_seat(note.before, note.seat) for note in notes] == [best_lead(state) for state in STATES[-3:-1]]
 
 
 @pytest.mark.parametrize("scale", Scale)

@@ -14,7 +14,7 @@ def test_the_increment_comes_after_a_decision():
 def test_a_player_that_always_runs_a_little_over_keeps_a_reserve(name, clock):
     game = rules(name)
     for _ in range(1000):
-        taken = clock.allowance(game) + 0.008
+        taken = clock.time_for_decision(game) + 0.008
         assert clock.left - taken > 0.35
         clock = clock.after(taken)
 
@@ -22,7 +22,7 @@ def test_a_player_that_always_runs_a_little_over_keeps_a_reserve(name, clock):
 def test_most_of_a_clock_is_used():
     game, clock = rules(), Clock(60)
     for _ in range(16):
-        clock = clock.after(clock.allowance(game))
+        clock = clock.after(clock.time_for_decision(game))
     assert 1 < clock.left < 15
-    assert Clock(60).allowance(game, 2) == pytest.approx(29.8)
-    assert Clock(0.01).allowance(game) == 0.001
+    assert Clock(60).time_for_decision(game, 2) == pytest.approx(29.8)
+    assert Clock(0.01).time_for_decision(game) == 0.001

@@ -3,7 +3,7 @@ from itertools import pairwise
 import pytest
 
 from kifu.core.engine.searcher import SearchResult
-from kifu.core.engine.win_probability import Scale, on_scale
+from kifu.core.engine.win_probability import Scale, convert_to_scale
 from tests.support.helpers import rules
 
 TABLES = [(name, seats, scale) for name in ("Igel", "Urigel") for seats in (2, 3, 4, 6) for scale in Scale]
@@ -12,7 +12,7 @@ TABLES = [(name, seats, scale) for name in ("Igel", "Urigel") for seats in (2, 3
 def scaled_shares(name, seats, scale, first):
     game = rules(name, {"Seats": seats})
     shares = (first, *[(1 - first) / (seats - 1)] * (seats - 1))
-    return on_scale(game, game.start(), SearchResult((), shares, None, False, 1, 1), scale).shares
+    return convert_to_scale(game, game.start(), SearchResult((), shares, None, False, 1, 1), scale).shares
 
 
 @pytest.mark.parametrize(("name", "seats", "scale"), TABLES)

@@ -96,7 +96,7 @@ class TerritorialClaims(Claims):
         assert SIDES[opponent] != self.state.side
 
     def squares(self, line, side):
-        items = self.game.itemise(self.end(line))[side]
+        items = self.game.score_breakdown(self.end(line))[side]
         return {*items["pieces"], *items["empty"]}, set(items["doubled"])
 
     def is_cut(self, line, side, count, region="doubled regions"):

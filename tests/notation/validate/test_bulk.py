@@ -172,7 +172,7 @@ def test_output_and_status_are_the_same_over_clean_and_damaged_records(both_ways
 def known_of(checked):
     header, record, played = checked.header, checked.record, checked.played
     verdict = checked.findings, checked.scores, checked.result, checked.outcome, checked.finished, checked.early_end
-    source = record.source.text, record.source.folded, record.source.line, record.source.column
+    source = record.source.text, record.source.normalized, record.source.line, record.source.column
     return (
         header,
         verdict,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from kifu.notation.validate.moves import bare_answer, play_words
+from kifu.notation.validate.moves import expand_short_answer, play_words
 from tests.notation.texts import SET_UP
 from tests.support.helpers import rules
 
@@ -27,4 +27,4 @@ from tests.support.helpers import rules
 )
 def test_the_bare_answer_at_a_prompt(deal, before, typed, expected):
     game = rules("Urigel", {"Deal": deal})
-    assert bare_answer(game, play_words(game, (SET_UP + before).split()).state, typed) == expected
+    assert expand_short_answer(game, play_words(game, (SET_UP + before).split()).state, typed) == expected

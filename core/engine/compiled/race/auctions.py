@@ -20,9 +20,9 @@ from kifu.core.engine.compiled.race.evaluation import STANDARD_RACE_STEPS
 from kifu.core.engine.compiled.race.search import evaluate_ply, noise
 from kifu.core.engine.compiled.race.state import (
     ANY_OFFER,
-    BITS,
     NAMING,
     NOBODY,
+    POWER_BITS,
     RESERVING,
     STATES,
     WORK,
@@ -30,7 +30,7 @@ from kifu.core.engine.compiled.race.state import (
     unpack,
 )
 
-_CARD_COUNT = len(BITS)
+_CARD_COUNT = len(POWER_BITS)
 _NOISE = 1e-9  # just enough to break a tie
 
 

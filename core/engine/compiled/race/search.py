@@ -37,13 +37,13 @@ _PRIME = 2**31 - 1  # its square fits in 64 bits
 
 
 @kernel(INT, WORK, STATES, INT)
-def list_moves(work: Any, states: Any, ply: int) -> int:
+def generate_moves_at_ply(work: Any, states: Any, ply: int) -> int:
     """Generates the moves of the state at a ply, and returns their number."""
     return generate_moves(work, states[ply], ply)
 
 
 @kernel(numba.void, WORK, STATES, INT, INT)
-def descend(work: Any, states: Any, ply: int, move: int) -> None:
+def make_move_at_ply(work: Any, states: Any, ply: int, move: int) -> None:
     """Puts the state after the move at the next ply."""
     copy_record(states[ply + 1], states[ply])
     make_move(work, states[ply + 1], move)
@@ -63,8 +63,8 @@ def copy_shares(work: Any, origin: int, target: int) -> None:
 @kernel(numba.void, WORK, STATES, INT)
 def find_best_leg(work: Any, states: Any, ply: int) -> None:
     """Tries every way to finish this leg. The best one that beats `work.best_share` is kept in the scratch row."""
-    for index in range(list_moves(work, states, ply)):
-        descend(work, states, ply, work.moves[ply, index])
+    for index in range(generate_moves_at_ply(work, states, ply)):
+        make_move_at_ply(work, states, ply, work.moves[ply, index])
         if states[ply + 1].phase == LANE_CHANGE or states[ply + 1].phase == ADVANCE:
             find_best_leg(work, states, ply + 1)
         else:
@@ -84,7 +84,7 @@ def play_best_leg(work: Any, states: Any, ply: int) -> None:
 
 
 @kernel(numba.void, WORK, STATES, INT, INT)
-def expect(work: Any, states: Any, ply: int, turns: int) -> None:
+def search_expectimax(work: Any, states: Any, ply: int, turns: int) -> None:
     """Writes the expected win probabilities to `work.shares[ply]`, searching `turns` turns beyond the current one.
 
     It overwrites the state at that ply.
@@ -118,7 +118,7 @@ def expect(work: Any, states: Any, ply: int, turns: int) -> None:
                 keep_spare_die(states[ply + 1], high)
             else:
                 apply_roll(work, states[ply + 1], low, high)
-            expect(work, states, ply + 1, turns - (not rolls_spare))
+            search_expectimax(work, states, ply + 1, turns - (not rolls_spare))
             probability = (sixes if high > work.lanes else 1) / sides
             if two_dice:
                 probability *= (1 + (low != high)) * (sixes if low > work.lanes else 1) / sides
@@ -154,7 +154,7 @@ def start_search(work_array: Any, states: Any, node_limit: int) -> int:
     work = work_array[0]
     unpack(work, states)
     work.stop, work.nodes, work.node_limit = 0, 0, node_limit
-    return list_moves(work, states, 0)
+    return generate_moves_at_ply(work, states, 0)
 
 
 @kernel(INT, WORK_ARRAY, STATES, INT, INT, INT)
@@ -166,8 +166,8 @@ def search_root(work_array: Any, states: Any, move_count: int, turns: int, seed:
     work = work_array[0]
     for index in range(move_count):
         move = work.moves[0, index]
-        descend(work, states, 0, move)
-        expect(work, states, 1, turns)
+        make_move_at_ply(work, states, 0, move)
+        search_expectimax(work, states, 1, turns)
         score, slot = _root_score(work, move, work.shares[1, states[0].mover], seed), index
         # This is an insertion sort, which keeps moves with equal scores in order.
         while slot and work.root_scores[slot - 1] < score:

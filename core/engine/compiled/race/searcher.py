@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from kifu.core.actions import PASS, Action
-from kifu.core.engine.compiled.race.search import expect, search_root, start_search
+from kifu.core.engine.compiled.race.search import search_expectimax, search_root, start_search
 from kifu.core.engine.compiled.race.state import (
     ANY_OFFER,
     AUCTION_STAGES,
@@ -18,7 +18,7 @@ from kifu.core.engine.compiled.race.state import (
     PLIES,
     STATE_LAYOUT,
     PositionPacker,
-    decode,
+    decode_move,
     decode_offer,
     encode_offer,
     new_work,
@@ -26,7 +26,7 @@ from kifu.core.engine.compiled.race.state import (
 )
 from kifu.core.engine.searcher import GreedySearcher, Limits, SearchResult
 from kifu.core.games.race.base import RaceGame
-from kifu.core.games.race.course import Phase, Race
+from kifu.core.games.race.course import Phase, RaceState
 
 _CANDIDATES = (6, 4, 3, 2)  # how many root moves are kept after depth 1, 2, 3, and 4 or more
 _SET_UP_DEPTH = 3  # a placement changes little, and its iterations are so cheap that no budget would stop them
@@ -35,24 +35,24 @@ _GROWTH = 4  # each iteration multiplies the total cost by at least this
 
 class RaceSearch(GreedySearcher):
     def __init__(self, game: RaceGame) -> None:
-        self.game, self.work = game, new_work(game)
+        self.game, self.memory = game, new_work(game)
         self.states: Any = np.zeros(PLIES, STATE_LAYOUT).view(np.recarray)
         # These are plain views of the same memory, because attribute access on a numpy record is slow.
-        self._work_array, self._states = np.asarray(self.work.base), np.asarray(self.states)
+        self._work_array, self._states = np.asarray(self.memory.base), np.asarray(self.states)
         self._stop, self._nodes = self._work_array["stop"], self._work_array["nodes"]
-        self._packer = PositionPacker(self.work, game.seats)
-        self._moves, self._root_scores = self.work.moves[0].data, self.work.root_scores.data
-        self._shares = self.work.shares[0, : game.seats].data
-        self.assess(game.start())  # numba's first call is slow
+        self._packer = PositionPacker(self.memory, game.seats)
+        self._moves, self._root_scores = self.memory.moves[0].data, self.memory.root_scores.data
+        self._shares = self.memory.shares[0, : game.seats].data
+        self.static_evaluation(game.start())  # numba's first call is slow
 
-    def deepen(self, state: Race, limits: Limits, seed: int, only: Action | None = None) -> Iterator[SearchResult]:
+    def deepen(self, state: RaceState, limits: Limits, seed: int, only: Action | None = None) -> Iterator[SearchResult]:
         if state.phase in AUCTION_STAGES:
             return iter([self._search_auction(state, seed, only)])
         if state.phase is Phase.PASS:
-            return iter([SearchResult((PASS,), self.assess(state), None, False, 1, 1)])
+            return iter([SearchResult((PASS,), self.static_evaluation(state), None, False, 1, 1)])
         return self._deepen_moves(state, limits, seed, only)
 
-    def best_at_a_glance(self, state: Race, seed: int) -> Action:
+    def greedy_action(self, state: RaceState, seed: int) -> Action:
         if state.phase is Phase.PASS:
             return PASS
         work_array, states = self._work_array, self._states
@@ -61,18 +61,18 @@ class RaceSearch(GreedySearcher):
             return decode_offer(state.phase, self._choose_offer(work_array, states, state.actor, ANY_OFFER, seed))
         if (move_count := start_search(work_array, states, 0)) > 1:
             search_root(work_array, states, move_count, 0, seed)
-        return decode(self._moves[0])
+        return decode_move(self._moves[0])
 
-    def assess(self, state: Race) -> tuple[float, ...]:
+    def static_evaluation(self, state: RaceState) -> tuple[float, ...]:
         if state.phase in AUCTION_STAGES:
-            state = self.game.end_turn(state.but(auction=None))
+            state = self.game.end_turn(state.replace(auction=None))
         while state.phase is Phase.PASS:
             state = self.game.play(state, PASS)
         self.load(state)
-        expect(self._work_array[0], self._states, 0, 0)
+        search_expectimax(self._work_array[0], self._states, 0, 0)
         return tuple(self._shares)
 
-    def load(self, state: Race) -> None:
+    def load(self, state: RaceState) -> None:
         """Makes a position the root of the compiled search, `states[0]`."""
         self._packer.pack(state)
         unpack(self._work_array[0], self._states)
@@ -84,25 +84,25 @@ class RaceSearch(GreedySearcher):
 
         return choose_offer
 
-    def _search_auction(self, state: Race, seed: int, only: Action | None) -> SearchResult:
+    def _search_auction(self, state: RaceState, seed: int, only: Action | None) -> SearchResult:
         self._packer.pack(state)
         allowed = encode_offer(only) if only else ANY_OFFER
         offer = self._choose_offer(self._work_array, self._states, state.actor, allowed, seed)
         nodes = self._nodes.item()
         return SearchResult((decode_offer(state.phase, offer),), tuple(self._shares), None, False, 1, nodes)
 
-    def _deepen_moves(self, state: Race, limits: Limits, seed: int, only: Action | None) -> Iterator[SearchResult]:
+    def _deepen_moves(self, state: RaceState, limits: Limits, seed: int, only: Action | None) -> Iterator[SearchResult]:
         work_array, states, moves = self._work_array, self._states, self._moves
         self._packer.pack(state)
         move_count = start_search(work_array, states, limits.nodes)
         if only:
-            moves[0], move_count = next(move for move in moves[:move_count] if decode(move) == only), 1
-        limits.watch(lambda: self._stop.fill(1))
+            moves[0], move_count = next(move for move in moves[:move_count] if decode_move(move) == only), 1
+        limits.on_stop(lambda: self._stop.fill(1))
         for depth in limits.depths(_SET_UP_DEPTH if state.phase is Phase.SET_UP else MAX_DEPTH):
             nodes = search_root(work_array, states, move_count, depth - 1, seed)
             if depth > 1 and self._stop.item():
                 return
-            yield SearchResult((decode(moves[0]),), tuple(self._shares), None, False, depth, nodes)
+            yield SearchResult((decode_move(moves[0]),), tuple(self._shares), None, False, depth, nodes)
             if self._root_scores[0] == 1 or _next_depth_exceeds(limits, nodes):
                 return
             move_count = min(move_count, _CANDIDATES[min(depth, len(_CANDIDATES)) - 1])
@@ -111,4 +111,4 @@ class RaceSearch(GreedySearcher):
 def _next_depth_exceeds(limits: Limits, nodes: int) -> bool:
     """Returns whether the next iteration would probably not finish within the limits."""
     out_of_time = limits.seconds_left is not None and limits.seconds_left < (_GROWTH - 1) * limits.elapsed
-    return out_of_time or limits.spent(_GROWTH * nodes)
+    return out_of_time or limits.is_exhausted(_GROWTH * nodes)

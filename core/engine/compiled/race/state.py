@@ -20,15 +20,15 @@ from kifu.core import actions
 from kifu.core.actions import Action, Bid, Lift, NameCard, Numbered, PlaceHedgehog, Reserve, Square, Step, Use
 from kifu.core.engine.compiled.jit import helper, kernel, new_record
 from kifu.core.engine.compiled.network import HIDDEN, weight_rows
-from kifu.core.engine.win_probability import load_weights, price_of
+from kifu.core.engine.win_probability import card_price, load_weights
 from kifu.core.games.race.base import RaceGame
-from kifu.core.games.race.course import Auction, Phase, Race, Stacks
+from kifu.core.games.race.course import Auction, Phase, RaceState, Stacks
 from kifu.core.games.race.powers import POWERS
 from kifu.core.games.race.urigel import Urigel
 
 # A seat's powers are a bit set.
-BITS = {power: 1 << index for index, power in enumerate(POWERS)}
-FIZZY, TURBO, MEMORY, SANDWICH, TUBE, URHEDGEHOG, ANARCHO, JOSTLE, FORWARD_FIRST, BACKWARDS = BITS.values()
+POWER_BITS = {power: 1 << index for index, power in enumerate(POWERS)}
+FIZZY, TURBO, MEMORY, SANDWICH, TUBE, URHEDGEHOG, ANARCHO, JOSTLE, FORWARD_FIRST, BACKWARDS = POWER_BITS.values()
 
 # The phases of a turn, in an order on which the search relies. A finished seat's pass has no phase, and an auction
 # counts as a turn in which nothing happens.
@@ -97,7 +97,7 @@ WORK_ARRAY = numba.types.Array(WORK, 1, "C")
 STATES = numba.types.Array(numba.from_dtype(STATE_LAYOUT), 1, "C")
 SCRATCH = PLIES - 1  # the row of `moves`, `shares` and the states that no ply owns
 
-_CARDS = list(BITS)
+_CARDS = list(POWER_BITS)
 _AUCTION = struct.Struct("8s6i")
 AUCTION_STAGES = {Phase.CARD: NAMING, Phase.RESERVE: RESERVING, Phase.BID: BIDDING}
 _PHASES = {
@@ -126,7 +126,7 @@ def new_work(game: RaceGame) -> Any:
         # A chip is a delay. The weights assume that one chip is returned each turn and that the die has one 6.
         chip_scale = game.chip_return * (course.lanes + game.sixes) / (course.lanes + 1)
         work.chip /= chip_scale
-        work.prices = [price_of(card, game.seats) * chip_scale for card in POWERS]
+        work.prices = [card_price(card, game.seats) * chip_scale for card in POWERS]
     pits = [course.squares[index] for index in course.pits]
     for column, lane in course.squares:
         distances = [pit.column - column for pit in pits if pit.row == lane and pit.column >= column]
@@ -144,7 +144,7 @@ class PositionPacker:
         by_seat = f"{seats}i{4 * (SEATS - seats)}x"
         self._rest_format = struct.Struct(f"4s{3 * by_seat}5i")
 
-    def pack(self, state: Race) -> None:
+    def pack(self, state: RaceState) -> None:
         """Writes a position. A forced pass counts as the start of its turn, and an auction as the start of the next."""
         stacks, powers, spares, chips, turns, phase, dice, legs, die, auction, winners, _ = state
         if phase in AUCTION_STAGES:
@@ -175,9 +175,9 @@ class PositionPacker:
         _AUCTION.pack_into(self._memory, self._stacks.size + self._rest_format.size, *fields)
 
 
-@lru_cache(maxsize=1 << len(BITS))
+@lru_cache(maxsize=1 << len(POWER_BITS))
 def _power_bits(powers: frozenset[str]) -> int:
-    return sum(BITS[power] for power in powers)
+    return sum(POWER_BITS[power] for power in powers)
 
 
 def encode_offer(action: Action) -> int:
@@ -197,7 +197,7 @@ def decode_offer(phase: Phase, offer: int) -> Action:
 
 
 @lru_cache(maxsize=1024)
-def decode(move: int) -> Action:
+def decode_move(move: int) -> Action:
     """Returns the action that an encoded move stands for."""
     origin, target, hedgehogs = move & 255, move >> 8 & 255, move >> 16
     if origin == SKIP:

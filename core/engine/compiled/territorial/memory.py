@@ -7,7 +7,7 @@ passed around as `memory`. evaluation.py and move_ordering.py explain the featur
 import numba
 import numpy as np
 
-PLIES = 66  # enough for a game in which a pass comes before every placement
+MAX_PLIES = 66  # enough for a game in which a pass comes before every placement
 
 ACCUMULATOR_SIZE, HIDDEN_SIZE = 96, 32  # neurons in the network's first and second layer
 GAME_STEPS = 33  # a position has 0 to 32 placements left
@@ -76,10 +76,10 @@ LAYOUT = np.dtype(
         ("root_move", "i8"),  # the only move to search at the root, or NO_MOVE for all
         *((name, "i8") for name in ("best_move", "best_value", "search_id")),
         ("evaluation_cache", "i8", EVALUATION_CACHE_SIZE),
-        ("killers", "i8", (PLIES, 2)),
-        ("moves", "i8", (PLIES, 320)),  # at most five kinds of piece on each square
+        ("killers", "i8", (MAX_PLIES, 2)),
+        ("moves", "i8", (MAX_PLIES, 320)),  # at most five kinds of piece on each square
         # Move ordering.
-        ("shortlist_weights", "i2", (ORDERING_STAGES, ORDERING_FEATURES)),
+        ("ordering_weights", "i2", (ORDERING_STAGES, ORDERING_FEATURES)),
         ("mask_count", "i8"),
         ("masks", "i8", MAX_MASKS),
         ("mask_rows", "u2", MAX_MASKS),

@@ -167,7 +167,7 @@ def order_moves(memory: Any, us: Side, them: Side, ply: int, front: int, total: 
     for index in range(front, total):
         move = int(memory.moves[ply, index]) & MOVE_MASK
         stage, square = ordering_stage(us, them, move), move & 63
-        weights = memory.shortlist_weights[stage]
+        weights = memory.ordering_weights[stage]
         if not scored_stages >> stage & 1:
             scored_stages |= 1 << stage
             for mask in range(memory.mask_count):

@@ -14,7 +14,7 @@ from kifu.core import actions
 from kifu.core.engine.compiled.jit import INT, helper, kernel
 from kifu.core.engine.compiled.territorial.board import KINDS, NO_MOVE, PASS, Side, legal_targets, make_move, score
 from kifu.core.engine.compiled.territorial.memory import LAYOUT
-from kifu.core.engine.compiled.territorial.searcher import blank_work
+from kifu.core.engine.compiled.territorial.searcher import blank_memory
 from kifu.core.games.chess_set.base import FULL_SET
 from kifu.core.games.chess_set.bitboards import SQUARES
 from kifu.core.games.chess_set.territorial.game import Territorial
@@ -85,7 +85,7 @@ def _final_scores(rules: Any, nodes: Any, text: bytes) -> int:
     return 256 * score(memory, white, empty) + score(memory, black, empty)
 
 
-class Vocabulary:
+class WordTrie:
     """A trie of the words seen so far. White space leads from a word's last node back to the root.
 
     `read` returns a word's meaning, or None to refuse every game that contains the word.
@@ -124,8 +124,8 @@ class Vocabulary:
 class CompiledReplay:
     """Scores whole games under one set of rules."""
 
-    def __init__(self, game: Territorial, vocabulary: Vocabulary) -> None:
-        memory = blank_work(game)
+    def __init__(self, game: Territorial, vocabulary: WordTrie) -> None:
+        memory = blank_memory(game)
         # This is an array of one record, since numba is slow to take a bare record from Python.
         self._rules = np.array([tuple(memory[name] for name in _RULE_FIELDS)], _RULES)
         self._komi = game.komi

@@ -18,8 +18,8 @@ from kifu.core.engine.compiled.territorial.memory import LAYOUT
 from kifu.core.engine.compiled.territorial.search import INFINITE, search
 from kifu.core.engine.compiled.territorial.solver import reaches_margin
 from kifu.core.engine.compiled.territorial.table import stored_move
-from kifu.core.engine.searcher import Budget, Limits, SearchResult, two_shares
-from kifu.core.engine.win_probability import spread
+from kifu.core.engine.searcher import Budget, Limits, SearchResult, shares_from_margin
+from kifu.core.engine.win_probability import engine_spread
 from kifu.core.games.chess_set.base import Position, letter_of
 from kifu.core.games.chess_set.bitboards import SQUARES, indices
 from kifu.core.games.chess_set.territorial.game import Territorial
@@ -38,7 +38,7 @@ def _load_weights(name: str) -> dict[str, Any]:
         return dict(np.load(file))
 
 
-def blank_work(game: Territorial) -> Any:
+def blank_memory(game: Territorial) -> Any:
     """Returns engine memory for the game's rules, with all weights zero, so that it evaluates by the score alone."""
     # The record starts on a cache line, so that each row of the first layer's weights does too.
     buffer = np.zeros(LAYOUT.itemsize + _CACHE_LINE, np.uint8)
@@ -54,10 +54,10 @@ def blank_work(game: Territorial) -> Any:
 
 def new_memory(game: Territorial) -> Any:
     """Returns engine memory for the game's rules, with the trained weights."""
-    memory = blank_work(game)
+    memory = blank_memory(game)
     for field, values in _load_weights("territorial").items():
         memory[field] = values
-    memory.shortlist_weights = _load_weights("territorial_ordering")["weights"]
+    memory.ordering_weights = _load_weights("territorial_ordering")["weights"]
     return memory
 
 
@@ -79,12 +79,12 @@ def _encode_side(state: Position, colour: int) -> Side:
 class TerritorialSearch:
     def __init__(self, game: Territorial) -> None:
         self.game = game
-        self.work = new_memory(game)
+        self.memory = new_memory(game)
         self._table: Any = np.zeros((1, 2), np.int64)
-        self.assess(game.start())  # numba's first call is slow, so make it before any clock runs
+        self.static_evaluation(game.start())  # numba's first call is slow, so make it before any clock runs
 
     def deepen(self, state: Position, limits: Limits, seed: int, only: Action | None = None) -> Iterator[SearchResult]:
-        memory, (us, them) = self.work, sides_of(state)
+        memory, (us, them) = self.memory, sides_of(state)
         placements_left = us.hand_size + them.hand_size
         self._reset(limits, seed, only)
         result = None
@@ -98,19 +98,19 @@ class TerritorialSearch:
             elif result is None:  # the search of a forced pass was interrupted
                 result = self._result(state, (actions.PASS,), 0, depth, exact=False)
             yield result._replace(nodes=int(memory.nodes))
-            if limits.spent(int(memory.nodes)):
+            if limits.is_exhausted(int(memory.nodes)):
                 return
         if result and placements_left <= (limits.budget.depth or placements_left):
             yield from self._solve(state, result, round(int(memory.best_value) / 100))
 
-    def assess(self, state: Position) -> tuple[float, ...]:
+    def static_evaluation(self, state: Position) -> tuple[float, ...]:
         if outcome := self.game.outcome(state):
             return outcome.shares(2)
         return next(self.deepen(state, Limits(Budget(depth=1)), 0)).shares
 
     def _reset(self, limits: Limits, seed: int, only: Action | None) -> None:
         """Prepares a search that does not depend on earlier ones, with a transposition table sized to its budget."""
-        memory, budget = self.work, limits.budget
+        memory, budget = self.memory, limits.budget
         expected_nodes = min(
             limits.nodes, (budget.seconds or 1e9) * _NODES_PER_SECOND, 60.0 ** min(budget.depth or 9, 9)
         )
@@ -124,13 +124,13 @@ class TerritorialSearch:
         memory.noise_seed, memory.is_shallow = to_signed(seed), expected_nodes < _SHALLOW_NODES
         memory.killers = NO_MOVE
         memory.root_move = _MOVES[only] if only else NO_MOVE
-        limits.watch(lambda: setattr(memory, "stop", 1))
+        limits.on_stop(lambda: setattr(memory, "stop", 1))
 
     def _solve(self, state: Position, estimate: SearchResult, target: int) -> Iterator[SearchResult]:
         """Finds the exact margin and then its line. The target moves a point at a time, as the estimate is usually
         close.
         """
-        memory, (us, them) = self.work, sides_of(state)
+        memory, (us, them) = self.memory, sides_of(state)
         lower, upper, best = -INFINITE, INFINITE, estimate.line[0]
         while lower < upper:
             success = reaches_margin(memory, self._table, us, them, target, 0)
@@ -156,7 +156,7 @@ class TerritorialSearch:
 
     def _principal_variation(self, state: Position, length: int) -> tuple[Action, ...]:
         """Returns the best move, followed by the moves in the transposition table."""
-        line = [_ACTIONS[self.work.best_move]]
+        line = [_ACTIONS[self.memory.best_move]]
         while len(line) < length and isinstance(last := line[-1], PlacePiece):
             state = state.placed(last.piece, _MOVES[last] & 63)
             if (move := stored_move(self._table, *sides_of(state))) >= PASS:
@@ -168,5 +168,5 @@ class TerritorialSearch:
         self, state: Position, line: tuple[Action, ...], value: int, depth: int, *, exact: bool
     ) -> SearchResult:
         margin = (-value if state.side else value) / 100 - self.game.komi
-        shares = two_shares(margin, None if exact else spread(self.game.name, state.ply // 2 + 1))
-        return SearchResult(line, shares, margin, exact, depth, int(self.work.nodes))
+        shares = shares_from_margin(margin, None if exact else engine_spread(self.game.name, state.ply // 2 + 1))
+        return SearchResult(line, shares, margin, exact, depth, int(self.memory.nodes))

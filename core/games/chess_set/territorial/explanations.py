@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from kifu.core.abilities import spelt
+from kifu.core.abilities import format_line
 from kifu.core.actions import Action, PlacePiece
 from kifu.core.game import Game, Illegal
 from kifu.core.games.chess_set.base import PIECE_TERMS, SIDE_TERMS, Position, letter_of
@@ -133,7 +133,9 @@ class Explainer(NamedTuple):
             size, length = self._worst_cut(state, line, side)
             avoidable = size - self._worst_cut(state, other, side)[0]
             if avoidable > _MIN_SQUARES:
-                yield Reason(avoidable, Message(text, line=spelt(line[:length]), count=size, player=SIDE_TERMS[side]))
+                yield Reason(
+                    avoidable, Message(text, line=format_line(line[:length]), count=size, player=SIDE_TERMS[side])
+                )
 
     def _worst_cut(self, state: Position, line: Sequence[Action], side: int) -> tuple[int, int]:
         """Returns the most squares that one placement cuts from a side, and the length of the line up to it."""
@@ -157,7 +159,7 @@ class Explainer(NamedTuple):
             end, other = ends[length], others[length]
             if self._lead(other, state.side) <= self._lead(end, state.side):
                 continue
-            lines = {"line": spelt(played[:length]), "better_line": spelt(better[:length])}
+            lines = {"line": format_line(played[:length]), "better_line": format_line(better[:length])}
             for side, sign in ((state.side, 1), (1 - state.side, -1)):
                 for count, text in ((self._count_owned, _LEAVES_SQUARES), (self._count_doubled, _LEAVES_DOUBLED)):
                     has, would_have = count(end, side), count(other, side)

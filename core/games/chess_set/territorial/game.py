@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, ClassVar
 
 from kifu.core.abilities import (
     HasKomi,
-    ItemisedScore,
     Layout,
     MistakeExplanations,
     PositionSetup,
     PositionWarning,
     Reachability,
+    ScoreBreakdown,
     Symmetry,
 )
 from kifu.core.actions import PASS, Action, PlacePiece, Square
@@ -60,7 +60,7 @@ def _canonical_komi(text: str) -> str:
 class Territorial(
     ChessSetGame,
     PositionSetup[Position],
-    ItemisedScore[Position],
+    ScoreBreakdown[Position],
     Reachability[Position],
     MistakeExplanations[Position],
     HasKomi,
@@ -140,7 +140,7 @@ class Territorial(
     def scores(self, state: Position) -> tuple[float, ...]:
         return self._points(state, 0), self._points(state, 1)
 
-    def itemise(self, state: Position) -> Sequence[Mapping[str, Json]]:
+    def score_breakdown(self, state: Position) -> Sequence[Mapping[str, Json]]:
         items: list[Mapping[str, Json]] = []
         for side, score in enumerate(self.scores(state)):
             own = self._territory(state, side)
@@ -165,8 +165,8 @@ class Territorial(
     def doubts(self, state: Position, nodes: int | None = None) -> Sequence[PositionWarning]:
         return list(self._examiner().find_warnings(state, nodes))
 
-    def prove(self, state: Position, nodes: int) -> Sequence[Action]:
-        return self._examiner().prove(state, nodes)
+    def find_proof_game(self, state: Position, nodes: int) -> Sequence[Action]:
+        return self._examiner().find_proof_game(state, nodes)
 
     def _examiner(self) -> "PositionExaminer":
         from kifu.core.games.chess_set.territorial.warnings import PositionExaminer  # few commands need it

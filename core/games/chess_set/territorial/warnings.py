@@ -13,7 +13,7 @@ from kifu.core.games.chess_set.territorial.reachability import AllowedKinds, Pro
 from kifu.core.games.chess_set.territorial.rules import PIECE_COUNTS
 from kifu.core.messages import N_, ListOf, Message, sentences
 
-TURNED_GAIN = 9  # the gain in claimed squares that suggests a turned board; benchmarks/boards.py fits it
+TURNED_BOARD_THRESHOLD = 9  # the gain in claimed squares that suggests a turned board; benchmarks/boards.py fits it
 _MAX_MISSING_PIECES = 3
 # By default only a sparse board is searched. On a fuller one, the search would cost many times as much as the score.
 _SPARSE_BOARD_PIECES = 10
@@ -32,7 +32,7 @@ def claimed_squares(state: Position) -> tuple[int, int]:
 def _check_orientation(state: Position) -> PositionWarning | None:
     """Players place their pieces to claim empty squares, and a quarter turn gives those the wrong colour."""
     as_given, if_turned = claimed_squares(state)
-    if if_turned - as_given < TURNED_GAIN:
+    if if_turned - as_given < TURNED_BOARD_THRESHOLD:
         return None
     text = N_(
         "The board is probably turned by a quarter, or typed from rank 1. "
@@ -70,13 +70,13 @@ class PositionExaminer(NamedTuple):
             nodes = _DEFAULT_NODES if state.occupied.bit_count() <= _SPARSE_BOARD_PIECES else 0
         try:
             if self.usual_rules:
-                self.prove(state, nodes)
+                self.find_proof_game(state, nodes)
         except Unreachable as proof:
             yield PositionWarning(UNREACHABLE, proof.args[0])
         except Undecided:
             pass
 
-    def prove(self, state: Position, nodes: int) -> list[Action]:
+    def find_proof_game(self, state: Position, nodes: int) -> list[Action]:
         unreachable = Message(N_("No legal game leads to this board."))
         if self.usual_rules and (reason := find_obstacle(state, self.allowed)):
             raise Unreachable(sentences(unreachable, reason))

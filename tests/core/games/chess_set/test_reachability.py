@@ -28,7 +28,7 @@ def fits(cells, goal):
 
 def verdict(game, cells, nodes=20_000):
     try:
-        actions = game.prove(game.set_up(Layout(cells), to_play=False), nodes)
+        actions = game.find_proof_game(game.set_up(Layout(cells), to_play=False), nodes)
     except Unreachable as proof:
         return "refuted" if "Every order" in str(proof) else "obstacle"
     except Undecided:

@@ -7,7 +7,7 @@ distribution that has this mean.
 
 import math
 
-BOUND = math.log(0.95 / 0.05)  # Wald's bound on the log-likelihood ratio, for two error rates of 5%
+LLR_BOUND = math.log(0.95 / 0.05)  # Wald's bound on the log-likelihood ratio, for two error rates of 5%
 _PAIR_SCORES = (0, 0.25, 0.5, 0.75, 1)
 _UNSEEN_COUNT = 1e-3  # keeps a distribution from ruling out the scores that have not occurred yet
 
@@ -23,7 +23,7 @@ class Sprt:
     @property
     def accepted(self) -> int | None:
         """Returns the accepted hypothesis, 0 or 1, or None while the test is undecided."""
-        return None if abs(self.ratio) < BOUND else int(self.ratio > 0)
+        return None if abs(self.ratio) < LLR_BOUND else int(self.ratio > 0)
 
     def add(self, points: float) -> None:
         """Counts the first player's points from one pair of games, unless the test is already decided."""
