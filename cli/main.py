@@ -85,7 +85,7 @@ class _Commands(KifuCommand, click.Group):
             return super().invoke(ctx)
         except Exception as error:
             plugins = sys.modules.get("kifu.core.games.plugins")  # most runs have no need to load it
-            if fault := plugins and plugins.blame(error):
+            if fault := plugins and plugins.as_plugin_error(error):
                 raise CommandError(str(fault)) from None
             raise
 

@@ -284,7 +284,7 @@ class ReplayView:
             words += [f"({self._format_variation(other)})" for other in move.variations]
         return " ".join(words)
 
-    def _format_comments(self, notes: list[str]) -> str:
+    def _format_comments(self, notes: Sequence[str]) -> str:
         texts = (printable(readable_comment(note, format_chance)) for note in notes if note)
         return "".join(self.style(indent(text, "  ; "), fg="green") + "\n" for text in texts)
 
