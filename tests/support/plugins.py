@@ -4,7 +4,7 @@ import contextlib
 import os
 from unittest import mock
 
-from kifu.core.games import plugins, registry
+from kifu.core.games import loaded, plugins
 from kifu.plugin import load
 from tests.support.helpers import ROOT, SAMPLES
 
@@ -23,11 +23,11 @@ def kind_of(name):
 @contextlib.contextmanager
 def forgetting_plugins():
     def forget():
-        for cached in (registry._named, plugins.discover, plugins.load_from_environment):
+        for cached in (loaded.find_loaded_game, plugins.discover, plugins.load_from_environment):
             cached.cache_clear()
 
     forget()
-    with mock.patch.dict(registry._games), mock.patch.dict(plugins._sources), mock.patch.dict(os.environ):
+    with mock.patch.dict(loaded.GAMES_BY_NAME), mock.patch.dict(plugins._sources), mock.patch.dict(os.environ):
         try:
             yield
         finally:

@@ -138,8 +138,8 @@ def both_ways(monkeypatch):
         cleared.extend(clearances)
         return clearances, end
 
-    def outcome(worthwhile, arguments):
-        monkeypatch.setattr(bulk_threshold, "WORTHWHILE", worthwhile)
+    def outcome(threshold, arguments):
+        monkeypatch.setattr(bulk_threshold, "MIN_CHARACTERS", threshold)
         result = CliRunner().invoke(program, arguments, catch_exceptions=False)
         return result.exit_code, result.stdout_bytes, result.stderr_bytes, result.output_bytes
 
@@ -251,7 +251,7 @@ def opens(texts, known_size=0):
 
 def test_the_bulk_validator_opens_only_for_enough_of_what_it_can_accept(monkeypatch):
     chunk = random_text() * 10
-    monkeypatch.setattr(bulk_threshold, "WORTHWHILE", 5 * len(chunk))
+    monkeypatch.setattr(bulk_threshold, "MIN_CHARACTERS", 5 * len(chunk))
     assert opens([chunk], known_size=6 * len(chunk))
     assert not opens([chunk] * 4, known_size=4 * len(chunk))
     assert not opens([random_text("CheGo") * 10], known_size=10**9)
