@@ -1,4 +1,4 @@
-"""The standard streams: UTF-8, colour only on a terminal, and no stray control characters."""
+"""Reads and writes the standard streams, in UTF-8 and without stray control characters."""
 
 import io
 import os
@@ -7,16 +7,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TextIO
 
-from kifu.core.messages import printable
+from kifu.core.messages import Text, _, printable, render
 from kifu.notation.open.streams import wait_for_input
 
-
-class _Output:
-    outlasts_reader = False
+_ignores_closed_pipe = False
 
 
 def prepare() -> None:
-    # A closed stream's number would go to the next file that is opened.
+    """Sets up the standard streams, once at start-up."""
+    # A closed stream is reopened, because its descriptor would otherwise go to the next file that is opened.
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115  # it stays open to the end
@@ -30,39 +29,40 @@ def prepare() -> None:
 
 @contextmanager
 def ignoring_closed_pipe(wanted: bool = True) -> Iterator[None]:
-    """For work that has a file to write or a verdict to give: it goes on if the reader of the pipe leaves."""
-    before = _Output.outlasts_reader
-    _Output.outlasts_reader = before or wanted
+    """Lets the block go on if the reader of standard output exits, so that it can finish a file or a verdict."""
+    global _ignores_closed_pipe
+    before = _ignores_closed_pipe
+    _ignores_closed_pipe = before or wanted
     try:
         yield
     finally:
-        _Output.outlasts_reader = before
+        _ignores_closed_pipe = before
 
 
 def discard(stream: TextIO) -> None:
-    """From now on. Python also flushes the stream on its way out, and would fail again."""
-    with suppress(io.UnsupportedOperation):  # it is no file
+    """Sends all further output of a broken stream to the null device, so that Python's last flush does not fail."""
+    with suppress(io.UnsupportedOperation):  # the stream has no descriptor
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def write_out(text: str) -> None:
-    """Writes at once, since the reader of a pipe may be waiting for it."""
+    """Writes to standard output and flushes it, because the reader of a pipe may be waiting."""
     try:
         sys.stdout.write(text)
         sys.stdout.flush()
     except BrokenPipeError:
         discard(sys.stdout)
-        if not _Output.outlasts_reader:
+        if not _ignores_closed_pipe:
             raise
 
 
 def write_data(text: str) -> None:
-    """Records and tables, which must stay exact unless a terminal is reading."""
+    """Writes records or a table exactly, except that a terminal gets no control characters."""
     write_out(printable(text.replace("\r\n", "\n")) if sys.stdout.isatty() else text)
 
 
 def write_err(text: str) -> None:
-    """A remark that nobody can hear is no reason to stop."""
+    """Writes to standard error. If that fails, the command goes on without it."""
     try:
         sys.stderr.write(text)
         sys.stderr.flush()
@@ -71,13 +71,22 @@ def write_err(text: str) -> None:
 
 
 def ask(prompt: str, write: Callable[[str], None]) -> str | None:
-    """The line that is typed, or None at the end of the input."""
+    """Shows a prompt, and returns the line that is typed, or None at the end of the input."""
     write(prompt)
-    if sys.stdin.isatty():  # it hands over one line a read
+    if sys.stdin.isatty():  # a terminal delivers one line for each read, so no line is waiting in Python's buffer
         wait_for_input(sys.stdin)
     line = sys.stdin.readline()
     return line.strip() if line else None
 
 
-def report(message: str) -> None:
-    write_err(f"kifu: {printable(message)}\n")
+def report(text: Text) -> None:
+    """Writes a message to standard error, after the program's name."""
+    write_err(f"kifu: {printable(render(text))}\n")
+
+
+def report_note(text: Text) -> None:
+    report(_("note: {message}", message=text))
+
+
+def report_warning(text: Text) -> None:
+    report(_("warning: {message}", message=text))

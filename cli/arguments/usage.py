@@ -1,38 +1,78 @@
-"""Help that ends with examples.
-What a shell does on other systems. On Windows click would do it to every word, even to the `*` of `--result`.
-"""
+"""Adapts click: help that is translated and ends with examples, and wildcards in file names on Windows."""
 
 import inspect
 import os
 import sys
+from copy import copy
 from glob import glob
+from typing import Any
 
 import click
 
+from kifu.core.messages import _, render, sentences
+
+
+class TwoPartOption(click.Option):
+    """An option that commands share. `help` and `more_help` are whole sentences, and are translated separately."""
+
+    def __init__(self, *args: Any, more_help: str, **settings: Any) -> None:
+        super().__init__(*args, **settings)
+        self.more_help = more_help
+
 
 class KifuCommand(click.Command):
-    """The epilog is example command lines, which must not be wrapped."""
+    """A command whose help is translated when it is printed. Its epilog holds example command lines."""
+
+    def format_help(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        translated = self._translated()
+        translated.params = [_translate_parameter(parameter) for parameter in self.params]
+        click.Command.format_help(translated, ctx, formatter)
+
+    def get_short_help_str(self, limit: int = 45) -> str:
+        return click.Command.get_short_help_str(self._translated(), limit)
+
+    def get_help_option(self, ctx: click.Context) -> click.Option | None:
+        if option := super().get_help_option(ctx):
+            option.help = _("Show this help and exit.")
+        return option
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Examples"):
+        with formatter.section(_("Examples")):
             for line in inspect.cleandoc(self.epilog or "").splitlines():
-                formatter.write(f"  {line}\n")
+                formatter.write(f"  {line}\n")  # click's own method would wrap the line
+
+    def _translated(self) -> click.Command:
+        command = copy(self)
+        command.help, command.short_help = self.help and _(self.help), self.short_help and _(self.short_help)
+        return command
+
+
+def _translate_parameter(parameter: click.Parameter) -> click.Parameter:
+    if not (isinstance(parameter, click.Option) and parameter.help):
+        return parameter
+    option = copy(parameter)
+    more_help = _(parameter.more_help) if isinstance(parameter, TwoPartOption) else None
+    option.help = render(sentences(_(parameter.help), more_help))
+    return option
+
+
+# Windows shells leave `~`, variables and wildcards to the program. Click would expand wildcards in every argument,
+# even in the `*` of `--result *`, so kifu expands them only in file names.
 
 
 def with_variables(words: list[str]) -> list[str]:
+    """Returns the command line, with `~` and environment variables expanded on Windows."""
     if sys.platform != "win32":
         return words
     return [os.path.expandvars(os.path.expanduser(word)) for word in words]
 
 
 def matching_files(_context: object, _parameter: object, names: tuple[str, ...]) -> tuple[str, ...]:
-    """A callback for a parameter that takes many files."""
+    """Expands wildcards on Windows. This is the click callback of a parameter that takes many files."""
     if sys.platform != "win32":
         return names
-    return tuple(path for name in names for path in _matches(name))
-
-
-def _matches(name: str) -> list[str]:
-    if os.path.exists(name):
-        return [name]
-    return sorted(glob(name, recursive=True)) or [name]
+    paths = []
+    for name in names:
+        matches = [] if os.path.exists(name) else sorted(glob(name, recursive=True))
+        paths += matches or [name]
+    return tuple(paths)

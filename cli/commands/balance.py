@@ -157,7 +157,7 @@ def _game(defaults: DefaultRules, settings: dict[str, str]) -> AnyGame:
     multiple=True,
     help=N_("Compare these values of an option, or of Game. May repeat: every combination is played."),
 )
-@players_option(N_("Plays every seat; may repeat."))
+@players_option(N_("Let this player take every seat. Repeat the option to compare players."))
 @click.option(
     "--games",
     type=click.IntRange(1, 10**9),
@@ -170,7 +170,7 @@ def _game(defaults: DefaultRules, settings: dict[str, str]) -> AnyGame:
     help=N_("Play until every share and difference is known to ± this, or for --games (default 100000)."),
 )
 @click.option("--prices", is_flag=True, help=N_("Also measure each card's fair price, with 2N more games a card."))
-@takes_budget(N_("2000 nodes for search, or 100 without a compiled engine"))
+@takes_budget(N_("The default is 2,000 nodes for search, or 100 in a game with no compiled engine."))
 @max_turns_option
 @seed_option
 @output_option("html", N_("Also write a page with plots."))

@@ -38,7 +38,7 @@ from kifu.notation.validate.header import DefaultRules
     default="ugi",
     help=N_("Speak this protocol. UGI is for games with 2 seats and no dice, and JSON for any. The default is ugi."),
 )
-@takes_budget("what the runner asks for")
+@takes_budget(N_("By default, the other program sets the limit."))
 @seed_option
 @chooses_rules
 def command(spec: PlayerSpec, protocol: str, budget: Budget | None, seed: int, defaults: DefaultRules) -> None:

@@ -87,7 +87,7 @@ def _parse_elo_bounds(text: str) -> tuple[float, float]:
     metavar="N",
     help=N_("Add N random actions to the opening of each rotation, so that games differ. The default is 0."),
 )
-@takes_budget("20000 nodes for search (1000 in ChessNim and CheGo), 100ms for a program")
+@takes_budget(N_("The default is 20,000 nodes for search (1,000 in ChessNim and CheGo), and 100ms for a program."))
 @click.option(
     "--tc",
     "time_control",
@@ -154,7 +154,7 @@ def command(
     if time_control:
         at_most_one(time=budget and budget.seconds, nodes=budget and budget.nodes, tc=time_control)
         if not any(spec.needs_limit for spec in players):
-            terminal.report("note: " + _("--tc changes nothing, because each player has its own limit or needs none."))
+            terminal.report_note(_("--tc changes nothing, because each player has its own limit or needs none."))
         players = [spec._replace(clock=time_control) if spec.needs_limit else spec for spec in players]
     if problem := _find_file_conflict(run_settings.out, log, openings):
         raise click.UsageError(printable(problem))
@@ -171,7 +171,7 @@ def command(
             games,
             seats=game.seats,
         )
-        terminal.report(f"note: {note}")
+        terminal.report_note(note)
 
     prints_records = not (run_settings.out and sys.stdout.isatty())
     scoreboard = Scoreboard([spec.name for spec in players], sprt, prints_records=prints_records)
