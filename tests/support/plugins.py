@@ -4,7 +4,7 @@ import contextlib
 import os
 from unittest import mock
 
-from kifu.core.games import loaded, plugins
+from kifu.core.games import loaded, plugins, registry
 from kifu.plugin import load
 from tests.support.helpers import ROOT, SAMPLES
 
