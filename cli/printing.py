@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class CsvOutput:
-    """Rows for standard output. Excel takes them for UTF-8 only after a byte order mark."""
+    """Prints CSV rows. Excel reads them as UTF-8 only if they begin with a byte order mark, which `bom` adds."""
 
     def __init__(self, *, bom: bool) -> None:
         self._needs_bom = bom
@@ -61,4 +61,4 @@ def write_picture(write: Writer, pictures: "Iterator[Picture]") -> None:
             "The picture shows the first of {total:,} games. Use --record to pick one, or --html to show all.",
             total=others + 1,
         )
-        terminal.report(f"note: {note}")
+        terminal.report_note(note)

@@ -1,9 +1,11 @@
-"""Progress bars on standard error, if that is a terminal."""
+"""Draws progress bars on standard error, if that is a terminal."""
 
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING
+
+from kifu.core.messages import _
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -15,20 +17,20 @@ def progress(unit: str, total: int | None) -> Iterator[Callable[..., None]]:
     if not sys.stderr.isatty():
         yield lambda **fields: None
         return
-    with _bars() as bars:
+    with _progress_display() as bars:
         task = bars.add_task("", total=total, unit=unit)
         bars.start()
         yield lambda **fields: bars.update(task, **fields)
 
 
 def compiler_progress() -> AbstractContextManager[object]:
-    """For work that has no bar of its own. Nothing is drawn unless the engine has to be compiled."""
-    return _bars() if sys.stderr.isatty() else nullcontext()
+    """Draws a bar only if the engine has to be compiled during the block."""
+    return _progress_display() if sys.stderr.isatty() else nullcontext()
 
 
 @contextmanager
-def _bars() -> Iterator["Progress"]:
-    """Not yet started. They include one for the compiler, while that works."""
+def _progress_display() -> Iterator["Progress"]:
+    """Yields a display that is not started yet. It starts itself, with an extra bar, when the compiler runs."""
     from rich import progress as rich
     from rich.console import Console
 
@@ -43,17 +45,17 @@ def _bars() -> Iterator["Progress"]:
         redirect_stdout=sys.stdout.isatty(),
         refresh_per_second=4,
     )
-    compiler = bars.add_task("", start=False, visible=False, unit="parts compiled")
+    compiler = bars.add_task("", start=False, visible=False, unit=_("parts compiled"))
 
-    def show(ready: int, parts: int) -> None:
+    def show_compiler_progress(ready: int, parts: int) -> None:
         bars.start()
         bars.start_task(compiler)
         bars.update(compiler, completed=ready, total=parts, visible=ready < parts, refresh=True)
 
-    compile_progress_callbacks.append(show)
+    compile_progress_callbacks.append(show_compiler_progress)
     try:
         yield bars
     finally:
-        compile_progress_callbacks.remove(show)
+        compile_progress_callbacks.remove(show_compiler_progress)
         if bars.live.is_started:
             bars.stop()

@@ -16,11 +16,12 @@ from kifu.cli.arguments.options import Handler
 from kifu.cli.errors import ERROR, CommandError
 from kifu.cli.files.folders import format_promised_by, is_named_for
 from kifu.cli.render.text.style import Writer
+from kifu.core.messages import N_, _
 from kifu.notation.open.streams import COMPRESSIONS, compressed
 
-_OUR_MARKS = (b'<meta name="generator" content="kifu">', b"<!-- Made by kifu -->")
-_MARK_WITHIN = 1024  # bytes from the start of the file
-_CHUNK = 1 << 16
+_GENERATOR_MARKS = (b'<meta name="generator" content="kifu">', b"<!-- Made by kifu -->")
+_HEAD_SIZE = 1024  # bytes; a generator mark stands within them
+_CHUNK_SIZE = 1 << 16
 
 # For `out_option`: the formats of the commands that write records, and of those that write a table.
 AS_RECORDS: dict[str, dict[str, object]] = {"kifu": {"form": "kifu"}, "jsonl": {"form": "jsonl"}}
@@ -32,45 +33,49 @@ AS_TABLE: dict[str, dict[str, object]] = {
 }
 
 
-def output_option(form: str, help_text: str) -> Callable[[Handler], Handler]:
+def output_option(file_format: str, help_text: str) -> Callable[[Handler], Handler]:
     """Adds --html or --svg."""
 
     def require_fitting_name(_context: object, _option: object, path: str | None) -> str | None:
-        if path and not is_named_for(path, form):
-            raise click.BadParameter(f"{path} is not a name for an {form.upper()} file. End the name with .{form}.")
+        if path and not is_named_for(path, file_format):
+            raise click.BadParameter(
+                _("The name {path} does not suit this format. End it with .{suffix}.", path=path, suffix=file_format)
+            )
         return path
 
     file = click.Path(dir_okay=False, readable=False, allow_dash=True)
-    return click.option(f"--{form}", type=file, callback=require_fitting_name, help=help_text)
+    return click.option(f"--{file_format}", type=file, callback=require_fitting_name, help=help_text)
 
 
 @contextmanager
-def output(path: str | None, spared: Sequence[str | None]) -> Iterator[Writer | None]:
+def output(path: str | None, other_files: Sequence[str | None]) -> Iterator[Writer | None]:
     """Opens the file of --html or --svg before any work is done. If nothing is written, an old file stays.
 
-    `spared` are the command's other files.
+    The path must not be one of the command's `other_files`.
     """
     if path is None or path == "-":
         yield (lambda texts: terminal.write_data("".join(texts))) if path else None
         return
     from kifu.cli.files.safe_write import GuardedFile  # most runs write no file
 
-    if os.path.realpath(path) in map(os.path.realpath, filter(None, spared)):
-        raise CommandError(f"{path} is named twice, and a picture or page would overwrite it. Choose another name.")
+    if os.path.realpath(path) in map(os.path.realpath, filter(None, other_files)):
+        raise CommandError(
+            _("{path} is named twice, and a picture or page would overwrite it. Choose another name.", path=path)
+        )
     with GuardedFile(path) as file, terminal.ignoring_closed_pipe():
         if file.exists and not _may_be_replaced(path):
             raise CommandError(
-                f"kifu did not make {path}, and a picture or page would overwrite it. Choose another name."
+                _("kifu did not make {path}, and a picture or page would overwrite it. Choose another name.", path=path)
             )
         with file.draft() as draft:
             yield lambda texts: draft.writelines(text.encode(errors="replace") for text in texts)
 
 
 def _may_be_replaced(path: str) -> bool:
-    """Only an empty file may be replaced, or a page or picture that kifu made."""
+    """Returns whether the file is empty, or is a page or picture that kifu made."""
     with open(path, "rb") as file:
-        head = file.read(_MARK_WITHIN)
-    return not head or (head.startswith((b"<!DOCTYPE", b"<svg")) and any(mark in head for mark in _OUR_MARKS))
+        head = file.read(_HEAD_SIZE)
+    return not head or (head.startswith((b"<!DOCTYPE", b"<svg")) and any(mark in head for mark in _GENERATOR_MARKS))
 
 
 def out_option(**options_by_format: dict[str, object]) -> Callable[[Handler], Handler]:
@@ -79,13 +84,14 @@ def out_option(**options_by_format: dict[str, object]) -> Callable[[Handler], Ha
     Each keyword is a format that the command can write, with the values of the options that make it do so. The
     decorator must stand above those of these options.
     """
-    suffixes = ", ".join(f".{name}" for name in options_by_format)
+    suffixes = [f".{name}" for name in options_by_format]
 
     def decorate(handler: Handler) -> Handler:
         @click.option(
             "--out",
             type=click.Path(dir_okay=False, readable=False, allow_dash=True),
-            help=f"Write to this new file, in the format of its suffix: {suffixes}. No file is ever replaced.",
+            metavar=f"FILE[{'|'.join(suffixes)}]",
+            help=N_("Write to this new file, in the format of its suffix. No file is ever replaced."),
         )
         @wraps(handler)
         def with_out(out: str | None, **options: Any) -> None:
@@ -94,7 +100,13 @@ def out_option(**options_by_format: dict[str, object]) -> Callable[[Handler], Ha
                 return
             if promised := format_promised_by(out):
                 if promised not in options_by_format:
-                    raise click.UsageError(f"This command cannot write {out}. Use one of these suffixes: {suffixes}.")
+                    raise click.UsageError(
+                        _(
+                            "This command cannot write {path}. Use one of these suffixes: {suffixes}.",
+                            path=out,
+                            suffixes=", ".join(suffixes),
+                        )
+                    )
                 _choose_format(out, options, options_by_format[promised])
             with standard_output_to(out):
                 handler(**options)
@@ -106,12 +118,12 @@ def out_option(**options_by_format: dict[str, object]) -> Callable[[Handler], Ha
 
 def _choose_format(out: str, options: dict[str, Any], wanted: dict[str, object]) -> None:
     if any(options.get(option) not in (None, False, value) for option, value in wanted.items()):
-        raise click.UsageError(f"The name {out} asks for another format than the other options do.")
+        raise click.UsageError(_("The name {path} asks for another format than the other options do.", path=out))
     options.update(wanted)
 
 
 def table_to_out(handler: Handler) -> Handler:
-    """For a command whose own --out takes the records of its games: a name that ends in .csv gets its table instead."""
+    """Makes a command whose --out takes game records write its table there instead, if the name ends in .csv."""
 
     @wraps(handler)
     def with_table_file(out: str | None, **options: Any) -> None:
@@ -132,35 +144,40 @@ def standard_output_to(path: str) -> Iterator[None]:
 
     if os.path.lexists(path):
         raise CommandError(
-            f"{path} exists already, and kifu does not replace it. Choose another name, or delete the file."
+            _(
+                "{path} exists already, and kifu does not replace it. Choose another name, or delete the file.",
+                path=path,
+            )
         )
     folder = os.path.dirname(path) or "."
     if not os.path.isdir(folder):
-        raise CommandError(f"The folder {folder} does not exist, so {path} cannot be written.")
+        raise CommandError(
+            _("The folder {folder} does not exist, so {path} cannot be written.", path=path, folder=folder)
+        )
     with (
         tempfile.TemporaryFile(dir=folder) as spool,
         io.TextIOWrapper(spool, encoding="utf-8", errors="replace", newline="\n", write_through=True) as text,
     ):
-        ending = None
+        command_exit = None
         try:
             with redirect_stdout(text):
                 yield
         except click.exceptions.Exit as error:
-            ending = error
-        status = ending.exit_code if ending else 0
+            command_exit = error
+        status = command_exit.exit_code if command_exit else 0
         # With status 1, the output still holds every record, the invalid ones as they were written.
         if status != ERROR and (spool.tell() or not status):
-            _create(path, spool)
+            _copy_to_new_file(path, spool)
         else:
-            terminal.report(f"{path} was not written.")
-        if ending:
+            terminal.report(_("{path} was not written.", path=path))
+        if command_exit:
             sys.exit(status)
 
 
-def _create(path: str, spool: IO[bytes]) -> None:
+def _copy_to_new_file(path: str, spool: IO[bytes]) -> None:
     def chunks() -> Iterator[bytes]:
         spool.seek(0)
-        return iter(lambda: spool.read(_CHUNK), b"")
+        return iter(lambda: spool.read(_CHUNK_SIZE), b"")
 
     def content() -> Iterator[bytes]:
         # Excel takes a CSV file for UTF-8 only if it begins with a byte order mark.
@@ -169,10 +186,10 @@ def _create(path: str, spool: IO[bytes]) -> None:
             yield codecs.BOM_UTF8
         yield from chunks()
 
-    packing = next((packing for packing in COMPRESSIONS if path.lower().endswith(packing.suffix)), None)
+    compression = next((compression for compression in COMPRESSIONS if path.lower().endswith(compression.suffix)), None)
     with open(path, "xb") as file:  # "x" refuses a file that has appeared meanwhile
         try:
-            file.writelines(compressed(packing, content()) if packing else content())
+            file.writelines(compressed(compression, content()) if compression else content())
             file.flush()
         except BaseException:
             file.close()

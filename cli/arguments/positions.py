@@ -1,4 +1,4 @@
-"""The position that a command starts from: in a file, a FEN or the usual start, and after any further actions."""
+"""Finds the position that a command starts from: in a record, a FEN or the usual start, plus any --after actions."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -15,17 +15,17 @@ from kifu.cli.render.text.style import Styler
 from kifu.core.abilities import PositionSetup
 from kifu.core.actions import Action
 from kifu.core.game import AnyGame, Illegal
-from kifu.core.messages import counted
+from kifu.core.messages import N_, _, ngettext, quoted
 from kifu.notation.parse.text import parse_actions
 from kifu.notation.syntax.positions import BadPosition
 from kifu.notation.validate.header import is_usual_start
 from kifu.notation.validate.moves import replay_line, start_position
 
-END = -1
+END = -1  # the value of `--at end`
 
 
 class PositionOptions(NamedTuple):
-    """What the command line says of the position, besides the files."""
+    """The values of --record, --at, --fen and --after."""
 
     record: int | None
     at: int | None
@@ -42,6 +42,8 @@ class PositionOptions(NamedTuple):
 
 
 class StartPosition(NamedTuple):
+    """A position, and how it was reached. `entry` is the record that it comes from, if any."""
+
     game: AnyGame
     state: Any
     fen: str | None = None
@@ -54,70 +56,79 @@ def read_at(text: str) -> int:
     if text.lower() == "end":
         return END
     if not (text.isascii() and text.isdigit()):
-        raise ValueError(f"{text!r} is neither a number of actions nor end")
+        raise ValueError(_("{text} is neither a number of actions nor the word end.", text=quoted(text)))
     return int(text)
 
 
-def past_the_end(entry: Entry, frames: ReplayView, at: int) -> str:
-    fault = f"{entry.file}:{frames.validated.line}: --at {at} is past the end"
-    return f"{fault}; the record has {counted(frames.move_count, 'action')}"
+def past_the_end(entry: Entry, view: ReplayView, at: int) -> str:
+    """Returns the message for an --at that is greater than the length of the record."""
+    return f"{entry.file}:{view.validated.line}: " + ngettext(
+        "--at {at} is past the end. The record has {count:,} action.",
+        "--at {at} is past the end. The record has {count:,} actions.",
+        view.move_count,
+        at=at,
+    )
 
 
 def position_options(handler: Handler) -> Handler:
     """Adds --record, --at, --fen and --after, and passes them on as `place`."""
 
     @record_option
-    @click.option("--at", type=ParsedType("n|end", read_at), help="Start after N written actions of the record.")
-    @click.option("--fen", metavar="TEXT", help="Start from this Territorial position.")
-    @click.option("--after", metavar="ACTIONS", help="Play these actions first.")
+    @click.option(
+        "--at",
+        type=ParsedType("n|end", read_at),
+        help=N_("Start after N written actions of the record. The default is its end."),
+    )
+    @click.option("--fen", metavar="TEXT", help=N_("Start from this Territorial position, written as a FEN."))
+    @click.option("--after", metavar="ACTIONS", help=N_("Play these actions first, as in 'K@e1 K@d8'."))
     @wraps(handler)
-    def with_place(only: int | None, at: int | None, fen: str | None, after: str | None, **options: Any) -> None:
+    def with_position(only: int | None, at: int | None, fen: str | None, after: str | None, **options: Any) -> None:
         handler(place=PositionOptions(only, at, fen, after), **options)
 
-    return with_place
+    return with_position
 
 
 def start_positions(inputs: Inputs, place: PositionOptions, *, reads_pipe: bool = True) -> Iterator[StartPosition]:
-    """One for each record that is meant, or else just one. Faults are reported to `inputs`."""
+    """Yields a position for each chosen record, or else the one that the options describe. Errors go to `inputs`."""
     if place.fen is not None and inputs.files:
-        raise click.UsageError("give files or --fen, not both")
+        raise click.UsageError(_("Give files or --fen, not both."))
     is_described = place.after is not None or place.fen is not None or any(inputs.defaults)
     from_records = bool(inputs.files) or (reads_pipe and not is_described and not inputs.at_terminal)
     if place.at is not None and not from_records:
-        raise click.UsageError("--at needs a record: name its file, or - for standard input")
-    for start in _recorded(inputs, place) if from_records else _described(inputs, place.fen):
+        raise click.UsageError(_("--at needs a record. Name its file, or - for standard input."))
+    for start in _positions_in_records(inputs, place) if from_records else _position_from_options(inputs, place.fen):
         record = parse_actions(place.after or "", start.game)
-        played, findings = replay_line(start.game, record.main, start.state, record.source)
+        replay, findings = replay_line(start.game, record.main, start.state, record.source)
         findings += record.findings
         inputs.report("--after", record.source, findings, [])
         if not any(finding.severity == "error" for finding in findings):
-            yield start._replace(state=played.states[-1], actions=[*start.actions, *played.actions])
+            yield start._replace(state=replay.states[-1], actions=[*start.actions, *replay.actions])
 
 
-def _recorded(inputs: Inputs, place: PositionOptions) -> Iterator[StartPosition]:
+def _positions_in_records(inputs: Inputs, place: PositionOptions) -> Iterator[StartPosition]:
     inputs.takes_positions, is_empty = True, True
-    for entry, checked in inputs.games(place.record):
+    for entry, validated in inputs.games(place.record):
         is_empty = False
-        if not (checked.valid and checked.game):
+        if not (validated.valid and validated.game):
             continue
-        frames = ReplayView(entry.file, checked, checked.game, Styler(sys.stdout))
-        at = frames.move_count if place.at is None or place.at == END else place.at
-        if at > frames.move_count:
-            inputs.fail(ERROR, past_the_end(entry, frames, at))
+        view = ReplayView(entry.file, validated, validated.game, Styler(sys.stdout))
+        at = view.move_count if place.at is None or place.at == END else place.at
+        if at > view.move_count:
+            inputs.fail(ERROR, past_the_end(entry, view, at))
             continue
-        played, header, index = checked.replay, checked.header, frames.stops[at]
+        replay, header, index = validated.replay, validated.header, view.stops[at]
         fen = header.values.get("FEN")
-        yield StartPosition(checked.game, played.states[index], fen, played.actions[:index], header.players, entry)
+        yield StartPosition(validated.game, replay.states[index], fen, replay.actions[:index], header.players, entry)
     if is_empty and not (inputs.files or place.needs_record or inputs.status):  # nothing was piped in after all
-        yield from _described(inputs, None)
+        yield from _position_from_options(inputs, None)
 
 
-def _described(inputs: Inputs, fen: str | None) -> Iterator[StartPosition]:
+def _position_from_options(inputs: Inputs, fen: str | None) -> Iterator[StartPosition]:
     game = require_game(inputs.defaults)
     if fen is not None and is_usual_start(fen):
         fen = None
     if fen is not None and not isinstance(game, PositionSetup):
-        raise click.UsageError(f"{game.name} is read from records only, not from positions")
+        raise click.UsageError(_("{game} is read from records only, not from positions.", game=game.name))
     try:
         state = start_position(game, fen)
     except (BadPosition, Illegal) as error:

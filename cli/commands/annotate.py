@@ -1,3 +1,8 @@
+"""`kifu annotate`: compares each action of a game with the engine's choice, and writes the record back with comments.
+
+The actions of all the records form one stream of tasks, so that several processes can share even a single game.
+"""
+
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -16,7 +21,7 @@ from kifu.cli.matches.engine_loader import load_engine, warn_if_generic_search
 from kifu.cli.matches.workers import parallel_map
 from kifu.cli.progress import progress
 from kifu.cli.render.text.captions import seat_labels
-from kifu.cli.render.text.commentary import Commentary, summary
+from kifu.cli.render.text.commentary import Commentary, format_performance
 from kifu.core.actions import Action
 from kifu.core.engine.review import (
     Comparison,
@@ -31,26 +36,31 @@ from kifu.core.engine.searcher import Budget, SearchResult
 from kifu.core.engine.win_probability import Scale
 from kifu.core.game import Json
 from kifu.core.games.registry import Rules
-from kifu.core.messages import printable
+from kifu.core.messages import N_, _, printable
 from kifu.notation.findings import is_too_long
 from kifu.notation.validate.game import ValidatedGame
 from kifu.notation.write.editor import GameEditor
 from kifu.notation.write.formats import RecordJoiner, dump_json, write_record
 
-_Question = tuple[Rules, Any, Action]
-_Waiting = deque[tuple[Entry, ValidatedGame, GameEditor | None]]
+_Task = tuple[Rules, Any, Action]  # a state, and the action that was played in it
+_PendingRecords = deque[tuple[Entry, ValidatedGame, GameEditor | None]]
 
 
 @click.command(
     "annotate",
     cls=KifuCommand,
+    help=N_(
+        "Add the engine's comments to records.\n\n"
+        "They give winning chances, mistakes and their reasons, better lines, and luck. "
+        "The author's comments are kept. A second run replaces only the engine's."
+    ),
     epilog="""
         kifu annotate club.kifu --out annotated.kifu
         kifu annotate --time 1s --jobs 2 --record 3 club.kifu | kifu replay --html game.html
         kifu annotate --nodes 100000 --scale engine --json club.kifu | jq '.players[].accuracy'
     """,
 )
-@takes_budget("200ms")
+@takes_budget(N_("The default is 200ms."))
 @scale_option
 @jobs_option
 @record_option
@@ -66,106 +76,102 @@ def command(
     as_json: bool,
     form: str | None = None,
 ) -> None:
-    """Write records back with the engine's view: winning chances, faults and why, better lines and luck.
-
-    The author's notes are kept. A second run replaces only the engine's.
-    """
-    waiting: _Waiting = deque()
+    pending: _PendingRecords = deque()
     comparisons: list[Comparison] = []
-    joiner, players, stories = (
-        RecordJoiner(form),
-        defaultdict[str, Performance](Performance),
-        deque[list[str]](maxlen=2),
-    )
-    with progress("actions", None) as update:
-        questions = _questions(inputs, only, waiting, update)
-        for answer in parallel_map(partial(_answer, budget or Budget(0.2), scale), questions, jobs):
-            if answer:
-                comparisons.append(answer)
+    performances = defaultdict[str, Performance](Performance)
+    joiner, reviewed_games, highlights = RecordJoiner(form), 0, []
+    with progress(_("actions"), None) as update:
+        tasks = _make_tasks(inputs, only, pending, update)
+        for comparison in parallel_map(partial(_run_task, budget or Budget(0.2), scale), tasks, jobs):
+            if comparison:
+                comparisons.append(comparison)
                 update(advance=1)
                 continue
-            entry, checked, draft = waiting.popleft()
-            if draft:
-                notes = review_game_actions(draft.game, draft.states, draft.actions, comparisons)
-                commentary = Commentary(draft, notes, scale)
+            entry, validated, editor = pending.popleft()
+            if editor:
+                reviews = review_game_actions(editor.game, editor.states, editor.actions, comparisons)
+                commentary = Commentary(editor, reviews, scale)
                 commentary.write()
-                stories.append(commentary.story())
-                for seat, label in enumerate(seat_labels(draft.game, [])):
-                    players[draft.players[seat] or label].add(notes, seat)
+                reviewed_games += 1
+                highlights = [text for _number, text in commentary.highlights()]
+                for seat, label in enumerate(seat_labels(editor.game, [])):
+                    performances[editor.players[seat] or label].add(reviews, seat)
             if not as_json:
-                terminal.write_data(_text(inputs, checked, draft, joiner))
-            elif draft:
-                terminal.write_out(dump_json(_as_json(entry, checked, draft, notes, scale)) + "\n")
+                terminal.write_data(_record_text(inputs, validated, editor, joiner))
+            elif editor:
+                terminal.write_out(dump_json(_review_as_json(entry, validated, editor, reviews, scale)) + "\n")
             comparisons = []
-    lines = stories[0] if len(stories) == 1 else []
-    lines += [f"{name}: {summary(performance)}" for name, performance in players.items()]
+    lines = highlights if reviewed_games == 1 else []
+    lines += [format_performance(name, performance) for name, performance in performances.items()]
     terminal.write_err("".join(f"{printable(line)}\n" for line in lines))
 
 
-def _questions(
-    inputs: Inputs, only: int | None, waiting: _Waiting, update: Callable[..., None]
-) -> Iterator[_Question | None]:
-    """One for each action, and None at the end of each record."""
+def _make_tasks(
+    inputs: Inputs, only: int | None, pending: _PendingRecords, update_progress: Callable[..., None]
+) -> Iterator[_Task | None]:
+    """Yields a task for each action, and None at the end of each record. Each record is also added to `pending`."""
     total = 0
-    for entry, checked in inputs.games(only):
-        draft = GameEditor(checked) if checked.valid else None
-        waiting.append((entry, checked, draft))
-        if draft and draft.actions:
-            warn_if_generic_search(type(draft.game))
-            total += len(draft.actions)
-            update(total=total)
-            for index, action in enumerate(draft.actions):
-                yield Rules.of(draft.game), draft.states[index], action
+    for entry, validated in inputs.games(only):
+        editor = GameEditor(validated) if validated.valid else None
+        pending.append((entry, validated, editor))
+        if editor and editor.actions:
+            warn_if_generic_search(type(editor.game))
+            total += len(editor.actions)
+            update_progress(total=total)
+            for index, action in enumerate(editor.actions):
+                yield Rules.of(editor.game), editor.states[index], action
         yield None
 
 
-def _answer(budget: Budget, scale: Scale, question: _Question | None) -> Comparison | None:
-    if question is None:
+def _run_task(budget: Budget, scale: Scale, task: _Task | None) -> Comparison | None:
+    if task is None:
         return None
-    rules, state, action = question
+    rules, state, action = task
     game = rules.game()
     load_engine(game)
     return compare_with_best(game, state, action, budget, scale)
 
 
-def _text(inputs: Inputs, checked: ValidatedGame, draft: GameEditor | None, joiner: RecordJoiner) -> str:
-    if draft:
-        if not is_too_long(text := write_record(draft.canonical_record(), joiner.output_format(checked.record))):
+def _record_text(inputs: Inputs, validated: ValidatedGame, editor: GameEditor | None, joiner: RecordJoiner) -> str:
+    """Returns the annotated record, or the record as it was written if it is invalid or would be too long."""
+    if editor:
+        if not is_too_long(text := write_record(editor.canonical_record(), joiner.output_format(validated.record))):
             return joiner.next(text)
-        inputs.fail(INVALID, f"the record on line {checked.line} would grow past 4 MiB, and is left as it is")
-    return joiner.unchanged(checked.record) or ""
+        message = _("The record on line {line} would grow past 4 MiB, so it is left as it is.", line=validated.line)
+        inputs.fail(INVALID, message)
+    return joiner.unchanged(validated.record) or ""
 
 
-def _as_json(
-    entry: Entry, checked: ValidatedGame, draft: GameEditor, notes: Sequence[DecisionReview | RollReview], scale: Scale
+def _review_as_json(
+    entry: Entry,
+    validated: ValidatedGame,
+    editor: GameEditor,
+    reviews: Sequence[DecisionReview | RollReview],
+    scale: Scale,
 ) -> dict[str, Json]:
     decisions: list[Json] = []
     rolls: list[Json] = []
-    for number, (action, note) in enumerate(zip(draft.actions, notes, strict=True), 1):
-        common: dict[str, Json] = {"number": number, "seat": note.seat + 1, "action": str(action)}
-        if isinstance(note, RollReview):
-            rolls.append(common | {"luck": note.gains, "shares": note.after.shares})
+    for number, (action, review) in enumerate(zip(editor.actions, reviews, strict=True), 1):
+        common: dict[str, Json] = {"number": number, "seat": review.seat + 1, "action": str(action)}
+        if isinstance(review, RollReview):
+            rolls.append(common | {"luck": review.gains, "shares": review.after.shares})
             continue
-        verdict: dict[str, Json] = {"best": str(note.best), "glyph": note.glyph, "drop": note.drop}
-        decisions.append(
-            common
-            | verdict
-            | _value_json(note.after)
-            | {"points": note.points, "why": str(note.explanation) if note.explanation else None}
-        )
-    forced = first_proven_index(notes)
+        why = str(review.explanation) if review.explanation else None
+        verdict: dict[str, Json] = {"best": str(review.best), "glyph": review.glyph, "drop": review.drop}
+        decisions.append({**common, **verdict, **_value_json(review.after), "points": review.points, "why": why})
+    forced = first_proven_index(reviews)
     return {
         "file": entry.file,
         "record": entry.number,
-        "line": checked.line,
-        "game": draft.game.name,
-        "result": checked.result,
+        "line": validated.line,
+        "game": editor.game.name,
+        "result": validated.result,
         "scale": scale.value,
-        "start": _value_json(notes[0].before) if notes else None,
+        "start": _value_json(reviews[0].before) if reviews else None,
         "decisions": decisions,
         "rolls": rolls,
         "forced_from": None if forced is None else forced + 1,
-        "players": [_player_json(name, Performance().add(notes, seat)) for seat, name in enumerate(draft.players)],
+        "players": [_player_json(name, Performance().add(reviews, seat)) for seat, name in enumerate(editor.players)],
     }
 
 

@@ -1,3 +1,5 @@
+"""`kifu moves`: lists the legal actions in a position, or counts sequences of them."""
+
 import click
 
 from kifu.cli import terminal
@@ -6,6 +8,7 @@ from kifu.cli.arguments.options import json_option, reads_records
 from kifu.cli.arguments.positions import PositionOptions, position_options, start_positions
 from kifu.cli.arguments.usage import KifuCommand
 from kifu.core.game import perft
+from kifu.core.messages import N_
 from kifu.notation.write.formats import dump_json
 from kifu.notation.write.json_values import state_as_json
 
@@ -13,6 +16,11 @@ from kifu.notation.write.json_values import state_as_json
 @click.command(
     "moves",
     cls=KifuCommand,
+    help=N_(
+        "List the legal actions in a position.\n\n"
+        "The position is the end of each record, or else the start of a game. "
+        "With --game, --set, --fen or --after, standard input is read only if it is named, as -."
+    ),
     epilog="""
         kifu moves --after "K@e1 K@d8"
         kifu moves --game Urigel --set Seats=3
@@ -21,15 +29,17 @@ from kifu.notation.write.json_values import state_as_json
     """,
 )
 @position_options
-@click.option("--perft", "depth", type=click.IntRange(min=0), metavar="N", help="Count the sequences of N actions.")
+@click.option(
+    "--perft",
+    "depth",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help=N_("Count the legal sequences of N actions, to test a move generator."),
+)
 @json_option
 @reads_records
 def command(inputs: Inputs, place: PositionOptions, depth: int | None, as_json: bool) -> None:
-    """List the legal actions after a record, in a position, or from the start of a game.
-
-    With --game, --set, --fen or --after, standard input is read only if it is named, as -.
-    """
-    gap = ""
+    separator = ""
     for start in start_positions(inputs, place):
         game, state = start.game, start.state
         if depth is not None:
@@ -41,5 +51,5 @@ def command(inputs: Inputs, place: PositionOptions, depth: int | None, as_json: 
                 dump_json({"game": game.name, "state": state_as_json(game, state), "legal": legal}) + "\n"
             )
         else:
-            terminal.write_out(gap + "".join(f"{action}\n" for action in game.legal(state)))
-            gap = "\n"
+            terminal.write_out(separator + "".join(f"{action}\n" for action in game.legal(state)))
+            separator = "\n"

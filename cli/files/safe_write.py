@@ -1,5 +1,7 @@
-"""The one way to change a file. Open it here first, then read it, and change it only if it is understood.
-How the text of a file is stored, so that new text can be stored alike.
+"""Changes a user's file without risk of losing it.
+
+Open a `GuardedFile` first, then read the file, and change it only if all of it was understood. `Storage` stores the new
+text with the compression and the encoding of the old.
 """
 
 import codecs
@@ -14,7 +16,7 @@ from collections.abc import Iterable, Iterator
 from typing import BinaryIO, NamedTuple, Self
 
 from kifu.cli.errors import CommandError
-from kifu.core.messages import quoted
+from kifu.core.messages import _, quoted
 from kifu.notation.open.decoding import UTF8
 from kifu.notation.open.streams import Compression, compressed, decompressed, read_path
 from kifu.notation.pipeline import RecordFile
@@ -22,9 +24,9 @@ from kifu.notation.record import Record
 
 
 class GuardedFile:
-    """While it is open no other kifu writes the file, and it takes away no bytes that came after the opening.
+    """A file that no other kifu can write while it is open. Changes by other programs meanwhile are never overwritten.
 
-    It follows a link. Its methods raise Trouble for a refusal, and OSError.
+    Symbolic links are followed. The methods raise CommandError if they refuse, and OSError if they fail.
     """
 
     def __init__(self, path: str) -> None:
@@ -36,12 +38,12 @@ class GuardedFile:
     def __enter__(self) -> Self:
         if os.path.exists(self._target):
             if not (os.path.isfile(self._target) and os.access(self._target, os.W_OK)):
-                raise OSError(errno.EACCES, "it is not a regular file that may be written", self.path)
+                raise OSError(errno.EACCES, _("This is not a regular file that may be written."), self.path)
             self._take_lock(self._target)
-            self._digest = _digest(self._target)
+            self._digest = _file_digest(self._target)
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, *_exception: object) -> None:
         if self._lock:
             self._lock.close()
 
@@ -51,24 +53,23 @@ class GuardedFile:
 
     @contextlib.contextmanager
     def draft(self) -> Iterator[BinaryIO]:
-        """A new file, which takes the old one's place in one step if the block ends well and has written to it."""
-        with self._named():
-            descriptor, draft = tempfile.mkstemp(prefix=".kifu-", suffix=".tmp", dir=os.path.dirname(self._target))
-        try:
-            with self._named(), os.fdopen(descriptor, "wb") as file:
-                yield file
-                file.flush()
-                os.fsync(descriptor)
-            if os.path.getsize(draft):
-                with self._named():
-                    self._put_in_place(draft)
-        finally:
-            with contextlib.suppress(FileNotFoundError):
-                os.unlink(draft)
+        """Yields a temporary file. It replaces the file atomically if the block writes to it and raises nothing."""
+        with self._naming_errors():
+            descriptor, temporary = tempfile.mkstemp(prefix=".kifu-", suffix=".tmp", dir=os.path.dirname(self._target))
+            try:
+                with os.fdopen(descriptor, "wb") as file:
+                    yield file
+                    file.flush()
+                    os.fsync(descriptor)
+                if os.path.getsize(temporary):
+                    self._replace_with(temporary)
+            finally:
+                with contextlib.suppress(FileNotFoundError):
+                    os.unlink(temporary)
 
     def append(self, data: bytes) -> None:
-        """All of it, or nothing."""
-        with self._named(), open(self._target, "ab", buffering=0) as file:
+        """Appends all of the data, or none of it if writing fails."""
+        with self._naming_errors(), open(self._target, "ab", buffering=0) as file:
             if not self.exists:
                 self._take_lock(self._target)
                 self._digest = b""
@@ -86,20 +87,24 @@ class GuardedFile:
         self._require_same_bytes()
         os.truncate(self._target, size)
 
-    def _put_in_place(self, draft: str) -> None:
-        digest = _digest(draft)
+    def _replace_with(self, temporary: str) -> None:
+        new_digest = _file_digest(temporary)
         self._require_same_bytes()
         if self.exists:
-            _inherit(self._target, draft)
+            shutil.copymode(self._target, temporary)
+            with contextlib.suppress(PermissionError, AttributeError):  # Windows has no chown
+                os.chown(temporary, os.stat(self._target).st_uid, os.stat(self._target).st_gid)
         else:
-            os.chmod(draft, 0o666 & ~_umask())
+            umask = os.umask(0)  # the mask can be read only by setting it
+            os.umask(umask)
+            os.chmod(temporary, 0o666 & ~umask)
         with self._lock or contextlib.nullcontext():
-            self._take_lock(draft)
-            os.replace(draft, self._target)
-        self._digest = digest
+            self._take_lock(temporary)
+            os.replace(temporary, self._target)
+        self._digest = new_digest
 
     def _take_lock(self, path: str) -> None:
-        """On the file itself, since a lock file would litter the user's folder."""
+        """Locks the file itself, because a separate lock file would litter the user's folder."""
         if sys.platform == "win32":
             return
         import fcntl
@@ -107,34 +112,37 @@ class GuardedFile:
         lock = open(path, "rb")  # noqa: SIM115  # closed by __exit__
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            is_busy = not os.path.samestat(os.fstat(lock.fileno()), os.stat(path))  # just replaced by its holder
+            is_busy = not os.path.samestat(os.fstat(lock.fileno()), os.stat(path))  # another kifu just replaced it
         except OSError as error:
-            is_busy = isinstance(error, BlockingIOError)  # else this file system has no locks
+            is_busy = isinstance(error, BlockingIOError)  # any other error means a file system without locks
         if is_busy:
             lock.close()
-            raise CommandError(f"another kifu is writing to {self.path}; try again when it has finished")
+            raise CommandError(_("Another kifu is writing to {path}. Try again when it has finished.", path=self.path))
         self._lock = lock
 
     def _require_same_file(self) -> None:
         if self._lock and not os.path.samestat(os.fstat(self._lock.fileno()), os.stat(self._target)):
-            raise CommandError(f"something else replaced {self.path} meanwhile; look at it, and try again")
+            raise CommandError(_("Another program has replaced {path}. Check it, and try again.", path=self.path))
 
     def _require_same_bytes(self) -> None:
-        if _digest(self._target) != self._digest:
+        if _file_digest(self._target) != self._digest:
             raise CommandError(
-                f"{self.path} is left as it is: something else changed it meanwhile; look at it, and try again"
+                _(
+                    "{path} is left as it is, because another program changed it meanwhile. Check it, and try again.",
+                    path=self.path,
+                )
             )
 
     @contextlib.contextmanager
-    def _named(self) -> Iterator[None]:
-        """So that an error names the user's file, and not the draft."""
+    def _naming_errors(self) -> Iterator[None]:
+        """Makes an OSError name the user's file instead of the temporary one."""
         try:
             yield
         except OSError as error:
             raise OSError(error.errno, error.strerror, self.path) from None
 
 
-def _digest(path: str) -> bytes | None:
+def _file_digest(path: str) -> bytes | None:
     try:
         with open(path, "rb") as file:
             return hashlib.file_digest(file, "sha256").digest()
@@ -142,68 +150,72 @@ def _digest(path: str) -> bytes | None:
         return None
 
 
-def _inherit(old: str, new: str) -> None:
-    shutil.copymode(old, new)
-    with contextlib.suppress(PermissionError, AttributeError):
-        os.chown(new, os.stat(old).st_uid, os.stat(old).st_gid)
-
-
-def _umask() -> int:
-    mask = os.umask(0)
-    os.umask(mask)
-    return mask
-
-
 class Storage(NamedTuple):
+    """How text is stored in a file."""
+
     compression: Compression | None = None
     encoding: str = UTF8
 
     @classmethod
-    def of(cls, reading: RecordFile, *, keeps_bytes: bool = False) -> "Storage":
-        """UTF-8, unless some bytes must stay or the encoding is a guess: converting by a wrong one garbles for good."""
-        decoder = reading.decoder
-        return cls(reading.compression, decoder.encoding if keeps_bytes or decoder.guessed_at is not None else UTF8)
+    def of(cls, file: RecordFile, *, keeps_bytes: bool = False) -> "Storage":
+        """Returns the storage for rewriting a file. The new text is UTF-8, with two exceptions.
 
-    def require_round_trip(self, path: str, stated: str | None) -> None:
+        The old encoding stays if it was guessed, because converting from a wrong guess would garble the text for good.
+        It also stays if the caller `keeps_bytes`, as it must for an invalid record.
+        """
+        decoder = file.decoder
+        return cls(file.compression, decoder.encoding if keeps_bytes or decoder.guessed_at is not None else UTF8)
+
+    def require_round_trip(self, path: str, stated_encoding: str | None) -> None:
         """Raises CommandError unless the file's own text would be stored as the bytes that it has."""
         if self.encoding == UTF8:
             return
         old = decompressed(self.compression, read_path(path)) if self.compression else read_path(path)
         try:
-            is_same = digest(self._encoded(RecordFile(read_path(path), stated).texts())) == digest(old)
+            is_same = digest(self._encode(RecordFile(read_path(path), stated_encoding).texts())) == digest(old)
         except UnicodeError:
             is_same = False
         if not is_same:
-            advice = "save it as UTF-8 first, or mend its invalid records and give fmt its --encoding"
-            raise CommandError(f"{path} is left as it is: its text cannot be written back byte for byte; {advice}")
+            message = _(
+                "{path} is left as it is, because its text cannot be written back byte for byte. "
+                "Save it as UTF-8 first, or correct its invalid records and run fmt with --encoding.",
+                path=path,
+            )
+            raise CommandError(message)
 
     def stored(self, texts: Iterable[str]) -> Iterator[bytes]:
-        """Raises UnicodeError for a character that the encoding lacks."""
-        chunks = self._encoded(self.marked(iter(texts)))
+        """Yields the bytes to write. Raises UnicodeError for a character that the encoding lacks."""
+        chunks = self._encode(self.with_bom(iter(texts)))
         return compressed(self.compression, chunks) if self.compression else chunks
 
-    def marked(self, texts: Iterator[str]) -> Iterator[str]:
-        """With a byte-order mark, if the encoding needs one."""
+    def with_bom(self, texts: Iterator[str]) -> Iterator[str]:
+        """Yields the texts, beginning with a byte order mark if the encoding needs one."""
         first = next(texts, "")
-        is_wide = codecs.lookup(self.encoding).name.endswith(("-le", "-be"))
-        yield "\ufeff" + first.removeprefix("\ufeff") if is_wide else first
+        needs_bom = codecs.lookup(self.encoding).name.endswith(("-le", "-be"))
+        yield "\ufeff" + first.removeprefix("\ufeff") if needs_bom else first
         yield from texts
 
-    def _encoded(self, texts: Iterable[str]) -> Iterator[bytes]:
+    def _encode(self, texts: Iterable[str]) -> Iterator[bytes]:
         return iter(codecs.iterencode(texts, self.encoding, "surrogateescape"))
 
 
 def require_all_read(path: str, record: Record) -> None:
     """Raises CommandError if writing the record again would lose some of it."""
     if record.is_row:
-        raise CommandError(f"{path} is left as it is: it is a spreadsheet, and has no place for moves")
+        raise CommandError(_("{path} is left as it is, because a spreadsheet has no place for moves.", path=path))
     for key in record.unread_keys:
-        fault = f"line {record.source.line} has the key {quoted(key)}, which kifu would lose"
-        raise CommandError(f"{path} is left as it is: {fault}; make it a tag, or format into a new file")
+        message = _(
+            "{path} is left as it is, because kifu would lose the key {key} on line {line}. "
+            "Make it a tag, or format into a new file.",
+            path=path,
+            key=quoted(key),
+            line=record.source.line,
+        )
+        raise CommandError(message)
 
 
 def digest(chunks: Iterable[bytes]) -> bytes:
-    whole = hashlib.sha256()
+    sha256_hash = hashlib.sha256()
     for chunk in chunks:
-        whole.update(chunk)
-    return whole.digest()
+        sha256_hash.update(chunk)
+    return sha256_hash.digest()

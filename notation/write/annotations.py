@@ -9,7 +9,7 @@ from itertools import filterfalse
 from typing import NamedTuple
 
 from kifu.core.engine.searcher import SearchResult
-from kifu.core.messages import N_, _
+from kifu.core.messages import N_, _, render, sentences
 from kifu.notation.record import GLYPHS, Line, Move
 
 _MARK = "[%kifu "
@@ -22,7 +22,7 @@ _LABELS = {
     "eval": N_("margin {value}"),
 }
 _PROVEN = f"{_MARK}exact"
-_LEAST_CHANCE = 0.0001  # the smallest chance that is written for a result which is still possible
+_MIN_CHANCE = 0.0001  # the smallest chance that is written for a result which is still possible
 
 
 class Evaluation(NamedTuple):
@@ -43,26 +43,38 @@ def comment(kind: str, text: str) -> str:
     return f"{_MARK}{kind}] {escape_comment(text)}".rstrip()
 
 
-def evaluation_comment(kind: str, view: SearchResult, text: str = "") -> str:
+def summary_comment(text: str, turning_point: int | None = None) -> str:
+    """Returns a comment for the start of a game. `turning_point` is the number of the action it is about, from 1."""
+    return comment("summary", text) if turning_point is None else comment(f"turning {turning_point}", text)
+
+
+def turning_point_numbers(comments: Sequence[str]) -> set[int]:
+    """Returns the numbers that `summary_comment` wrote. Records that release 0.2.0 annotated have none."""
+    return {int(found[1]) for text in comments if (found := re.match(r"\[%kifu turning ([0-9]{1,9})\]", text))}
+
+
+def evaluation_comment(kind: str, evaluation: SearchResult, text: str = "") -> str:
     """Returns an engine comment with the evaluation of a position."""
-    values = _values(view.margin, view.shares, places=1, proven=view.exact)
+    values = _values(evaluation.margin, evaluation.shares, places=1, proven=evaluation.exact)
     return " ".join([comment(kind, ""), *values, escape_comment(text)]).rstrip()
 
 
-def decision_comment(seconds: float, left: float | None, view: Evaluation) -> str:
+def decision_comment(seconds: float, seconds_left: float | None, evaluation: Evaluation) -> str:
     """Returns a bot's comment on its own move. It is not marked as the engine's, so `annotate` keeps it."""
     parts = [f"[%emt {_clock_time(seconds)}]"]
-    if left is not None:
-        parts.append(f"[%clk {_clock_time(left)}]")
-    if view.depth is not None:
-        parts.append(f"[%depth {view.depth}]")
-    return " ".join([*parts, *_values(view.margin, view.shares, places=2, proven=True)])  # a player may report a proof
+    if seconds_left is not None:
+        parts.append(f"[%clk {_clock_time(seconds_left)}]")
+    if evaluation.depth is not None:
+        parts.append(f"[%depth {evaluation.depth}]")
+    return " ".join(
+        [*parts, *_values(evaluation.margin, evaluation.shares, places=2, proven=True)]
+    )  # a player may report a proof
 
 
-def _values(lead: float | None, shares: Sequence[float] | None, *, places: int, proven: bool) -> list[str]:
+def _values(margin: float | None, shares: Sequence[float] | None, *, places: int, proven: bool) -> list[str]:
     parts = []
-    if lead is not None:
-        parts.append(f"[%eval {round(lead, places) + 0:g}]")
+    if margin is not None:
+        parts.append(f"[%eval {round(margin, places) + 0:g}]")
     if shares:
         parts.append(f"[%win {' '.join(_decimal(share, proven) for share in shares)}]")
     return parts
@@ -72,7 +84,7 @@ def _decimal(share: float, proven: bool) -> str:
     """Formats a chance with three decimal places, or four where three would make an uncertain result look certain."""
     if 0 < round(share, 3) < 1 or (proven and share in (0, 1)):
         return f"{share:.3f}"
-    return f"{min(max(share, _LEAST_CHANCE), 1 - _LEAST_CHANCE):.4f}"
+    return f"{min(max(share, _MIN_CHANCE), 1 - _MIN_CHANCE):.4f}"
 
 
 def _clock_time(seconds: float) -> str:
@@ -80,15 +92,15 @@ def _clock_time(seconds: float) -> str:
     return f"{minutes // 60}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
 
 
-def with_evaluation(move: Move, view: SearchResult, glyph: str | None, text: str, better: Line | None) -> Move:
+def with_evaluation(move: Move, evaluation: SearchResult, glyph: str | None, text: str, better: Line | None) -> Move:
     """Returns the move with the engine's comment, glyph and better line. A glyph by the author takes precedence."""
-    kind = "exact" if view.exact else f"depth {view.depth}"
+    kind = "exact" if evaluation.exact else f"depth {evaluation.depth}"
     if glyph and not any(own in GLYPHS.values() for own in move.glyphs):
         move = move._replace(glyphs=(GLYPHS[glyph], *move.glyphs))
         kind = f"{kind} {glyph}"  # this lets without_engine_notes remove the glyph again
     if better:
         move = move._replace(variations=(*move.variations, better._replace(comments=(_BETTER,))))
-    return move.with_comments(evaluation_comment(kind, view, text))
+    return move.with_comments(evaluation_comment(kind, evaluation, text))
 
 
 def without_engine_notes(line: Line) -> Line:
@@ -123,12 +135,12 @@ def readable_comment(text: str, format_chance: Callable[[float, bool], str] = _d
     """Returns an engine's or a bot's comment with its commands as labelled values. Others are unchanged."""
     if not (is_engine_comment(text) or re.fullmatch(DECISION_COMMENT, text)):
         return text
-    for command, value in re.findall(r"\[%(emt|clk|depth|eval) ([^\[\]]+)\]", text):
-        text = text.replace(f"[%{command} {value}]", _(_LABELS[command], value=value) + ";")
+    commands = re.findall(r"\[%(emt|clk|depth|eval) ([^\[\]]+)\]", text)
+    values = [_(_LABELS[command], value=value) for command, value in commands]
     if found := re.search(r"\[%win((?: [01](?:\.[0-9]+)?)+)\]", text):
         shares = (format_chance(float(share), is_proven([text])) for share in found[1].split())
-        text = text.replace(found[0], _("chances {values}.", values=" ".join(shares)))
-    return prose(text).removesuffix(";")
+        values.append(_("chances {values}.", values=" ".join(shares)))
+    return render(sentences("; ".join(values), prose(text)))
 
 
 def is_proven(comments: Sequence[str]) -> bool:

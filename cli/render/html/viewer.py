@@ -5,7 +5,6 @@ disappear. A game's JSON is parsed only when it is shown, so a page of many game
 """
 
 import json
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -32,28 +31,7 @@ from kifu.notation.record import GLYPHS, Move
 from kifu.notation.validate.moves import Replay, round_number
 from kifu.notation.write import annotations
 
-# A summary from `annotate` names its move in the notation, such as "12... R@e6?".
-_SUMMARY_MOVE = re.compile(r"\b([0-9]+\.(?:\.\.)? [^\s?!]+)[?!]")
 _MISTAKES = {GLYPHS["?"], GLYPHS["??"]}
-
-
-def _find_turning_points(game: AnyGame, replay: Replay) -> Iterator[tuple[int, str]]:
-    """Yields the number and the round of each move that the engine's summary names, or else of each mistake."""
-    summary = _readable_comments([text for text in replay.line.comments if annotations.is_engine_comment(text)])
-    named = [(match[1], text.rpartition(". ")[2]) for text in summary if (match := _SUMMARY_MOVE.search(text))]
-    for count, (move, after) in enumerate(replay.written(), 1):
-        if not move.has_notes:
-            continue
-        number = round_number(game.turn(replay.states[after - 1]))
-        if named:
-            # An action may occur twice in a round. The summary ends with the same sentence as the right one's comment.
-            place, comments = f"{number} {replay.actions[after - 1]}", " ".join(move.comments)
-            is_turning_point = any(place == name and last_sentence in comments for name, last_sentence in named)
-        else:
-            is_turning_point = not _MISTAKES.isdisjoint(move.glyphs)
-        if is_turning_point:
-            yield count, number
-
 
 # The scripts hold no text for people. They look it up here by key, and fill in the placeholders.
 _SCRIPT_MESSAGES = {
@@ -215,6 +193,15 @@ class _GameData:
         chances = annotations.chances(comments, self._game.seats)
         percents = [format_chance(share, annotations.is_proven(comments)) for share in chances or ()]
         return {"chances": chances, "percents": percents, "margin": annotations.margin(comments)}
+
+
+def _find_turning_points(game: AnyGame, replay: Replay) -> Iterator[tuple[int, str]]:
+    """Yields the number and the round of each move that the engine's summary numbers, or else of each mistake."""
+    numbers = annotations.turning_point_numbers(replay.line.comments)
+    for count, (move, after) in enumerate(replay.written(), 1):
+        is_turning_point = after in numbers if numbers else not _MISTAKES.isdisjoint(move.glyphs)
+        if is_turning_point and move.has_notes:
+            yield count, round_number(game.turn(replay.states[after - 1]))
 
 
 def _without_empty(values: Mapping[str, Any]) -> dict[str, Any]:

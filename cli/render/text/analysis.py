@@ -114,12 +114,3 @@ def _loss_cell(placement: tuple[str, float] | None, style: Styler) -> str:
     background = next((colour for limit, colour in _LOSS_COLOURS.items() if loss < limit), _WORST_LOSS_COLOUR)
     number = f"{loss:.1f}" if loss < 9.95 else f"{loss:.0f}"
     return style(f"{piece} {number}".ljust(_CELL_WIDTH), bg=background, fg=_BLACK)
-
-
-def heading(start: Any, style: Styler) -> str:
-    source = (start.entry.file, start.entry.number) if start.entry else None
-    return format_position(start.game, start.state, start.players, style, source=source, actions=start.actions)
-
-
-def findings(start: Any, analysis: PositionAnalysis, style: Styler) -> str:
-    return format_analysis(start.game, start.state, start.players, analysis, style)

@@ -1,6 +1,6 @@
-"""A review in words, and written into the record."""
+"""Puts the engine's review of a game into words, and writes it into the record as comments."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from kifu.cli.render.text.captions import format_chance, seat_labels
 from kifu.core.engine.review import (
@@ -13,128 +13,161 @@ from kifu.core.engine.review import (
 )
 from kifu.core.engine.searcher import SearchResult
 from kifu.core.engine.win_probability import Scale
-from kifu.core.messages import counted, listed
-from kifu.notation.record import Line
+from kifu.core.messages import N_, ListOf, Message, Plural, Text, _, render, sentences
+from kifu.notation.record import Line, Move
 from kifu.notation.validate.moves import round_number
 from kifu.notation.write import annotations
 from kifu.notation.write.canonical import line_of
 from kifu.notation.write.editor import GameEditor
 
-_FAULTS = {"??": "blunder", "?": "mistake", "?!": "slip"}
-_BETWEEN = {Scale.HUMAN: "fallible players", Scale.ENGINE: "engines"}
-_NOTABLE_LUCK = 0.05
-_LONGEST_LINE = 8
+_JUDGEMENTS = {"??": N_("This is a blunder."), "?": N_("This is a mistake."), "?!": N_("This is an inaccuracy.")}
+_GLYPH_COUNTS = {
+    "??": Plural("{count} blunder", "{count} blunders"),
+    "?": Plural("{count} mistake", "{count} mistakes"),
+    "?!": Plural("{count} inaccuracy", "{count} inaccuracies"),
+}
+_SCALES = {
+    Scale.HUMAN: N_("Winning chances are those between fallible players."),
+    Scale.ENGINE: N_("Winning chances are those between engines."),
+}
+# The keys are the mover's proven results before and after a decision.
+_LOSS, _DRAW, _WIN = range(3)
+_RESULT_CHANGES = {
+    (_WIN, _DRAW): N_("With best play, a win has become a draw."),
+    (_WIN, _LOSS): N_("With best play, a win has become a loss."),
+    (_DRAW, _LOSS): N_("With best play, a draw has become a loss."),
+}
+_NOTABLE_LUCK = 0.05  # in winning chance
+_NOTABLE_POINTS = 2  # a smaller loss is mentioned only if it is proven
+_MAX_LINE_LENGTH = 8  # actions
 
 
 class Commentary:
-    def __init__(self, draft: GameEditor, notes: Sequence[DecisionReview | RollReview], scale: Scale) -> None:
-        self.draft, self.notes, self.scale = draft, notes, scale
-        self.labels = seat_labels(draft.game, draft.players)
-        self.forced = first_proven_index(notes)
-        if self.forced == len(notes) - 1 and draft.game.outcome(draft.states[-1]):
-            self.forced = None  # that a finished game is decided is no news
+    """The comments on one game. There is one review for each of the editor's actions."""
+
+    def __init__(self, editor: GameEditor, reviews: Sequence[DecisionReview | RollReview], scale: Scale) -> None:
+        self._editor, self._reviews, self._scale = editor, reviews, scale
+        self._labels = seat_labels(editor.game, editor.players)
+        self._forced_index = first_proven_index(reviews)
+        if self._forced_index == len(reviews) - 1 and editor.game.outcome(editor.states[-1]):
+            self._forced_index = None  # nobody needs to be told that a finished game is decided
 
     def write(self) -> None:
-        main = annotations.without_engine_notes(self.draft.record.main)
-        self.draft.set_main_line(self._annotated(main) if self.notes else main)
+        """Replaces the engine's earlier comments in the record, and keeps the author's."""
+        main = annotations.without_engine_notes(self._editor.record.main)
+        self._editor.set_main_line(self._annotate_line(main) if self._reviews else main)
 
-    def _annotated(self, main: Line) -> Line:
-        moves = []
-        for index, (move, note) in enumerate(zip(main.moves, self.notes, strict=True)):
-            if isinstance(note, RollReview):
-                moves.append(move.with_comments(annotations.evaluation_comment("luck", note.after, _fortune(note))))
-                continue
-            text = self._verdict(note) if note.glyph else _points_lost(note)
-            if index == self.forced:
-                text += f" From here the result is forced: {self._ending(note.after)}."
-            better = line_of(note.before.line[:_LONGEST_LINE]) if note.glyph else None
-            moves.append(annotations.with_evaluation(move, note.after, note.glyph, text.strip(), better))
+    def highlights(self) -> Iterator[tuple[int | None, str]]:
+        """Yields each turning point with its action's number, and then, with None, when the result became forced."""
+        for index in turning_points(self._reviews):
+            review = self._reviews[index]
+            assert isinstance(review, DecisionReview)
+            move = f"{self._format_move(index)}{review.glyph}"
+            heading = _("Turning point: {move} by {player}.", move=move, player=self._labels[review.seat])
+            yield index + 1, render(sentences(heading, self._explain(review)))
+        if (forced := self._forced_index) is not None:
+            heading = _("The result was forced from {move} at the latest.", move=self._format_move(forced))
+            yield None, render(sentences(heading, self._describe_forced_result(self._reviews[forced].after)))
+
+    def _annotate_line(self, main: Line) -> Line:
         players = [
-            f"{label}: {summary(Performance().add(self.notes, seat))}." for seat, label in enumerate(self.labels)
+            annotations.summary_comment(format_performance(label, Performance().add(self._reviews, seat)))
+            for seat, label in enumerate(self._labels)
         ]
-        summaries = [annotations.comment("summary", text) for text in [*players, *self.story()]]
-        scale = f"Winning chances are those between {_BETWEEN[self.scale]}."
-        start = annotations.evaluation_comment("start", self.notes[0].before, scale)
-        return main._replace(moves=tuple(moves), comments=(*main.comments, *summaries, start))
+        highlights = [annotations.summary_comment(text, number) for number, text in self.highlights()]
+        start = annotations.evaluation_comment("start", self._reviews[0].before, _(_SCALES[self._scale]))
+        moves = tuple(self._annotate_move(index, move) for index, move in enumerate(main.moves))
+        return main._replace(moves=moves, comments=(*main.comments, *players, *highlights, start))
 
-    def story(self) -> list[str]:
-        lines = []
-        for index in turning_points(self.notes):
-            note = self.notes[index]
-            assert isinstance(note, DecisionReview)
-            place = f"{self._place(index)}{note.glyph} by {self.labels[note.seat]}"
-            lines.append(f"Turning point: {place}{_cost(note)}. {self._lesson(note)}")
-        if self.forced is not None:
-            ending = self._ending(self.notes[self.forced].after)
-            lines.append(f"The result was forced from {self._place(self.forced)} at the latest: {ending}.")
-        return lines
+    def _annotate_move(self, index: int, move: Move) -> Move:
+        review = self._reviews[index]
+        if isinstance(review, RollReview):
+            return move.with_comments(annotations.evaluation_comment("luck", review.after, _describe_luck(review)))
+        if review.glyph:
+            text = sentences(_(_JUDGEMENTS[review.glyph]), self._explain(review))
+            better = line_of(review.before.line[:_MAX_LINE_LENGTH])
+        else:
+            text, better = _describe_small_loss(review), None
+        if index == self._forced_index:
+            text = sentences(text, _("From here the result is forced."), self._describe_forced_result(review.after))
+        return annotations.with_evaluation(move, review.after, review.glyph, render(text), better)
 
-    def _place(self, index: int) -> str:
-        return f"{round_number(self.draft.game.turn(self.draft.states[index]))} {self.draft.actions[index]}"
+    def _format_move(self, index: int) -> str:
+        editor = self._editor
+        return f"{round_number(editor.game.turn(editor.states[index]))} {editor.actions[index]}"
 
-    def _verdict(self, note: DecisionReview) -> str:
-        return f"A {_FAULTS[note.glyph or '']}{_cost(note)}. {self._lesson(note)}"
+    def _explain(self, review: DecisionReview) -> Text:
+        """Says what a marked decision cost, why it is worse, and what is better."""
+        values, cost, change = (review.before, review.after), None, None
+        is_exact = review.before.exact and review.after.exact
+        if points := round(review.points or 0, 1):
+            exact = Plural("It costs {count:g} point.", "It costs {count:g} points.")
+            estimated = Plural("It costs about {count:g} point.", "It costs about {count:g} points.")
+            cost = Message(exact if is_exact else estimated, count=points)
+        if is_exact:
+            change = _RESULT_CHANGES.get((_result(review.seat, review.before), _result(review.seat, review.after)))
+        before, after = (format_chance(value.shares[review.seat], value.exact) for value in values)
+        return sentences(
+            cost,
+            review.explanation and render(review.explanation, self._editor.players),
+            change and _(change),
+            _("The winning chance falls from {before} to {after}.", before=before, after=after),
+            _("{action} was better.", action=review.best),
+        )
 
-    def _lesson(self, note: DecisionReview) -> str:
-        sentences = []
-        if note.explanation:
-            sentences.append(
-                f"It {note.explanation}."
-                if isinstance(note.explanation, str)
-                else note.explanation.render(self.draft.players)
-            )
-        if note.before.exact and note.after.exact and leading_seats(note.before) != leading_seats(note.after):
-            was, now = (_result_for(note.seat, value) for value in (note.before, note.after))
-            sentences.append(f"With best play, {was} has become {now}.")
-        before, after = (format_chance(value.shares[note.seat], value.exact) for value in (note.before, note.after))
-        sentences.append(f"The winning chance falls from {before} to {after}; better is {note.best}.")
-        return " ".join(sentences)
-
-    def _ending(self, value: SearchResult) -> str:
-        winners = leading_seats(value)
-        if len(winners) == len(self.labels):
-            return "a draw with best play"
+    def _describe_forced_result(self, value: SearchResult) -> str:
+        winners = [self._labels[seat] for seat in leading_seats(value)]
+        if len(winners) == len(self._labels):
+            return _("It is a draw with best play.")
         if len(winners) > 1:
-            return f"{listed(self.labels[seat] for seat in winners)} share the win with best play"
-        margin = f" by {abs(value.margin):g}" if value.margin else ""
-        return f"{self.labels[winners[0]]} wins{margin} with best play"
+            return _("{players} share the win with best play.", players=ListOf(winners))
+        if value.margin:
+            return _("{player} wins by {margin:g} with best play.", player=winners[0], margin=abs(value.margin))
+        return _("{player} wins with best play.", player=winners[0])
 
 
-def _result_for(seat: int, value: SearchResult) -> str:
+def _result(seat: int, value: SearchResult) -> int:
     winners = leading_seats(value)
     if seat not in winners:
-        return "a loss"
-    return "a win" if len(winners) == 1 else "a draw"
+        return _LOSS
+    return _WIN if len(winners) == 1 else _DRAW
 
 
-def _points(note: DecisionReview) -> str:
-    points = round(note.points or 0, 1)
-    amount = f"{points:g} point{'' if points == 1 else 's'}"
-    return amount if note.before.exact and note.after.exact else f"about {amount}"
-
-
-def _cost(note: DecisionReview) -> str:
-    return f", costing {_points(note)}" if round(note.points or 0, 1) else ""
-
-
-def _points_lost(note: DecisionReview) -> str:
-    """Where the game is all but decided, points are lost with no chance to speak of."""
-    return f"{note.best} was {_points(note)} better." if note.points and (note.before.exact or note.points >= 2) else ""
-
-
-def _fortune(note: RollReview) -> str:
-    gain = note.gains[note.seat]
-    if abs(gain) < _NOTABLE_LUCK:
+def _describe_small_loss(review: DecisionReview) -> Text:
+    """Mentions lost points where there is no glyph, as when the game is so nearly decided that the chances stay."""
+    if not review.points or not (review.before.exact or review.points >= _NOTABLE_POINTS):
         return ""
-    return f"{'A lucky' if gain > 0 else 'An unlucky'} roll: {100 * gain:+.0f} points of winning chance."
+    if review.before.exact and review.after.exact:
+        text = Plural("{action} was {count:g} point better.", "{action} was {count:g} points better.")
+    else:
+        text = Plural("{action} was about {count:g} point better.", "{action} was about {count:g} points better.")
+    return Message(text, count=round(review.points, 1), action=review.best)
 
 
-def summary(performance: Performance) -> str:
+def _describe_luck(review: RollReview) -> str:
+    gain = review.gains[review.seat]
+    if gain >= _NOTABLE_LUCK:
+        return _("This lucky roll adds {points:.0f} points of winning chance.", points=100 * gain)
+    if gain <= -_NOTABLE_LUCK:
+        return _("This unlucky roll costs {points:.0f} points of winning chance.", points=-100 * gain)
+    return ""
+
+
+def format_performance(player: str, performance: Performance) -> str:
+    """Returns a player's accuracy and numbers of errors, and the luck in a game with dice."""
     if performance.accuracy is None:
-        return "no choices to judge"
-    faults = listed(counted(count, _FAULTS[sign]) for sign, count in performance.glyph_counts.items() if count)
-    text = f"accuracy {performance.accuracy:.0f}%, {faults or 'no faults'}"
-    if performance.luck is not None:
-        text += f"; in points of winning chance, the dice gave {100 * performance.luck:+.0f}"
-        text += f" and choices cost {100 * performance.total_drop:.0f}"
-    return text
+        return _("{player} had no choices to judge.", player=player)
+    counts = [Message(_GLYPH_COUNTS[glyph], count=count) for glyph, count in performance.glyph_counts.items() if count]
+    if counts:
+        text = N_("{player}: accuracy {accuracy:.0f}%, with {errors}.")
+    else:
+        text = N_("{player}: accuracy {accuracy:.0f}%, with no errors.")
+    accuracy = _(text, player=player, accuracy=performance.accuracy, errors=ListOf(counts))
+    if performance.luck is None:
+        return accuracy
+    luck = _(
+        "In points of winning chance, the dice gave {luck:+.0f} and choices cost {cost:.0f}.",
+        luck=100 * performance.luck,
+        cost=100 * performance.total_drop,
+    )
+    return render(sentences(accuracy, luck))

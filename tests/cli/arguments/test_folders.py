@@ -94,7 +94,7 @@ def test_a_drive_that_gives_every_file_the_same_number(save, tmp_path, monkeypat
     with open(tmp_path / "cup/3.csv", "w") as output, monkeypatch.context() as redirected:
         redirected.setattr("sys.stdout", output)
         listing = Listing([str(tmp_path / "cup"), *([f"{tmp_path}/cup/./1.csv"] * tallies)], tallies=tallies)
-    assert (listing.paths, listing.faults, listing.remarks) == (paths, [], [])
+    assert (listing.paths, listing.errors, listing.notes) == (paths, [], [])
 
 
 @pytest.mark.parametrize(
