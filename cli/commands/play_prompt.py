@@ -1,183 +1,242 @@
-"""Which actions are meant by someone who names just a piece.
-A game at the terminal, saved after every action.
-"""
+"""The prompt of `kifu play`. It reads commands and actions, gives them to a `GameSession`, and shows what happened."""
 
+import os
+import re
+import shlex
 import sys
 from collections.abc import Sequence
 
 from kifu.cli import terminal
+from kifu.cli.errors import CommandError
+from kifu.cli.prompt import LineReader
 from kifu.cli.render.text import captions
 from kifu.cli.render.text.board import draw_board
-from kifu.cli.render.text.captions import format_chance, seat_labels
 from kifu.cli.render.text.findings import format_finding
 from kifu.cli.render.text.style import Styler
-from kifu.cli.session.game_file import GameFile
-from kifu.cli.session.seating import Opponents
-from kifu.core.abilities import Dice
-from kifu.core.actions import Action, PlacePiece, Step, normalize_word
-from kifu.core.engine.registry import searcher_for
-from kifu.core.engine.searcher import NO_NOISE, Budget, Limits, run_search
-from kifu.core.engine.win_probability import Scale, convert_to_scale
-from kifu.core.game import AnyGame
+from kifu.cli.session.game_file import fallback_paths
+from kifu.cli.session.game_session import Actor, GameSession, Position, SaveFailure, Step
+from kifu.core import actions
+from kifu.core.abilities import Dice, format_line
+from kifu.core.actions import Action, PlacePiece, normalize_word
+from kifu.core.engine.players import Forfeit
+from kifu.core.engine.win_probability import Scale
+from kifu.core.game import AnyGame, Illegal
 from kifu.core.games.chess_set.base import PIECE_NAMES
-from kifu.core.messages import printable
-from kifu.core.seeds import seeded_roll
-from kifu.notation.parse.text import parse_actions
+from kifu.core.messages import N_, Text, _, printable, render, sentences
 from kifu.notation.syntax.normalization import normalize_text
 from kifu.notation.syntax.results import format_scores
-from kifu.notation.validate.game import ValidatedGame
-from kifu.notation.validate.moves import expand_short_answer, replay_line
 from kifu.notation.write.canonical import canonical
-from kifu.notation.write.editor import GameEditor
+from kifu.notation.write.formats import TEXT, write_record
 
-_LETTERS = {name: letter for letter, name in PIECE_NAMES.items()}
+_HELP = N_(
+    "Type an action, or several, or one of these commands: hint, undo [N], redo, moves, resign, quit.\n"
+    "Name a piece to see where it may go."
+)
+# These words work in every language of the interface. Tab completes the first two of each command.
+_COMMAND_WORDS = {
+    "help": ("help", "ヘルプ", "?"),
+    "hint": ("hint", "ヒント"),
+    "undo": ("undo", "待った", "まった"),
+    "redo": ("redo", "やり直し", "やりなおし"),
+    "moves": ("moves", "合法手", "手", "ごうほうしゅ"),
+    "resign": ("resign", "投了", "とうりょう"),
+    "quit": ("quit", "終了", "しゅうりょう", "exit"),
+}
+_JAPANESE_PIECE_NAMES = {"K": "キング", "Q": "クイーン", "R": "ルーク", "B": "ビショップ", "N": "ナイト", "P": "ポーン"}
+_HIRAGANA_TO_KATAKANA = {code: code + ord("ァ") - ord("ぁ") for code in range(ord("ぁ"), ord("ゖ") + 1)}
+_MAX_ACTIONS_UNDER_BOARD = 16
+_MAX_ACTIONS_LISTED = 400  # beyond this they are bids, and the first and last ones say enough
 
 
-def actions_of(game: AnyGame, legal: Sequence[Action], name: str) -> list[Action] | None:
-    """A piece in hand goes by its kind, and one on the board by its square. None if `name` is neither."""
-    name = normalize_word(name).removesuffix("@")
+def _fold(text: str) -> str:
+    """Returns a key that is the same for either letter case, either width, and hiragana or katakana."""
+    return normalize_text(normalize_word(text)).translate(_HIRAGANA_TO_KATAKANA)
+
+
+_COMMANDS = {_fold(word): command for command, words in _COMMAND_WORDS.items() for word in words}
+_PIECE_LETTERS = {
+    _fold(name): letter for names in (PIECE_NAMES, _JAPANESE_PIECE_NAMES) for letter, name in names.items()
+}
+
+
+def parse_command(text: str) -> tuple[str | None, str]:
+    """Returns the command that a line gives, or None, and its argument. `undo2` needs no space, as in Japanese."""
+    word, argument = re.split(r"\s+|(?=[0-9])|$", _fold(text), maxsplit=1)
+    return _COMMANDS.get(word), argument
+
+
+def actions_of_piece(game: AnyGame, legal: Sequence[Action], name: str) -> list[Action] | None:
+    """Returns the actions of a piece in hand, named by its kind, or of one on the board, named by its square.
+
+    Returns None if `name` names no piece.
+    """
+    name = _fold(name).removesuffix("@")
     placements = [action for action in legal if isinstance(action, PlacePiece)]
     if placements and name:
-        # The game knows every spelling of a piece, but only as part of an action.
-        sample = game.parse(normalize_text(f"{_LETTERS.get(name, name)}@a1"))
+        # The game knows the letters and figurines of its pieces, but only as part of an action.
+        sample = game.parse(f"{_PIECE_LETTERS.get(name, name)}@a1")
         if isinstance(sample, PlacePiece):
             return [action for action in placements if action.piece == sample.piece]
-    return [action for action in legal if isinstance(action, Step) and str(action.origin) == name] or None
-
-
-_HELP = """Type an action, or several, or one of: hint, undo, moves, resign, quit.
-Name a piece to see where it may go.
-"""
+    return [action for action in legal if isinstance(action, actions.Step) and str(action.origin) == name] or None
 
 
 class GamePrompt:
-    def __init__(
-        self, draft: GameEditor, file: GameFile, bots: Opponents, budget: Budget, scale: Scale, *, manual_dice: bool
-    ) -> None:
-        self.draft, self.file, self.bots, self.budget, self.scale = draft, file, bots, budget, scale
-        self.game, self.labels, self.manual_dice = draft.game, seat_labels(draft.game, draft.players), manual_dice
-        self.paint = Styler(sys.stdout)
-        self._leaving = False
-        self._drawn: object = None
+    """Runs a game at the terminal. It raises CommandError if a bot fails or the game has to leave its file."""
 
-    def run(self, seed: int) -> None:
-        draft, game = self.draft, self.game
-        checked = self._save()
-        if self.manual_dice or not all(map(self.bots.have, range(game.seats))):
-            terminal.write_out(_HELP)
-        while not (checked.decided or self._leaving):
-            state = draft.states[-1]
-            turn = game.turn(state)
-            seat = turn.seat or 0
-            if self._asked(len(draft.actions)):
-                self._ask()
+    def __init__(self, session: GameSession, scale: Scale) -> None:
+        self._session, self._game, self._scale = session, session.game, scale
+        self._names = session.position.validated.header.players
+        self._labels = captions.seat_labels(self._game, self._names)
+        self._style, self._reader = Styler(sys.stdout), LineReader()
+        self._drawn_version: int | None = None
+        self._has_shown_help = self._wants_to_quit = False
+
+    def run(self) -> None:
+        """Plays until the game is over or the user quits."""
+        session = self._session
+        step = session.start()
+        if step.save_failure and step.save_failure.system_error:
+            raise step.save_failure.system_error  # There is no move to lose yet.
+        self._show_step(step)
+        while (position := session.position).actor and not self._wants_to_quit:
+            if position.actor is Actor.PERSON:
+                self._ask(position)
             else:
-                action = (
-                    seeded_roll(game, state, seed, draft.states[:-1])
-                    if turn.dice
-                    else self.bots.choose(seat, state, draft.actions)
-                )
-                draft.play(action)
-                terminal.write_out(f"{self.labels[seat]} {'rolls' if turn.dice else 'plays'} {action}\n")
-            checked = self._save()
-        if checked.decided:
-            terminal.write_out("\n" + draw_board(game, draft.states[-1], draft.players, self.paint, territory=True))
-            terminal.write_out(captions.format_record_verdict(game, checked) + "\n")
+                self._show_step(session.roll() if position.actor is Actor.DICE else self._play_bot(position))
+        if position.actor is None:
+            terminal.write_out("\n" + draw_board(self._game, position.state, self._names, self._style, territory=True))
+            self._say(captions.format_record_verdict(self._game, position.validated))
 
-    def _save(self) -> ValidatedGame:
-        validated = self.draft.validated()
-        self.file.save(canonical(validated))
-        return validated
-
-    def _asked(self, index: int) -> bool:
-        """Whether a person types the action with this index."""
-        turn = self.game.turn(self.draft.states[index])
-        return self.manual_dice if turn.dice else not self.bots.have(turn.seat or 0)
-
-    def _ask(self) -> None:
-        draft, game = self.draft, self.game
-        state, last = draft.states[-1], draft.actions[-1] if draft.actions else None
-        turn, legal = game.turn(state), game.legal(state)
-        if self._drawn is not state:
-            self._drawn = state
-            terminal.write_out("\n" + draw_board(game, state, draft.players, self.paint, focus=last, territory=True))
-            self._show_score()
-            if len(legal) <= 16 and not turn.dice:
-                terminal.write_out(f"Legal: {' '.join(map(str, legal))}\n")
-        self.bots.get_ready()
-        typed = terminal.ask(f"{captions.format_turn(game, draft.players, turn)}> ", terminal.write_out)
-        typed = "quit" if typed is None else typed
-        match typed.lower():
-            case "quit" | "exit":
-                self._leaving = True
-            case "hint" if not turn.dice:
-                self._hint(turn.seat or 0)
-            case "undo":
-                self._undo()
-            case "moves":
-                terminal.write_out(
-                    " ".join(map(str, legal if len(legal) < 400 else [*legal[:9], "...", legal[-1]])) + "\n"
-                )
-            case "resign":
-                draft.resign(turn.seat or 0)
-            case "" if len(legal) == 1:
-                draft.play(legal[0])
-            case "" | "help" | "?" | "hint":
-                terminal.write_out(_HELP)
-            case text if text.startswith("moves "):
-                self._show_offers(actions_of(game, legal, text.split(maxsplit=1)[1]) or [])
-            case text:
-                offers = actions_of(game, legal, text)
-                if offers is None:
-                    self._play(expand_short_answer(game, state, typed))
-                else:
-                    self._show_offers(offers)
-
-    def _show_score(self) -> None:
-        if not (scores := self.game.scores(self.draft.states[-1])):
-            return
-        text, (highest, second, *_) = f"Score: {format_scores(scores)}", sorted(scores, reverse=True)
-        if highest > second and not isinstance(self.game, Dice):  # a race is not led by whoever got one home first
-            text += f"; {self.labels[scores.index(highest)]} leads by {highest - second:g}"
-        terminal.write_out(text + "\n")
-
-    def _show_offers(self, offers: list[Action]) -> None:
-        if not offers:
-            terminal.write_out("No such piece can go anywhere now.\n")
-            return
-        terminal.write_out(draw_board(self.game, self.draft.states[-1], self.draft.players, self.paint, offers=offers))
-        terminal.write_out(f"Legal: {' '.join(map(str, offers))}\n")
-
-    def _play(self, typed: str) -> None:
-        """All of the typed actions, or none."""
-        draft, record = self.draft, parse_actions(typed, self.game)
-        played, findings = replay_line(self.game, record.main, draft.states[-1], record.source, draft.players)
-        count = len(draft.actions)
-        for error in (each for each in findings + record.findings if each.severity == "error"):
-            terminal.write_out(format_finding(None, record.source, error, draft.players, self.paint))
-            return
-        for index, action in enumerate(played.actions):
-            if not self._asked(len(draft.actions)):
-                written = next(filter(None, played.moves[index:]))
-                terminal.write_out(f"{printable(written.word)} is not yours to play, so nothing was played.\n")
-                draft.take_back_to(count)
-                return
-            draft.play(action)
-        draft.keep_notes(played, record.closing_comments)
-
-    def _hint(self, seat: int) -> None:
-        self.bots.warming.finish()
-        game, state = self.game, self.draft.states[-1]
-        searcher, limits = searcher_for(game), Limits(self.budget)
-        found = convert_to_scale(game, state, run_search(searcher.deepen(state, limits, NO_NOISE), limits), self.scale)
-        terminal.write_out(
-            f"Hint: {found.line[0]}, with a winning chance of {format_chance(found.shares[seat], found.exact)}\n"
-        )
-
-    def _undo(self) -> None:
-        index = next(filter(self._asked, range(len(self.draft.actions) - 1, -1, -1)), None)
-        if index is None:
-            terminal.write_out("There is nothing to take back.\n")
+    def _play_bot(self, position: Position) -> Step:
+        try:
+            step = self._session.play_choice(self._session.choose(position), position)
+        except (Forfeit, Illegal) as error:
+            reason: Text = str(error)
         else:
-            terminal.write_out(f"Took back {' '.join(map(str, self.draft.actions[index:]))}\n")
-            self.draft.take_back_to(index)
+            if not step.refusal:
+                return step
+            reason = step.refusal.reason
+        where = _("The game so far is in {path}.", path=self._session.file.path)
+        raise CommandError(render(sentences(_("The bot failed."), reason, where), self._labels))
+
+    def _ask(self, position: Position) -> None:
+        """Reads one line, and does what it says."""
+        session, legal = self._session, self._game.legal(position.state)
+        if not self._has_shown_help:
+            self._has_shown_help = True
+            self._say(_(_HELP))
+        if self._drawn_version != position.version:
+            self._drawn_version = position.version
+            self._show_position(position, legal)
+        session.prepare_engine()
+        completions = [*map(str, legal), *(word for words in _COMMAND_WORDS.values() for word in words[:2])]
+        typed = self._reader.ask(f"{captions.format_turn(self._game, self._names, position.turn)}> ", completions)
+        match parse_command("quit" if typed is None else typed or "help"):
+            case "quit", "":
+                self._wants_to_quit = True
+            case "hint", "":
+                self._show_hint(position)
+            case "undo", count:
+                self._undo(count or "1")
+            case "redo", "":
+                self._show_step(session.redo())
+            case "resign", "":
+                self._show_step(session.resign(position.turn.seat or 0))
+            case "moves", "":
+                is_short = len(legal) < _MAX_ACTIONS_LISTED
+                self._say(format_line(legal) if is_short else f"{format_line(legal[:9])} ... {legal[-1]}")
+            case "moves", piece:
+                self._show_destinations(position, actions_of_piece(self._game, legal, piece) or [])
+            case "help", "":
+                self._say(_(_HELP))
+            case _:
+                self._play_or_show_piece(position, legal, typed or "")
+
+    def _play_or_show_piece(self, position: Position, legal: Sequence[Action], typed: str) -> None:
+        if (destinations := actions_of_piece(self._game, legal, typed)) is None:
+            self._show_step(self._session.play_text(typed))
+        else:
+            self._show_destinations(position, destinations)
+
+    def _undo(self, count: str) -> None:
+        if re.fullmatch("[1-9][0-9]{0,8}", count):
+            self._show_step(self._session.undo(int(count)))
+        else:
+            self._say(_("Say how many of your actions to take back, as in undo 2."))
+
+    def _say(self, text: Text) -> None:
+        terminal.write_out(printable(render(text, self._labels)) + "\n")
+
+    def _show_step(self, step: Step) -> None:
+        if step.refusal and step.refusal.place:
+            terminal.write_out(format_finding(None, *step.refusal.place, self._names, self._style))
+        elif step.refusal:
+            self._say(step.refusal.reason)
+        if step.note:
+            self._say(step.note)
+        for played in step.played:
+            if played.actor is not Actor.PERSON:  # People know what they have just typed.
+                self._say(played.description)
+            for effect in played.effects:
+                self._say(effect)
+        if step.save_failure:
+            self._rescue_game(step.save_failure)
+
+    def _show_position(self, position: Position, legal: Sequence[Action]) -> None:
+        game, last_action = self._game, position.actions[-1] if position.actions else None
+        board = draw_board(game, position.state, self._names, self._style, focus=last_action, territory=True)
+        terminal.write_out("\n" + board)
+        if scores := game.scores(position.state):
+            highest, second = sorted(scores, reverse=True)[:2]
+            score = _("The score is {score}.", score=format_scores(scores))
+            lead = _("{player} leads by {lead:g}.", player=self._labels[scores.index(highest)], lead=highest - second)
+            # A race is not led by whoever got one hedgehog home first.
+            self._say(sentences(score, lead) if highest > second and not isinstance(game, Dice) else score)
+        if len(legal) <= _MAX_ACTIONS_UNDER_BOARD and not position.turn.dice:
+            self._say(_("Legal: {actions}", actions=format_line(legal)))
+
+    def _show_destinations(self, position: Position, offers: Sequence[Action]) -> None:
+        if offers:
+            terminal.write_out(draw_board(self._game, position.state, self._names, self._style, offers=offers))
+            self._say(_("Legal: {actions}", actions=format_line(offers)))
+        else:
+            self._say(_("No such piece can go anywhere now."))
+
+    def _show_hint(self, position: Position) -> None:
+        if hint := self._session.hint(position, self._scale):
+            chance = captions.format_chance(hint.chance, hint.is_proven)
+            self._say(_("Hint: {action}, with a winning chance of {chance}.", action=hint.action, chance=chance))
+        else:
+            self._say(_("There is no hint for a roll. Type what the dice show."))
+
+    def _rescue_game(self, failure: SaveFailure) -> None:
+        """Saves the game in another place. If kifu itself refused to write the file, that also ends the session."""
+        terminal.report(render(failure.reason))
+        if not failure.system_error:
+            self._save_anywhere()
+            path = shlex.quote(self._session.file.path)
+            raise CommandError(_("Your game is safe. To go on: kifu play {path}", path=path))
+        question = _("Type a file or a folder to save the game in, or press Enter to let kifu choose") + "> "
+        try:
+            # Only a person is asked. The next line of a pipe is an action, and not the name of a file.
+            while sys.stdin.isatty() and (typed := self._reader.ask(question)):
+                if self._save_as(os.path.expanduser(typed.strip("\"'"))):
+                    return
+        except KeyboardInterrupt:
+            self._save_anywhere()
+            raise
+        self._save_anywhere()
+
+    def _save_anywhere(self) -> None:
+        if not any(map(self._save_as, fallback_paths())):
+            terminal.write_data("\n" + write_record(canonical(self._session.position.validated), TEXT))
+            raise CommandError(
+                _("The game could not be saved anywhere. To keep it, copy the record above into a file.")
+            )
+
+    def _save_as(self, path: str) -> bool:
+        if failure := self._session.save(path):
+            terminal.report(render(failure.reason))
+        else:
+            terminal.write_err(printable(_("The game is now saved in {path}.", path=self._session.file.path)) + "\n")
+        return not failure

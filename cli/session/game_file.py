@@ -1,155 +1,130 @@
-"""The file that `play` goes on from, and saves to."""
+"""The file that a game in progress is read from and saved to."""
 
 import os
-import shlex
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from itertools import count, islice
+from pathlib import Path
 from typing import Self
 
-import click
-
-from kifu.cli import terminal
-from kifu.cli.arguments.inputs import Inputs
 from kifu.cli.errors import CommandError
-from kifu.cli.files.folders import is_emptied_by_shell
 from kifu.cli.files.safe_write import GuardedFile, Storage, require_all_read
-from kifu.core.messages import printable
+from kifu.core.messages import _
 from kifu.notation.open.file_types import FileType
 from kifu.notation.open.streams import COMPRESSED_SUFFIXES
+from kifu.notation.pipeline import RecordFile, parse_record
 from kifu.notation.record import Record
-from kifu.notation.validate.game import ValidatedGame
+from kifu.notation.validate.game import NO_DEFAULTS, ValidatedGame, validate_record
+from kifu.notation.validate.header import DefaultRules
 from kifu.notation.write.canonical import canonical
 from kifu.notation.write.formats import JSONL, TEXT, format_of, write_record
 
-_ANOTHER_PLACE = "Type a file or a folder to save the game in, or press Enter to let kifu choose> "
-
 
 class GameFile:
-    def __init__(self, path: str | None) -> None:
-        self.path = path or _new_name()
-        self.is_position = False
-        self._form = _form_for(self.path)
-        self._storage = Storage()
-        self._saved_text: str | None = None
-        self._has_begun = False
-        self._stack = ExitStack()
+    """A file for one game, which need not exist yet. No other kifu can write to it until it is closed.
+
+    The methods raise OSError if the system refuses, and CommandError if going on would lose something in the file.
+    """
+
+    def __init__(self, path: str) -> None:
+        self.holds_position = False  # `read` has found a diagram, and not a record
+        self._lock = ExitStack()
+        self._open(path)
 
     def __enter__(self) -> Self:
-        self._file = self._stack.enter_context(GuardedFile(self.path))
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self._stack.close()
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
 
-    def read(self, inputs: Inputs) -> ValidatedGame | None:
-        """The game so far, or None for a new one. A position stays as it is, and its game gets a new file."""
-        if not (self._file.exists and (os.path.getsize(self.path) or is_emptied_by_shell(self.path))):
+    def close(self) -> None:
+        self._lock.close()
+
+    def read(self, defaults: DefaultRules = NO_DEFAULTS, encoding: str | None = None) -> ValidatedGame | None:
+        """Returns the file's record or position, which may be invalid, or None if the file is missing or empty."""
+        if not self._known_bytes:
             return None
-        inputs.takes_positions = True
-        reading = inputs.open(self.path)
-        entries = inputs.entries_in(self.path, reading) if reading else iter(())
-        self.is_position = reading is not None and reading.file_type is FileType.POSITIONS
-        if self.is_position:
-            entries = (entry for entry in entries if entry.record_text.is_game)
-        found = list(islice(entries, 2))
-        checked = inputs.check(found[0]) if len(found) == 1 and found[0].record_text.is_game else None
-        if inputs.status:
-            raise click.exceptions.Exit(inputs.status)
-        if not (reading and checked):
-            advice = "it is left as it is, so name another file"
-            raise CommandError(f"{self.path} must hold exactly one record or position to go on from; {advice}")
-        if self.is_position:
-            self._move_to(_new_name())
-        else:
-            self._form, self._storage = format_of(checked.record), Storage.of(reading)
-            require_all_read(self.path, checked.record)
-            self._storage.require_round_trip(self.path, inputs.encoding)
-            self._saved_text = write_record(canonical(checked), self._form)
-        return checked
+        try:
+            file = RecordFile([self._known_bytes], encoding)
+            self.holds_position = file.file_type is FileType.POSITIONS
+            texts = list(islice((text for text in file.record_texts() if text.is_game or not self.holds_position), 2))
+        except OSError as error:
+            reason = error.strerror or error
+            raise CommandError(_("Cannot read {path}: {reason}", path=self.path, reason=reason)) from None
+        if len(texts) != 1 or not texts[0].is_game:
+            raise CommandError(
+                _(
+                    "{path} is left as it is, because it does not hold exactly one record or position. "
+                    "Name another file.",
+                    path=self.path,
+                )
+            )
+        validated = validate_record(parse_record(texts[0]), defaults)
+        if validated.valid and not self.holds_position:
+            self._format, self._storage = format_of(validated.record), Storage.of(file)
+            require_all_read(self.path, validated.record)
+            self._storage.require_round_trip(self.path, encoding)
+            # The file keeps its own layout until the game changes.
+            self._saved_text = write_record(canonical(validated), self._format)
+        return validated
+
+    def has_changed(self) -> bool:
+        """Returns whether something else has changed or removed the file since it was opened or last saved."""
+        return _read_bytes(self.path) != self._known_bytes
 
     def save(self, record: Record) -> None:
-        """If its own file cannot take the game, another one does. Trouble and OSError end the game."""
+        """Replaces the file with this record in one step, unless something else has changed the file."""
+        text = write_record(record, self._format)
+        if text == self._saved_text:
+            return
         try:
-            self._write(record)
-        except OSError as error:
-            if not self._has_begun:
-                raise  # there is no move to lose yet
-            self._offer_another_place(record, error)
-        except (CommandError, UnicodeError) as refusal:
-            fault = (
-                str(refusal) if isinstance(refusal, CommandError) else f"the encoding of {self.path} lacks a character"
-            )
-            terminal.report(fault)
-            self._save_anywhere(record)
-            raise CommandError(f"Your game is safe; to go on: kifu play {shlex.quote(self.path)}") from None
-        self._has_begun = True
+            data = b"".join(self._storage.stored([text]))
+        except UnicodeError:
+            raise CommandError(_("The encoding of {path} lacks a character of the game.", path=self.path)) from None
+        with self._file.draft() as draft:
+            draft.write(data)
+        self._saved_text, self._known_bytes = text, data
 
-    def _offer_another_place(self, record: Record, error: OSError) -> None:
-        """Only a person is asked: the next line of a pipe is a move, and not the name of a file."""
-        terminal.report(f"cannot save the game to {self.path}: {error.strerror or error}")
-        try:
-            while sys.stdin.isatty() and (typed := terminal.ask(_ANOTHER_PLACE, terminal.write_out)):
-                if self._save_as(record, os.path.expanduser(typed.strip("\"'"))):
-                    return
-        except KeyboardInterrupt:
-            self._save_anywhere(record)
-            raise
-        self._save_anywhere(record)
+    def move_to(self, path: str) -> None:
+        """Makes later saves go to a new file, or to a new name in a folder. It never takes an existing file."""
+        if os.path.isdir(path):
+            path = new_game_path(path)
+        if path == self.path:
+            return
+        if os.path.lexists(path):
+            raise CommandError(_("{path} exists already. Choose another name.", path=path))
+        if path.lower().endswith(COMPRESSED_SUFFIXES):
+            raise CommandError(_("{path} is the name of a compressed file. Choose another name.", path=path))
+        self._open(path)
 
-    def _save_anywhere(self, record: Record) -> None:
-        """If no folder takes the game, it is shown, and Trouble is raised."""
-        if not any(self._save_as(record, _new_name(folder)) for folder in _spare_folders()):
-            terminal.write_data("\n" + write_record(record, TEXT))
-            raise CommandError("the game could not be saved anywhere; to keep it, copy the record above into a file")
-
-    def _save_as(self, record: Record, path: str) -> bool:
-        """Says how it went. The present file may be named to try it again; no other file is replaced."""
-        try:
-            if os.path.isdir(path):
-                path = _new_name(path)
-            if path != self.path:
-                if os.path.lexists(path) or path.lower().endswith(COMPRESSED_SUFFIXES):
-                    raise CommandError(f"{path} exists already or names a packed file; choose another name")
-                self._move_to(path)
-            self._write(record)
-        except OSError as error:
-            terminal.report(f"cannot save the game to {path}: {error.strerror or error}")
-        except CommandError as refusal:
-            terminal.report(str(refusal))
-        else:
-            terminal.write_err(printable(f"The game is now saved in {path}.\n"))
-            return True
-        return False
-
-    def _write(self, record: Record) -> None:
-        if (text := write_record(record, self._form)) != self._saved_text:
-            with self._file.draft() as draft:
-                draft.writelines(self._storage.stored([text]))
-            self._saved_text = text
-
-    def _move_to(self, path: str) -> None:
-        file = GuardedFile(path)
-        self._stack.close()
-        self._file = self._stack.enter_context(file)
-        self.path, self._form, self._storage, self._saved_text = path, _form_for(path), Storage(), None
+    def _open(self, path: str) -> None:
+        self.close()
+        self._file = self._lock.enter_context(GuardedFile(path))
+        self.path = path
+        self._known_bytes = _read_bytes(path)
+        self._format, self._storage = JSONL if path.endswith(".jsonl") else TEXT, Storage()
+        self._saved_text: str | None = None
 
 
-def _form_for(path: str) -> str:
-    return JSONL if path.endswith(".jsonl") else TEXT
-
-
-def _spare_folders() -> Iterator[str]:
-    yield ""  # the current one
-    yield os.path.expanduser("~")
-    with suppress(OSError):
-        yield tempfile.gettempdir()
-
-
-def _new_name(folder: str = "") -> str:
+def new_game_path(folder: str = "") -> str:
+    """Returns an unused path in a folder, named after the date and the time."""
     stem = os.path.join(folder, time.strftime("game-%Y%m%d-%H%M%S"))
-    names = (f"{stem}-{number}.kifu" if number else f"{stem}.kifu" for number in count())
-    return next(name for name in names if not os.path.lexists(name))
+    paths = (f"{stem}-{number}.kifu" if number else f"{stem}.kifu" for number in count())
+    return next(path for path in paths if not os.path.lexists(path))
+
+
+def fallback_paths() -> Iterator[str]:
+    """Yields places for a game whose own file cannot be written: in the current, home and temporary folders."""
+    yield new_game_path()
+    yield new_game_path(os.path.expanduser("~"))
+    with suppress(OSError):
+        yield new_game_path(tempfile.gettempdir())
+
+
+def _read_bytes(path: str) -> bytes | None:
+    try:
+        return Path(path).read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None

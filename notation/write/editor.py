@@ -33,6 +33,11 @@ class GameEditor:
         self.states = list(replay.states)
         self._set_moves(_with_written_skips(self.game, replay))
 
+    @property
+    def has_result(self) -> bool:
+        """Whether the record claims a result, as it does after a resignation."""
+        return self.record.closing is not None and self.record.closing.text != "*"
+
     def validated(self) -> ValidatedGame:
         """Returns the verdict on the game so far."""
         return validate_played(self.record, self.states, self.actions)
@@ -50,6 +55,9 @@ class GameEditor:
     def take_back_to(self, count: int) -> None:
         """Takes back all but the first `count` actions. If any of them has annotations, a comment keeps them."""
         moves = self.record.main.moves
+        if self.has_result:  # The result and the score belonged to the end of the game.
+            tags = tuple(tag for tag in self.record.tags if tag.name not in ("Result", "Score"))
+            self.record = self.record._replace(tags=tags, closing=Mark("*"))
         del self.actions[count:], self.states[count + 1 :]
         self._set_moves(moves[:count])
         if any(move.has_notes for move in moves[count:]):

@@ -27,21 +27,21 @@ def test_a_slip_a_hint_an_undo_and_an_interruption(tmp_path):
             ("Ke1 Kd8", "not yours to play"),
             ("hint", "Hint: K@.., with a winning chance"),
             ("Ke1", r"Black \(search\) plays K@"),
-            ("undo", "Took back K@e1 K@"),
+            ("undo", "Taken back: K@e1 K@"),
             ("Ka1 {mine}", "plays K@"),
         ]:
-            screen.expect("to place> ")
+            screen.expect("to place>")
             screen.type(typed + "\n")
             screen.expect("(?s)" + reply)
-        screen.expect("to place> ")
+        screen.expect("to place>")
         screen.type("\x03")
         screen.expect("To go on: kifu play")
         assert screen.status() == 130
     assert moves(path)[0] == "K@a1"
     with Screen("play", "--nodes", 500, path) as screen:
-        screen.expect(r"White \(human\) to place> ")
+        screen.expect(r"White \(human\) to place>")
         screen.type("resign\n")
-        screen.expect(r"Black \(search\) wins \(resignation\)")
+        screen.expect(r"Black \(search\) wins: 0-1.*resignation")
     assert (len(moves(path)), verdict(path.read_text()).result, "{mine}" in path.read_text()) == (2, "0-1", True)
 
 
@@ -111,7 +111,7 @@ def test_a_mistake_is_tried_again_in_a_new_file(run, save):
 
 def test_a_fen_the_score_and_where_a_piece_may_go(run):
     shown = sit("--fen", "k7/8/8/8/8/8/8/4K3", "--after", "P@e2 P@a7", "a.kifu", typed="knight\nmoves K\nquit")
-    assert re.search(r"Score: \d+-\d+; White \(human\) leads by", shown)
+    assert re.search(r"The score is \d+-\d+\. White \(human\) leads by", shown)
     assert "Legal: N@c1 N@g1 N@c2 N@g2 N@c3 N@d3 N@f3 N@g3 N@d4 N@f4\n" in shown
     assert "No such piece" in shown
     assert (moves("a.kifu"), next(kifu.read("a.kifu")).tags["FEN"]) == (["P@e2", "P@a7"], "k7/8/8/8/8/8/8/4K3")
@@ -121,7 +121,7 @@ def test_a_fen_the_score_and_where_a_piece_may_go(run):
 
 def test_the_prompt_and_quit_do_not_wait_for_the_compiler(tmp_path):
     with Screen("play", tmp_path / "game.kifu", NUMBA_CACHE_DIR=str(tmp_path)) as screen:
-        assert "Compiling" not in screen.expect("to place> ")
+        assert "Compiling" not in screen.expect("to place>")
         (compiler,) = psutil.Process(screen.child.pid).children()
         screen.type("quit\n")
         assert (screen.status(), compiler.is_running()) == (0, False)

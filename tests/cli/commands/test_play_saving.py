@@ -33,13 +33,13 @@ def type_after(monkeypatch, accident, *lines):
 def test_a_person_is_asked_for_another_place(tmp_path, save):
     path, taken = save("1. K@e1 *\n", "stick/game.kifu"), save("mine", "taken.kifu")
     with Screen(*PEOPLE, path) as screen:
-        screen.expect("to place> ")
+        screen.expect("to place>")
         shutil.rmtree(tmp_path / "stick")
         for typed, reply in [
-            ("Kd8", "let kifu choose> "),
+            ("Kd8", "let kifu choose>"),
             (taken, "exists already"),
-            (tmp_path / "new.kifu", "to place> "),
-            ("Qe4", "to place> "),
+            (tmp_path / "new.kifu", "to place>"),
+            ("Qe4", "to place>"),
             ("quit", "The game is in"),
         ]:
             screen.type(f"{typed}\n")
