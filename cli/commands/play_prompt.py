@@ -14,10 +14,9 @@ from kifu.cli.render.text.board import draw_board
 from kifu.cli.render.text.findings import format_finding
 from kifu.cli.render.text.style import Styler
 from kifu.cli.session.game_file import fallback_paths
-from kifu.cli.session.game_session import Actor, GameSession, Position, SaveFailure, Step
-from kifu.core import actions
+from kifu.cli.session.game_session import Actor, GameSession, Position, SaveFailure, StepResult
 from kifu.core.abilities import Dice, format_line
-from kifu.core.actions import Action, PlacePiece, normalize_word
+from kifu.core.actions import Action, PlacePiece, Step, normalize_word
 from kifu.core.engine.players import Forfeit
 from kifu.core.engine.win_probability import Scale
 from kifu.core.game import AnyGame, Illegal
@@ -77,7 +76,7 @@ def actions_of_piece(game: AnyGame, legal: Sequence[Action], name: str) -> list[
         sample = game.parse(f"{_PIECE_LETTERS.get(name, name)}@a1")
         if isinstance(sample, PlacePiece):
             return [action for action in placements if action.piece == sample.piece]
-    return [action for action in legal if isinstance(action, actions.Step) and str(action.origin) == name] or None
+    return [action for action in legal if isinstance(action, Step) and str(action.origin) == name] or None
 
 
 class GamePrompt:
@@ -107,7 +106,7 @@ class GamePrompt:
             terminal.write_out("\n" + draw_board(self._game, position.state, self._names, self._style, territory=True))
             self._say(captions.format_record_verdict(self._game, position.validated))
 
-    def _play_bot(self, position: Position) -> Step:
+    def _play_bot(self, position: Position) -> StepResult:
         try:
             step = self._session.play_choice(self._session.choose(position), position)
         except (Forfeit, Illegal) as error:
@@ -167,7 +166,7 @@ class GamePrompt:
     def _say(self, text: Text) -> None:
         terminal.write_out(printable(render(text, self._labels)) + "\n")
 
-    def _show_step(self, step: Step) -> None:
+    def _show_step(self, step: StepResult) -> None:
         if step.refusal and step.refusal.place:
             terminal.write_out(format_finding(None, *step.refusal.place, self._names, self._style))
         elif step.refusal:

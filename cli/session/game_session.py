@@ -96,7 +96,7 @@ class SaveFailure(NamedTuple):
     system_error: OSError | None = None  # None if kifu itself refused, as when something else has changed the file
 
 
-class Step(NamedTuple):
+class StepResult(NamedTuple):
     """What one request did. In its messages, a player is a `Seat`, which gets its name when it is rendered."""
 
     played: tuple[PlayedAction, ...] = ()
@@ -165,17 +165,17 @@ class GameSession:
     def close(self) -> None:
         self.__exit__(None, None, None)
 
-    def start(self) -> Step:
+    def start(self) -> StepResult:
         """Plays any forced moves that are due, and saves the game for the first time."""
         with self._lock:
             return self._finish_step()
 
-    def play(self, action: Action, seen: Position | None = None, seat: int | None = None) -> Step:
+    def play(self, action: Action, seen: Position | None = None, seat: int | None = None) -> StepResult:
         """Plays a person's action, or a roll of real dice."""
         with self._lock:
             return self._refuse_request(seen) or self._resolve_and_play(action, Actor.PERSON, seat)
 
-    def play_text(self, text: str, seen: Position | None = None, seat: int | None = None) -> Step:
+    def play_text(self, text: str, seen: Position | None = None, seat: int | None = None) -> StepResult:
         """Plays all of the typed actions, or none. The text may have comments, or be a short answer such as `3`."""
         with self._lock:
             if refused := self._refuse_request(seen):
@@ -185,7 +185,7 @@ class GameSession:
             typed, findings = replay_line(game, record.main, state, record.source, self._editor.players)
             for finding in (*findings, *record.findings):
                 if finding.severity == "error":
-                    return Step(refusal=Refusal(finding.code, finding.message, (record.source, finding)))
+                    return StepResult(refusal=Refusal(finding.code, finding.message, (record.source, finding)))
             if record.closing and not typed.actions:
                 return _refuse("unexpected-action", N_("A result is not an action. To give up the game, resign."))
             if refused := self._refuse_other_seats(typed.states, typed.actions, Actor.PERSON, seat):
@@ -194,7 +194,7 @@ class GameSession:
             self._editor.keep_notes(typed, record.closing_comments)
             return self._finish_step(played)
 
-    def roll(self, seen: Position | None = None, seat: int | None = None) -> Step:
+    def roll(self, seen: Position | None = None, seat: int | None = None) -> StepResult:
         """Rolls the session's own dice. Taking a roll back does not change what comes up."""
         with self._lock:
             if refused := self._refuse_request(seen):
@@ -209,7 +209,7 @@ class GameSession:
         assert position.actor is Actor.BOT
         return self._bots.choose(position.turn.seat or 0, position.state, position.actions)
 
-    def play_choice(self, action: Action, seen: Position) -> Step:
+    def play_choice(self, action: Action, seen: Position) -> StepResult:
         """Plays the action that `choose` returned for the position `seen`."""
         with self._lock:
             return self._refuse_request(seen) or self._resolve_and_play(action, Actor.BOT, None)
@@ -229,7 +229,7 @@ class GameSession:
         """Makes each running `choose` or `hint` of the engine return now. Every change to the game does this too."""
         self._bots.stop()
 
-    def undo(self, count: int = 1, seen: Position | None = None, seat: int | None = None) -> Step:
+    def undo(self, count: int = 1, seen: Position | None = None, seat: int | None = None) -> StepResult:
         """Takes back up to `count` actions that people chose, with the bots' replies, rolls and forced moves since."""
         with self._lock:
             # A game that was played to its end can be reopened, but a resignation or a forfeit stands.
@@ -250,7 +250,7 @@ class GameSession:
             self._editor.take_back_to(starts[-1])
             return self._finish_step(note=Message(N_("Taken back: {moves}"), moves=format_line(actions[starts[-1] :])))
 
-    def redo(self, seen: Position | None = None, seat: int | None = None) -> Step:
+    def redo(self, seen: Position | None = None, seat: int | None = None) -> StepResult:
         """Plays again what one undo took back. Any new action ends that possibility."""
         with self._lock:
             if refused := self._refuse_request(seen):
@@ -263,7 +263,7 @@ class GameSession:
             played = [self._play_one(action, self._actor(self._editor.states[-1])) for action in actions]
             return self._finish_step(played, Message(N_("Played again: {moves}"), moves=format_line(actions)))
 
-    def resign(self, seat: int, seen: Position | None = None) -> Step:
+    def resign(self, seat: int, seen: Position | None = None) -> StepResult:
         """Ends the game with a win for all the other seats."""
         with self._lock:
             if refused := self._refuse_request(seen):
@@ -306,7 +306,7 @@ class GameSession:
         is_forced = may_be_forced and self.settings.plays_forced_moves and len(self.game.legal(state)) == 1
         return Actor.FORCED if is_forced else Actor.PERSON
 
-    def _refuse_request(self, seen: Position | None, *, may_be_over: bool = False) -> Step | None:
+    def _refuse_request(self, seen: Position | None, *, may_be_over: bool = False) -> StepResult | None:
         if seen and seen.version != self.position.version:
             return _refuse("stale", N_("The game has changed in the meantime, so nothing was done."))
         if self.position.actor is None and not may_be_over:
@@ -315,7 +315,7 @@ class GameSession:
 
     def _refuse_other_seats(
         self, states: Sequence[Any], actions: Sequence[Action], actor: Actor, seat: int | None
-    ) -> Step | None:
+    ) -> StepResult | None:
         """Refuses a line unless all its actions belong to this actor, and to `seat` if one is given."""
         for state, action in zip(states, actions, strict=False):
             if self._actor(state, may_be_forced=False) is not actor or seat not in (None, self.game.turn(state).seat):
@@ -324,13 +324,13 @@ class GameSession:
                 )
         return None
 
-    def _resolve_and_play(self, written: Action, actor: Actor, seat: int | None) -> Step:
+    def _resolve_and_play(self, written: Action, actor: Actor, seat: int | None) -> StepResult:
         state = self.position.state
         try:
             actions = self.game.resolve(state, written)
             states = list(accumulate(actions, self.game.play, initial=state))
         except Illegal as error:
-            return Step(refusal=Refusal(error.code, error.reason))
+            return StepResult(refusal=Refusal(error.code, error.reason))
         refused = self._refuse_other_seats(states, actions, actor, seat)
         return refused or self._finish_step(self._play_new(actions, actor))
 
@@ -358,14 +358,14 @@ class GameSession:
             effects += [Message(balance, player=Seat(seat), count=new) for seat, (old, new) in chips if new != old]
         return PlayedAction(action, actor, description, tuple(effects))
 
-    def _finish_step(self, played: Sequence[PlayedAction] = (), note: Text | None = None) -> Step:
+    def _finish_step(self, played: Sequence[PlayedAction] = (), note: Text | None = None) -> StepResult:
         """Plays the forced moves that follow a change, publishes the new position, and saves it."""
         forced = []
         while not self._editor.has_result and self._actor(state := self._editor.states[-1]) is Actor.FORCED:
             forced.append(self._play_one(self.game.legal(state)[0], Actor.FORCED))
         self._update_position(self.position.version + 1)
         self.stop_search()
-        return Step((*played, *forced), note, save_failure=self.save())
+        return StepResult((*played, *forced), note, save_failure=self.save())
 
     def _update_position(self, version: int) -> None:
         validated = self._editor.validated()
@@ -373,5 +373,5 @@ class GameSession:
         self.position = Position(version, validated, self.game.turn(validated.state), actor)
 
 
-def _refuse(code: str, template: str, **arguments: object) -> Step:
-    return Step(refusal=Refusal(code, Message(template, **arguments)))
+def _refuse(code: str, template: str, **arguments: object) -> StepResult:
+    return StepResult(refusal=Refusal(code, Message(template, **arguments)))
