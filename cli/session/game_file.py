@@ -28,6 +28,10 @@ class GameFile:
     The methods raise OSError if the system refuses, and CommandError if going on would lose something in the file.
     """
 
+    path: str
+    _known_bytes: bytes | None  # what the file held when it was opened or last saved
+    _saved_text: str | None  # the game that it holds, as `save` would write it
+
     def __init__(self, path: str) -> None:
         self.holds_position = False  # `read` has found a diagram, and not a record
         self._lock = ExitStack()
@@ -105,7 +109,7 @@ class GameFile:
         self.path = path
         self._known_bytes = _read_bytes(path)
         self._format, self._storage = JSONL if path.endswith(".jsonl") else TEXT, Storage()
-        self._saved_text: str | None = None
+        self._saved_text = None
 
 
 def new_game_path(folder: str = "") -> str:
