@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from kifu.core.abilities import Dice, PositionSetup, Symmetric
+from kifu.core.abilities import Dice, PositionSetup, Symmetric, Symmetry
 from kifu.core.actions import Action
 from kifu.core.events.results import Result, Rotations
 from kifu.core.game import AnyGame
@@ -25,16 +25,20 @@ class Fingerprint(NamedTuple):
     probability: float  # that chance alone produces these moves
 
 
+def trusted_symmetries(game: AnyGame) -> Sequence[Symmetry]:
+    """Returns a built-in game's symmetries. A variant may break those that it inherits, so it has only the identity."""
+    if isinstance(game, Symmetric) and type(game) in BUILT_IN_GAMES:
+        return game.symmetries()
+    return [Symmetry(lambda action: action)]
+
+
 def fingerprint_of(game: AnyGame, states: Sequence[Any], actions: Sequence[Action]) -> Fingerprint:
     """Returns a game's fingerprint, which is the same for all its mirror images."""
     cells = game.layout(states[0]).cells if isinstance(game, PositionSetup) else ""
-    if isinstance(game, Symmetric) and type(game) in BUILT_IN_GAMES:  # a variant may break those that it inherits
-        images = {
-            (cells and symmetry.cells(cells), *map(str, map(symmetry.action, actions)))
-            for symmetry in game.symmetries()
-        }
-    else:
-        images = {(cells, *map(str, actions))}
+    images = {
+        (cells and symmetry.cells(cells), *map(str, map(symmetry.action, actions)))
+        for symmetry in trusted_symmetries(game)
+    }
     digest = hashlib.blake2b(repr(min(images)).encode(), digest_size=16).digest()
     return Fingerprint(digest, min(1.0, len(images) * _probability(game, states, actions)))
 

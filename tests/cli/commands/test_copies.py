@@ -94,4 +94,4 @@ def test_a_sheet_with_one_name_in_both_seats_scores_nothing(run, save):
 
 def test_pair_stops_at_absences_that_cannot_be_read(run, save):
     done = run("pair", "--swiss", save(sheet(Round=1, Absent1="soon"), "1.kifu"), status=1)
-    assert (done.stdout, "1.kifu:1: the Absent1 tag cannot be read" in done.stderr) == ("", True)
+    assert (done.stdout, "1.kifu:1: error: The Absent1 tag cannot be read" in done.stderr) == ("", True)

@@ -20,7 +20,7 @@ def pair(request, run):
 
     def pair(*arguments):
         done = run("pair", "--swiss", "cup", *arguments, *(["--csv", "--bom"] if request.param == "csv" else []))
-        pair.said = done.stderr
+        pair.stderr = done.stderr
         filled = re.sub(r"(?m)^(\d+,\d+,[^,]+,[^,]+),,", r"\1,1-0,", done.stdout.replace('"*"', '"1-0"'))
         path = Path("cup", f"{len(list(Path('cup').iterdir())) + 1}.{request.param}")
         path.write_text(filled, "utf-8")
@@ -61,7 +61,7 @@ def test_a_withdrawal_outlasts_the_list_of_entries(pair):
     pair("--withdraw", "P3")
     assert pair.byes == {"P3": "withdrawn"}
     assert "P3" not in pair() | pair(*NINE)
-    assert "having withdrawn: P3" in pair.said
+    assert "have withdrawn are not paired: P3" in pair.stderr
 
 
 def test_a_late_entry_and_byes_on_request(pair, run):
@@ -76,14 +76,14 @@ def test_a_late_entry_and_byes_on_request(pair, run):
 def test_a_bye_may_be_written_ahead_of_its_round(pair, save):
     pair(*"ABCDE")
     save('[Round "2"] [White "A"] [Termination "half-point bye"] *', "cup/ahead.kifu")
-    assert (pair(), pair.said) == (set("BCDE"), "Round 2: 2 sheets\n")
+    assert (pair(), pair.stderr) == (set("BCDE"), "Round 2 has 2 sheets.\n")
     assert pair() == set("ABCDE")
 
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["--swiss", "1.csv", "--withdraw", "Aika"], "did you mean Aiko?"),
+        (["--swiss", "1.csv", "--withdraw", "Aika"], "Did you mean Aiko?"),
         (["--swiss", "1.csv", "--bye", "Ben", "--absent", "Ben"], "only one of"),
         (["A", "B", "--bye", "A"], "needs --swiss"),
     ],
@@ -95,7 +95,8 @@ def test_a_change_that_cannot_be_made(run, save, arguments, message):
 
 def test_sheets_without_a_seeding_do_not_say_who_left(run, save):
     done = run("pair", "--swiss", save("Round,White,Black,Result\n1,A,B,1-0\n1,C,D,1-0\n2,A,C,1-0\n"))
-    assert ("Round 3: 2 sheets" in done.stderr, "though not in round 2: B and D" in done.stderr) == (True, True)
+    assert "Round 3 has 2 sheets." in done.stderr
+    assert "not in round 2 are still paired: B and D" in done.stderr
 
 
 def test_a_sheet_keeps_the_rules_and_awkward_names(run, save):
@@ -133,7 +134,7 @@ def crosstable(page):
     return [re.findall("<td.*?>(.*?)</td>", re.sub("</?span>", "", line))[1:] for line in lines]
 
 
-def test_the_table_to_post(run, save):
+def test_the_page_of_standings_has_a_crosstable(run, save):
     lines = ["1,A,<B>,1-0", "1,C,BYE,bye", "2,C,A,-/+", "2,<B>,,half-point bye", "3,<B>,A,draw", "3,C,,withdrawn"]
     page = run("standings", "--html", "-", save("\n".join(["Round,White,Black,Result", *lines]))).stdout
     assert crosstable(page) == [
@@ -154,16 +155,16 @@ def test_a_stored_round_says_who_plays_on(run, name):
 def test_a_rematch_that_cannot_be_avoided_is_announced(pair):
     for names in (["Aiko", "Ben", "Chie", "Dai"], [], []):
         pair(*names)
-        assert "note" not in pair.said
+        assert "note" not in pair.stderr
     pair()
     assert len(pair.tables) == 2
-    assert all(f"{white} and {black} play a rematch" in pair.said for white, black in pair.tables)
+    assert all(f"{white} and {black} play a rematch" in pair.stderr for white, black in pair.tables)
 
 
 def test_a_second_bye_is_announced(pair):
     for names in ("ABC", "", "", ""):
         pair(*names)
-    assert f"{next(iter(pair.byes))} gets another win without a game" in pair.said
+    assert f"{next(iter(pair.byes))} gets another win without a game" in pair.stderr
 
 
 def test_a_third_colour_that_cannot_be_avoided_is_announced(run, save):

@@ -21,12 +21,15 @@ def test_nine_at_tables_of_three_all_meet_once(run):
 def test_a_swiss_round_waits_for_every_result(run, save):
     first = run("pair", *NINE, "--swiss", save("", "club/1.kifu"), "--game", "CheGo", "--event", "Cup").stdout
     save(first, "club/1.kifu")
-    assert "club/1.kifu:1: A v E has no result yet" in run("pair", "--swiss", "club", status=1).stderr
+    assert (
+        "club/1.kifu:1: error: The game between A and E has no result yet"
+        in run("pair", "--swiss", "club", status=1).stderr
+    )
     save(first.replace('[Result "*"]', '[Result "1-0"]'), "club/1.kifu")
     second = run("pair", "--swiss", "club", "--swiss", "club/1.kifu").stdout
     assert '[Game "CheGo"]\n[Event "Cup"]\n[Round "2"]' in second
     assert set(tables(second)[0]) <= {table[0] for table in tables(first)}
-    assert "did you mean" not in run("pair", "A", "B", "Zoe", "--swiss", "club").stderr
+    assert "Did you mean" not in run("pair", "A", "B", "Zoe", "--swiss", "club").stderr
 
 
 def race(number, *names, **more):
@@ -60,11 +63,11 @@ def test_the_encoding_is_for_the_players_and_the_results(run, save):
     results = save('[White "Иван"] [Black "Пётр"] [Round "1"] 1-0'.encode("cp1251"))
     done = run("pair", "--players", players, "--swiss", results, "--encoding", "cp1251")
     assert tables(done.stdout) == [["Пётр", "Иван"]]
-    assert done.stderr.splitlines()[1:] == ["Round 2: 1 sheet"]
+    assert done.stderr.splitlines()[1:] == ["Round 2 has 1 sheet."]
     assert "Пётр and Иван play a rematch" in done.stderr
 
 
-def test_names(run, save):
+def test_a_list_of_names_is_read_and_checked(run, save):
     assert tables(run("pair", "--players", save("# club\r\n愛子\r\n\r\n表\r\n".encode("cp932"))).stdout) == [
         ["愛子", "表"]
     ]

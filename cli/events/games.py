@@ -1,0 +1,117 @@
+"""Reads the games of an event for pairing and standings: each game once, and each person under one name."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from enum import Enum
+from typing import NamedTuple, TypeAlias
+
+from kifu.cli.events.duplicates import DuplicateFinder, Sheet, sheet_of
+from kifu.cli.events.notices import Notify
+from kifu.core.events.results import Result
+from kifu.core.messages import Message, Plural
+from kifu.notation.player_names import PlayerNames
+from kifu.notation.syntax.tags import ABSENCES, SEEDS
+from kifu.notation.validate.game import ValidatedGame
+from kifu.notation.validate.summary import awaits_result, result_of, tag_value
+
+Records: TypeAlias = Iterable[tuple[str, ValidatedGame]]  # each with the name of its file
+_SWISS_TAGS = frozenset((*SEEDS, *ABSENCES))
+
+
+class LeftOut(Enum):
+    """A reason why a record does not count."""
+
+    INVALID = Plural("{count:,} invalid record was left out.", "{count:,} invalid records were left out.")
+    NO_NAME = Plural(
+        "{count:,} record was left out, because a player has no name.",
+        "{count:,} records were left out, because a player has no name.",
+    )
+    NAME_IN_TWO_SEATS = Plural(
+        "{count:,} record was left out, because one name is in two seats.",
+        "{count:,} records were left out, because one name is in two seats.",
+    )
+    NO_RESULT = Plural(
+        "{count:,} record was left out, because it has no result yet.",
+        "{count:,} records were left out, because they have no result yet.",
+    )
+    EARLY_BYE = Plural(
+        "{count:,} bye was left out, because its round has not been played yet.",
+        "{count:,} byes were left out, because their rounds have not been played yet.",
+    )
+    COPY = Plural(
+        "{count:,} record was left out, because it is a copy of another record.",
+        "{count:,} records were left out, because they are copies of other records.",
+    )
+    DISPUTED = Plural(
+        "{count:,} record was left out, because one game has two different results.",
+        "{count:,} records were left out, because they give different results for one game.",
+    )
+
+
+class EventGame(NamedTuple):
+    """A game, a bye or a blank scoresheet."""
+
+    place: str
+    result: Result
+    round: str  # as in the Round tag, before any dot; `result.round` is 0 in a game of bots
+    event: str
+    fingerprint: bytes | None  # None if there are no moves
+    is_by_bots: bool
+    awaits_result: bool
+    swiss_tags: dict[str, str]  # the seeds and the announced absences, by the name of their tag
+
+    @property
+    def is_blank(self) -> bool:
+        return self.awaits_result and not self.fingerprint
+
+
+class EventReader:
+    """Reads an event once. Afterwards, `names` knows its players and `left_out` counts the records not passed on."""
+
+    def __init__(self, notify: Notify) -> None:
+        self.names = PlayerNames()
+        self.left_out = Counter[LeftOut]()
+        self._notify = notify
+
+    def read(self, records: Records, *, needs_names: bool) -> Iterator[EventGame]:
+        """Yields the games of bots at once, and those of people after the last record, when it is known who is who.
+
+        With `needs_names`, a game is left out unless each seat has a name of its own.
+        """
+        duplicates = DuplicateFinder(self._notify)
+        for game in duplicates.once_each(self._valid_games(records, needs_names)):
+            yield game if game.is_by_bots else game._replace(result=self.names.merged(game.result))
+        self.left_out += Counter({LeftOut.COPY: duplicates.copies, LeftOut.DISPUTED: duplicates.disputed})
+
+    def left_out_notes(self) -> list[Message]:
+        return [Message(reason.value, count=self.left_out[reason]) for reason in LeftOut if self.left_out[reason]]
+
+    def _valid_games(self, records: Records, needs_names: bool) -> Iterator[tuple[Sheet, EventGame]]:
+        for file, validated in records:
+            self.names.meet(validated)
+            if not validated.valid:
+                self.left_out[LeftOut.INVALID] += 1
+                continue
+            sheet = sheet_of(file, validated, result_of(validated))
+            if needs_names and (reason := _naming_problem(sheet)):
+                self.left_out[reason] += 1
+                continue
+            game = EventGame(
+                place=sheet.place,
+                result=sheet.result,
+                round=sheet.round,
+                event=tag_value(validated, "Event"),
+                fingerprint=sheet.fingerprint,
+                is_by_bots=bool(sheet.run),
+                awaits_result=awaits_result(validated),
+                swiss_tags={name: tag_value(validated, name) for name in validated.header.tags if name in _SWISS_TAGS},
+            )
+            yield sheet, game
+
+
+def _naming_problem(sheet: Sheet) -> LeftOut | None:
+    players = sheet.result.players
+    if not all(players):
+        return None if sheet.result.is_bye else LeftOut.NO_NAME
+    # A bot may play against itself.
+    return LeftOut.NAME_IN_TWO_SEATS if not sheet.run and len(set(players)) < len(players) else None

@@ -1,0 +1,214 @@
+"""Pairs a round robin or the next round of a Swiss, and makes its blank scoresheets as records or as CSV rows."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+from kifu.cli.errors import CommandError
+from kifu.cli.events.games import EventReader, Records
+from kifu.cli.events.notices import Notify
+from kifu.cli.events.swiss import Changes, Participants, SwissHistory, read_earlier_games
+from kifu.core.events.round_robin import Pairing, Round, round_robin
+from kifu.core.events.swiss import Swiss
+from kifu.core.game import AnyGame
+from kifu.core.messages import N_, Message, Plural, Text, _, quoted, sentences
+from kifu.notation.parse.json_lines import tag_error
+from kifu.notation.parse.player_list import Entrant
+from kifu.notation.player_names import PlayerNames, spelling
+from kifu.notation.syntax.results import BYE, HALF_POINT_BYE, NO_OPPONENT, WITHDRAWN, ZERO_POINT_BYE
+from kifu.notation.syntax.tags import ABSENCES, SEATS, SEEDS
+from kifu.notation.validate.game import validate_record
+from kifu.notation.validate.header import DefaultRules, game_with_rules, player_tags
+from kifu.notation.write.canonical import canonical, record_of
+from kifu.notation.write.formats import RecordJoiner, write_record
+
+_RESULT_BY_TERMINATION = {"": "*", BYE: "1-0", HALF_POINT_BYE: "1/2-1/2", ZERO_POINT_BYE: "0-0", WITHDRAWN: "0-0"}
+_SITTING_OUT = {
+    HALF_POINT_BYE: N_("{name} has a half-point bye."),
+    ZERO_POINT_BYE: N_("{name} has a zero-point bye."),
+    WITHDRAWN: N_("{name} has withdrawn."),
+}
+
+
+class BlankSheets(NamedTuple):
+    """The scoresheets of the rounds that were paired, and what the organiser should know about them."""
+
+    game: AnyGame
+    event: str
+    pairings: Sequence[Pairing]
+    notes: Sequence[Text]
+    summary: Sequence[Text]  # lines
+    participants: Participants | None = None  # of a Swiss
+
+    def game_for(self, players: int) -> AnyGame:
+        """Returns the game at a table with this many players, which may be fewer than the usual number."""
+        return _make_game(DefaultRules(type(self.game), {**self.game.options, SEATS: str(max(2, players))}))
+
+    def as_records(self, output_format: str) -> str:
+        joiner, texts = RecordJoiner(output_format), []
+        for pairing, tags in zip(self.pairings, self._tags(), strict=True):
+            tags["Result"] = _RESULT_BY_TERMINATION[pairing.termination]
+            if pairing.termination:
+                tags["Termination"] = pairing.termination
+            record = record_of(self.game_for(len(pairing.players)), [], tags)
+            texts.append(joiner.next(write_record(canonical(validate_record(record)), output_format)))
+        return "".join(texts)
+
+    def as_rows(self) -> Iterator[list[str]]:
+        """Yields the headings, and then one row for each sheet."""
+        seats, sheets = player_tags(self.game, self.game.seats), list(self._tags())
+        rules = {"Game": self.game.name, **self.game.options}
+        headings = ["Round", "Board", *seats, "Result", *rules, *(["Event"] if self.event else [])]
+        for names in (SEEDS, ABSENCES):
+            if any(name in tags for tags in sheets for name in names):
+                headings += names[: len(seats)]
+        yield headings
+        for pairing, tags in zip(self.pairings, sheets, strict=True):
+            cells = rules | tags
+            if pairing.termination:  # the result is in words, since a spreadsheet would make a date of 1-0
+                cells |= {seats[1]: NO_OPPONENT, "Result": pairing.termination}
+            yield [cells.get(heading, "") for heading in headings]
+
+    def _tags(self) -> Iterator[dict[str, str]]:
+        """Yields the tags of each sheet. In a Swiss they include what the pairing of the next round must know."""
+        seeding, absences = (self.participants.seeding, self.participants.absences) if self.participants else ([], {})
+        seeds = {name: str(seed) for seed, name in enumerate(seeding, 1)}
+        for pairing in self.pairings:
+            tags = {"Event": self.event, "Round": str(pairing.round), "Board": str(pairing.board or "")}
+            tags.update(zip(player_tags(self.game, self.game.seats), pairing.players, strict=False))
+            for seat, name in enumerate(pairing.players):
+                later = sorted(number for number in absences.get(name, ()) if number > pairing.round)
+                tags |= {SEEDS[seat]: seeds.get(name, ""), ABSENCES[seat]: " ".join(map(str, later))}
+            yield {name: value for name, value in tags.items() if value}
+
+
+def pair_round_robin(
+    entrants: Iterable[Entrant], rules: DefaultRules, *, event: str = "", rounds: int | None = None, seed: int = 1
+) -> BlankSheets:
+    """Pairs all the rounds. By default there are as many as it takes for every two players to meet."""
+    names, game = PlayerNames(), _make_game(rules)
+    entrants = _register(entrants, names)
+    players = [entrant.name for entrant in entrants]
+    _refuse_double_entries(players, names, ())
+    _check_tags(players, event)
+    _require_two(players)
+    plan = round_robin(len(players), game.seats, rounds, seed)
+    notes: list[Text] = list(names.notes())
+    if any(entrant.absent for entrant in entrants):
+        notes.append(Message(N_("A round robin pairs everybody. Absences count only with --swiss.")))
+    return BlankSheets(game, event, _name_tables(plan, players, 1), notes, [_summarise_round_robin(plan, len(players))])
+
+
+def pair_swiss_round(
+    records: Records,
+    entrants: Iterable[Entrant],
+    changes: Changes,
+    rules: DefaultRules,
+    notify: Notify,
+    *,
+    event: str = "",
+    seed: int = 1,
+) -> BlankSheets:
+    """Pairs the round that follows the records. `notify` is told of any problem in them."""
+    reader = EventReader(notify)
+    entrants = _register(entrants, reader.names)
+    history = SwissHistory(read_earlier_games(reader, records, notify))
+    for name in changes.join:
+        reader.names.introduce(reader.names.player(spelling(name)))
+    game, event = _make_game(history.next_rules(rules)), event or history.event
+    _refuse_double_entries([entrant.name for entrant in entrants], reader.names, history.last_seen)
+    participants = Participants(entrants, changes, history, reader.names)
+    players, sitting_out = participants.playing, participants.sitting_out
+    _check_tags(participants.seeding, event)
+    _require_two(players)
+
+    swiss = Swiss(players, history.results)
+    tables = swiss.next_round(game.seats, seed)
+    pairings = _name_tables([tables], players, history.next_round)
+    pairings += [Pairing(history.next_round, None, [name], termination) for name, termination in sitting_out.items()]
+    notes = [*reader.names.notes(), *participants.notes, *_broken_criteria(swiss, tables, players, game.seats)]
+    size = Plural("Round {round} has {count:,} sheet.", "Round {round} has {count:,} sheets.")
+    summary = [Message(size, round=history.next_round, count=len(pairings))]
+    summary += [Message(_SITTING_OUT[termination], name=name) for name, termination in sitting_out.items()]
+    return BlankSheets(game, event, pairings, notes, summary, participants)
+
+
+def _make_game(rules: DefaultRules) -> AnyGame:
+    try:
+        return game_with_rules(rules)
+    except ValueError as error:
+        raise CommandError(str(error)) from None
+
+
+def _register(entrants: Iterable[Entrant], names: PlayerNames) -> list[Entrant]:
+    """Makes the entrants' spellings the preferred ones. Returns the entrants by rating, with the unrated last."""
+    by_rating = sorted(entrants, key=lambda entrant: (entrant.rating is None, -(entrant.rating or 0)))
+    registered = [entrant._replace(name=spelling(entrant.name)) for entrant in by_rating]
+    for entrant in registered:
+        names.introduce(entrant.name)
+    return registered
+
+
+def _refuse_double_entries(entries: Sequence[str], names: PlayerNames, in_results: Collection[str]) -> None:
+    first_spellings: dict[str, str] = {}
+    for name in entries:
+        player = name if name in in_results else names.player(name)  # bots' names are never merged
+        if player not in first_spellings:
+            first_spellings[player] = name
+        elif first_spellings[player] == name:
+            raise CommandError(_("{name} is listed twice. Two people need two names.", name=name))
+        else:
+            text = N_("{name} is listed twice, the second time as {other}. Two people need two names.")
+            raise CommandError(_(text, name=first_spellings[player], other=quoted(name)))
+
+
+def _check_tags(players: Sequence[str], event: str) -> None:
+    for name in players:
+        if name in ("", "?") or tag_error("Player", name):
+            raise CommandError(_("{name} cannot be used as a name.", name=quoted(name)))
+    if error := tag_error("Event", event):
+        raise CommandError(str(error))
+
+
+def _require_two(players: Sequence[str]) -> None:
+    if len(players) < 2:
+        raise CommandError(_("A round needs at least two players. Name them, or give a list with --players."))
+
+
+def _name_tables(plan: Sequence[Round], players: Sequence[str], first_round: int) -> list[Pairing]:
+    return [
+        Pairing(number, board, [players[player] for player in table], BYE if len(table) == 1 else "")
+        for number, tables in enumerate(plan, first_round)
+        for board, table in enumerate(tables, 1)
+    ]
+
+
+def _broken_criteria(swiss: Swiss, tables: Round, names: Sequence[str], seats: int) -> Iterator[Text]:
+    """Yields a note for each rematch, second bye and third colour running."""
+    for table in tables:
+        for one, other in swiss.rematches(table):
+            text = N_("{name} and {other} play a rematch, because kifu found no better pairing.")
+            yield Message(text, name=names[one], other=names[other])
+        if len(table) == 1 and swiss.byes[table[0]]:
+            text = N_("{name} gets another win without a game, because kifu found no better pairing.")
+            yield Message(text, name=names[table[0]])
+        if len(table) == seats == 2:
+            for player in swiss.third_colours(table):
+                text = N_("{name} has the same colour three times running, because kifu found no better pairing.")
+                yield Message(text, name=names[player])
+
+
+def _summarise_round_robin(plan: Sequence[Round], players: int) -> Text:
+    meetings = Counter(frozenset(pair) for tables in plan for table in tables for pair in combinations(table, 2))
+    counts = {meetings[frozenset(pair)] for pair in combinations(range(players), 2)}
+    if len(counts) == 1:
+        text = Plural("Any two players meet {count} time.", "Any two players meet {count} times.")
+        how_often = Message(text, count=max(counts))
+    else:
+        how_often = Message(N_("Any two players meet {least} to {most} times."), least=min(counts), most=max(counts))
+    return sentences(
+        Message(Plural("There is {count:,} round.", "There are {count:,} rounds."), count=len(plan)),
+        Message(Plural("There is {count:,} sheet.", "There are {count:,} sheets."), count=sum(map(len, plan))),
+        how_often,
+    )
