@@ -1,6 +1,6 @@
-"""`repair` on games between engines, damaged with seeded slips. Exits 1 if a target is missed.
+"""`repair` on games between engines, damaged with seeded mistakes. Exits 1 if a target is missed.
 
-Parts: races (single slips), sheets (eight slips at four seats), others (single slips in the chess-set games),
+Parts: races (single mistakes), sheets (eight mistakes at four seats), others (single mistakes in the chess-set games),
 claims (a wrong score or result above correct moves).
 """
 
@@ -29,25 +29,25 @@ from kifu.notation.write.formats import write_text
 RACES = [("Urigel", 2), ("Urigel", 3), ("Urigel", 4), ("Igel", 2), ("Igel", 4)]
 # The figures are CPU time, so a busy machine gets longer on the clock.
 REPAIR = [KIFU, "repair", "--json", "--time", "4m"]
-KINDS = ("wrong sign", "misread", "left out", "twice", "swapped", "turn left out", "illegible")
+KINDS = ("wrong character", "misread", "left out", "twice", "swapped", "turn left out", "illegible")
 CLAIMS = ("wrong-result", "wrong-score")
 
 
-class Game(NamedTuple):
+class TestGame(NamedTuple):
     tags: str
     words: list[str]
     marks: list[str]  # before each word
-    others: list[list[str]]  # the actions that were legal at each word
+    legal_actions: list[list[str]]  # at each word
     result: str
 
 
-class Slip(NamedTuple):
-    """`words[start:end]` were written as `now`."""
+class Mistake(NamedTuple):
+    """`words[start:end]` were replaced by `written`."""
 
     kind: str
     start: int
     end: int
-    now: list[str]
+    written: list[str]
 
 
 class Outcome(NamedTuple):
@@ -60,7 +60,7 @@ class Outcome(NamedTuple):
 
 
 @cache
-def played(name: str, seats: int, seed: int) -> Game:
+def play_game(name: str, seats: int, seed: int) -> TestGame:
     game = game_with_rules(DefaultRules(find_game(name), {"Seats": str(seats)} if name in dict(RACES) else {}))
     state, actions = game.start(), []
     while (turn := game.turn(state)).seat is not None:
@@ -68,45 +68,45 @@ def played(name: str, seats: int, seed: int) -> Game:
             action = seeded_roll(game, state, seed)
         else:
             limits = Limits(Budget(nodes=500 if has_compiled_search(game) else 50))
-            thoughts = searcher_for(game).deepen(state, limits, derive_seed(seed, len(actions)))
-            action = run_search(thoughts, limits, action_only=True).line[0]
+            iterations = searcher_for(game).deepen(state, limits, derive_seed(seed, len(actions)))
+            action = run_search(iterations, limits, action_only=True).line[0]
         actions.append(action)
         state = game.play(state, action)
     record = canonical(validate_record(record_of(game, actions, {})))
     line = validate_record(record).replay
-    others = [[str(each) for each in game.legal(line.states[after - 1])[:12]] for _, after in line.written()]
+    others = [[str(action) for action in game.legal(line.states[after - 1])[:12]] for _, after in line.written()]
     words = [move.word for move in record.main.moves]
     marks = ["".join(mark.text for mark in move.marks) for move in record.main.moves]
-    return Game(write_text(record).partition("\n\n")[0], words, marks, others, record.closing.text)
+    return TestGame(write_text(record).partition("\n\n")[0], words, marks, others, record.closing.text)
 
 
-def slip_in(game: Game, kind: str, rng: random.Random) -> Slip:
+def random_mistake(game: TestGame, kind: str, rng: random.Random) -> Mistake:
     while True:
         at = rng.randrange(len(game.words) - 1)
         word, following = game.words[at : at + 2]
-        others = [other for other in game.others[at] if other not in (word, "skip")]
-        signs = [found.start() for found in re.finditer("[0-9]|[a-i](?=[0-9])", word)]
-        if kind == "wrong sign" and signs:
-            place = rng.choice(signs)
-            sign = rng.choice(("123456" if word[place].isdigit() else "abcdefgh").replace(word[place], ""))
-            return Slip(kind, at, at + 1, [word[:place] + sign + word[place + 1 :]])
+        others = [other for other in game.legal_actions[at] if other not in (word, "skip")]
+        places = [found.start() for found in re.finditer("[0-9]|[a-i](?=[0-9])", word)]
+        if kind == "wrong character" and places:
+            place = rng.choice(places)
+            character = rng.choice(("123456" if word[place].isdigit() else "abcdefgh").replace(word[place], ""))
+            return Mistake(kind, at, at + 1, [word[:place] + character + word[place + 1 :]])
         if kind == "misread" and others:
-            return Slip(kind, at, at + 1, [rng.choice(others)])
+            return Mistake(kind, at, at + 1, [rng.choice(others)])
         if kind == "swapped" and word != following:
-            return Slip(kind, at, at + 2, [following, word])
+            return Mistake(kind, at, at + 2, [following, word])
         if kind == "turn left out" and game.marks[at]:
             end = next((end for end in range(at + 1, len(game.words)) if game.marks[end]), None)
             if end:
-                return Slip(kind, at, end, [])
+                return Mistake(kind, at, end, [])
         if kind in ("left out", "twice", "illegible"):
-            return Slip(kind, at, at + 1, {"left out": [], "twice": [word, word], "illegible": ["???"]}[kind])
+            return Mistake(kind, at, at + 1, {"left out": [], "twice": [word, word], "illegible": ["???"]}[kind])
 
 
-def damaged(game: Game, slips: Sequence[Slip]) -> list[tuple[str, bool]]:
-    """Each token, and whether it is a word. A turn takes its bar with it, but not its round number."""
+def damaged_tokens(game: TestGame, mistakes: Sequence[Mistake]) -> list[tuple[str, bool]]:
+    """Returns each token and whether it is a word. A missing turn loses its bar, but not its round number."""
     cells = [[word] for word in game.words]
     marks = list(game.marks)
-    for kind, start, end, now in slips:
+    for kind, start, end, now in mistakes:
         cells[start:end] = [[word] for word in now] if kind == "swapped" else [now] + [[]] * (end - start - 1)
         if kind == "turn left out" and "|" in (marks[start], marks[end]):
             marks[start if marks[start] == "|" else end] = ""
@@ -117,8 +117,8 @@ def damaged(game: Game, slips: Sequence[Slip]) -> list[tuple[str, bool]]:
     return tokens
 
 
-def text_of(game: Game, tokens: Sequence[tuple[str, bool]]) -> str:
-    """A token a line, so that an edit's line tells its place."""
+def format_record(game: TestGame, tokens: Sequence[tuple[str, bool]]) -> str:
+    """Writes one token on each line, so that an edit's line number gives its place."""
     return "\n".join([game.tags, *(token for token, _ in tokens), game.result]) + "\n"
 
 
@@ -130,13 +130,13 @@ def words_of(tokens: Sequence[tuple[str, bool]]) -> list[str]:
     return [token for token, is_word in tokens if is_word]
 
 
-def outcome(game: Game, slips: Sequence[Slip]) -> Outcome:
-    tokens = damaged(game, slips)
+def measure_repair(game: TestGame, mistakes: Sequence[Mistake]) -> Outcome:
+    tokens = damaged_tokens(game, mistakes)
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    done = subprocess.run(REPAIR, input=text_of(game, tokens), capture_output=True, text=True)
+    done = subprocess.run(REPAIR, input=format_record(game, tokens), capture_output=True, text=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     answer, words = json.loads(done.stdout), words_of(tokens)
-    truths = [words_of(damaged(game, [other for other in slips if other != slip])) for slip in slips]
+    truths = [words_of(damaged_tokens(game, [other for other in mistakes if other != mistake])) for mistake in mistakes]
 
     def is_true(edit: dict) -> bool:
         if edit["kind"] in CLAIMS:
@@ -157,20 +157,23 @@ def outcome(game: Game, slips: Sequence[Slip]) -> Outcome:
     )
 
 
-def single_slips(title: str, games: Sequence[tuple[str, int]], count: int) -> list[Outcome]:
-    """Slips that leave the record valid are counted and drawn again, since nothing can show them."""
-    rng, outcomes, unseen = random.Random(title), [], 0
+def measure_single_mistakes(title: str, games: Sequence[tuple[str, int]], count: int) -> list[Outcome]:
+    """Mistakes that leave the record valid are counted and drawn again, since nothing can detect them."""
+    rng, outcomes, undetectable = random.Random(title), [], 0
     for number in range(count):
-        game, kind = played(*games[number % len(games)], number // 20), KINDS[number % len(KINDS)]
-        while is_valid(text_of(game, damaged(game, [slip := slip_in(game, kind, rng)]))):
-            unseen += 1
-        outcomes.append(outcome(game, [slip]))
+        game, kind = play_game(*games[number % len(games)], number // 20), KINDS[number % len(KINDS)]
+        while is_valid(format_record(game, damaged_tokens(game, [mistake := random_mistake(game, kind, rng)]))):
+            undetectable += 1
+        outcomes.append(measure_repair(game, [mistake]))
         if not outcomes[-1].listed:
-            print(f"missed in slip {number}: {kind}, {game.words[slip.start : slip.end]} as {slip.now}", flush=True)
+            print(
+                f"missed in mistake {number}: {kind}, {game.words[mistake.start : mistake.end]} as {mistake.written}",
+                flush=True,
+            )
     legal, given, listed, wrong, alone, _ = map(sum, zip(*outcomes, strict=True))
-    times = [each.cpu for each in outcomes]
+    times = [result.cpu for result in outcomes]
     print(
-        f"{title}: {count} slips ({unseen} more left the record valid); mended {legal}; the true edit was made in"
+        f"{title}: {count} mistakes ({undetectable} more left the record valid); repaired {legal}; the true edit was made in"
         f" {given}, the only one in {alone}, made or listed in {listed}; wrong without a warning {wrong};"
         f" median {median(times):.2f} s of CPU, longest {max(times):.1f} s",
         flush=True,
@@ -179,45 +182,45 @@ def single_slips(title: str, games: Sequence[tuple[str, int]], count: int) -> li
 
 
 def races() -> Iterator[bool]:
-    outcomes = single_slips("races", RACES, 105)
-    yield judge("true edit given or listed", sum(each.listed for each in outcomes) / len(outcomes), at_least=0.95)
-    yield judge("median seconds of CPU", median(each.cpu for each in outcomes), at_most=2)
+    outcomes = measure_single_mistakes("races", RACES, 105)
+    yield judge("true edit given or listed", sum(result.listed for result in outcomes) / len(outcomes), at_least=0.95)
+    yield judge("median seconds of CPU", median(result.cpu for result in outcomes), at_most=2)
 
 
-def eight_slips(game: Game, rng: random.Random) -> list[Slip]:
-    slips: list[Slip] = []
-    while len(slips) < 8:
-        slip = slip_in(game, rng.choice(KINDS), rng)
-        is_apart = all(slip.end <= other.start or other.end <= slip.start for other in slips)
-        if is_apart and not is_valid(text_of(game, damaged(game, [slip]))):
-            slips.append(slip)
-    return slips
+def eight_mistakes(game: TestGame, rng: random.Random) -> list[Mistake]:
+    mistakes: list[Mistake] = []
+    while len(mistakes) < 8:
+        mistake = random_mistake(game, rng.choice(KINDS), rng)
+        is_apart = all(mistake.end <= other.start or other.end <= mistake.start for other in mistakes)
+        if is_apart and not is_valid(format_record(game, damaged_tokens(game, [mistake]))):
+            mistakes.append(mistake)
+    return mistakes
 
 
 def sheets() -> Iterator[bool]:
     outcomes = []
     for seed in range(10):
-        game = played("Urigel", 4, 100 + seed)
-        outcomes.append(each := outcome(game, eight_slips(game, random.Random(seed))))
+        game = play_game("Urigel", 4, 100 + seed)
+        outcomes.append(result := measure_repair(game, eight_mistakes(game, random.Random(seed))))
         print(
-            f"sheet {seed}, {len(game.words)} actions: {'legal' if each.is_legal else 'NOT MENDED'}; of 8 true edits"
-            f" {each.given} made, {each.listed} made or listed; wrong without a warning {each.sure_and_wrong};"
-            f" {each.cpu:.1f} s of CPU",
+            f"sheet {seed}, {len(game.words)} actions: {'legal' if result.is_legal else 'NOT REPAIRED'}; of 8 true edits"
+            f" {result.given} made, {result.listed} made or listed; wrong without a warning {result.sure_and_wrong};"
+            f" {result.cpu:.1f} s of CPU",
             flush=True,
         )
-    yield judge("sheets made legal", sum(each.is_legal for each in outcomes) / len(outcomes), at_least=1)
-    yield judge("longest seconds of CPU", max(each.cpu for each in outcomes), at_most=60)
+    yield judge("sheets made legal", sum(result.is_legal for result in outcomes) / len(outcomes), at_least=1)
+    yield judge("longest seconds of CPU", max(result.cpu for result in outcomes), at_most=60)
 
 
 def others() -> Iterator[bool]:
-    """These have no target."""
+    """Measures the chess-set games, which have no target."""
     for name in ("Territorial", "ChessNim", "CheGo"):
-        single_slips(name, [(name, 2)], 21)
+        measure_single_mistakes(name, [(name, 2)], 21)
     yield from ()
 
 
-def wrong_claim(game: Game, kind: str, rng: random.Random) -> Game:
-    """With one score off by one, or with the win given to another seat."""
+def wrong_claim(game: TestGame, kind: str, rng: random.Random) -> TestGame:
+    """Returns the game with one score off by one, or with the win given to another seat."""
     if kind == "wrong-score":
         (written,) = re.findall(r'\[Score "(.*)"\]', game.tags)
         scores = [int(score) for score in written.split("-")]
@@ -232,15 +235,15 @@ def wrong_claim(game: Game, kind: str, rng: random.Random) -> Game:
 
 
 def claims() -> Iterator[bool]:
-    territorial = [played("Territorial", 2, seed) for seed in range(20)]
-    for title, games in (("Territorial", territorial), ("races", [played(*race, 0) for race in RACES])):
+    territorial = [play_game("Territorial", 2, seed) for seed in range(20)]
+    for title, games in (("Territorial", territorial), ("races", [play_game(*race, 0) for race in RACES])):
         for kind in CLAIMS:
             rng, rewritten, corrected = random.Random(kind), 0, 0
             for game in games:
-                text = text_of(wrong_claim(game, kind, rng), damaged(game, []))
+                text = format_record(wrong_claim(game, kind, rng), damaged_tokens(game, []))
                 done = subprocess.run(REPAIR, input=text, capture_output=True, text=True)
                 kinds = [edit["kind"] for edit in json.loads(done.stdout)["edits"]]
-                rewritten += any(each not in CLAIMS for each in kinds)
+                rewritten += any(found not in CLAIMS for found in kinds)
                 corrected += kinds == [kind]
             yield judge(f"{title}, {kind}: games of {len(games)} with moves rewritten", rewritten, at_most=0)
             yield judge(f"{title}, {kind}: games with only the tag corrected", corrected, at_least=len(games))

@@ -1,36 +1,42 @@
-"""Asking for a real board, rank by rank."""
+"""The prompt of `kifu score`, which asks for a real board rank by rank. It writes only to standard error."""
 
-from collections.abc import Iterator
+from collections.abc import Collection
 
 import click
 
 from kifu.cli import terminal
-from kifu.cli.arguments.inputs import Inputs
-from kifu.cli.commands.score_positions import Scored, doubt_line, position_game, scored_position
+from kifu.cli.render.text.score import format_doubt
 from kifu.core.abilities import Layout, PositionWarning
 from kifu.core.game import AnyGame, Illegal
-from kifu.core.messages import printable
+from kifu.core.messages import _, printable, render, sentences
+from kifu.notation.scoring import INTERACTIVE_NODES, ScoredPosition, score_board
 from kifu.notation.syntax.normalization import normalize_text
 from kifu.notation.syntax.positions import BadPosition, read_rank, write_fen
 
-_HELP = """\
-Sit on White's side, with a1 (dark) at your left. Type each rank from left to right, the far one first.
-  White: K king, Q queen, X any other piece     Black: k, q, x     Empty: a dot, or 3 for three
-  For example: x.xk3X                           To type the rank before again: back
-"""
+_YES, _NO, _BACK = "yes", "no", "back"
+# The words that people may type, normalised and in lower case, with their meanings. Add other languages' words here.
+_TYPED_WORDS = {"y": _YES, "yes": _YES, "n": _NO, "no": _NO, "back": _BACK}
 _RANKS = [str(rank) for rank in range(1, 9)]
-_BACK = "back"
-_NODES = 5_000  # a second at most, which one board can afford
 
 
-def from_keyboard(inputs: Inputs) -> Iterator[Scored]:
-    game = position_game(inputs)
-    terminal.write_err(_HELP)
-    board = _TypedBoard(game, _ask_ranks())
+def ask_for_board(game: AnyGame) -> ScoredPosition:
+    """Asks for a board, and scores it once the user has confirmed it and answered every doubt."""
+    _say(_("Sit on White's side, with the dark square a1 at your left."))
+    _say(_("Type each rank from left to right, the far one first. For example: x.xk3X"))
+    _say("  " + _("K is White's king, Q the queen and X any other piece. Black's pieces are k, q and x."))
+    _say("  " + _("A dot is an empty square, and 3 is three of them."))
+    _say("  " + _('To type the previous rank again, type "back".'))
+    rows: list[str] = []
+    while len(rows) < 8:
+        if row := _ask_rank(8 - len(rows)):
+            rows.append(row)
+        elif rows:
+            rows.pop()
+    board = _TypedBoard(game, Layout("".join(reversed(rows))))
     try:
-        yield board.settle()
-    finally:  # also after Ctrl-C, so that the typing is not lost
-        terminal.write_err(f"\nFEN, for kifu score --fen: {write_fen(board.layout)}\n")
+        return board.confirm()
+    finally:  # The FEN is also shown after Ctrl-C, so that the typing is not lost.
+        _say("\n" + _("FEN for kifu score --fen: {fen}", fen=write_fen(board.layout)) + "\n")
 
 
 class _TypedBoard:
@@ -38,88 +44,87 @@ class _TypedBoard:
         self.game = game
         self.layout = layout
 
-    def settle(self) -> Scored:
-        """Goes on until its typist has seen the board as it stands, and answered every doubt."""
+    def confirm(self) -> ScoredPosition:
+        """Shows the board and asks about it, and starts again after every change."""
         while True:
             self._show()
             try:
-                scored = scored_position("board", 1, 1, self.game, self.layout, _NODES)
-            except Illegal as refusal:
-                terminal.write_err(f"That cannot be: {printable(str(refusal.reason))}.\n")
-                self._mend(_choice("Which rank is wrong, 1 to 8? ", _RANKS))
+                scored = score_board(self.game, self.layout, nodes=INTERACTIVE_NODES)
+            except Illegal as error:
+                _say(render(error.reason))
+                self._retype(_ask_wrong_rank())
                 continue
-            if self._offer_mending("Is this the board? Enter if so, or the rank to mend, 1 to 8: "):
+            if self._offer_retyping(_("Is this the board? Press Enter if so, or type the rank to correct (1 to 8):")):
                 continue
-            if not any(self._changes_board(doubt) for doubt in scored.doubts):
-                terminal.write_err("\n")
+            if not any(self._ask_about(scored, doubt) for doubt in scored.doubts):
                 return scored
 
-    def _changes_board(self, doubt: PositionWarning) -> bool:
-        terminal.write_err(doubt_line(doubt, self.game))
+    def _ask_about(self, scored: ScoredPosition, doubt: PositionWarning) -> bool:
+        """Returns True if the answer changed the board."""
+        _say(format_doubt(scored, doubt))
         if not doubt.turned:
-            return self._offer_mending("Is the board as typed? Enter if so, or the rank to mend, 1 to 8: ")
-        question = "Was the corner at your left a light square, or did you begin with the near rank? y or n: "
-        if _choice(question, ["y", "yes", "n", "no"]).startswith("n"):
+            question = _("Is the board as you typed it? Press Enter if so, or type the rank to correct (1 to 8):")
+            return self._offer_retyping(question)
+        question = _("Was the corner at your left a light square, or did you begin with the near rank? Type y or n:")
+        if _choose(question, [_YES, _NO]) == _NO:
             return False
-        terminal.write_err(
-            "Here it is, turned. It may differ from your view, but every right way round scores the same.\n"
-        )
+        _say(_("Here is the turned board. It may differ from your view, but every correct way round scores the same."))
         self.layout = doubt.turned
         return True
 
-    def _offer_mending(self, question: str) -> bool:
-        answer = _choice(question, ["", "y", "yes", "n", "no", _BACK, *_RANKS])
-        if answer in ("n", "no"):
-            answer = _choice("Which rank is wrong, 1 to 8? ", _RANKS)
-        elif answer == _BACK:
-            answer = "1"
-        if answer in _RANKS:
-            self._mend(answer)
-        return answer in _RANKS
+    def _offer_retyping(self, question: str) -> bool:
+        """Returns True if the user chose a rank to type again."""
+        answer = _choose(question, ["", _YES, _NO, _BACK, *_RANKS])
+        if answer in ("", _YES):
+            return False
+        self._retype(_ask_wrong_rank() if answer == _NO else 1 if answer == _BACK else int(answer))
+        return True
 
-    def _mend(self, rank: str) -> None:
-        if row := _ask_rank(int(rank)):
-            cells, end = self.layout.cells, int(rank) * 8
-            self.layout = Layout(cells[: end - 8] + row + cells[end:])
+    def _retype(self, rank: int) -> None:
+        if row := _ask_rank(rank):
+            cells = self.layout.cells
+            self.layout = Layout(cells[: rank * 8 - 8] + row + cells[rank * 8 :])
 
     def _show(self) -> None:
-        """Not through the game's own board, since what was typed may be no position at all."""
+        """Draws the letters as typed. The game cannot draw them, because they may be no valid position."""
         rows = [f"{rank}  {' '.join(self.layout.cells[rank * 8 - 8 : rank * 8])}\n" for rank in range(8, 0, -1)]
         terminal.write_err(f"\n{''.join(rows)}   a b c d e f g h\n")
 
 
-def _ask_ranks() -> Layout:
-    rows: list[str] = []
-    while len(rows) < 8:
-        if row := _ask_rank(8 - len(rows)):
-            rows.append(row)
-        elif rows:
-            rows.pop()
-    return Layout("".join(reversed(rows)))
-
-
 def _ask_rank(rank: int) -> str | None:
-    """None for `back`."""
+    """Returns the rank's eight squares, or None if the user wants to go back."""
     while True:
-        line = _typed(f"rank {rank}: ")
-        if normalize_text(line).lower() == _BACK:
+        line = _ask(_("Rank {rank}:", rank=rank))
+        if _meaning(line) == _BACK:
             return None
         try:
             if line:
                 return read_rank(line, rank)
         except BadPosition as error:
-            terminal.write_err(f"  {printable(str(error))}; type it again\n")
+            _say("  " + render(sentences(str(error), _("Type it again."))))
 
 
-def _choice(question: str, answers: list[str]) -> str:
+def _ask_wrong_rank() -> int:
+    return int(_choose(_("Which rank is wrong (1 to 8)?"), _RANKS))
+
+
+def _choose(question: str, answers: Collection[str]) -> str:
     while True:
-        answer = normalize_text(_typed(question)).lower()
-        if answer in answers:
+        if (answer := _meaning(_ask(question))) in answers:
             return answer
 
 
-def _typed(prompt: str) -> str:
-    line = terminal.ask(prompt, terminal.write_err)
+def _meaning(line: str) -> str:
+    word = normalize_text(line).lower()
+    return _TYPED_WORDS.get(word, word)
+
+
+def _ask(prompt: str) -> str:
+    line = terminal.ask(f"{prompt} ", terminal.write_err)
     if line is None:
         raise click.Abort
     return line
+
+
+def _say(text: str) -> None:
+    terminal.write_err(printable(text) + "\n")

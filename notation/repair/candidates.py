@@ -1,10 +1,12 @@
-"""The edits that are worth trying at one place.
-A story is a set of edits. It holds up to its fault, the first slot that does not fit.
+"""Candidate edits, and repair candidates.
+
+`CandidateEdits` proposes the edits that are worth trying at one cell. It asks only the rules, so it serves every game.
+A `RepairCandidate` is the scoresheet with some edits made. It finds the further edits that get past its first error.
 """
 
 from bisect import bisect_left
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache, lru_cache
 from string import ascii_lowercase, ascii_uppercase, digits
@@ -13,287 +15,323 @@ from typing import Any, NamedTuple
 from kifu.core.actions import SKIP, Action, Numbered
 from kifu.core.engine.searcher import Limits
 from kifu.notation.record import Mark
-from kifu.notation.repair.error_model import COSTS, Edit, Ending, Sheet, Slip, Slot, Written, edit_of, is_plausible
+from kifu.notation.repair.error_model import (
+    COSTS,
+    MAX_EDIT_COST,
+    Cell,
+    Claims,
+    Edit,
+    EditKind,
+    Scoresheet,
+    Word,
+    is_plausible,
+    make_edit,
+    sort_edits,
+)
 from kifu.notation.syntax.grammar import is_illegible
 
-_MANY_NUMBERS = 10  # of more than these only the lowest is tried, until `renumbered` is asked
-_HIGHER_NUMBERS = 30
-_MOST_STEPS_IN_TURNS = 15_000
-_LONGEST_WORD = 40
+# If more than _MAX_NUMBERS bids or reserves are legal, only the lowest and those that look like the written one are
+# tried at first. `with_higher_numbers` later tries the lowest _NUMBERS_TRIED_LATER.
+_MAX_NUMBERS = 10
+_NUMBERS_TRIED_LATER = 30
+_MAX_ACTIONS_TO_FIND_TURNS = 15_000  # at each cell
+_MAX_WORD_LENGTH = 40
 
 
 class CandidateEdits:
-    def __init__(self, sheet: Sheet) -> None:
+    """Proposes edits. Each method takes the index of a cell, and most take the state before that cell."""
+
+    def __init__(self, sheet: Scoresheet) -> None:
         self.sheet = sheet
         self.game = sheet.game
-        self._look_alikes = cache(self._find_look_alikes)
-        self._choices = lru_cache(maxsize=4096)(self._find_choices)
-        self._turn_ends = lru_cache(maxsize=32)(self._find_turn_ends)
+        self._similar_actions = cache(self._find_similar_actions)
+        self._writable_actions = lru_cache(maxsize=4096)(self._find_writable_actions)
+        self._turn_endings = lru_cache(maxsize=32)(self._find_turn_endings)
 
-    def at(self, slot: int, state: Any) -> Iterator[Edit]:
-        """Slips of a single action."""
-        token = self.sheet.token(slot)
-        if not self.sheet.slots[slot]:
-            yield from (edit_of(Slip.LEFT_OUT, slot, (Written.of(each),)) for each in self._choices(state))
-        elif isinstance(token, Written) and is_illegible(token.text):
-            skips = [SKIP] if self.sheet.leaves_out(state, SKIP) else []
-            yield from (edit_of(Slip.ILLEGIBLE, slot, (Written.of(each),)) for each in [*self._choices(state), *skips])
-            yield edit_of(Slip.TOO_MANY, slot, ())
-        elif isinstance(token, Written):
-            yield from self._misreadings(slot, state, token)
-            yield from self._misplacings(slot, state, token)
+    def word_edits(self, index: int, state: Any) -> Iterator[Edit]:
+        """Yields the insertions, substitutions, deletions and swaps of a single word."""
+        token = self.sheet.token_at(index)
+        if not self.sheet.cells[index]:
+            for action in self._writable_actions(state):
+                yield make_edit(EditKind.MISSING_ACTION, index, (Word.from_action(action),))
+        elif isinstance(token, Word) and is_illegible(token.text):
+            skips = [SKIP] if self.sheet.is_implied(state, SKIP) else []
+            for action in [*self._writable_actions(state), *skips]:
+                yield make_edit(EditKind.ILLEGIBLE, index, (Word.from_action(action),))
+            yield make_edit(EditKind.EXTRA_WORD, index, ())
+        elif isinstance(token, Word):
+            yield from self._substitutions(index, state, token)
+            yield from self._deletions_and_swaps(index, state, token)
         elif isinstance(token, Mark) and token.text.isdigit():
-            # It may be a roll without its colon, or a bid without its word.
-            yield from self._misreadings(slot, state, Written(token.text, None))
-            yield edit_of(Slip.TOO_MANY, slot, ())
+            # What was read as a round number may be a roll without its colon, or a bid without "bid=".
+            yield from self._substitutions(index, state, Word(token.text, None))
+            yield make_edit(EditKind.EXTRA_WORD, index, ())
 
-    def turns_at(self, slot: int, state: Any, most: int, *, is_at_fault: bool) -> Iterator[tuple[Edit, Any]]:
-        """Several actions that are missing, each edit with the state after it."""
-        token, skipped = self.sheet.token(slot), self.sheet.after_skip(state)
-        opens = self.game.turn(skipped).opens
-        if self.sheet.slots[slot]:
-            is_possible, slip = isinstance(token, Written) and is_illegible(token.text), Slip.ILLEGIBLE_TURN
-        elif opens:
-            # The gap after a bar does as well as the one before it.
-            is_possible, slip = not (isinstance(token, Mark) and token.text == "|"), Slip.TURN_LEFT_OUT
+    def turn_edits(self, index: int, state: Any, max_cost: int, *, is_at_error: bool) -> Iterator[tuple[Edit, Any]]:
+        """Yields the edits that insert a whole turn or the rest of one, each with the state after it."""
+        token, skipped = self.sheet.token_at(index), self.sheet.play_implied_skip(state)
+        opens_turn = self.game.turn(skipped).opens
+        if self.sheet.cells[index]:
+            kind, applies = EditKind.ILLEGIBLE_TURN, isinstance(token, Word) and is_illegible(token.text)
+        elif opens_turn:
+            # The gap before a bar is left out, because the gap after it gives the same game.
+            kind, applies = EditKind.MISSING_TURN, not (isinstance(token, Mark) and token.text == "|")
         else:
-            is_possible, slip = is_at_fault, Slip.REST_LEFT_OUT
-        if is_possible and COSTS[slip] <= most:
-            ends = self._turn_ends(skipped if opens else state)
-            yield from ((edit_of(slip, slot, words), end) for words, end in ends)
+            kind, applies = EditKind.MISSING_END_OF_TURN, is_at_error
+        if applies and COSTS[kind] <= max_cost:
+            for words, end in self._turn_endings(skipped if opens_turn else state):
+                yield make_edit(kind, index, words), end
 
-    def excuses(self, fault: int) -> Iterator[Edit]:
-        sheet, token = self.sheet, self.sheet.token(fault)
-        if isinstance(token, Ending) and sheet.is_closed:
-            yield edit_of(Slip.RESIGNED, fault, (token._replace(may_be_early=True),))
-        if isinstance(token, Mark) and fault % 2:
-            if not token.text.isdigit():  # inside a turn that is an error, so it has to go
-                yield edit_of(Slip.WRONG_MARK, fault, ())
-            later = ((slot, sheet.token(slot)) for slot in range(fault, sheet.last, 2))
-            alike = [
-                slot for slot, each in later if isinstance(each, Mark) and (each.text == "|") == (token.text == "|")
-            ]
-            yield Edit(Slip.WRONG_MARKS, tuple((slot, ()) for slot in alike))
+    def warning_edits(self, index: int) -> Iterator[Edit]:
+        """Yields the edits that accept an early result, or ignore round numbers or bars."""
+        sheet, token = self.sheet, self.sheet.token_at(index)
+        if isinstance(token, Claims) and sheet.has_end:
+            yield make_edit(EditKind.RESIGNED, index, (token._replace(may_end_early=True),))
+        if isinstance(token, Mark) and sheet.cells[index]:
+            if not token.text.isdigit():  # A bare number inside a turn is an error, and has to be deleted.
+                yield make_edit(EditKind.WRONG_MARK, index, ())
+            same_marks = (
+                later
+                for later in range(index, sheet.last_index, 2)
+                if isinstance(mark := sheet.token_at(later), Mark) and (mark.text == "|") == (token.text == "|")
+            )
+            yield Edit(EditKind.WRONG_MARKS, tuple((later, ()) for later in same_marks))
 
-    def wrong_claims(self, fault: int, state: Any) -> Iterator[Edit]:
-        """Gives up the claims that the last position contradicts."""
-        ending = self.sheet.token(fault)
-        if not isinstance(ending, Ending):
+    def claim_edits(self, index: int, state: Any) -> Iterator[Edit]:
+        """Yields the edit that drops the claims which the last position contradicts.
+
+        It never drops the claim that the game is over, so a scoresheet that stops short keeps its final score.
+        """
+        claims = self.sheet.token_at(index)
+        if not isinstance(claims, Claims):
             return
-        state = self.sheet.final_state(state, ending)
+        state = self.sheet.final_state(state, claims)
         outcome = self.game.outcome(state)
-        if ending.scores != self.game.scores(state):
-            ending = ending._replace(scores=None)
-        if outcome and ending.winners not in ((), outcome.winners):
-            yield edit_of(Slip.WRONG_RESULT, fault, (ending._replace(any_winner=True),))
+        if claims.scores != self.game.scores(state):
+            claims = claims._replace(scores=None)
+        if outcome and claims.winners not in ((), outcome.winners):
+            yield make_edit(EditKind.WRONG_RESULT, index, (claims._replace(any_winner=True),))
         else:
-            yield edit_of(Slip.WRONG_SCORE, fault, (ending,))
+            yield make_edit(EditKind.WRONG_SCORE, index, (claims,))
 
-    def renumbered(self, edit: Edit) -> Iterator[Edit]:
-        """The same edit with a higher number, such as a bid, where it brought one in."""
-        if edit.slip is Slip.WRONG_SIGN:
+    def with_higher_numbers(self, edit: Edit) -> Iterator[Edit]:
+        """Yields copies of an edit in which a number that it inserted, such as a bid, is higher."""
+        if edit.kind is EditKind.WRONG_CHARACTER:
             return
-        slot, tokens = edit.changes[0]
-        for index, token in enumerate(tokens):
-            if isinstance(token, Written) and not token.move and isinstance(token.action, Numbered):
-                for more in range(1, _HIGHER_NUMBERS):
-                    higher = Written.of(replace(token.action, number=token.action.number + more))
-                    yield edit._replace(changes=((slot, (*tokens[:index], higher, *tokens[index + 1 :])),))
+        index, tokens = edit.changes[0]
+        for place, token in enumerate(tokens):
+            if isinstance(token, Word) and not token.move and isinstance(token.action, Numbered):
+                for increase in range(1, _NUMBERS_TRIED_LATER):
+                    higher = Word.from_action(replace(token.action, number=token.action.number + increase))
+                    yield edit._replace(changes=((index, (*tokens[:place], higher, *tokens[place + 1 :])),))
 
-    def _misreadings(self, slot: int, state: Any, word: Written) -> Iterator[Edit]:
-        choices = self._choices(state)
-        alike = self._look_alikes(word.text if word.action is None else str(word.action))
-        if isinstance(word.action, Numbered) or type(word.action) not in map(type, choices):
-            # Neither shorthand nor a high number is among the choices.
-            choices = list(dict.fromkeys([*choices, *alike]))
-        for action in choices:
+    def _substitutions(self, index: int, state: Any, word: Word) -> Iterator[Edit]:
+        actions = self._writable_actions(state)
+        similar = self._similar_actions(word.text if word.action is None else str(word.action))
+        if isinstance(word.action, Numbered) or type(word.action) not in map(type, actions):
+            # The writable actions include neither high numbers nor shorthand such as "sold=2:5".
+            actions = list(dict.fromkeys([*actions, *similar]))
+        for action in actions:
             if action != word.action:
-                slip = Slip.WRONG_SIGN if action in alike else Slip.MISREAD
-                yield edit_of(slip, slot, (Written.of(action),), was=word.action)
+                kind = EditKind.WRONG_CHARACTER if action in similar else EditKind.WRONG_ACTION
+                yield make_edit(kind, index, (Word.from_action(action),), replaced=word.action)
 
-    def _misplacings(self, slot: int, state: Any, word: Written) -> Iterator[Edit]:
-        before, following = self._neighbour(slot, -2), self._neighbour(slot, 2)
-        if before and word.action is not None and before[1].action == word.action:
-            yield edit_of(Slip.TWICE, slot, ())
+    def _deletions_and_swaps(self, index: int, state: Any, word: Word) -> Iterator[Edit]:
+        _previous_index, previous = self._first_word(range(index - 2, 0, -2))
+        next_index, following = self._first_word(range(index + 2, self.sheet.last_index, 2))
+        if previous and word.action is not None and previous.action == word.action:
+            yield make_edit(EditKind.DUPLICATE, index, ())
         elif following or word.action is None or self.game.outcome(state):
-            # Dropping the last action of a game in progress would always fit, and explain nothing.
-            yield edit_of(Slip.TOO_MANY, slot, ())
-        if following and following[1].action != word.action:
-            yield Edit(Slip.SWAPPED, ((slot, (following[1],)), (following[0], (word,))))
+            # The last action of an unfinished game is kept. Deleting it would always fit, and explain nothing.
+            yield make_edit(EditKind.EXTRA_WORD, index, ())
+        if following and following.action != word.action:
+            yield Edit(EditKind.SWAPPED, ((index, (following,)), (next_index, (word,))))
 
-    def _neighbour(self, slot: int, step: int) -> tuple[int, Written] | None:
-        for other in range(slot + step, self.sheet.last if step > 0 else 0, step):
-            if isinstance(token := self.sheet.token(other), Written):
-                return other, token
-        return None
+    def _first_word(self, indexes: range) -> tuple[int, Word | None]:
+        for index in indexes:
+            if isinstance(token := self.sheet.token_at(index), Word):
+                return index, token
+        return 0, None
 
-    def _find_choices(self, state: Any) -> list[Action]:
-        """What could be written next, which may come after an unwritten skip."""
-        actions = [action for action in self._legal(state) if not self.sheet.leaves_out(state, action)]
-        skipped = self.sheet.after_skip(state)
-        return actions if skipped is state else actions + self._legal(skipped)
+    def _find_writable_actions(self, state: Any) -> list[Action]:
+        """Returns the actions that could be written next, including those that follow an unwritten skip."""
+        actions = [action for action in self._legal_actions(state) if not self.sheet.is_implied(state, action)]
+        skipped = self.sheet.play_implied_skip(state)
+        return actions if skipped is state else actions + self._legal_actions(skipped)
 
-    def _legal(self, state: Any) -> list[Action]:
+    def _legal_actions(self, state: Any) -> list[Action]:
         legal = self.game.legal(state)
         numbered = [action for action in legal if isinstance(action, Numbered)]
-        if len(numbered) <= _MANY_NUMBERS:
+        if len(numbered) <= _MAX_NUMBERS:
             return list(legal)
         lowest = min(numbered, key=lambda action: action.number)
         return [*(action for action in legal if not isinstance(action, Numbered)), lowest]
 
-    def _find_turn_ends(self, start: Any) -> list[tuple[Slot, Any]]:
-        """The ways to end a turn in several written actions, shortest first."""
-        ends: list[tuple[Slot, Any]] = []
-        begun: deque[tuple[Slot, Any]] = deque([((), start)])
-        steps = 0
-        while begun and steps < _MOST_STEPS_IN_TURNS:
-            words, state = begun.popleft()
-            for action in self._legal(state):
-                steps += 1
-                longer = words if self.sheet.leaves_out(state, action) else (*words, Written.of(action))
+    def _find_turn_endings(self, start: Any) -> list[tuple[Cell, Any]]:
+        """Returns the ways to finish the turn in two or more words, shortest first, each with the state after it."""
+        endings: list[tuple[Cell, Any]] = []
+        queue: deque[tuple[Cell, Any]] = deque([((), start)])
+        actions_played = 0
+        while queue and actions_played < _MAX_ACTIONS_TO_FIND_TURNS:
+            words, state = queue.popleft()
+            for action in self._legal_actions(state):
+                actions_played += 1
+                longer = words if self.sheet.is_implied(state, action) else (*words, Word.from_action(action))
                 after = self.game.play(state, action)
                 turn = self.game.turn(after)
                 if turn.seat is not None and not turn.opens:
-                    begun.append((longer, after))
+                    queue.append((longer, after))
                 elif len(longer) > 1:
-                    ends.append((longer, after))
-        return ends
+                    endings.append((longer, after))
+        return endings
 
-    def _find_look_alikes(self, text: str) -> dict[Action, None]:
-        """As an ordered set."""
-        spellings = _one_sign_off(text) if len(text) <= _LONGEST_WORD else ()
+    def _find_similar_actions(self, text: str) -> dict[Action, None]:
+        """Returns the actions that are one typing error away from the text, as an ordered set."""
+        spellings = _spellings_one_edit_away(text) if len(text) <= _MAX_WORD_LENGTH else ()
         return dict.fromkeys(action for action in map(self.game.parse, spellings) if action is not None)
 
 
-def _one_sign_off(text: str) -> Iterator[str]:
-    for at, sign in enumerate(text):
-        before, after = text[:at], text[at + 1 :]
-        for signs in (digits, ascii_lowercase, ascii_uppercase):
-            if sign in signs:
-                yield from (before + other + after for other in signs)
+def _spellings_one_edit_away(text: str) -> Iterator[str]:
+    for index, character in enumerate(text):
+        before, after = text[:index], text[index + 1 :]
+        for alphabet in (digits, ascii_lowercase, ascii_uppercase):
+            if character in alphabet:
+                yield from (before + other + after for other in alphabet)
         yield before + after
-        yield before + after[:1] + sign + after[1:]
-    yield from (text + sign for sign in f"{digits}:")
-
-
-ANY_COST = max(COSTS.values())
+        yield before + after[:1] + character + after[1:]
+    yield from (text + character for character in f"{digits}:")
 
 
 class OutOfTime(Exception):
-    pass
+    """The time limit for one record has passed."""
 
 
-class Trial(NamedTuple):
-    """Where a story fails with one more edit, and the state there."""
+class Extension(NamedTuple):
+    """One more edit for a repair candidate, the index of the first error with that edit, and the state there."""
 
     edit: Edit
-    fault: int
+    error_index: int
     state: Any
 
 
-def in_order(edits: Iterable[Edit]) -> tuple[Edit, ...]:
-    return tuple(sorted(edits, key=lambda edit: edit.slot))
-
-
 class RepairCandidate:
-    def __init__(self, guesses: CandidateEdits, edits: Iterable[Edit], limits: Limits) -> None:
-        self.guesses = guesses
-        self.sheet = sheet = guesses.sheet
-        self.limits = limits
-        self.edits = in_order(edits)
-        self._changed = {slot: now for edit in self.edits for slot, now in edit.changes}
-        self.slots = [self._changed.get(slot, held) for slot, held in enumerate(sheet.slots)]
-        self.states = [sheet.start]  # before each slot
-        for slot in self.slots:
-            if (state := sheet.after(self.states[-1], slot)) is None:
+    """The scoresheet with some edits made, played up to `error_index`, the first cell that does not fit.
+
+    The methods that yield extensions raise OutOfTime.
+    """
+
+    def __init__(self, candidate_edits: CandidateEdits, edits: Iterable[Edit], limits: Limits) -> None:
+        self.candidate_edits = candidate_edits
+        self.sheet = sheet = candidate_edits.sheet
+        self.edits = sort_edits(edits)
+        self._limits = limits
+        self._changes = {index: contents for edit in self.edits for index, contents in edit.changes}
+        self.cells = [self._changes.get(index, cell) for index, cell in enumerate(sheet.cells)]
+        self.states = [sheet.start]  # the state before each cell
+        for cell in self.cells:
+            if (state := sheet.play_cell(self.states[-1], cell)) is None:
                 break
             self.states.append(state)
-        self.fault = len(self.states) - 1
-        # Edits that lead to one state at one slot share all that follows.
-        self._known = dict.fromkeys(enumerate(self.states), (self.fault, self.states[-1]))
+        self.error_index = len(self.states) - 1
+        # This is a transposition table: edits that reach the same state at the same cell also meet the same error.
+        self._transpositions = dict.fromkeys(enumerate(self.states), (self.error_index, self.states[-1]))
 
     @property
-    def is_whole(self) -> bool:
-        return self.fault > self.sheet.last
+    def is_legal(self) -> bool:
+        return self.error_index > self.sheet.last_index
+
+    def with_edits(self, edits: Iterable[Edit]) -> "RepairCandidate":
+        """Returns the candidate that has these edits in place of this one's."""
+        return RepairCandidate(self.candidate_edits, edits, self._limits)
 
     def without(self, *edits: Edit) -> "RepairCandidate":
-        return RepairCandidate(self.guesses, [edit for edit in self.edits if edit not in edits], self.limits)
+        return self.with_edits(edit for edit in self.edits if edit not in edits)
 
-    def plus(self, edit: Edit) -> "RepairCandidate":
-        return RepairCandidate(self.guesses, [*self.edits, edit], self.limits)
+    def round_at(self, index: int) -> int:
+        return self.sheet.game.turn(self.states[index]).round
 
-    def typo_hints(self, nearest: int = 0, farthest: int | None = None, most: int = ANY_COST) -> Iterator[Trial]:
-        """The edits of one action that get further. Distances count words back from the fault."""
-        slots = range(self._back(farthest), self._back(nearest) if nearest else self.fault + 1)
-        edits = (edit for slot in reversed(slots) for edit in self.guesses.at(slot, self.states[slot]))
-        yield from self.trials(edit for edit in edits if edit.base_cost <= most)
+    def words_with(self, edit: Edit) -> tuple[str, ...]:
+        """Returns the actions of the whole game if this edit is made too."""
+        changes = dict(edit.changes)
+        tokens = (token for index, cell in enumerate(self.cells) for token in changes.get(index, cell))
+        return tuple(str(token.action) for token in tokens if isinstance(token, Word))
+
+    def word_extensions(
+        self, nearest: int = 0, farthest: int | None = None, max_cost: int = MAX_EDIT_COST
+    ) -> Iterator[Extension]:
+        """Tries the edits of one word between two distances, which count words back from the error.
+
+        At distance 0 it also tries the edits that change no action.
+        """
+        propose, error_index = self.candidate_edits, self.error_index
+        start = 0 if farthest is None else self._index_before_error(farthest)
+        stop = self._index_before_error(nearest) if nearest else error_index + 1
+        for index in reversed(range(start, stop)):
+            yield from self.try_edits(propose.word_edits(index, self.states[index]), max_cost)
         if not nearest:
-            others = [*self.guesses.excuses(self.fault), *self.guesses.wrong_claims(self.fault, self.states[-1])]
-            yield from self.trials(edit for edit in others if edit.base_cost <= most)
+            yield from self.try_edits(propose.warning_edits(error_index), max_cost)
+            yield from self.try_edits(propose.claim_edits(error_index, self.states[-1]), max_cost)
 
-    def lost_turns(self, most: int = ANY_COST) -> Iterator[Trial]:
-        """A missing turn puts every later one in the wrong hands, so it shows by the next round."""
-        turn = self.sheet.game.turn
-        first_round = turn(self.states[-1]).round - 1
-        for slot in range(self.fault, -1, -1):
-            if turn(self.states[slot]).round < first_round:
+    def turn_extensions(self, max_cost: int = MAX_EDIT_COST) -> Iterator[Extension]:
+        """Tries to insert a turn in the round of the error and in the round before.
+
+        A missing turn gives each later turn to the wrong player, so it causes an error by the next round. Two missing
+        turns in a row are not found.
+        """
+        first_round = self.round_at(self.error_index) - 1
+        for index in range(self.error_index, -1, -1):
+            if self.round_at(index) < first_round:
                 return
-            for edit, after in self.guesses.turns_at(slot, self.states[slot], most, is_at_fault=slot >= self.fault - 1):
-                if self._has_room(edit):
-                    yield from self._if_further(edit, slot + 1, after)
+            state, is_at_error = self.states[index], index >= self.error_index - 1
+            for edit, after in self.candidate_edits.turn_edits(index, state, max_cost, is_at_error=is_at_error):
+                if self._can_add(edit):
+                    yield from self._extend_if_further(edit, *self._find_error(index + 1, after))
 
-    def trials(self, edits: Iterable[Edit]) -> Iterator[Trial]:
-        """Those of these edits that get further."""
-        for edit in filter(self._has_room, edits):
-            changed, state = dict(edit.changes), self.states[edit.slot]
-            for slot in range(edit.slot, edit.changes[-1][0] + 1):
-                after = self.sheet.after(state, changed.get(slot, self.slots[slot]))
+    def try_edits(self, edits: Iterable[Edit], max_cost: int = MAX_EDIT_COST) -> Iterator[Extension]:
+        """Yields an extension for each of the edits that gets past the error."""
+        for edit in edits:
+            if edit.base_cost > max_cost or not self._can_add(edit):
+                continue
+            changes, state = dict(edit.changes), self.states[edit.first_index]
+            for index in range(edit.first_index, edit.changes[-1][0] + 1):
+                after = self.sheet.play_cell(state, changes.get(index, self.cells[index]))
                 if after is None:
-                    # An edit of several slots may get further, and yet fail before its last.
-                    if slot > self.fault and self._allows(edit):
-                        yield Trial(edit, slot, state)
+                    # An edit of several cells may get past the error, and still fail before its last cell.
+                    if index > self.error_index:
+                        yield from self._extend_if_further(edit, index, state)
                     break
                 state = after
             else:
-                yield from self._if_further(edit, slot + 1, state)
+                yield from self._extend_if_further(edit, *self._find_error(index + 1, state))
 
-    def words(self, edit: Edit) -> Sequence[str]:
-        """All that would be written, with this edit too."""
-        changed = dict(edit.changes)
-        tokens = (token for slot, held in enumerate(self.slots) for token in changed.get(slot, held))
-        return tuple(str(token.action) for token in tokens if isinstance(token, Written))
-
-    def _has_room(self, edit: Edit) -> bool:
-        if self.limits.seconds_left == 0:
+    def _can_add(self, edit: Edit) -> bool:
+        if self._limits.seconds_left == 0:
             raise OutOfTime
-        return edit.slot <= self.fault and not any(slot in self._changed for slot, _ in edit.changes)
+        is_in_reach = edit.first_index <= self.error_index
+        return is_in_reach and not any(index in self._changes for index, _contents in edit.changes)
 
-    def _allows(self, edit: Edit) -> bool:
-        return is_plausible(self.sheet, in_order([*self.edits, edit]))
+    def _extend_if_further(self, edit: Edit, error_index: int, state: Any) -> Iterator[Extension]:
+        if error_index > self.error_index and is_plausible(self.sheet, sort_edits([*self.edits, edit])):
+            yield Extension(edit, error_index, state)
 
-    def _if_further(self, edit: Edit, slot: int, state: Any) -> Iterator[Trial]:
-        fault, state = self._run(slot, state)
-        if fault > self.fault and self._allows(edit):
-            yield Trial(edit, fault, state)
-
-    def _run(self, start: int, state: Any) -> tuple[int, Any]:
-        path = []
-        for slot in range(start, len(self.slots)):
-            if not (held := self.slots[slot]):
+    def _find_error(self, start: int, state: Any) -> tuple[int, Any]:
+        """Plays on from a cell, and returns the index of the first error and the state there."""
+        visited = []
+        for index in range(start, len(self.cells)):
+            if not (cell := self.cells[index]):
                 continue
-            if end := self._known.get((slot, state)):
+            if error := self._transpositions.get((index, state)):
                 break
-            path.append((slot, state))
-            after = self.sheet.after(state, held)
+            visited.append((index, state))
+            after = self.sheet.play_cell(state, cell)
             if after is None:
-                end = slot, state
+                error = index, state
                 break
             state = after
         else:
-            end = len(self.slots), state
-        self._known.update(dict.fromkeys(path, end))
-        return end
+            error = len(self.cells), state
+        self._transpositions.update(dict.fromkeys(visited, error))
+        return error
 
-    def _back(self, words: int | None) -> int:
-        counts = self.sheet.words_before
-        return 0 if words is None else bisect_left(counts, counts[self.fault] - words)
+    def _index_before_error(self, words: int) -> int:
+        return bisect_left(self.sheet.words_before, self.sheet.words_before[self.error_index] - words)

@@ -1,8 +1,6 @@
-"""A record's main line as a row of slots, which edits fill, change or empty.
-The slips that people make, how unlikely each is, and which heaps of them nobody should believe.
-"""
+"""The error model: a scoresheet as a row of cells, the edits that change those cells, and what each edit costs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from itertools import accumulate, pairwise
 from math import isqrt
@@ -17,83 +15,145 @@ from kifu.notation.validate.game import ValidatedGame
 from kifu.notation.validate.moves import is_in_step
 
 
-class Written(NamedTuple):
-    """A word. One that an edit brings in has no `move`."""
+class EditKind(StrEnum):
+    """The mistake that an edit corrects. The values appear in the JSON output."""
+
+    ILLEGIBLE = "illegible"  # ??? stands for one action.
+    ILLEGIBLE_TURN = "illegible-turn"  # ??? stands for a turn, or for the rest of one.
+    WRONG_CHARACTER = "wrong-sign"  # One digit or letter is wrong, missing, extra or swapped with the next.
+    DUPLICATE = "twice"  # An action was written twice.
+    SWAPPED = "swapped"  # Two neighbouring actions changed places.
+    MISSING_ACTION = "left-out"
+    WRONG_ACTION = "misread"
+    MISSING_TURN = "turn-left-out"
+    EXTRA_WORD = "too-many"  # A word stands for nothing that was played.
+    MISSING_END_OF_TURN = "rest-left-out"
+    WRONG_RESULT = "wrong-result"
+    WRONG_SCORE = "wrong-score"
+    WRONG_MARK = "wrong-mark"  # One round number or bar is wrong.
+    WRONG_MARKS = "wrong-marks"  # All the round numbers, or all the bars, are wrong from here on.
+    RESIGNED = "resigned"  # The game has a result although it is not over.
+
+
+# These change no action. The result or the score is corrected to what the actions give.
+CLAIM_KINDS = (EditKind.WRONG_RESULT, EditKind.WRONG_SCORE)
+# These change nothing in the record. They accept something for which the validator gives only a warning.
+WARNING_KINDS = (EditKind.WRONG_MARK, EditKind.WRONG_MARKS, EditKind.RESIGNED)
+
+# A likelier mistake costs less. The costs are set by judgement, and not fitted to real scoresheets. Filling in ??? is
+# free. A wrong result or score is cheaper than any wrong action, because some edit can give almost any score.
+COSTS = {
+    EditKind.ILLEGIBLE: 0,
+    EditKind.ILLEGIBLE_TURN: 2,
+    EditKind.WRONG_RESULT: 3,
+    EditKind.WRONG_SCORE: 3,
+    EditKind.WRONG_CHARACTER: 4,
+    EditKind.DUPLICATE: 4,
+    EditKind.SWAPPED: 5,
+    EditKind.MISSING_ACTION: 5,
+    EditKind.WRONG_MARK: 5,
+    EditKind.WRONG_ACTION: 6,
+    EditKind.MISSING_TURN: 7,
+    EditKind.EXTRA_WORD: 7,
+    EditKind.MISSING_END_OF_TURN: 8,
+    EditKind.WRONG_MARKS: 8,
+    EditKind.RESIGNED: 8,
+}
+MAX_EDIT_COST = max(COSTS.values())
+# This is added for each auction, bid or sale that an edit invents. People forget to write a pass far more often than
+# something that moves a card or chips.
+_INVENTED_TRADE_COST = 2
+WINDOW = 16  # Edits that are fewer words apart than this count as close together.
+_MAX_COST_IN_WINDOW = 17
+
+
+class Word(NamedTuple):
+    """A written action. `action` is None if the text is no action, and `move` is None if an edit inserted the word."""
 
     text: str
     action: Action | None
     move: Move | None = None
 
     @classmethod
-    def of(cls, action: Action) -> "Written":
+    def from_action(cls, action: Action) -> "Word":
         return cls(str(action), action)
 
 
-class Ending(NamedTuple):
-    """What the record claims of its last position."""
+class Claims(NamedTuple):
+    """What the record claims about its last position."""
 
     winners: tuple[int, ...]
     scores: tuple[float, ...] | None
-    may_be_early: bool
-    any_winner: bool = False  # the written result is not believed, but the game must be over
+    may_end_early: bool
+    any_winner: bool = False  # The written result is not trusted, but the game must be over.
 
 
-Token = Written | Mark | Ending
-Slot = tuple[Token, ...]
+Token = Word | Mark | Claims
+Cell = tuple[Token, ...]
 
 
-class Sheet:
-    """Odd slots hold the tokens, of which the Ending is the last. Even slots are the empty gaps before them."""
+class Scoresheet:
+    """A record's main line as a list of cells, and the rules for playing through them.
 
-    def __init__(self, checked: ValidatedGame, winners: tuple[int, ...], *, any_winner: bool) -> None:
-        assert checked.game is not None
-        header, record = checked.header, checked.record
-        self.game = game = checked.game
+    Each odd cell holds one token, and the last of these is the `Claims`. Each even cell is the empty gap before a
+    token. So an insertion, a deletion and a substitution all just replace a cell's contents, and no index ever moves.
+    """
+
+    def __init__(self, validated: ValidatedGame, winners: tuple[int, ...], *, any_winner: bool) -> None:
+        assert validated.game is not None
+        header, record = validated.header, validated.record
+        self.game = game = validated.game
         self.start = header.start
-        self.is_closed = record.closing is not None or record.is_known_whole
+        self.has_end = record.closing is not None or record.is_known_whole
         self._skips = game if isinstance(game, ImpliedSkips) else None
         tokens: list[Token] = []
         for move in record.main.moves:
             tokens += move.marks
-            tokens.append(Written(move.word, None if is_illegible(move.word) else game.parse(move.word), move))
+            tokens.append(Word(move.word, None if is_illegible(move.word) else game.parse(move.word), move))
         tokens += record.main.marks
-        tokens.append(Ending(winners, header.claimed_scores, header.termination is not None, any_winner))
-        self.slots: list[Slot] = [slot for token in tokens for slot in ((), (token,))]
-        self.last = len(self.slots) - 1
-        is_word = (any(isinstance(token, Written) for token in slot) for slot in self.slots)
-        self.words_before = list(accumulate(is_word, initial=0))
+        tokens.append(Claims(winners, header.claimed_scores, header.termination is not None, any_winner))
+        self.cells: list[Cell] = [cell for token in tokens for cell in ((), (token,))]
+        self.last_index = len(self.cells) - 1
+        is_word = (any(isinstance(token, Word) for token in cell) for cell in self.cells)
+        self.words_before = list(accumulate(is_word, initial=0))  # by index; the last item is the total
 
-    def token(self, slot: int) -> Token:
-        """The one in this slot, or after this gap."""
-        return self.slots[slot | 1][0]
+    def token_at(self, index: int) -> Token:
+        """Returns the token in this cell, or the next token if the cell is a gap."""
+        return self.cells[index | 1][0]
 
-    def after_skip(self, state: Any, following: Action | None = None) -> Any:
-        """The state itself, unless a skip is understood here."""
+    def play_implied_skip(self, state: Any, following: Action | None = None) -> Any:
+        """Plays the skip that a record may leave unwritten here. Returns the same state if there is none."""
         if self._skips and self._skips.implies_skip(state, following):
             return self.game.play(state, SKIP)
         return state
 
-    def leaves_out(self, state: Any, action: Action) -> bool:
-        """Whether a record need not write this action."""
+    def is_implied(self, state: Any, action: Action) -> bool:
+        """Returns True if a record need not write this action."""
         return action == SKIP and self._skips is not None and self._skips.implies_skip(state, None)
 
-    def after(self, state: Any, slot: Slot) -> Any:
-        """None if the slot does not fit here."""
-        for token in slot:
-            if isinstance(token, Written):
-                state = self._after_word(state, token.action)
+    def play_cell(self, state: Any, cell: Cell) -> Any:
+        """Returns the state after the cell, or None if the cell does not fit this state."""
+        for token in cell:
+            if isinstance(token, Word):
+                state = self._play_word(state, token.action)
             elif isinstance(token, Mark):
-                state = self._after_mark(state, token)
-            elif not self._ends(state, token):
+                state = self._play_mark(state, token)
+            elif not self._claims_hold(state, token):
                 return None
             if state is None:
                 return None
         return state
 
-    def _after_word(self, state: Any, written: Action | None) -> Any:
+    def final_state(self, state: Any, claims: Claims) -> Any:
+        """Plays the skip that ends the game, which a record with a result may leave unwritten."""
+        if claims.winners and self.game.outcome(skipped := self.play_implied_skip(state)):
+            return skipped
+        return state
+
+    def _play_word(self, state: Any, written: Action | None) -> Any:
         if written is None:
             return None
-        state = self.after_skip(state, written)
+        state = self.play_implied_skip(state, written)
         try:
             for action in self.game.resolve(state, written):
                 state = self.game.play(state, action)
@@ -101,129 +161,91 @@ class Sheet:
             return None
         return state
 
-    def _after_mark(self, state: Any, mark: Mark) -> Any:
+    def _play_mark(self, state: Any, mark: Mark) -> Any:
+        """Checks a round number or a bar. They are evidence, since they show where a turn begins."""
         turn = self.game.turn(state)
         if not turn.opens:
-            skipped = self.after_skip(state)
-            if (later := self.game.turn(skipped)).opens or later.seat is None:
-                state, turn = skipped, later
+            skipped = self.play_implied_skip(state)
+            if (next_turn := self.game.turn(skipped)).opens or next_turn.seat is None:
+                state, turn = skipped, next_turn
             elif mark.text.isdigit():
                 return None
         return state if turn.seat is None or is_in_step(mark.text, turn) else None
 
-    def final_state(self, state: Any, ending: Ending) -> Any:
-        """A record that claims a result may leave out the skip that ends the game."""
-        if ending.winners and self.game.outcome(skipped := self.after_skip(state)):
-            return skipped
-        return state
-
-    def _ends(self, state: Any, ending: Ending) -> bool:
-        game, state = self.game, self.final_state(state, ending)
-        if ending.scores and game.scores(state) not in (None, ending.scores):
+    def _claims_hold(self, state: Any, claims: Claims) -> bool:
+        state = self.final_state(state, claims)
+        if claims.scores and self.game.scores(state) not in (None, claims.scores):
             return False
-        if not ending.winners:
+        if not claims.winners:
             return True
-        outcome = game.outcome(state)
-        if ending.any_winner:
+        outcome = self.game.outcome(state)
+        if claims.any_winner:
             return outcome is not None
-        return outcome.winners == ending.winners if outcome else ending.may_be_early
-
-
-class Slip(StrEnum):
-    ILLEGIBLE = "illegible"
-    ILLEGIBLE_TURN = "illegible-turn"
-    WRONG_SIGN = "wrong-sign"
-    TWICE = "twice"
-    SWAPPED = "swapped"
-    LEFT_OUT = "left-out"
-    MISREAD = "misread"
-    TURN_LEFT_OUT = "turn-left-out"
-    TOO_MANY = "too-many"
-    REST_LEFT_OUT = "rest-left-out"
-    # These change no action: the result or the score is corrected to what the actions give.
-    WRONG_RESULT = "wrong-result"
-    WRONG_SCORE = "wrong-score"
-    # These change nothing: they stop believing something that the referee only warns of.
-    WRONG_MARK = "wrong-mark"
-    WRONG_MARKS = "wrong-marks"
-    RESIGNED = "resigned"
-
-
-WRONG_CLAIMS = (Slip.WRONG_RESULT, Slip.WRONG_SCORE)
-EXCUSES = (Slip.WRONG_MARK, Slip.WRONG_MARKS, Slip.RESIGNED)
-# Set by judgement. What is written ??? is no slip. A wrong result or score is likelier than any wrong action, because
-# some edit of a legal game can give almost any score.
-COSTS = {
-    Slip.ILLEGIBLE: 0,
-    Slip.ILLEGIBLE_TURN: 2,
-    Slip.WRONG_RESULT: 3,
-    Slip.WRONG_SCORE: 3,
-    Slip.WRONG_SIGN: 4,
-    Slip.TWICE: 4,
-    Slip.SWAPPED: 5,
-    Slip.LEFT_OUT: 5,
-    Slip.MISREAD: 6,
-    Slip.TURN_LEFT_OUT: 7,
-    Slip.TOO_MANY: 7,
-    Slip.REST_LEFT_OUT: 8,
-    Slip.WRONG_MARK: 5,
-    Slip.WRONG_MARKS: 8,
-    Slip.RESIGNED: 8,
-}
-_INVENTED_EVENT = 2  # added for each auction, bid or sale of which the sheet shows no trace
-STRETCH = 16  # words
-_MOST_IN_A_STRETCH = 17
+        return outcome.winners == claims.winners if outcome else claims.may_end_early
 
 
 class Edit(NamedTuple):
-    slip: Slip
-    changes: tuple[tuple[int, Slot], ...]  # slots in ascending order, each with what it holds now
-    invented_events: int = 0
+    """The correction of one mistake."""
+
+    kind: EditKind
+    changes: tuple[tuple[int, Cell], ...]  # ascending indexes, each with the cell's new contents
+    invented_trades: int = 0
 
     @property
-    def slot(self) -> int:
+    def first_index(self) -> int:
         return self.changes[0][0]
 
     @property
     def cost(self) -> int:
-        return self.base_cost + _INVENTED_EVENT * self.invented_events
+        """The full cost, which decides which edit is made."""
+        return self.base_cost + _INVENTED_TRADE_COST * self.invented_trades
 
     @property
     def base_cost(self) -> int:
-        """Decides whether an edit is tried and listed. `cost` decides which one is made."""
-        return COSTS[self.slip]
+        """The cost of the edit's kind, which decides whether it is tried and listed as an alternative."""
+        return COSTS[self.kind]
 
     @property
     def changes_actions(self) -> bool:
-        return self.slip not in EXCUSES and self.slip not in WRONG_CLAIMS
+        return self.kind not in WARNING_KINDS and self.kind not in CLAIM_KINDS
 
 
-def edit_of(slip: Slip, slot: int, now: Slot, was: Action | None = None) -> Edit:
-    events = sum(_is_event(token.action) for token in now if isinstance(token, Written))
-    is_on_the_sheet = slip is Slip.WRONG_SIGN or _is_event(was)
-    return Edit(slip, ((slot, now),), 0 if is_on_the_sheet else events)
+def make_edit(kind: EditKind, index: int, contents: Cell, replaced: Action | None = None) -> Edit:
+    """Returns an edit of one cell. A trade is not counted as invented if the scoresheet shows a trace of it."""
+    trades = sum(_is_trade(token.action) for token in contents if isinstance(token, Word))
+    has_trace = kind is EditKind.WRONG_CHARACTER or _is_trade(replaced)
+    return Edit(kind, ((index, contents),), 0 if has_trace else trades)
 
 
-def _is_event(action: Action | None) -> bool:
-    """People forget to write a pass far more often than something that moves a card or chips."""
+def _is_trade(action: Action | None) -> bool:
     return isinstance(action, NameCard | Bid) or (isinstance(action, Sale) and action.buyer is not None)
 
 
-def cost_of(edits: Sequence[Edit]) -> int:
+def total_cost(edits: Iterable[Edit]) -> int:
     return sum(edit.cost for edit in edits)
 
 
-def is_plausible(sheet: Sheet, edits: Sequence[Edit]) -> bool:
-    """With enough edits any text becomes a game. `edits` are in the order of their slots."""
-    guesses = [
-        (sheet.words_before[edit.slot], edit) for edit in edits if edit.base_cost and edit.slip not in WRONG_CLAIMS
+def sort_edits(edits: Iterable[Edit]) -> tuple[Edit, ...]:
+    return tuple(sorted(edits, key=lambda edit: edit.first_index))
+
+
+def is_plausible(sheet: Scoresheet, edits: Sequence[Edit]) -> bool:
+    """Returns False if the sorted edits are too many or too dense, because enough edits turn any text into a game.
+
+    There may be at most as many edits as the square root of the number of words. No window may hold two extra words or
+    cost more than the limit. Filled-in ??? and corrected claims do not count.
+    """
+    placed = [
+        (sheet.words_before[edit.first_index], edit)
+        for edit in edits
+        if edit.base_cost and edit.kind not in CLAIM_KINDS
     ]
-    if len(guesses) > isqrt(sheet.words_before[-1]):
+    if len(placed) > isqrt(sheet.words_before[-1]):
         return False
-    dropped = [place for place, edit in guesses if edit.slip is Slip.TOO_MANY]
-    if any(later - earlier < STRETCH for earlier, later in pairwise(dropped)):
+    deletions = [place for place, edit in placed if edit.kind is EditKind.EXTRA_WORD]
+    if any(later - earlier < WINDOW for earlier, later in pairwise(deletions)):
         return False
     return all(
-        sum(edit.base_cost for place, edit in guesses if 0 <= place - first < STRETCH) <= _MOST_IN_A_STRETCH
-        for first, _ in guesses
+        sum(edit.base_cost for place, edit in placed if 0 <= place - start < WINDOW) <= _MAX_COST_IN_WINDOW
+        for start, _edit in placed
     )

@@ -1,30 +1,35 @@
-"""The way in: what `repair` makes of one record, and how far that can be believed."""
+"""Repairs one record: runs the search, applies the edits, and says how far the outcome can be trusted.
 
-from collections.abc import Iterator, Sequence
+Only the main line, the result and the score are edited. A wrong Seats or Rules tag looks like a series of mistakes.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from kifu.core.engine.searcher import Budget, Limits
-from kifu.core.messages import counted, listed
+from kifu.core.messages import ListOf, Text, _, ngettext, render, sentences
 from kifu.notation.pipeline import parse_record, split_text
 from kifu.notation.record import Mark, Record
 from kifu.notation.repair.candidates import CandidateEdits, OutOfTime, RepairCandidate
 from kifu.notation.repair.corrections import (
     Correction,
-    claim_corrections,
-    corrected,
-    correction,
-    offset_of,
-    with_claims,
+    apply_claim_corrections,
+    apply_corrections,
+    locate_token,
+    make_claim_corrections,
+    make_correction,
 )
-from kifu.notation.repair.error_model import EXCUSES, STRETCH, WRONG_CLAIMS, Edit, Sheet, Slip
-from kifu.notation.repair.search import Review, Search
+from kifu.notation.repair.error_model import WARNING_KINDS, WINDOW, Edit, EditKind, Scoresheet
+from kifu.notation.repair.search import BestFirstSearch, Refinement
 from kifu.notation.validate.game import ValidatedGame, validate_record
 from kifu.notation.validate.header import DefaultRules, read_result
 from kifu.notation.write.formats import format_of, write_record
 
 
-class RepairWarning(NamedTuple):
+class Doubt(NamedTuple):
+    """A reason why the repaired record may not be the game that was played."""
+
     code: str
     message: str
 
@@ -32,139 +37,145 @@ class RepairWarning(NamedTuple):
 class RepairedRecord(NamedTuple):
     record: Record
     corrections: list[Correction]
-    doubts: list[RepairWarning]
+    doubts: list[Doubt]
 
 
 class CannotRepair(Exception):
-    """Says why, and how far the search got."""
+    """The record stays as it is. The message says why, and how far the search got."""
+
+    def __init__(self, *parts: Text) -> None:
+        super().__init__(render(sentences(*parts)))
 
 
-def repair_record(checked: ValidatedGame, defaults: DefaultRules, seconds: float) -> RepairedRecord:
-    """For an invalid record. Raises CannotRepair."""
-    record = checked.record
-    root = RepairCandidate(CandidateEdits(_sheet(checked)), (), Limits(Budget(seconds)))
-    search = Search(root)
-    review = Review(_whole_story(record, root, search), search)
+def repair_record(validated: ValidatedGame, defaults: DefaultRules, seconds: float) -> RepairedRecord:
+    """Returns the likeliest legal version of an invalid record. Raises CannotRepair."""
+    record = validated.record
+    root = RepairCandidate(CandidateEdits(_make_scoresheet(validated)), (), Limits(Budget(seconds)))
+    search = BestFirstSearch(root)
+    refinement = Refinement(_find_legal_candidate(record, root, search), search)
     doubts = []
     try:
-        review.run()
+        refinement.run()
     except OutOfTime:
-        doubts.append(
-            RepairWarning("out-of-time", "time ran out before all other edits were tried, so some may fit as well")
-        )
-    story = review.story
+        doubts.append(Doubt("out-of-time", _("The time ran out before all edits were tried, so others may fit too.")))
+    best, alternatives = refinement.best, refinement.alternatives
     corrections = {
-        edit: correction(record, story, edit, review.alternatives.get(edit, ()))
-        for edit in story.edits
+        edit: make_correction(record, best, edit, alternatives.get(edit, ()))
+        for edit in best.edits
         if edit.changes_actions
     }
-    claim_edit = next((edit for edit in story.edits if edit.slip in WRONG_CLAIMS), None)
-    claims = claim_corrections(
-        record, checked.header, story, review.alternatives.get(claim_edit, ()) if claim_edit else ()
-    )
-    doubts += _doubts(review, corrections)
-    if claims and corrections:
-        doubts.append(
-            RepairWarning("claim", "the corrected result or score depends on the edits of the actions being right")
-        )
-    elif len(claims) > 1:
-        doubts.append(
-            RepairWarning(
-                "claim", "both the result and the score were corrected, so check the actions against the sheet"
-            )
-        )
-    mended = with_claims(corrected(record, story, corrections, [doubt.message for doubt in doubts]), claims)
-    mended = mended._replace(closing=mended.closing or Mark(validate_record(mended, defaults).result))
-    made = [*corrections.values(), *claims]
-    _require_valid(mended, defaults, made)
-    return RepairedRecord(mended, made, doubts)
+    claim_corrections = make_claim_corrections(record, validated.header, best, alternatives)
+    doubts += _find_doubts(best, alternatives)
+    if claim_corrections and corrections:
+        doubts.append(Doubt("claim", _("The corrected result or score is right only if the corrected actions are.")))
+    elif len(claim_corrections) > 1:
+        message = _("Both the result and the score were corrected. Check the actions against the sheet.")
+        doubts.append(Doubt("claim", message))
+
+    repaired = apply_corrections(record, best, corrections, [doubt.message for doubt in doubts])
+    repaired = apply_claim_corrections(repaired, claim_corrections)
+    repaired = repaired._replace(closing=repaired.closing or Mark(validate_record(repaired, defaults).result))
+    all_corrections = [*corrections.values(), *claim_corrections]
+    _require_valid(repaired, defaults, all_corrections)
+    return RepairedRecord(repaired, all_corrections, doubts)
 
 
-def _sheet(checked: ValidatedGame) -> Sheet:
-    record, header, game = checked.record, checked.header, checked.game
+def _make_scoresheet(validated: ValidatedGame) -> Scoresheet:
+    record, header, game = validated.record, validated.header, validated.game
     if not record.readable:
-        raise CannotRepair("its text cannot all be read; mend that by hand first")
-    if game is None or not record.main.moves:
-        raise CannotRepair("the fault is in its tags or its result, and has to be mended by hand")
-    if any(error.code == "bad-tag" for error in checked.errors):
-        raise CannotRepair("the fault is in its tags, and has to be mended by hand")
+        raise CannotRepair(_("Some of the record's text cannot be read. Correct that by hand first."))
+    if game is None or not record.main.moves or any(error.code == "bad-tag" for error in validated.errors):
+        raise CannotRepair(_("The error is in the record's tags or its result. Correct it by hand."))
     try:
         closing = read_result(record, record.closing.text, game.seats, header.bye) if record.closing else header.claim
     except ValueError as error:
-        raise CannotRepair(f"the fault is in its closing result: {error}") from None
-    disagree = closing.decides and header.claim.decides and closing.winners != header.claim.winners
-    sheet = Sheet(checked, header.claim.winners or closing.winners, any_winner=disagree)
-    if disagree and not (checked.replay.complete and game.outcome(sheet.after_skip(checked.state))):
-        raise CannotRepair("its Result tag and its closing result disagree; settle that by hand first")
+        raise CannotRepair(_("The error is in the record's closing result."), str(error)) from None
+    results_differ = closing.decides and header.claim.decides and closing.winners != header.claim.winners
+    sheet = Scoresheet(validated, header.claim.winners or closing.winners, any_winner=results_differ)
+    # Only a game that is legal and finished can settle which of two results is right.
+    if results_differ and not (validated.replay.complete and game.outcome(sheet.play_implied_skip(validated.state))):
+        raise CannotRepair(_("The Result tag and the closing result disagree. Correct that by hand first."))
     return sheet
 
 
-def _whole_story(record: Record, root: RepairCandidate, search: Search) -> RepairCandidate:
-    why = "no plausible edits fit"
+def _find_legal_candidate(record: Record, root: RepairCandidate, search: BestFirstSearch) -> RepairCandidate:
     try:
-        if story := search.run():
-            return story
+        if found := search.run():
+            return found
+        reason = _("No plausible edits make the record legal.")
     except OutOfTime:
-        why = "time ran out"
-    story = RepairCandidate(root.guesses, search.furthest.edits, root.limits)
-    if story.is_whole:
-        return story
-    sheet = story.sheet
-    made = [correction(record, story, edit) for edit in story.edits if edit.changes_actions]
-    how = _how(made)
-    if story.fault == sheet.last:
-        raise CannotRepair(f"{why}; {how} every action is legal, so check the claimed result and score")
-    line, column = record.source.locate(offset_of(record, sheet.token(story.fault)))
-    far = f"{sheet.words_before[story.fault]:,} of {counted(sheet.words_before[-1], 'action')} hold"
-    raise CannotRepair(f"{why}; {how} {far}, up to line {line}, column {column}; check the sheet there, and the tags")
-
-
-def _summary(corrections: Sequence[Correction]) -> str:
-    edits = "; ".join(f"line {each.line}: {each}" for each in corrections)
-    return f"{counted(len(corrections), 'edit')} ({edits})"
-
-
-def _how(corrections: Sequence[Correction]) -> str:
-    return f"with {_summary(corrections)}" if corrections else "as written"
-
-
-def _doubts(review: Review, corrections: dict[Edit, Correction]) -> Iterator[RepairWarning]:
-    story, sheet = review.story, review.story.sheet
-    for edit, made in corrections.items():
-        if story.without(edit).fault == sheet.last:
-            fault = "serves only to give the claimed result or score, and the claim itself may be the slip"
-            yield RepairWarning("claim", f"the edit in round {made.round} {fault}")
-        elif any(other.slip in EXCUSES for other in review.alternatives.get(edit, ())):
-            fault = "serves only to fit a round number or a bar, which may itself be the slip"
-            yield RepairWarning("marks", f"the edit in round {made.round} {fault}")
-    for edit in story.edits:
-        round_ = sheet.game.turn(story.states[edit.slot]).round
-        if edit.slip is Slip.RESIGNED:
-            yield RepairWarning("early-result", "the mended game is not over, so its result counts as a resignation")
-        elif edit.slip in EXCUSES:
-            yield RepairWarning("marks", f"a round number or a bar in round {round_} is still out of step")
-    words, game = sheet.words_before, sheet.game
-    if not game.outcome(story.states[-1]) and any(words[-1] - words[edit.slot] < STRETCH for edit in corrections):
-        yield RepairWarning("untested", "the record stops soon after its last edit, so little play bears that edit out")
-    close = {
-        corrections[edit].round
-        for pair in pairwise(corrections)
-        if words[pair[1].slot] - words[pair[0].slot] < STRETCH
-        for edit in pair
-    }
-    if close:
-        rounds = f"round {min(close)}" if len(close) == 1 else f"rounds {listed(sorted(close))}"
-        yield RepairWarning(
-            "crowded", f"the edits in {rounds} lie close together, and another set of edits may fit as well"
+        reason = _("The time ran out.")
+    furthest, sheet = root.with_edits(search.furthest.edits), root.sheet
+    if furthest.is_legal:
+        return furthest
+    if furthest.error_index == sheet.last_index:
+        progress = _("The search reached the end of the actions. Check the claimed result and score.")
+    else:
+        line, column = record.source.locate(locate_token(record, sheet.token_at(furthest.error_index)))
+        progress = _(
+            "The search stopped at line {line}, column {column}, before action {number:,} of {total:,}. "
+            "Check the sheet there, and check the tags.",
+            line=line,
+            column=column,
+            number=min(sheet.words_before[furthest.error_index] + 1, sheet.words_before[-1]),
+            total=sheet.words_before[-1],
         )
+    corrections = [make_correction(record, furthest, edit) for edit in furthest.edits if edit.changes_actions]
+    raise CannotRepair(reason, progress, _describe_assumptions(corrections))
 
 
-def _require_valid(mended: Record, defaults: DefaultRules, corrections: Sequence[Correction]) -> None:
-    """The referee has the last word, on the very text that will be written."""
-    record_text = next(split_text(write_record(mended, format_of(mended))))
+def _describe_assumptions(corrections: Sequence[Correction]) -> Text:
+    if not corrections:
+        return ""
+    heading = ngettext("The search assumed {count} mistake.", "The search assumed {count} mistakes.", len(corrections))
+    # Translators: The description is a whole sentence.
+    lines = (_("Line {line}: {description}", line=made.line, description=made.describe()) for made in corrections)
+    return sentences(heading, *lines)
+
+
+def _find_doubts(best: RepairCandidate, alternatives: Mapping[Edit, Sequence[Edit]]) -> Iterator[Doubt]:
+    sheet = best.sheet
+    rounds = {edit: best.round_at(edit.first_index) for edit in best.edits}
+    places = {edit: sheet.words_before[edit.first_index] for edit in best.edits if edit.changes_actions}
+    for edit in places:
+        if best.without(edit).error_index == sheet.last_index:
+            message = _(
+                "The edit in round {round} is needed only for the claimed result or score, which may itself be wrong.",
+                round=rounds[edit],
+            )
+            yield Doubt("claim", message)
+        elif any(other.kind in WARNING_KINDS for other in alternatives.get(edit, ())):
+            message = _(
+                "The edit in round {round} is needed only for a round number or a bar, which may itself be wrong.",
+                round=rounds[edit],
+            )
+            yield Doubt("marks", message)
+    for edit in best.edits:
+        if edit.kind is EditKind.RESIGNED:
+            yield Doubt("early-result", _("The repaired game is not over, so its result counts as a resignation."))
+        elif edit.kind in WARNING_KINDS:
+            yield Doubt("marks", _("A round number or a bar in round {round} still does not fit.", round=rounds[edit]))
+    is_near_end = any(sheet.words_before[-1] - place < WINDOW for place in places.values())
+    if is_near_end and not sheet.game.outcome(best.states[-1]):
+        yield Doubt("untested", _("The record stops soon after its last edit, so little confirms that edit."))
+    # Alternatives are sought for one edit at a time, so another pair of edits may have been missed.
+    close_pairs = [pair for pair in pairwise(places) if places[pair[1]] - places[pair[0]] < WINDOW]
+    if crowded := sorted({rounds[edit] for pair in close_pairs for edit in pair}):
+        message = ngettext(
+            "The edits in round {rounds} are close together, so another combination may fit too.",
+            "The edits in rounds {rounds} are close together, so another combination may fit too.",
+            len(crowded),
+            rounds=ListOf(crowded),
+        )
+        yield Doubt("crowded", message)
+
+
+def _require_valid(repaired: Record, defaults: DefaultRules, corrections: Sequence[Correction]) -> None:
+    """Validates the very text that will be written, since the search has not looked at variations or tags."""
+    record_text = next(split_text(write_record(repaired, format_of(repaired))))
     errors = validate_record(parse_record(record_text), defaults).errors
     if errors and not corrections:
-        raise CannotRepair("its main line is legal, and only that is mended; the fault is in a variation or a tag")
+        raise CannotRepair(_("The main line is legal. The error is in a variation or a tag, so correct it by hand."))
     if errors:
-        left = f"a fault remains in a variation or a tag: {errors[0].message}"
-        raise CannotRepair(f"with {_summary(corrections)} the main line is legal, but {left}")
+        reason = _("The main line can be repaired, but an error remains in a variation or a tag.")
+        raise CannotRepair(reason, errors[0].message, _describe_assumptions(corrections))

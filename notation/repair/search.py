@@ -1,9 +1,14 @@
-"""From fault to fault: a best-first search for a story that holds to the end.
+"""A best-first search for the cheapest edits that make a scoresheet legal.
 
-A story grows only by an edit that moves its fault on. That edit may lie anywhere before the fault, also before earlier
-edits, which then stay. Stories are ranked by their cost less a reward for each word that they explain, so one that
-needs an edit every few words soon gives way to a longer look back.
-A whole story, questioned: could fewer or likelier edits do, and what else would fit in place of each?
+The search starts with no edits, and plays the scoresheet up to its first error. Each edit that gets past that error
+gives a new repair candidate. The edit may lie anywhere before the error, because a mistake is often legal in itself.
+Candidates wait in a priority queue. Their priority is the cost of their edits minus a reward for each word that they
+can play, so a candidate that needs an edit every few words soon falls behind. The first legal candidate is the answer.
+
+`Refinement` then tries to do with fewer or cheaper edits, and collects the alternatives to each edit.
+
+The search is not exhaustive: if there are several mistakes, a cheaper set of edits may exist. Unless the time runs out,
+the same input always gives the same output.
 """
 
 import heapq
@@ -12,153 +17,149 @@ from itertools import chain, count, pairwise
 from math import log2
 from typing import Any, NamedTuple
 
-from kifu.notation.repair.candidates import ANY_COST, RepairCandidate, Trial, in_order
-from kifu.notation.repair.error_model import WRONG_CLAIMS, Edit, cost_of
+from kifu.notation.repair.candidates import Extension, RepairCandidate
+from kifu.notation.repair.error_model import CLAIM_KINDS, MAX_EDIT_COST, Edit, sort_edits, total_cost
 
-_REWARD = 1 / 8  # for a word
-_NEAR, _FAR = 25, 120  # words
-_MOST_HEIRS = 25
-_MOST_RIVALS = 2000
+_REWARD_PER_WORD = 1 / 8
+_NEAR, _FAR = 25, 120  # distances before an error, in words
+_MAX_CHILDREN = 25  # for each stage of a node's expansion
+_MAX_SIBLINGS = 2000
+_ALTERNATIVE_MARGIN = 2  # An edit that costs up to this much more than the chosen one is listed as an alternative.
 
 
-class Heir(NamedTuple):
-    """A story that waits its turn, without the states of its play."""
+class Node(NamedTuple):
+    """A repair candidate in the queue. It leaves out the states of the whole game, to save memory."""
 
     edits: tuple[Edit, ...]
-    fault: int
+    error_index: int
     state: Any
 
 
-class Search:
+class BestFirstSearch:
     def __init__(self, root: RepairCandidate) -> None:
         self._root = root
-        self.furthest = Heir((), root.fault, root.states[-1])
-        self._queue: list[tuple[float, int, Heir, int]] = []
-        self._order = count()
-        self._cheapest: dict[tuple[int, Any], int] = {}
-        self._rivals: dict[Edit, list[Edit]] = {}  # the edits that also got further when it was made
-        # Each look is dearer than the last, and waits until the stories that rank this much worse have had theirs.
-        self._looks: list[tuple[float, Callable[[RepairCandidate], Iterable[Heir]]]] = [
-            (0, lambda story: self._heirs(story, story.typo_hints(0, _NEAR))),
-            (1, lambda story: self._heirs(story, story.lost_turns())),
-            (1, self.second_thoughts),
-            (1, lambda story: self._heirs(story, story.typo_hints(_NEAR, _FAR))),
-            (5, lambda story: self._heirs(story, story.typo_hints(_FAR))),
+        self.furthest = Node((), root.error_index, root.states[-1])
+        self._queue: list[tuple[float, int, Node, int]] = []  # priority, tie-break, node, stage
+        self._tie_breaks = count()
+        self._lowest_costs: dict[tuple[int, Any], int] = {}  # by the index of the error and the state there
+        self._siblings: dict[Edit, list[Edit]] = {}  # the edits that got past the same error
+        # A node is expanded in stages, the quickest first. Before each stage it goes back into the queue with that
+        # stage's penalty, so that the slow stages run only if the quick ones lead nowhere.
+        self._stages: list[tuple[float, Callable[[RepairCandidate], Iterable[Node]]]] = [
+            (0, lambda candidate: self._children(candidate, candidate.word_extensions(0, _NEAR))),
+            (1, lambda candidate: self._children(candidate, candidate.turn_extensions())),
+            (1, self.replace_earlier_edits),
+            (1, lambda candidate: self._children(candidate, candidate.word_extensions(_NEAR, _FAR))),
+            (5, lambda candidate: self._children(candidate, candidate.word_extensions(_FAR))),
         ]
 
     def run(self) -> RepairCandidate | None:
-        """Raises OutOfTime."""
-        root = self._root
-        self._push(self._rank(self.furthest), self.furthest, 0)
+        """Returns a legal candidate, or None if no plausible one was found. Raises OutOfTime."""
+        self._push(self._priority(self.furthest), self.furthest, 0)
         while self._queue:
-            rank, _, heir, look = heapq.heappop(self._queue)
-            story = RepairCandidate(root.guesses, heir.edits, root.limits)
-            if story.is_whole:
-                return story
-            self._admit(self._looks[look][1](story))
-            if look + 1 < len(self._looks):
-                self._push(rank + self._looks[look + 1][0], heir, look + 1)
+            priority, _tie_break, node, stage = heapq.heappop(self._queue)
+            candidate = self._root.with_edits(node.edits)
+            if candidate.is_legal:
+                return candidate
+            _penalty, expand = self._stages[stage]
+            self._push_best(expand(candidate))
+            if stage + 1 < len(self._stages):
+                self._push(priority + self._stages[stage + 1][0], node, stage + 1)
         return None
 
-    def _rank(self, heir: Heir) -> float:
-        return cost_of(heir.edits) - _REWARD * self._root.sheet.words_before[heir.fault]
+    def replace_earlier_edits(self, candidate: RepairCandidate) -> Iterator[Node]:
+        """Tries each edit's siblings in its place. A choice among edits that all fitted may prove wrong only later."""
+        for old_edit in candidate.edits:
+            siblings = [edit for edit in self._siblings.get(old_edit, ()) if edit != old_edit]
+            if replacements := [*siblings, *candidate.candidate_edits.with_higher_numbers(old_edit)]:
+                rest = candidate.without(old_edit)
+                for edit, error_index, state in rest.try_edits(replacements):
+                    if error_index > candidate.error_index:
+                        self._siblings.setdefault(edit, [old_edit, *siblings])
+                        yield Node(sort_edits([*rest.edits, edit]), error_index, state)
 
-    def _push(self, rank: float, heir: Heir, look: int) -> None:
-        heapq.heappush(self._queue, (rank, next(self._order), heir, look))
+    def _children(self, candidate: RepairCandidate, extensions: Iterable[Extension]) -> list[Node]:
+        """Returns a node for the cheapest edit that leads to each error and state."""
+        cheapest: dict[tuple[int, Any], Edit] = {}
+        for edit, error_index, state in sorted(extensions, key=lambda found: (-found.error_index, found.edit.cost)):
+            cheapest.setdefault((error_index, state), edit)
+        siblings = list(cheapest.values())[:_MAX_SIBLINGS]
+        for edit in cheapest.values():
+            self._siblings.setdefault(edit, siblings)
+        return [Node(sort_edits([*candidate.edits, edit]), *error) for error, edit in cheapest.items()]
 
-    def _admit(self, heirs: Iterable[Heir]) -> None:
-        admitted = 0
-        for heir in sorted(heirs, key=self._rank):
-            place, cost = (heir.fault, heir.state), cost_of(heir.edits)
-            if admitted < _MOST_HEIRS and cost < self._cheapest.get(place, cost + 1):
-                self._cheapest[place] = cost
-                admitted += 1
-                # A crowd of like stories must not hold up a different one.
-                self._push(self._rank(heir) + 2 * log2(admitted), heir, 0)
-                self.furthest = min(self.furthest, heir, key=lambda each: (-each.fault, cost_of(each.edits)))
+    def _priority(self, node: Node) -> float:
+        return total_cost(node.edits) - _REWARD_PER_WORD * self._root.sheet.words_before[node.error_index]
 
-    def _heirs(self, story: RepairCandidate, trials: Iterable[Trial]) -> list[Heir]:
-        distinct: dict[tuple[int, Any], Edit] = {}
-        for edit, fault, state in sorted(trials, key=lambda trial: (-trial.fault, trial.edit.cost)):
-            distinct.setdefault((fault, state), edit)
-        rivals = list(distinct.values())[:_MOST_RIVALS]
-        for edit in distinct.values():
-            self._rivals.setdefault(edit, rivals)
-        return [Heir(in_order([*story.edits, edit]), *place) for place, edit in distinct.items()]
+    def _push(self, priority: float, node: Node, stage: int) -> None:
+        heapq.heappush(self._queue, (priority, next(self._tie_breaks), node, stage))
 
-    def second_thoughts(self, story: RepairCandidate) -> Iterator[Heir]:
-        """An earlier choice among edits that all seemed to fit may only now turn out wrong."""
-        for made in story.edits:
-            rivals = [edit for edit in self._rivals.get(made, ()) if edit != made]
-            if others := [*rivals, *story.guesses.renumbered(made)]:
-                rest = story.without(made)
-                for edit, fault, state in rest.trials(others):
-                    if fault > story.fault:
-                        self._rivals.setdefault(edit, [made, *rivals])
-                        yield Heir(in_order([*rest.edits, edit]), fault, state)
-
-
-_MARGIN = 2  # an edit that costs this much more is still worth naming
-_PAIR_REACH = 120  # words
+    def _push_best(self, nodes: Iterable[Node]) -> None:
+        pushed = 0
+        for node in sorted(nodes, key=self._priority):
+            error, cost = (node.error_index, node.state), total_cost(node.edits)
+            if pushed < _MAX_CHILDREN and cost < self._lowest_costs.get(error, cost + 1):
+                self._lowest_costs[error] = cost
+                pushed += 1
+                # The growing penalty keeps many similar children from delaying a different candidate.
+                self._push(self._priority(node) + 2 * log2(pushed), node, 0)
+                self.furthest = min(self.furthest, node, key=lambda best: (-best.error_index, total_cost(best.edits)))
 
 
-class Review:
-    """`story` is whole at every moment, so it stands even if time runs out."""
+class Refinement:
+    """Improves a legal candidate and finds the alternatives. `best` is always legal, even if the time runs out."""
 
-    def __init__(self, story: RepairCandidate, search: Search) -> None:
-        self.story = story
-        self._search = search
+    def __init__(self, candidate: RepairCandidate, search: BestFirstSearch) -> None:
+        self.best = candidate
         self.alternatives: dict[Edit, list[Edit]] = {}
+        self._search = search
 
     def run(self) -> None:
         """Raises OutOfTime."""
-        while fewer := self._with_fewer():
-            self.story = fewer
-        while likelier := self._with_likelier():
-            self.story = likelier
+        while shorter := self._find_fewer_edits():
+            self.best = shorter
+        while cheaper := self._find_cheaper_edit():
+            self.best = cheaper
             self.alternatives.clear()
 
-    def _with_fewer(self) -> RepairCandidate | None:
-        """A wrong edit is often followed by one that makes up for it."""
-        story = self.story
-        for edit in story.edits:
-            if (rest := story.without(edit)).is_whole:
+    def _find_fewer_edits(self) -> RepairCandidate | None:
+        """Tries to drop an edit, or to replace two by one. A wrong edit is often followed by one that makes up for it."""
+        best, sheet = self.best, self.best.sheet
+        for edit in best.edits:
+            if (rest := best.without(edit)).is_legal:
                 return rest
-            for heir in self._search.second_thoughts(rest):
-                if heir.fault > story.sheet.last and cost_of(heir.edits) < cost_of(story.edits):
-                    return RepairCandidate(story.guesses, heir.edits, story.limits)
-        for pair in pairwise(edit for edit in story.edits if edit.cost):
-            rest, most = story.without(*pair), cost_of(pair)
-            if rest.is_whole:
+            for node in self._search.replace_earlier_edits(rest):
+                if node.error_index > sheet.last_index and total_cost(node.edits) < total_cost(best.edits):
+                    return best.with_edits(node.edits)
+        for first, second in pairwise(edit for edit in best.edits if edit.cost):
+            if (rest := best.without(first, second)).is_legal:
                 return rest
-            first, second = (story.sheet.words_before[edit.slot] for edit in pair)
-            if is_claim := pair[1].slip in WRONG_CLAIMS:  # a wrong edit anywhere can spoil the score
-                most = ANY_COST
-            if is_claim or second - first <= _PAIR_REACH:
-                trials = chain(rest.typo_hints(0, _PAIR_REACH, most), rest.lost_turns(most))
-                if fits := _fits(rest, trials):
-                    return rest.plus(fits[0])
+            is_claim = second.kind in CLAIM_KINDS  # A wrong edit at any distance can spoil the score.
+            if is_claim or sheet.words_before[second.first_index] - sheet.words_before[first.first_index] <= _FAR:
+                max_cost = MAX_EDIT_COST if is_claim else first.cost + second.cost
+                extensions = chain(rest.word_extensions(0, _FAR, max_cost), rest.turn_extensions(max_cost))
+                if solutions := _solutions(rest, extensions):
+                    return rest.with_edits([*rest.edits, solutions[0]])
         return None
 
-    def _with_likelier(self) -> RepairCandidate | None:
-        """Notes the alternatives on its way."""
-        story = self.story
-        for edit in story.edits:
-            rest = story.without(edit)
-            most = ANY_COST if edit.slip in WRONG_CLAIMS else edit.cost + _MARGIN
-            if rest.is_whole:
+    def _find_cheaper_edit(self) -> RepairCandidate | None:
+        """Takes back each edit in turn and tries all others in its place. Those that fit are its alternatives."""
+        for edit in self.best.edits:
+            if (rest := self.best.without(edit)).is_legal:
                 return rest
-            fits = _fits(rest, chain(rest.typo_hints(most=most), rest.lost_turns(most)))
-            if fits and fits[0].cost < edit.cost:
-                return rest.plus(fits[0])
-            fits += _fits(rest, rest.trials(story.guesses.renumbered(edit)))
-            distinct: dict[object, Edit] = {}
-            for fit in [edit, *sorted(fits, key=lambda fit: fit.cost)]:
-                distinct.setdefault(rest.words(fit) if fit.changes_actions else fit.slip, fit)
+            max_cost = MAX_EDIT_COST if edit.kind in CLAIM_KINDS else edit.cost + _ALTERNATIVE_MARGIN
+            solutions = _solutions(rest, chain(rest.word_extensions(max_cost=max_cost), rest.turn_extensions(max_cost)))
+            if solutions and solutions[0].cost < edit.cost:
+                return rest.with_edits([*rest.edits, solutions[0]])
+            solutions += _solutions(rest, rest.try_edits(rest.candidate_edits.with_higher_numbers(edit)))
+            distinct: dict[object, Edit] = {}  # Edits that give the same game count as one.
+            for solution in [edit, *sorted(solutions, key=lambda other: other.cost)]:
+                distinct.setdefault(rest.words_with(solution) if solution.changes_actions else solution.kind, solution)
             self.alternatives[edit] = list(distinct.values())[1:]
         return None
 
 
-def _fits(story: RepairCandidate, trials: Iterable[Trial]) -> list[Edit]:
-    """The edits that make the story whole, likeliest first."""
-    return sorted((trial.edit for trial in trials if trial.fault > story.sheet.last), key=lambda edit: edit.cost)
+def _solutions(candidate: RepairCandidate, extensions: Iterable[Extension]) -> list[Edit]:
+    """Returns the edits that make the candidate legal, the cheapest first."""
+    edits = (edit for edit, error_index, _state in extensions if error_index > candidate.sheet.last_index)
+    return sorted(edits, key=lambda edit: edit.cost)

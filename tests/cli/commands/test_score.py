@@ -3,6 +3,9 @@ import re
 
 import pytest
 
+from kifu.core.games.chess_set.territorial.game import Territorial
+from kifu.notation.scoring import score_board
+from kifu.notation.syntax.positions import read_fen
 from tests.support.helpers import SAMPLES, Screen, random_text, rows
 
 FEN = "7k/8/8/8/8/4R3/8/4K3"
@@ -20,7 +23,7 @@ def test_the_picture_shows_the_sum(run):
     shown = run("score", "--fen", FEN).stdout
     assert "3  .  .  . [+][R][+] .  .\n" in shown
     assert "White  2 pieces + 6 empty squares + 8 doubled = 16\n" in shown
-    assert "Unfinished" in shown
+    assert "The game is unfinished." in shown
 
 
 @pytest.mark.parametrize(
@@ -58,7 +61,7 @@ def test_the_sample_diagram_is_the_end_of_the_sample_game(run):
         (f"{FEN} x", "w or b"),
         (f"{FEN} w - - 0 1 more", "one too many"),
         ("\n".join(RANKS[1:]), "this one has 7"),
-        ("\n".join(f"{at} {rank}" for at, rank in enumerate(RANKS, 1)), "rank 8 is due"),
+        ("\n".join(f"{at} {rank}" for at, rank in enumerate(RANKS, 1)), "rank 8 is expected"),
     ],
 )
 def test_bad_positions(run, save, text, words):
@@ -68,7 +71,10 @@ def test_bad_positions(run, save, text, words):
 def test_what_if_scores_by_other_rules(run, save):
     path = save("K@e1 K@h8 R@e3 *")
     assert scores(run, "--what-if", "Link=pieces", path) == [[12, 2]]
-    assert "By its own rules: Unfinished, score 16-2" in run("score", "--what-if", "Link=pieces", path).stdout
+    assert (
+        "By its own rules: The game is unfinished. The score is 16-2."
+        in run("score", "--what-if", "Link=pieces", path).stdout
+    )
     run("score", "--what-if", "Lanes=3", path, status=2)
 
 
@@ -79,37 +85,37 @@ def test_csv_holds_no_formula(run, save):
 
 def test_a_real_board_is_typed_rank_by_rank():
     with Screen("score") as screen:
-        screen.expect("rank 8: ")
+        screen.expect("Rank 8: ")
         screen.type("k\n")
-        screen.expect("type it again")
+        screen.expect("Type it again")
         screen.type("7k\n8\n8\n8\n8\n4X3\n8\n8\n")
         screen.expect("no king.*\n.*Which rank")
         screen.type("1\n4K3\n")
         screen.expect("1  . . . . K . . .\r\n.*\nIs this the board")
         screen.type("\n")
-        screen.expect("score 16-2")
         screen.expect("FEN.*: 7k/8/8/8/8/4X3/8/4K3")
+        screen.expect("score is 16-2")
         assert screen.status() == 0
 
 
-def test_the_prompt_goes_back_mends_and_asks_about_each_doubt():
+def test_the_prompt_goes_back_corrects_and_asks_about_each_doubt():
     ranks = FROM_RANK_1.split("/")
     with Screen("score") as screen:
-        screen.expect("rank 8: ")
+        screen.expect("Rank 8: ")
         screen.type("back\n8\nＢack\n" + "\n".join([*ranks[:6], "P7", ranks[7]]) + "\n")
         screen.expect("Is this the board")
         screen.type("\n")
         screen.expect(r"doubt\[turned\].*\n.*y or n")
         screen.type("n\n")
-        screen.expect(r"doubt\[missing-piece\].*a black pawn.*\n.*rank to mend")
+        screen.expect(r"doubt\[missing-piece\].*a black pawn.*\n.*rank to correct")
         screen.type(f"9\n2\n{ranks[6]}\n\ny\n\n")
-        assert "doubt" not in screen.expect("Here it is, turned(?s:.*)score 31-35").split("Here it is")[1]
+        assert "doubt" not in screen.expect("Here is the turned(?s:.*)score is 31-35").split("Here is")[1]
         assert screen.status() == 0
 
 
 def test_the_typing_outlives_an_interruption():
     with Screen("score") as screen:
-        screen.expect("rank 8: ")
+        screen.expect("Rank 8: ")
         screen.type("\n".join(RANKS) + "\n")
         screen.expect("Is this the board")
         screen.type("\x03")
@@ -122,7 +128,7 @@ def test_the_typing_outlives_an_interruption():
     [
         (SAMPLE, {}),
         (FEN, {}),
-        (FROM_RANK_1, {"turned": "the score is 31-35"}),
+        (FROM_RANK_1, {"turned": "The score is then 31-35"}),
         (STRANDED, {"unreachable": "the white knight on h8 cannot"}),
         (SAMPLE.replace("KPRp", "KPR1"), {"missing-piece": "lacks a black pawn"}),
         (SAMPLE.replace("Pp6", "1p6"), {"missing-piece": "a white pawn", "unreachable": "White must have passed"}),
@@ -145,7 +151,7 @@ def test_doubts(run, fen, expected):
 def test_a_doubt_leaves_the_score_and_follows_what_if(run):
     (row,) = rows(run("score", "--json", "--what-if", "Komi=2", "--fen", FROM_RANK_1).stdout)
     assert row["scores"] == [21, 24]
-    assert row["doubts"][0]["message"].endswith("31-37")
+    assert row["doubts"][0]["message"].endswith("31-37.")
 
 
 def diagram(fen, *, numbered=False):
@@ -156,9 +162,16 @@ def diagram(fen, *, numbered=False):
 @pytest.mark.parametrize("form", [(), ("--what-if", "Komi=0"), ("--svg", "-"), ("--html", "-")])
 def test_a_diagram_that_looks_turned_has_no_winner(run, save, form):
     result = run("score", *form, save(diagram(FROM_RANK_1)), status=1)
-    assert "No result: the score is 21-22 as typed, but 31-35" in result.stdout
+    assert "There is no result. The score is 21-22 as typed, but 31-35" in result.stdout
     assert "Black wins" not in result.stdout
     assert '"0-1"' not in result.stdout
+
+
+@pytest.mark.parametrize(("is_oriented", "winners"), [(True, (1,)), (False, ())])
+def test_a_board_is_scored_without_the_command_line(is_oriented, winners):
+    scored = score_board(Territorial({}, 2), read_fen(FROM_RANK_1), is_oriented=is_oriented)
+    assert (scored.scores, scored.turned_scores, scored.winners) == ((21, 22), (31, 35), winners)
+    assert [doubt.code for doubt in scored.doubts] == ["turned"]
 
 
 def test_a_turned_diagram_as_data(run, save):
@@ -176,7 +189,7 @@ def test_a_turned_diagram_as_data(run, save):
 def test_both_ways_to_state_the_orientation_work(run, save):
     advice = run("score", save(diagram(FROM_RANK_1)), status=1).stderr
     assert "number its rows" in advice
-    assert "Black wins: 0-1, score 21-22" in run("score", save(diagram(FROM_RANK_1, numbered=True))).stdout
+    assert "Black wins: 0-1. The score is 21-22." in run("score", save(diagram(FROM_RANK_1, numbered=True))).stdout
     assert scores(run, "--fen", advice.split()[-1]) == scores(run, save(diagram(SAMPLE))) == [[31, 35]]
 
 
@@ -206,8 +219,8 @@ def test_a_proof_is_a_valid_record_of_the_position(run, save, form):
     boards = save(f"{SAMPLE}\n{SAMPLE.translate(str.maketrans('RBNPrbnp', 'XXXXxxxx'))}\n{FEN}\n", "boards.txt")
     proofs = save(run("score", "--prove", *form, *rules, boards).stdout)
     run("validate", "--strict", proofs)
-    found, due = (rows(run("score", "--json", *arguments).stdout) for arguments in ([proofs], [*rules, boards]))
-    assert [(row["squares"], row["options"]) for row in found] == [(row["squares"], row["options"]) for row in due]
+    found, expected = (rows(run("score", "--json", *arguments).stdout) for arguments in ([proofs], [*rules, boards]))
+    assert [(row["squares"], row["options"]) for row in found] == [(row["squares"], row["options"]) for row in expected]
     assert not any("FEN" in row["tags"] for row in found)
 
 
@@ -215,7 +228,7 @@ def test_a_proof_is_a_valid_record_of_the_position(run, save, form):
     ("arguments", "status", "words"),
     [
         (("--fen", STRANDED), 1, "no legal game leads here"),
-        (("--fen", SAMPLE, "--nodes", 5), 3, "undecided: the search ran out of its 5 nodes"),
+        (("--fen", SAMPLE, "--nodes", 5), 3, "search ran out of its 5 nodes"),
         ((SAMPLES / "igel.kifu",), 1, "cannot be proved"),
         (("--fen", SAMPLE, "--csv"), 2, "cannot be used together"),
     ],
