@@ -173,8 +173,9 @@ def measure_single_mistakes(title: str, games: Sequence[tuple[str, int]], count:
     legal, given, listed, wrong, alone, _ = map(sum, zip(*outcomes, strict=True))
     times = [result.cpu for result in outcomes]
     print(
-        f"{title}: {count} mistakes ({undetectable} more left the record valid); repaired {legal}; the true edit was made in"
-        f" {given}, the only one in {alone}, made or listed in {listed}; wrong without a warning {wrong};"
+        f"{title}: {count} mistakes ({undetectable} more left the record valid); repaired {legal};"
+        f" the true edit was made in {given}, the only one in {alone}, made or listed in {listed};"
+        f" wrong without a warning {wrong};"
         f" median {median(times):.2f} s of CPU, longest {max(times):.1f} s",
         flush=True,
     )
@@ -203,7 +204,7 @@ def sheets() -> Iterator[bool]:
         game = play_game("Urigel", 4, 100 + seed)
         outcomes.append(result := measure_repair(game, eight_mistakes(game, random.Random(seed))))
         print(
-            f"sheet {seed}, {len(game.words)} actions: {'legal' if result.is_legal else 'NOT REPAIRED'}; of 8 true edits"
+            f"sheet {seed}, {len(game.words)} actions: {'legal' if result.is_legal else 'FAILED'}; of 8 true edits"
             f" {result.given} made, {result.listed} made or listed; wrong without a warning {result.sure_and_wrong};"
             f" {result.cpu:.1f} s of CPU",
             flush=True,

@@ -123,7 +123,7 @@ class Refinement:
             self.alternatives.clear()
 
     def _find_fewer_edits(self) -> RepairCandidate | None:
-        """Tries to drop an edit, or to replace two by one. A wrong edit is often followed by one that makes up for it."""
+        """Tries to drop an edit, or to replace two by one. A later edit often just makes up for a wrong one."""
         best, sheet = self.best, self.best.sheet
         for edit in best.edits:
             if (rest := best.without(edit)).is_legal:

@@ -52,16 +52,16 @@ def test_the_sample_diagram_is_the_end_of_the_sample_game(run):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("8/8/8/8/8/8/8/KQQ5", "2 white queens"),
+        ("8/8/8/8/8/8/8/KQQ5", "White has 2 queens"),
         ("8/8/8/8/8/8/8/R7", "no king"),
-        ("8/8/8/8/8/8/XXXXXXXX/KXXXXXXX", "the set has 14"),
+        ("8/8/8/8/8/8/XXXXXXXX/KXXXXXXX", "the set has only 14"),
         ("8/8/8/8/8/8/8", "this one has 7"),
         ("8/8/8/8/8/8/8/K8", "rank 1 has 9 squares"),
         ("8/8/8/8/8/8/8/Z7", 'rank 1 has "Z"'),
         (f"{FEN} x", "w or b"),
         (f"{FEN} w - - 0 1 more", "one too many"),
         ("\n".join(RANKS[1:]), "this one has 7"),
-        ("\n".join(f"{at} {rank}" for at, rank in enumerate(RANKS, 1)), "rank 8 is expected"),
+        ("\n".join(f"{at} {rank}" for at, rank in enumerate(RANKS, 1)), "rank 8 is due"),
     ],
 )
 def test_bad_positions(run, save, text, words):
@@ -107,7 +107,7 @@ def test_the_prompt_goes_back_corrects_and_asks_about_each_doubt():
         screen.type("\n")
         screen.expect(r"doubt\[turned\].*\n.*y or n")
         screen.type("n\n")
-        screen.expect(r"doubt\[missing-piece\].*a black pawn.*\n.*rank to correct")
+        screen.expect(r"doubt\[missing-piece\].*Black is missing 1 pawn.*\n.*rank to correct")
         screen.type(f"9\n2\n{ranks[6]}\n\ny\n\n")
         assert "doubt" not in screen.expect("Here is the turned(?s:.*)score is 31-35").split("Here is")[1]
         assert screen.status() == 0
@@ -129,10 +129,10 @@ def test_the_typing_outlives_an_interruption():
         (SAMPLE, {}),
         (FEN, {}),
         (FROM_RANK_1, {"turned": "The score is then 31-35"}),
-        (STRANDED, {"unreachable": "the white knight on h8 cannot"}),
-        (SAMPLE.replace("KPRp", "KPR1"), {"missing-piece": "lacks a black pawn"}),
-        (SAMPLE.replace("Pp6", "1p6"), {"missing-piece": "a white pawn", "unreachable": "White must have passed"}),
-        (SAMPLE.replace("q", "1"), {"missing-piece": "the black queen", "unreachable": "may not keep the queen"}),
+        (STRANDED, {"unreachable": "White's piece on h8 cannot"}),
+        (SAMPLE.replace("KPRp", "KPR1"), {"missing-piece": "Black is missing 1 pawn"}),
+        (SAMPLE.replace("Pp6", "1p6"), {"missing-piece": "White is missing 1 pawn", "unreachable": "White must have passed"}),
+        (SAMPLE.replace("q", "1"), {"missing-piece": "Black is missing 1 queen", "unreachable": "may not keep the queen"}),
     ],
 )
 def test_doubts(run, fen, expected):
@@ -227,7 +227,7 @@ def test_a_proof_is_a_valid_record_of_the_position(run, save, form):
 @pytest.mark.parametrize(
     ("arguments", "status", "words"),
     [
-        (("--fen", STRANDED), 1, "no legal game leads here"),
+        (("--fen", STRANDED), 1, "No legal game leads to this board"),
         (("--fen", SAMPLE, "--nodes", 5), 3, "search ran out of its 5 nodes"),
         ((SAMPLES / "igel.kifu",), 1, "cannot be proved"),
         (("--fen", SAMPLE, "--csv"), 2, "cannot be used together"),
