@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from functools import cache
 from statistics import median
 
-from benchmarks.measure import judge, run_parts
+from benchmarks.measure import check_target, run_parts
 from kifu.cli.commands.score import DEFAULT_NODES
 from kifu.core.abilities import Layout, Undecided, Unreachable
 from kifu.core.actions import Action
@@ -80,7 +80,7 @@ def fit() -> Iterator[bool]:
         gains = sorted(true - turned for true, turned in claims)
         print(f"{player}: a true board claims {gains[0]} to {gains[-1]} squares more, median {median(gains)}")
         highest.append(gains[len(gains) // 100])
-    yield judge("threshold", TURNED_BOARD_THRESHOLD, at_least=min(highest), at_most=min(highest))
+    yield check_target("threshold", TURNED_BOARD_THRESHOLD, at_least=min(highest), at_most=min(highest))
 
 
 def turned() -> Iterator[bool]:
@@ -89,8 +89,8 @@ def turned() -> Iterator[bool]:
             boards = [play_game(player, seed)[ply].cells for seed in TEST_SEEDS]
             caught = share_doubted([wrong for board in boards for wrong in turned_copies(board)])
             if player in SCORING_PLAYERS and stage == "final":
-                yield judge(f"{player}: turned boards doubted", caught, at_least=0.95)
-                yield judge(f"{player}: true boards doubted", share_doubted(boards), at_most=0.01)
+                yield check_target(f"{player}: turned boards doubted", caught, at_least=0.95)
+                yield check_target(f"{player}: true boards doubted", share_doubted(boards), at_most=0.01)
             else:
                 print(f"       {player}, {stage}: {caught:.1%} of turned, {share_doubted(boards):.1%} of true boards")
 
@@ -115,8 +115,10 @@ def proofs() -> Iterator[bool]:
         times = [seconds for _, seconds in results]
         print(f"{len(boards)} boards, {form}: median {median(times) * 1000:.0f} ms, longest {max(times):.2f} s")
         quick = sum(verdict == "proved" and seconds < SECONDS for verdict, seconds in results)
-        yield judge(f"{form}: proved in under {SECONDS} s", quick / len(boards), at_least=0.99)
-        yield judge(f"{form}: called unreachable", sum(verdict == "unreachable" for verdict, _ in results), at_most=0)
+        yield check_target(f"{form}: proved in under {SECONDS} s", quick / len(boards), at_least=0.99)
+        yield check_target(
+            f"{form}: called unreachable", sum(verdict == "unreachable" for verdict, _ in results), at_most=0
+        )
 
 
 def misplaced() -> Iterator[bool]:

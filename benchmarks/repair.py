@@ -15,7 +15,7 @@ from functools import cache
 from statistics import median
 from typing import NamedTuple
 
-from benchmarks.measure import KIFU, judge, prepare, run_parts
+from benchmarks.measure import KIFU, check_target, prepare, run_parts
 from kifu.core.engine.registry import has_compiled_search, searcher_for
 from kifu.core.engine.searcher import Budget, Limits, run_search
 from kifu.core.games.registry import find_game
@@ -184,8 +184,10 @@ def measure_single_mistakes(title: str, games: Sequence[tuple[str, int]], count:
 
 def races() -> Iterator[bool]:
     outcomes = measure_single_mistakes("races", RACES, 105)
-    yield judge("true edit given or listed", sum(result.listed for result in outcomes) / len(outcomes), at_least=0.95)
-    yield judge("median seconds of CPU", median(result.cpu for result in outcomes), at_most=2)
+    yield check_target(
+        "true edit given or listed", sum(result.listed for result in outcomes) / len(outcomes), at_least=0.95
+    )
+    yield check_target("median seconds of CPU", median(result.cpu for result in outcomes), at_most=2)
 
 
 def eight_mistakes(game: TestGame, rng: random.Random) -> list[Mistake]:
@@ -209,8 +211,8 @@ def sheets() -> Iterator[bool]:
             f" {result.cpu:.1f} s of CPU",
             flush=True,
         )
-    yield judge("sheets made legal", sum(result.is_legal for result in outcomes) / len(outcomes), at_least=1)
-    yield judge("longest seconds of CPU", max(result.cpu for result in outcomes), at_most=60)
+    yield check_target("sheets made legal", sum(result.is_legal for result in outcomes) / len(outcomes), at_least=1)
+    yield check_target("longest seconds of CPU", max(result.cpu for result in outcomes), at_most=60)
 
 
 def others() -> Iterator[bool]:
@@ -246,8 +248,8 @@ def claims() -> Iterator[bool]:
                 kinds = [edit["kind"] for edit in json.loads(done.stdout)["edits"]]
                 rewritten += any(found not in CLAIMS for found in kinds)
                 corrected += kinds == [kind]
-            yield judge(f"{title}, {kind}: games of {len(games)} with moves rewritten", rewritten, at_most=0)
-            yield judge(f"{title}, {kind}: games with only the tag corrected", corrected, at_least=len(games))
+            yield check_target(f"{title}, {kind}: games of {len(games)} with moves rewritten", rewritten, at_most=0)
+            yield check_target(f"{title}, {kind}: games with only the tag corrected", corrected, at_least=len(games))
 
 
 if __name__ == "__main__":

@@ -55,7 +55,7 @@ def command(inputs: Inputs, seconds: float, as_json: bool, form: str | None = No
             validated = validate_record(record, inputs.defaults)
             repaired, failure = _repair_and_report(inputs, entry, validated, seconds)
             if as_json:
-                report = {
+                report: dict[str, Json] = {
                     "file": entry.file,
                     "record": entry.number,
                     "line": validated.line,

@@ -138,7 +138,7 @@ def test_edits_of_the_moves_are_alternatives_to_a_wrong_score(run, save):
     assert text.splitlines()[edit["line"] - 1].startswith("[Score")
     assert ("P@e8", "P@h1") in [(option["was"], option["now"]) for option in edit["alternatives"]]
     written = " ".join(run("repair", save(text)).stdout.split())
-    assert re.search(r"the score 31-35 instead of \d+-\d+\. There are \d+ other possibilities\. Round", written)
+    assert re.search(r"the score 31-35 instead of \d+-\d+\. There is 1 other possibility\. Round 16", written)
 
 
 def test_a_mistake_and_a_wrong_score_together(run, save):

@@ -131,8 +131,14 @@ def test_the_typing_outlives_an_interruption():
         (FROM_RANK_1, {"turned": "The score is then 31-35"}),
         (STRANDED, {"unreachable": "White's piece on h8 cannot"}),
         (SAMPLE.replace("KPRp", "KPR1"), {"missing-piece": "Black is missing 1 pawn"}),
-        (SAMPLE.replace("Pp6", "1p6"), {"missing-piece": "White is missing 1 pawn", "unreachable": "White must have passed"}),
-        (SAMPLE.replace("q", "1"), {"missing-piece": "Black is missing 1 queen", "unreachable": "may not keep the queen"}),
+        (
+            SAMPLE.replace("Pp6", "1p6"),
+            {"missing-piece": "White is missing 1 pawn", "unreachable": "White must have passed"},
+        ),
+        (
+            SAMPLE.replace("q", "1"),
+            {"missing-piece": "Black is missing 1 queen", "unreachable": "may not keep the queen"},
+        ),
     ],
 )
 def test_doubts(run, fen, expected):
