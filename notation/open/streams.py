@@ -1,6 +1,6 @@
-"""Waiting for input in a way that Ctrl-C always ends.
-Files and pipes as chunks of bytes.
-Packed files. The libraries' file objects would drop, unannounced, whatever follows padding or damage.
+"""Reads files and pipes as chunks of bytes, and compresses and decompresses such chunks.
+
+An empty chunk means that a pipe has paused. Every stage passes it on, so that the records so far can be answered.
 """
 
 import contextlib
@@ -13,31 +13,23 @@ from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 from typing import IO, Any, BinaryIO, NamedTuple
 
-_GLANCE = 0.05  # seconds
+from kifu.core.messages import _
 
-
-def wait_for_input(stream: IO[Any] | int) -> None:
-    """Until a read would not block. The stream must hold nothing back in a buffer.
-
-    Python sees a signal only between calls, so a Ctrl-C just before a plain read would be held until the read ends.
-    """
-    with contextlib.suppress(OSError, ValueError):  # Windows can wait only for sockets, and some streams are no files
-        while not select.select([stream], [], [], _GLANCE)[0]:
-            pass
-
-
-_CHUNK = 1 << 16
+_CHUNK = 1 << 16  # bytes
 _PAUSE_SECONDS = 0.03
+_POLL_SECONDS = 0.05
+_ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
+_GZIP_FORMAT = 31  # zlib's `wbits` for a gzip header and the largest window
 
 
 def read_path(path: str | os.PathLike[str]) -> Iterator[bytes]:
-    """Raises OSError."""
+    """Yields a file's bytes in chunks. Raises OSError."""
     with open(path, "rb", buffering=0) as file:
         yield from read_stream(file)
 
 
 def read_stream(file: BinaryIO) -> Iterator[bytes]:
-    """Yields an empty chunk when a pipe has paused, so that what has come can be answered."""
+    """Yields the bytes of an open file or pipe as they arrive, and an empty chunk at each pause."""
     descriptor = file.fileno()
     may_pause = not stat.S_ISREG(os.fstat(descriptor).st_mode)
     while True:
@@ -50,19 +42,26 @@ def read_stream(file: BinaryIO) -> Iterator[bytes]:
         yield chunk
 
 
-_ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
-_GZIP_WINDOW = 31
+def wait_for_input(stream: IO[Any] | int) -> None:
+    """Waits until an unbuffered stream can be read, in a way that Ctrl-C always interrupts.
+
+    Python sees a signal only between calls, so a Ctrl-C just before a plain read would be held until the read ends.
+    """
+    with contextlib.suppress(OSError, ValueError):  # Windows can wait only for sockets, and some streams are no files
+        while not select.select([stream], [], [], _POLL_SECONDS)[0]:
+            pass
 
 
 class Compression(NamedTuple):
     name: str
     suffix: str
-    signature: bytes  # a regular expression
-    packer: Callable[[], Any]
-    unpacker: Callable[[], Any]
+    signature: bytes  # a regular expression for the first bytes
+    make_compressor: Callable[[], Any]
+    make_decompressor: Callable[[], Any]
 
 
-def _late(module: str, name: str, **arguments: int) -> Callable[[], Any]:
+def _lazy(module: str, name: str, **arguments: int) -> Callable[[], Any]:
+    """Returns a function that imports a module only when it is called, and then calls `name` in it."""
     return lambda: getattr(import_module(module), name)(**arguments)
 
 
@@ -71,57 +70,53 @@ COMPRESSIONS = (
         "gzip",
         ".gz",
         rb"\x1f\x8b",
-        _late("zlib", "compressobj", wbits=_GZIP_WINDOW),
-        _late("zlib", "decompressobj", wbits=_GZIP_WINDOW),
+        _lazy("zlib", "compressobj", wbits=_GZIP_FORMAT),
+        _lazy("zlib", "decompressobj", wbits=_GZIP_FORMAT),
     ),
-    Compression("bzip2", ".bz2", rb"BZh[1-9][1\x17]", _late("bz2", "BZ2Compressor"), _late("bz2", "BZ2Decompressor")),
-    Compression("xz", ".xz", rb"\xfd7zXZ", _late("lzma", "LZMACompressor"), _late("lzma", "LZMADecompressor")),
+    Compression("bzip2", ".bz2", rb"BZh[1-9][1\x17]", _lazy("bz2", "BZ2Compressor"), _lazy("bz2", "BZ2Decompressor")),
+    Compression("xz", ".xz", rb"\xfd7zXZ", _lazy("lzma", "LZMACompressor"), _lazy("lzma", "LZMADecompressor")),
     Compression(
-        "zstd",
-        ".zst",
-        rb"\(\xb5/\xfd|[P-_]\*M\x18",
-        _late(_ZSTD, "ZstdCompressor"),
-        _late(_ZSTD, "ZstdDecompressor"),
+        "zstd", ".zst", rb"\(\xb5/\xfd|[P-_]\*M\x18", _lazy(_ZSTD, "ZstdCompressor"), _lazy(_ZSTD, "ZstdDecompressor")
     ),
 )
-COMPRESSED_SUFFIXES = tuple(packing.suffix for packing in COMPRESSIONS)
+COMPRESSED_SUFFIXES = tuple(compression.suffix for compression in COMPRESSIONS)
 
 
 def compression_of(head: bytes) -> Compression | None:
-    if head[:1] in b"[{":  # nearly every file, which need not wait for the expressions to be compiled
-        return None
-    return next((packing for packing in COMPRESSIONS if re.match(packing.signature, head)), None)
+    """Returns the compression of a file that begins with these bytes, if it has any."""
+    return next((compression for compression in COMPRESSIONS if re.match(compression.signature, head)), None)
 
 
-def compressed(packing: Compression, chunks: Iterable[bytes]) -> Iterator[bytes]:
-    packer = packing.packer()
-    for chunk in chunks:
-        yield packer.compress(chunk)
-    yield packer.flush()
+def compressed(compression: Compression, chunks: Iterable[bytes]) -> Iterator[bytes]:
+    compressor = compression.make_compressor()
+    yield from map(compressor.compress, chunks)
+    yield compressor.flush()
 
 
-def decompressed(packing: Compression, chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """Every member, with any zeros between them. Raises OSError. An empty chunk, in and out, is a pause."""
-    member = None
+def decompressed(compression: Compression, chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """Yields the content of a compressed file, which may have several members with zeros between them.
+
+    Raises OSError. The libraries' own file objects would silently drop whatever follows padding or damage.
+    """
+    decompressor = None  # for the current member
     for data in chunks:
         if not data:
             yield b""
-        has_more = False
-        while data or has_more:
-            if member is None:
-                data = data.lstrip(b"\0")
-                if not data:
+        has_more_output = False
+        while data or has_more_output:
+            if decompressor is None:
+                if not (data := data.lstrip(b"\0")):
                     break
-                member = packing.unpacker()
+                decompressor = compression.make_decompressor()
             try:
-                text = member.decompress(data, _CHUNK)
-            except Exception as error:  # each library has its own
-                raise OSError(f"the {packing.name} data is damaged ({error})") from None
-            if text:
-                yield text
-            if member.eof:
-                data, member, has_more = member.unused_data, None, False
-            else:
-                data, has_more = getattr(member, "unconsumed_tail", b""), bool(text)
-    if member is not None:
-        raise OSError(f"the {packing.name} data ends too soon")
+                output = decompressor.decompress(data, _CHUNK)
+            except Exception:  # each library has its own exception class
+                raise OSError(_("The {compression} data is damaged.", compression=compression.name)) from None
+            if output:
+                yield output
+            if decompressor.eof:
+                data, decompressor, has_more_output = decompressor.unused_data, None, False
+            else:  # zlib hands back the input that it has not used yet, and the others keep it
+                data, has_more_output = getattr(decompressor, "unconsumed_tail", b""), bool(output)
+    if decompressor is not None:
+        raise OSError(_("The {compression} data ends too soon.", compression=compression.name))

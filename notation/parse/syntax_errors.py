@@ -1,4 +1,4 @@
-"""What to tell a person about text that the grammar does not take."""
+"""Explains syntax errors. The parser stops at the first one, so a scan of the tokens finds the others."""
 
 import re
 
@@ -6,95 +6,82 @@ from kifu.core.game import AnyGame
 from kifu.core.messages import N_, ListOf, Message, Text, _, quoted, render, sentences
 from kifu.notation.findings import MAX_ACTIONS, Finding, Source
 from kifu.notation.record import Move
-from kifu.notation.syntax.grammar import UNKNOWN, WORDS, Lexeme, is_illegible, lexemes
+from kifu.notation.syntax.grammar import UNKNOWN, WORD_TYPES, Token, expanded, is_illegible, lexemes
 
-MAX_FINDINGS = 100  # for one record; past this many, nobody reads on
-_CLOSES = re.compile(r"\s*+\)")
-_HINTS = (
+MAX_FINDINGS = 100  # for one record
+_LONGEST_EXCERPT = 200  # characters
+# These are like `Game.typo_hints`, but hold for every game.
+_TYPO_HINTS = (
     (r"\}", Message(N_("No comment is open here."))),
     (r"%", Message(N_("A % makes a comment only at the very start of a line."))),
 )
 
 
-def open_variations(text: str) -> list[int]:
-    opened: list[int] = []
-    for word in lexemes(text):
-        if word.type == "OPEN":
-            opened.append(word.at)
-        elif word.type == "CLOSE":
-            opened.pop()
-    return opened
-
-
 class ErrorScan:
-    """Reads on from where the parser stopped, as if each error had been mended."""
+    """Collects the syntax errors of a record whose parsing failed at the offset `stop`."""
 
     def __init__(self, source: Source, text: str, stop: int) -> None:
         self.source, self.text, self.stop = source, text, stop
         self.findings: list[Finding] = []
-        self.later_words: list[Move] = []
-        self._opened: list[int] = []
-        self._has_action = False  # in the innermost line
+        self.words_after_error: list[Move] = []  # the validator reports those that are not actions of the game
+        self._open_variations: list[int] = []  # the offset of each "("
+        self._has_action = False  # in the innermost variation, or else in the main line
         at: int | None = 0
         while at is not None and len(self.findings) < MAX_FINDINGS:
-            at = self._read_from(at)
+            at = self._scan_from(at)
         if not self.findings:
-            word = next(lexemes(text, stop))
-            self._report(stop, f"{quoted(word.text)} cannot stand here", len(word.text))
+            token = next(lexemes(text, stop))
+            self._report(stop, _("{word} cannot stand here.", word=quoted(token.text)), len(token.text))
 
-    def _read_from(self, start: int) -> int | None:
-        """Up to text that is no token at all. Returns where to go on."""
-        for word in lexemes(self.text, start):
-            if word.type == UNKNOWN:
-                self._has_action = True  # it may have been meant for one
-                return self._unknown(word)
-            if message := self._objection(word):
-                self._report(word.at, message, len(word.text))
-            self._follow(word)
-        for at in self._opened:
-            self._report(at, 'this variation is never closed: a ")" is missing')
+    def _scan_from(self, start: int) -> int | None:
+        """Scans up to text that is not a token. Returns the offset after that text, or None at the end."""
+        for token in lexemes(self.text, start):
+            if token.type == UNKNOWN:
+                self._has_action = True  # it may be a mistyped one
+                return self._report_unknown(token)
+            if token.at >= self.stop and (message := self._why_misplaced(token)):
+                self._report(token.at, message, len(token.text))
+            if token.type == "OPEN":
+                self._open_variations.append(token.at)
+                self._has_action = False
+            elif token.type == "CLOSE" and self._open_variations:
+                self._open_variations.pop()
+                self._has_action = True
+            elif token.type in WORD_TYPES:
+                self._has_action = True
+                if token.type == "WORD" and token.at > self.stop and len(self.words_after_error) < MAX_ACTIONS:
+                    self.words_after_error.append(Move(token.text, token.at))
+        for at in self._open_variations:
+            self._report(at, _('This variation is never closed. A ")" is missing.'))
         return None
 
-    def _objection(self, word: Lexeme) -> str | None:
-        if word.at < self.stop:
-            return None
-        if word.type == "CLOSE" and not self._opened:
-            return 'this ")" closes no variation'
-        if word.type == "OPEN" and not self._has_action:
-            return "a variation follows the action that it replaces, and there is none before this one"
-        if word.type in ("GLYPH", "GLYPH_OR_RESULT") and not self._has_action:
-            return "a glyph follows the action that it judges, and there is none before this one"
-        if word.type == "TAG" and word.at == self.stop:
-            return "a tag cannot stand among the actions"
-        if word.type == "RESULT" and self._opened and _CLOSES.match(self.text, word.at + len(word.text)):
-            return "a variation has no result; put it in a comment"
+    def _why_misplaced(self, token: Token) -> str | None:
+        match token.type:
+            case "CLOSE" if not self._open_variations:
+                return _('This ")" closes no variation.')
+            case "OPEN" if not self._has_action:
+                return _("A variation follows the action that it replaces, but there is no action before this one.")
+            case "GLYPH" | "GLYPH_OR_RESULT" if not self._has_action:
+                return _("A glyph follows the action that it judges, but there is no action before this one.")
+            case "TAG" if token.at == self.stop:
+                return _("A tag cannot stand among the actions.")
+            case "RESULT" if self._open_variations and expanded(r"\s*+\)").match(self.text, token.at + len(token.text)):
+                return _("A variation has no result. Put the result in a comment.")
         return None
 
-    def _follow(self, word: Lexeme) -> None:
-        if word.type == "OPEN":
-            self._opened.append(word.at)
-            self._has_action = False
-        elif word.type == "CLOSE" and self._opened:
-            self._opened.pop()
-            self._has_action = True
-        elif word.type in WORDS:
-            self._has_action = True
-            if word.type == "WORD" and word.at > self.stop and len(self.later_words) < MAX_ACTIONS:
-                self.later_words.append(Move(word.text, word.at))
-
-    def _unknown(self, sign: Lexeme) -> int | None:
-        at = sign.at
-        if sign.text in "{｛":
-            self._report(at, 'this comment is never closed: a "}" is missing')
+    def _report_unknown(self, token: Token) -> int | None:
+        """Reports text that is not a token, and returns the offset at which the scan can go on."""
+        at = token.at
+        if token.text in "{｛":
+            self._report(at, _('This comment is never closed. A "}" is missing.'))
             return None
-        ahead = self.text[at : at + 200]
-        if sign.text == "[":
-            line = ahead.split("\n")[0].rstrip()
-            self._report(at, 'this tag is not complete; a tag is written [Name "value"]', len(line))
+        line = self.text[at : at + _LONGEST_EXCERPT].split("\n")[0].rstrip()
+        if token.text == "[":
+            self._report(at, _('This tag is not complete. A tag is written [Name "value"].'), len(line))
             return at + (line.find("]") + 1 or len(line))
-        written = re.split(r"[\s,|(){;\[]", ahead, maxsplit=1, flags=re.ASCII)[0] or sign.text
-        self.findings += undecodable(self.source, at, at + len(written)) or [no_action(self.source, at, written)]
-        return at + len(written)
+        word = re.split(r"[\s,|(){;\[]", line, maxsplit=1, flags=re.ASCII)[0] or token.text
+        self.findings += undecodable(self.source, at, at + len(word)) or [no_action(self.source, at, word)]
+        return at + len(word)
 
     def _report(self, at: int, message: str, width: int = 1) -> None:
         if len(self.findings) < MAX_FINDINGS:
@@ -102,36 +89,36 @@ class ErrorScan:
 
 
 def no_action(source: Source, at: int, word: str) -> Finding:
+    """Returns the finding for a word that is not an action. `with_hint` completes it once the game is known."""
     if is_illegible(word):
-        return source.finding(
-            "syntax", at, "this action could not be read; kifu repair looks for one that fits", len(word)
-        )
-    shown = quoted(source.as_typed(at, word))
-    return source.finding("syntax", at, _("{word} is not an action.", word=shown), len(word))._replace(unread=word)
+        message = _("This action could not be read. Run kifu repair to look for one that fits.")
+        return source.finding("syntax", at, message, len(word))
+    message = _("{word} is not an action.", word=quoted(source.as_typed(at, word)))
+    return source.finding("syntax", at, message, len(word))._replace(unread=word)
 
 
 def undecodable(source: Source, start: int, end: int) -> list[Finding]:
+    """Returns a finding for the first byte in this range that could not be decoded, if there is one."""
     if source.text.isascii() or not (found := re.compile("[\udc00-\udcff]").search(source.text, start, end)):
         return []
-    byte = ord(found[0]) - 0xDC00
-    message = (
-        f"the byte 0x{byte:02X} is not text in this file's encoding; "
-        "save the whole file in one encoding, or give --encoding"
+    message = _(
+        "The byte {byte} is not text in this file's encoding. Save the whole file in one encoding, or give --encoding.",
+        byte=f"0x{ord(found[0]) - 0xDC00:02X}",
     )
     return [source.finding("syntax", found.start(), message)]
 
 
 def with_hint(finding: Finding, game: AnyGame | None) -> Finding:
-    """Adds how this game's actions are written, to a finding about a word that is none."""
+    """Adds advice on how this game's actions are written to a finding of `no_action`. Other findings are unchanged."""
     if finding.unread is None:
         return finding
-    message = sentences(finding.message, _hint(finding.unread.lower(), game))
+    message = sentences(finding.message, _find_hint(finding.unread.lower(), game))
     return finding._replace(message=render(message), unread=None)
 
 
-def _hint(written: str, game: AnyGame | None) -> Text:
-    for pattern, hint in (*_HINTS, *(game.typo_hints() if game else ())):
-        if found := re.match(pattern, written):
+def _find_hint(word: str, game: AnyGame | None) -> Text:
+    for pattern, hint in (*_TYPO_HINTS, *(game.typo_hints() if game else ())):
+        if found := re.match(pattern, word):
             return hint.format(found[0], word=found[0]) if isinstance(hint, str) else hint.with_arguments(word=found[0])
     examples = _("Actions look like {examples}.", examples=ListOf(game.examples(), "or")) if game else None
     return sentences(examples, _("A remark goes in {braces}.", braces="{braces}"))

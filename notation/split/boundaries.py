@@ -1,143 +1,77 @@
-"""Tells actions that have no tags above them from the titles, lists and fences that people put around them.
-Where one record ends and the next begins, also when a record is cut short or leaves something open.
+"""Finds where each record in a text begins and ends.
+
+A record begins with a tag, or with text that reads as moves. Anything else between records is a comment or prose. A
+record ends after its result, or where the next one's tags begin. A Game tag begins a record even inside a comment, so
+a record that was cut short spoils only itself.
+
+The patterns work on normalised text. <NAME> stands for a terminal of kifu.lark, and U+FE0F for any invisible mark.
 """
 
 import re
-from functools import cache
 from typing import NamedTuple
 
 from kifu.notation.syntax.grammar import expanded, lexemes
-from kifu.notation.syntax.normalization import UNSEEN
+from kifu.notation.syntax.normalization import INVISIBLE
 from kifu.notation.syntax.tags import TAG_NAMES
 
-FENCE = r"(?:`{3,}+|~{3,}+)"
-_SAMPLE_LENGTH = 200
-_PROSE_PATTERNS = {
-    "word": (
-        r"(?P<action><ACTION>)|(?P<result><RESULT>|<WORD_OR_RESULT>)|(?P<tag><TAG>)"
-        r"|<COMMENT>|[{｛](?s:.*)|<NUMBER>|<GLYPH>|<GLYPH_OR_RESULT>|\?{3,}+|[|()]|(?P<other>[^\s,\ufe0f]++)"
-    ),
-    # Unlike "A4" or "10:", this is no word of a title.
-    "sure action": r"(?:[0-9]++\.?[ \t]*+)?(?:[kqrbnp]?@[a-z][0-9]|[♔-♟]|[kqrbn][a-h][1-8]\b)",
-    "date": r"[0-9]+\.[0-9]+[./]",
-    "first round": r"1(?:\.|[ \t])|(?![0-9-])",
-    "run of actions": r"(?<![\w@.])(?:<ACTION>[\s|!?]{1,9}+(?:[0-9]{1,3}\s)?){2}<ACTION>",
-    "bare fence": rf"{FENCE}[ \t]*+(?:kifu|pgn|text|txt)?",
-}
+_VISIBLE = r"[^\s,\ufe0f]"  # the grammar treats a comma as a space
+_VISIBLE_OR_NEWLINE = r"[^ \t,\ufe0f]"
+_FENCE = r"(?:`{3,}+|~{3,}+)"  # Markdown's ``` or ~~~
+_FENCE_LINE = rf"{_FENCE}[ \t]*+(?:kifu|pgn|text|txt)?"  # ```pgn
 
-
-@cache
-def _prose_pattern(name: str) -> re.Pattern[str]:
-    return expanded(_PROSE_PATTERNS[name])
-
-
-class _Sample(NamedTuple):
-    actions: int
-    signs: int  # how much speaks for a game
-    others: int  # the words on the first line that are not notation
-
-
-def starts_play(text: str, at: int) -> bool:
-    """Where a record is due: a game with a slip in it still counts, but "1. Runde" and "U12 Cup" do not."""
-    first = next(lexemes(text, at), None)
-    if first is None or first.type not in ("NUMBER", "ACTION", "RESULT", "WORD_OR_RESULT"):
-        return False
-    if first.text.isdigit():
-        return interrupts_prose(text, at)
-    if _prose_pattern("sure action").match(text, at):
-        return True
-    if first.type != "RESULT" and _prose_pattern("date").match(text, at):
-        return False
-    sample = _sample(text, at)
-    return sample.signs > sample.others and not text.startswith(("**", "* * *"), at)
-
-
-def interrupts_prose(text: str, at: int) -> bool:
-    """Inside prose, where actions may be only quoted, it takes the first round and little but notation."""
-    if not _prose_pattern("first round").match(text, at):
-        return False
-    sample = _sample(text, at)
-    return sample.actions > 0 and sample.signs >= sample.others + 2
-
-
-def find_actions(prose: str) -> re.Match[str] | None:
-    """Three actions running, which may be a game that was not taken for one."""
-    return _prose_pattern("run of actions").search(prose)
-
-
-def is_fence(line: str) -> bool:
-    """A line of Markdown that says nothing but that records begin or end."""
-    return bool(_prose_pattern("bare fence").fullmatch(line))
-
-
-def _sample(text: str, at: int) -> _Sample:
-    """Of the first line, and of the next ones for as long as all is notation and no game begins."""
-    stretch = text[at : at + _SAMPLE_LENGTH]
-    first_line = len(stretch.partition("\n")[0])
-    actions = results = others = 0
-    for word in _prose_pattern("word").finditer(stretch):
-        kind = word.lastgroup
-        if kind == "tag":
-            break
-        if word.start() > first_line and (others or kind == "other" or re.match(r"1\.(?!\.)", word[0])):
-            break
-        actions += kind == "action"
-        results += kind == "result"
-        others += kind == "other"
-        if kind == "result" and word.start():
-            break
-    numbered = re.match(r"[0-9]+[.…\s]", stretch) is not None
-    sure = _prose_pattern("sure action").match(stretch) is not None
-    return _Sample(actions, actions + results + numbered + sure, others)
-
-
-_GAME = r'\[[ \t]*+(?:game|variant)[ \t]*+["“”„＂]'
+# Patterns for tags.
+_QUOTES = '"“”„＂'
+_BRACKET = r"\[[ \t]*+"
+_GAME_TAG_START = rf"{_BRACKET}(?:game|variant)[ \t]*+[{_QUOTES}]"  # [Game "
+_GAME_TAG = rf"(?={_GAME_TAG_START})<TAG>"  # [Game "Igel"]
+_QUOTED_TAG = rf"(?=\[[^{_QUOTES}\[\]\n]*+[{_QUOTES}])<TAG>"  # [Site "Kyoto"], but not [Site: Kyoto]
+_TAG_LINE = rf"{_QUOTED_TAG}[ \t]*+(?:[\n\[]|\Z)"  # a tag that is followed by nothing but another tag
+_BROKEN_TAG = r"\[+(?=\[)|\[[^\[\n]*+"  # [Site "Kyo
+# The next tag of a header. The group `game` is its name if that is Game or Variant.
+_GAME_TAG_NAME = rf"(?:game|variant)(?:[ \t]*+[:=]|(?![^ \t{_QUOTES}]))"
+_NEXT_TAG = rf"[\s\ufe0f]*+(?={_BRACKET}(?P<game>{_GAME_TAG_NAME})?)(?P<tag><TAG>)"
+# The start of a tag, whole or broken. Brackets around plain words, as in [draft], are prose.
 _TAG_START = (
-    # Whole or broken. Brackets around plain words, as in "[draft]", are prose.
-    r'\[(?![^"“”„＂\[\]\n]*+\])|\[[ \t]*+(?:game|variant|white|black|result|event|player[0-9])\b'
-    # A value without quotes, if the rest of a record follows.
-    rf"|\[[ \t]*+(?:{'|'.join(TAG_NAMES)})[ \t]*+[:=][^\[\]\n]*+\](?=\s*+(?:\[|1[. \t]))"
+    rf"\[(?![^{_QUOTES}\[\]\n]*+\])"  # a quote follows, or no closing bracket: [Site "Kyoto"] or [Site
+    rf"|{_BRACKET}(?:game|variant|white|black|result|event|player[0-9])\b"  # [White Mira]
+    rf"|{_BRACKET}(?:{'|'.join(TAG_NAMES)})[ \t]*+[:=][^\[\]\n]*+\](?=\s*+(?:\[|1[. \t]))"  # [Komi: 2] 1. K@e1
 )
-# Among prose and in comments, only a tag with quotes is taken for one.
-_QUOTED_TAG = r'(?=\[[^"“”„＂\[\]\n]*+["“”„＂])<TAG>'
-_TAGS_RESUME = rf"(?m:^)[ \t]*+(?:{_TAG_START})|(?={_GAME})<TAG>|{_QUOTED_TAG}(?=[ \t]*+\n)"
-_PATTERNS = {
-    "text": r"[^\s,\ufe0f]",
-    "tag": _QUOTED_TAG,
-    "next tag": r"[\s\ufe0f]*+(?=\[[ \t]*+(?P<game>(?:game|variant)(?:[ \t]*+[:=]|(?![^ \t\"“”„＂])))?)(?P<tag><TAG>)",
-    "game start": _GAME,
-    "game tag": rf"(?={_GAME})<TAG>",
-    "tag start": _TAG_START,
-    "broken tag": r"\[(?:\[(?=\[))*+[^\[\n]*+",  # of a run of brackets, only the last can open a tag
-    "landmark": (
-        r"(?=[{｛;\[*%`~]|f-|[0-9½⅓¼⅕⅙+=-](?<![\w@].)(?![0-9]?\.\s))"  # a quick no to squares and round numbers
-        r"(?:[{｛;\[]|(?<=\n)%|(?<=\s)(?P<fence>" + FENCE + r"[a-z]*+)"
-        r"|(?P<result>(?:(?=\*)|(?<![\w/=:$-]))<RESULT>)(?![ \t]*+\)))"
-    ),
-    "forfeit": r"[\s,\ufe0f]*+(?:<GLYPH_OR_RESULT>|<WORD_OR_RESULT>)",
-    "tags resume": _TAGS_RESUME,
-    "prose end": (
-        rf"(?P<tags>{_TAGS_RESUME})"
-        r"|\{[^{}\[]*+\}"  # passed over, since what a comment quotes is no game
-        r"|(?:(?m:^)[ \t\ufe0f]*+(?=1[. \t]|<ACTION>)|(?<=[:}`>])[ \t]*+(?=1\.))(?P<play>.)"
-    ),
-    "bracket": r"[}\[]",
-    "wide bracket": r"[}｝\[]",
-    "line bracket": r"[\n\[]",
-    "brace": r"[{}｛｝]",
-    "tag line end": r"[ \t]*+(?:[\n\[]|\Z)",
-    "not blank": r"[^ \t,\ufe0f]",
-}
+# In the middle of other text, a header starts with a tag that begins or ends a line, or with a Game tag anywhere.
+_HEADER_START = rf"(?m:^)[ \t]*+(?:{_TAG_START})|{_GAME_TAG}|{_QUOTED_TAG}(?=[ \t]*+\n)"
 
+# Patterns for the end of a record.
+_FORFEIT = r"[\s,\ufe0f]*+(?:<GLYPH_OR_RESULT>|<WORD_OR_RESULT>)"  # +/- or 0-0, which are results only before any move
+_POSSIBLE_END = (
+    r"(?=[{｛;\[*%`~]|f-|[0-9½⅓¼⅕⅙+=-](?<![\w@].)(?![0-9]?\.\s))"  # only for speed: skips squares and round numbers
+    r"(?:[{｛;\[]|(?<=\n)%"  # a comment or a tag opens
+    rf"|(?<=\s)(?P<fence>{_FENCE}[a-z]*+)"
+    r"|(?P<result>(?:(?=\*)|(?<![\w/=:$-]))<RESULT>)(?![ \t]*+\)))"  # 1-0, but not in a1-0 or at the end of a variation
+)
+_BRACE_OR_BRACKET = r"[{}｛｝]|(?P<line_start>\n[ \t]*+)?\["
+_NEWLINE_OR_BRACKET = r"[\n\[]"
 
-@cache
-def _pattern(name: str) -> re.Pattern[str]:
-    """Compiled when first needed, since a clean file needs few of them."""
-    return expanded(_PATTERNS[name])
+# Patterns that tell moves from prose.
+_POSSIBLE_PROSE_END = (
+    rf"(?P<header>{_HEADER_START})"
+    r"|\{[^{}\[]*+\}"  # a comment is skipped, since the moves that it quotes are not a game
+    r"|(?:(?m:^)[ \t\ufe0f]*+(?=1[. \t]|<ACTION>)"  # a line that begins with round 1 or an action
+    r"|(?<=[:}`>])[ \t]*+(?=1\.))(?P<moves>.)"  # Game one: 1. K@e1
+)
+# K@e1, ♔e1 or 1. Ke1. Unlike the actions A4 and 10:, these never begin a title.
+_UNMISTAKABLE_ACTION = r"(?:[0-9]++\.?[ \t]*+)?(?:[kqrbnp]?@[a-z][0-9]|[♔-♟]|[kqrbn][a-h][1-8]\b)"
+_DATE = r"[0-9]+\.[0-9]+[./]"  # 3.5.2026
+_FIRST_ROUND = r"1(?:\.|[ \t])|(?![0-9-])"  # round 1, or no number at all
+_THREE_ACTIONS = r"(?<![\w@.])(?:<ACTION>[\s|!?]{1,9}+(?:[0-9]{1,3}\s)?){2}<ACTION>"  # K@e1 K@d8 2. Q@e4
+_ANY_WORD = (
+    r"(?P<action><ACTION>)|(?P<result><RESULT>|<WORD_OR_RESULT>)|(?P<tag><TAG>)"
+    r"|<COMMENT>|[{｛](?s:.*)|<NUMBER>|<GLYPH>|<GLYPH_OR_RESULT>|\?{3,}+|[|()]"  # notation that proves nothing
+    rf"|(?P<prose>{_VISIBLE}++)"
+)
+_SAMPLE_LENGTH = 200  # characters
 
 
 class Aside(NamedTuple):
-    """A comment, or prose, between records."""
+    """A comment or a piece of prose between records."""
 
     start: int
     end: int
@@ -145,170 +79,218 @@ class Aside(NamedTuple):
 
 
 class Extent(NamedTuple):
+    """The asides before a record, and the offsets of its body. The body is empty if the file has no more records."""
+
     asides: list[Aside]
-    body: int  # equal to `end` if only asides are left in the file
+    body: int
     end: int
 
 
-class NeedMore(Exception):
-    """The text so far does not settle it."""
-
-
-def next_tags(text: str, start: int) -> int | None:
-    """Where reading can start afresh after text that was given up."""
-    found = _pattern("tags resume").search(text, start)
-    return found.start() if found else None
+class NeedMoreText(Exception):
+    """The text so far does not show where the record ends."""
 
 
 class Boundaries:
-    """Works on folded text. Unless that is `final`, more may follow, and any method may raise NeedMore."""
+    """Finds records in a text. Unless the text is `final`, more may follow, and any method may raise NeedMoreText."""
 
     def __init__(self, text: str, *, final: bool) -> None:
         self.text = text
         self.final = final
 
-    def record_from(self, at: int) -> Extent:
+    def next_record(self, at: int) -> Extent:
+        """Returns the extent of the first record from this offset on."""
         text = self.text
         asides: list[Aside] = []
-        while found := _pattern("text").search(text, at):
-            start = found.start()
+        while visible := expanded(_VISIBLE).search(text, at):
+            start = visible.start()
             if text[start] in "{｛;%":
-                at, closed = self._comment(start)
-                if not closed and text[start] in "{｛":
-                    return Extent(asides, start, at)
+                at, is_closed = self._comment_end(start)
+                if not is_closed and text[start] in "{｛":
+                    return Extent(asides, start, at)  # the parser will report the open brace
                 asides.append(Aside(start, at, is_prose=False))
-            elif (
-                text.startswith('[Game "', start)
-                or _pattern("tag start").match(text, start)
-                or starts_play(text, start)
-            ):
+            elif text.startswith('[Game "', start) or self._match(_TAG_START, start) or starts_moves(text, start):
                 return Extent(asides, start, self._body_end(start))
             else:
                 at = self._prose_end(start)
                 asides.append(Aside(start, at, is_prose=True))
-        return Extent(asides, self._end(), self._end())
+        return Extent(asides, self._text_end(), self._text_end())
 
-    def _end(self) -> int:
+    def _match(self, pattern: str, at: int) -> re.Match[str] | None:
+        return expanded(pattern).match(self.text, at)
+
+    def _text_end(self) -> int:
         if not self.final:
-            raise NeedMore
+            raise NeedMoreText
         return len(self.text)
 
     def _prose_end(self, start: int) -> int:
-        for found in _pattern("prose end").finditer(self.text, start + 1):
-            if found["tags"] is not None:
+        for found in expanded(_POSSIBLE_PROSE_END).finditer(self.text, start + 1):
+            if found["header"] or (found["moves"] and _starts_moves_in_prose(self.text, found.start("moves"))):
                 return found.start()
-            if found["play"] and interrupts_prose(self.text, found.start("play")):
-                return found.start()
-        return self._end()
+        return self._text_end()
 
-    def _play_follows(self, at: int) -> bool:
-        found = _pattern("text").search(self.text, at)
-        return starts_play(self.text, found.start() if found else self._end())
-
-    def _body_end(self, at: int) -> int:
-        text, start, next_tag = self.text, at, _pattern("next tag")
-        acted = False
-        game_tags: set[str] = set()  # one header may have both Game and Variant, but neither twice
-        broken: int | None = None  # the end of the last thing among the tags that is not one
+    def _body_end(self, start: int) -> int:
+        text, at, next_tag = self.text, start, expanded(_NEXT_TAG)
+        in_header = True
+        game_tags: set[str] = set()  # a header may have both Game and Variant, but a repeated one starts a new record
+        damage_end: int | None = None  # the end of the last thing in the header that is not a tag
         while True:
-            while not acted and (tag := next_tag.match(text, at)):
+            while in_header and (tag := next_tag.match(text, at)):
                 if tag["game"]:
-                    if broken is not None:
-                        return self._tags_before(broken, tag.start("tag"))
+                    if damage_end is not None:
+                        return self._header_start(damage_end, tag.start("tag"))
                     if tag["game"].lower() in game_tags:
                         return tag.start("tag")
                     game_tags.add(tag["game"].lower())
                 at = tag.end()
-            if not acted and (forfeit := _pattern("forfeit").match(text, at)):
-                return self._after_result(forfeit.end())
-            landmark = _pattern("landmark").search(text, at)
-            if not landmark:
-                return self._end()
-            stop = landmark.start()
-            if landmark["result"]:
-                return self._after_result(landmark.end())
-            if not acted and text[at:stop].strip().strip(UNSEEN):
-                acted = any(word.type in ("NUMBER", "ACTION") for word in lexemes(text[at:stop]))
-                broken = stop
-            if landmark["fence"]:
-                if acted or not self._play_follows(landmark.end()):
+            if in_header and (forfeit := self._match(_FORFEIT, at)):
+                return self._end_after_result(forfeit.end())
+            found = expanded(_POSSIBLE_END).search(text, at)
+            if not found:
+                return self._text_end()
+            if found["result"]:
+                return self._end_after_result(found.end())
+            stop = found.start()
+            if in_header and text[at:stop].strip().strip(INVISIBLE):
+                in_header = not any(token.type in ("NUMBER", "ACTION") for token in lexemes(text[at:stop]))
+                damage_end = stop
+            if found["fence"]:  # it ends the record, unless it stands between the tags and the moves
+                at = found.end()
+                if not (in_header and self._moves_follow(at)):
                     return stop
-                at = landmark.end()
             elif text[stop] != "[":
-                at, closed = self._comment(stop)
-                if not closed:
+                at, is_closed = self._comment_end(stop)
+                if not is_closed:
                     return at
-            elif acted:
-                if _pattern("tag start").match(text, stop):
+            elif not in_header:  # a tag after the moves belongs to the next record
+                if self._match(_TAG_START, stop):
                     return stop
                 at = stop + 1
             elif next_tag.match(text, stop):
                 at = stop
-            elif stop > start and (game_tags or broken is not None) and _pattern("game start").match(text, stop):
+            elif (game_tags or damage_end is not None) and self._match(_GAME_TAG_START, stop):
                 return stop
             else:
-                rest = _pattern("broken tag").match(text, stop)
-                at = broken = rest.end() if rest else stop + 1
+                broken_tag = self._match(_BROKEN_TAG, stop)
+                assert broken_tag
+                at = damage_end = broken_tag.end()
 
-    def _after_result(self, at: int) -> int:
-        while found := _pattern("not blank").search(self.text, at):
+    def _moves_follow(self, at: int) -> bool:
+        visible = expanded(_VISIBLE).search(self.text, at)
+        return starts_moves(self.text, visible.start() if visible else self._text_end())
+
+    def _end_after_result(self, at: int) -> int:
+        """Returns the end of a record, which includes the comments on the line of its result."""
+        while found := expanded(_VISIBLE_OR_NEWLINE).search(self.text, at):
             if found[0] not in "{｛;":
                 return found.end() if found[0] == "\n" else found.start()
-            at, closed = self._comment(found.start())
-            if not closed:
+            at, is_closed = self._comment_end(found.start())
+            if not is_closed:
                 return at
-        return self._end()
+        return self._text_end()
 
-    def _comment(self, start: int) -> tuple[int, bool]:
-        """Where a comment ends, and whether it is closed. If it is not, the next record starts there."""
-        text = self.text
-        if text[start] in ";%":
-            return self._line_comment(start)
-        brackets = _pattern("bracket" if text[start] == "{" else "wide bracket")
-        at, tag_line = start + 1, None
-        while found := brackets.search(text, at):
-            if tag_line is not None and any(
-                brace in "{｛" for brace in _pattern("brace").findall(text, at, found.end())
-            ):
-                return tag_line, False
-            if found[0] != "[":
-                return found.end(), True
-            if _pattern("game tag").match(text, found.start()):
-                return tag_line or self._tags_before(start, found.start()), False
-            if tag_line is None and self._is_tag_line(found.start(), at):
-                tag_line = found.start()
-            at = found.end()
-        end = self._end()
-        return tag_line or end, False
+    def _comment_end(self, start: int) -> tuple[int, bool]:
+        """Returns where a comment ends and whether it is closed. If it is not, the next record starts there."""
+        return self._line_comment_end(start) if self.text[start] in ";%" else self._brace_comment_end(start)
 
-    def _line_comment(self, start: int) -> tuple[int, bool]:
-        at = start
-        while found := _pattern("line bracket").search(self.text, at):
+    def _line_comment_end(self, start: int) -> tuple[int, bool]:
+        for found in expanded(_NEWLINE_OR_BRACKET).finditer(self.text, start):
             if found[0] == "\n":
                 return found.start(), True
-            if _pattern("game tag").match(self.text, found.start()):
-                return self._tags_before(start, found.start()), False
-            at = found.end()
-        return self._end(), True
+            if self._match(_GAME_TAG, found.start()):
+                return self._header_start(start, found.start()), False
+        return self._text_end(), True
 
-    def _is_tag_line(self, bracket: int, since: int) -> bool:
-        newline = self.text.rfind("\n", since, bracket)
-        if newline < 0 or self.text[newline:bracket].strip():
-            return False
-        tag = _pattern("tag").match(self.text, bracket)
-        return bool(tag and _pattern("tag line end").match(self.text, tag.end()))
+    def _brace_comment_end(self, start: int) -> tuple[int, bool]:
+        """A comment may quote a line with a tag. But if its "}" turns out to be missing, that line starts a record."""
+        closing_braces = "}" if self.text[start] == "{" else "}｝"
+        first_tag_line = None
+        for found in expanded(_BRACE_OR_BRACKET).finditer(self.text, start + 1):
+            at = found.end() - 1
+            character = self.text[at]
+            if character in closing_braces:
+                return found.end(), True
+            if character in "{｛" and first_tag_line:
+                return first_tag_line, False
+            if character == "[" and self._match(_GAME_TAG, at):
+                return first_tag_line or self._header_start(start, at), False
+            if found["line_start"] and not first_tag_line and self._match(_TAG_LINE, at):
+                first_tag_line = at
+        end = self._text_end()
+        return first_tag_line or end, False
 
-    def _tags_before(self, start: int, game_tag: int) -> int:
-        """A Game tag that follows a cut takes along the whole tags that lead up to it."""
-        run_start = run_end = None
-        for tag in _pattern("tag").finditer(self.text, start, game_tag):
-            if run_end is None or self.text[run_end : tag.start()].strip():
-                run_start = tag.start()
-            run_end = tag.end()
-        return game_tag if run_start is None or self.text[run_end:game_tag].strip() else run_start
+    def _header_start(self, earliest: int, game_tag: int) -> int:
+        """Returns the start of the unbroken run of tags that leads up to a Game tag."""
+        start = game_tag
+        for tag in reversed(list(expanded(_QUOTED_TAG).finditer(self.text, earliest, game_tag))):
+            if self.text[tag.end() : start].strip():
+                break
+            start = tag.start()
+        return start
 
 
-def survives_as_comment(comment: str) -> bool:
-    """Whether the writer can put this text in a comment that reads back the same."""
+def find_next_header(text: str, start: int) -> int | None:
+    """Returns the offset at which reading can go on after text that is skipped."""
+    found = expanded(_HEADER_START).search(text, start)
+    return found.start() if found else None
+
+
+def can_be_comment(comment: str) -> bool:
+    """Returns whether this text would be read back whole if it were written as a comment."""
     written = f";{comment}" if "}" in comment else f"{{{comment}}}"
-    return Boundaries(written, final=True).record_from(0).asides == [Aside(0, len(written), is_prose=False)]
+    return Boundaries(written, final=True).next_record(0).asides == [Aside(0, len(written), is_prose=False)]
+
+
+def is_fence(line: str) -> bool:
+    """Returns whether a line only opens or closes a Markdown code block."""
+    return bool(expanded(_FENCE_LINE).fullmatch(line))
+
+
+def find_actions(prose: str) -> re.Match[str] | None:
+    """Finds three actions in a row, which may be a game that was mistaken for prose."""
+    return expanded(_THREE_ACTIONS).search(prose)
+
+
+def starts_moves(text: str, at: int) -> bool:
+    """Returns whether a record without tags starts here. Moves with a typo do, but "1. Runde" and "U12 Cup" do not."""
+    first = next(lexemes(text, at), None)
+    if first is None or first.type not in ("NUMBER", "ACTION", "RESULT", "WORD_OR_RESULT"):
+        return False
+    if first.text.isdigit():
+        return _starts_moves_in_prose(text, at)
+    if expanded(_UNMISTAKABLE_ACTION).match(text, at):
+        return True
+    if text.startswith(("**", "* * *"), at) or (first.type != "RESULT" and expanded(_DATE).match(text, at)):
+        return False  # Markdown's bold type or rule, or a date
+    return _weigh_evidence(text, at).score > 0
+
+
+def _starts_moves_in_prose(text: str, at: int) -> bool:
+    """Is stricter than `starts_moves`, because prose may merely quote some actions."""
+    if not expanded(_FIRST_ROUND).match(text, at):
+        return False
+    evidence = _weigh_evidence(text, at)
+    return evidence.has_action and evidence.score >= 2
+
+
+class _Evidence(NamedTuple):
+    has_action: bool
+    score: int  # a point for each sign of a game, less a point for each word of prose
+
+
+def _weigh_evidence(text: str, at: int) -> _Evidence:
+    """Looks at one line, and at the next ones for as long as all is notation and no other game begins."""
+    sample = text[at : at + _SAMPLE_LENGTH]
+    first_line_end = len(sample.partition("\n")[0])
+    kinds: list[str | None] = []
+    for word in expanded(_ANY_WORD).finditer(sample):
+        kind = word.lastgroup
+        is_later_line = word.start() > first_line_end
+        if kind == "tag" or (is_later_line and ("prose" in (*kinds, kind) or re.match(r"1\.(?!\.)", word[0]))):
+            break
+        kinds.append(kind)
+        if kind == "result" and word.start():
+            break
+    score = kinds.count("action") + kinds.count("result") - kinds.count("prose")
+    score += bool(re.match(r"[0-9]+[.…\s]", sample)) + bool(expanded(_UNMISTAKABLE_ACTION).match(sample))
+    return _Evidence("action" in kinds, score)

@@ -1,14 +1,16 @@
-"""A stream of JSON Lines to the texts of single records."""
+"""Splits a stream of JSON Lines into the texts of single records."""
 
+import io
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 
-from kifu.notation import findings as limits
-from kifu.notation.findings import Finding, Source
+from kifu.notation.findings import MAX_BYTES, Finding, Source, is_too_long
 from kifu.notation.syntax.normalization import normalize_symbols
+
+_EXCERPT = 100  # characters that are kept of a line that is too long
 
 
 class JsonText(NamedTuple):
@@ -27,21 +29,20 @@ class JsonText(NamedTuple):
 
 
 def split_lines(chunks: Iterable[str]) -> Iterator[JsonText]:
-    """One text for each line that is not blank. A line past the limit is dropped as it arrives."""
-    held: JsonText | None = None
-    pending, number, offset, dropped = "", 1, 0, 0
+    """Yields a text for each line that is not blank. A line that is over the limit is dropped as it arrives."""
+    held: JsonText | None = None  # the latest record waits here, in case a pause follows it
+    pending, line_number, offset, dropped = "", 1, 0, 0
     for chunk in chain(chunks, ["\n"]):
-        *lines, pending = (
-            re.split(r"(?<=\n)|(?<=\r)(?!\n)", pending + chunk) if "\r" in chunk else _split_lf(pending + chunk)
-        )
+        lines = io.StringIO(pending + chunk, newline="").readlines()
+        pending = lines.pop() if lines and not lines[-1].endswith(("\n", "\r")) else ""
         for line in lines:
-            for record_text in _record_texts(line, number, offset, too_large=bool(dropped)):
+            for record_text in _split_line(line, line_number, offset, too_large=bool(dropped)):
                 if held:
                     yield held
                 held = record_text
-            number, offset, dropped = number + 1, offset + dropped + len(line), 0
-        if len(pending) > (0 if dropped else limits.MAX_BYTES):
-            pending, dropped = pending[:100], dropped + max(0, len(pending) - 100)
+            line_number, offset, dropped = line_number + 1, offset + dropped + len(line), 0
+        if dropped or len(pending) > MAX_BYTES:
+            pending, dropped = pending[:_EXCERPT], dropped + len(pending[_EXCERPT:])
         if held and not chunk:
             yield held._replace(before_pause=True)
             held = None
@@ -49,21 +50,16 @@ def split_lines(chunks: Iterable[str]) -> Iterator[JsonText]:
         yield held
 
 
-def _split_lf(text: str) -> list[str]:
-    *lines, rest = text.split("\n")
-    return [*(f"{line}\n" for line in lines), rest]
-
-
-def _record_texts(line: str, number: int, offset: int, *, too_large: bool) -> Iterator[JsonText]:
-    starts = [0]
-    if line.find('{"tags"', 2) > 0 or line.startswith('{{"tags"'):
+def _split_line(line: str, line_number: int, offset: int, *, too_large: bool) -> Iterator[JsonText]:
+    """Yields the line's record. If that was cut short and another was appended to it, it yields both."""
+    later_starts = []
+    if line.find('{"tags"', 1) > 0:
         try:
             json.loads(line.removeprefix("\ufeff"))
         except (ValueError, RecursionError):
-            # A line that was cut has the next record on its heels.
-            starts += [found.start() for found in re.finditer(r'(?<=.)\{"tags"', line)]
-    for start, end in zip(starts, [*starts[1:], len(line)], strict=True):
+            later_starts = [found.start() for found in re.finditer(r'(?<=.)\{"tags"', line)]
+    for start, end in pairwise([0, *later_starts, len(line)]):
         text = line[start:end]
         if text.strip("\ufeff\x1a \t\r\n") or too_large:
-            source = Source(text, normalize_symbols(text), number, start + 1)
-            yield JsonText(source, offset + start, too_large or limits.is_too_long(text.strip()))
+            source = Source(text, normalize_symbols(text), line_number, start + 1)
+            yield JsonText(source, offset + start, too_large or is_too_long(text.strip()))

@@ -1,16 +1,18 @@
-"""A stream of text to the texts of single records, in bounded memory."""
+"""Splits a stream of text into the texts of single records. Memory stays bounded, however long the stream is."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain
 from typing import Any, NamedTuple
 
 from kifu.notation.findings import MAX_BYTES, Finding, Source, is_too_long
 from kifu.notation.record import Tag
-from kifu.notation.split.boundaries import Aside, Boundaries, Extent, NeedMore, next_tags
+from kifu.notation.split.boundaries import Aside, Boundaries, Extent, NeedMoreText, find_next_header
 from kifu.notation.syntax.normalization import normalize_symbols
 
 # Takes a text and the offset where a record may start. Returns a verdict for each accepted record, and their end.
 BulkValidate = Callable[[str, int], tuple[Sequence[Any], int]]
+
+_MAX_UNFINISHED = MAX_BYTES + 1024  # characters; the margin is for the blank lines around a record at the limit
+_PARTIAL_TAG = 64  # characters that are kept when text is skipped, because they may be the start of a tag
 
 
 class RecordText(NamedTuple):
@@ -33,8 +35,7 @@ class RecordText(NamedTuple):
         """Returns this text with the prose and comments of `tail` at its end."""
         own, shift = self.source, len(self.source.text)
         source = Source(own.text + tail.source.text, own.normalized + tail.source.normalized, own.line, own.column)
-        asides = tuple(Aside(start + shift, end + shift, is_prose) for start, end, is_prose in tail.asides)
-        return self._replace(source=source, asides=self.asides + asides)
+        return self._replace(source=source, asides=self.asides + _shift_asides(tail.asides, shift))
 
 
 class BulkText(NamedTuple):
@@ -59,13 +60,16 @@ class RowText(NamedTuple):
 
 
 def split_records(chunks: Iterable[str], bulk_validate: BulkValidate | None = None) -> Iterator[RecordText | BulkText]:
-    """A record is held back until it is known whether the file ends after it, or until the source pauses."""
+    """Yields the text of each record. Prose and comments go with the next record, or at the end with the last one.
+
+    A record is therefore held back until the next one is complete, or until the input pauses or ends.
+    """
     held: RecordText | BulkText | None = None
-    for text in _Splitter(bulk_validate).record_texts(chunks):
+    for text in _Splitter(bulk_validate).split(chunks):
         if text is None:
             if held:
                 yield held._replace(before_pause=True)
-                held = None
+            held = None
         elif isinstance(text, RecordText) and isinstance(held, RecordText) and not text.is_game:
             held = held.followed_by(text)
         elif isinstance(text, BulkText) or text.is_game or text.asides:
@@ -77,77 +81,64 @@ def split_records(chunks: Iterable[str], bulk_validate: BulkValidate | None = No
 
 
 class _Splitter:
+    """A buffer of text, from whose front complete records are taken."""
+
     def __init__(self, bulk_validate: BulkValidate | None) -> None:
         self.bulk_validate = bulk_validate
         self.text = self.normalized = ""
-        self.at = 0
-        self.offset, self.line, self.column = 0, 1, 1  # of `at`
-        self.skipping = False
+        self.at = 0  # the text before this offset has been taken
+        self.offset, self.line, self.column = 0, 1, 1  # the place of `at` in the file
+        self.is_skipping = False  # the rest of a record that is too large
 
-    def record_texts(self, chunks: Iterable[str]) -> Iterator[RecordText | BulkText | None]:
-        """None marks a pause."""
-        arrived: list[str] = []
-        size = 0
-        for chunk in chain(chunks, [None]):
-            if chunk:
-                arrived.append(chunk)
-                size += len(chunk)
-                # An unfinished record is scanned again only when it has doubled, which keeps the time linear.
-                waiting = len(self.text) - self.at
-                if size < waiting and size + waiting <= MAX_BYTES:
-                    continue
-            if arrived or chunk is None:
-                new = "".join(arrived)
-                self.text, self.normalized = (
-                    self.text[self.at :] + new,
-                    self.normalized[self.at :] + normalize_symbols(new),
-                )
-                self.at, arrived, size = 0, [], 0
-                yield from self._scan(final=chunk is None)
-            if chunk == "":
+    def split(self, chunks: Iterable[str]) -> Iterator[RecordText | BulkText | None]:
+        """Yields each record as soon as it is complete, and None when the input pauses."""
+        new_text = ""
+        for chunk in chunks:
+            new_text += chunk
+            unfinished = len(self.text) - self.at
+            # An unfinished record is scanned again only when it has doubled, which keeps the time linear.
+            if new_text and (not chunk or len(new_text) >= min(unfinished, MAX_BYTES - unfinished)):
+                yield from self._scan(new_text, final=False)
+                new_text = ""
+            if not chunk:
                 yield None
+        yield from self._scan(new_text, final=True)
 
-    def _scan(self, *, final: bool) -> Iterator[RecordText | BulkText]:
+    def _scan(self, new_text: str, *, final: bool) -> Iterator[RecordText | BulkText]:
+        self.text = self.text[self.at :] + new_text
+        self.normalized = self.normalized[self.at :] + normalize_symbols(new_text)
+        self.at = 0
         boundaries = Boundaries(self.normalized, final=final)
         while self.at < len(self.text):
-            if self.skipping:
-                resume = next_tags(self.normalized, self.at)
-                self.skipping = resume is None
-                # The last few characters may be the start of a tag, in an endless line.
-                self._move_to(max(self.at, len(self.text) - (0 if final else 64)) if resume is None else resume)
-                if self.skipping:
+            if self.is_skipping:
+                header = find_next_header(self.normalized, self.at)
+                if header is None:
+                    self._advance_to(max(self.at, len(self.text) - _PARTIAL_TAG))
                     return
-                continue
-            if bulk_text := self._take_in_bulk():
-                yield bulk_text
+                self._advance_to(header)
+                self.is_skipping = False
+            verdicts, end = self.bulk_validate(self.text, self.at) if self.bulk_validate else ((), 0)
+            if verdicts:
+                accepted = self._take(Extent([], self.at, end))
+                yield BulkText(accepted.source, accepted.offset, verdicts)
                 continue
             try:
-                extent = boundaries.record_from(self.at)
-            except NeedMore:
-                if len(self.text) - self.at <= MAX_BYTES + 1024:
+                extent = boundaries.next_record(self.at)
+            except NeedMoreText:
+                if len(self.text) - self.at <= _MAX_UNFINISHED:
                     return
-                extent = Boundaries(self.normalized, final=True).record_from(self.at)
-                self.skipping = extent.end == len(self.text)
+                extent = Boundaries(self.normalized, final=True).next_record(self.at)
+                self.is_skipping = extent.end == len(self.text)
             yield self._take(extent)
-
-    def _take_in_bulk(self) -> BulkText | None:
-        verdicts, end = self.bulk_validate(self.text, self.at) if self.bulk_validate else ((), 0)
-        if not verdicts:
-            return None
-        taken = self._take(Extent([], self.at, end))
-        return BulkText(taken.source, taken.offset, verdicts)
 
     def _take(self, extent: Extent) -> RecordText:
         start, offset, (asides, body, end) = self.at, self.offset, extent
-        text = self.text[start:end]
-        source = Source(text, self.normalized[start:end], self.line, self.column)
-        shifted = tuple(Aside(first - start, last - start, is_prose) for first, last, is_prose in asides)
-        self._move_to(end)
-        return RecordText(
-            source, offset, shifted, body - start, end - start, self.skipping or is_too_long(text.strip())
-        )
+        source = Source(self.text[start:end], self.normalized[start:end], self.line, self.column)
+        too_large = self.is_skipping or is_too_long(source.text.strip())
+        self._advance_to(end)
+        return RecordText(source, offset, _shift_asides(asides, -start), body - start, end - start, too_large)
 
-    def _move_to(self, end: int) -> None:
+    def _advance_to(self, end: int) -> None:
         if lines := self.normalized.count("\n", self.at, end):
             self.line += lines
             self.column = end - self.normalized.rfind("\n", self.at, end)
@@ -155,3 +146,7 @@ class _Splitter:
             self.column += end - self.at
         self.offset += end - self.at
         self.at = end
+
+
+def _shift_asides(asides: Iterable[Aside], shift: int) -> tuple[Aside, ...]:
+    return tuple(Aside(start + shift, end + shift, is_prose) for start, end, is_prose in asides)

@@ -1,6 +1,4 @@
-"""The folder for what kifu can make again but would rather not. Deleting it is always safe.
-The Lark parser for kifu.lark, and its terminals for those who need a single one.
-"""
+"""The Lark parser for kifu.lark, its lexer, and ways to use the grammar's terminals outside the parser."""
 
 import os
 import re
@@ -13,100 +11,101 @@ from lark import Lark
 from lark.common import LexerConf
 from lark.lexer import Lexer
 
-
-def cache_folder() -> str | None:
-    """None if the user has none that can be made."""
-    base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    folder = os.path.join(base, "kifu")
-    try:
-        if os.path.isabs(folder):
-            os.makedirs(folder, mode=0o700, exist_ok=True)
-            return folder
-    except OSError:
-        pass
-    return None
+UNKNOWN = "UNKNOWN"  # the type of a character that begins no token
+WORD_TYPES = ("ACTION", "WORD", "WORD_OR_RESULT")  # the tokens that may be actions
 
 
-FLAGS = re.IGNORECASE | re.ASCII
-UNKNOWN = "UNKNOWN"
-WORDS = ("ACTION", "WORD", "WORD_OR_RESULT")
-
-
-class Lexeme:
-    """Stands in for lark.Token, which takes four times as long to make."""
+class Token:
+    """Stands in for lark.Token, which takes four times as long to make. `at` is its offset in the text."""
 
     __slots__ = ("at", "text", "type")
     # Lark copies these from the last token to its end marker.
     start_pos = end_pos = line = column = end_line = end_column = None
 
-    def __init__(self, kind: str, text: str, at: int) -> None:
-        self.type = kind
+    def __init__(self, token_type: str, text: str, at: int) -> None:
+        self.type = token_type
         self.text = text
         self.at = at
 
 
-class _GrammarLexer(Lexer):
-    """Unlike Lark's own lexers, this one counts no lines and spends no turn on spaces."""
+class _FastLexer(Lexer):
+    """Gives Lark the tokens of `lexemes`. Lark's own lexers are slower, because they count lines."""
 
     def __init__(self, conf: LexerConf) -> None:
-        """The terminals are fetched on first use, by `_any_terminal`."""
+        """Lark passes the terminals here, but `lexemes` gets them from the parser."""
 
     def lex(self, text: str) -> Iterator[Any]:  # type: ignore[override]  # the interface for custom lexers
         return lexemes(text)
 
 
 @cache
-def parser() -> Lark:
-    # Building the tables is a sixth of a one-game run. Lark rebuilds them if the grammar or its own version changes.
-    # Its default place is the shared temporary folder, where another user could plant a pickle.
-    folder = cache_folder()
-    tables = os.path.join(folder, "parser-{}.{}.pickle".format(*sys.version_info)) if folder else False
+def get_parser() -> Lark:
     with open(os.path.join(os.path.dirname(__file__), "kifu.lark"), encoding="utf-8") as grammar:
-        return Lark(grammar.read(), start="record", parser="lalr", lexer=_GrammarLexer, cache=tables)
+        return Lark(grammar.read(), start="record", parser="lalr", lexer=_FastLexer, cache=_cache_path() or False)
+
+
+def _cache_path() -> str | None:
+    """Returns the file for the parser's tables in the user's cache folder, or None if that cannot be made.
+
+    Building the tables takes a sixth of a short run, and importing platformdirs would take much of that again. Lark's
+    default is the shared temporary folder, where another user could plant a pickle. Lark rebuilds a stale file itself.
+    """
+    default = {"win32": "~/AppData/Local", "darwin": "~/Library/Caches"}.get(sys.platform, "~/.cache")
+    variable = "LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME"
+    folder = os.path.join(os.environ.get(variable) or os.path.expanduser(default), "kifu")
+    if not os.path.isabs(folder):
+        return None
+    try:
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+    except OSError:
+        return None
+    return os.path.join(folder, "parser-{}.{}.pickle".format(*sys.version_info))
 
 
 @cache
-def _any_terminal() -> re.Pattern[str]:
-    ignored = parser().lexer_conf.ignore
-    names = [each.name for each in parser().terminals if each.name not in ignored]
-    # An ACTION may begin with a NUMBER, and a WORD is whatever is left; no others overlap.
-    names.sort(key=lambda name: (name != "ACTION", name == "WORD"))
-    choices = "|".join(f"(?P<{name}>{terminal(name)})" for name in names)
-    return re.compile(rf"(?:{'|'.join(map(terminal, ignored))})?+(?:{choices}|(?P<{UNKNOWN}>(?s:.))|\Z)", FLAGS)
-
-
-def lexemes(text: str, start: int = 0) -> Iterator[Lexeme]:
-    for match in _any_terminal().finditer(text, start):
-        if kind := match.lastgroup:
-            yield Lexeme(kind, match[kind], match.start(kind))
-
-
-def terminal(name: str) -> str:
-    """A terminal's regular expression, to be compiled with FLAGS."""
-    return f"(?:{parser().get_terminal(name).pattern.to_regexp()})"
-
-
 def expanded(pattern: str) -> re.Pattern[str]:
-    """A regular expression in which <NAME> stands for that terminal."""
-    return re.compile(re.sub("<([A-Z_]+)>", lambda name: terminal(name[1]), pattern), FLAGS)
+    """Compiles a regular expression in which <NAME> stands for that terminal of the grammar. Letter case is ignored.
+
+    Call it where the pattern is used and not at import: compiling is slow, and a clean file needs few patterns.
+    """
+    pattern = re.sub(
+        r"(?<!\?P)<([A-Z_]+)>", lambda name: f"(?:{get_parser().get_terminal(name[1]).pattern.to_regexp()})", pattern
+    )
+    return re.compile(pattern, re.IGNORECASE | re.ASCII)
+
+
+@cache
+def _token_pattern() -> re.Pattern[str]:
+    names = [terminal.name for terminal in get_parser().terminals if terminal.name != "SPACE"]
+    # An ACTION may begin with a NUMBER, and a WORD is whatever is left. No other terminals overlap.
+    names.sort(key=lambda name: (name != "ACTION", name == "WORD"))
+    choices = "|".join(f"(?P<{name}><{name}>)" for name in names)
+    return expanded(rf"<SPACE>?+(?:{choices}|(?P<{UNKNOWN}>(?s:.))|\Z)")
+
+
+def lexemes(text: str, start: int = 0) -> Iterator[Token]:
+    """Yields the tokens of a normalised text."""
+    for match in _token_pattern().finditer(text, start):
+        if token_type := match.lastgroup:
+            yield Token(token_type, match[token_type], match.start(token_type))
+
+
+def is_token(token_type: str, text: str) -> bool:
+    """Returns whether the whole text is one token of this type."""
+    first = next(lexemes(text), None)
+    return first is not None and first.type == token_type and first.text == text
 
 
 def is_action(text: str) -> bool:
-    """Whether the whole text is one word of a usual shape, without a round number."""
-    return is_one("ACTION", text) and "." not in text
+    """Returns whether the whole text is an action in one of the usual shapes, without a round number."""
+    return is_token("ACTION", text) and "." not in text
 
 
 def is_word(text: str) -> bool:
-    """Whether the whole text could be an action of some game."""
-    return is_action(text) or is_one("WORD", text) or is_one("WORD_OR_RESULT", text)
+    """Returns whether the whole text could be an action of some game."""
+    return is_action(text) or is_token("WORD", text) or is_token("WORD_OR_RESULT", text)
 
 
 def is_illegible(word: str) -> bool:
-    """Whether this word stands for an action that could not be read."""
+    """Returns whether this word stands for an action that could not be read on the scoresheet."""
     return word.startswith("???")
-
-
-def is_one(kind: str, text: str) -> bool:
-    """Whether the whole text is one such terminal."""
-    first = next(lexemes(text), None)
-    return first is not None and first.type == kind and first.text == text

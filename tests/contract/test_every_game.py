@@ -66,8 +66,8 @@ def test_the_contract_is_kept(name, options):
 @given(seed=seeds)
 def test_checking_an_action_agrees_with_the_legal_list(name, options, seed):
     game = rules(name, options)
-    tried, stages = candidates(), list(walk(game, seed))
-    for state, legal, _ in [*random.Random(seed).sample(stages, min(6, len(stages))), stages[-1]]:
+    tried, positions = candidates(), list(walk(game, seed))
+    for state, legal, _ in [*random.Random(seed).sample(positions, min(6, len(positions))), positions[-1]]:
         assert len(set(legal)) == len(legal)
         assert {action for action in {*tried, *legal} if accepts(game, state, action)} == set(legal)
 
@@ -77,7 +77,7 @@ def test_checking_an_action_agrees_with_the_legal_list(name, options, seed):
 @given(seed=seeds, limit=st.sampled_from([0, 7, 30, 3000]), event=st.text(st.characters(codec="utf-8"), max_size=12))
 def test_writing_then_reading_gives_the_same_record(name, options, seed, limit, event):
     game, event = random_game(name, options, seed, limit), " ".join(event.splitlines())
-    text, line = (kifu.write([game.record({"Event": event})], to=form) for form in ("kifu", "jsonl"))
+    text, line = (kifu.write([game.record({"Event": event})], to=output_format) for output_format in ("kifu", "jsonl"))
     for written in (text, line):
         (record,) = kifu.parse(written)
         verdict = kifu.check(record)
@@ -85,18 +85,18 @@ def test_writing_then_reading_gives_the_same_record(name, options, seed, limit, 
         assert (kifu.write([record]), kifu.write([record], to="jsonl")) == (text, line)
 
 
-@pytest.mark.parametrize("form", ["kifu", "jsonl"])
+@pytest.mark.parametrize("output_format", ["kifu", "jsonl"])
 @pytest.mark.parametrize("name", [kind.name for kind in BUILT_IN_GAMES])
-def test_a_cut_at_any_byte_spares_the_next_record(name, form):
+def test_a_cut_at_any_byte_spares_the_next_record(name, output_format):
     plain = random_text(name, limit=12, tags={"Event": 'あ "é" {'})
     noted = plain.rstrip("*\n ") + "! {é [x] 表} ; to the end\n() *\n"
-    first = kifu.write(kifu.parse(noted), to=form).encode()
-    second = random_text(name, seed=1, limit=10, tags={"Event": "whole"}, to=form)
+    first = kifu.write(kifu.parse(noted), to=output_format).encode()
+    second = random_text(name, seed=1, limit=10, tags={"Event": "whole"}, to=output_format)
     for cut in range(len(first)):
         *_, last = RecordFile([first[:cut] + second.encode()], "utf-8").record_texts()
-        checked = validate_record(parse_record(last))
-        assert checked.valid, first[:cut]
-        assert (checked.header.values["Event"], len(checked.replay.written())) == (
+        validated = validate_record(parse_record(last))
+        assert validated.valid, first[:cut]
+        assert (validated.header.values["Event"], len(validated.replay.written())) == (
             "whole",
             len(next(kifu.parse(second)).moves),
         )

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from tests.support.fuzzing import TARGETS, seeds
 
-SIGNS = [sign.encode() for sign in ("", *'{}[]()";\n\r\\|*-/ 0', "｛", "｝", "“", "\ufeff", "skip ", '[Game "')] + [
-    b"\xff"
-]
+INSERTIONS = [
+    insertion.encode() for insertion in ("", *'{}[]()";\n\r\\|*-/ 0', "｛", "｝", "“", "\ufeff", "skip ", '[Game "')
+] + [b"\xff"]
 seeds_of = cache(seeds)
-FOUND = [("records", b"*2:4 {;}y  z\n*"), ("records", b"K@e1 (K@a1) *\n; }\n{more}")]
+REGRESSIONS = [("records", b"*2:4 {;}y  z\n*"), ("records", b"K@e1 (K@a1) *\n; }\n{more}")]
 
 
 @pytest.mark.parametrize("target", TARGETS)
@@ -20,13 +20,13 @@ FOUND = [("records", b"*2:4 {;}y  z\n*"), ("records", b"K@e1 (K@a1) *\n; }\n{mor
 @given(st.data())
 def test_mutations(target, data):
     text = data.draw(st.sampled_from(seeds_of(target)))
-    for at, cut, sign in data.draw(
-        st.lists(st.tuples(st.integers(0, len(text)), st.integers(0, 3), st.sampled_from(SIGNS)), max_size=3)
+    for at, cut, insertion in data.draw(
+        st.lists(st.tuples(st.integers(0, len(text)), st.integers(0, 3), st.sampled_from(INSERTIONS)), max_size=3)
     ):
-        text = text[:at] + sign + text[at + cut :]
+        text = text[:at] + insertion + text[at + cut :]
     TARGETS[target](text)
 
 
-@pytest.mark.parametrize(("target", "data"), FOUND)
+@pytest.mark.parametrize(("target", "data"), REGRESSIONS)
 def test_what_the_fuzzer_found(target, data):
     TARGETS[target](data)

@@ -1,4 +1,7 @@
-"""What must hold for any bytes at all. With atheris: python -m tests.support.fuzzing TARGET CORPUS"""
+"""Fuzz targets, which assert what must hold for any input.
+
+To run one with atheris: python -m tests.support.fuzzing TARGET CORPUS
+"""
 
 import contextlib
 import io
@@ -52,26 +55,28 @@ def texts_of(data):
 def records(data):
     for record_text in texts_of(data):
         record = parse_record(record_text)
-        checked = validate_record(record)
-        for finding in checked.findings:
-            assert "\x1b" not in format_finding("file", record.source, finding, checked.header.players, PLAIN)
-        if checked.game:
-            frames = ReplayView("file", checked, checked.game, PLAIN)
+        validated = validate_record(record)
+        for finding in validated.findings:
+            assert "\x1b" not in format_finding("file", record.source, finding, validated.header.players, PLAIN)
+        if validated.game:
+            frames = ReplayView("file", validated, validated.game, PLAIN)
             assert "\x1b" not in frames.format_position(frames.move_count)
-        if checked.valid and record.is_game:
-            text = write_record(canonical(checked), "kifu")
-            for form in ("kifu", "jsonl"):
-                (record_text,) = texts_of(write_record(canonical(checked), form).encode())
+        if validated.valid and record.is_game:
+            text = write_record(canonical(validated), "kifu")
+            for output_format in ("kifu", "jsonl"):
+                (record_text,) = texts_of(write_record(canonical(validated), output_format).encode())
                 again = validate_record(parse_record(record_text))
                 assert (again.valid, again.result, again.replay.actions) == (
                     True,
-                    checked.result,
-                    checked.replay.actions,
+                    validated.result,
+                    validated.replay.actions,
                 )
-                kept, had = (sorted([*notes_of(each.main), *each.closing_comments]) for each in (again.record, record))
-                assert (kept, len(again.header.tags) >= len(checked.header.tags)) == (had, True)
+                kept, had = (
+                    sorted([*notes_of(version.main), *version.closing_comments]) for version in (again.record, record)
+                )
+                assert (kept, len(again.header.tags) >= len(validated.header.tags)) == (had, True)
                 assert write_record(canonical(again), "kifu") == text
-            assert validate_record(GameEditor(checked).canonical_record()).valid
+            assert validate_record(GameEditor(validated).canonical_record()).valid
 
 
 def jsonl(data):
@@ -81,21 +86,21 @@ def jsonl(data):
 def csv(data):
     records(data)
     with contextlib.suppress(SpreadsheetError):
-        entry_list = PlayerList(data.decode(errors="replace"))
-        for row, finding in entry_list.faults:
+        player_list = PlayerList(data.decode(errors="replace"))
+        for row, finding in player_list.faults:
             assert "\x1b" not in format_finding("file", row, finding, [], PLAIN)
-        assert all(entrant.name.strip() for entrant in entry_list.entrants)
+        assert all(entrant.name.strip() for entrant in player_list.entrants)
 
 
 def repair(data):
     for record_text in texts_of(data):
-        checked = validate_record(parse_record(record_text))
-        if checked.valid or not checked.record.is_game:
+        validated = validate_record(parse_record(record_text))
+        if validated.valid or not validated.record.is_game:
             continue
         with contextlib.suppress(CannotRepair):
-            mended = repair_record(checked, DefaultRules(), REPAIR_SECONDS)
-            assert all(str(made) and made.as_json() for made in mended.corrections)
-            (again,) = texts_of(write_record(mended.record, "kifu").encode())
+            repaired = repair_record(validated, DefaultRules(), REPAIR_SECONDS)
+            assert all(str(correction) and correction.as_json() for correction in repaired.corrections)
+            (again,) = texts_of(write_record(repaired.record, "kifu").encode())
             assert validate_record(parse_record(again)).valid
 
 
@@ -114,13 +119,13 @@ def positions(data):
 
 
 def engine(data):
-    said, lines = [], [line for line in data.decode(errors="replace").split("\n") if line.strip()]
-    ugi, asked = UgiEngine(RANDOM, GAME, None, 1, said.append), JsonEngine(RANDOM, DefaultRules(), None, 1)
+    output, lines = [], [line for line in data.decode(errors="replace").split("\n") if line.strip()]
+    ugi, json_engine = UgiEngine(RANDOM, GAME, None, 1, output.append), JsonEngine(RANDOM, DefaultRules(), None, 1)
     for line in lines:
-        said.append(asked.answer(line)) if line.startswith("{") else ugi.handle_line(line)
+        output.append(json_engine.answer(line)) if line.startswith("{") else ugi.handle_line(line)
     ugi.close(at_once=True)
-    assert not any(set(line) & set("\n\r\x1b") for line in said)
-    "".join(said).encode(errors="replace")
+    assert not any(set(line) & set("\n\r\x1b") for line in output)
+    "".join(output).encode(errors="replace")
 
 
 TARGETS = {target.__name__: target for target in (records, jsonl, csv, repair, positions, engine)}

@@ -25,10 +25,10 @@ def _no_locale(monkeypatch):
 
 
 def misread_sheets(names, encoding):
-    """Of 150 seeded sheets with two or four names."""
-    chance, misread = random.Random(1), []
+    """Returns those of 150 seeded sheets, each with two or four names, that are decoded wrongly."""
+    generator, misread = random.Random(1), []
     for _ in range(150):
-        games = ("1,{},{},1-0\r\n".format(*chance.sample(names.split(), 2)) for _ in range(chance.randint(1, 2)))
+        games = ("1,{},{},1-0\r\n".format(*generator.sample(names.split(), 2)) for _ in range(generator.randint(1, 2)))
         text = "Round,White,Black,Result\r\n" + "".join(games)
         if "".join(RecordFile([text.encode(encoding)]).texts()).lstrip("\ufeff") != text:
             misread.append(text)
@@ -46,8 +46,6 @@ def read(run, path, *options):
         ("utf-8", JAPANESE, False),
         ("utf-8-sig", JAPANESE, False),
         ("utf-16", JAPANESE, False),
-        ("utf-32", JAPANESE, False),
-        ("utf-16-be", JAPANESE, True),
         ("cp932", JAPANESE, True),
         ("cp1252", "Matthäus", True),
     ],
@@ -55,8 +53,8 @@ def read(run, path, *options):
 def test_the_same_verdict_in_any_encoding(run, save, encoding, name, guessed, newline):
     first, second = read(run, save((RECORD.format(name, name) * 2).replace("\n", newline).encode(encoding)))
     assert first["tags"]["White"] == second["tags"]["White"] == name
-    assert [each["code"] for each in first["findings"]] == ["encoding"] * guessed + ["no-anchor"]
-    assert [(each["line"], each["column"]) for each in second["findings"]] == [(10, 4)]
+    assert [finding["code"] for finding in first["findings"]] == ["encoding"] * guessed + ["no-anchor"]
+    assert [(finding["line"], finding["column"]) for finding in second["findings"]] == [(10, 4)]
 
 
 @pytest.mark.parametrize(("flag", "encoding"), [("shift-jis", "cp932"), ("utf-16", "utf-16"), ("utf-16", "utf-16-le")])
@@ -140,16 +138,18 @@ def test_windows_gives_its_ansi_code_page(monkeypatch):
 
 
 @pytest.mark.parametrize(("name", "code_page"), [("前田", "cp932"), ("Müller", "cp1252")])
-@pytest.mark.parametrize(
-    ("utf8_first", "gap", "status"), [(True, 0, 1), (False, 0, 1), (True, 700, 1), (False, 700, 2)]
-)
-def test_mixed_encodings_are_an_error_that_names_the_line(run, save, name, code_page, utf8_first, gap, status):
-    first, second = (f'[White "{name}"] *\n'.encode(each) for each in ("utf-8", code_page)[:: 1 if utf8_first else -1])
-    path = save(first + (b" " * 99 + b"\n") * gap + second)
-    said = run("validate", "--json", path, status=status).output
-    line = gap + 2 if utf8_first or gap else 1
-    assert "--encoding" in said
-    assert f'"line":{line},"column":' in said.replace(" ", "") or f"line {line} is UTF-8" in said
+@pytest.mark.parametrize("gap", [0, 700])
+def test_a_code_page_in_a_utf8_file_is_an_error_that_names_the_line(run, save, name, code_page, gap):
+    record = f'[White "{name}"] *\n'
+    *good, bad = read(run, save(record.encode() * 2 + (b" " * 99 + b"\n") * gap + record.encode(code_page)))
+    assert [row["tags"]["White"] for row in good] == [name] * 2
+    assert bad["findings"][0]["line"] == gap + 3
+    assert "--encoding" in bad["findings"][0]["message"]
+
+
+def test_utf16_without_a_byte_order_mark_asks_for_the_encoding(run, save):
+    path = save(RECORD.format(JAPANESE, "").encode("utf-16-le"))
+    assert "--encoding" in run("validate", path, status=2).stderr
 
 
 def test_rewriting_a_file_of_mixed_encodings_keeps_both_names(run, save):

@@ -66,4 +66,4 @@ def test_each_limit_just_under_and_just_over(make, limit):
 def test_an_endless_line_of_json_spoils_itself_alone(run, save):
     text = '{"moves": ["' + "x" * (5 << 20) + '"]}\n{"moves": ["K@e1"]}\n'
     found = rows(run("validate", "--json", save(text), status=1).stdout)
-    assert [[each["code"] for each in row["findings"]] for row in found] == [["too-large"], []]
+    assert [[finding["code"] for finding in row["findings"]] for row in found] == [["too-large"], []]

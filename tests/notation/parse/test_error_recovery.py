@@ -6,7 +6,7 @@ import kifu
 from tests.support.helpers import verdict
 
 
-def marked(text):
+def words_at_errors(text):
     findings = verdict(text).findings
     assert {finding.code for finding in findings} == {"syntax"}
     return [text[finding.column - 1 :].split()[0] for finding in findings]
@@ -25,7 +25,7 @@ def marked(text):
     ],
 )
 def test_every_error_has_its_place(text, places):
-    assert marked(text) == places
+    assert words_at_errors(text) == places
 
 
 def test_only_what_comes_before_the_first_error_is_played():
@@ -34,7 +34,7 @@ def test_only_what_comes_before_the_first_error_is_played():
 
 
 @pytest.mark.parametrize("junk", [") ", "] ", "$ ", "( "])
-def test_a_heap_of_errors_is_cut_short(junk):
+def test_at_most_100_errors_are_reported(junk):
     assert 1 < len(verdict("K@e1 ] " + junk * 20_000).findings) <= 100
 
 

@@ -15,7 +15,7 @@ RACE = '[Game "Urigel"] a1 a2 a3 a4 a5 a1 a2 a3 '
         ("K@e1 (K@a1 *", 6, "never closed"),
         ("K@e1 (K@a1 1-0) *", 12, "has no result"),
         ("K@e1 ) *", 6, "closes no variation"),
-        ("1. ! K@e1 *", 4, "a glyph follows"),
+        ("1. ! K@e1 *", 4, "A glyph follows"),
         ("K@e1 Nxf3 *", 6, "Nothing moves"),
         (RACE + "bid *", len(RACE) + 1, "bid=3"),
         ("K@e1 Z@a1 *", 6, "The pieces are"),

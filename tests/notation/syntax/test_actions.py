@@ -15,8 +15,8 @@ def test_spellings(typed):
     assert kifu.write(kifu.parse(typed)).endswith("\n1. K@e1 K@d8 2. Q@e4 N@c6 3. P@d4 *\n")
 
 
-SIGNS = {"±": " $16", "∓": " $17", "⩲": " $14", "⩱": " $15", "+=": " $14", "=+": " $15", "+-": " $18", "-+": " $19"}
-SIGNS |= {
+GLYPHS = {"±": " $16", "∓": " $17", "⩲": " $14", "⩱": " $15", "+=": " $14", "=+": " $15", "+-": " $18", "-+": " $19"}
+GLYPHS |= {
     "+/-": " $16",
     "-/+": " $17",
     "+/=": " $14",
@@ -28,11 +28,11 @@ SIGNS |= {
 }
 
 
-@pytest.mark.parametrize("sign", SIGNS)
+@pytest.mark.parametrize("glyph", GLYPHS)
 @pytest.mark.parametrize("gap", ["", " "])
-def test_evaluation_signs(sign, gap):
-    text = f"1. K@e1{gap}{sign} (K@a1{gap}{sign}) K@d8{gap}{sign}\n*"
-    assert formatted(text).endswith("1. K@e1{0} (1. K@a1{0}) 1... K@d8{0} *\n".format(SIGNS[sign]))
+def test_evaluation_glyphs(glyph, gap):
+    text = f"1. K@e1{gap}{glyph} (K@a1{gap}{glyph}) K@d8{gap}{glyph}\n*"
+    assert formatted(text).endswith("1. K@e1{0} (1. K@a1{0}) 1... K@d8{0} *\n".format(GLYPHS[glyph]))
 
 
 def test_percent_lines_are_comments():
