@@ -88,13 +88,16 @@ def _guess_encoding(block: bytes) -> str:
     text = block.decode(UTF8, "surrogateescape")
     bad_bytes = len(text) - len(block.decode(UTF8, "ignore"))
     good_characters = len(text) - bad_bytes - len(block.decode("ascii", "ignore"))
-    if bad_bytes <= good_characters:
+    if bad_bytes < good_characters:
         return UTF8
     from charset_normalizer import from_bytes  # imported late, because UTF-8 never needs it
 
-    # Tags and moves would drown the few names. No byte below "@" is part of a Shift-JIS character.
-    words = b" ".join(word for word in re.split(rb"[\0-?]", block) if not word.isascii())
+    # The library gets only the words that are not ASCII: tags and moves would drown the few names, and a lone symbol,
+    # as in ½-½, would look like garbage. No byte below "@" is part of a Shift-JIS character.
+    words = b" ".join(word for word in re.split(rb"[\0-?]", block) if len(word) > 1 and not word.isascii())
     local = user_code_page()
+    if not words:
+        return local or "cp1252"
     matches = from_bytes(words, cp_isolation=[*filter(None, [local]), *_USUAL_CODE_PAGES], threshold=math.inf)
     # No detector is right on two short names, so the user's own code page wins whenever it is plausible.
     if local and any(local in match.could_be_from_charset and match.chaos < _MAX_CHAOS for match in matches):

@@ -107,6 +107,13 @@ def test_a_western_locale_still_reads_most_shift_jis(monkeypatch):
     assert len(misread_sheets(JAPANESE_NAMES, "cp932")) <= 15
 
 
+@pytest.mark.parametrize("name", ["Mira", "Müller"])
+def test_draws_in_a_western_sheet_are_not_taken_for_japanese(monkeypatch, name):
+    monkeypatch.setenv("LANG", "en_US.UTF-8")
+    text = "White,Black,Result\r\n" + f"{name},Olek,½-½\r\n" * 3
+    assert "".join(RecordFile([text.encode("cp1252")]).texts()) == text
+
+
 def test_a_name_that_is_valid_utf8_by_chance(run, save, monkeypatch):
     monkeypatch.setenv("LANG", "ja_JP.UTF-8")
     (row,) = read(run, save(RECORD.format("莉子", "前田").encode("cp932")))
@@ -154,7 +161,7 @@ def test_utf16_without_a_byte_order_mark_asks_for_the_encoding(run, save):
 
 def test_rewriting_a_file_of_mixed_encodings_keeps_both_names(run, save):
     foreign = '[White "Müller"] 1.ke1 *\n'.encode("cp1252")
-    path = Path(save('[White "Zoë"] 1.ke1 *\n'.encode() + foreign))
+    path = Path(save('[White "Zoë"] 1.ke1 *\n'.encode() * 2 + foreign))
     run("fmt", "--write", path, status=1)
     assert '[White "Zoë"]\n'.encode() in path.read_bytes()
     assert path.read_bytes().endswith(foreign)

@@ -19,7 +19,7 @@ from tests.support.helpers import codes, verdict
         ({"moves": [], "notes": [{"at": 1}]}, 'its own "at"'),
         ({"moves": ["K@e1"], "notes": [{"at": 1, "glyphs": [-1]}]}, "whole number"),
         ({"moves": [], "comments": ["}\n}"]}, "cannot be kept"),
-        ({"other": 1}, "a record is an object"),
+        ({"other": 1}, "A record is an object"),
     ],
 )
 def test_bad_json_is_explained(fields, words):
