@@ -17,13 +17,14 @@ _LOOK_AHEAD = 1 << 16  # characters
 _JSON_LINE = r'\{\s*"[^"]*"\s*:\s*[-"{\[0-9tfn]|\{"moves":|\{.*?\{"tags"\s*:'
 # The first bytes of files that people give by mistake. An office document is a zip archive too, so it comes first.
 _UNSUPPORTED = {
-    rb"PK\x03\x04.{26}(?:\[Content_Types|mimetype|_rels/|docProps/|xl/)|\xd0\xcf\x11|\{\\rtf": N_(
+    rb"PK\x03\x04.{26}(?:\[Content_Types|mimetype|_rels/|docProps/|xl/)|\xd0\xcf\x11": N_(
         "This is an office document. Save it as plain text or CSV."
     ),
     rb"PK(?:\x03\x04|\x05\x06|\x07\x08)": N_("This is a zip archive. Unpack it first."),
     rb".{257}ustar[\0 ]": N_("This is a tar archive. Unpack it first."),
     rb'7z\xbc\xaf|Rar!\x1a\x07|\x04"M\x18': N_("This is a 7z, rar or lz4 archive. Unpack it first."),
     rb"%PDF-[0-9]": N_("This is a PDF document. Save the records as plain text."),
+    rb"\{\\rtf": N_("This is an RTF document. Save the records as plain text."),
     rb"SQLite format 3\0": N_("This is an SQLite database. Save the records as plain text."),
     rb"\x89PNG\r|\xff\xd8\xff": N_("This is a PNG or JPEG image. Type the moves into a text file."),
     rb'\s*(?:\[\s*\{\s*"\w+"\s*:|\{\s*\n\s*"(?:tags|moves)"\s*:)': N_(
