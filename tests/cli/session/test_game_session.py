@@ -134,14 +134,14 @@ def test_the_own_dice_follow_the_seed(save):
     assert (rolls == [first_roll(seed) for seed in range(6)], len(set(rolls)) > 1) == (True, True)
 
 
-def test_a_change_from_outside_is_noticed_and_never_replaced(save):
+def test_a_change_from_outside_is_noticed_and_never_replaced(save, tmp_path):
     with GameSession.open(path := save("K@e1 *")) as session:
         said(session.play_text("K@d8"))
         assert not session.file_has_changed()
         Path(path).write_text("K@a1 *")
         assert session.file_has_changed()
         assert session.play_text("P@e2").save_failure.system_error is None
-        assert session.save("other.kifu") is None
+        assert session.save(str(tmp_path / "other.kifu")) is None
         assert (saved_moves(session), Path(path).read_text()) == (["K@e1", "K@d8", "P@e2"], "K@a1 *")
 
 
