@@ -31,12 +31,12 @@ class _Object(dict[str, Any]):
         self.pairs = pairs
 
 
-_WRONG_TYPE = {
+_WRONG_TYPE: dict[type, str] = {
     list: N_('"{key}" must be a list.'),
     str: N_('"{key}" must be a string.'),
     _Object: N_('"{key}" must be an object.'),
 }
-_WRONG_ITEM_TYPE = {
+_WRONG_ITEM_TYPE: dict[type, str] = {
     int: N_('"{key}" must be a list of whole numbers.'),
     str: N_('"{key}" must be a list of strings.'),
     _Object: N_('"{key}" must be a list of objects.'),
