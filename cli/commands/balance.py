@@ -145,6 +145,11 @@ def _game(defaults: DefaultRules, settings: dict[str, str]) -> AnyGame:
 @click.command(
     "balance",
     cls=KifuCommand,
+    help=N_(
+        "Compare sets of rules by self-play.\n\n"
+        "The report shows who is favoured, how the games go, and the fair komi or card prices. "
+        "The rows share their dice and seeds, and each row gives its difference from the first."
+    ),
     epilog="""
         kifu balance --vary QueenRule=black,none,both -p greedy --until 2% --jobs 2
         kifu balance --vary KingRule=edge,free -p greedy -p search:nodes=20000 --html kings.html
@@ -194,10 +199,6 @@ def command(
     run_settings: RunSettings,
     defaults: DefaultRules,
 ) -> None:
-    """Compare sets of rules by self-play: who is favoured, how the games go, and the fair komi or card prices.
-
-    The rows share their dice and seeds, and each gives its difference from the first.
-    """
     at_most_one(json=as_json, csv=as_csv)
     varied = [variation.name for variation in vary]
     players = {spec.name: spec for spec in with_distinct_names(specs or [parse_player_spec("search")])}

@@ -1,4 +1,4 @@
-"""One way in: what a file is, for every command and for Python."""
+"""Every command, and Python, recognises and reads the same kinds of input."""
 
 import copy
 import gzip
@@ -19,11 +19,11 @@ GAME = (SAMPLES / "territorial.kifu").read_text()
 FEN = "8/8/8/k7/8/8/8/4K3"
 DIAGRAM = "........\n" * 3 + "k.......\n" + "........\n" * 3 + "....K...\n"
 READERS = ["validate", "score", "replay", "moves", "fmt", "filter", "annotate", "standings", "stats"]
-every_packing = pytest.mark.parametrize("packing", COMPRESSIONS, ids=lambda packing: packing.name)
+every_compression = pytest.mark.parametrize("packing", COMPRESSIONS, ids=lambda compression: compression.name)
 
 
-def pack(packing, text):
-    return b"".join(compressed(packing, [text.encode()]))
+def pack(compression, text):
+    return b"".join(compressed(compression, [text.encode()]))
 
 
 def zipped(text):
@@ -44,19 +44,21 @@ def scores(run, *arguments, status=0):
     return [row["scores"] for row in rows(run("score", "--json", *arguments, status=status).stdout)]
 
 
-@every_packing
-def test_every_member_of_a_packed_file_is_read(run, save, packing):
-    path = save(pack(packing, GAME) + bytes(100_000) + pack(packing, GAME * 400), f"club/a.kifu{packing.suffix}")
+@every_compression
+def test_every_member_of_a_compressed_file_is_read(run, save, compression):
+    path = save(
+        pack(compression, GAME) + bytes(100_000) + pack(compression, GAME * 400), f"club/a.kifu{compression.suffix}"
+    )
     assert len(list(kifu.read(path))) == 401
     assert scores(run, "--record", 1, "club") == [[31, 35]]
 
 
-@every_packing
+@every_compression
 @pytest.mark.parametrize("damage", [lambda data: data[:-3], lambda data: data + GAME.encode()])
-def test_a_damaged_packing_is_never_taken_for_whole(run, save, packing, damage):
-    path = save(pack(packing, GAME) + damage(pack(packing, GAME)))
+def test_a_damaged_compressed_file_is_an_error(run, save, compression, damage):
+    path = save(pack(compression, GAME) + damage(pack(compression, GAME)))
     assert scores(run, path, status=2)[0] == [31, 35]
-    with pytest.raises(OSError, match=packing.name):
+    with pytest.raises(OSError, match=compression.name):
         list(kifu.read(path))
 
 
@@ -110,7 +112,7 @@ def test_a_position_is_no_record(run, save, command):
 
 @pytest.mark.parametrize("command", READERS)
 @pytest.mark.parametrize(("text", "words"), [("", "is empty"), ("{a note}", "holds no records")])
-def test_no_file_is_met_with_silence(run, save, command, text, words):
+def test_a_file_without_records_gets_a_note(run, save, command, text, words):
     budget = ["--nodes", 1] if command == "annotate" else []
     # CheGo is annotated without a kernel.
     result = run(command, save(text, "a.kifu"), save('[Game "CheGo"] K@e1 *\n'), *budget)

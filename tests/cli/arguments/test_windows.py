@@ -8,7 +8,7 @@ import click
 import pytest
 
 from kifu.cli import main
-from kifu.cli.arguments import usage as wildcards
+from kifu.cli.arguments import usage
 from kifu.cli.matches import workers
 
 WINDOWS = SimpleNamespace(platform="win32")
@@ -18,7 +18,7 @@ def test_wildcards_stand_for_files_only_where_files_are_due(monkeypatch, capsys,
     monkeypatch.chdir(tmp_path)
     save("K@e1 *", "open.kifu")
     save('[Result "1-0"]\n\n1-0', "won.kifu")
-    monkeypatch.setattr(wildcards, "sys", WINDOWS)
+    monkeypatch.setattr(usage, "sys", WINDOWS)
     monkeypatch.setattr(click.core, "os", SimpleNamespace(**vars(click.core.os) | {"name": "nt"}))
     monkeypatch.setattr(main.terminal, "prepare", lambda: None)
     monkeypatch.setattr(sys, "argv", ["kifu", "filter", "--result", "*", "*.kifu"])

@@ -95,7 +95,7 @@ def test_the_map_has_the_best_action_at_no_loss(run, analyse):
 
 def test_ctrl_c_keeps_what_was_found():
     with Screen("analyse", "--after", "K@e1 K@d8", "--time", "10m") as screen:
-        screen.expect("(?s)Thinking.*Thinking")
+        screen.expect("(?s)thinking.*thinking")
         screen.type("\x03")
         screen.expect(r"(?s)\x1b\[\?25h.*White to place; depth")  # after the cursor is shown again
         assert screen.status() == 130

@@ -1,3 +1,4 @@
+import json
 import re
 from itertools import pairwise
 from pathlib import Path
@@ -30,7 +31,7 @@ def test_the_authors_glyph_outlasts_the_engines(run, save):
     text = annotate(run, save(annotate(run, save(RACE)).stdout)).stdout
     assert "a2-b2!" in text
     assert "(a5-a4 a2-b2 {other})" in text.replace("\n", " ")
-    assert re.search(r"bid=300\?\?\s.*too dear", text)
+    assert re.search(r"bid=300\?\?\s.*too high", text)
 
 
 def test_the_end_is_exact_and_faults_have_better_lines(run, save):
@@ -48,7 +49,7 @@ def test_the_end_is_exact_and_faults_have_better_lines(run, save):
     assert "White: accuracy" in result.stderr
 
 
-def test_a_race_tells_luck(run, save):
+def test_a_race_reports_luck(run, save):
     (row,) = rows(annotate(run, save(random_text("Igel")), "--json").stdout)
     assert row["players"][0]["luck"] == pytest.approx(sum(roll["luck"][0] for roll in row["rolls"]), abs=0.01)
     assert row["players"][0]["luck"] == -row["players"][1]["luck"] != 0
@@ -60,7 +61,7 @@ def test_a_race_tells_luck(run, save):
     [random_text(), random_text("Igel", {"Seats": 3, "Columns": 5, "Lanes": 3}, limit=60)],
     ids=["board", "race"],
 )
-def test_the_record_and_the_json_tell_one_story(run, save, text, scale):
+def test_the_record_and_the_json_agree(run, save, text, scale):
     path = save(text)
     (row,) = rows(annotate(run, path, "--scale", scale, "--json").stdout)
     steps = sorted(row["decisions"] + row["rolls"], key=lambda step: step["number"])
@@ -78,7 +79,7 @@ def test_the_record_and_the_json_tell_one_story(run, save, text, scale):
                 format_chance(each["shares"][step["seat"] - 1], each.get("exact", False))
                 for each in series[index - 1 : index + 1]
             )
-            assert f"falls from {was} to {now}; better is {step['best']}" in comment
+            assert f"falls from {was} to {now}. {step['best']} was better." in comment
             assert (step["why"] or "") in comment
     assert any(step.get("why") for step in steps)
 
@@ -101,4 +102,23 @@ def test_jobs_change_nothing(run, save):
 
 
 def test_a_time_needs_its_unit(run):
-    assert "with its unit" in run("annotate", "--time", 50, "x", status=2).stderr
+    assert "not a time with a unit" in run("annotate", "--time", 50, "x", status=2).stderr
+
+
+def turning_points_on_page(run, path):
+    found = re.search(r'"turning":(\[.*?\]\])', run("replay", "--html", "-", path).stdout)
+    return [number for number, _round in json.loads(found[1])]
+
+
+def test_the_viewer_finds_turning_points_by_number_in_any_language(run, save):
+    text = annotate(run, save(random_text())).stdout
+    numbers = sorted(map(int, re.findall(r"\[%kifu turning ([0-9]+)\] Turning point", text)))
+    moves = next(iter(kifu.parse(text))).moves
+    assert numbers
+    assert all(re.search(rf"turning {number}\] Turning point: \S+ {moves[number - 1]}\?", text) for number in numbers)
+    assert turning_points_on_page(run, save(re.sub(r"Turning point[^}]*", "勝負どころ。", text))) == numbers
+
+
+def test_without_numbered_turning_points_the_viewer_shows_the_mistakes(run, save):
+    text = "{[%kifu summary] Turning point: 2. Q@e4?? by White.} 1. K@e1?! K@d8? 2. Q@e4?? *"
+    assert turning_points_on_page(run, save(text)) == [2, 3]

@@ -9,7 +9,7 @@ RACE = '[Game "Urigel"] a1 a2 a3 a4 a5 a1 a2 a3 2: a2-b2 6: auction 5 bid 3 *'
 def test_turns_come_with_their_notes(run):
     shown = run("replay", COMMENTED).stdout
     assert "Round 2, White (Aiko): Q@e4\n  ; She sees her king along the file.\n" in shown
-    assert "  ; instead: 2... Q@d5" in shown
+    assert "  ; Variation: 2... Q@d5" in shown
 
 
 @pytest.mark.parametrize("name", ["territorial", "chessnim", "chego", "igel", "urigel"])
@@ -18,7 +18,7 @@ def test_a_finished_game_ends_with_its_verdict(run, name):
 
 
 def test_an_auction_under_way(run, save):
-    assert "For sale: Turbo, from the bank; seat 1 bids 3" in run("replay", "--at", "end", save(RACE)).stdout
+    assert "The bank is selling Turbo. Seat 1 bids 3." in run("replay", "--at", "end", save(RACE)).stdout
     assert run("replay", "--at", 11, save(RACE)).stdout.endswith("Seat 2 to name a card; score 0-0\n")
 
 

@@ -3,6 +3,7 @@ import signal
 import pytest
 
 from kifu.cli.main import COMMANDS
+from kifu.core import messages
 from tests.support.helpers import PATIENCE, SAMPLES, Screen, process, random_text, rows, started
 
 SLIP = '[Game "Territorial"]\n1. K@e1 K@d8\n2. R@b5 N@c6 *\n'
@@ -55,7 +56,7 @@ def test_a_folder_is_every_kifu_file_below(run, save):
 
 def test_a_missing_file_does_not_stop_the_others(run, save):
     result = run("validate", "gone.kifu", save(random_text()), status=2)
-    assert "cannot read gone.kifu" in result.stderr
+    assert "gone.kifu cannot be read" in result.stderr
     assert "1 valid" in result.stdout
 
 
@@ -74,7 +75,7 @@ def test_tags_win_over_options_with_a_note(run, save):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["valdate"], "did you mean validate?"),
+        (["valdate"], "Did you mean validate?"),
         (["validate", "--game", "urgel", "x"], "Did you mean Urigel?"),
         (["validate", "--set", "Komy=1", "x"], "Did you mean Komi?"),
         (["validate", "--set", "Komi", "x"], "needs a value"),
@@ -138,3 +139,13 @@ def test_completion(run):
 
 def test_version(run):
     assert run("--version").stdout.startswith("kifu 0.")
+
+
+def test_help_is_translated_each_time_that_it_is_printed(run, monkeypatch):
+    with monkeypatch.context() as translated:
+        translated.setattr(messages._TRANSLATIONS, "gettext", lambda text: text if "{" in text else text.upper())
+        assert "CHECK RECORDS AGAINST THE RULES" in run("--help").stdout
+        shown = " ".join(run("analyse", "--help").stdout.split())
+    for words in ("SHOW THE BEST ACTIONS", "2S OR 1M. THE DEFAULT IS 3S.", "SHOW THIS HELP", "EXAMPLES:"):
+        assert words in shown
+    assert "SHOW THE" not in run("analyse", "--help").stdout

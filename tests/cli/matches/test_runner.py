@@ -37,6 +37,6 @@ def test_a_fresh_report_is_the_one_read_back_from_its_text(run, tmp_path, player
 def test_a_trial_has_the_same_dice_at_every_table_but_a_repeated_one():
     plain, capped = table("Urigel", Columns="5"), table("Urigel", Columns="5", MaxBid="998")
     first, paired, again = reports_of([plain, capped, plain], games=1)
-    assert (first.trial, first.outline) == (paired.trial, paired.outline)
+    assert (first.trial, first.summary) == (paired.trial, paired.summary)
     assert first.trial != again.trial
-    assert first.outline != again.outline
+    assert first.summary != again.summary

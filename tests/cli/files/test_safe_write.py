@@ -114,11 +114,11 @@ def test_a_guessed_encoding_is_kept_and_a_stated_one_converted(run, save, name, 
     assert name in path.read_text("utf-8")
 
 
-@pytest.mark.parametrize("packing", COMPRESSIONS, ids=lambda packing: packing.name)
-def test_a_packing_is_kept(run, save, packing):
-    path = save(pack(packing, UNTIDY.format("Mira")))
+@pytest.mark.parametrize("packing", COMPRESSIONS, ids=lambda compression: compression.name)
+def test_the_compression_is_kept(run, save, compression):
+    path = save(pack(compression, UNTIDY.format("Mira")))
     run("fmt", "--write", path)
-    assert Path(path).read_bytes()[:2] == pack(packing, "")[:2]
+    assert Path(path).read_bytes()[:2] == pack(compression, "")[:2]
     assert next(kifu.read(path)).moves == ["K@e1", "K@d8"]
 
 
@@ -180,7 +180,7 @@ def test_a_file_in_play_is_kept_from_other_kifus_and_an_outside_edit_from_play(r
         child.stdin.write("K@d8\n")
         wait_until(lambda: "K@d8" in path.read_text())
         for command in [("fmt", "--write"), PEOPLE, (*RUN, "--out")]:
-            assert "another kifu" in run(*command, path, status=2).stderr
+            assert "Another kifu" in run(*command, path, status=2).stderr
         path.write_text(GAME)
         _, said = child.communicate("Q@e4\n", PATIENCE)
     assert (child.returncode, path.read_text()) == (2, GAME)
@@ -258,14 +258,14 @@ def without_reader(*arguments):
         os.close(writer)
 
 
-def test_a_reader_that_leaves_ends_no_work_on_a_file(run, save):
+def test_a_closed_pipe_does_not_stop_the_writing_of_a_file(run, save):
     assert without_reader(*RUN, "--out", "all.kifu") == 0
     assert Path("all.kifu").read_text() == run(*RUN).stdout
     assert without_reader("score", "--html", "a.html", "all.kifu") == 0
     assert Path("a.html").read_text().count('class="record"') == 4
 
 
-def test_a_reader_that_leaves_passes_no_gate(save):
+def test_a_closed_pipe_does_not_hide_a_failing_exit_status(save):
     assert without_reader(*RUN, "--sprt", "0,5") == 3
     assert without_reader("validate", "--json", save("K@e1 *\nK@e1 *\nK@e4 *")) == 1
     assert without_reader("validate", "--json", save("K@e1 *\nK@e1 *")) == 0
