@@ -1,20 +1,18 @@
-"""What a tag's value is asked to be: one value, any other, one in a range, or one of a pattern.
-Whether a record is one that is wanted, or one that was seen before.
-"""
+"""The criteria by which `kifu filter` selects records, and the fingerprint by which a repeated game is recognised."""
 
 import hashlib
-import operator
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from operator import ge, gt, le, lt
 from typing import Any, NamedTuple
 
 from kifu.core.abilities import Symmetric, Symmetry
 from kifu.core.game import AnyGame
 from kifu.core.games.registry import BUILT_IN_GAMES, Rules, UnknownGame, all_games, find_game, make_game
-from kifu.core.messages import quoted
+from kifu.core.messages import N_, _, quoted
 from kifu.core.options import with_decimal_point
 from kifu.notation.parse.text import parse_actions
 from kifu.notation.player_names import is_by_bots, name_key, spelling
@@ -27,50 +25,65 @@ from kifu.notation.syntax.tags import SEATS
 from kifu.notation.validate.game import ValidatedGame
 from kifu.notation.validate.moves import replay_line
 
-EQUAL, UNEQUAL, LIKE = "=", "!=", "~"
-_ORDERS: dict[str, Callable[[Any, Any], bool]] = {
-    ">=": operator.ge,
-    "<=": operator.le,
-    ">": operator.gt,
-    "<": operator.lt,
-}
+_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {">=": ge, "<=": le, ">": gt, "<": lt}
+_PLAYER_TAG = re.compile("white|black|player[1-9]")
 _CONDITION = re.compile(r"([^=<>~]+?)\s*(>=|<=|!=|[=<>~])(.*)", re.DOTALL)
 _DATE = r"([0-9]{4})(?:[-./年]([0-9]{1,2}|\?\?)月?(?:[-./]?(?<![0-9])([0-9]{1,2}|\?\?)日?(?:[ t].*)?)?|年)?"
 
+# This takes the name that is wanted, a name in a record, and whether that is a bot's. It returns whether they match.
+NameTest = Callable[[str, str, bool], bool]
 
-def comparable(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold().strip()
 
+class TagCondition(NamedTuple):
+    """A condition such as Date>=2026.04."""
 
-class Condition(NamedTuple):
-    name: str  # comparable
-    sign: str
+    name: str  # without case or width
+    operator: str  # =, !=, ~ or a key of _COMPARISONS
     value: str
 
-    @property
-    def is_range(self) -> bool:
-        return self.sign in _ORDERS
+    def holds(self, validated: ValidatedGame, is_same_name: Callable[[str, str], bool]) -> bool:
+        written = _tag_values(validated).get(self.name)
+        if written is None:
+            return self.operator == "!="
+        if self.operator == "=":
+            return self._equals(written, validated, is_same_name)
+        if self.operator == "!=":
+            return not self._equals(written, validated, lambda wanted, name: name_key(wanted) == name_key(name))
+        if self.operator == "~":
+            return fnmatchcase(_fold(written), _fold(self.value))
+        return bool(self.compare(written))
 
-    def fits_pattern(self, written: str) -> bool:
-        return fnmatchcase(comparable(written), comparable(self.value))
+    def compare(self, written: str) -> bool | None:
+        """Returns whether a value is in the range, or None if it is unreadable or too vague to tell.
 
-    def takes_in_round(self, written: str) -> bool:
-        """Round 1 takes in 1.1 and 1.2, but not 11.1."""
-        wanted = self._parts(self.value)
-        return bool(wanted) and self._parts(written)[: len(wanted)] == wanted
-
-    def is_in_range(self, written: str) -> bool | None:
-        """None if that cannot be told. A bound is as exact as it is written, so <=2026.04 takes all of April."""
-        bound, parts = self._parts(self.value), self._parts(written)
+        A bound is as precise as it is written, so <=2026.04 includes all of April.
+        """
+        bound, numbers = self._numbers(self.value), self._numbers(written)
         if not bound:
-            return _ORDERS[self.sign](comparable(written), comparable(self.value))
-        if not parts or (len(parts) < len(bound) and parts == bound[: len(parts)]):
+            return _COMPARISONS[self.operator](_fold(written), _fold(self.value))
+        if not numbers or (len(numbers) < len(bound) and numbers == bound[: len(numbers)]):
             return None
-        return _ORDERS[self.sign](parts[: len(bound)], bound)
+        return _COMPARISONS[self.operator](numbers[: len(bound)], bound)
 
-    def _parts(self, text: str) -> list[float]:
-        """Of a date, a round or a number, as far as they are known. Empty if it is no such thing."""
-        text = comparable(normalize_text(text))
+    def _equals(self, written: str, validated: ValidatedGame, is_same_name: Callable[[str, str], bool]) -> bool:
+        """Games, options, rounds and players are compared by meaning, and other tags as text."""
+        if self.name in ("game", "variant") and validated.header.game_class:
+            try:
+                return find_game(self.value) is validated.header.game_class
+            except UnknownGame:
+                return False
+        if self.name == "round" and (wanted := self._numbers(self.value)):
+            return self._numbers(written)[: len(wanted)] == wanted  # Round 1 includes 1.1 and 1.2, but not 11.1.
+        for option in validated.game.schema if validated.game else ():
+            if option.name.lower() == self.name:
+                return option.is_same_value(self.value, written)
+        if _PLAYER_TAG.fullmatch(self.name):
+            return is_same_name(self.value, written)
+        return _fold(written) == _fold(self.value)
+
+    def _numbers(self, text: str) -> list[float]:
+        """Returns the known parts of a date, a round or a number, most significant first. Other text has none."""
+        text = _fold(normalize_text(text))
         if self.name.endswith("date"):
             date = re.fullmatch(_DATE, text)
             known = " ".join(date.groups("?")).partition("?")[0] if date else ""
@@ -81,117 +94,83 @@ class Condition(NamedTuple):
         return [float(number)] if re.fullmatch(r"[-+]?(?:[0-9]+|[0-9]*\.[0-9]+)", number) else []
 
 
-def read_condition(text: str) -> Condition:
-    """Raises ValueError."""
-    found = _CONDITION.fullmatch(text)
-    if not found or not found[1].strip():
-        raise ValueError(f"{quoted(text)} is not a tag and its value; write Name=value, Name>=value or Name~pattern")
-    condition = Condition(comparable(found[1]), found[2], found[3])
-    if condition.is_range and not condition.value.strip():
-        raise ValueError(f"{quoted(text)} has no bound after {condition.sign}")
-    if condition.is_range and condition.name.endswith("date") and not re.fullmatch(_DATE, comparable(condition.value)):
-        raise ValueError(f"{quoted(condition.value)} is not a date; write the year first, as in 2026.04 or 2026-04-30")
-    return condition
-
-
-# Whether the name that is wanted means the one that is written, which may be a bot's.
-NameTest = Callable[[str, str, bool], bool]
-_PLAYER_TAG = re.compile("white|black|player[1-9]")
-
-
 class Criteria(NamedTuple):
+    """A record matches if it has all the players and tags, any of the results, and the opening."""
+
     players: Sequence[str]
-    tags: Sequence[Condition]
+    tags: Sequence[TagCondition]
     results: Sequence[str]
     opening: Record | None
 
     @property
     def names(self) -> list[str]:
-        """Everybody who is asked for."""
-        in_tags = [value for name, sign, value in self.tags if sign == EQUAL and _PLAYER_TAG.fullmatch(name)]
+        """Returns the names of all players who are asked for, including those in conditions such as White=Aiko."""
+        in_tags = [tag.value for tag in self.tags if tag.operator == "=" and _PLAYER_TAG.fullmatch(tag.name)]
         return [spelling(name) for name in (*self.players, *in_tags)]
 
-    def match(self, checked: ValidatedGame, means: NameTest) -> bool:
-        def is_named(wanted: str, written: str) -> bool:
-            return means(spelling(wanted), spelling(written), is_by_bots(checked))
+    def match(self, validated: ValidatedGame, name_test: NameTest) -> bool:
+        def is_same_name(wanted: str, name: str) -> bool:
+            return name_test(spelling(wanted), spelling(name), is_by_bots(validated))
 
+        players = validated.header.players
         return (
-            all(any(is_named(wanted, name) for name in checked.header.players if name) for wanted in self.players)
-            and all(_meets(checked, condition, is_named) for condition in self.tags)
-            and (not self.results or checked.result in self.results)
-            and (not self.opening or _opens_with(checked, self.opening))
+            all(any(is_same_name(wanted, name) for name in players if name) for wanted in self.players)
+            and all(condition.holds(validated, is_same_name) for condition in self.tags)
+            and (not self.results or validated.result in self.results)
+            and (not self.opening or _has_opening(validated, self.opening))
         )
 
-    def beyond_telling(self, checked: ValidatedGame) -> list[str]:
-        """Its values that a range can neither take nor refuse, such as 01/02/2026."""
-        asked = [(each, _values(checked).get(each.name)) for each in self.tags if each.is_range]
-        return [value for each, value in asked if value is not None and each.is_in_range(value) is None]
+    def find_incomparable_value(self, validated: ValidatedGame) -> str | None:
+        """Returns a tag's value that cannot be compared with the bound of a range, such as the date 01/02/2026."""
+        for condition in self.tags:
+            if condition.operator in _COMPARISONS:
+                value = _tag_values(validated).get(condition.name)
+                if value is not None and condition.compare(value) is None:
+                    return value
+        return None
 
 
-def read_wanted_result(text: str) -> str:
-    seats = max(2, len(list(filter(None, shares_in(text)))))
+def parse_condition(text: str) -> TagCondition:
+    """Parses the value of --tag. Raises ValueError."""
+    match = _CONDITION.fullmatch(text)
+    if not match or not match[1].strip():
+        message = N_("{text} is not a tag and its value. Write Name=value, Name>=value or Name~pattern.")
+        raise ValueError(_(message, text=quoted(text)))
+    name, operator, value = _fold(match[1]), match[2], match[3]
+    if operator in _COMPARISONS and not value.strip():
+        raise ValueError(_("{text} has no value after {operator}.", text=quoted(text), operator=operator))
+    if operator in _COMPARISONS and name.endswith("date") and not re.fullmatch(_DATE, _fold(value)):
+        message = N_("{text} is not a date. Write the year first, as in 2026.04 or 2026-04-30.")
+        raise ValueError(_(message, text=quoted(value)))
+    return TagCondition(name, operator, value)
+
+
+def parse_result(text: str) -> str:
+    """Returns the usual spelling of a result for any number of seats. Raises ValueError."""
+    seats = max(2, sum(map(bool, shares_in(text))))
     return read_claim(text, seats).spelt(seats)
 
 
-def read_opening(text: str) -> Record | None:
+def parse_opening(text: str) -> Record | None:
+    """Parses the value of --opening, or returns None if it is empty. Raises ValueError."""
     record = parse_actions(text)
-    for finding in record.findings:
-        raise ValueError(finding.message)
+    if record.findings:
+        raise ValueError(record.findings[0].message)
     for word in (move.word for move in record.main.moves if not is_action(move.word)):
-        if not any(make_game(kind, {}, kind.seat_counts[0]).parse(word) for kind in all_games()):
-            raise ValueError(f"{quoted(word)} is not an action")
+        if not any(make_game(game_class, {}, game_class.seat_counts[0]).parse(word) for game_class in all_games()):
+            raise ValueError(_("{text} is not an action.", text=quoted(word)))
     return record if record.main.moves else None
 
 
-def game_fingerprint(checked: ValidatedGame) -> bytes | None:
-    """Equal for games with the same rules and moves, under the game's symmetries. None if no move is known."""
-    game, actions, tags = checked.game, checked.replay.actions, checked.header.tags
-    if game is None or not actions:
-        return None
-    cells = read_fen(tags["FEN"].value).cells if "FEN" in tags else ""
-    symmetries, known = _symmetries(game), _images_of_actions(Rules.of(game))
-    words = list(map(str, actions))
-    for word, action in zip(words, actions, strict=True):
-        if word not in known:
-            known[word] = [str(symmetry.action(action)) for symmetry in symmetries]
-    images = (
-        (symmetry.cells(cells) if cells else "") + " ".join([known[word][number] for word in words])
-        for number, symmetry in enumerate(symmetries)
-    )
-    description = game.name, game.seats, sorted(game.options.items()), min(images)
-    return hashlib.blake2b(repr(description).encode(), digest_size=16).digest()
+def _fold(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold().strip()
 
 
-@lru_cache(maxsize=16)
-def _images_of_actions(_rules: Rules) -> dict[str, list[str]]:
-    """A cache for `identity` to fill: how each action is written under each symmetry."""
-    return {}
-
-
-def _symmetries(game: AnyGame) -> Sequence[Symmetry]:
-    """A variant's rule may well break those that it inherits."""
-    if isinstance(game, Symmetric) and type(game) in BUILT_IN_GAMES:
-        return game.symmetries()
-    return [Symmetry(lambda action: action)]
-
-
-def _meets(checked: ValidatedGame, condition: Condition, is_named: Callable[[str, str], bool]) -> bool:
-    key, sign, value = condition
-    if sign == EQUAL:
-        return _has_tag(checked, key, value, is_named)
-    if sign == UNEQUAL:
-        return not _has_tag(checked, key, value, lambda wanted, written: name_key(wanted) == name_key(written))
-    written = _values(checked).get(key)
-    if written is None:
-        return False
-    return condition.fits_pattern(written) if sign == LIKE else bool(condition.is_in_range(written))
-
-
-def _values(checked: ValidatedGame) -> dict[str, str]:
-    """By comparable name. The game, its options and the result are there even if the record leaves them out."""
-    header, game = checked.header, checked.game
-    tags = {comparable(name): tag.value for name, tag in header.tags.items()}
-    tags |= {comparable(tag.name): tag.value for tag in checked.record.tags}
+def _tag_values(validated: ValidatedGame) -> dict[str, str]:
+    """Returns the tags by folded name, with the game, its options and the result even if the record omits them."""
+    header, game = validated.header, validated.game
+    tags = {_fold(name): tag.value for name, tag in header.tags.items()}
+    tags |= {_fold(tag.name): tag.value for tag in validated.record.tags}
     if header.game_class:
         tags["game"] = tags["variant"] = header.game_class.name
     if game:
@@ -199,32 +178,50 @@ def _values(checked: ValidatedGame) -> dict[str, str]:
             key = option.name.lower()
             tags[key] = tags.get(key) or game.options.get(option.name, option.default)
         tags[SEATS.lower()] = str(game.seats)
-    if game and checked.valid:
-        tags["result"] = checked.result
+        if validated.valid:
+            tags["result"] = validated.result
     return tags
 
 
-def _has_tag(checked: ValidatedGame, key: str, value: str, is_named: Callable[[str, str], bool]) -> bool:
-    """The game and its options match by meaning."""
-    if key in ("game", "variant") and checked.header.game_class:
-        try:
-            return find_game(value) is checked.header.game_class
-        except UnknownGame:
-            return False
-    written = _values(checked).get(key)
-    if written is None:
-        return False
-    if key == "round" and Condition(key, EQUAL, value).takes_in_round(written):
-        return True
-    for option in checked.game.schema if checked.game else ():
-        if option.name.lower() == key:
-            return option.is_same_value(value, written)
-    return is_named(value, written) if _PLAYER_TAG.fullmatch(key) else comparable(written) == comparable(value)
-
-
-def _opens_with(checked: ValidatedGame, opening: Record) -> bool:
+def _has_opening(validated: ValidatedGame, opening: Record) -> bool:
     """The opening is played from the record's own start, which gives shorthand and unwritten skips their meaning."""
-    if checked.game is None:
+    if validated.game is None:
         return False
-    wanted, _findings = replay_line(checked.game, opening.main, checked.header.start, opening.source)
-    return wanted.complete and checked.replay.actions[: len(wanted.actions)] == wanted.actions
+    wanted, _findings = replay_line(validated.game, opening.main, validated.header.start, opening.source)
+    return wanted.complete and validated.replay.actions[: len(wanted.actions)] == wanted.actions
+
+
+def game_fingerprint(validated: ValidatedGame) -> bytes | None:
+    """Returns a hash of the rules and moves, or None for a record without moves.
+
+    Games that are symmetric to each other have the same hash. In Territorial the symmetries are the half-turn and the
+    two diagonal mirrors, which keep the colours of the squares.
+    """
+    game, actions, tags = validated.game, validated.replay.actions, validated.header.tags
+    if game is None or not actions:
+        return None
+    cells = read_fen(tags["FEN"].value).cells if "FEN" in tags else ""
+    symmetries, cache = _symmetries(game), _symmetric_action_cache(Rules.of(game))
+    words = list(map(str, actions))
+    for word, action in zip(words, actions, strict=True):
+        if word not in cache:
+            cache[word] = [str(symmetry.action(action)) for symmetry in symmetries]
+    symmetric_games = (
+        (symmetry.cells(cells) if cells else "") + " ".join([cache[word][index] for word in words])
+        for index, symmetry in enumerate(symmetries)
+    )
+    description = game.name, game.seats, sorted(game.options.items()), min(symmetric_games)
+    return hashlib.blake2b(repr(description).encode(), digest_size=16).digest()
+
+
+@lru_cache(maxsize=16)
+def _symmetric_action_cache(_rules: Rules) -> dict[str, list[str]]:
+    """Returns the dictionary in which `game_fingerprint` keeps each action's notation under each symmetry."""
+    return {}
+
+
+def _symmetries(game: AnyGame) -> Sequence[Symmetry]:
+    """A plug-in gets only the identity, because its rules may break the symmetries that it inherits."""
+    if isinstance(game, Symmetric) and type(game) in BUILT_IN_GAMES:
+        return game.symmetries()
+    return [Symmetry(lambda action: action)]

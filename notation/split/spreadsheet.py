@@ -1,4 +1,8 @@
-"""CSV as spreadsheets save it, to rows of cells that know their places."""
+"""Spreadsheets as rows of cells that know their addresses.
+
+The readers of results and of players work on `Row` objects, wherever those come from. `read_csv` makes rows from CSV
+text. The functions after it recognise what spreadsheet programs do to the values that people type.
+"""
 
 import csv
 import io
@@ -7,177 +11,197 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice, tee
 
-from kifu.core.messages import Text, quoted
+from kifu.core.messages import N_, Message, Text, _, quoted
 from kifu.notation.findings import Finding, IllegalMoveContext, Source
 from kifu.notation.split.boundaries import is_fence
 from kifu.notation.syntax.normalization import normalize_symbols, normalize_text
 
 HeaderTest = Callable[[Sequence[str]], bool]
-_SEPARATORS = "\t,;"
-_GUARD = re.compile("(?:^|(?<=;))'(?=\\s*[=+@＝＋－＠-])")  # what keeps a spreadsheet from seeing a formula
+SEPARATORS = "\t,;"
+_IN_CELL = N_("In cell {cell}: {message}")
+_IN_ROW = N_("In row {row}: {message}")
+_FORMULA_ESCAPE = re.compile("(?:^|(?<=;))'(?=\\s*[=+@＝＋－＠-])")  # the apostrophe that marks "=1+1" as text
 _ERROR_VALUE = re.compile(r"#(?:N/A|NV|[A-Z/0]+[!?]|#+)|Err:[0-9]+")
-_DATE = re.compile(
-    r"(?=.*[0-9]{2})[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{1,4}(?:[ T][0-9:]+)?|[0-9]{1,2}(?::[0-9]{2})+(?: ?[ap]m)?"
-    r"|[0-9]{5}|[0-9]{2}[./][0-9]{2}\.?|[0-9年]+月[0-9日]*"
+_DATE_OR_TIME = re.compile(
+    r"(?=.*[0-9]{2})[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{1,4}(?:[ T][0-9:]+)?"  # 2000-01-01
+    r"|[0-9]{1,2}(?::[0-9]{2})+(?: ?[ap]m)?"  # 1:00
+    r"|[0-9]{5}|[0-9]{2}[./][0-9]{2}\.?|[0-9年]+月[0-9日]*"  # a serial number such as 36526, 01.02. or 1月2日
     r"|(?=.*[0-9])[-0-9 ./]*(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*[-0-9 ./,]*",
     re.IGNORECASE,
 )
 
 
 class SpreadsheetError(OSError, ValueError):
-    """A spreadsheet whose headings leave all of its rows in doubt."""
+    """None of a spreadsheet's rows can be read, because its headings are missing or ambiguous."""
 
 
 class Row(Source):
-    """A finding in a row names its cell as the spreadsheet does."""
+    """A row of a spreadsheet. Its `number` counts from 1, and its columns count from 0.
 
-    __slots__ = ("cells", "fault", "number", "offset", "starts")
+    `text` is the row as findings quote it, and it begins at `line` and `offset` in its file. A row that could not be
+    split into cells has an `error` instead.
+    """
 
-    def __init__(self, text: str, cells: Sequence[str], line: int, number: int, offset: int) -> None:
+    __slots__ = ("_cell_starts", "cells", "error", "number", "offset")
+
+    def __init__(
+        self, number: int, cells: Sequence[str], text: str, line: int, offset: int = 0, error: str | None = None
+    ) -> None:
         super().__init__(text, normalize_symbols(text), line)
-        self.cells = [_GUARD.sub("", cell.replace("\ufeff", "").strip()) for cell in cells]
         self.number = number
-        self.offset = offset  # of its first character, in the whole text
-        self.fault: str | None = None  # why it has no cells
-        self.starts = list(_starts(text, cells))
+        self.cells = [_FORMULA_ESCAPE.sub("", cell.replace("\ufeff", "").strip()) for cell in cells]
+        self.offset = offset
+        self.error = error
+        self._cell_starts = list(_find_cell_starts(text, cells))
 
-    def cell(self, column: int) -> str:
-        return self.cells[column] if column < len(self.cells) else ""
+    @property
+    def filled_cells(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+    def cell(self, column: int | None) -> str:
+        """Returns the text of a cell, which is empty if the row has no such column."""
+        return self.cells[column] if column is not None and column < len(self.cells) else ""
 
     def address(self, column: int) -> str:
-        return f"{_letters(column)}{self.number}"
+        """Returns a cell's address, such as B3."""
+        return f"{_column_letters(column)}{self.number}"
 
-    def start(self, column: int) -> int:
-        return self.starts[column] if column < len(self.starts) else len(self.text.rstrip("\r\n"))
+    def span(self, column: int) -> tuple[int, int]:
+        """Returns the offset and the width of a cell in `text`."""
+        start = self._cell_starts[column] if column < len(self.cells) else len(self.text.rstrip("\r\n"))
+        return start, max(1, len(self.cell(column)))
 
     def finding(
         self, code: str, offset: int, message: Text, width: int = 1, scene: IllegalMoveContext | None = None
     ) -> Finding:
-        place = f"cell {self.address(max(0, bisect_right(self.starts, offset) - 1))}"
-        return super().finding(code, offset, f"{place}: {message}", width, scene)
+        """Returns a finding that names the cell at this offset."""
+        cell = self.address(max(0, bisect_right(self._cell_starts, offset) - 1))
+        return super().finding(code, offset, Message(_IN_CELL, cell=cell, message=message), width, scene)
 
-    def finding_in(self, column: int, message: str, code: str = "bad-cell") -> Finding:
-        message = f"cell {self.address(column)}: {message}"
-        return super().finding(code, self.start(column), message, max(1, len(self.cell(column))))
+    def cell_finding(self, column: int, message: Text, code: str = "bad-cell") -> Finding:
+        start, width = self.span(column)
+        return super().finding(code, start, Message(_IN_CELL, cell=self.address(column), message=message), width)
 
-    def finding_on_row(self, message: str, code: str = "bad-cell") -> Finding:
-        return super().finding(code, 0, f"row {self.number}: {message}", max(1, len(self.text.rstrip())))
+    def row_finding(self, message: Text) -> Finding:
+        width = max(1, len(self.text.rstrip()))
+        return super().finding("bad-cell", 0, Message(_IN_ROW, row=self.number, message=message), width)
 
-    def misfits(self, header: "Row") -> list[Finding]:
-        """What keeps its cells from being matched with the headings."""
-        if self.fault:
-            return [self.finding_on_row(self.fault)]
-        beyond = [column for column in range(len(header.cells), len(self.cells)) if self.cells[column]]
-        advice = "has no heading; give it one, or put quotes around a cell that holds the separator"
-        return [self.finding_in(column, f"{quoted(self.cells[column])} {advice}") for column in beyond[:1]]
+    def layout_errors(self, header: "Row") -> list[Finding]:
+        """Returns the error, if there is one, that keeps the cells from being matched with the headings."""
+        if self.error:
+            return [self.row_finding(self.error)]
+        for column in range(len(header.cells), len(self.cells)):
+            if self.cells[column]:
+                message = _(
+                    "{value} has no heading. Give it one, or put quotes around a cell that contains the separator.",
+                    value=quoted(self.cells[column]),
+                )
+                return [self.cell_finding(column, message)]
+        return []
 
 
-def as_header(line: str, is_header: HeaderTest) -> tuple[str, list[str]]:
-    """The separator that makes a header of the line, and its cells. Both are empty if none does."""
+def _find_cell_starts(text: str, cells: Sequence[str]) -> Iterator[int]:
+    offset = 0
+    for cell in cells:
+        written = cell.replace('"', '""') if text.startswith('"', offset) else cell
+        offset = max(offset, text.find(written, offset))
+        yield min(offset, len(text) - 1)
+        offset += len(written)
+        offset += len(re.split(f"[{SEPARATORS}]", text[offset : offset + 9])[0]) + 1  # past a quote and the separator
+
+
+def _column_letters(column: int) -> str:
+    before, last = divmod(column, 26)
+    return (_column_letters(before - 1) if before else "") + chr(ord("A") + last)
+
+
+def read_csv(chunks: Iterable[str], is_header: HeaderTest) -> Iterator[Row]:
+    """Yields the rows of CSV text that are not empty. Raises SpreadsheetError.
+
+    A header decides the separator of the rows below it, and files that were joined with `cat` have several headers.
+    Each line above the first header is split on its own, so a stray quote in a title does no harm.
+    """
+    lines: Iterator[str] = (line for chunk in chunks for line in io.StringIO(chunk, newline=""))
+    line_number, offset, separator = 1, 0, ""
+    for number, text in enumerate(lines, 1):
+        header_separator = split_header(text, is_header)[0]
+        separator = header_separator or separator
+        cells, text, error = (
+            _read_csv_row(chain([text], lines), separator) if separator else (split_line(text), text, None)
+        )
+        if error and header_separator:
+            raise SpreadsheetError(_(_IN_ROW, row=number, message=error))
+        row = Row(number, cells, text, line_number, offset, error)
+        if (any(row.cells) or error) and not is_fence(text.strip()) and not text.startswith("sep="):
+            yield row
+        line_number += row.normalized.count("\n")
+        offset += len(text)
+
+
+def _read_csv_row(lines: Iterator[str], separator: str) -> tuple[list[str], str, str | None]:
+    """Returns a row's cells, its text and its error. The row takes as many lines as its quotes span."""
+    to_parse, to_keep = tee(lines)
+    without_marks = (line.lstrip("\ufeff") for line in to_parse)
+    reader = csv.reader(without_marks, delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        cells, error = next(reader), None
+    except csv.Error:
+        cells, error = [], _("This is not valid CSV. Look for a quote that is missing or out of place.")
+    return cells, "".join(islice(to_keep, reader.line_num)), error
+
+
+def split_header(line: str, is_header: HeaderTest, *, strict: bool = False) -> tuple[str, list[str]]:
+    """Returns the separator that makes the widest header of a line, and the cells. Both are empty if none does."""
     best: tuple[str, list[str]] = "", []
-    for separator in _SEPARATORS:
+    for separator in SEPARATORS:
         with suppress(csv.Error):
-            cells = next(csv.reader([line.lstrip("\ufeff")], delimiter=separator, skipinitialspace=True), [])
+            cells = next(csv.reader([line.lstrip("\ufeff")], delimiter=separator, skipinitialspace=True, strict=strict))
             if len(cells) > len(best[1]) and is_header(cells):
                 best = separator, cells
     return best
 
 
-def rows_of(texts: Iterable[str], is_header: HeaderTest, above: list[Row] | None = None) -> Iterator[Row]:
-    """The header, and the rows under it that hold anything. Another header may follow, as after `cat`.
-
-    Each line before the first header is added to `above`, as a row of one cell.
-    """
-    lines = (line for text in texts for line in io.StringIO(text, newline=""))
-    line_number, offset, separator = 1, 0, ""
-    for number, line in enumerate(lines, 1):
-        separator = as_header(line, is_header)[0] or separator
-        if separator:
-            row = _row(chain([line], lines), separator, line_number, number, offset)
-            if (any(row.cells) or row.fault) and not is_fence(line.strip()):
-                yield row
-            line = row.text
-        elif above is not None and line.strip(f"{_SEPARATORS} \r\n\ufeff") and not line.startswith("sep="):
-            above.append(Row(line, [line], line_number, number, offset))
-        line_number += normalize_symbols(line).count("\n")
-        offset += len(line)
+def split_line(line: str) -> list[str]:
+    """Splits a line that has no header at the separator that gives the most cells."""
+    cells = [cell.strip() for cell in split_header(line, bool, strict=True)[1]]
+    return cells or [line.strip()]
 
 
-def cells_in(line: str) -> list[str]:
-    """The cells of a line that has no header, by the separator that gives the most."""
-    return [cell.strip() for cell in as_header(line, lambda _: True)[1]]
-
-
-def require_one_each(header: Row, meanings: Sequence[str | None]) -> None:
-    """Raises SpreadsheetError."""
-    first: dict[str, int] = {}
+def require_distinct_columns(header: Row, meanings: Sequence[str | None]) -> None:
+    """Raises SpreadsheetError if two headings have the same meaning."""
     for column, meaning in enumerate(meanings):
-        if meaning and first.setdefault(meaning, column) != column:
-            both = " and ".join(heading_at(header, at) for at in (first[meaning], column))
-            raise SpreadsheetError(f"the headings {both} could each be the column for {meaning}; rename one of them")
-
-
-def heading_at(header: Row, column: int) -> str:
-    return f"{quoted(header.cells[column])} in {header.address(column)}"
+        if meaning and (first := meanings.index(meaning)) != column:
+            message = _(
+                "The headings {first} in {first_cell} and {second} in {second_cell} mean the same. Rename one of them.",
+                first=quoted(header.cells[first]),
+                first_cell=header.address(first),
+                second=quoted(header.cells[column]),
+                second_cell=header.address(column),
+            )
+            raise SpreadsheetError(message)
 
 
 def is_error_value(cell: str) -> bool:
+    """Returns whether a cell shows a formula's error, such as #N/A."""
     return bool(_ERROR_VALUE.fullmatch(cell))
 
 
-def name_fault(cell: str) -> str | None:
+def check_name(cell: str) -> None:
+    """Raises ValueError if a cell cannot be a player's name."""
     if is_error_value(cell):
-        return f"{quoted(cell)} is a spreadsheet's error, and no name"
-    if any(unicodedata.category(sign) == "Cc" for sign in cell):
-        return "this name has a line break, a tab or another control character in it"
-    return None
+        raise ValueError(_("{value} is a spreadsheet's error value, not a name.", value=quoted(cell)))
+    if any(unicodedata.category(character) == "Cc" for character in cell):
+        raise ValueError(_("This name contains a line break, a tab or another control character."))
 
 
-def date_fault(cell: str, meant: str) -> str | None:
-    if len(cell) > 40 or not _DATE.fullmatch(normalize_text(cell)):
-        return None
-    cause = f"{quoted(cell)} looks like a date or a time, which a spreadsheet makes of {meant}"
-    return f"{cause}; format the column as text and type it again"
+def looks_like_date(cell: str) -> bool:
+    """Returns whether a cell is a date or a time. Spreadsheets turn 1-0, 1:0 and 1-2 into those without asking."""
+    return len(cell) <= 40 and bool(_DATE_OR_TIME.fullmatch(normalize_text(cell)))
 
 
 def whole_number_in(cell: str) -> int | None:
-    """A spreadsheet may show 3 as 3.0 or 3.00E+00."""
-    if not re.fullmatch(r"[0-9]{1,8}(?:[.,]0+)?|[0-9](?:[.,][0-9]{1,9})?[eE]\+?0?[0-7]", normalize_text(cell)):
-        return None
-    value = float(normalize_text(cell).replace(",", "."))
-    return int(value) if value.is_integer() else None
-
-
-def _row(lines: Iterator[str], separator: str, line: int, number: int, offset: int) -> Row:
-    """It takes as many lines as its quotes span."""
-    taken: list[str] = []
-
-    def take() -> Iterator[str]:
-        for text in lines:
-            taken.append(text)
-            yield text.lstrip("\ufeff")
-
-    try:
-        cells = next(csv.reader(take(), delimiter=separator, skipinitialspace=True, strict=True))
-    except csv.Error as error:
-        row = Row("".join(taken), [], line, number, offset)
-        row.fault = f"this is not CSV ({error}); look for a quote that is missing or out of place"
-        return row
-    return Row("".join(taken), cells, line, number, offset)
-
-
-def _starts(text: str, cells: Sequence[str]) -> Iterator[int]:
-    at = 0
-    for cell in cells:
-        written = cell.replace('"', '""') if text.startswith('"', at) else cell
-        at = max(at, text.find(written, at))
-        yield min(at, len(text) - 1)
-        at += len(written)
-        at += len(re.split(f"[{_SEPARATORS}]", text[at : at + 9])[0]) + 1
-
-
-def _letters(column: int) -> str:
-    before, last = divmod(column, 26)
-    return (_letters(before - 1) if before else "") + chr(ord("A") + last)
+    """Returns the whole number that a cell holds, if any. A spreadsheet may show 3 as 3.0."""
+    number = re.fullmatch(r"([0-9]{1,8})(?:[.,]0+)?", normalize_text(cell))
+    return int(number[1]) if number else None

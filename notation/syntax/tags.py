@@ -1,6 +1,4 @@
-"""Every tag that kifu reads or writes, and the ways in which its name may be written.
-What the headings of a spreadsheet's columns mean.
-"""
+"""The names of the tags that kifu knows, and the spreadsheet headings that stand for them or for a player's details."""
 
 import re
 import unicodedata
@@ -13,20 +11,21 @@ from kifu.notation.syntax.normalization import normalize_text
 
 SEATS = "Seats"
 PLAYERS = tuple(f"Player{number}" for number in range(1, 10))
-# In a Swiss, each seat's place in the seeding, and the rounds that its player is going to miss.
+SEAT_TAGS = ("White", "Black", *PLAYERS)
+# In a Swiss, these hold each player's place in the seeding and the rounds that the player will miss.
 SEEDS = tuple(f"Seed{number}" for number in range(1, 10))
 ABSENCES = tuple(f"Absent{number}" for number in range(1, 10))
 # A plug-in's options count only in its own records, so that loading it changes no other game's.
-OPTIONS = tuple(dict.fromkeys(option.name for kind in BUILT_IN_GAMES for option in kind.schema))
+OPTIONS = tuple(dict.fromkeys(option.name for game_class in BUILT_IN_GAMES for option in game_class.schema))
 _TAGS = (
     *("Game", SEATS, "FEN", *OPTIONS),
-    *("White", "Black", *PLAYERS),
+    *SEAT_TAGS,
     *("Result", "Score", "Termination", "Forfeit"),
     *("Event", "Site", "Date", "Round", "Board"),
     *("Run", "Seed", *SEEDS, *ABSENCES),
 )
 TAG_NAMES = {name.lower(): name for name in _TAGS} | {"variant": "Game"}
-_IN_JAPANESE = {
+_JAPANESE_SYNONYMS = {
     "White": "白 白番",
     "Black": "黒 黒番",
     PLAYERS[0]: "先手",
@@ -38,21 +37,23 @@ _IN_JAPANESE = {
     "Site": "会場",
     "Date": "日付 対局日",
 }
-JAPANESE_TAG_NAMES = {normalize_text(word): name for name, words in _IN_JAPANESE.items() for word in words.split()}
-# Options that came after the first release, whose records were free to use these names for notes.
-_ONCE_FREE = {"QueenBefore", "Doubling", "HedgehogsHome", "Sixes", "Naming", "Bidding", "ChipReturn"}
+JAPANESE_TAG_NAMES = {
+    normalize_text(word): name for name, words in _JAPANESE_SYNONYMS.items() for word in words.split()
+}
+# These options are newer than the first release, so stored records may use their names for free-text notes.
+_LATER_OPTIONS = {"QueenBefore", "Doubling", "HedgehogsHome", "Sixes", "Naming", "Bidding", "ChipReturn"}
 
 
 @lru_cache(maxsize=256)
 def canonical_tag_name(written: str) -> str | None:
-    """None for a tag that kifu does not know. Letter case is free, and a colon or an equals sign may follow."""
+    """Returns the usual name of a known tag, which may be written in any case and may end in ":" or "="."""
     key = normalize_text(written).lower().rstrip(":=")
     return TAG_NAMES.get(key) or JAPANESE_TAG_NAMES.get(key)
 
 
 def why_a_note(option: Option, value: str) -> str | None:
-    """Why a tag with this option's name is taken for a note. None if it sets the option, or has to."""
-    if option.name in _ONCE_FREE:
+    """Returns why a tag with this option's name is only a note, or None if the tag must be read as the option."""
+    if option.name in _LATER_OPTIONS:
         try:
             option.canonical(normalize_text(value).strip())
         except ValueError as error:
@@ -60,9 +61,9 @@ def why_a_note(option: Option, value: str) -> str | None:
     return None
 
 
-SEAT_TAGS = ("White", "Black", *PLAYERS)
+# These are the meanings that a column can have in a list of players.
 NAME, FAMILY_NAME, GIVEN_NAME, RATING, ABSENT = "name", "family name", "given name", "rating", "rounds missed"
-_OF_RESULTS = {
+_RESULT_HEADINGS = {
     "Round": "rd rnd roundno roundnumber runde ronde 回 回戦数",
     "Board": "bd boardno table tableno brett échiquier",
     "White": "whiteplayer whitename weiss blanc blancs",
@@ -71,8 +72,8 @@ _OF_RESULTS = {
     "Game": "ゲーム",
     "Date": "datum",
 }
-_WINNER = ("winner", "勝者", "vainqueur", "gagnant", "sieger")
-_OF_PLAYERS = {
+_WINNER_HEADINGS = ("winner", "勝者", "vainqueur", "gagnant", "sieger")
+_PLAYER_HEADINGS = {
     NAME: "name names fullname player players playername participant participants entrant spieler teilnehmer "
     "entrants competitor competitors member members attendee attendees nom noms joueur joueurs "
     "メンバー 会員 会員名 出場者 対局者 なまえ "
@@ -86,39 +87,49 @@ _OF_PLAYERS = {
 
 
 @lru_cache(maxsize=1024)
-def _key(heading: str) -> str:
-    """A heading may come folded, with its ー made a dash, so that sign counts no more than punctuation."""
+def _heading_key(heading: str) -> str:
+    """Returns a heading without case, width or punctuation. ー goes too, because normalising makes it a hyphen."""
     return re.sub(r"[\W_ー]", "", unicodedata.normalize("NFKC", heading[:100]).casefold())
 
 
-def _by_word(words: Mapping[str, str]) -> dict[str, str]:
-    return {_key(word): meaning for meaning, listed in words.items() for word in listed.split()}
+def _index_by_heading(words: Mapping[str, str]) -> dict[str, str]:
+    return {_heading_key(word): meaning for meaning, synonyms in words.items() for word in synonyms.split()}
 
 
-_RESULT_WORDS = TAG_NAMES | _by_word(_OF_RESULTS) | {_key(word): tag for word, tag in JAPANESE_TAG_NAMES.items()}
-_RESULT_WORDS |= {_key(word) + tag[-1]: tag for word in ("プレイヤー", "選手", "spieler", "joueur") for tag in PLAYERS}
-_PLAYER_WORDS = _by_word(_OF_PLAYERS)
+_TAG_BY_HEADING = (
+    TAG_NAMES
+    | _index_by_heading(_RESULT_HEADINGS)
+    | {_heading_key(word): tag for word, tag in JAPANESE_TAG_NAMES.items()}
+)
+_TAG_BY_HEADING |= {
+    _heading_key(word) + tag[-1]: tag for word in ("プレイヤー", "選手", "spieler", "joueur") for tag in PLAYERS
+}
+_MEANING_BY_HEADING = _index_by_heading(_PLAYER_HEADINGS)
 
 
 def result_columns(headings: Sequence[str]) -> list[str | None]:
-    """The tag that each column holds, where kifu knows it."""
-    tags = _meanings(headings, _RESULT_WORDS)
+    """Returns the tag of each column in a sheet of results, or None where the heading is unknown."""
+    tags = _meanings(headings, _TAG_BY_HEADING)
     if "Result" in tags:
         return tags
-    return ["Result" if _key(heading) in _WINNER else tag for tag, heading in zip(tags, headings, strict=True)]
+    return [
+        "Result" if _heading_key(heading) in _WINNER_HEADINGS else tag
+        for tag, heading in zip(tags, headings, strict=True)
+    ]
 
 
 def player_columns(headings: Sequence[str]) -> list[str | None]:
-    meanings = _meanings(headings, _PLAYER_WORDS)
+    """Returns the meaning of each column in a list of players, or None where the heading is unknown."""
+    meanings = _meanings(headings, _MEANING_BY_HEADING)
     if RATING in meanings:
         return meanings
-    # As in "Club rating".
-    is_rating = [_key(heading).endswith(("rating", _key("レーティング"))) for heading in headings]
-    return [RATING if rates else meaning for meaning, rates in zip(meanings, is_rating, strict=True)]
+    endings = ("rating", _heading_key("レーティング"))  # as in "Club rating"
+    pairs = zip(meanings, headings, strict=True)
+    return [RATING if _heading_key(heading).endswith(endings) else meaning for meaning, heading in pairs]
 
 
 def _meanings(headings: Sequence[str], words: Mapping[str, str]) -> list[str | None]:
-    """A remark in brackets is passed over, unless another column has the bare word: 氏名 wins over 氏名（カナ）."""
-    exact = [words.get(_key(heading)) for heading in headings]
-    loose = [words.get(_key(re.split("[(（[]", heading)[0])) for heading in headings]
-    return [sure or (None if guess in exact else guess) for sure, guess in zip(exact, loose, strict=True)]
+    """A remark in brackets is ignored, unless another column has the bare word: 氏名 is preferred to 氏名（カナ）."""
+    exact = [words.get(_heading_key(heading)) for heading in headings]
+    without_remark = [words.get(_heading_key(re.split("[(（[]", heading)[0])) for heading in headings]
+    return [known or (None if guess in exact else guess) for known, guess in zip(exact, without_remark, strict=True)]

@@ -95,8 +95,8 @@ def test_ranges_and_patterns(run, save, conditions, rounds):
 
 
 def test_a_date_that_cannot_be_placed_is_pointed_out(run, save):
-    assert "2 records left out" in run("filter", "--tag", "Date>=2026.04", save(SEASON)).stderr
-    assert "write the year first" in run("filter", "--tag", "Date>=1.4.2026", save(SEASON), status=2).stderr
+    assert "2 records were left out" in run("filter", "--tag", "Date>=2026.04", save(SEASON)).stderr
+    assert "Write the year first" in run("filter", "--tag", "Date>=1.4.2026", save(SEASON), status=2).stderr
 
 
 PAIR = '[White "A"] [Black "B"]'
@@ -128,7 +128,7 @@ def test_unique_keeps_invalid_records_that_differ_after_their_error(run, save):
 @pytest.mark.parametrize(
     ("condition", "expected"), [("Round=1", "1 1.1 1.10"), ("Round=1.1", "1.1"), ("Round!=1", "11.1 final")]
 )
-def test_a_round_takes_in_its_boards(run, save, condition, expected):
+def test_a_round_includes_its_boards(run, save, condition, expected):
     path = save("".join(f'[Round "{number}"] K@e1 *\n' for number in ("1", "1.1", "1.10", "11.1", "final")))
     assert [
         each.tags["Round"] for each in kifu.parse(run("filter", "--tag", condition, path).stdout)

@@ -6,7 +6,7 @@ import string
 import pytest
 
 import kifu
-from kifu.notation.player_names import near_groups
+from kifu.notation.player_names import find_similar_names
 from tests.support.helpers import rows
 
 SPELLINGS = ["mira voss", "MiraVoss", "Mira\u00a0Voss", "Mira  Voss", "Mi\u200bra Voss", "Ｍｉｒａ\u3000Ｖｏｓｓ"]
@@ -105,13 +105,13 @@ def test_near_names_are_pointed_out_and_not_merged(run, save, one, other):
 def test_labels_and_short_names_are_not_near():
     labels = ["P1", "P2", "P10", "P1-2", "P12", "Player 1", "Player 2", "Player", "Player A", "Player B"]
     short = ["Mira", "Mina", "Jan", "Jon", "山川 太郎", "山川 次郎", "김민수", "김민서"]
-    assert near_groups(labels + short) == []
+    assert find_similar_names(labels + short) == []
 
 
-def test_one_slip_is_found_among_five_thousand_names():
+def test_one_typo_is_found_among_five_thousand_names():
     rng = random.Random(1)
     names = ["".join(rng.choices(string.ascii_lowercase, k=12)) for _ in range(5000)]
-    assert near_groups([*names, names[0][1:]]) == [(names[0], names[0][1:])]
+    assert find_similar_names([*names, names[0][1:]]) == [(names[0], names[0][1:])]
 
 
 def test_bare_results_in_one_file_are_a_match(run, save):

@@ -93,7 +93,7 @@ def test_doubtful_results_are_refused(written, white, black, typed, message):
         (sheet(result="41-38", Score="38-41"), "but Score says"),
     ],
 )
-def test_the_rest_of_the_record_can_leave_a_doubt(text, message):
+def test_other_tags_can_make_a_result_ambiguous(text, message):
     found = verdict(text)
     assert not found.valid
     assert message in found.findings[0].message

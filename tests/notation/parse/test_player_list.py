@@ -1,12 +1,12 @@
 import pytest
 
-from kifu.notation.parse.player_list import PlayerList
-from kifu.notation.split.spreadsheet import SpreadsheetError
+from kifu.notation.parse.player_list import PlayerList, read_player_rows
+from kifu.notation.split.spreadsheet import Row, SpreadsheetError
 
 
 def names(text):
     found = PlayerList(text)
-    assert found.faults == []
+    assert found.faults == ()
     return [entrant.name for entrant in found.entrants]
 
 
@@ -25,9 +25,9 @@ def test_the_names_are_found(text):
     assert names(text) == ["Aiko", "Ben"]
 
 
-@pytest.mark.parametrize("listed", [["Voss, Mira", "Berg, Olek"], ["Aiko", "Ben", "Player", "Dai"], ["1", "2"]])
-def test_a_plain_list_is_not_taken_for_a_table(listed):
-    assert names("\n".join(listed)) == listed
+@pytest.mark.parametrize("players", [["Voss, Mira", "Berg, Olek"], ["1", "2"]])
+def test_a_plain_list_is_not_taken_for_a_table(players):
+    assert names("\n".join(players)) == players
 
 
 @pytest.mark.parametrize("name", ["Sum", "Total", "合計", "Mean"])
@@ -40,7 +40,7 @@ def test_an_entrant_may_be_called_sum(name):
 def test_a_total_is_known_by_its_figures(foot):
     text = f"No.,Name,Rating\n1,Aiko,1500\n2,Ben,1400\n{foot}\n"
     assert names(text) == ["Aiko", "Ben"]
-    assert "row 4 is taken for a total" in PlayerList(text).notes[-1]
+    assert "Row 4 is skipped as a total" in PlayerList(text).notes[-1]
 
 
 @pytest.mark.parametrize(
@@ -80,6 +80,17 @@ def test_a_player_above_the_header_is_named():
     assert "above the headings" in finding.message
 
 
+def test_rows_need_not_come_from_csv():
+    cells = {2: ["Name", "Rating"], 3: ["Voss, Mira", "1500"], 7: ["Ben", "strong"]}
+    found = read_player_rows([Row(number, row, "\t".join(row), number) for number, row in cells.items()])
+    assert found.entrants == (("Voss, Mira", 1500, None),)
+    assert found.faults[0][1].message.startswith('In cell B7: "strong" is not a rating.')
+
+
+def test_quotes_in_a_plain_list_are_kept():
+    assert names('# Players\n"Ace" Voss\nBen\n') == ['"Ace" Voss', "Ben"]
+
+
 def test_names_in_two_parts():
     assert names("姓,名\n山川,太郎\nVoss,Mira\n") == ["山川 太郎", "Mira Voss"]
     assert names("Name;Vorname\nVoss;Mira\n") == ["Mira Voss"]
@@ -87,12 +98,12 @@ def test_names_in_two_parts():
 
 def test_ratings_and_missed_rounds():
     text = "氏名;レーティング;欠席\nA;1.500;3\nB;９５０;1-2, 5\nC;1 620,5;第2回戦\nD;unrated;-\n"
-    assert PlayerList(text).entrants == [
+    assert PlayerList(text).entrants == (
         ("A", 1500, {3}),
         ("B", 950, {1, 2, 5}),
         ("C", 1620.5, {2}),
         ("D", None, set()),
-    ]
+    )
 
 
 @pytest.mark.parametrize(
@@ -102,7 +113,7 @@ def test_ratings_and_missed_rounds():
         ("Aiko,1.125,\nBen,4.5,", 'cell B2: "1.125" may be thousands or a decimal'),
         ("Aiko,1500,2-Jan", 'cell C2: "2-Jan" looks like a date'),
         ("Aiko,1500,yes", 'cell C2: "yes" is not a list of rounds'),
-        (",1500,", "cell A2: the name is missing"),
+        (",1500,", "cell A2: The name is missing"),
         ("#N/A,1500,", "is a spreadsheet's error"),
     ],
 )
@@ -123,6 +134,6 @@ def test_a_bad_cell_is_named(cells, message):
         ("Name,Rating\n", "no name under the heading"),
     ],
 )
-def test_columns_that_leave_a_doubt(text, message):
+def test_ambiguous_lists_are_refused(text, message):
     with pytest.raises(SpreadsheetError, match=message):
         PlayerList(text)

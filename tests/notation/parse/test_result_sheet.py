@@ -10,15 +10,15 @@ GAMES = [("1", "愛子", "Ben", "1-0"), ("2", "Ben", "愛子", "1/2-1/2")]
 
 
 @pytest.fixture
-def judged(run, save):
-    def judged(content, *options, status=0):
+def validate_sheet(run, save):
+    def validate_sheet(content, *options, status=0):
         return rows(run("validate", "--json", *options, save(content, "results.csv"), status=status).stdout)
 
-    return judged
+    return validate_sheet
 
 
-def row(cells, heads="Round,White,Black,Result"):
-    return f"{heads}\n{cells}\n"
+def row(cells, headings="Round,White,Black,Result"):
+    return f"{headings}\n{cells}\n"
 
 
 @pytest.mark.parametrize(
@@ -36,14 +36,14 @@ def row(cells, heads="Round,White,Black,Result"):
     ],
     ids=["plain", "semicolons", "tabs", "spaces", "titles", "Japanese", "winner", "other columns", "joined"],
 )
-def test_as_spreadsheets_save_it(judged, content):
-    found = judged(content)
+def test_as_spreadsheets_save_it(validate_sheet, content):
+    found = validate_sheet(content)
     assert [(*map(each["tags"].get, ("Round", "White", "Black")), each["result"]) for each in found] == GAMES
     assert not any(each["findings"] for each in found)
 
 
-def test_a_guessed_encoding_is_warned_of_though_it_shows_only_in_the_header(judged):
-    found = judged(row("1,A,B,1-0\n2,A,B,1-0", "回戦,白番,黒番,結果").encode("cp932"))
+def test_a_guessed_encoding_is_warned_of_though_it_shows_only_in_the_header(validate_sheet):
+    found = validate_sheet(row("1,A,B,1-0\n2,A,B,1-0", "回戦,白番,黒番,結果").encode("cp932"))
     assert [[finding["code"] for finding in each["findings"]] for each in found] == [["encoding"], []]
 
 
@@ -51,8 +51,8 @@ def test_a_guessed_encoding_is_warned_of_though_it_shows_only_in_the_header(judg
     "date",
     ["Jan-00", "1-Jan", "2000-01-01", "1/1/2000", "01.01.00", "1月2日", "2000年1月", "36526", "1:00", "01:00:00"],
 )
-def test_a_result_that_became_a_date(judged, date):
-    ((finding,),) = (each["findings"] for each in judged("Cup\n\n" + row(f"1,A,B,{date}"), status=1))
+def test_a_result_that_became_a_date(validate_sheet, date):
+    ((finding,),) = (each["findings"] for each in validate_sheet("Cup\n\n" + row(f"1,A,B,{date}"), status=1))
     assert (finding["line"], finding["column"]) == (4, 7)
     assert f'cell D4: "{date}" looks like a date' in finding["message"]
 
@@ -61,21 +61,21 @@ def test_a_result_that_became_a_date(judged, date):
     ("cells", "message"),
     [
         ("1,A,B,2-0", 'cell D2: "2-0" is not a result'),
-        ("1,,B,1-0", "cell B2: the winner's name is missing"),
-        (",A,B,1-0", "cell A2: the round is missing"),
+        ("1,,B,1-0", "cell B2: The winner's name is missing"),
+        (",A,B,1-0", "cell A2: The round is missing"),
         ("last,A,B,1-0", 'cell A2: "last" is not the number of a round'),
         ("1,A,#REF!,1-0", 'cell C2: "#REF!" is a spreadsheet\'s error'),
         ("1,Voss, Mira,B,1-0", 'cell E2: "1-0" has no heading'),
-        ('1,"A,B,1-0\n2,A,B,1-0', "row 2: this is not CSV"),
+        ('1,"A,B,1-0\n2,A,B,1-0', "row 2: This is not valid CSV"),
         ("1,A,B,bye", 'cell D2: "bye" is for a table with one player'),
     ],
 )
-def test_a_bad_cell_is_named(judged, cells, message):
-    assert message in judged(row(cells), status=1)[0]["findings"][0]["message"]
+def test_a_bad_cell_is_named(validate_sheet, cells, message):
+    assert message in validate_sheet(row(cells), status=1)[0]["findings"][0]["message"]
 
 
 @pytest.mark.parametrize(
-    ("heads", "message"),
+    ("headings", "message"),
     [
         ("Round,White,Black,Result,結果", '"Result" in D1 and "結果" in E1'),
         ("Round,White,Black,Result,Player 1", '"White" in B1 and "Player 1" in E1'),
@@ -83,8 +83,8 @@ def test_a_bad_cell_is_named(judged, cells, message):
         ("Round,White,Other,Result", "no heading Black or Player2"),
     ],
 )
-def test_headings_that_leave_a_doubt(run, save, heads, message):
-    assert message in run("standings", save(row("1,Aiko,Ben,1-0", heads)), status=2).stderr
+def test_ambiguous_or_missing_headings_are_refused(run, save, headings, message):
+    assert message in run("standings", save(row("1,Aiko,Ben,1-0", headings)), status=2).stderr
 
 
 def test_rounds_that_were_not_played(run, save):
@@ -93,13 +93,15 @@ def test_rounds_that_were_not_played(run, save):
     table = {each["player"]: (each["points"], each["byes"], each["forfeits"]) for each in rows(done.stdout)}
     byes = {"A": (1, 1, 0), "B": (0.5, 1, 0), "I": (0, 0, 0), "J": (1, 1, 0)}
     assert table == byes | dict.fromkeys("CF", (1, 0, 0)) | dict.fromkeys("DEGH", (0, 0, 1))
-    assert "warning[no-opponent]: cell C8" in done.stderr
+    assert "warning[no-opponent]: In cell C8" in done.stderr
 
 
-def test_races(judged):
-    found = judged(row("1,A,B,C,0-0-1,Igel,4\n1,D,E,,E,Igel,", "Round,Player1,Player2,Player3,Result,Game,Lanes"))
+def test_races(validate_sheet):
+    found = validate_sheet(
+        row("1,A,B,C,0-0-1,Igel,4\n1,D,E,,E,Igel,", "Round,Player1,Player2,Player3,Result,Game,Lanes")
+    )
     assert [(each["result"], each["tags"].get("Lanes")) for each in found] == [("0-0-1", "4"), ("0-1", None)]
-    assert judged(SHEET, "--game", "Urigel")[0]["tags"]["Player1"] == "愛子"
+    assert validate_sheet(SHEET, "--game", "Urigel")[0]["tags"]["Player1"] == "愛子"
 
 
 @pytest.mark.parametrize(
@@ -145,16 +147,16 @@ def test_a_sheet_is_never_written_over(run, save, tmp_path):
         (SHEET + "3,,,1-0\n", 4, "no players"),
     ],
 )
-def test_no_game_is_dropped_in_silence(judged, text, line, message):
-    found = judged(text, status=1)
+def test_no_game_is_dropped_in_silence(validate_sheet, text, line, message):
+    found = validate_sheet(text, status=1)
     ((finding,),) = (each["findings"] for each in found if not each["valid"])
     assert len(found) == 3
     assert finding["line"] == line
     assert message in finding["message"]
 
 
-def test_titles_and_comments_are_no_games(judged):
-    found = judged(
+def test_titles_and_comments_are_no_games(validate_sheet):
+    found = validate_sheet(
         "Spring Cup,Tokyo,Hall 2,2026-04-01\n# typed by Ben\n" + SHEET + "# checked, and signed\nRound 3,,,\n"
     )
     assert [each["findings"] for each in found] == [[], []]
@@ -171,11 +173,11 @@ def test_titles_and_comments_are_no_games(judged):
     ],
 )
 def test_unknown_headings_are_named(run, save, text, heading):
-    said = run("standings", save(text, "round2.csv"), status=2).stderr
-    assert "round2.csv" in said
-    assert heading in said
+    stderr = run("standings", save(text, "round2.csv"), status=2).stderr
+    assert "round2.csv" in stderr
+    assert heading in stderr
 
 
-@pytest.mark.parametrize("heads", ["Ronde,Blancs,Noirs,Résultat", "Round,White,Black,Winner", "回戦,先手,後手,勝者"])
-def test_other_headings(judged, heads):
-    assert [each["result"] for each in judged(row("1,Mira,Olek,Olek", heads))] == ["0-1"]
+@pytest.mark.parametrize("headings", ["Ronde,Blancs,Noirs,Résultat", "Round,White,Black,Winner", "回戦,先手,後手,勝者"])
+def test_other_headings(validate_sheet, headings):
+    assert [each["result"] for each in validate_sheet(row("1,Mira,Olek,Olek", headings))] == ["0-1"]
