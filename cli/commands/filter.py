@@ -101,7 +101,8 @@ def _matching_games(inputs: Inputs, criteria: Criteria, *, valid: bool) -> Itera
     another spelling, the games are held back until the input ends.
     """
     player_names, wanted_names = PlayerNames(), criteria.names
-    held_count, incomparable_count, example = 0, 0, {}
+    held_count = incomparable_count = 0
+    example: dict[str, str] = {}
     with SpooledTemporaryFile(_BYTES_HELD_IN_MEMORY) as held:
         for entry, validated in inputs.games():
             if wanted_names:

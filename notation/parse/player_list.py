@@ -105,7 +105,8 @@ def _read_plain_list(rows: Sequence[Row]) -> EntryList:
     with_columns = [row for row in lines if _has_columns(row)]
     if len(with_columns) > max(1, len(lines) / 2):
         message = _(
-            "The list has the columns {columns}, but no heading says which holds the names. Put Name or 氏名 above them.",
+            "The list has the columns {columns}, but no heading says which holds the names. "
+            "Put Name or 氏名 above them.",
             columns=ListOf([quoted(cell) for cell in with_columns[0].filled_cells]),
         )
         raise SpreadsheetError(message)
@@ -214,10 +215,11 @@ def _is_total(row: Row, players: Sequence[Row], columns: _Columns) -> bool:
         if label in _MEAN_LABELS:
             if above and abs(number - mean(above)) < 1:
                 return True
-        elif (len(above) > 1 and abs(number - sum(above)) < 1) or (
-            number == len(players) and all(number < value / 10 for value in above)
-        ):
-            return True
+        else:
+            is_sum = len(above) > 1 and abs(number - sum(above)) < 1
+            is_count = number == len(players) and all(number < value / 10 for value in above)  # unlike any rating
+            if is_sum or is_count:
+                return True
     return False
 
 

@@ -104,7 +104,7 @@ def read_result_rows(rows: Iterable[Row]) -> Iterator[RowText]:
         needed = _(
             "A sheet of results needs the headings White, Black and Result (or 白, 黒 and 結果) above its games."
         )
-        raise SpreadsheetError(str(sentences(needed, widest and _describe_headings(widest))))
+        raise SpreadsheetError(str(sentences(needed, _describe_headings(widest) if widest else None)))
 
 
 def _find_columns(header: Row) -> _Columns:

@@ -60,7 +60,7 @@ class Table(NamedTuple):
 def standard_tags(text: str, table: Table) -> dict[str, str]:
     """Returns the standard tags (Result, and perhaps Score or Termination) that mean the same as a typed result.
 
-    Returns no tags if the text is for `read_claim` to accept or refuse. Raises ValueError for ambiguous or unknown words.
+    Returns no tags if the text is for `read_claim` to accept or refuse. Raises ValueError for unclear words.
     """
     with suppress(ValueError):
         read_claim(text, len(table.players))
