@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 import kifu
-from benchmarks.matches import JOBS, standard
-from benchmarks.measure import KIFU, judge, prepare, run, run_parts
+from benchmarks.matches import JOBS, default_rules
+from benchmarks.measure import KIFU, check_target, prepare, run, run_parts
 from benchmarks.self_play import NODES, SampleGame, play_sample, typical_game
 from kifu.cli.matches.engine_loader import load_engine
 from kifu.cli.matches.workers import parallel_map
@@ -25,7 +25,7 @@ from kifu.core.engine.win_probability import Scale
 from kifu.core.events.estimates import Ratio
 from kifu.core.games.registry import Rules
 
-TERRITORIAL = standard("Territorial")
+TERRITORIAL = default_rules("Territorial")
 WEAK_GAMES, BASE_NODES = 32, 15_000
 FEN = "8/1q6/1R1Pr3/8/4rB2/8/3Pb1PK/5k2 b"
 SOLVED_PLACEMENTS = 6
@@ -78,11 +78,15 @@ def steadiness() -> Iterator[bool]:
     print(f"{len(marked)} of {len(base)} moves are marked at {BASE_NODES:,} nodes, and {explained} of those say why")
     for what, these, those in (("ten times", base, tenfold), ("a tenth of", tenfold, base)):
         kept = [bool(other["glyph"]) for one, other in zip(these, those, strict=True) if one["glyph"] in ("?", "??")]
-        yield judge(f"of {len(kept)} ? and ??, marked at {what} the budget", sum(kept) / len(kept), at_least=0.95)
+        yield check_target(
+            f"of {len(kept)} ? and ??, marked at {what} the budget", sum(kept) / len(kept), at_least=0.95
+        )
     thrown = list(find_thrown_wins(games))
     for nodes, decisions in ((BASE_NODES, base), (10 * BASE_NODES, tenfold)):
         unmarked = sum(not decisions[place]["glyph"] for place in thrown)
-        yield judge(f"of {len(thrown)} solved wins thrown away, unmarked at {nodes:,} nodes", unmarked, at_most=0)
+        yield check_target(
+            f"of {len(thrown)} solved wins thrown away, unmarked at {nodes:,} nodes", unmarked, at_most=0
+        )
 
 
 def forecasts(rules: Rules, scale: Scale, seed: int) -> list[tuple[float, float]]:
@@ -101,7 +105,7 @@ def forecasts(rules: Rules, scale: Scale, seed: int) -> list[tuple[float, float]
 
 def calibrate(name: str, scale: Scale, games: int, seats: int = 2) -> bool:
     """Prints how often each predicted probability came true. With two seats the lower one is redundant."""
-    rules, bins = standard(name, seats), {tenth: Ratio() for tenth in range(6 if seats == 2 else 1, 10)}
+    rules, bins = default_rules(name, seats), {tenth: Ratio() for tenth in range(6 if seats == 2 else 1, 10)}
     name += f", {seats} seats"
     load_engine(rules.game())
     for game in parallel_map(partial(forecasts, rules, scale), range(games), JOBS):
@@ -112,7 +116,7 @@ def calibrate(name: str, scale: Scale, games: int, seats: int = 2) -> bool:
     figures = [f"{tenth}0%: {won.mean:.0%} ({won.low:.0%} to {won.high:.0%})" for tenth, won in found.items() if won]
     print(f"{name}, {scale} scale, {games} games:", *figures)
     seventy = found[7].mean if found[7] else 0
-    return judge(f"{name}, {scale} scale, won of positions given 70%", seventy, at_least=0.65, at_most=0.75)
+    return check_target(f"{name}, {scale} scale, won of positions given 70%", seventy, at_least=0.65, at_most=0.75)
 
 
 def calibration() -> Iterator[bool]:
@@ -126,7 +130,7 @@ def memory() -> Iterator[bool]:
         path = Path(folder, "one.kifu")
         path.write_text(f'[FEN "{FEN}"]\nB@g6 *\n')
         usage = run([KIFU, "annotate", "--time", "15s", str(path)])
-    yield judge("megabytes to annotate at 15 s a decision", usage.megabytes, at_most=400)
+    yield check_target("megabytes to annotate at 15 s a decision", usage.megabytes, at_most=400)
 
 
 if __name__ == "__main__":

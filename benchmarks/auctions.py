@@ -12,7 +12,7 @@ from typing import Any
 
 import click
 
-from benchmarks.matches import JOBS, player, standard
+from benchmarks.matches import JOBS, default_rules, player
 from kifu.cli.matches.engine_loader import load_engine
 from kifu.cli.matches.workers import parallel_map
 from kifu.core.actions import Action
@@ -71,7 +71,7 @@ def player_of(kind: str, rules: Rules, seed: int) -> Player:
 
 
 def play_game(seats: int, kinds: Sequence[str], seed: int) -> Match:
-    rules = standard("Urigel", seats)
+    rules = default_rules("Urigel", seats)
     game, players = rules.game(), [player_of(kind, rules, derive_seed(seed, seat)) for seat, kind in enumerate(kinds)]
     return play_match(game, game.start(), [], players, seed, 2000)
 
@@ -79,7 +79,7 @@ def play_game(seats: int, kinds: Sequence[str], seed: int) -> Match:
 def count_trades(seats: int, kind: str, seed: int) -> tuple[int, int, int]:
     """Counts the auctions, sales and resales in one game among players of one kind."""
     match = play_game(seats, [kind] * seats, seed)
-    game: Any = standard("Urigel", seats).game()
+    game: Any = default_rules("Urigel", seats).game()
     trade = game.trade(match.states, match.actions)
     return trade.auctions, len(trade.sales), sum(sale.resold for sale in trade.sales)
 
@@ -100,7 +100,7 @@ def percent(ratio: Ratio) -> str:
 @click.argument("seats", type=int)
 @click.option("--games", default=150, help="For each kind of table; a lone seat gets four times as many.")
 def main(seats: int, games: int) -> None:
-    load_engine(standard("Urigel", seats).game())
+    load_engine(default_rules("Urigel", seats).game())
     for kind in ("usual", "eager", "opinionated"):
         dead, resold = Ratio(), 0
         for auctions, sales, resales in parallel_map(partial(count_trades, seats, kind), range(games), JOBS):

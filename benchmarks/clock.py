@@ -7,7 +7,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 
-from benchmarks.measure import KIFU, judge, prepare, run_parts
+from benchmarks.measure import KIFU, check_target, prepare, run_parts
 
 TIME_CONTROL, INCREMENT = "1s+10ms", 0.01
 UGI = f"ugi:{shlex.quote(KIFU)} engine"
@@ -25,7 +25,7 @@ def has_no_forfeits(game: str, players: tuple[str, str], games: int) -> bool:
     left = [float(seconds) - INCREMENT for seconds in re.findall(r"\[%clk 0:00:([0-9.]+)\]", text)]
     kinds = " against ".join(spec.partition(":")[0] for spec in players)
     print(f"{game}, {kinds}: {len(left):,} decisions, least left {min(left):.3f} s, load {os.getloadavg()[0]:.1f}")
-    return judge(f"forfeits in {games} games at {TIME_CONTROL}", text.count("[Forfeit "), at_most=0)
+    return check_target(f"forfeits in {games} games at {TIME_CONTROL}", text.count("[Forfeit "), at_most=0)
 
 
 def territorial() -> Iterator[bool]:

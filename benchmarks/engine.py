@@ -14,8 +14,8 @@ from statistics import median, quantiles
 from typing import Any
 
 from benchmarks.analysis import calibrate
-from benchmarks.matches import match, self_play, standard
-from benchmarks.measure import KIFU, judge, prepare, run_parts
+from benchmarks.matches import default_rules, match, self_play
+from benchmarks.measure import KIFU, check_target, prepare, run_parts
 from kifu.cli.matches.engine_loader import load_engine
 from kifu.core.engine.alpha_beta import AlphaBetaSearch
 from kifu.core.engine.registry import searcher_for
@@ -23,13 +23,13 @@ from kifu.core.engine.review import compare_with_best
 from kifu.core.engine.searcher import Budget, Limits, run_search
 from kifu.core.engine.win_probability import Scale
 
-TERRITORIAL = standard("Territorial")
+TERRITORIAL = default_rules("Territorial")
 
 
 def check_match(name: str, first: str, second: str, games: int, target: float) -> bool:
     """Plays a match, and returns whether the first bot's share of the points reaches the target."""
-    score = match(standard(name), first, second, games)
-    return judge(f"{name}, {first} against {second}, {score}", score.share, at_least=target)
+    score = match(default_rules(name), first, second, games)
+    return check_target(f"{name}, {first} against {second}, {score}", score.share, at_least=target)
 
 
 def territorial() -> Iterator[bool]:
@@ -41,8 +41,8 @@ def territorial() -> Iterator[bool]:
 def races() -> Iterator[bool]:
     for name in ("Igel", "Urigel"):
         yield check_match(name, "search:nodes=2000", "random", 100, 0.85)
-        score = match(standard(name), "search:nodes=2000", "greedy", 200)
-        yield judge(f"{name}, search:nodes=2000 against greedy, {score}; the lower end", score.low, at_least=0.5)
+        score = match(default_rules(name), "search:nodes=2000", "greedy", 200)
+        yield check_target(f"{name}, search:nodes=2000 against greedy, {score}; the lower end", score.low, at_least=0.5)
 
 
 def sample_games(count: int) -> list[list[tuple[Any, Any]]]:
@@ -72,7 +72,7 @@ def speed() -> Iterator[bool]:
         for results in zip(*runs, strict=True)
     ]
     print(*(f"{name}: {rate:,.0f} nodes a second" for name, rate in zip(searchers, rates, strict=True)), sep="\n")
-    yield judge("the compiled search against the plain rules", rates[0] / rates[1], at_least=100)
+    yield check_target("the compiled search against the plain rules", rates[0] / rates[1], at_least=100)
 
 
 def solver() -> Iterator[bool]:
@@ -80,13 +80,13 @@ def solver() -> Iterator[bool]:
     for left, max_seconds in ((8, 1), (10, 10), (11, 10)):
         runs = [timed_search(searcher_for(game), states[-left][0], 12) for states in games]
         label = f"median seconds to solve {left} placements ({sum(found.exact for found, _ in runs)} of 21 within 12)"
-        yield judge(label, median(elapsed for _, elapsed in runs), at_most=max_seconds)
+        yield check_target(label, median(elapsed for _, elapsed in runs), at_most=max_seconds)
     rng, exact = random.Random(1), []
     for states in games:
         for state, _ in states[-6:]:
             result = compare_with_best(game, state, rng.choice(game.legal(state)), Budget(0.2), Scale.HUMAN)
             exact.append(result.before.exact and result.after.exact)
-    yield judge("share of the last six that annotate finds exact in 200 ms", sum(exact) / len(exact), at_least=1)
+    yield check_target("share of the last six that annotate finds exact in 200 ms", sum(exact) / len(exact), at_least=1)
 
 
 def calibration() -> Iterator[bool]:
@@ -123,16 +123,18 @@ def clock() -> Iterator[bool]:
             f"position startpos moves {' '.join(moves[:ply])}\ngo movetime 25" for moves in games for ply in range(32)
         ]
         overruns = [timed(line, "bestmove") - 25 for line in lines]
-        yield judge(f"ms over movetime 25, 99th percentile of {len(lines)}", quantiles(overruns, n=100)[98], at_most=10)
+        yield check_target(
+            f"ms over movetime 25, 99th percentile of {len(lines)}", quantiles(overruns, n=100)[98], at_most=10
+        )
         timed(f"position startpos moves {' '.join(games[0][:18])}\ngo infinite", "info")
         time.sleep(20)
-        yield judge("megabytes after 20 s of go infinite", resident_megabytes(engine.pid), at_most=400)
-        yield judge("ms from stop to bestmove", timed("stop", "bestmove"), at_most=50)
+        yield check_target("megabytes after 20 s of go infinite", resident_megabytes(engine.pid), at_most=400)
+        yield check_target("ms from stop to bestmove", timed("stop", "bestmove"), at_most=50)
         timed("go infinite", "info")
         started = time.perf_counter()
         engine.send_signal(signal.SIGINT)
         engine.wait()
-        yield judge("ms from Ctrl-C to exit", 1000 * (time.perf_counter() - started), at_most=500)
+        yield check_target("ms from Ctrl-C to exit", 1000 * (time.perf_counter() - started), at_most=500)
 
 
 if __name__ == "__main__":

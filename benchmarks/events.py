@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from unittest.mock import patch
 
-from benchmarks.measure import KIFU, judge, prepare, run, run_parts
+from benchmarks.measure import KIFU, check_target, prepare, run, run_parts
 from kifu.core.events import swiss
 from kifu.core.events.results import Result
 from kifu.core.games.registry import Rules
@@ -63,16 +63,16 @@ def pairing() -> Iterator[bool]:
         for rounds in (1, 4, ROUNDS - 1):
             path = save(event(1000, rounds)[1], Path(folder, "swiss.kifu"))
             usage = run([KIFU, "pair", "--swiss", path])
-            yield judge(f"CPU seconds for round {rounds + 1} of 1,000 players", usage.cpu, at_most=10)
+            yield check_target(f"CPU seconds for round {rounds + 1} of 1,000 players", usage.cpu, at_most=10)
         usage = run([KIFU, "pair", "--swiss", path, "--game", "Igel", "--set", "Seats=4"])
-        yield judge("CPU seconds for that round at tables of four", usage.cpu, at_most=10)
+        yield check_target("CPU seconds for that round at tables of four", usage.cpu, at_most=10)
 
 
 def standings() -> Iterator[bool]:
     with tempfile.TemporaryDirectory() as folder:
         usage = run([KIFU, "standings", save(event(5000, ROUNDS)[1], Path(folder, "swiss.kifu"))])
-    yield judge(f"CPU seconds for the standings of 5,000 players after {ROUNDS} rounds", usage.cpu, at_most=10)
-    yield judge("megabytes for those", usage.megabytes, at_most=300)
+    yield check_target(f"CPU seconds for the standings of 5,000 players after {ROUNDS} rounds", usage.cpu, at_most=10)
+    yield check_target("megabytes for those", usage.megabytes, at_most=300)
 
 
 def shortlist() -> Iterator[bool]:
@@ -87,7 +87,9 @@ def shortlist() -> Iterator[bool]:
         costs = [sum(field._cost(*table) for table in each) // swiss._COLOUR for each in (tables, best)]
         worse += costs[0] > costs[1]
         results += [played(names, table, number, rng) for table in tables]
-    yield judge(f"rounds of {ROUNDS} in which 160 players got worse points or colours than the best", worse, at_most=0)
+    yield check_target(
+        f"rounds of {ROUNDS} in which 160 players got worse points or colours than the best", worse, at_most=0
+    )
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.measure import KIFU, judge, prepare, run, run_parts
+from benchmarks.measure import KIFU, check_target, prepare, run, run_parts
 from kifu.core.engine.players import Player, RandomPlayer, SearchPlayer, play_match
 from kifu.core.engine.registry import default_budget, searcher_for
 from kifu.core.engine.searcher import Budget
@@ -42,21 +42,23 @@ def score(name: str, first: str, second: str, games: int) -> float:
 
 
 def paco_sako() -> Iterator[bool]:
-    yield judge("Paco Ŝako, % against random", score("PacoSako", "search", "random", 30), at_least=90)
+    yield check_target("Paco Ŝako, % against random", score("PacoSako", "search", "random", 30), at_least=90)
 
 
 def chessnim() -> Iterator[bool]:
-    yield judge("ChessNim, % against random", score("ChessNim", "search", "random", 50), at_least=90)
+    yield check_target("ChessNim, % against random", score("ChessNim", "search", "random", 50), at_least=90)
 
 
 def variants() -> Iterator[bool]:
     for name in ("Sheltered", "UrigelThrift"):
-        yield judge(f"{name}, greedy's % against random", score(name, "greedy", "random", 20), at_least=75)
-        yield judge(f"{name}, % against random", score(name, "search", "random", 10), at_least=90)
+        yield check_target(f"{name}, greedy's % against random", score(name, "greedy", "random", 20), at_least=75)
+        yield check_target(f"{name}, % against random", score(name, "search", "random", 10), at_least=90)
 
 
 def balance() -> Iterator[bool]:
-    yield judge("CPU seconds for a balance of ChessNim", run([KIFU, "balance", "--game", "ChessNim"]).cpu, at_most=75)
+    yield check_target(
+        "CPU seconds for a balance of ChessNim", run([KIFU, "balance", "--game", "ChessNim"]).cpu, at_most=75
+    )
 
 
 if __name__ == "__main__":

@@ -4,8 +4,8 @@ import sys
 from collections.abc import Iterator
 from itertools import pairwise
 
-from benchmarks.matches import match, standard
-from benchmarks.measure import judge, run_parts
+from benchmarks.matches import default_rules, match
+from benchmarks.measure import check_target, run_parts
 from kifu.core.engine.players import LEVELS
 
 LADDER = ["random", *(f"search:level={level}" for level in LEVELS)]
@@ -15,14 +15,16 @@ def _play_ladder(
     game: str, games: int, *, stride: int, at_least: float, at_most: float | None = None
 ) -> Iterator[bool]:
     for lower, upper in pairwise(LADDER[::stride]):
-        score = match(standard(game), upper, lower, games, jobs=1)
-        yield judge(f"{game}, {upper} against {lower}, {score}", score.share, at_least=at_least, at_most=at_most)
+        score = match(default_rules(game), upper, lower, games, jobs=1)
+        yield check_target(f"{game}, {upper} against {lower}, {score}", score.share, at_least=at_least, at_most=at_most)
 
 
 def territorial() -> Iterator[bool]:
     yield from _play_ladder("Territorial", 300, stride=1, at_least=0.65, at_most=0.85)
     for level in LADDER[-2:]:
-        print(f"       Territorial, {level} against greedy, {match(standard('Territorial'), level, 'greedy', 100, 1)}")
+        print(
+            f"       Territorial, {level} against greedy, {match(default_rules('Territorial'), level, 'greedy', 100, 1)}"
+        )
 
 
 def race() -> Iterator[bool]:

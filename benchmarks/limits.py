@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.measure import KIFU, judge, prepare, run, run_parts
+from benchmarks.measure import KIFU, check_target, prepare, run, run_parts
 
 # What comes first, and what is repeated.
 SHAPES = {
@@ -38,10 +38,10 @@ def growth(what: str, name: str, head: bytes, body: bytes, size: int) -> Iterato
             run([KIFU, "validate", write(Path(folder, name), head, body, each)], 1) for each in (size // 10, size)
         )
     # Ten would be exactly linear; the rest is room for the noise of timing.
-    yield judge(
+    yield check_target(
         f"{what}: time for {size / 1e6:g} MB ({large.cpu:.1f} s) against a tenth", large.cpu / small.cpu, at_most=13
     )
-    yield judge(
+    yield check_target(
         f"{what}: memory ({large.megabytes:.0f} MB) against a tenth", large.megabytes / small.megabytes, at_most=10
     )
 

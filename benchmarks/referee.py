@@ -12,7 +12,7 @@ import chess
 import chess.pgn
 
 import kifu
-from benchmarks.measure import KIFU, Usage, judge, prepare, random_game, run, run_parts, side_by_side
+from benchmarks.measure import KIFU, Usage, check_target, prepare, random_game, run, run_parts, side_by_side
 
 DISTINCT, PLIES = 1000, 32
 FEW, MANY = 5_000, 300_000  # games: too few for the express lane, and an archive
@@ -78,15 +78,15 @@ def ordinary() -> Iterator[bool]:
     theirs = [sys.executable, "-c", READ_PGN, file_of(chess_record, FEW)]
     usages = rates({"kifu": validate(FEW), "python-chess": theirs}, FEW)
     peak = usages["kifu"].megabytes
-    yield judge("speed against python-chess", usages["python-chess"].cpu / usages["kifu"].cpu, at_least=1.5)
-    yield judge(f"megabytes for {FEW:,} games", peak, at_most=60)
-    yield judge("memory against a tenth of the games", peak / run(validate(FEW // 10)).megabytes, at_most=1.2)
+    yield check_target("speed against python-chess", usages["python-chess"].cpu / usages["kifu"].cpu, at_least=1.5)
+    yield check_target(f"megabytes for {FEW:,} games", peak, at_most=60)
+    yield check_target("memory against a tenth of the games", peak / run(validate(FEW // 10)).megabytes, at_most=1.2)
 
 
 def start() -> Iterator[bool]:
     usages = side_by_side({"kifu": validate(1), "bare": [sys.executable, "-c", "import click, lark"]}, 41)
     print(f"one game: {usages['kifu'].wall * 1000:.0f} ms; the imports alone: {usages['bare'].wall * 1000:.0f} ms")
-    yield judge("one game against the imports", usages["kifu"].wall / usages["bare"].wall, at_most=1.5)
+    yield check_target("one game against the imports", usages["kifu"].wall / usages["bare"].wall, at_most=1.5)
 
 
 def archive() -> Iterator[bool]:
@@ -97,9 +97,9 @@ def archive() -> Iterator[bool]:
     run(tenth)  # the kernel is compiled only once
     usages = rates({"kifu": validate(MANY), "pgn-extract": [extract, "-r", "-s", file_of(chess_record, MANY)]}, MANY)
     peak = usages["kifu"].megabytes
-    yield judge("speed against pgn-extract", usages["pgn-extract"].cpu / usages["kifu"].cpu, at_least=0.5)
-    yield judge(f"megabytes for {MANY:,} games", peak, at_most=250)
-    yield judge("memory against a tenth of the games", peak / run(tenth).megabytes, at_most=1.2)
+    yield check_target("speed against pgn-extract", usages["pgn-extract"].cpu / usages["kifu"].cpu, at_least=0.5)
+    yield check_target(f"megabytes for {MANY:,} games", peak, at_most=250)
+    yield check_target("memory against a tenth of the games", peak / run(tenth).megabytes, at_most=1.2)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.measure import KIFU, judge, prepare, run, run_parts, side_by_side
+from benchmarks.measure import KIFU, check_target, prepare, run, run_parts, side_by_side
 
 RANDOM = [KIFU, "tournament", "-p", "random", "-p", "random"]
 # This script plays and writes the same games as the tournament, without the runner.
@@ -35,14 +35,16 @@ for number in range(int(sys.argv[1])):
 
 def overhead() -> Iterator[bool]:
     usage = side_by_side({"runner": [*RANDOM, "--games", "3000"], "bare": [sys.executable, "-c", BARE, "3000"]}, 2)
-    yield judge("CPU time of 3,000 random games, against bare", usage["runner"].cpu / usage["bare"].cpu, at_most=1.3)
+    yield check_target(
+        "CPU time of 3,000 random games, against bare", usage["runner"].cpu / usage["bare"].cpu, at_most=1.3
+    )
 
 
 def scaling() -> Iterator[bool]:
     command = [KIFU, "tournament", "-p", "search", "-p", "search", "--games", "160", "--jobs"]
     run([*command[:-2], "2"])  # compiles, if need be
     usage = side_by_side({jobs: [*command, jobs] for jobs in "12"}, 1)
-    yield judge("games a second, two jobs against one", usage["1"].wall / usage["2"].wall, at_least=1.7)
+    yield check_target("games a second, two jobs against one", usage["1"].wall / usage["2"].wall, at_least=1.7)
 
 
 def memory() -> Iterator[bool]:
@@ -54,12 +56,16 @@ def memory() -> Iterator[bool]:
                 run([*command, games, "--out", f"{folder}/{games}.kifu", "--resume"]).megabytes
                 for games in ("10000", "100000")
             )
-            yield judge(f"megabytes for 100,000 games {what} ({large:.0f}) against 10,000", large / small, at_most=1.1)
+            yield check_target(
+                f"megabytes for 100,000 games {what} ({large:.0f}) against 10,000", large / small, at_most=1.1
+            )
 
 
 def balance() -> Iterator[bool]:
     for game in ("Territorial", "Urigel"):
-        yield judge(f"seconds for a default balance of {game}", run([KIFU, "balance", "--game", game]).wall, at_most=60)
+        yield check_target(
+            f"seconds for a default balance of {game}", run([KIFU, "balance", "--game", game]).wall, at_most=60
+        )
 
 
 def page() -> Iterator[bool]:
@@ -77,7 +83,7 @@ def page() -> Iterator[bool]:
             tab.goto(path.as_uri())
             tab.wait_for_selector("#board use")
             what = f"seconds to open 1,000 games of {game} ({path.stat().st_size / 1e6:.1f} MB)"
-            yield judge(what, time.perf_counter() - started, at_most=2)
+            yield check_target(what, time.perf_counter() - started, at_most=2)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ The exit status is 1 if a target is missed.
 import sys
 from collections.abc import Iterator
 
-from benchmarks.measure import KIFU, judge, older_release, prepare, run, run_parts, side_by_side
+from benchmarks.measure import KIFU, check_target, older_release, prepare, run, run_parts, side_by_side
 
 COMMAND = "balance", "--game", "Urigel", "--set", "Seats=4", "-p", "greedy", "--games"
 GAMES = 200
@@ -25,12 +25,12 @@ def speed() -> Iterator[bool]:
     }
     usage = side_by_side(commands, ROUNDS)
     new, old = ((usage[f"{name} {GAMES + 2}"].cpu - usage[f"{name} 2"].cpu) / GAMES for name in programs)
-    yield judge(f"games a second, at {1000 * new:.0f} ms a game against {1000 * old:.0f}", old / new, at_least=4)
+    yield check_target(f"games a second, at {1000 * new:.0f} ms a game against {1000 * old:.0f}", old / new, at_least=4)
 
 
 def memory() -> Iterator[bool]:
     small, large = (run([KIFU, *COMMAND, str(games)]).megabytes for games in (GAMES, 10 * GAMES))
-    yield judge(f"megabytes for {10 * GAMES:,} games ({large:.0f}) against a tenth", large / small, at_most=1.1)
+    yield check_target(f"megabytes for {10 * GAMES:,} games ({large:.0f}) against a tenth", large / small, at_most=1.1)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.measure import judge, run_parts
+from benchmarks.measure import check_target, run_parts
 from kifu.core.events.elo import Ratings
 from kifu.core.events.estimates import Difference, Ratio
 from kifu.core.events.results import Rated, Result
@@ -64,13 +64,13 @@ def ratings() -> Iterator[bool]:
         "10 players, one pair a table": (10, 2, 1, 0, 400),
     }
     for name, case in cases.items():
-        yield judge(f"coverage, {name}", coverage(*case), at_least=0.93, at_most=0.97)
+        yield check_target(f"coverage, {name}", coverage(*case), at_least=0.93, at_most=0.97)
 
 
 def sprt() -> Iterator[bool]:
     # Sampling 1,000 runs, a true rate of 5% shows as up to 6.4%.
     for name, rate_seen in zip(("ELO0", "ELO1"), sprt_errors(0, 40, 1000), strict=True):
-        yield judge(f"SPRT 0,40 rejects a true {name}", rate_seen, at_most=0.064)
+        yield check_target(f"SPRT 0,40 rejects a true {name}", rate_seen, at_most=0.064)
 
 
 class Rows(NamedTuple):
@@ -135,13 +135,13 @@ def paired() -> Iterator[bool]:
     for name, rows in BALANCES.items():
         for games in (100, 200, 1000):
             covered, _ = balance_coverage(rows, games, None, 2000)
-            yield judge(f"difference, {games} games, {name}", covered, at_least=0.93, at_most=0.99)
+            yield check_target(f"difference, {games} games, {name}", covered, at_least=0.93, at_most=0.99)
 
 
 def until() -> Iterator[bool]:
     for name, rows in BALANCES.items():
         for what, covered in zip(("difference", "share"), balance_coverage(rows, MOST_GAMES, 0.07, 2000), strict=True):
-            yield judge(f"{what}, --until 7%, {name}", covered, at_least=0.93, at_most=0.99)
+            yield check_target(f"{what}, --until 7%, {name}", covered, at_least=0.93, at_most=0.99)
 
 
 def small_sample_coverage(games: int, runs: int, lead: int = 3) -> dict[str, float]:
@@ -164,9 +164,9 @@ def small_sample_coverage(games: int, runs: int, lead: int = 3) -> dict[str, flo
 def small() -> Iterator[bool]:
     for games in (4, 8, 20, 100):
         for name, covered in small_sample_coverage(games, 400).items():
-            yield judge(f"{name}, {games} games", covered, at_least=0.92)  # 400 runs show 95% as 92% to 98%
+            yield check_target(f"{name}, {games} games", covered, at_least=0.92)  # 400 runs show 95% as 92% to 98%
         least = min(balance_coverage(rows, games, None, 400)[0] for rows in BALANCES.values() if not rows.unfinished)
-        yield judge(f"difference, {games} games, the worst case", least, at_least=0.92)
+        yield check_target(f"difference, {games} games, the worst case", least, at_least=0.92)
 
 
 if __name__ == "__main__":

@@ -15,12 +15,12 @@ from statistics import mean, median
 from typing import Any
 
 import kifu
-from benchmarks.matches import player, standard
-from benchmarks.measure import KIFU, judge, older_release, prepare, run_parts
+from benchmarks.matches import default_rules, player
+from benchmarks.measure import KIFU, check_target, older_release, prepare, run_parts
 from kifu.core.events.estimates import Ratio
 
 OLD = os.environ.get("KIFU_OLD")
-TERRITORIAL = standard("Territorial")
+TERRITORIAL = default_rules("Territorial")
 GAMES, WEAK_GAMES = 400, 30
 WEAK_PLAYERS = "random", "score", "greedy"  # `score` maximises the present score
 BUDGETS = 100_000, 1_000_000  # nodes
@@ -41,7 +41,7 @@ def against_old() -> Iterator[bool]:
     score = pairs.share()
     assert score
     what = f"50 ms against the older engine, {score.mean:.1%} ({score.low:.1%} to {score.high:.1%}) in {GAMES} games"
-    yield judge(what, score.mean, at_least=0.65)
+    yield check_target(what, score.mean, at_least=0.65)
 
 
 def best_by_score(game: Any, state: Any, rng: random.Random) -> Any:
@@ -98,7 +98,7 @@ def drift() -> Iterator[bool]:
             flush=True,
         )
     if OLD:
-        yield judge("that drift, against the older engine's", roots[0] / roots[1], at_most=1)
+        yield check_target("that drift, against the older engine's", roots[0] / roots[1], at_most=1)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_expit, log_softmax
 
-from benchmarks.matches import standard
+from benchmarks.matches import default_rules
 from benchmarks.self_play import EvaluatedGame, evaluate_games
 from benchmarks.tuning.training import round_weights, save
 from kifu.core.engine.compiled.race.state import INPUTS
@@ -28,7 +28,7 @@ FIRST_SEED = 10**6  # the benchmarks use other seeds
 
 
 def play(name: str, scale: Scale, games: int, seats: int = 2) -> list[EvaluatedGame]:
-    return list(evaluate_games(standard(name, seats), scale, range(FIRST_SEED, FIRST_SEED + games)))
+    return list(evaluate_games(default_rules(name, seats), scale, range(FIRST_SEED, FIRST_SEED + games)))
 
 
 def log_loss(odds: np.ndarray, share: np.ndarray) -> float:
