@@ -19,7 +19,7 @@ GAME = (SAMPLES / "territorial.kifu").read_text()
 FEN = "8/8/8/k7/8/8/8/4K3"
 DIAGRAM = "........\n" * 3 + "k.......\n" + "........\n" * 3 + "....K...\n"
 READERS = ["validate", "score", "replay", "moves", "fmt", "filter", "annotate", "standings", "stats"]
-every_compression = pytest.mark.parametrize("packing", COMPRESSIONS, ids=lambda compression: compression.name)
+every_compression = pytest.mark.parametrize("compression", COMPRESSIONS, ids=lambda compression: compression.name)
 
 
 def pack(compression, text):

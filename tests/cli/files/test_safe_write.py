@@ -114,7 +114,7 @@ def test_a_guessed_encoding_is_kept_and_a_stated_one_converted(run, save, name, 
     assert name in path.read_text("utf-8")
 
 
-@pytest.mark.parametrize("packing", COMPRESSIONS, ids=lambda compression: compression.name)
+@pytest.mark.parametrize("compression", COMPRESSIONS, ids=lambda compression: compression.name)
 def test_the_compression_is_kept(run, save, compression):
     path = save(pack(compression, UNTIDY.format("Mira")))
     run("fmt", "--write", path)
