@@ -48,9 +48,6 @@ class BlankSheets(NamedTuple):
     def as_records(self, output_format: str) -> str:
         joiner, texts = RecordJoiner(output_format), []
         for pairing, tags in zip(self.pairings, self._tags(), strict=True):
-            tags["Result"] = _RESULT_BY_TERMINATION[pairing.termination]
-            if pairing.termination:
-                tags["Termination"] = pairing.termination
             record = record_of(self.game_for(len(pairing.players)), [], tags)
             texts.append(joiner.next(write_record(canonical(validate_record(record)), output_format)))
         return "".join(texts)
@@ -65,9 +62,10 @@ class BlankSheets(NamedTuple):
                 headings += names[: len(seats)]
         yield headings
         for pairing, tags in zip(self.pairings, sheets, strict=True):
-            cells = rules | tags
-            if pairing.termination:  # the result is in words, since a spreadsheet would make a date of 1-0
-                cells |= {seats[1]: NO_OPPONENT, "Result": pairing.termination}
+            # A bye's result is in words, since a spreadsheet would make a date of 1-0.
+            cells = rules | tags | {"Result": pairing.termination}
+            if pairing.termination:
+                cells[seats[1]] = NO_OPPONENT
             yield [cells.get(heading, "") for heading in headings]
 
     def _tags(self) -> Iterator[dict[str, str]]:
@@ -77,6 +75,7 @@ class BlankSheets(NamedTuple):
         for pairing in self.pairings:
             tags = {"Event": self.event, "Round": str(pairing.round), "Board": str(pairing.board or "")}
             tags.update(zip(player_tags(self.game, self.game.seats), pairing.players, strict=False))
+            tags |= {"Result": _RESULT_BY_TERMINATION[pairing.termination], "Termination": pairing.termination}
             for seat, name in enumerate(pairing.players):
                 later = sorted(number for number in absences.get(name, ()) if number > pairing.round)
                 tags |= {SEEDS[seat]: seeds.get(name, ""), ABSENCES[seat]: " ".join(map(str, later))}

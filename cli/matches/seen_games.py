@@ -1,16 +1,17 @@
 """Recognises games that were seen before, by their moves."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Iterable
 from functools import lru_cache
 
-from kifu.core.abilities import Symmetry
 from kifu.core.actions import Action
 from kifu.core.events.estimates import trusted_symmetries
 from kifu.core.events.results import Result
 from kifu.core.game import AnyGame
 from kifu.notation.syntax.positions import read_fen
 from kifu.notation.validate.game import ValidatedGame
+
+_MAX_CACHED_ACTIONS = 4096
 
 
 def moves_and_fingerprint(validated: ValidatedGame) -> tuple[str, bytes | None]:
@@ -21,28 +22,43 @@ def moves_and_fingerprint(validated: ValidatedGame) -> tuple[str, bytes | None]:
     game, tags = validated.game, validated.header.tags
     if game is None:
         return "", None
-    rules, symmetries, images_of = _symmetry_table(game)
-    images = list(map("".join, zip(*map(images_of, validated.replay.actions), strict=True)))
+    writer = _move_writer(game)
+    images = writer.images(validated.replay.actions)
     if not images:
         return "", None
     moves = images[0]  # the first symmetry is the identity
     if "FEN" in tags:
         cells = read_fen(tags["FEN"].value).cells
-        images = [symmetry.cells(cells) + image for symmetry, image in zip(symmetries, images, strict=True)]
-    return moves, hashlib.blake2b((rules + min(images)).encode(), digest_size=16).digest()
+        images = [symmetry.cells(cells) + image for symmetry, image in zip(writer.symmetries, images, strict=True)]
+    return moves, hashlib.blake2b((writer.rules + min(images)).encode(), digest_size=16).digest()
 
 
-@lru_cache(maxsize=16)
-def _symmetry_table(game: AnyGame) -> tuple[str, list[Symmetry], Callable[[Action], tuple[str, ...]]]:
-    """Returns the rules as text, their symmetries, and a function that writes an action under each symmetry."""
-    symmetries = list(trusted_symmetries(game))
+class _MoveWriter:
+    """Writes actions under each symmetry of a game. Without its caches, standings would take twice as long."""
 
-    # A large file has millions of moves but few different ones, and writing them would double the time of standings.
-    @lru_cache(maxsize=1 << 14)
-    def images_of(action: Action) -> tuple[str, ...]:
-        return tuple(f"{symmetry.action(action)} " for symmetry in symmetries)
+    def __init__(self, game: AnyGame) -> None:
+        self.rules = ascii((game.name, game.seats, sorted(game.options.items())))
+        self.symmetries = trusted_symmetries(game)
+        self._write_cached = lru_cache(_MAX_CACHED_ACTIONS)(self._write)
+        # The bulk validator reuses its action objects, and an id is much quicker to hash than an action. Each entry
+        # keeps its action alive, so that the id cannot pass to another object.
+        self._by_id: dict[int, tuple[Action, tuple[str, ...]]] = {}
 
-    return ascii((game.name, game.seats, sorted(game.options.items()))), symmetries, images_of
+    def images(self, actions: Iterable[Action]) -> list[str]:
+        """Returns the moves as text under each symmetry, or an empty list if there are none."""
+        words = [(self._by_id.get(id(action)) or self._remember(action))[1] for action in actions]
+        return list(map("".join, zip(*words, strict=True)))
+
+    def _remember(self, action: Action) -> tuple[Action, tuple[str, ...]]:
+        if len(self._by_id) >= _MAX_CACHED_ACTIONS:
+            self._by_id.clear()
+        return self._by_id.setdefault(id(action), (action, self._write_cached(action)))
+
+    def _write(self, action: Action) -> tuple[str, ...]:
+        return tuple(f"{symmetry.action(action)} " for symmetry in self.symmetries)
+
+
+_move_writer = lru_cache(maxsize=16)(_MoveWriter)
 
 
 class SeenGames:

@@ -25,10 +25,10 @@ from kifu.core.game import share_of_win
 
 PRIOR_ELO = 500  # the prior's standard deviation, for ratings and for seat effects
 _ELO_PER_LOGIT = 400 / math.log(10)
-_PRECISION = (_ELO_PER_LOGIT / PRIOR_ELO) ** 2
+_PRIOR_PRECISION = (_ELO_PER_LOGIT / PRIOR_ELO) ** 2
 _PRIOR_ROTATIONS = 4  # the weight of the model's variance against the empirical one
-_BLOCK = 100  # columns of the inverse that are worked on at a time
-_LARGE = 2500  # parameters; beyond it the inverse is kept in single precision, which halves its memory
+_BLOCK_SIZE = 100  # columns of the inverse that are worked on at a time
+_MAX_DOUBLE_PRECISION_SIZE = 2500  # with more parameters, single precision halves the inverse's memory
 
 
 class Ratings:
@@ -56,7 +56,7 @@ class Ratings:
 
 
 class _Model:
-    """A row of the design is one seat in one game."""
+    """The likelihood of the games. Each row of the design matrix is one seat in one game."""
 
     def __init__(self, rotations: Mapping[tuple[Rated, ...], int], players: int) -> None:
         effects: dict[tuple[Hashable, int], int] = {}
@@ -77,13 +77,15 @@ class _Model:
         self.players, self.effects = players, effects
 
     def expected(self, fit: Any) -> Any:
+        """Returns each seat's expected share of the win."""
         odds = np.exp(np.clip(self.design @ fit, -50, 50))
         return odds / (self.by_game @ odds)[self.game]
 
     def loss(self, fit: Any) -> tuple[float, Any]:
+        """Returns the negative log posterior and its gradient."""
         expected = self.expected(fit)
-        loss = _PRECISION * fit @ fit / 2 - self.weights @ (self.shares * np.log(expected))
-        return loss, _PRECISION * fit + self.design.T @ (self.weights * (expected - self.shares))
+        loss = _PRIOR_PRECISION * fit @ fit / 2 - self.weights @ (self.shares * np.log(expected))
+        return loss, _PRIOR_PRECISION * fit + self.design.T @ (self.weights * (expected - self.shares))
 
     def variances(self, fit: Any, groups: Any) -> Any:
         """Returns each parameter's variance: a blend of the model's own and the cluster-robust sandwich estimate."""
@@ -92,7 +94,7 @@ class _Model:
         information = centred.T @ sparse.diags_array(self.weights * expected) @ centred
         score_residuals = self.by_rotation @ sparse.diags_array(self.shares - expected) @ design
         scatter = score_residuals.T @ sparse.diags_array(self.repeats) @ score_residuals
-        inverse = _inverse(information + _PRECISION * sparse.eye_array(len(fit)))
+        inverse = _inverse(information + _PRIOR_PRECISION * sparse.eye_array(len(fit)))
         information, scatter = (matrix.astype(inverse.dtype).tocsr() for matrix in (information, scatter))
         parts = []
         for influence in _influences(inverse, groups):
@@ -101,20 +103,20 @@ class _Model:
         modelled, empirical, spread = np.hstack(parts).astype(float)
         count = self.repeats.sum()
         # Residuals understate the variance, so correct for the effective degrees of freedom.
-        parameters = self.players - _PRECISION * inverse.diagonal()[: self.players].sum(dtype=float)
+        parameters = self.players - _PRIOR_PRECISION * inverse.diagonal()[: self.players].sum(dtype=float)
         empirical *= count / max(count - parameters, 1)
         evidence = self.repeats @ (self.by_rotation @ design > 0) - 1
         blend = evidence.clip(0) / (evidence.clip(0) + _PRIOR_ROTATIONS)
         # Where results are all one way they show no scatter, and the model's curvature is all there is to go by.
         wins = np.minimum(self.weights * self.shares @ design, self.weights * (1 - self.shares) @ design)
         blend *= wins / (wins + 0.5)
-        return (blend * empirical + (1 - blend) * modelled + _PRECISION * spread).clip(0)
+        return (blend * empirical + (1 - blend) * modelled + _PRIOR_PRECISION * spread).clip(0)
 
 
 def _inverse(matrix: Any) -> Any:
     """Inverts a positive definite sparse matrix by Cholesky factorisation, in place because the result is large."""
     size = matrix.shape[0]
-    dense = matrix.astype(np.float32 if size > _LARGE else np.float64).toarray(order="F")
+    dense = matrix.astype(np.float32 if size > _MAX_DOUBLE_PRECISION_SIZE else np.float64).toarray(order="F")
     factorise, invert = get_lapack_funcs(("potrf", "potri"), [dense])
     factor, failure = factorise(dense, overwrite_a=True)
     assert not failure, "the prior keeps the matrix positive definite"
@@ -130,12 +132,13 @@ def _influences(inverse: Any, groups: Any) -> Iterator[Any]:
     averaging = (_indicator(groups, len(sizes)) / sizes).T.tocsr().astype(inverse.dtype)
     rows = inverse.T  # the same, since it is symmetric, but in the order that the product wants
     cached_groups = means = np.empty(0)  # one large group may fill every block
-    for start in range(0, len(groups), _BLOCK):
-        wanted, which = np.unique(groups[start : start + _BLOCK], return_inverse=True)
+    for start in range(0, len(groups), _BLOCK_SIZE):
+        wanted, group_of_row = np.unique(groups[start : start + _BLOCK_SIZE], return_inverse=True)
         if not np.array_equal(wanted, cached_groups):
             cached_groups, means = wanted, averaging[wanted] @ rows
-        yield np.ascontiguousarray((rows[start : start + _BLOCK] - means[which]).T)
+        yield np.ascontiguousarray((rows[start : start + _BLOCK_SIZE] - means[group_of_row]).T)
 
 
 def _indicator(columns: Any, width: int) -> Any:
+    """Returns a sparse matrix that has a single 1 in each row, in the given column."""
     return sparse.csr_array((np.ones(len(columns)), (np.arange(len(columns)), columns)), (len(columns), width))

@@ -72,7 +72,7 @@ class SampleSize:
         self._squared_sizes = 0  # summed over the observations
 
     def add(self, fingerprint: Fingerprint | None, played: int) -> None:
-        """A game without a fingerprint is different from every other. `played` includes the games that were cut off."""
+        """Adds a game. Without a fingerprint it differs from every other. `played` includes games that were cut off."""
         self.games += 1
         self._squared_sizes += 1
         if fingerprint is None:
@@ -99,11 +99,11 @@ def _is_chance(occurrences: int, played: int, probability: float) -> bool:
     return bool(bdtrc(occurrences - 1, played, probability) > _SIGNIFICANCE * probability)
 
 
-Z = 1.96
+Z = 1.96  # the normal quantile for a 95% interval
 TAIL = 0.025  # of a 95% interval, on each side
 _MIN_EQUAL_RESULTS = 6  # fewer equal results than this are no surprise, even from a fair coin
 _PRIOR_CLUSTERS = 4
-Amounts = Mapping[Hashable, tuple[float, float]]  # for each thing measured: how much, out of how many
+Amounts = Mapping[Hashable, tuple[float, float]]  # for each measure, the numerator and denominator of its ratio
 
 
 class Estimate(NamedTuple):
@@ -137,7 +137,7 @@ class Ratio:
     def __init__(self) -> None:
         self.total = self.count = 0.0
         self._clusters = self._games = 0
-        self._squares = [0.0, 0.0, 0.0]
+        self._squares = [0.0, 0.0, 0.0]  # the sums of total * total, total * count and count * count
 
     def add(self, total: float, count: float, games: int = 1) -> None:
         self.total += total
@@ -149,6 +149,7 @@ class Ratio:
             self._squares[index] += product
 
     def observations(self, independent: float = math.inf) -> float:
+        """Returns the number of independent observations."""
         return min(self._clusters, independent)
 
     def mean(self, independent: float = math.inf) -> Estimate | None:
@@ -198,15 +199,16 @@ class Measures:
         self._rotations: Rotations[Amounts] = Rotations()
 
     def add(self, result: Result, amounts: Amounts) -> None:
-        self._observe(self._rotations.add(result, amounts))
+        self._add_cluster(self._rotations.add(result, amounts))
 
     def __getitem__(self, key: Hashable) -> Ratio:
+        """Returns the ratio of a measure. Any incomplete rotation is first counted as it stands."""
         for rotation in self._rotations.incomplete():
-            self._observe(rotation)
+            self._add_cluster(rotation)
         self._rotations = Rotations()
         return self._ratios[key]
 
-    def _observe(self, games: Sequence[Amounts]) -> None:
+    def _add_cluster(self, games: Sequence[Amounts]) -> None:
         sums: dict[Hashable, tuple[float, float]] = {}
         for amounts in games:
             for key, (total, count) in amounts.items():
@@ -274,8 +276,10 @@ class Difference:
 
 
 class _RowMean:
-    def __init__(self, trials: Counter[_Shares], place: int) -> None:
-        counted = [(share, count) for shares, count in trials.items() if (share := shares[place]) is not None]
+    """The mean share in one row of a study: row 0 is the baseline, and row 1 the rival."""
+
+    def __init__(self, trials: Counter[_Shares], row: int) -> None:
+        counted = [(share, count) for shares, count in trials.items() if (share := shares[row]) is not None]
         self.games = sum(count for _, count in counted)
         self.mean = math.fsum(share * count for share, count in counted) / max(1, self.games)
 

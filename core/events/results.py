@@ -1,4 +1,4 @@
-"""What tables and statistics keep of a game."""
+"""The result of a game as standings and statistics need it, and the values that ratings are made of."""
 
 from collections.abc import Hashable, Iterator
 from typing import Generic, NamedTuple, TypeVar
@@ -10,15 +10,17 @@ T = TypeVar("T")
 
 
 class Result(NamedTuple):
+    """Who played a game, who won it, and how it ended. Seats are counted from 0."""
+
     rules: Rules
     players: tuple[str | None, ...]
     winners: tuple[int, ...]  # none if the game was not finished, or if all forfeit
     rotation: Hashable | None = None  # the same for games that share an opening and dice
     termination: str | None = None
-    forfeit: int | None = None  # the seat
+    forfeit: int | None = None  # the seat that forfeited
     all_forfeit: bool = False  # a double forfeit: everybody loses
     no_shows: tuple[int, ...] = ()  # the seats that forfeit a game which never began
-    round: int = 0  # of an event between people, if it is known
+    round: int = 0  # the round of an event between people, or 0 if it is not known
     withdraws: bool = False  # a bye without a point, whose player is paired no more
     unscored: tuple[int, ...] = ()  # the seats that get nothing for a draw, as after 1/2-0
 
@@ -32,16 +34,18 @@ class Result(NamedTuple):
 
     @property
     def present(self) -> list[str | None]:
+        """Returns the players who turned up."""
         return [name for seat, name in enumerate(self.players) if seat not in self.no_shows]
 
     def share(self, seat: int) -> float:
+        """Returns the seat's points: 1 for a win, and an equal part of 1 for a shared win."""
         return 0.0 if seat in self.unscored else share_of_win(seat, self.winners)
 
 
 class Rated(NamedTuple):
     """A game as the rating model sees it, with the players as numbers."""
 
-    rules: Hashable  # each has seat effects of its own
+    rules: Hashable  # each set of rules has its own seat effects
     players: tuple[int, ...]
     winners: tuple[int, ...]
 
@@ -52,7 +56,7 @@ class Rating(NamedTuple):
     value: float
     low: float
     high: float
-    group: int
+    group: int  # ratings can be compared only within a group
 
 
 class SeatEffect(NamedTuple):
@@ -64,18 +68,21 @@ class SeatEffect(NamedTuple):
 
 
 class Rotations(Generic[T]):
-    """Gathers the games of each rotation, which are not independent. Only incomplete ones take memory."""
+    """Gathers the games of each rotation: those in which the same players take each seat in turn.
+
+    They share their opening and dice, so they are not independent. Only incomplete rotations take memory.
+    """
 
     def __init__(self) -> None:
-        self._open: dict[Hashable, list[T]] = {}
+        self._incomplete: dict[Hashable, list[T]] = {}
 
     def add(self, result: Result, item: T) -> list[T]:
         """Returns the items of the whole rotation if this game completes it, and otherwise an empty list."""
         if result.rotation is None:
             return [item]
-        items = self._open.setdefault(result.rotation, [])
+        items = self._incomplete.setdefault(result.rotation, [])
         items.append(item)
-        return self._open.pop(result.rotation) if len(items) == result.rules.seats else []
+        return self._incomplete.pop(result.rotation) if len(items) == result.rules.seats else []
 
     def incomplete(self) -> Iterator[list[T]]:
-        return iter(self._open.values())
+        return iter(self._incomplete.values())

@@ -11,8 +11,9 @@ from itertools import combinations, pairwise, permutations
 from typing import NamedTuple
 
 Round = list[list[int]]
-_ATTEMPTS = 200_000
-_TIMES_IN_GF4 = ((0, 0, 0, 0), (0, 1, 2, 3), (0, 2, 3, 1), (0, 3, 1, 2))
+_ANNEALING_STEPS = 200_000
+# Multiplication in the field of four elements. Integers modulo 4 are no field, unlike those modulo 3 or 5.
+_GF4_PRODUCTS = ((0, 0, 0, 0), (0, 1, 2, 3), (0, 2, 3, 1), (0, 3, 1, 2))
 
 
 class Pairing(NamedTuple):
@@ -21,11 +22,11 @@ class Pairing(NamedTuple):
     round: int
     board: int | None
     players: Sequence[str]
-    termination: str = ""  # why there is no game
+    termination: str = ""  # why other_table is no game
 
 
 def round_robin(players: int, seats: int, rounds: int | None, seed: int) -> list[Round]:
-    """Returns the rounds. By default there are as many as it takes for every two players to meet once."""
+    """Returns the rounds. By default other_table are as many as it takes for every two players to meet once."""
     if seats == 2:
         return [_circle_method_round(players, number) for number in range(rounds or players - 1 + players % 2)]
     rounds, rng = rounds or math.ceil((players - 1) / (seats - 1)), random.Random(seed)
@@ -51,39 +52,46 @@ def anneal_tables(plan: list[Round], costs: list[list[float]], rng: random.Rando
     total = 0.0
     for one, other in pairs:
         total += _count_meetings(costs, one, [other], 1)
+    # No plan costs less than one that spreads the meetings evenly over all pairs.
     times, extra = divmod(len(pairs), math.comb(len(costs), 2))
-    ideal = math.comb(len(costs), 2) * math.comb(times, 2) + extra * times
-    best, best_plan = total, _copy(plan)
-    for attempt in range(_ATTEMPTS if len(plan[0]) > 1 else 0):
-        if best <= ideal:
+    lower_bound = math.comb(len(costs), 2) * math.comb(times, 2) + extra * times
+    best, best_plan = total, _copy_plan(plan)
+    for step in range(_ANNEALING_STEPS if len(plan[0]) > 1 else 0):
+        if best <= lower_bound:
             break
-        here, there = rng.sample(rng.choice(plan), 2)
-        one, other = here.pop(rng.randrange(len(here))), there.pop(rng.randrange(len(there)))
-        change = sum(costs[other][neighbour] - costs[one][neighbour] + 1 for neighbour in here)
-        change += sum(costs[one][neighbour] - costs[other][neighbour] + 1 for neighbour in there)
-        if change <= -0.25 * (1.01 - attempt / _ATTEMPTS) * math.log(1 - rng.random()):
+        table, other_table = rng.sample(rng.choice(plan), 2)
+        one, other = table.pop(rng.randrange(len(table))), other_table.pop(rng.randrange(len(other_table)))
+        change = sum(costs[other][neighbour] - costs[one][neighbour] + 1 for neighbour in table)
+        change += sum(costs[one][neighbour] - costs[other][neighbour] + 1 for neighbour in other_table)
+        temperature = 0.25 * (1.01 - step / _ANNEALING_STEPS)
+        if change <= -temperature * math.log(1 - rng.random()):
             total += change
-            for player, old, new in ((one, here, there), (other, there, here)):
+            for player, old, new in ((one, table, other_table), (other, other_table, table)):
                 _count_meetings(costs, player, old, -1)
                 _count_meetings(costs, player, new, 1)
             one, other = other, one
-        here.append(one)
-        there.append(other)
+        table.append(one)
+        other_table.append(other)
         if total < best - 1e-9:
-            best, best_plan = total, _copy(plan)
+            best, best_plan = total, _copy_plan(plan)
     plan[:] = best_plan
 
 
 def balance_seats(tables: Sequence[list[int]], taken: Counter[tuple[int, int]]) -> None:
     """Orders each table so that everyone gets each seat about equally often. `taken` counts (player, seat)."""
-    for again in (False, True, True):
+
+    def repeats(order: Sequence[int]) -> int:
+        return sum(taken[player, seat] for seat, player in enumerate(order))
+
+    for is_counted in (False, True, True):  # the later passes revise the first one's choices
         for table in tables:
-            taken.subtract((player, seat) for seat, player in enumerate(table) if again)
-            table[:] = min(permutations(table), key=lambda order: sum(taken[p, s] for s, p in enumerate(order)))
+            taken.subtract((player, seat) for seat, player in enumerate(table) if is_counted)
+            table[:] = min(permutations(table), key=repeats)
             taken.update((player, seat) for seat, player in enumerate(table))
 
 
 def _count_meetings(costs: list[list[float]], player: int, others: Sequence[int], times: int) -> float:
+    """Adds `times` meetings of the player with each of the others, and returns what these cost before."""
     cost = sum(costs[player][other] for other in others)
     for other in others:
         costs[player][other] += times
@@ -91,7 +99,7 @@ def _count_meetings(costs: list[list[float]], player: int, others: Sequence[int]
     return cost
 
 
-def _copy(plan: list[Round]) -> list[Round]:
+def _copy_plan(plan: list[Round]) -> list[Round]:
     return [[list(table) for table in tables] for tables in plan]
 
 
@@ -113,10 +121,10 @@ def _swap_if_odd(one: int, other: int, swaps: int) -> list[int]:
 
 
 def _affine_plane_round(order: int, slope: int) -> Round:
-    """The parallel lines of an affine plane, in which every two points share exactly one line."""
+    """Returns as tables the parallel lines of an affine plane, in which every two points share exactly one line."""
     line = range(order)
     if slope == order:
         return [[x * order + y for y in line] for x in line]
     if order == 4:
-        return [[x * 4 + (_TIMES_IN_GF4[slope][x] ^ height) for x in line] for height in line]
+        return [[x * 4 + (_GF4_PRODUCTS[slope][x] ^ height) for x in line] for height in line]
     return [[x * order + (slope * x + height) % order for x in line] for height in line]

@@ -8,7 +8,7 @@ or loss, but is not rated.
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import combinations, permutations
+from itertools import combinations
 from math import comb
 from statistics import median
 
@@ -61,8 +61,8 @@ class RoundHistory:
         if any(sheet.is_bye and sheet.winners for sheet in self):
             return False
         seated = Counter(game.round for game in games for _ in game.players)
-        is_one_out = len(self.sheets) % 2 == 1 and set(seated.values()) == {len(self.sheets) - 1}
-        return is_one_out and all(len(own_sheets) >= len(seated) - 1 for own_sheets in self.sheets.values())
+        one_sits_out = len(self.sheets) % 2 == 1 and set(seated.values()) == {len(self.sheets) - 1}
+        return one_sits_out and all(len(own_sheets) >= len(seated) - 1 for own_sheets in self.sheets.values())
 
     def __iter__(self) -> Iterator[Result]:
         return iter(self._in_order)
@@ -103,16 +103,16 @@ def swiss_tie_breaks(rounds: RoundHistory, points: Mapping[str, float]) -> dict[
 
 def _rounds_after_leaving(name: str, own_sheets: Mapping[int, Result], last: int) -> int:
     """Counts the rounds without a sheet, or with a zero-point bye, that no game of this player follows."""
-    stayed_until, as_scored = 0, []
+    stayed_until, announced_absences = 0, []
     for number, sheet in own_sheets.items():
         seat = sheet.players.index(name)
         if number > last:
             continue
         if seat in sheet.no_shows or (sheet.is_bye and 0 < sheet.share(seat) < 1):
-            as_scored.append(number)
+            announced_absences.append(number)
         elif not sheet.is_bye or sheet.share(seat):
             stayed_until = max(stayed_until, number)
-    return last - stayed_until - sum(number > stayed_until for number in as_scored)
+    return last - stayed_until - sum(number > stayed_until for number in announced_absences)
 
 
 def _opponent_score(name: str, sheet: Result, own_points: float, adjusted_scores: Mapping[str, float]) -> float:
@@ -126,8 +126,10 @@ def _opponent_score(name: str, sheet: Result, own_points: float, adjusted_scores
 
 @dataclass
 class PlayerStanding:
+    """One line of the standings."""
+
     name: str
-    number: int
+    number: int  # the player's index in the rating model
     rank: int = 0  # set by Standings.ranked; players who are level on every tie-break share it
     points: float = 0
     wins: int = 0
@@ -139,7 +141,7 @@ class PlayerStanding:
     buchholz: float = 0
     sonneborn_berger: float = 0
     rating: Rating | None = None
-    met: Counter[str] = field(default_factory=Counter)
+    met: Counter[str] = field(default_factory=Counter)  # games with each other player
     # Points in games with each other player.
     scored: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
     # Games and points again, with each game spread over its opponents, for the tie-breaks.
@@ -149,15 +151,26 @@ class PlayerStanding:
     def games(self) -> int:
         return self.wins + self.draws + self.losses + self.unfinished
 
+    def add_opponent(self, name: str, share: float, opponents: int, has_played: bool) -> None:
+        """Counts one opponent of a game. A forfeit without play counts in the tie-breaks, but not in the crosstable."""
+        games_and_points = self.opposition[name]
+        games_and_points[0] += 1 / opponents
+        games_and_points[1] += share / opponents
+        if has_played:
+            self.met[name] += 1
+            self.scored[name] += share
+
 
 class Standings:
+    """Sums up the results that are added, and then ranks the players."""
+
     def __init__(self) -> None:
         self.entrants: dict[str, PlayerStanding] = {}
-        self.swiss: RoundHistory | None = None  # its rounds, if the results are those of a Swiss
-        self.is_paired_as_round_robin = False  # known from its sheets, though games are still to come
+        self.swiss: RoundHistory | None = None  # None unless the event is a Swiss
+        self.is_paired_as_round_robin = False  # the blank sheets show this before all the games are played
         self.seat_effects: dict[Hashable, list[SeatEffect]] = {}  # by rules, once they are ranked
         self._rotations: Rotations[Rated | None] = Rotations()  # None for a repeated game
-        self._pairings: Counter[frozenset[str | None]] = Counter()
+        self._lineups: Counter[tuple[str | None, ...]] = Counter()  # how often these players had these seats
         self._rated: Counter[tuple[Rated, ...]] = Counter()
 
     @property
@@ -165,7 +178,7 @@ class Standings:
         """Returns whether to rank by rating, because some played far more games than others, as in a gauntlet."""
         if self.swiss:
             return False
-        games = [entrant.games + entrant.byes for entrant in self.entrants.values()]
+        games = [player.games + player.byes for player in self.entrants.values()]
         return bool(games) and max(games) >= 1.5 * median(games) and max(games) - median(games) > 1
 
     @property
@@ -173,40 +186,43 @@ class Standings:
         """Returns whether all pairs met equally often, or the last cycle is under way. Forfeits count as pairings."""
         if self.swiss:
             return False
-        counts = self._pairings.values()
+        pairings = Counter[frozenset[str]]()
+        for lineup, games in self._lineups.items():
+            for pair in combinations(set(filter(None, lineup)), 2):
+                pairings[frozenset(pair)] += games
+        counts = pairings.values()
         is_complete = len(counts) == comb(len(self.entrants), 2) > 0 and max(counts) - min(counts) <= 1
         return is_complete or self.is_paired_as_round_robin
 
     def add(self, result: Result, *, is_repeat: bool = False) -> None:
         """Every seat needs a name, except in a bye. A game that repeats an earlier one scores, but is not rated."""
-        seats = {seat: self._standing_of(name) for seat, name in enumerate(result.players) if name}
-        for seat, entrant in seats.items():
-            entrant.points += result.share(seat)
-            entrant.forfeits += seat == result.forfeit or result.all_forfeit
-            if result.is_bye:
-                entrant.byes += not result.withdraws
-            elif not result.is_decided:
-                entrant.unfinished += 1
-            elif seat not in result.winners:
-                entrant.losses += 1
-            elif len(result.winners) > 1:
-                entrant.draws += 1
+        seated = [(seat, self._standing_of(name)) for seat, name in enumerate(result.players) if name]
+        is_bye, no_shows = result.is_bye, result.no_shows
+        self._lineups[result.players] += 1
+        for seat, player in seated:
+            share = result.share(seat)
+            player.points += share
+            player.forfeits += seat == result.forfeit or result.all_forfeit
+            if is_bye:
+                player.byes += not result.withdraws
+            elif not result.winners:
+                player.losses += result.all_forfeit
+                player.unfinished += not result.all_forfeit
             else:
-                entrant.wins += 1
-        self._pairings.update(map(frozenset, combinations({entrant.name for entrant in seats.values()}, 2)))
-        if result.is_bye or not result.winners:
-            return
-        for (seat, entrant), (other_seat, other) in permutations(seats.items(), 2):
-            entrant.opposition[other.name][0] += 1 / (len(seats) - 1)
-            entrant.opposition[other.name][1] += result.share(seat) / (len(seats) - 1)
-            if seat not in result.no_shows and other_seat not in result.no_shows:
-                entrant.met[other.name] += 1
-                entrant.scored[other.name] += result.share(seat)
-        if result.no_shows:
-            return
-        rated = Rated(result.rules, tuple(entrant.number for entrant in seats.values()), result.winners)
-        if rotation := tuple(filter(None, self._rotations.add(result, None if is_repeat else rated))):
-            self._rated[rotation] += 1
+                if seat not in result.winners:
+                    player.losses += 1
+                elif len(result.winners) > 1:
+                    player.draws += 1
+                else:
+                    player.wins += 1
+                for other_seat, other in seated:
+                    if other_seat != seat:
+                        has_played = seat not in no_shows and other_seat not in no_shows
+                        player.add_opponent(other.name, share, len(seated) - 1, has_played)
+        if result.winners and not (is_bye or no_shows):
+            rated = Rated(result.rules, tuple([player.number for _seat, player in seated]), result.winners)
+            if rotation := tuple(filter(None, self._rotations.add(result, None if is_repeat else rated))):
+                self._rated[rotation] += 1
 
     def ranked(self) -> list[PlayerStanding]:
         """Computes the ratings, tie-breaks and ranks, and returns the players from first to last."""
@@ -214,16 +230,16 @@ class Standings:
         self._break_ties()
         by_rating, is_round_robin = self.by_rating, self.is_round_robin
 
-        def sort_key(entrant: PlayerStanding) -> list[float]:
-            rating = (entrant.rating.value if entrant.rating else -1e9) if by_rating else 0
-            buchholz = 0 if is_round_robin else entrant.buchholz  # FIDE C.07, article 8
-            tie_breaks = rating, entrant.points, buchholz, entrant.sonneborn_berger, entrant.wins
+        def sort_key(player: PlayerStanding) -> list[float]:
+            rating = (player.rating.value if player.rating else -1e9) if by_rating else 0
+            buchholz = 0 if is_round_robin else player.buchholz  # FIDE C.07, article 8
+            tie_breaks = rating, player.points, buchholz, player.sonneborn_berger, player.wins
             return [-round(figure, 4) for figure in tie_breaks]
 
-        ranked = sorted(self.entrants.values(), key=lambda entrant: (sort_key(entrant), entrant.name))
-        first_with: dict[tuple[float, ...], int] = {}
-        for line, entrant in enumerate(ranked, 1):
-            entrant.rank = first_with.setdefault(tuple(sort_key(entrant)), line)
+        ranked = sorted(self.entrants.values(), key=lambda player: (sort_key(player), player.name))
+        rank_by_key: dict[tuple[float, ...], int] = {}
+        for line, player in enumerate(ranked, 1):
+            player.rank = rank_by_key.setdefault(tuple(sort_key(player)), line)
         return ranked
 
     def _rate(self) -> None:
@@ -236,19 +252,19 @@ class Standings:
         ratings = Ratings(rated, len(self.entrants))
         self.seat_effects = ratings.seats
         with_games = {player for rotation in rated for game in rotation for player in game.players}
-        for entrant in self.entrants.values():
-            entrant.rating = ratings.players[entrant.number] if entrant.number in with_games else None
+        for player in self.entrants.values():
+            player.rating = ratings.players[player.number] if player.number in with_games else None
 
     def _break_ties(self) -> None:
-        points = {name: entrant.points for name, entrant in self.entrants.items()}
+        points = {name: player.points for name, player in self.entrants.items()}
         if self.swiss:
             for name, tie_breaks in swiss_tie_breaks(self.swiss, points).items():
                 self.entrants[name].buchholz, self.entrants[name].sonneborn_berger = tie_breaks
             return
-        for entrant in self.entrants.values():
-            opponent_score = [(points[name], *amounts) for name, amounts in entrant.opposition.items()]
-            entrant.buchholz = sum(opponent_points * games for opponent_points, games, _ in opponent_score)
-            entrant.sonneborn_berger = sum(opponent_points * scored for opponent_points, _, scored in opponent_score)
+        for player in self.entrants.values():
+            opponents = [(points[name], *amounts) for name, amounts in player.opposition.items()]
+            player.buchholz = sum(opponent_points * games for opponent_points, games, _ in opponents)
+            player.sonneborn_berger = sum(opponent_points * scored for opponent_points, _, scored in opponents)
 
     def _standing_of(self, name: str) -> PlayerStanding:
         if name not in self.entrants:

@@ -76,7 +76,7 @@ class Lineups:
         return AdjustedShare(min(1.0, max(0.0, share)), informative_games / float(games.sum()))
 
 
-SHARES = "auction_turns", "dead_auctions", "resold", "first_finisher_loses"  # the other measures are counts a game
+SHARES = "auction_turns", "dead_auctions", "resold", "first_finisher_loses"  # the other measures are means per game
 _AUCTION_MEASURES = "auction_turns", "dead_auctions", "sales", "resales", "resold", "first_finisher_loses"
 
 
@@ -133,15 +133,15 @@ class Shares:
         seats = self.game.seats
         tail = TAIL if seats == 2 else TAIL / seats
         ahead, behind = [], []
-        for seat, plain in enumerate(self.by_seat()):
+        for seat, unadjusted in enumerate(self.by_seat()):
             effective_trials = self._measures[seat].effective_trials(self.sample_size.independent)
-            intervals = [binomial_interval(plain.mean, effective_trials, tail)]
+            intervals = [binomial_interval(unadjusted.mean, effective_trials, tail)]
             if allow_for_players:
                 share, information = self._lineups.adjusted_share(seat)
                 intervals.append(binomial_interval(share, effective_trials * information, tail))
-            if all(each.low > 1 / seats for each in intervals):
+            if all(interval.low > 1 / seats for interval in intervals):
                 ahead.append(seat)
-            if all(each.high < 1 / seats for each in intervals):
+            if all(interval.high < 1 / seats for interval in intervals):
                 behind.append(seat)
         return ahead, behind
 
@@ -168,12 +168,12 @@ class Shares:
             return None
         komi, games = self.game.komi, self.margins.total()
         shares = {}
-        for each in (half / 2 for half in range(-256, 257)):
-            wins = sum(count for lead, count in self.margins.items() if lead + komi > each)
-            shares[each] = (wins + self.margins[each - komi] / 2) / games
+        for candidate in (half / 2 for half in range(-256, 257)):
+            wins = sum(count for lead, count in self.margins.items() if lead + komi > candidate)
+            shares[candidate] = (wins + self.margins[candidate - komi] / 2) / games
 
         def nearest(share: float) -> float:
-            return min(shares, key=lambda each: (abs(shares[each] - share), abs(each)))
+            return min(shares, key=lambda candidate: (abs(shares[candidate] - share), abs(candidate)))
 
         observations = int(self._measures["margin"].observations(self.sample_size.independent))
         if 0.5**observations > TAIL:
@@ -193,7 +193,7 @@ class GameSummary(NamedTuple):
     is_complete: bool  # it was played to its end, and not resigned or stopped
     turns: int
     squares: list[Counter[Square]]  # where each seat put something
-    trade: AuctionSummary | None
+    auctions: AuctionSummary | None
     lead_changes: int | None  # None in a game without a score
 
 
@@ -203,7 +203,7 @@ def summarise_game(game: AnyGame, states: Sequence[Any], actions: Sequence[Actio
         return None
     fingerprint = fingerprint_of(game, states, actions)
     if not game.outcome(states[-1]):
-        return GameSummary(fingerprint, is_complete=False, turns=0, squares=[], trade=None, lead_changes=None)
+        return GameSummary(fingerprint, is_complete=False, turns=0, squares=[], auctions=None, lead_changes=None)
     turns, round_number, between_rounds = 0, game.turn(states[0]).round, []
     squares: list[list[Square]] = [[] for _ in range(game.seats)]
     for state, action in zip(states, actions, strict=False):
@@ -218,12 +218,12 @@ def summarise_game(game: AnyGame, states: Sequence[Any], actions: Sequence[Actio
         is_complete=True,
         turns=turns,
         squares=list(map(Counter, squares)),
-        trade=game.trade(states, actions) if isinstance(game, Auctions) else None,
+        auctions=game.trade(states, actions) if isinstance(game, Auctions) else None,
         lead_changes=_lead_changes(game, [*between_rounds, states[-1]]),
     )
 
 
-def _fingerprint(result: Result, summary: GameSummary) -> Fingerprint:
+def _fingerprint_with_players(result: Result, summary: GameSummary) -> Fingerprint:
     """Adds the players to the fingerprint of a game that ended early, since different people may resign after the
     same few moves.
     """
@@ -257,7 +257,7 @@ class Statistics:
 
     def add(self, result: Result, margin: float | None, summary: GameSummary | None) -> bool:
         """Adds a game, and returns whether it counts."""
-        counts = self.shares.add(result, margin, _fingerprint(result, summary) if summary else None)
+        counts = self.shares.add(result, margin, _fingerprint_with_players(result, summary) if summary else None)
         if counts and summary and summary.is_complete:
             self._measure(result, summary)
         return counts
@@ -278,21 +278,21 @@ class Statistics:
         return estimate and estimate._replace(low=max(0.0, estimate.low))
 
     def _measure(self, result: Result, summary: GameSummary) -> None:
-        turns, squares, trade, lead_changes = summary.turns, summary.squares, summary.trade, summary.lead_changes
+        turns, auctions = summary.turns, summary.auctions
         self.lengths[turns] += 1
-        for total, more in zip(self.squares, squares, strict=True):
-            total.update(more)
+        for total, squares in zip(self.squares, summary.squares, strict=True):
+            total.update(squares)
         amounts: dict[Hashable, tuple[float, float]] = {"length": (turns, 1)}
-        if lead_changes is not None:
-            amounts["lead_changes"] = lead_changes, 1
-        if trade:
-            resales = sum(sale.resold for sale in trade.sales)
-            amounts |= {"auction_turns": (trade.auctions, turns), "sales": (len(trade.sales), 1)}
-            amounts |= {"resales": (resales, 1), "resold": (resales, len(trade.sales))}
-            amounts["dead_auctions"] = trade.auctions - len(trade.sales), trade.auctions
-            amounts["first_finisher_loses"] = not set(trade.first_finishers) & set(result.winners), 1
-            for card in {sale.card for sale in trade.sales}:
-                prices = [sale.price for sale in trade.sales if sale.card == card]
+        if summary.lead_changes is not None:
+            amounts["lead_changes"] = summary.lead_changes, 1
+        if auctions:
+            resales = sum(sale.resold for sale in auctions.sales)
+            amounts |= {"auction_turns": (auctions.auctions, turns), "sales": (len(auctions.sales), 1)}
+            amounts |= {"resales": (resales, 1), "resold": (resales, len(auctions.sales))}
+            amounts["dead_auctions"] = auctions.auctions - len(auctions.sales), auctions.auctions
+            amounts["first_finisher_loses"] = not set(auctions.first_finishers) & set(result.winners), 1
+            for card in {sale.card for sale in auctions.sales}:
+                prices = [sale.price for sale in auctions.sales if sale.card == card]
                 amounts["price", card] = sum(prices), len(prices)
         self.measures.add(result, amounts)
 
@@ -302,7 +302,7 @@ MOST_GAMES = 100_000  # enough for half a point between any two rows
 
 
 def largest_half_width(estimates: Iterable[Estimate]) -> float:
-    return max(((each.high - each.low) / 2 for each in estimates), default=0.0)
+    return max(((estimate.high - estimate.low) / 2 for estimate in estimates), default=0.0)
 
 
 def is_exhausted(shares: Shares) -> bool:
@@ -332,7 +332,7 @@ def fair_prices(undealt: Shares, dealt: Mapping[tuple[str, int], Shares]) -> dic
 
     cards = list(dict.fromkeys(card for card, _ in dealt))
     design = np.array(
-        [[1, 0, *[0] * len(cards)], *([1, -chips / 10, *(card == each for each in cards)] for card, chips in dealt)]
+        [[1, 0, *[0] * len(cards)], *([1, -chips / 10, *(card == other for other in cards)] for card, chips in dealt)]
     )
     rows = [undealt, *dealt.values()]
     games = np.array([row.sample_size.independent for row in rows], float)
@@ -355,10 +355,6 @@ def fair_prices(undealt: Shares, dealt: Mapping[tuple[str, int], Shares]) -> dic
         coefficients, pair_covariance = fit[[index, 1]], covariance[np.ix_([index, 1], [index, 1])]
         (c, b), (_, a) = np.outer(coefficients, coefficients) - Z**2 * pair_covariance
         half_width = np.sqrt(b * b - a * c)
-        prices[card] = Estimate(
-            *(
-                float(10 * each)
-                for each in (coefficients[0] / coefficients[1], (b - half_width) / a, (b + half_width) / a)
-            )
-        )
+        tens_of_chips = coefficients[0] / coefficients[1], (b - half_width) / a, (b + half_width) / a
+        prices[card] = Estimate(*(float(10 * value) for value in tens_of_chips))
     return prices

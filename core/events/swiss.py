@@ -11,7 +11,8 @@ For two seats, the round is a minimum-weight matching. The criteria, from the mo
 The bye goes to the lowest-ranked player who may have it. A forfeit without play is neither a meeting nor a
 colour, so the two may be paired again. A large field is matched from a shortlist of pairs, and from all pairs
 only if that gives a rematch or a third colour running. A small field looks ahead, so that later rounds can be
-paired too. Tables of three or more are found by simulated annealing.
+paired too. It does not know the number of rounds, so it may accept a larger gap in points for a round that is never
+played. Tables of three or more are found by simulated annealing, without looking ahead.
 """
 
 import random
@@ -26,7 +27,7 @@ from kifu.core.events.round_robin import Round, anneal_tables, balance_seats, sp
 
 Pair = tuple[int, int]
 Opponents = tuple[int, ...]  # for each player, a bit set of those whom the player may still meet
-_MOST_STEPS = 200_000  # a second or two; once they are used up, the search finds nothing more
+_MAX_SEARCH_STEPS = 200_000  # a second or two; once they are used up, the search finds nothing more
 
 
 class ColourHistory(NamedTuple):
@@ -49,21 +50,21 @@ class Lookahead:
         self._opponents, self._colour_history = opponents, tuple(colours)
         self._everybody = (1 << len(opponents)) - 1
         self._steps = 0
-        self._known: dict[tuple[Opponents, tuple[ColourHistory, ...], int], bool] = {}
+        self._can_play_cache: dict[tuple[Opponents, tuple[ColourHistory, ...], int], bool] = {}
 
     @property
     def is_exhausted(self) -> bool:
-        return self._steps > _MOST_STEPS
+        return self._steps > _MAX_SEARCH_STEPS
 
     def pairings(self) -> Iterator[list[Pair]]:
         """Yields every way to pair the next round, whatever the colours."""
         return self._pairings(self._opponents, (), self._everybody)
 
-    def rounds_after(self, pairs: Sequence[Pair], most: int, *, with_colours: bool) -> int:
+    def rounds_after(self, pairs: Sequence[Pair], limit: int, *, with_colours: bool) -> int:
         """Counts the rounds that can follow these pairs without a rematch and, if asked, with allowed colours."""
         self._steps += len(pairs)
         opponents, colours = _play(pairs, self._opponents, self._colour_history if with_colours else ())
-        return next((rounds for rounds in range(most) if not self._can_play(opponents, colours, rounds + 1)), most)
+        return next((rounds for rounds in range(limit) if not self._can_play(opponents, colours, rounds + 1)), limit)
 
     def _can_play(self, opponents: Opponents, colours: tuple[ColourHistory, ...], rounds: int) -> bool:
         if not rounds:
@@ -71,26 +72,26 @@ class Lookahead:
         if colours and not self._can_play(opponents, (), rounds):
             return False
         key = opponents, colours, rounds
-        if key not in self._known:
-            self._known[key] = any(
+        if key not in self._can_play_cache:
+            self._can_play_cache[key] = any(
                 self._can_play(*_play(pairs, opponents, colours), rounds - 1)
                 for pairs in self._pairings(opponents, colours, self._everybody)
             )
-        return self._known[key]
+        return self._can_play_cache[key]
 
     def _pairings(self, opponents: Opponents, colours: Sequence[ColourHistory], waiting: int) -> Iterator[list[Pair]]:
         self._steps += 1
         if not waiting:
             yield []
         elif not self.is_exhausted:
-            player = min(_members(waiting), key=lambda each: (opponents[each] & waiting).bit_count())
-            for other in _members(opponents[player] & waiting):
+            player = min(_set_bits(waiting), key=lambda member: (opponents[member] & waiting).bit_count())
+            for other in _set_bits(opponents[player] & waiting):
                 for pair in _seatings(player, other, colours):
                     for rest in self._pairings(opponents, colours, waiting ^ (1 << player) ^ (1 << other)):
                         yield [pair, *rest]
 
 
-def _members(players: int) -> list[int]:
+def _set_bits(players: int) -> list[int]:
     return [player for player in range(players.bit_length()) if players >> player & 1]
 
 
@@ -115,14 +116,18 @@ def _play(
 
 
 # What a pairing costs. Each outweighs any number of those after it.
-_REPEAT, _THIRD_COLOUR, _COLOUR_SURPLUS, _POINTS, _COLOUR = 10**31, 10**26, 10**21, 10**12, 10**7
+_REMATCH = 10**31  # or a second bye
+_THIRD_COLOUR = 10**26
+_COLOUR_SURPLUS = 10**21
+_POINTS = 10**12
+_COLOUR = 10**7
 _STRONG_PREFERENCE, _ABSOLUTE_PREFERENCE = 4, 10**4  # see _colour_preference
 _SMALL_FIELD = 24  # up to this size, a round is chosen so that later rounds can be paired too
 _ROUNDS_AHEAD = 5  # while more rounds than this remain, a small field has opponents to spare
-_MOST_ALTERNATIVES = 5000  # pairings that are compared when the best one leads to a dead end
+_MAX_ALTERNATIVES = 5000  # pairings that are compared when the best one leads to a dead end
 _BYE = -1  # the opponent of the player with the bye
 _LARGE_FIELD = 100  # the matching's time grows with the cube, so beyond this it starts from a shortlist of pairs
-_SAMPLE = 16  # how many of another score group are looked at for that list
+_SAMPLE_SIZE = 16  # the number of players of another score group that are tried for the shortlist
 
 
 class Swiss:
@@ -131,9 +136,9 @@ class Swiss:
     def __init__(self, names: Sequence[str], results: Iterable[Result]) -> None:
         numbers = {name: number for number, name in enumerate(names)}
         self.points = [0.0] * len(names)
-        self.byes: Counter[int] = Counter()  # and other wins without a game
+        self.byes: Counter[int] = Counter()  # this includes any other win without a game
         self.met: Counter[frozenset[int]] = Counter()
-        self.seats: list[list[int]] = [[] for _ in names]
+        self.seats: list[list[int]] = [[] for _name in names]  # each player's seat in each game
         for result in results:
             entered = {seat: numbers[name] for seat, name in enumerate(result.players) if name in numbers}
             has_begun = not result.is_bye and len(result.present) > 1
@@ -158,6 +163,7 @@ class Swiss:
         return sorted(tables, key=lambda table: (len(table) == 1, min(map(self.rank.__getitem__, table))))
 
     def rematches(self, table: Sequence[int]) -> list[Pair]:
+        """Returns the pairs at this table who have met before."""
         return [pair for pair in combinations(table, 2) if self.met[frozenset(pair)]]
 
     def third_colours(self, table: Sequence[int]) -> list[int]:
@@ -183,24 +189,24 @@ class Swiss:
         places = [*range(bye), *[_BYE] * (bye % 2)]
         allowed = max(self._meetings(*pair) for pair in cheapest)  # 0, until a rematch cannot be avoided
         opponents = tuple(
-            sum(1 << at for at, other in enumerate(places) if other != one and self._meetings(one, other) <= allowed)
+            sum(1 << bit for bit, other in enumerate(places) if other != one and self._meetings(one, other) <= allowed)
             for one in places
         )
         search = Lookahead(opponents, [_colour_history(seats) for seats in self.seats])
-        most = min(_ROUNDS_AHEAD, min(each.bit_count() for each in opponents) - 1)
+        limit = min(_ROUNDS_AHEAD, min(remaining.bit_count() for remaining in opponents) - 1)
         alternatives = ([sorted((places[one], places[other])) for one, other in pairs] for pairs in search.pairings())
         best: Round = []
         best_horizon = -1, -1
         for candidate in self._candidates(cheapest, alternatives):
             for tables in self._colourings(candidate):
                 pairs = [(table[0], table[1] if len(table) == 2 else bye) for table in tables]
-                rounds = search.rounds_after(pairs, most, with_colours=False)
+                rounds = search.rounds_after(pairs, limit, with_colours=False)
                 if (rounds, rounds) <= best_horizon:
                     break  # other colours cannot put off a rematch
                 horizon = rounds, search.rounds_after(pairs, rounds, with_colours=True)
                 if horizon > best_horizon:
                     best, best_horizon = tables, horizon
-                if best_horizon == (most, most) or search.is_exhausted:
+                if best_horizon == (limit, limit) or search.is_exhausted:
                     return best
         return best
 
@@ -210,17 +216,17 @@ class Swiss:
         """
         yield cheapest
         violations = self._total_cost(cheapest) // _COLOUR_SURPLUS
-        for pairs in sorted(islice(alternatives, _MOST_ALTERNATIVES), key=self._total_cost):
+        for pairs in sorted(islice(alternatives, _MAX_ALTERNATIVES), key=self._total_cost):
             if self._total_cost(pairs) // _COLOUR_SURPLUS == violations:
                 yield pairs
 
     def _colourings(self, pairs: list[list[int]]) -> Iterator[Round]:
         """Yields the preferred colours, and then the colours swapped at more and more tables."""
-        due = [self._table(*pair) for pair in pairs]
-        free = [table for table in due if len(table) == 2 and self._may_swap_colours(*table)]
-        for count in range(len(free) + 1):
-            for reversed_tables in combinations(free, count):
-                yield [table[::-1] if table in reversed_tables else table for table in due]
+        preferred = [self._table(*pair) for pair in pairs]
+        swappable = [table for table in preferred if len(table) == 2 and self._may_swap_colours(*table)]
+        for count in range(len(swappable) + 1):
+            for reversed_tables in combinations(swappable, count):
+                yield [table[::-1] if table in reversed_tables else table for table in preferred]
 
     def _may_swap_colours(self, white: int, black: int) -> bool:
         return self._preferences[white] < _STRONG_PREFERENCE and self._preferences[black] > -_STRONG_PREFERENCE
@@ -232,6 +238,7 @@ class Swiss:
         return sum(self._cost(*pair) for pair in pairs)
 
     def _matching(self, candidates: Iterable[tuple[int, int]]) -> list[list[int]]:
+        """Returns the cheapest way to pair as many players as possible from the candidate pairs."""
         import networkx
 
         graph = networkx.Graph()
@@ -246,27 +253,26 @@ class Swiss:
         for number, group in enumerate(groups):
             half = len(group) // 2
             for place, player in enumerate(group):
-                due = place + half if place < half else place - half
-                yield from self._cheapest_pairs(player, group[max(0, due - 4) : due + 5], 3)
+                natural = place + half if place < half else place - half
+                yield from self._cheapest_pairs(player, group[max(0, natural - 4) : natural + 5], 3)
                 yield from self._cheapest_pairs(player, _sample(group, rng), 2)
             for others in groups[number : number + 3]:
                 # Only a few cross from one group to another, but in a small group any of its players may have to.
                 for player in _sample(group, rng):
-                    yield from self._cheapest_pairs(player, _sample(others, rng), _SAMPLE // 2)
+                    yield from self._cheapest_pairs(player, _sample(others, rng), _SAMPLE_SIZE // 2)
 
     def _cheapest_pairs(self, player: int, others: Iterable[int], count: int) -> list[tuple[int, int]]:
-        return sorted(((player, other) for other in others if other != player), key=lambda pair: self._cost(*pair))[
-            :count
-        ]
+        pairs = [(player, other) for other in others if other != player]
+        return sorted(pairs, key=lambda pair: self._cost(*pair))[:count]
 
     def _cost(self, one: int, other: int) -> int:
         """Returns the weight of a pair in the matching. The bye, if there is one, must be given as `one`."""
         if one == _BYE:
             above_last = round(2 * (self.points[other] - self.points[self.order[-1]]))
-            return _REPEAT * self.byes[other] + _POINTS * 4 * above_last**2 + len(self.order) - self.rank[other]
+            return _REMATCH * self.byes[other] + _POINTS * 4 * above_last**2 + len(self.order) - self.rank[other]
         if self.rank[one] > self.rank[other]:
             one, other = other, one
-        cost = _REPEAT * self.met[frozenset((one, other))]
+        cost = _REMATCH * self.met[frozenset((one, other))]
         cost += _POINTS * round(2 * (self.points[one] - self.points[other])) ** 2
         preferences = self._preferences[one], self._preferences[other]
         if preferences[0] * preferences[1] > 0:
@@ -276,8 +282,8 @@ class Swiss:
             else:
                 cost += _COLOUR_SURPLUS if weaker >= _STRONG_PREFERENCE else _COLOUR * weaker
         # Within a score group, the upper half meets the lower.
-        apart = self.rank[other] - self.rank[one] - len(self._score_groups[self.points[one]]) // 2
-        return cost + min(apart**2, 99)
+        distance_from_natural = self.rank[other] - self.rank[one] - len(self._score_groups[self.points[one]]) // 2
+        return cost + min(distance_from_natural**2, 99)
 
     def _allocate_colours(self, one: int, other: int) -> list[int]:
         pair = sorted((one, other), key=self.rank.__getitem__)
@@ -287,13 +293,12 @@ class Swiss:
 
     def _pair_larger_tables(self, seats: int, seed: int) -> Round:
         players, spread = range(len(self.order)), max(self.points) - min(self.points) or 1
-        costs = [
-            [
-                seats * self.met[frozenset((a, b))] + ((self.points[a] - self.points[b]) / spread) ** 2 / 2
-                for b in players
-            ]
-            for a in players
-        ]
+
+        def cost(one: int, other: int) -> float:
+            gap = (self.points[one] - self.points[other]) / spread
+            return seats * self.met[frozenset((one, other))] + gap**2 / 2
+
+        costs = [[cost(one, other) for other in players] for one in players]
         plan = [split_into_tables(self.order, seats)]
         anneal_tables(plan, costs, random.Random(seed))
         balance_seats(plan[0], Counter((player, seat) for player in players for seat in self.seats[player]))
@@ -301,7 +306,7 @@ class Swiss:
 
 
 def _sample(players: Sequence[int], rng: random.Random) -> list[int]:
-    return rng.sample(players, min(len(players), _SAMPLE))
+    return rng.sample(players, min(len(players), _SAMPLE_SIZE))
 
 
 def _colour_history(seats: Sequence[int]) -> ColourHistory:
@@ -311,8 +316,7 @@ def _colour_history(seats: Sequence[int]) -> ColourHistory:
 def _colour_preference(seats: Sequence[int]) -> int:
     """Returns the strength of a player's preference for White, or for Black if it is negative.
 
-    It is 1 to alternate, 2 for each game of colour difference, and absolute after two games running in one
-    colour.
+    It is 1 to alternate, 2 for each game of colour difference, and absolute after two games running in one colour.
     """
     difference, run = _colour_history(seats)
     if abs(run) >= 2:

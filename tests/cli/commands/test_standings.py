@@ -74,7 +74,7 @@ def test_text_stays_text_wherever_a_spreadsheet_splits_it(name):
 def test_the_mark_for_excel_comes_once_and_only_on_request(run, save):
     path = save(games("愛子 B 1-0"))
     assert run("standings", "--csv", "--bom", path).stdout == "\ufeff" + run("standings", "--csv", path).stdout
-    assert "needs it" in run("standings", "--bom", path, status=2).stderr
+    assert "only with --csv" in run("standings", "--bom", path, status=2).stderr
 
 
 def test_the_seat_advantage_is_shown(run, save):

@@ -13,7 +13,7 @@ def estimate(baseline, rival):
     return difference.estimate()
 
 
-def test_shared_luck_narrows_the_interval():
+def test_shared_dice_in_a_trial_narrow_the_interval():
     baseline = [0, 1] * 200
     paired = estimate(baseline, [1] * 40 + baseline[40:])
     unrelated = estimate(baseline, [1] * 40 + [0, 0, 1, 1] * 90)

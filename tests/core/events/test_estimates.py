@@ -7,7 +7,7 @@ from kifu.core.games.registry import Rules
 RULES = Rules("Territorial", (), 2)
 
 
-def test_twin_games_count_once_in_an_interval():
+def test_the_games_of_a_rotation_are_one_observation():
     def width(paired):
         measures = Measures()
         for number in range(400):

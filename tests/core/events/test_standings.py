@@ -27,7 +27,7 @@ def two_rounds(player, games):
     ],
     ids=["points", "Buchholz", "Sonneborn-Berger", "wins"],
 )
-def test_each_figure_outranks_the_next(zoe, abe, figures):
+def test_each_tie_break_outranks_the_next(zoe, abe, figures):
     table = ranked(two_rounds("Abe", abe) + two_rounds("Zoe", zoe))
     rivals = [entrant for entrant in table.values() if entrant.name in ("Abe", "Zoe")]
     assert [entrant.name for entrant in rivals] == ["Zoe", "Abe"]

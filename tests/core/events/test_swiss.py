@@ -57,11 +57,11 @@ def test_equal_points_come_before_due_colours(leaders, trailers):
     [("BWW", "WBB", "CD"), ("WBB", "BWW", "AB"), ("WWBW", "BBWB", "CD"), ("BBWB", "WWBW", "AB")],
     ids=["white running", "black running", "white surplus", "black surplus"],
 )
-def test_no_third_of_a_colour_comes_before_equal_points(leaders, trailers, whites):
+def test_avoiding_a_third_colour_running_outranks_equal_points(leaders, trailers, whites):
     assert {white for white, _ in next_round(leaders_and_trailers(leaders, trailers))} == set(whites)
 
 
-def test_no_rematch_comes_before_a_third_of_a_colour():
+def test_avoiding_a_rematch_outranks_avoiding_a_third_colour_running():
     played = [Result(Rules("Territorial", (), 2), tuple(table), (0,)) for table in ("AC", "BD", "AD", "BC")]
     assert opponents(played) == {"AB", "CD"}
 
@@ -88,7 +88,7 @@ def test_a_no_show_is_neither_a_meeting_nor_a_colour(unplayed):
     assert (field.points[0], field.met, field.seats) == (len(unplayed["winners"]), {}, [[], []])
 
 
-def test_the_bye_goes_to_nobody_who_had_a_point_for_nothing():
+def test_the_bye_goes_to_nobody_who_has_won_without_playing():
     rules = Rules("Territorial", (), 2)
     free_point = Result(rules, ("C", "gone"), (0,), no_shows=(1,))
     half_point = Result(rules, ("B", None), (0, 1), termination="bye")
@@ -164,5 +164,5 @@ def test_a_later_bye_goes_to_the_lowest_seed_with_the_fewest_points():
 
 
 def test_a_round_is_paired_even_if_the_search_gives_up(monkeypatch):
-    monkeypatch.setattr("kifu.core.events.swiss._MOST_STEPS", 0)
+    monkeypatch.setattr("kifu.core.events.swiss._MAX_SEARCH_STEPS", 0)
     assert opponents([]) == {"AC", "BD"}

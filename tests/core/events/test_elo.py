@@ -31,7 +31,7 @@ def test_intervals_cover_the_truth_with_paired_games():
 def test_single_precision_gives_the_same_intervals(monkeypatch):
     games = [f"P{number} P{number * step % 150} 1-0" for number in range(1, 150) for step in (2, 8)]
     exact = ranked(games)
-    monkeypatch.setattr("kifu.core.events.elo._LARGE", 0)
+    monkeypatch.setattr("kifu.core.events.elo._MAX_DOUBLE_PRECISION_SIZE", 0)
     for name, entrant in ranked(games).items():
         assert entrant.rating == pytest.approx(exact[name].rating, abs=0.01)
 
