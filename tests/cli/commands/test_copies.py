@@ -97,6 +97,6 @@ def test_pair_stops_at_absences_that_cannot_be_read(run, save):
     assert (done.stdout, "1.kifu:1: error: The Absent1 tag cannot be read" in done.stderr) == ("", True)
 
 
-def test_a_mirror_image_scores_but_is_not_rated(run, save):
-    games = sheet(Round=1, moves="K@e1 K@d8") + sheet(Round=2, moves="K@d1 K@e8") + sheet(Round=3, moves="K@e1 K@e8")
+def test_a_game_on_a_turned_board_scores_but_is_not_rated(run, save):
+    games = sheet(Round=1, moves="K@e1 K@d8") + sheet(Round=2, moves="K@d8 K@e1") + sheet(Round=3, moves="K@e1 K@e8")
     assert "1 game repeats an earlier game" in run("standings", save(games)).stdout
