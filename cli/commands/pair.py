@@ -124,7 +124,7 @@ def command(
         terminal.write_err(printable(str(line)) + "\n")
 
 
-def _read_entrants(path: str, encoding: str | None) -> list[Entrant]:
+def _read_entrants(path: str, encoding: str | None) -> Sequence[Entrant]:
     inputs, file = Inputs((path,), DefaultRules(), encoding), shown_name(path)
     text = inputs.text(path)
     if inputs.status:
