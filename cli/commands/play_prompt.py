@@ -12,6 +12,7 @@ from kifu.cli.prompt import LineReader
 from kifu.cli.render.text import captions
 from kifu.cli.render.text.board import draw_board
 from kifu.cli.render.text.findings import format_finding
+from kifu.cli.render.text.rules import format_rules_text
 from kifu.cli.render.text.style import Styler
 from kifu.cli.session.game_file import fallback_paths
 from kifu.cli.session.game_session import Actor, GameSession, Position, SaveFailure, StepResult
@@ -28,7 +29,7 @@ from kifu.notation.write.canonical import canonical
 from kifu.notation.write.formats import TEXT, write_record
 
 _HELP = N_(
-    "Type an action, or several, or one of these commands: hint, undo [N], redo, moves, resign, quit.\n"
+    "Type an action, or several, or one of these commands: hint, undo [N], redo, moves, rules, resign, quit.\n"
     "Name a piece to see where it may go."
 )
 # These words work in every language of the interface. Tab completes the first two of each command.
@@ -38,6 +39,7 @@ _COMMAND_WORDS = {
     "undo": ("undo", "待った", "まった"),
     "redo": ("redo", "やり直し", "やりなおし"),
     "moves": ("moves", "合法手", "手", "ごうほうしゅ"),
+    "rules": ("rules", "ルール"),
     "resign": ("resign", "投了", "とうりょう"),
     "quit": ("quit", "終了", "しゅうりょう", "exit"),
 }
@@ -146,6 +148,8 @@ class GamePrompt:
                 self._say(format_line(legal) if is_short else f"{format_line(legal[:9])} ... {legal[-1]}")
             case "moves", piece:
                 self._show_destinations(position, actions_of_piece(self._game, legal, piece) or [])
+            case "rules", "":
+                terminal.write_out(format_rules_text(self._game, self._style))
             case "help", "":
                 self._say(_(_HELP))
             case _:
