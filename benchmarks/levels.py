@@ -22,9 +22,7 @@ def _play_ladder(
 def territorial() -> Iterator[bool]:
     yield from _play_ladder("Territorial", 300, stride=1, at_least=0.65, at_most=0.85)
     for level in LADDER[-2:]:
-        print(
-            f"       Territorial, {level} against greedy, {match(default_rules('Territorial'), level, 'greedy', 100, 1)}"
-        )
+        print(f"       {level} against greedy, {match(default_rules('Territorial'), level, 'greedy', 100, 1)}")
 
 
 def race() -> Iterator[bool]:

@@ -14,9 +14,9 @@ import numpy as np
 from benchmarks.measure import check_target, run_parts
 from kifu.core.events.elo import Ratings
 from kifu.core.events.estimates import Difference, Ratio
-from kifu.core.events.results import Rated, Result
+from kifu.core.events.results import RatedGame, Result
 from kifu.core.events.sprt import Sprt
-from kifu.core.events.statistics import MOST_GAMES, Shares, is_precise, largest_half_width
+from kifu.core.events.statistics import MAX_GAMES, Shares, is_precise, largest_half_width
 from kifu.core.games.registry import Rules
 
 ELO = 400 / math.log(10)
@@ -35,7 +35,7 @@ def coverage(players: int, seats: int, rotations: int, luck: float, trials: int)
         for table in list(combinations(range(players), seats)) * rotations:
             shared, orders = rng.gumbel(size=seats), [table[shift:] + table[:shift] for shift in range(seats)]
             winners = [winner((truth[list(order)] + seat_effects) / ELO, shared, luck, rng) for order in orders]
-            played[tuple(Rated(0, order, (seat,)) for order, seat in zip(orders, winners, strict=True))] += 1
+            played[tuple(RatedGame(0, order, (seat,)) for order, seat in zip(orders, winners, strict=True))] += 1
         rated = Ratings(played, players).players
         covered += sum(
             rating.low <= true <= rating.high for rating, true in zip(rated, truth - truth.mean(), strict=True)
@@ -115,7 +115,7 @@ def balance_coverage(rows: Rows, games: int, until: float | None, runs: int) -> 
         difference, ratios = Difference(), (Ratio(), Ratio())
         for trial, pair in enumerate(islice(rows.trials(rng), games), 1):
             difference.add_baseline(trial, pair[0])
-            difference.add_rival(trial, pair[1])
+            difference.add_variant(trial, pair[1])
             for ratio, share in zip(ratios, pair, strict=True):
                 if share is not None:
                     ratio.add(share, 1)
@@ -140,7 +140,7 @@ def paired() -> Iterator[bool]:
 
 def until() -> Iterator[bool]:
     for name, rows in BALANCES.items():
-        for what, covered in zip(("difference", "share"), balance_coverage(rows, MOST_GAMES, 0.07, 2000), strict=True):
+        for what, covered in zip(("difference", "share"), balance_coverage(rows, MAX_GAMES, 0.07, 2000), strict=True):
             yield check_target(f"{what}, --until 7%, {name}", covered, at_least=0.93, at_most=0.99)
 
 

@@ -13,7 +13,7 @@ gc.disable()
 import click  # noqa: E402
 
 from kifu.cli import terminal  # noqa: E402
-from kifu.cli.arguments.usage import KifuCommand, with_variables  # noqa: E402
+from kifu.cli.arguments.usage import KifuCommand, expand_variables  # noqa: E402
 from kifu.cli.errors import ERROR, INTERRUPTED, OK, CommandError  # noqa: E402
 from kifu.core.messages import N_, _, printable, quoted, render, sentences, suggest  # noqa: E402
 
@@ -21,6 +21,7 @@ gc.enable()
 
 # In the order of the help. A command is defined in the module of its name in `cli.commands`, or else in this one.
 COMMANDS = (
+    "rules",
     "validate",
     "score",
     "replay",
@@ -154,7 +155,7 @@ def main() -> None:
     terminal.prepare()
     # kifu's matrices are small, and the idle threads of OpenBLAS would take time from a search.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    kifu(with_variables(sys.argv[1:]), prog_name="kifu")
+    kifu(expand_variables(sys.argv[1:]), prog_name="kifu")
 
 
 if __name__ == "__main__":

@@ -21,20 +21,20 @@ class CsvOutput:
     def __init__(self, *, bom: bool) -> None:
         self._needs_bom = bom
 
-    def show(self, cells: Iterable[object]) -> None:
+    def print_row(self, cells: Iterable[object]) -> None:
         if self._needs_bom:
             terminal.write_data("\ufeff")
             self._needs_bom = False
         terminal.write_data(csv_row(cells))
 
 
-def show_rows(rows: Sequence[Mapping[str, Json]], as_csv: CsvOutput | None, columns: Sequence[str]) -> None:
+def print_rows(rows: Sequence[Mapping[str, Json]], as_csv: CsvOutput | None, columns: Sequence[str]) -> None:
     """Prints the rows of a report as CSV, or else as JSON."""
     from kifu.cli.render.reports.measures import csv_table, json_lines
 
     if as_csv:
         for cells in csv_table(rows, columns):
-            as_csv.show(cells)
+            as_csv.print_row(cells)
     else:
         terminal.write_out(json_lines(rows))
 

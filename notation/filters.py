@@ -1,26 +1,21 @@
 """The criteria by which `kifu filter` selects records, and the fingerprint by which a repeated game is recognised."""
 
-import hashlib
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
-from functools import lru_cache
 from operator import ge, gt, le, lt
 from typing import Any, NamedTuple
 
-from kifu.core.abilities import Symmetric, Symmetry
-from kifu.core.game import AnyGame
-from kifu.core.games.registry import BUILT_IN_GAMES, Rules, UnknownGame, all_games, find_game, make_game
+from kifu.core.games.registry import UnknownGame, all_games, find_game, make_game
 from kifu.core.messages import N_, _, quoted
 from kifu.core.options import with_decimal_point
 from kifu.notation.parse.text import parse_actions
-from kifu.notation.player_names import is_by_bots, name_key, spelling
+from kifu.notation.player_names import display_name, is_bot_game, name_key
 from kifu.notation.record import Record
 from kifu.notation.syntax.grammar import is_action
 from kifu.notation.syntax.normalization import normalize_text
-from kifu.notation.syntax.positions import read_fen
-from kifu.notation.syntax.results import read_claim, shares_in
+from kifu.notation.syntax.results import read_claimed_result, split_shares
 from kifu.notation.syntax.tags import SEATS
 from kifu.notation.validate.game import ValidatedGame
 from kifu.notation.validate.moves import replay_line
@@ -106,11 +101,11 @@ class Criteria(NamedTuple):
     def names(self) -> list[str]:
         """Returns the names of all players who are asked for, including those in conditions such as White=Aiko."""
         in_tags = [tag.value for tag in self.tags if tag.operator == "=" and _PLAYER_TAG.fullmatch(tag.name)]
-        return [spelling(name) for name in (*self.players, *in_tags)]
+        return [display_name(name) for name in (*self.players, *in_tags)]
 
     def match(self, validated: ValidatedGame, name_test: NameTest) -> bool:
         def is_same_name(wanted: str, name: str) -> bool:
-            return name_test(spelling(wanted), spelling(name), is_by_bots(validated))
+            return name_test(display_name(wanted), display_name(name), is_bot_game(validated))
 
         players = validated.header.players
         return (
@@ -147,8 +142,8 @@ def parse_condition(text: str) -> TagCondition:
 
 def parse_result(text: str) -> str:
     """Returns the usual spelling of a result for any number of seats. Raises ValueError."""
-    seats = max(2, sum(map(bool, shares_in(text))))
-    return read_claim(text, seats).spelt(seats)
+    seats = max(2, sum(map(bool, split_shares(text))))
+    return read_claimed_result(text, seats).format(seats)
 
 
 def parse_opening(text: str) -> Record | None:
@@ -189,39 +184,3 @@ def _has_opening(validated: ValidatedGame, opening: Record) -> bool:
         return False
     wanted, _findings = replay_line(validated.game, opening.main, validated.header.start, opening.source)
     return wanted.complete and validated.replay.actions[: len(wanted.actions)] == wanted.actions
-
-
-def game_fingerprint(validated: ValidatedGame) -> bytes | None:
-    """Returns a hash of the rules and moves, or None for a record without moves.
-
-    Games that are symmetric to each other have the same hash. In Territorial the symmetries are the half-turn and the
-    two diagonal mirrors, which keep the colours of the squares.
-    """
-    game, actions, tags = validated.game, validated.replay.actions, validated.header.tags
-    if game is None or not actions:
-        return None
-    cells = read_fen(tags["FEN"].value).cells if "FEN" in tags else ""
-    symmetries, cache = _symmetries(game), _symmetric_action_cache(Rules.of(game))
-    words = list(map(str, actions))
-    for word, action in zip(words, actions, strict=True):
-        if word not in cache:
-            cache[word] = [str(symmetry.action(action)) for symmetry in symmetries]
-    symmetric_games = (
-        (symmetry.cells(cells) if cells else "") + " ".join([cache[word][index] for word in words])
-        for index, symmetry in enumerate(symmetries)
-    )
-    description = game.name, game.seats, sorted(game.options.items()), min(symmetric_games)
-    return hashlib.blake2b(repr(description).encode(), digest_size=16).digest()
-
-
-@lru_cache(maxsize=16)
-def _symmetric_action_cache(_rules: Rules) -> dict[str, list[str]]:
-    """Returns the dictionary in which `game_fingerprint` keeps each action's notation under each symmetry."""
-    return {}
-
-
-def _symmetries(game: AnyGame) -> Sequence[Symmetry]:
-    """A plug-in gets only the identity, because its rules may break the symmetries that it inherits."""
-    if isinstance(game, Symmetric) and type(game) in BUILT_IN_GAMES:
-        return game.symmetries()
-    return [Symmetry(lambda action: action)]

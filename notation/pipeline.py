@@ -9,11 +9,11 @@ from typing import Any, TypeAlias
 
 from kifu.notation.open.decoding import Decoder
 from kifu.notation.open.file_types import FileType, detect_file_type, refuse_unsupported
-from kifu.notation.open.streams import compression_of, decompressed
+from kifu.notation.open.streams import compression_of, decompress_chunks
 from kifu.notation.parse.text import parse_text
 from kifu.notation.record import Record, Tag
 from kifu.notation.split.boundaries import Aside
-from kifu.notation.split.json_lines import JsonText, split_lines
+from kifu.notation.split.json_lines import JsonText, split_json_lines
 from kifu.notation.split.positions import PositionText, read_positions
 from kifu.notation.split.text import BulkText, BulkValidate, RecordText, RowText, split_records
 from kifu.notation.syntax.grammar import is_action
@@ -50,7 +50,7 @@ class RecordFile:
         head, chunks = _with_head(self._until_error(chunks))
         self.compression = compression_of(head)
         if self.compression:
-            head, chunks = _with_head(self._until_error(decompressed(self.compression, chunks)))
+            head, chunks = _with_head(self._until_error(decompress_chunks(self.compression, chunks)))
         if self._read_error and not head:
             raise self._read_error
         refuse_unsupported(head)
@@ -138,11 +138,11 @@ def looks_like_a_record(text: SplitText) -> bool:
 
 def _split(file_type: FileType, texts: Iterable[str], bulk_validate: BulkValidate | None = None) -> Iterator[SplitText]:
     if file_type is FileType.JSON_LINES:
-        return split_lines(texts)
+        return split_json_lines(texts)
     if file_type is FileType.RESULTS:
-        from kifu.notation.parse.result_sheet import split_rows
+        from kifu.notation.parse.result_sheet import read_result_csv
 
-        return split_rows(texts)
+        return read_result_csv(texts)
     return read_positions(texts) if file_type is FileType.POSITIONS else split_records(texts, bulk_validate)
 
 

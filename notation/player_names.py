@@ -33,7 +33,7 @@ _MIN_NAME_LENGTH, _MAX_NAME_LENGTH, _MIN_WORD_LENGTH = 6, 60, 3
 _MAX_SHOWN = 20
 
 
-def spelling(name: str) -> str:
+def display_name(name: str) -> str:
     """Returns a name as it is shown. The same spelling can be saved with composed or with separate accents."""
     return unicodedata.normalize("NFC", name.strip())
 
@@ -45,7 +45,7 @@ def name_key(name: str) -> str:
     return "".join(char for char in folded if not char.isspace() and unicodedata.category(char) != "Cf")
 
 
-def is_by_bots(validated: ValidatedGame) -> bool:
+def is_bot_game(validated: ValidatedGame) -> bool:
     return bool(tag_value(validated, "Run"))
 
 
@@ -63,10 +63,10 @@ class PlayerNames:
         self._shared_keys: set[str] = set()  # Two players in one game had this key.
         self._opponents: set[frozenset[str]] = set()
 
-    def meet(self, validated: ValidatedGame) -> None:
+    def add_game(self, validated: ValidatedGame) -> None:
         """Adds the players of a game."""
-        names = [spelling(name) for name in validated.header.players if name]
-        if is_by_bots(validated):
+        names = [display_name(name) for name in validated.header.players if name]
+        if is_bot_game(validated):
             self._bots.update(names)
             return
         for name in names:
@@ -78,7 +78,7 @@ class PlayerNames:
             else:
                 self._opponents.add(keys)
 
-    def introduce(self, name: str) -> None:
+    def add_preferred_name(self, name: str) -> None:
         """Adds a name that the user gave. Its spelling is preferred to those in the records."""
         self._preferred.setdefault(name_key(name), name)
 
@@ -92,7 +92,7 @@ class PlayerNames:
         counts = self._spellings.get(key)
         return max(counts, key=counts.__getitem__) if counts else name
 
-    def merged(self, result: Result) -> Result:
+    def with_merged_names(self, result: Result) -> Result:
         """Returns the result of a game between people, with each under the name that `player` gives."""
         players = tuple([name and self.player(name) for name in result.players])
         return result if players == result.players else result._replace(players=players)

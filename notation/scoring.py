@@ -37,7 +37,7 @@ class ScoredPosition(NamedTuple):
 
     @property
     def result(self) -> str:
-        return self.claim.spelt(self.game.seats)
+        return self.claim.format(self.game.seats)
 
     @property
     def is_impossible(self) -> bool:

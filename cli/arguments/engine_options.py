@@ -52,7 +52,7 @@ def players_option(help_text: str, *human: str, required: bool = False) -> Calla
     )
 
 
-def takes_budget(default_help: str) -> Callable[[Handler], Handler]:
+def budget_options(default_help: str) -> Callable[[Handler], Handler]:
     """Adds --time and --nodes, passed on as `budget` or None. `default_help` is a sentence that states the default."""
 
     def decorate(handler: Handler) -> Handler:

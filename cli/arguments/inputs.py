@@ -10,14 +10,14 @@ import click
 
 from kifu.cli import terminal
 from kifu.cli.errors import ERROR, INVALID, OK
-from kifu.cli.files.folders import STDIN, Listing, is_emptied_by_shell, unreadable_message
+from kifu.cli.files.folders import STDIN, FileListing, is_emptied_by_shell, unreadable_message
 from kifu.cli.render.text.findings import format_finding
 from kifu.cli.render.text.style import Styler
 from kifu.core.messages import Text, _, printable
 from kifu.notation.findings import Finding, Source
 from kifu.notation.open.file_types import FileType
 from kifu.notation.open.streams import read_path, read_stream
-from kifu.notation.parse.syntax_errors import undecodable
+from kifu.notation.parse.syntax_errors import find_undecodable_byte
 from kifu.notation.pipeline import RecordFile, SplitText, parse_record, read_games
 from kifu.notation.split.text import BulkText, BulkValidate
 from kifu.notation.syntax.normalization import normalize_symbols
@@ -47,7 +47,7 @@ class Entry(NamedTuple):
     record_text: SplitText
 
 
-def shown_name(path: str) -> str:
+def display_path(path: str) -> str:
     """Returns what messages call an input."""
     return "<stdin>" if path == STDIN else path
 
@@ -73,7 +73,7 @@ class Inputs:
         self.quiet = False
         self.takes_positions = False
         self.uses_bulk_validator = False  # on a large input, one entry may then hold many records
-        self.tallies = False  # see `Listing`
+        self.counts_results = False  # see `FileListing`
         self._noted_topics: set[str] = set()
 
     @property
@@ -85,11 +85,11 @@ class Inputs:
         """Returns the files to read, with each folder replaced by its contents."""
         if self.at_terminal:
             raise click.UsageError(_("Name a file or a folder, or pipe records in."))
-        listing = Listing(self.files or [STDIN], tallies=self.tallies, encoding=self.encoding)
+        listing = FileListing(self.files or [STDIN], tallies=self.counts_results, encoding=self.encoding)
         for error in listing.errors:
             self.fail(ERROR, error)
         for note in listing.notes:
-            self.remark(note)
+            self.report_note(note)
         return listing.paths
 
     def open(self, path: str) -> RecordFile | None:
@@ -98,7 +98,7 @@ class Inputs:
             message = _(
                 "{path} is both input and output, so the shell emptied it before kifu could read it. "
                 "Restore it from a copy, and send the output to another file.",
-                path=shown_name(path),
+                path=display_path(path),
             )
             self.fail(ERROR, message)
             return None
@@ -114,10 +114,10 @@ class Inputs:
         with self._reporting_read_errors(path):
             text = "".join(file.texts())
         source = Source(text, normalize_symbols(text))
-        findings = undecodable(source, 0, len(text))
+        findings = find_undecodable_byte(source, 0, len(text))
         if text and file.decoder.guessed_at is not None:
             findings.append(source.finding("encoding", file.decoder.guessed_at, file.decoder.warning))
-        self.report(shown_name(path), source, findings, [])
+        self.report_findings(display_path(path), source, findings, [])
         return text.replace("\ufeff", "")
 
     def entries(self) -> Iterator[Entry]:
@@ -135,7 +135,7 @@ class Inputs:
         count = 0
         for entry in self.entries():
             if not entry.record_text.is_game:
-                self.report(entry.file, entry.record_text.source, parse_record(entry.record_text).findings, [])
+                self.report_findings(entry.file, entry.record_text.source, parse_record(entry.record_text).findings, [])
                 continue
             count += 1
             if only in (None, count):
@@ -148,7 +148,7 @@ class Inputs:
     def games(self, only: int | None = None) -> Iterator[tuple[Entry, ValidatedGame]]:
         """Like `game_entries`, but validates each record. An invalid one is reported, and is yielded too."""
         if only:
-            yield from ((entry, self.check(entry)) for entry in self.game_entries(only))
+            yield from ((entry, self.validate(entry)) for entry in self.game_entries(only))
             return
         for path, file, bulk_validate in self._open_all():
             for entry, validated in self._number_records(path, file, read_games(file, self.defaults, bulk_validate)):
@@ -156,9 +156,9 @@ class Inputs:
                     self._report_findings(entry, validated)
                     yield entry, validated
                 else:
-                    self.report(entry.file, validated.record.source, validated.record.findings, [])
+                    self.report_findings(entry.file, validated.record.source, validated.record.findings, [])
 
-    def check(self, entry: Entry) -> ValidatedGame:
+    def validate(self, entry: Entry) -> ValidatedGame:
         """Parses and validates one record, and reports what is wrong with it."""
         validated = validate_record(parse_record(entry.record_text), self.defaults)
         self._report_findings(entry, validated)
@@ -170,21 +170,23 @@ class Inputs:
         if message:
             terminal.report(message)
 
-    def report(self, file: str, source: Source, findings: Iterable[Finding], players: Sequence[str | None]) -> None:
+    def report_findings(
+        self, file: str, source: Source, findings: Iterable[Finding], players: Sequence[str | None]
+    ) -> None:
         """Writes findings to standard error. An error among them makes the exit status INVALID."""
         for finding in findings:
             terminal.write_err(format_finding(file, source, finding, players, Styler(sys.stderr)))
             if finding.severity == "error":
                 self.fail(INVALID)
 
-    def note(self, notes: list[tuple[str, str]]) -> None:
+    def note_once(self, notes: list[tuple[str, str]]) -> None:
         """Takes pairs of a topic and a line, and writes only the first line that it is given on each topic."""
         for topic, line in notes:
             if topic not in self._noted_topics:
                 self._noted_topics.add(topic)
                 terminal.write_err(printable(line) + "\n")
 
-    def remark(self, text: Text) -> None:
+    def report_note(self, text: Text) -> None:
         """Writes a note, unless the command is quiet."""
         if not self.quiet:
             terminal.report_note(text)
@@ -202,7 +204,7 @@ class Inputs:
         self, path: str, file: RecordFile, items: Iterable[tuple[SplitText, T]]
     ) -> Iterator[tuple[Entry, T]]:
         """Numbers the records of one file. If reading fails halfway, that is reported and the records so far count."""
-        name, count, is_blank = shown_name(path), 0, True
+        name, count, is_blank = display_path(path), 0, True
         if file.file_type is FileType.POSITIONS and not self.takes_positions:
             message = _("{path} holds positions, not records. Use score, moves, replay, analyse or play.", path=name)
             self.fail(INVALID, None if self.quiet else message)
@@ -213,23 +215,23 @@ class Inputs:
                 count += len(text.verdicts) if isinstance(text, BulkText) else text.is_game
                 is_blank = False
             if not count and not is_blank:
-                self.remark(_("{path} holds no records.", path=name))
+                self.report_note(_("{path} holds no records.", path=name))
             elif not count and path != STDIN:  # an empty pipe is normal, as after a filter with no match
-                self.remark(_("{path} is empty.", path=name))
+                self.report_note(_("{path} is empty.", path=name))
 
     def _report_findings(self, entry: Entry, validated: ValidatedGame) -> None:
         if validated.header.overridden_defaults:
-            self.note(override_notes(entry.file, validated))
+            self.note_once(override_notes(entry.file, validated))
         if findings := validated.findings:
             shown = [finding for finding in findings if finding.severity == "error" or finding.code in _ALWAYS_SHOWN]
-            self.report(entry.file, validated.record.source, shown, validated.header.players)
+            self.report_findings(entry.file, validated.record.source, shown, validated.header.players)
 
     @contextmanager
     def _reporting_read_errors(self, path: str) -> Iterator[None]:
         try:
             yield
         except OSError as error:
-            self.fail(ERROR, unreadable_message(shown_name(path), error))
+            self.fail(ERROR, unreadable_message(display_path(path), error))
 
 
 def _known_size(path: str) -> int:

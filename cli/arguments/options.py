@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from kifu.cli.arguments.inputs import Inputs
-from kifu.cli.arguments.usage import matching_files
+from kifu.cli.arguments.usage import expand_wildcards
 from kifu.core.game import AnyGame
 from kifu.core.games.registry import BUILT_IN_GAMES, find_game
 from kifu.core.messages import N_, ListOf, _, printable
@@ -38,8 +38,8 @@ class ParsedType(click.ParamType):  # type: ignore[type-arg, unused-ignore]  # g
         return [CompletionItem(word) for word in self.completions if word.lower().startswith(incomplete.lower())]
 
 
-SETTING_STARTS = tuple(f"{name}=" for name in setting_names(BUILT_IN_GAMES))
-SETTING = ParsedType("option=value", read_setting, SETTING_STARTS)
+SETTING_COMPLETIONS = tuple(f"{name}=" for name in setting_names(BUILT_IN_GAMES))
+SETTING = ParsedType("option=value", read_setting, SETTING_COMPLETIONS)
 encoding_option = click.option(
     "--encoding",
     type=ParsedType("name", find_encoding),
@@ -94,7 +94,7 @@ def require_game(defaults: DefaultRules, flag: str = "--set") -> AnyGame:
         raise click.BadParameter(printable(str(error)), param_hint=f"'{flag}'") from None
 
 
-def chooses_rules(handler: Handler) -> Handler:
+def rule_options(handler: Handler) -> Handler:
     """Adds --game and --set, and passes them on as `defaults`."""
 
     @click.option(
@@ -122,12 +122,12 @@ def chooses_rules(handler: Handler) -> Handler:
     return with_defaults
 
 
-def reads_records(handler: Handler) -> Handler:
+def input_options(handler: Handler) -> Handler:
     """Adds FILES and the options for reading them, passes them on as `inputs`, and exits with its status."""
 
-    @click.argument("files", nargs=-1, type=click.Path(readable=False, allow_dash=True), callback=matching_files)
+    @click.argument("files", nargs=-1, type=click.Path(readable=False, allow_dash=True), callback=expand_wildcards)
     @encoding_option
-    @chooses_rules
+    @rule_options
     @wraps(handler)
     def with_inputs(files: tuple[str, ...], encoding: str | None, defaults: DefaultRules, **options: Any) -> None:
         inputs = Inputs(files, defaults, encoding)

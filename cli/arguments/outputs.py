@@ -17,7 +17,7 @@ from kifu.cli.errors import ERROR, CommandError
 from kifu.cli.files.folders import format_promised_by, is_named_for
 from kifu.cli.render.text.style import Writer
 from kifu.core.messages import N_, _
-from kifu.notation.open.streams import COMPRESSIONS, compressed
+from kifu.notation.open.streams import COMPRESSIONS, compress_chunks
 
 _GENERATOR_MARKS = (b'<meta name="generator" content="kifu">', b"<!-- Made by kifu -->")
 _HEAD_SIZE = 1024  # bytes; a generator mark stands within them
@@ -33,7 +33,7 @@ AS_TABLE: dict[str, dict[str, object]] = {
 }
 
 
-def output_option(file_format: str, help_text: str) -> Callable[[Handler], Handler]:
+def page_option(file_format: str, help_text: str) -> Callable[[Handler], Handler]:
     """Adds --html or --svg."""
 
     def require_fitting_name(_context: object, _option: object, path: str | None) -> str | None:
@@ -48,7 +48,7 @@ def output_option(file_format: str, help_text: str) -> Callable[[Handler], Handl
 
 
 @contextmanager
-def output(path: str | None, other_files: Sequence[str | None]) -> Iterator[Writer | None]:
+def open_page_output(path: str | None, other_files: Sequence[str | None]) -> Iterator[Writer | None]:
     """Opens the file of --html or --svg before any work is done. If nothing is written, an old file stays.
 
     The path must not be one of the command's `other_files`.
@@ -67,7 +67,7 @@ def output(path: str | None, other_files: Sequence[str | None]) -> Iterator[Writ
             raise CommandError(
                 _("kifu did not make {path}, and a picture or page would overwrite it. Choose another name.", path=path)
             )
-        with file.draft() as draft:
+        with file.replacement() as draft:
             yield lambda texts: draft.writelines(text.encode(errors="replace") for text in texts)
 
 
@@ -122,7 +122,7 @@ def _choose_format(out: str, options: dict[str, Any], wanted: dict[str, object])
     options.update(wanted)
 
 
-def table_to_out(handler: Handler) -> Handler:
+def csv_out_takes_table(handler: Handler) -> Handler:
     """Makes a command whose --out takes game records write its table there instead, if the name ends in .csv."""
 
     @wraps(handler)
@@ -189,7 +189,7 @@ def _copy_to_new_file(path: str, spool: IO[bytes]) -> None:
     compression = next((compression for compression in COMPRESSIONS if path.lower().endswith(compression.suffix)), None)
     with open(path, "xb") as file:  # "x" refuses a file that has appeared meanwhile
         try:
-            file.writelines(compressed(compression, content()) if compression else content())
+            file.writelines(compress_chunks(compression, content()) if compression else content())
             file.flush()
         except BaseException:
             file.close()

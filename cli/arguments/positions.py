@@ -52,7 +52,7 @@ class StartPosition(NamedTuple):
     entry: Entry | None = None
 
 
-def read_at(text: str) -> int:
+def parse_at(text: str) -> int:
     if text.lower() == "end":
         return END
     if not (text.isascii() and text.isdigit()):
@@ -60,7 +60,7 @@ def read_at(text: str) -> int:
     return int(text)
 
 
-def past_the_end(entry: Entry, view: ReplayView, at: int) -> str:
+def past_the_end_message(entry: Entry, view: ReplayView, at: int) -> str:
     """Returns the message for an --at that is greater than the length of the record."""
     return f"{entry.file}:{view.validated.line}: " + ngettext(
         "--at {at} is past the end. The record has {count:,} action.",
@@ -76,7 +76,7 @@ def position_options(handler: Handler) -> Handler:
     @record_option
     @click.option(
         "--at",
-        type=ParsedType("n|end", read_at),
+        type=ParsedType("n|end", parse_at),
         help=N_("Start after N written actions of the record. The default is its end."),
     )
     @click.option("--fen", metavar="TEXT", help=N_("Start from this Territorial position, written as a FEN."))
@@ -100,7 +100,7 @@ def start_positions(inputs: Inputs, place: PositionOptions, *, reads_pipe: bool 
         record = parse_actions(place.after or "", start.game)
         replay, findings = replay_line(start.game, record.main, start.state, record.source)
         findings += record.findings
-        inputs.report("--after", record.source, findings, [])
+        inputs.report_findings("--after", record.source, findings, [])
         if not any(finding.severity == "error" for finding in findings):
             yield start._replace(state=replay.states[-1], actions=[*start.actions, *replay.actions])
 
@@ -114,7 +114,7 @@ def _positions_in_records(inputs: Inputs, place: PositionOptions) -> Iterator[St
         view = ReplayView(entry.file, validated, validated.game, Styler(sys.stdout))
         at = view.move_count if place.at is None or place.at == END else place.at
         if at > view.move_count:
-            inputs.fail(ERROR, past_the_end(entry, view, at))
+            inputs.fail(ERROR, past_the_end_message(entry, view, at))
             continue
         replay, header, index = validated.replay, validated.header, view.stops[at]
         fen = header.values.get("FEN")

@@ -25,7 +25,7 @@ max_turns_option = click.option(
 )
 
 
-def takes_run_settings(handler: Handler) -> Handler:
+def run_settings_options(handler: Handler) -> Handler:
     """Adds --jobs, --cluster, --out, --resume and --grace, and passes them on as `run_settings`."""
 
     @jobs_option

@@ -60,14 +60,14 @@ def _translate_parameter(parameter: click.Parameter) -> click.Parameter:
 # even in the `*` of `--result *`, so kifu expands them only in file names.
 
 
-def with_variables(words: list[str]) -> list[str]:
+def expand_variables(words: list[str]) -> list[str]:
     """Returns the command line, with `~` and environment variables expanded on Windows."""
     if sys.platform != "win32":
         return words
     return [os.path.expandvars(os.path.expanduser(word)) for word in words]
 
 
-def matching_files(_context: object, _parameter: object, names: tuple[str, ...]) -> tuple[str, ...]:
+def expand_wildcards(_context: object, _parameter: object, names: tuple[str, ...]) -> tuple[str, ...]:
     """Expands wildcards on Windows. This is the click callback of a parameter that takes many files."""
     if sys.platform != "win32":
         return names

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 import click
 
 from kifu.cli import terminal
-from kifu.cli.arguments.engine_options import scale_option, takes_budget
+from kifu.cli.arguments.engine_options import budget_options, scale_option
 from kifu.cli.arguments.inputs import Inputs
-from kifu.cli.arguments.options import json_option, reads_records
+from kifu.cli.arguments.options import input_options, json_option
 from kifu.cli.arguments.positions import PositionOptions, StartPosition, position_options, start_positions
 from kifu.cli.arguments.usage import KifuCommand
 from kifu.cli.matches.engine_loader import load_engine, warn_if_generic_search
@@ -46,10 +46,10 @@ from kifu.notation.write.json_values import analysis_as_json, state_as_json
     metavar="N",
     help=N_("Show the best N actions. The default is 3."),
 )
-@takes_budget(N_("The default is 3s."))
+@budget_options(N_("The default is 3s."))
 @scale_option
 @json_option
-@reads_records
+@input_options
 def command(
     inputs: Inputs, place: PositionOptions, lines: int, budget: Budget | None, scale: Scale, as_json: bool
 ) -> None:

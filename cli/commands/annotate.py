@@ -11,9 +11,9 @@ from typing import Any
 import click
 
 from kifu.cli import terminal
-from kifu.cli.arguments.engine_options import scale_option, takes_budget
+from kifu.cli.arguments.engine_options import budget_options, scale_option
 from kifu.cli.arguments.inputs import Entry, Inputs
-from kifu.cli.arguments.options import jobs_option, json_option, reads_records, record_option
+from kifu.cli.arguments.options import input_options, jobs_option, json_option, record_option
 from kifu.cli.arguments.outputs import AS_RECORDS_OR_REPORT, out_option
 from kifu.cli.arguments.usage import KifuCommand
 from kifu.cli.errors import INVALID
@@ -60,13 +60,13 @@ _PendingRecords = deque[tuple[Entry, ValidatedGame, GameEditor | None]]
         kifu annotate --nodes 100000 --scale engine --json club.kifu | jq '.players[].accuracy'
     """,
 )
-@takes_budget(N_("The default is 200ms."))
+@budget_options(N_("The default is 200ms."))
 @scale_option
 @jobs_option
 @record_option
 @json_option
 @out_option(**AS_RECORDS_OR_REPORT)
-@reads_records
+@input_options
 def command(
     inputs: Inputs,
     budget: Budget | None,

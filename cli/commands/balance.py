@@ -12,24 +12,24 @@ from typing import NamedTuple
 import click
 
 from kifu.cli import terminal
-from kifu.cli.arguments.engine_options import players_option, takes_budget
+from kifu.cli.arguments.engine_options import budget_options, players_option
 from kifu.cli.arguments.options import (
-    SETTING_STARTS,
+    SETTING_COMPLETIONS,
     ParsedType,
     at_most_one,
-    chooses_rules,
     csv_option,
     json_option,
     require_game,
+    rule_options,
     seed_option,
 )
-from kifu.cli.arguments.outputs import output, output_option, table_to_out
-from kifu.cli.arguments.run_options import max_turns_option, play_run, takes_run_settings
+from kifu.cli.arguments.outputs import csv_out_takes_table, open_page_output, page_option
+from kifu.cli.arguments.run_options import max_turns_option, play_run, run_settings_options
 from kifu.cli.arguments.usage import KifuCommand
 from kifu.cli.matches.games import GameReport, Plan
 from kifu.cli.matches.runner import RunSettings
 from kifu.cli.matches.specs import SEARCHING_KINDS, PlayerSpec, parse_player_spec, with_distinct_names
-from kifu.cli.printing import CsvOutput, show_rows
+from kifu.cli.printing import CsvOutput, print_rows
 from kifu.cli.render.reports import balance
 from kifu.cli.render.reports.balance import Pricing, Row, can_be_priced
 from kifu.cli.render.reports.measures import BALANCE_COLUMNS
@@ -39,7 +39,7 @@ from kifu.core.abilities import Dice
 from kifu.core.engine.registry import has_compiled_search
 from kifu.core.engine.searcher import Budget
 from kifu.core.events.schedule import Schedule, Table
-from kifu.core.events.statistics import MOST_GAMES, is_precise, largest_half_width
+from kifu.core.events.statistics import MAX_GAMES, is_precise, largest_half_width
 from kifu.core.game import AnyGame
 from kifu.core.games.registry import Rules, find_game
 from kifu.core.messages import N_, ListOf, _, ngettext, printable, quoted, sentences
@@ -158,7 +158,7 @@ def _game(defaults: DefaultRules, settings: dict[str, str]) -> AnyGame:
 )
 @click.option(
     "--vary",
-    type=ParsedType("option=a,b", read_variation, (f"{GAME}=", *SETTING_STARTS)),
+    type=ParsedType("option=a,b", read_variation, (f"{GAME}=", *SETTING_COMPLETIONS)),
     multiple=True,
     help=N_("Compare these values of an option, or of Game. May repeat: every combination is played."),
 )
@@ -175,15 +175,15 @@ def _game(defaults: DefaultRules, settings: dict[str, str]) -> AnyGame:
     help=N_("Play until every share and difference is known to ± this, or for --games (default 100000)."),
 )
 @click.option("--prices", is_flag=True, help=N_("Also measure each card's fair price, with 2N more games a card."))
-@takes_budget(N_("The default is 2,000 nodes for search, or 100 in a game with no compiled engine."))
+@budget_options(N_("The default is 2,000 nodes for search, or 100 in a game with no compiled engine."))
 @max_turns_option
 @seed_option
-@output_option("html", N_("Also write a page with plots."))
-@table_to_out
+@page_option("html", N_("Also write a page with plots."))
+@csv_out_takes_table
 @csv_option(N_("Print CSV, one line a row."))
 @json_option
-@takes_run_settings
-@chooses_rules
+@run_settings_options
+@rule_options
 def command(
     vary: tuple[Variation, ...],
     specs: tuple[PlayerSpec, ...],
@@ -208,7 +208,7 @@ def command(
         raise click.UsageError(_("--prices needs a game with auctions, such as --game Urigel, and no Deal of its own."))
     pricings = [Pricing(row) for row in rows if prices]
     scheduled_rows = [row for pricing in pricings for row in pricing.rows()] or rows
-    games = games or (MOST_GAMES if until else min(_default_games(row.game) for row in rows))
+    games = games or (MAX_GAMES if until else min(_default_games(row.game) for row in rows))
     roster, tables = _make_tables(scheduled_rows, players, budget)
     precision = StoppingRule(rows, len(tables), until)
 
@@ -216,7 +216,7 @@ def command(
         scheduled_rows[report.table].add(report)
         precision.count_game()
 
-    with output(html, [run_settings.out]) as write_page:
+    with open_page_output(html, [run_settings.out]) as write_page:
         dealt = {
             index for index, row in enumerate(scheduled_rows) if row not in rows
         }  # their fit needs independent games
@@ -234,7 +234,7 @@ def command(
         return
     if as_json or as_csv:
         studies: Sequence[Row | Pricing] = pricings or rows
-        show_rows([study.as_json() for study in studies], as_csv, BALANCE_COLUMNS)
+        print_rows([study.as_json() for study in studies], as_csv, BALANCE_COLUMNS)
         for remark in remarks:
             terminal.report(remark)
     else:

@@ -5,8 +5,8 @@ import threading
 import click
 
 from kifu.cli import terminal
-from kifu.cli.arguments.engine_options import spec_type, takes_budget
-from kifu.cli.arguments.options import chooses_rules, require_game, seed_option
+from kifu.cli.arguments.engine_options import budget_options, spec_type
+from kifu.cli.arguments.options import require_game, rule_options, seed_option
 from kifu.cli.arguments.usage import KifuCommand
 from kifu.cli.matches.engine_loader import load_engine
 from kifu.cli.matches.json_engine import JsonEngine, input_lines
@@ -38,9 +38,9 @@ from kifu.notation.validate.header import DefaultRules
     default="ugi",
     help=N_("Speak this protocol. UGI is for games with 2 seats and no dice, and JSON for any. The default is ugi."),
 )
-@takes_budget(N_("By default, the other program sets the limit."))
+@budget_options(N_("By default, the other program sets the limit."))
 @seed_option
-@chooses_rules
+@rule_options
 def command(spec: PlayerSpec, protocol: str, budget: Budget | None, seed: int, defaults: DefaultRules) -> None:
     if spec.clock:
         raise click.UsageError(_("The runner keeps the clock, so the engine takes no tc."))

@@ -2,19 +2,21 @@
 
 import pickle
 from collections.abc import Iterator
+from functools import partial
 from tempfile import SpooledTemporaryFile
 
 import click
 
 from kifu.cli import terminal
-from kifu.cli.arguments.duplicates import DuplicateGames, sheet_of
 from kifu.cli.arguments.inputs import Inputs
-from kifu.cli.arguments.options import ParsedType, at_most_one, reads_records
+from kifu.cli.arguments.notices import print_notice
+from kifu.cli.arguments.options import ParsedType, at_most_one, input_options
 from kifu.cli.arguments.outputs import AS_RECORDS, out_option
 from kifu.cli.arguments.usage import KifuCommand
+from kifu.cli.events.duplicates import DuplicateFinder, sheet_of
 from kifu.cli.matches.seen_games import SeenGames
 from kifu.core.messages import N_, ngettext, quoted
-from kifu.notation.filters import Criteria, TagCondition, game_fingerprint, parse_condition, parse_opening, parse_result
+from kifu.notation.filters import Criteria, TagCondition, parse_condition, parse_opening, parse_result
 from kifu.notation.pipeline import parse_record
 from kifu.notation.player_names import PlayerNames, name_key
 from kifu.notation.record import Record
@@ -73,7 +75,7 @@ _BYTES_HELD_IN_MEMORY = 8 << 20
     help=N_("Drop copies of a result, and games that the same players have played before, even rotated or mirrored."),
 )
 @out_option(**AS_RECORDS)
-@reads_records
+@input_options
 def command(
     inputs: Inputs,
     players: tuple[str, ...],
@@ -88,7 +90,7 @@ def command(
     at_most_one(valid=valid, invalid=invalid)
     inputs.uses_bulk_validator = True
     criteria, joiner = Criteria(players, tags, results, opening), RecordJoiner(form)
-    seen, duplicates = SeenGames(), DuplicateGames(inputs)
+    seen, duplicates = SeenGames(), DuplicateFinder(partial(print_notice, inputs))
     for validated in _matching_games(inputs, criteria, valid=not invalid):
         if not (unique and _is_repeat(validated, seen, duplicates)):
             terminal.write_data(_format_record(validated, joiner, needs_rule_tags=any(inputs.defaults)))
@@ -106,7 +108,7 @@ def _matching_games(inputs: Inputs, criteria: Criteria, *, valid: bool) -> Itera
     with SpooledTemporaryFile(_BYTES_HELD_IN_MEMORY) as held:
         for entry, validated in inputs.games():
             if wanted_names:
-                player_names.meet(validated)
+                player_names.add_game(validated)
             if (value := criteria.find_incomparable_value(validated)) is not None:
                 incomparable_count += 1
                 if not example:
@@ -131,11 +133,11 @@ def _matching_games(inputs: Inputs, criteria: Criteria, *, valid: bool) -> Itera
             incomparable_count,
             **example,
         )
-        inputs.remark(note)
+        inputs.report_note(note)
     for name in wanted_names:
-        player_names.introduce(name)
+        player_names.add_preferred_name(name)
     for note in player_names.notes(only_given=True):
-        inputs.remark(note)
+        inputs.report_note(note)
 
 
 def _matches_any_spelling(wanted: str, name: str, _is_bot: bool) -> bool:
@@ -146,11 +148,12 @@ def _matches_exactly(wanted: str, name: str, _is_bot: bool) -> bool:
     return wanted == name
 
 
-def _is_repeat(validated: ValidatedGame, seen: SeenGames, duplicates: DuplicateGames) -> bool:
+def _is_repeat(validated: ValidatedGame, seen: SeenGames, duplicates: DuplicateFinder) -> bool:
     """Remembers a game, and returns whether it repeats an earlier one."""
     if not validated.valid:  # The moves after an error are unknown, so the texts are compared.
         return seen.add(ascii(validated.record.source.text.strip()).encode())
-    sheet, fingerprint = sheet_of("", validated, result_of(validated)), game_fingerprint(validated)
+    sheet = sheet_of("", validated, result_of(validated))
+    fingerprint = sheet.fingerprint
     was_played = fingerprint is not None and seen.add(fingerprint + ascii((sheet.players, validated.result)).encode())
     return duplicates.adds_nothing(sheet) or was_played
 

@@ -8,13 +8,13 @@ from typing import IO, NamedTuple, NoReturn
 import click
 
 from kifu.cli import terminal
-from kifu.cli.arguments.inputs import Entry, Inputs, shown_name
-from kifu.cli.arguments.options import at_most_one, reads_records
+from kifu.cli.arguments.inputs import Entry, Inputs, display_path
+from kifu.cli.arguments.options import at_most_one, input_options
 from kifu.cli.arguments.outputs import AS_RECORDS, out_option
 from kifu.cli.arguments.usage import KifuCommand
 from kifu.cli.errors import ERROR, INVALID, CommandError
 from kifu.cli.files.folders import STDIN
-from kifu.cli.files.safe_write import GuardedFile, Storage, digest, require_all_read
+from kifu.cli.files.safe_write import GuardedFile, TextStorage, digest, require_lossless_rewrite
 from kifu.core.messages import N_, _, printable
 from kifu.notation.findings import is_too_long
 from kifu.notation.open.file_types import FileType
@@ -49,7 +49,7 @@ from kifu.notation.write.formats import FORMATS, TEXT, RecordJoiner, write_recor
     help=N_("Write this format. The default is the format of the input."),
 )
 @out_option(**{name: options | {"check": False, "write": False} for name, options in AS_RECORDS.items()})
-@reads_records
+@input_options
 def command(inputs: Inputs, check: bool, write: bool, form: str | None) -> None:
     at_most_one(check=check, write=write)
     if write:
@@ -66,7 +66,7 @@ def command(inputs: Inputs, check: bool, write: bool, form: str | None) -> None:
         for path in inputs.paths():
             if _would_change(inputs, path, form):
                 inputs.fail(INVALID)
-                terminal.write_out(f"{printable(shown_name(path))}\n")
+                terminal.write_out(f"{printable(display_path(path))}\n")
     else:
         joiner = RecordJoiner(form)
         for entry in inputs.entries():
@@ -86,15 +86,15 @@ class _FormattedEntry(NamedTuple):
 def _format_entry(inputs: Inputs, entry: Entry, joiner: RecordJoiner) -> _FormattedEntry:
     if not entry.record_text.is_game:
         record = parse_record(entry.record_text)
-        inputs.report(entry.file, record.source, record.findings, [])
+        inputs.report_findings(entry.file, record.source, record.findings, [])
         return _FormattedEntry(joiner.unchanged(record))
-    validated = inputs.check(entry)
+    validated = inputs.validate(entry)
     if validated.valid:
         text = write_record(canonical(validated), joiner.output_format(validated.record))
         if not is_too_long(text):
             return _FormattedEntry(joiner.next(text), validated, is_canonical=True)
         note = _("This record would grow past 4 MiB, so it is left as it is.")
-        inputs.remark(f"{entry.file}:{validated.line}: {note}")
+        inputs.report_note(f"{entry.file}:{validated.line}: {note}")
     return _FormattedEntry(joiner.unchanged(validated.record), validated)
 
 
@@ -131,7 +131,7 @@ def _rewrite(inputs: Inputs, path: str, output_format: str | None) -> None:
         if not formatted.is_changed:
             return
         if formatted.partly_read:
-            require_all_read(path, formatted.partly_read)
+            require_lossless_rewrite(path, formatted.partly_read)
         formatted.storage.require_round_trip(path, inputs.encoding)
         if not formatted.reads_back_the_same():
             message = N_(
@@ -139,15 +139,15 @@ def _rewrite(inputs: Inputs, path: str, output_format: str | None) -> None:
                 "Correct its errors first, or format into a new file."
             )
             refuse(message)
-        with guarded.draft() as new_file:
-            new_file.writelines(formatted.storage.stored(formatted.texts()))
+        with guarded.replacement() as new_file:
+            new_file.writelines(formatted.storage.to_bytes(formatted.texts()))
     terminal.write_err(printable(_("{path} was rewritten.", path=path)) + "\n")
 
 
 def _skip_spreadsheet(inputs: Inputs, path: str, file: RecordFile) -> bool:
     """Returns whether the file is a spreadsheet, with a note if it is."""
     if file.file_type is FileType.RESULTS:
-        inputs.remark(_("{path} is a spreadsheet, which fmt never changes.", path=path))
+        inputs.report_note(_("{path} is a spreadsheet, which fmt never changes.", path=path))
     return file.file_type is FileType.RESULTS
 
 
@@ -173,7 +173,7 @@ class _FormattedFile:
             has_valid |= is_canonical
             keeps_bytes |= not is_canonical
             spool.write(text or "")
-        self.storage = Storage.of(file, keeps_bytes=keeps_bytes)
+        self.storage = TextStorage.of(file, keeps_bytes=keeps_bytes)
         has_new_encoding = self.storage.encoding != file.decoder.encoding
         has_new_text = digest(map(_to_bytes, self.texts())) != old_hash.digest()
         self.is_changed = has_valid and file.is_whole and (has_new_encoding or has_new_text)
@@ -189,7 +189,7 @@ class _FormattedFile:
         """
         encoding = self._inputs.encoding and self.storage.encoding
         try:
-            record_texts = RecordFile(self.storage.stored(self.texts()), encoding).record_texts()
+            record_texts = RecordFile(self.storage.to_bytes(self.texts()), encoding).record_texts()
             records = (
                 validate_record(parse_record(record_text), self._inputs.defaults)
                 for record_text in record_texts

@@ -4,7 +4,7 @@ import click
 
 from kifu.cli import terminal
 from kifu.cli.arguments.inputs import Inputs
-from kifu.cli.arguments.options import json_option, reads_records
+from kifu.cli.arguments.options import input_options, json_option
 from kifu.cli.arguments.positions import PositionOptions, position_options, start_positions
 from kifu.cli.arguments.usage import KifuCommand
 from kifu.core.game import perft
@@ -37,7 +37,7 @@ from kifu.notation.write.json_values import state_as_json
     help=N_("Count the legal sequences of N actions, to test a move generator."),
 )
 @json_option
-@reads_records
+@input_options
 def command(inputs: Inputs, place: PositionOptions, depth: int | None, as_json: bool) -> None:
     separator = ""
     for start in start_positions(inputs, place):

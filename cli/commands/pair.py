@@ -6,17 +6,17 @@ from functools import partial
 import click
 
 from kifu.cli import terminal
-from kifu.cli.arguments.duplicates import print_notice
-from kifu.cli.arguments.inputs import Entry, Inputs, shown_name
-from kifu.cli.arguments.options import Handler, at_most_one, chooses_rules, csv_option, encoding_option, seed_option
-from kifu.cli.arguments.outputs import out_option, output, output_option
-from kifu.cli.arguments.usage import KifuCommand, matching_files
+from kifu.cli.arguments.inputs import Entry, Inputs, display_path
+from kifu.cli.arguments.notices import print_notice
+from kifu.cli.arguments.options import Handler, at_most_one, csv_option, encoding_option, rule_options, seed_option
+from kifu.cli.arguments.outputs import open_page_output, out_option, page_option
+from kifu.cli.arguments.usage import KifuCommand, expand_wildcards
 from kifu.cli.errors import ERROR, CommandError
 from kifu.cli.events.pairing import BlankSheets, pair_round_robin, pair_swiss_round
 from kifu.cli.events.swiss import RESULTS_MISSING, Changes
 from kifu.cli.printing import CsvOutput
 from kifu.core.messages import N_, _, printable
-from kifu.notation.parse.player_list import MOST_ROUNDS, Entrant, PlayerList
+from kifu.notation.parse.player_list import MAX_ROUNDS, Entrant, read_player_list
 from kifu.notation.pipeline import parse_record
 from kifu.notation.split.spreadsheet import SpreadsheetError
 from kifu.notation.validate.game import ValidatedGame, validate_record
@@ -53,7 +53,7 @@ def _change_option(flag: str, help_text: str) -> Callable[[Handler], Handler]:
 )
 @click.option(
     "--rounds",
-    type=click.IntRange(1, MOST_ROUNDS),
+    type=click.IntRange(1, MAX_ROUNDS),
     metavar="N",
     help=N_("Pair N rounds of a round robin. Default: as many as it takes for every two players to meet."),
 )
@@ -61,7 +61,7 @@ def _change_option(flag: str, help_text: str) -> Callable[[Handler], Handler]:
     "--swiss",
     multiple=True,
     type=click.Path(readable=False),
-    callback=matching_files,
+    callback=expand_wildcards,
     help=N_("Pair the next round of a Swiss from the results in this file or folder. May be repeated."),
 )
 @_change_option("--join", N_("In a Swiss, add a late entry or bring a player back. May be repeated."))
@@ -78,10 +78,10 @@ def _change_option(flag: str, help_text: str) -> Callable[[Handler], Handler]:
     html={"html": "-", "wants_csv": False},
 )
 @csv_option(N_("Print the sheets as CSV, with one row for each table."))
-@output_option("html", N_("Also write a page to print, with the pairings and a scoresheet for each table."))
+@page_option("html", N_("Also write a page to print, with the pairings and a scoresheet for each table."))
 @encoding_option
 @seed_option
-@chooses_rules
+@rule_options
 def command(
     names: tuple[str, ...],
     players_file: str | None,
@@ -109,7 +109,7 @@ def command(
         sheets = pair_round_robin(entrants, defaults, event=event, rounds=rounds, seed=seed)
     for note in sheets.notes:
         terminal.report(f"note: {note}")
-    with output(html, [players_file, *swiss]) as write_page:
+    with open_page_output(html, [players_file, *swiss]) as write_page:
         if write_page:
             from kifu.cli.render.html.events import pairings_page  # most runs write no page
 
@@ -117,7 +117,7 @@ def command(
             write_page(pairings_page(sheets.event, sheets.game, games, sheets.pairings))
     if as_csv:
         for row in sheets.as_rows():
-            as_csv.show(row)
+            as_csv.print_row(row)
     elif html != "-":
         terminal.write_data(sheets.as_records(output_format))
     for line in sheets.summary:
@@ -125,26 +125,26 @@ def command(
 
 
 def _read_entrants(path: str, encoding: str | None) -> Sequence[Entrant]:
-    inputs, file = Inputs((path,), DefaultRules(), encoding), shown_name(path)
+    inputs, file = Inputs((path,), DefaultRules(), encoding), display_path(path)
     text = inputs.text(path)
     if inputs.status:
         raise click.exceptions.Exit(inputs.status)
     try:
-        player_list = PlayerList(text)
+        player_list = read_player_list(text)
     except SpreadsheetError as error:
         raise CommandError(f"{file}: {error}") from None
-    for row, finding in player_list.faults:
-        inputs.report(file, row, [finding], [])
-    if player_list.faults:
+    for row, finding in player_list.errors:
+        inputs.report_findings(file, row, [finding], [])
+    if player_list.errors:
         raise click.exceptions.Exit(ERROR)
     for note in player_list.notes:
-        inputs.remark(f"{file}: {note}")
+        inputs.report_note(f"{file}: {note}")
     return player_list.entrants
 
 
 def _pair_swiss(inputs: Inputs, entrants: Sequence[Entrant], changes: Changes, event: str, seed: int) -> BlankSheets:
     """Pairs the round. If any input has an error, which is reported by then, it ends the command with that status."""
-    inputs.tallies = True
+    inputs.counts_results = True
     records, notify = _earlier_records(inputs), partial(print_notice, inputs)
     try:
         sheets = pair_swiss_round(records, entrants, changes, inputs.defaults, notify, event=event, seed=seed)
@@ -164,7 +164,7 @@ def _earlier_records(inputs: Inputs) -> Iterator[tuple[str, ValidatedGame]]:
     for entry in inputs.game_entries():
         predates_options = bool(given.options) and not _is_valid(entry, given) and _is_valid(entry, without_options)
         inputs.defaults = without_options if predates_options else given
-        yield entry.file, inputs.check(entry)
+        yield entry.file, inputs.validate(entry)
 
 
 def _is_valid(entry: Entry, defaults: DefaultRules) -> bool:

@@ -8,9 +8,9 @@ from itertools import islice
 import click
 
 from kifu.cli import terminal
-from kifu.cli.arguments.engine_options import players_option, scale_option, takes_budget
+from kifu.cli.arguments.engine_options import budget_options, players_option, scale_option
 from kifu.cli.arguments.inputs import Inputs
-from kifu.cli.arguments.options import chooses_rules, encoding_option, require_game
+from kifu.cli.arguments.options import encoding_option, require_game, rule_options
 from kifu.cli.arguments.positions import PositionOptions, StartPosition, position_options, start_positions
 from kifu.cli.arguments.usage import KifuCommand
 from kifu.cli.commands.play_prompt import GamePrompt
@@ -68,11 +68,11 @@ from kifu.notation.write.editor import GameEditor
         "Default: auto."
     ),
 )
-@takes_budget("500ms")
+@budget_options("500ms")
 @click.option("--seed", type=int, metavar="N", help=N_("Fix the dice and the engine's choices. Default: random."))
 @scale_option
 @encoding_option
-@chooses_rules
+@rule_options
 def command(
     file: str | None,
     specs: tuple[PlayerSpec, ...],

@@ -6,7 +6,7 @@ import click
 
 from kifu.cli import terminal
 from kifu.cli.arguments.inputs import Entry, Inputs, override_notes
-from kifu.cli.arguments.options import ParsedType, json_option, reads_records
+from kifu.cli.arguments.options import ParsedType, input_options, json_option
 from kifu.cli.arguments.outputs import AS_RECORDS_OR_REPORT, out_option
 from kifu.cli.arguments.usage import KifuCommand
 from kifu.cli.errors import INVALID
@@ -46,7 +46,7 @@ _MAX_SHOWN_KEYS = 10
 )
 @json_option
 @out_option(**AS_RECORDS_OR_REPORT)
-@reads_records
+@input_options
 def command(inputs: Inputs, seconds: float, as_json: bool, form: str | None = None) -> None:
     writer = _RecordWriter(inputs, form)
     for entry in inputs.entries():
@@ -66,7 +66,7 @@ def command(inputs: Inputs, seconds: float, as_json: bool, form: str | None = No
                 }
                 terminal.write_out(dump_json(report) + "\n")
         else:
-            inputs.report(entry.file, record.source, record.findings, [])
+            inputs.report_findings(entry.file, record.source, record.findings, [])
         if not as_json:
             writer.write(entry, record, repaired)
 
@@ -75,20 +75,20 @@ def _repair_and_report(
     inputs: Inputs, entry: Entry, validated: ValidatedGame, seconds: float
 ) -> tuple[RepairedRecord | None, str | None]:
     """Returns the repaired record or the reason for the failure. Both are None for a valid record."""
-    inputs.note(override_notes(entry.file, validated))
+    inputs.note_once(override_notes(entry.file, validated))
     source, players, place = validated.record.source, validated.header.players, f"{entry.file}:{validated.line}"
     if validated.valid:
-        inputs.report(entry.file, source, validated.findings, players)
+        inputs.report_findings(entry.file, source, validated.findings, players)
         return None, None
     try:
         _unread_values(validated.record)  # This refuses before the search if writing the record would lose a key.
         repaired = repair_record(validated, inputs.defaults, seconds)
     except CannotRepair as error:
-        inputs.report(entry.file, source, validated.findings, players)
+        inputs.report_findings(entry.file, source, validated.findings, players)
         inputs.fail(INVALID, f"{place}: {sentences(_('This record was not repaired.'), str(error))}")
         return None, str(error)
     warnings = [found for found in validated.findings if found.severity == "warning" and found.code != "round-number"]
-    inputs.report(entry.file, source, warnings, players)
+    inputs.report_findings(entry.file, source, warnings, players)
     lines = []
     for correction in repaired.corrections:
         lines.append(f"{entry.file}:{correction.line}:{correction.column}: {correction.describe()}")

@@ -11,9 +11,9 @@ import click
 
 from kifu.cli import terminal
 from kifu.cli.arguments.inputs import Entry, Inputs
-from kifu.cli.arguments.options import ParsedType, at_most_one, json_option, reads_records, record_option
-from kifu.cli.arguments.outputs import output, output_option
-from kifu.cli.arguments.positions import END, past_the_end, read_at
+from kifu.cli.arguments.options import ParsedType, at_most_one, input_options, json_option, record_option
+from kifu.cli.arguments.outputs import open_page_output, page_option
+from kifu.cli.arguments.positions import END, parse_at, past_the_end_message
 from kifu.cli.arguments.usage import KifuCommand
 from kifu.cli.errors import ERROR
 from kifu.cli.printing import write_page, write_picture
@@ -43,12 +43,12 @@ from kifu.notation.write.json_values import state_as_json
     """,
 )
 @record_option
-@click.option("--at", type=ParsedType("n|end", read_at), help=N_("Show only the position after N written actions."))
+@click.option("--at", type=ParsedType("n|end", parse_at), help=N_("Show only the position after N written actions."))
 @click.option("--step", is_flag=True, help=N_("Step through one game with the arrow keys."))
-@output_option("svg", N_("Draw one position in this SVG file. The default is the last position."))
-@output_option("html", N_("Write a web page on which a reader can step through the games."))
+@page_option("svg", N_("Draw one position in this SVG file. The default is the last position."))
+@page_option("html", N_("Write a web page on which a reader can step through the games."))
 @json_option
-@reads_records
+@input_options
 def command(
     inputs: Inputs, only: int | None, at: int | None, step: bool, svg: str | None, html: str | None, as_json: bool
 ) -> None:
@@ -56,7 +56,7 @@ def command(
     at_most_one(at=at is not None, html=html)
     inputs.takes_positions = True
     games = _replay_views(inputs, only or (1 if step else None), END if svg and at is None else at)
-    with output(svg or html, inputs.files) as write:
+    with open_page_output(svg or html, inputs.files) as write:
         if write and html:
             write_page(write, (_page_game(entry, validated) for entry, validated in inputs.games(only)))
         elif write:
@@ -81,7 +81,7 @@ def _replay_views(inputs: Inputs, only: int | None, at: int | None) -> Iterator[
             if at is None or at <= view.move_count:
                 yield entry, view, view.move_count if at == END else at
             elif validated.valid:
-                inputs.fail(ERROR, past_the_end(entry, view, at))
+                inputs.fail(ERROR, past_the_end_message(entry, view, at))
 
 
 def _action_as_json(entry: Entry, view: ReplayView, index: int) -> dict[str, Json]:

@@ -5,7 +5,7 @@ import sys
 import click
 
 from kifu.cli import terminal
-from kifu.cli.arguments.options import ParsedType, chooses_rules, require_game
+from kifu.cli.arguments.options import ParsedType, require_game, rule_options
 from kifu.cli.arguments.usage import KifuCommand
 from kifu.cli.render.text.rules import format_rules_text, wrap
 from kifu.cli.render.text.style import Styler
@@ -35,7 +35,7 @@ from kifu.notation.validate.header import DefaultRules
     required=False,
     type=ParsedType("name", find_game, tuple(game_class.name for game_class in BUILT_IN_GAMES)),
 )
-@chooses_rules
+@rule_options
 def command(named_game: type[AnyGame] | None, defaults: DefaultRules) -> None:
     if named_game and defaults.game not in (None, named_game):
         raise click.UsageError(_("GAME and --game name different games. Give only one of them."))

@@ -13,12 +13,12 @@ from kifu.cli.arguments.options import (
     SETTING,
     at_most_one,
     csv_option,
+    input_options,
     json_option,
-    reads_records,
     record_option,
     require_game,
 )
-from kifu.cli.arguments.outputs import AS_RECORDS_OR_REPORT, AS_TABLE, out_option, output, output_option
+from kifu.cli.arguments.outputs import AS_RECORDS_OR_REPORT, AS_TABLE, open_page_output, out_option, page_option
 from kifu.cli.arguments.usage import KifuCommand
 from kifu.cli.commands.score_prompt import ask_for_board
 from kifu.cli.errors import GATE_FAILED, INVALID
@@ -42,7 +42,7 @@ from kifu.core.messages import N_, Text, _, printable, sentences, suggest
 from kifu.notation.findings import Source
 from kifu.notation.record import Line, Record
 from kifu.notation.scoring import ScoredPosition, applicable_changes, rescore, score_board, score_record
-from kifu.notation.split.positions import PositionText, fen_text
+from kifu.notation.split.positions import PositionText, read_fen_position
 from kifu.notation.syntax.normalization import normalize_symbols
 from kifu.notation.syntax.positions import write_fen
 from kifu.notation.validate.game import ValidatedGame, validate_record
@@ -107,11 +107,11 @@ _Input = _ValidInput | _InvalidInput
     metavar="N",
     help=N_("Let --prove search at most this many positions. The default is 100000."),
 )
-@output_option("svg", N_("Also draw the position in this SVG file."))
-@output_option("html", N_("Also write a page with every position to this HTML file."))
+@page_option("svg", N_("Also draw the position in this SVG file."))
+@page_option("html", N_("Also write a page with every position to this HTML file."))
 @record_option
 @json_option
-@reads_records
+@input_options
 def command(
     inputs: Inputs,
     fen: str | None,
@@ -156,8 +156,8 @@ def command(
                 terminal.write_out(dump_json(_as_json(item)) + "\n")
             elif as_csv:
                 if is_first:
-                    as_csv.show(_CSV_COLUMNS)
-                as_csv.show(_csv_row(item))
+                    as_csv.print_row(_CSV_COLUMNS)
+                as_csv.print_row(_csv_row(item))
                 _report_doubts(item)
             elif "-" in (svg, html):
                 _report_doubts(item)
@@ -169,7 +169,7 @@ def command(
             is_first = False
             yield item
 
-    with output(svg or html, inputs.files) as write:
+    with open_page_output(svg or html, inputs.files) as write:
         if write and html:
             _write_page(write, print_scores(), changes)
         elif write:
@@ -189,7 +189,7 @@ def _require_scoring_options(names: Iterable[str]) -> None:
 
 def _read_inputs(inputs: Inputs, fen: str | None, only: int | None) -> Iterator[_Input]:
     if fen is not None:
-        yield _read_position(inputs, "--fen", 1, fen_text(Source(fen, normalize_symbols(fen))))
+        yield _read_position(inputs, "--fen", 1, read_fen_position(Source(fen, normalize_symbols(fen))))
         return
     if inputs.at_terminal:
         yield _ValidInput("board", 1, 1, ask_for_board(_game_for_positions(inputs)))
@@ -199,7 +199,7 @@ def _read_inputs(inputs: Inputs, fen: str | None, only: int | None) -> Iterator[
     for entry in inputs.game_entries(only):
         if isinstance(entry.record_text, PositionText):
             yield _read_position(inputs, entry.file, entry.number, entry.record_text)
-        elif (validated := inputs.check(entry)).valid and validated.game:
+        elif (validated := inputs.validate(entry)).valid and validated.game:
             yield _ValidInput(entry.file, entry.number, validated.line, score_record(validated))
         else:
             yield _InvalidInput(entry.file, validated)
@@ -222,7 +222,7 @@ def _read_position(inputs: Inputs, file: str, number: int, text: PositionText) -
             scored = score_board(game, text.layout, is_oriented=text.is_oriented)
     except Illegal as error:
         findings.append(source.finding(error.code, 0, error.reason, len(source.text)))
-    inputs.report(file, source, findings, [])
+    inputs.report_findings(file, source, findings, [])
     if scored is None:
         return _InvalidInput(file, validate_record(Record(source, findings=tuple(findings)), inputs.defaults))
     return _ValidInput(file, number, source.line, scored)

@@ -7,10 +7,10 @@ from functools import partial
 import click
 
 from kifu.cli import terminal
-from kifu.cli.arguments.duplicates import print_notice
 from kifu.cli.arguments.inputs import Inputs
-from kifu.cli.arguments.options import at_most_one, csv_option, json_option, reads_records
-from kifu.cli.arguments.outputs import AS_TABLE, out_option, output, output_option
+from kifu.cli.arguments.notices import print_notice
+from kifu.cli.arguments.options import at_most_one, csv_option, input_options, json_option
+from kifu.cli.arguments.outputs import AS_TABLE, open_page_output, out_option, page_option
 from kifu.cli.arguments.usage import KifuCommand
 from kifu.cli.events.standings import compute_standings
 from kifu.cli.printing import CsvOutput
@@ -42,15 +42,15 @@ from kifu.notation.write.formats import dump_json
 )
 @out_option(**AS_TABLE)
 @csv_option(N_("Print CSV, with one row for each player."))
-@output_option("html", N_("Also write a page to post, with the crosstable."))
+@page_option("html", N_("Also write a page to post, with the crosstable."))
 @json_option
-@reads_records
+@input_options
 def command(
     inputs: Inputs, with_crosstable: bool, swiss: bool | None, as_csv: CsvOutput | None, html: str | None, as_json: bool
 ) -> None:
     at_most_one(json=as_json, csv=as_csv, html=html == "-")
-    inputs.tallies = inputs.uses_bulk_validator = True
-    with output(html, inputs.files) as write_page:
+    inputs.counts_results = inputs.uses_bulk_validator = True
+    with open_page_output(html, inputs.files) as write_page:
         records = ((entry.file, validated) for entry, validated in inputs.games())
         events, standings, ranked, input_notes, table_notes = compute_standings(
             records, partial(print_notice, inputs), is_swiss=swiss
@@ -85,7 +85,7 @@ def _print_json(ranked: Sequence[PlayerStanding], with_crosstable: bool) -> None
 def _print_csv(csv: CsvOutput, ranked: Sequence[PlayerStanding], with_crosstable: bool) -> None:
     rows = as_rows(ranked)
     opponents = [player.name for player in ranked] if with_crosstable else []
-    csv.show([*rows[0], *opponents])
+    csv.print_row([*rows[0], *opponents])
     for row, player in zip(rows, ranked, strict=True):
         points = [round(player.scored[name], 6) if player.met[name] else None for name in opponents]
-        csv.show([*row.values(), *points])
+        csv.print_row([*row.values(), *points])

@@ -7,14 +7,14 @@ from typing import NamedTuple
 import click
 
 from kifu.cli import terminal
-from kifu.cli.arguments.duplicates import print_notice
 from kifu.cli.arguments.inputs import Entry, Inputs
-from kifu.cli.arguments.options import at_most_one, csv_option, jobs_option, json_option, reads_records
-from kifu.cli.arguments.outputs import AS_TABLE, out_option, output, output_option
+from kifu.cli.arguments.notices import print_notice
+from kifu.cli.arguments.options import at_most_one, csv_option, input_options, jobs_option, json_option
+from kifu.cli.arguments.outputs import AS_TABLE, open_page_output, out_option, page_option
 from kifu.cli.arguments.usage import KifuCommand
 from kifu.cli.events.duplicates import DuplicateFinder, Sheet, sheet_of
 from kifu.cli.matches.workers import parallel_map
-from kifu.cli.printing import CsvOutput, show_rows
+from kifu.cli.printing import CsvOutput, print_rows
 from kifu.cli.progress import progress
 from kifu.cli.render.reports import stats
 from kifu.cli.render.reports.measures import STATS_COLUMNS
@@ -49,16 +49,16 @@ class _MeasuredGame(NamedTuple):
     """,
 )
 @out_option(**AS_TABLE)
-@output_option("html", N_("Also write a page with plots."))
+@page_option("html", N_("Also write a page with plots."))
 @jobs_option
 @csv_option(N_("Print CSV, with one row for each set of rules."))
 @json_option
-@reads_records
+@input_options
 def command(inputs: Inputs, html: str | None, jobs: int, as_csv: CsvOutput | None, as_json: bool) -> None:
     at_most_one(json=as_json, csv=as_csv)
-    inputs.tallies = True
+    inputs.counts_results = True
     by_rules: dict[Rules, Statistics] = {}
-    with output(html, inputs.files) as write_page:
+    with open_page_output(html, inputs.files) as write_page:
         for game in DuplicateFinder(partial(print_notice, inputs)).once_each(_measure_all(inputs, jobs)):
             if (rules := game.result.rules) not in by_rules:
                 by_rules[rules] = Statistics(rules.game())
@@ -72,7 +72,7 @@ def command(inputs: Inputs, html: str | None, jobs: int, as_csv: CsvOutput | Non
     if html == "-":
         return
     if as_json or as_csv:
-        show_rows(list(map(stats.as_json, by_rules.values())), as_csv, STATS_COLUMNS)
+        print_rows(list(map(stats.as_json, by_rules.values())), as_csv, STATS_COLUMNS)
     else:
         terminal.write_out(as_text(sections))
 
@@ -82,7 +82,7 @@ def _measure_all(inputs: Inputs, jobs: int) -> Iterator[tuple[Sheet, _MeasuredGa
         for entry_to_report, game in parallel_map(partial(_measure, inputs.defaults), inputs.game_entries(), jobs):
             update(advance=1)
             if entry_to_report:
-                inputs.check(entry_to_report)
+                inputs.validate(entry_to_report)
             if game:
                 yield game
 

@@ -6,10 +6,10 @@ import sys
 import click
 
 from kifu.cli import terminal
-from kifu.cli.arguments.engine_options import players_option, takes_budget
+from kifu.cli.arguments.engine_options import budget_options, players_option
 from kifu.cli.arguments.inputs import Inputs
-from kifu.cli.arguments.options import ParsedType, at_most_one, chooses_rules, require_game, seed_option
-from kifu.cli.arguments.run_options import max_turns_option, play_run, takes_run_settings
+from kifu.cli.arguments.options import ParsedType, at_most_one, require_game, rule_options, seed_option
+from kifu.cli.arguments.run_options import max_turns_option, play_run, run_settings_options
 from kifu.cli.arguments.usage import KifuCommand
 from kifu.cli.errors import GATE_FAILED, CommandError
 from kifu.cli.files.folders import is_named_for, is_named_for_records
@@ -87,7 +87,7 @@ def _parse_elo_bounds(text: str) -> tuple[float, float]:
     metavar="N",
     help=N_("Add N random actions to the opening of each rotation, so that games differ. The default is 0."),
 )
-@takes_budget(N_("The default is 20,000 nodes for search (1,000 in ChessNim and CheGo), and 100ms for a program."))
+@budget_options(N_("The default is 20,000 nodes for search (1,000 in ChessNim and CheGo), and 100ms for a program."))
 @click.option(
     "--tc",
     "time_control",
@@ -123,8 +123,8 @@ def _parse_elo_bounds(text: str) -> tuple[float, float]:
         "earlier log. From a cluster, a game's lines arrive when it is over."
     ),
 )
-@takes_run_settings
-@chooses_rules
+@run_settings_options
+@rule_options
 def command(
     specs: tuple[PlayerSpec, ...],
     tournament_format: str,

@@ -10,7 +10,7 @@ import click
 
 from kifu.cli import terminal
 from kifu.cli.arguments.inputs import Entry, Inputs, override_notes
-from kifu.cli.arguments.options import jobs_option, json_option, reads_records
+from kifu.cli.arguments.options import input_options, jobs_option, json_option
 from kifu.cli.arguments.usage import KifuCommand
 from kifu.cli.errors import INVALID
 from kifu.cli.render.text.findings import format_finding
@@ -61,7 +61,7 @@ class _Report(NamedTuple):
 @click.option("--quiet", "-q", is_flag=True, help=N_("Print no findings, and answer only with the exit status."))
 @jobs_option
 @json_option
-@reads_records
+@input_options
 def command(inputs: Inputs, strict: bool, quiet: bool, jobs: int, as_json: bool) -> None:
     settings = _Settings(inputs.defaults, strict, as_json, Styler(sys.stdout))
     inputs.quiet, inputs.uses_bulk_validator = quiet, True
@@ -74,7 +74,7 @@ def command(inputs: Inputs, strict: bool, quiet: bool, jobs: int, as_json: bool)
             inputs.fail(INVALID)
         if quiet:
             continue
-        inputs.note(report.notes)
+        inputs.note_once(report.notes)
         if report.output:
             write = terminal.write_err if as_json and not report.records else terminal.write_out
             # If the reader of the pipe exits, the rest is still checked unless the exit status is already bad.

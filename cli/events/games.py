@@ -10,12 +10,12 @@ from kifu.cli.events.notices import Notify
 from kifu.core.events.results import Result
 from kifu.core.messages import Message, Plural
 from kifu.notation.player_names import PlayerNames
-from kifu.notation.syntax.tags import ABSENCES, SEEDS
+from kifu.notation.syntax.tags import ABSENCE_TAGS, SEED_TAGS
 from kifu.notation.validate.game import ValidatedGame
 from kifu.notation.validate.summary import awaits_result, result_of, tag_value
 
 Records: TypeAlias = Iterable[tuple[str, ValidatedGame]]  # each with the name of its file
-_SWISS_TAGS = frozenset((*SEEDS, *ABSENCES))
+_SWISS_TAGS = frozenset((*SEED_TAGS, *ABSENCE_TAGS))
 
 
 class LeftOut(Enum):
@@ -80,7 +80,7 @@ class EventReader:
         """
         duplicates = DuplicateFinder(self._notify)
         for game in duplicates.once_each(self._valid_games(records, needs_names)):
-            yield game if game.is_by_bots else game._replace(result=self.names.merged(game.result))
+            yield game if game.is_by_bots else game._replace(result=self.names.with_merged_names(game.result))
         self.left_out += Counter({LeftOut.COPY: duplicates.copies, LeftOut.DISPUTED: duplicates.disputed})
 
     def left_out_notes(self) -> list[Message]:
@@ -88,7 +88,7 @@ class EventReader:
 
     def _valid_games(self, records: Records, needs_names: bool) -> Iterator[tuple[Sheet, EventGame]]:
         for file, validated in records:
-            self.names.meet(validated)
+            self.names.add_game(validated)
             if not validated.valid:
                 self.left_out[LeftOut.INVALID] += 1
                 continue

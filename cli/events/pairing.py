@@ -15,9 +15,9 @@ from kifu.core.game import AnyGame
 from kifu.core.messages import N_, Message, Plural, Text, _, quoted, sentences
 from kifu.notation.parse.json_lines import tag_error
 from kifu.notation.parse.player_list import Entrant
-from kifu.notation.player_names import PlayerNames, spelling
+from kifu.notation.player_names import PlayerNames, display_name
 from kifu.notation.syntax.results import BYE, HALF_POINT_BYE, NO_OPPONENT, WITHDRAWN, ZERO_POINT_BYE
-from kifu.notation.syntax.tags import ABSENCES, SEATS, SEEDS
+from kifu.notation.syntax.tags import ABSENCE_TAGS, SEATS, SEED_TAGS
 from kifu.notation.validate.game import validate_record
 from kifu.notation.validate.header import DefaultRules, game_with_rules, player_tags
 from kifu.notation.write.canonical import canonical, record_of
@@ -57,7 +57,7 @@ class BlankSheets(NamedTuple):
         seats, sheets = player_tags(self.game, self.game.seats), list(self._tags())
         rules = {"Game": self.game.name, **self.game.options}
         headings = ["Round", "Board", *seats, "Result", *rules, *(["Event"] if self.event else [])]
-        for names in (SEEDS, ABSENCES):
+        for names in (SEED_TAGS, ABSENCE_TAGS):
             if any(name in tags for tags in sheets for name in names):
                 headings += names[: len(seats)]
         yield headings
@@ -78,7 +78,7 @@ class BlankSheets(NamedTuple):
             tags |= {"Result": _RESULT_BY_TERMINATION[pairing.termination], "Termination": pairing.termination}
             for seat, name in enumerate(pairing.players):
                 later = sorted(number for number in absences.get(name, ()) if number > pairing.round)
-                tags |= {SEEDS[seat]: seeds.get(name, ""), ABSENCES[seat]: " ".join(map(str, later))}
+                tags |= {SEED_TAGS[seat]: seeds.get(name, ""), ABSENCE_TAGS[seat]: " ".join(map(str, later))}
             yield {name: value for name, value in tags.items() if value}
 
 
@@ -114,7 +114,7 @@ def pair_swiss_round(
     entrants = _register(entrants, reader.names)
     history = SwissHistory(read_earlier_games(reader, records, notify))
     for name in changes.join:
-        reader.names.introduce(reader.names.player(spelling(name)))
+        reader.names.add_preferred_name(reader.names.player(display_name(name)))
     game, event = _make_game(history.next_rules(rules)), event or history.event
     _refuse_double_entries([entrant.name for entrant in entrants], reader.names, history.last_seen)
     participants = Participants(entrants, changes, history, reader.names)
@@ -143,9 +143,9 @@ def _make_game(rules: DefaultRules) -> AnyGame:
 def _register(entrants: Iterable[Entrant], names: PlayerNames) -> list[Entrant]:
     """Makes the entrants' spellings the preferred ones. Returns the entrants by rating, with the unrated last."""
     by_rating = sorted(entrants, key=lambda entrant: (entrant.rating is None, -(entrant.rating or 0)))
-    registered = [entrant._replace(name=spelling(entrant.name)) for entrant in by_rating]
+    registered = [entrant._replace(name=display_name(entrant.name)) for entrant in by_rating]
     for entrant in registered:
-        names.introduce(entrant.name)
+        names.add_preferred_name(entrant.name)
     return registered
 
 

@@ -12,7 +12,7 @@ from kifu.cli.render.text.standings import pooling_notes, repeat_notes, round_ro
 from kifu.core.events.standings import PlayerStanding, RoundHistory, Standings
 from kifu.core.games.registry import Rules
 from kifu.core.messages import Text, _
-from kifu.notation.syntax.tags import SEEDS
+from kifu.notation.syntax.tags import SEED_TAGS
 
 
 class EventStandings(NamedTuple):
@@ -47,7 +47,7 @@ def compute_standings(records: Records, notify: Notify, *, is_swiss: bool | None
     for note in (*reader.names.notes(), *input_notes):
         notify(Notice("note", note))
 
-    has_rounds = rounds.are_regular and not tally.has_bots
+    has_rounds = rounds.has_one_sheet_per_round and not tally.has_bots
     if is_swiss is None:
         is_swiss = has_rounds and len(tally.events) <= 1 and (tally.has_seeds or rounds.looks_like_swiss)
     elif is_swiss and not has_rounds:
@@ -82,7 +82,7 @@ class _Tally:
         if game.event:
             self.events[game.event] = None
         self.has_bots |= game.is_by_bots
-        self.has_seeds |= bool(game.swiss_tags.get(SEEDS[0]))
+        self.has_seeds |= bool(game.swiss_tags.get(SEED_TAGS[0]))
         is_repeat = bool(result.winners) and self.seen_games.add_game(result, game.fingerprint)
         self.standings.add(result, is_repeat=is_repeat)
 

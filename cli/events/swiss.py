@@ -13,10 +13,10 @@ from kifu.cli.events.notices import Notice, Notify
 from kifu.core.events.results import Result
 from kifu.core.messages import N_, ListOf, Message, Text, _, did_you_mean, quoted, sentences
 from kifu.notation.parse.player_list import Entrant, read_rounds
-from kifu.notation.player_names import PlayerNames, spelling
-from kifu.notation.split.spreadsheet import whole_number_in
+from kifu.notation.player_names import PlayerNames, display_name
+from kifu.notation.split.spreadsheet import parse_whole_number
 from kifu.notation.syntax.results import HALF_POINT_BYE, WITHDRAWN, ZERO_POINT_BYE
-from kifu.notation.syntax.tags import ABSENCES, SEATS, SEEDS
+from kifu.notation.syntax.tags import ABSENCE_TAGS, SEATS, SEED_TAGS
 from kifu.notation.validate.header import DefaultRules
 
 RESULTS_MISSING = N_("The next round is not paired until every result is in and can be read.")
@@ -37,10 +37,10 @@ def read_earlier_games(reader: EventReader, records: Records, notify: Notify) ->
             players = ListOf([name or "?" for name in game.result.players])
             text = Message(N_("The game between {players} has no result yet."), players=players)
             errors.append(Notice("error", text, game.place))
-        result = game.result._replace(round=game.result.round or whole_number_in(game.round) or 0)
+        result = game.result._replace(round=game.result.round or parse_whole_number(game.round) or 0)
         seats = len(result.players)
-        seeds = [whole_number_in(game.swiss_tags.get(tag, "")) for tag in SEEDS[:seats]]
-        absences = [_read_absences(game, tag, errors) for tag in ABSENCES[:seats]]
+        seeds = [parse_whole_number(game.swiss_tags.get(tag, "")) for tag in SEED_TAGS[:seats]]
+        absences = [_read_absences(game, tag, errors) for tag in ABSENCE_TAGS[:seats]]
         games.append(EarlierGame(result, game.event, seeds, absences))
     for error in errors:
         notify(error)
@@ -144,7 +144,7 @@ class Participants:
         self._note_newcomers()
 
     def _player_called(self, name: str) -> str:
-        name = spelling(name)
+        name = display_name(name)
         return name if name in self._history.last_seen else self._names.player(name)  # bots' names are never merged
 
     def _seeding_from_list(self, entrants: Sequence[Entrant], joining: Sequence[str]) -> list[str]:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import islice
 
 from kifu.core.messages import N_, _
-from kifu.notation.open.file_types import FileType, columns_headed_by
+from kifu.notation.open.file_types import FileType, parse_sheet_header
 from kifu.notation.open.streams import COMPRESSED_SUFFIXES, read_path
 from kifu.notation.pipeline import RecordFile, looks_like_a_record
 
@@ -51,7 +51,7 @@ def unreadable_message(path: str, error: OSError) -> str:
     return _("{path} cannot be read: {reason}", path=path, reason=error.strerror or error)
 
 
-class Listing:
+class FileListing:
     """The files to read, and messages about the files that are skipped.
 
     The list is made before anything is written, so a file that is empty now is not read back after `tee` has filled it.
@@ -130,7 +130,7 @@ class Listing:
             file_type, lines = self._read_first_lines(entry.path)
         except OSError:
             return True  # opening it reports the error
-        has_rounds = file_type is FileType.RESULTS and any("Round" in columns_headed_by(line) for line in lines)
+        has_rounds = file_type is FileType.RESULTS and any("Round" in parse_sheet_header(line) for line in lines)
         return has_rounds or not lines
 
     def _explain_skipped_file(self, path: str) -> None:
@@ -176,7 +176,7 @@ class Listing:
         rows = [[cell.strip('\ufeff" ') for cell in re.split("[,;\t]", line)] for line in lines]
         if any(headings <= set(rows[0]) for headings in _EXPORT_HEADINGS):
             return None
-        if file_type is FileType.RESULTS and any(map(columns_headed_by, lines)):
+        if file_type is FileType.RESULTS and any(map(parse_sheet_header, lines)):
             return N_(
                 "{path} has no Round column, so it is not read. "
                 "Add that column, name the file in the command, or move it out of the folder."

@@ -1,7 +1,7 @@
 """Changes a user's file without risk of losing it.
 
-Open a `GuardedFile` first, then read the file, and change it only if all of it was understood. `Storage` stores the new
-text with the compression and the encoding of the old.
+Open a `GuardedFile` first, then read the file, and change it only if all of it was understood. `TextStorage` stores
+the new text with the compression and the encoding of the old.
 """
 
 import codecs
@@ -18,7 +18,7 @@ from typing import BinaryIO, NamedTuple, Self
 from kifu.cli.errors import CommandError
 from kifu.core.messages import _, quoted
 from kifu.notation.open.decoding import UTF8
-from kifu.notation.open.streams import Compression, compressed, decompressed, read_path
+from kifu.notation.open.streams import Compression, compress_chunks, decompress_chunks, read_path
 from kifu.notation.pipeline import RecordFile
 from kifu.notation.record import Record
 
@@ -52,7 +52,7 @@ class GuardedFile:
         return self._digest is not None
 
     @contextlib.contextmanager
-    def draft(self) -> Iterator[BinaryIO]:
+    def replacement(self) -> Iterator[BinaryIO]:
         """Yields a temporary file. It replaces the file atomically if the block writes to it and raises nothing."""
         with self._naming_errors():
             descriptor, temporary = tempfile.mkstemp(prefix=".kifu-", suffix=".tmp", dir=os.path.dirname(self._target))
@@ -150,14 +150,14 @@ def _file_digest(path: str) -> bytes | None:
         return None
 
 
-class Storage(NamedTuple):
+class TextStorage(NamedTuple):
     """How text is stored in a file."""
 
     compression: Compression | None = None
     encoding: str = UTF8
 
     @classmethod
-    def of(cls, file: RecordFile, *, keeps_bytes: bool = False) -> "Storage":
+    def of(cls, file: RecordFile, *, keeps_bytes: bool = False) -> "TextStorage":
         """Returns the storage for rewriting a file. The new text is UTF-8, with two exceptions.
 
         The old encoding stays if it was guessed, because converting from a wrong guess would garble the text for good.
@@ -170,7 +170,7 @@ class Storage(NamedTuple):
         """Raises CommandError unless the file's own text would be stored as the bytes that it has."""
         if self.encoding == UTF8:
             return
-        old = decompressed(self.compression, read_path(path)) if self.compression else read_path(path)
+        old = decompress_chunks(self.compression, read_path(path)) if self.compression else read_path(path)
         try:
             is_same = digest(self._encode(RecordFile(read_path(path), stated_encoding).texts())) == digest(old)
         except UnicodeError:
@@ -183,10 +183,10 @@ class Storage(NamedTuple):
             )
             raise CommandError(message)
 
-    def stored(self, texts: Iterable[str]) -> Iterator[bytes]:
+    def to_bytes(self, texts: Iterable[str]) -> Iterator[bytes]:
         """Yields the bytes to write. Raises UnicodeError for a character that the encoding lacks."""
         chunks = self._encode(self.with_bom(iter(texts)))
-        return compressed(self.compression, chunks) if self.compression else chunks
+        return compress_chunks(self.compression, chunks) if self.compression else chunks
 
     def with_bom(self, texts: Iterator[str]) -> Iterator[str]:
         """Yields the texts, beginning with a byte order mark if the encoding needs one."""
@@ -199,7 +199,7 @@ class Storage(NamedTuple):
         return iter(codecs.iterencode(texts, self.encoding, "surrogateescape"))
 
 
-def require_all_read(path: str, record: Record) -> None:
+def require_lossless_rewrite(path: str, record: Record) -> None:
     """Raises CommandError if writing the record again would lose some of it."""
     if record.is_row:
         raise CommandError(_("{path} is left as it is, because a spreadsheet has no place for moves.", path=path))

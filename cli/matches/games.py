@@ -14,6 +14,7 @@ from typing import NamedTuple
 from kifu.cli.matches.engine_identity import engine_identity
 from kifu.cli.matches.process import BotLog, append_to_log
 from kifu.cli.matches.roster import Roster
+from kifu.cli.matches.seen_games import moves_and_fingerprint
 from kifu.cli.matches.specs import OUTSIDE_KINDS, SEARCHING_KINDS, PlayerSpec
 from kifu.cli.matches.timekeeper import Timekeeper
 from kifu.core.abilities import HasKomi
@@ -27,7 +28,6 @@ from kifu.core.game import AnyGame
 from kifu.core.games.registry import BUILT_IN_GAMES, Rules, find_game
 from kifu.core.messages import N_, Message, Text, sentences
 from kifu.core.seeds import SeededDice, derive_seed
-from kifu.notation.filters import game_fingerprint
 from kifu.notation.record import Line
 from kifu.notation.syntax.results import format_result
 from kifu.notation.validate.game import ValidatedGame, validate_played, validate_record
@@ -84,7 +84,7 @@ class Plan(NamedTuple):
             yield from ([scheduled] for scheduled in self.schedule)
             return
         tables_without_komi = list(map(self._without_komi, self.schedule.tables))
-        for _number, lap in groupby(self.schedule, lambda scheduled: scheduled.lap):
+        for _number, lap in groupby(self.schedule, lambda scheduled: scheduled.cycle):
             groups: dict[tuple[Table, str], list[ScheduledGame]] = {}
             for scheduled in lap:
                 groups.setdefault((tables_without_komi[scheduled.table], scheduled.player_seed_key), []).append(
@@ -154,7 +154,7 @@ def make_report(place: SchedulePosition | ScheduledGame, validated: ValidatedGam
         place.table,
         place.trial,
         result_of(validated),
-        game_fingerprint(validated) or b"",
+        moves_and_fingerprint(validated)[1] or b"",
         margin_of(validated),
         outline,
     )
@@ -241,7 +241,7 @@ def _play_game(job: Job, roster: Roster) -> tuple[Match, Mapping[int, str]]:
         roster.player(spec, game, derive_seed(job.seed, "player", scheduled.player_seed_key, seat), fen, timekeeper)
         for seat, spec in enumerate(job.specs)
     ]
-    dice_seed = derive_seed(job.seed, "dice", scheduled.luck)
+    dice_seed = derive_seed(job.seed, "dice", scheduled.dice_seed_key)
     match = play_match(
         game, start_position(game, fen), _opening_actions(game, job, dice_seed), players, dice_seed, job.max_turns
     )
@@ -278,7 +278,7 @@ def _opening_actions(game: AnyGame, job: Job, dice_seed: int) -> list[Action]:
         return actions
     *earlier, state = accumulate(actions, game.play, initial=start_position(game, job.opening.fen))
     dice = SeededDice(game, dice_seed, earlier)
-    random_player = RandomPlayer(game, derive_seed(job.seed, "opening", job.scheduled.luck))
+    random_player = RandomPlayer(game, derive_seed(job.seed, "opening", job.scheduled.dice_seed_key))
     while plies_left:
         rolls = game.turn(state).dice
         action = dice.roll(state) if rolls else random_player.choose(state, actions)

@@ -174,7 +174,7 @@ class Runner:
             scheduled,
             rules=plan.schedule.tables[scheduled.table].rules,
             specs=tuple(plan.specs[number] for number in scheduled.seating),
-            opening=plan.openings[scheduled.lap % len(plan.openings)],
+            opening=plan.openings[scheduled.cycle % len(plan.openings)],
             random_plies=plan.random_plies,
             max_turns=plan.max_turns,
             budget=plan.budget,

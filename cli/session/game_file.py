@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Self
 
 from kifu.cli.errors import CommandError
-from kifu.cli.files.safe_write import GuardedFile, Storage, require_all_read
+from kifu.cli.files.safe_write import GuardedFile, TextStorage, require_lossless_rewrite
 from kifu.core.messages import _
 from kifu.notation.open.file_types import FileType
 from kifu.notation.open.streams import COMPRESSED_SUFFIXES
@@ -67,8 +67,8 @@ class GameFile:
             )
         validated = validate_record(parse_record(texts[0]), defaults)
         if validated.valid and not self.holds_position:
-            self._format, self._storage = format_of(validated.record), Storage.of(file)
-            require_all_read(self.path, validated.record)
+            self._format, self._storage = format_of(validated.record), TextStorage.of(file)
+            require_lossless_rewrite(self.path, validated.record)
             self._storage.require_round_trip(self.path, encoding)
             # The file keeps its own layout until the game changes.
             self._saved_text = write_record(canonical(validated), self._format)
@@ -84,10 +84,10 @@ class GameFile:
         if text == self._saved_text:
             return
         try:
-            data = b"".join(self._storage.stored([text]))
+            data = b"".join(self._storage.to_bytes([text]))
         except UnicodeError:
             raise CommandError(_("The encoding of {path} lacks a character of the game.", path=self.path)) from None
-        with self._file.draft() as draft:
+        with self._file.replacement() as draft:
             draft.write(data)
         self._saved_text, self._known_bytes = text, data
 
@@ -108,7 +108,7 @@ class GameFile:
         self._file = self._lock.enter_context(GuardedFile(path))
         self.path = path
         self._known_bytes = _read_bytes(path)
-        self._format, self._storage = JSONL if path.endswith(".jsonl") else TEXT, Storage()
+        self._format, self._storage = JSONL if path.endswith(".jsonl") else TEXT, TextStorage()
         self._saved_text = None
 
 

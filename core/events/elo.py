@@ -19,8 +19,8 @@ from scipy.linalg import get_lapack_funcs
 from scipy.optimize import minimize
 from scipy.sparse.csgraph import connected_components
 
-from kifu.core.events.estimates import Z
-from kifu.core.events.results import Rated, Rating, SeatEffect
+from kifu.core.events.estimates import NORMAL_QUANTILE
+from kifu.core.events.results import RatedGame, Rating, SeatEffect
 from kifu.core.game import share_of_win
 
 PRIOR_ELO = 500  # the prior's standard deviation, for ratings and for seat effects
@@ -34,7 +34,7 @@ _MAX_DOUBLE_PRECISION_SIZE = 2500  # with more parameters, single precision halv
 class Ratings:
     """Fits the ratings and seat effects. `rotations` counts how often each cluster of games occurred."""
 
-    def __init__(self, rotations: Mapping[tuple[Rated, ...], int], players: int) -> None:
+    def __init__(self, rotations: Mapping[tuple[RatedGame, ...], int], players: int) -> None:
         model = _Model(rotations, players)
         options = {"maxiter": 2000, "ftol": 1e-14, "gtol": 1e-7}
         fit = minimize(model.loss, np.zeros(model.design.shape[1]), jac=True, method="L-BFGS-B", options=options).x
@@ -43,7 +43,7 @@ class Ratings:
         _, groups = connected_components(sparse.block_diag([columns.T @ columns for columns in seated]), directed=False)
         sizes = np.bincount(groups)
         values = _ELO_PER_LOGIT * (fit - (np.bincount(groups, fit) / sizes)[groups])
-        margins = Z * _ELO_PER_LOGIT * np.sqrt(model.variances(fit, groups))
+        margins = NORMAL_QUANTILE * _ELO_PER_LOGIT * np.sqrt(model.variances(fit, groups))
         estimates = np.column_stack([values, values - margins, values + margins])
         self.players = [
             Rating(value, low, high, int(group))
@@ -58,7 +58,7 @@ class Ratings:
 class _Model:
     """The likelihood of the games. Each row of the design matrix is one seat in one game."""
 
-    def __init__(self, rotations: Mapping[tuple[Rated, ...], int], players: int) -> None:
+    def __init__(self, rotations: Mapping[tuple[RatedGame, ...], int], players: int) -> None:
         effects: dict[tuple[Hashable, int], int] = {}
         rows, games = [], 0
         for number, rotation in enumerate(rotations):

@@ -99,8 +99,8 @@ def _is_chance(occurrences: int, played: int, probability: float) -> bool:
     return bool(bdtrc(occurrences - 1, played, probability) > _SIGNIFICANCE * probability)
 
 
-Z = 1.96  # the normal quantile for a 95% interval
-TAIL = 0.025  # of a 95% interval, on each side
+NORMAL_QUANTILE = 1.96  # the normal quantile for a 95% interval
+TAIL_PROBABILITY = 0.025  # of a 95% interval, on each side
 _MIN_EQUAL_RESULTS = 6  # fewer equal results than this are no surprise, even from a fair coin
 _PRIOR_CLUSTERS = 4
 Amounts = Mapping[Hashable, tuple[float, float]]  # for each measure, the numerator and denominator of its ratio
@@ -117,7 +117,7 @@ class Estimate(NamedTuple):
         return Estimate(self.mean - amount, self.low - amount, self.high - amount)
 
 
-def binomial_interval(share: float, effective_trials: float, tail: float = TAIL) -> Estimate:
+def binomial_interval(share: float, effective_trials: float, tail: float = TAIL_PROBABILITY) -> Estimate:
     """Returns the Clopper-Pearson interval, which is valid for any number of trials. That number may be fractional."""
     from scipy.special import betaincinv
 
@@ -166,7 +166,7 @@ class Ratio:
             half_width = binomial_interval(0, observations).high
         else:
             error = math.sqrt(self._residual_sum_of_squares() * self._clusters / (observations - 1)) / self.count
-            half_width = float(stdtrit(observations - 1, 1 - TAIL)) * error
+            half_width = float(stdtrit(observations - 1, 1 - TAIL_PROBABILITY)) * error
         return Estimate(mean, mean - half_width, mean + half_width)
 
     def share(self, independent: float = math.inf) -> Estimate | None:
@@ -239,7 +239,7 @@ class Difference:
         else:
             self._unpaired[0][trial] = share
 
-    def add_rival(self, trial: int, share: float | None) -> None:
+    def add_variant(self, trial: int, share: float | None) -> None:
         if trial in self._unpaired[0]:
             self._trials[self._unpaired[0].pop(trial), share] += 1
         else:
@@ -271,7 +271,9 @@ class Difference:
         padded = independent + 2
         centre = mean * independent / padded
         mean_square = ((variance * games + mean**2) * independent + 2) / padded
-        half_width = float(stdtrit(independent - 1, 1 - TAIL)) * math.sqrt((mean_square - centre**2) / padded)
+        half_width = float(stdtrit(independent - 1, 1 - TAIL_PROBABILITY)) * math.sqrt(
+            (mean_square - centre**2) / padded
+        )
         return Estimate(mean, max(-1.0, min(mean, centre - half_width)), min(1.0, max(mean, centre + half_width)))
 
 

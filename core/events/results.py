@@ -42,7 +42,7 @@ class Result(NamedTuple):
         return 0.0 if seat in self.unscored else share_of_win(seat, self.winners)
 
 
-class Rated(NamedTuple):
+class RatedGame(NamedTuple):
     """A game as the rating model sees it, with the players as numbers."""
 
     rules: Hashable  # each set of rules has its own seat effects

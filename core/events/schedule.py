@@ -28,9 +28,9 @@ class Table(NamedTuple):
 
 class ScheduledGame(NamedTuple):
     table: int  # an index into Schedule.tables
-    lap: int  # the cycle, from 0
+    cycle: int  # the cycle, from 0
     trial: int  # a study pairs the games that have the same trial number
-    luck: int  # the key from which the dice and the random opening are seeded
+    dice_seed_key: int  # the key from which the dice and the random opening are seeded
     player_seed_key: str  # the key from which the players are seeded
     seating: tuple[int, ...]  # the player in each seat
     round: str  # the Round tag: "7.2" is the second game of the seventh rotation
@@ -100,9 +100,9 @@ class Schedule:
             suffix = f".{shift + 1}" if table.rotation_size > 1 else ""
             yield ScheduledGame(
                 table=index,
-                lap=cycle,
+                cycle=cycle,
                 trial=trial,
-                luck=dice_seed_key,
+                dice_seed_key=dice_seed_key,
                 player_seed_key=f"{dice_seed_key + 1}{suffix}",
                 seating=order[shift:] + order[:shift],
                 round=f"{rotation + 1}{suffix}",

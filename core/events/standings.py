@@ -12,7 +12,7 @@ from itertools import combinations
 from math import comb
 from statistics import median
 
-from kifu.core.events.results import Rated, Rating, Result, Rotations, SeatEffect
+from kifu.core.events.results import RatedGame, Rating, Result, Rotations, SeatEffect
 
 
 class RoundHistory:
@@ -21,14 +21,14 @@ class RoundHistory:
     def __init__(self) -> None:
         self.sheets: dict[str, dict[int, Result]] = {}
         self._in_order: list[Result] = []
-        self.are_regular = True  # every sheet has a round, and nobody has two in one
+        self.has_one_sheet_per_round = True  # every sheet has a round, and nobody has two in one
 
     def add(self, result: Result) -> None:
         self._in_order.append(result)
         for name in filter(None, result.players):
             own_sheets = self.sheets.setdefault(name, {})
             if not result.round or result.round in own_sheets:
-                self.are_regular = False
+                self.has_one_sheet_per_round = False
             own_sheets[result.round] = result
 
     @property
@@ -40,7 +40,9 @@ class RoundHistory:
     def has_gaps(self) -> bool:
         """Returns whether anybody has an unplayed round."""
         numbers = {sheet.round for sheet in self}
-        is_missing = self.are_regular and any(own_sheets.keys() != numbers for own_sheets in self.sheets.values())
+        is_missing = self.has_one_sheet_per_round and any(
+            own_sheets.keys() != numbers for own_sheets in self.sheets.values()
+        )
         return is_missing or any(sheet.is_bye or sheet.no_shows for sheet in self)
 
     @property
@@ -169,9 +171,9 @@ class Standings:
         self.swiss: RoundHistory | None = None  # None unless the event is a Swiss
         self.is_paired_as_round_robin = False  # the blank sheets show this before all the games are played
         self.seat_effects: dict[Hashable, list[SeatEffect]] = {}  # by rules, once they are ranked
-        self._rotations: Rotations[Rated | None] = Rotations()  # None for a repeated game
+        self._rotations: Rotations[RatedGame | None] = Rotations()  # None for a repeated game
         self._lineups: Counter[tuple[str | None, ...]] = Counter()  # how often these players had these seats
-        self._rated: Counter[tuple[Rated, ...]] = Counter()
+        self._rated: Counter[tuple[RatedGame, ...]] = Counter()
 
     @property
     def by_rating(self) -> bool:
@@ -220,7 +222,7 @@ class Standings:
                         has_played = seat not in no_shows and other_seat not in no_shows
                         player.add_opponent(other.name, share, len(seated) - 1, has_played)
         if result.winners and not (is_bye or no_shows):
-            rated = Rated(result.rules, tuple([player.number for _seat, player in seated]), result.winners)
+            rated = RatedGame(result.rules, tuple([player.number for _seat, player in seated]), result.winners)
             if rotation := tuple(filter(None, self._rotations.add(result, None if is_repeat else rated))):
                 self._rated[rotation] += 1
 

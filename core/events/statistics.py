@@ -15,12 +15,12 @@ from typing import Any, NamedTuple
 from kifu.core.abilities import Auctions, AuctionSummary, HasKomi
 from kifu.core.actions import Action, Square
 from kifu.core.events.estimates import (
-    TAIL,
+    NORMAL_QUANTILE,
+    TAIL_PROBABILITY,
     Estimate,
     Fingerprint,
     Measures,
     SampleSize,
-    Z,
     binomial_interval,
     fingerprint_of,
 )
@@ -76,7 +76,12 @@ class Lineups:
         return AdjustedShare(min(1.0, max(0.0, share)), informative_games / float(games.sum()))
 
 
-SHARES = "auction_turns", "dead_auctions", "resold", "first_finisher_loses"  # the other measures are means per game
+SHARE_MEASURES = (
+    "auction_turns",
+    "dead_auctions",
+    "resold",
+    "first_finisher_loses",
+)  # the other measures are means per game
 _AUCTION_MEASURES = "auction_turns", "dead_auctions", "sales", "resales", "resold", "first_finisher_loses"
 
 
@@ -131,7 +136,7 @@ class Shares:
         uneven after adjusting for the strengths of the players who sat there.
         """
         seats = self.game.seats
-        tail = TAIL if seats == 2 else TAIL / seats
+        tail = TAIL_PROBABILITY if seats == 2 else TAIL_PROBABILITY / seats
         ahead, behind = [], []
         for seat, unadjusted in enumerate(self.by_seat()):
             effective_trials = self._measures[seat].effective_trials(self.sample_size.independent)
@@ -176,9 +181,11 @@ class Shares:
             return min(shares, key=lambda candidate: (abs(shares[candidate] - share), abs(candidate)))
 
         observations = int(self._measures["margin"].observations(self.sample_size.independent))
-        if 0.5**observations > TAIL:
+        if 0.5**observations > TAIL_PROBABILITY:
             return Estimate(nearest(0.5), -math.inf, math.inf)
-        outside = int(bdtrik(TAIL, observations, 0.5)) / observations  # the share of the games beyond each end
+        outside = (
+            int(bdtrik(TAIL_PROBABILITY, observations, 0.5)) / observations
+        )  # the share of the games beyond each end
         leads, skipped = sorted(self.margins.elements()), round(outside * games)
         ends = [leads[skipped] + komi, leads[-1 - skipped] + komi, nearest(0.5)]
         if outside:  # the komi nearest to even may lie half a point from the median
@@ -270,7 +277,9 @@ class Statistics:
         if isinstance(self.game, Auctions):
             keys += _AUCTION_MEASURES
         independent = self.shares.sample_size.independent
-        return {key: self.measures[key].share(independent) if key in SHARES else self.average(key) for key in keys}
+        return {
+            key: self.measures[key].share(independent) if key in SHARE_MEASURES else self.average(key) for key in keys
+        }
 
     def average(self, key: Hashable) -> Estimate | None:
         """Returns the mean of a measure that cannot be negative."""
@@ -298,7 +307,7 @@ class Statistics:
 
 
 _MIN_GAMES_PER_ROW = 100  # fewer games could be alike by chance, and so look precise
-MOST_GAMES = 100_000  # enough for half a point between any two rows
+MAX_GAMES = 100_000  # enough for half a point between any two rows
 
 
 def largest_half_width(estimates: Iterable[Estimate]) -> float:
@@ -347,13 +356,13 @@ def fair_prices(undealt: Shares, dealt: Mapping[tuple[str, int], Shares]) -> dic
     fit = minimize(loss, np.zeros(design.shape[1]), jac=True, method="BFGS").x
     expected = expit(design @ fit)
     covariance = np.linalg.inv(design.T * games * expected * (1 - expected) @ design + ridge * np.eye(len(fit)))
-    if fit[1] <= Z * np.sqrt(covariance[1, 1]):
+    if fit[1] <= NORMAL_QUANTILE * np.sqrt(covariance[1, 1]):
         return dict.fromkeys(cards)
     prices: dict[str, Estimate | None] = {}
     for index, card in enumerate(cards, 2):
         # Fieller's interval for a ratio: the prices at which the card's gain, less their cost, could be nothing.
         coefficients, pair_covariance = fit[[index, 1]], covariance[np.ix_([index, 1], [index, 1])]
-        (c, b), (_, a) = np.outer(coefficients, coefficients) - Z**2 * pair_covariance
+        (c, b), (_, a) = np.outer(coefficients, coefficients) - NORMAL_QUANTILE**2 * pair_covariance
         half_width = np.sqrt(b * b - a * c)
         tens_of_chips = coefficients[0] / coefficients[1], (b - half_width) / a, (b + half_width) / a
         prices[card] = Estimate(*(float(10 * value) for value in tens_of_chips))

@@ -9,7 +9,7 @@ from kifu.core.messages import N_, _
 from kifu.notation.open.streams import compression_of
 from kifu.notation.split.boundaries import starts_moves
 from kifu.notation.split.positions import is_position_line
-from kifu.notation.syntax.grammar import lexemes
+from kifu.notation.syntax.grammar import tokenize
 from kifu.notation.syntax.normalization import normalize_symbols
 
 _LOOK_AHEAD = 1 << 16  # characters
@@ -75,7 +75,7 @@ def detect_file_type(texts: Iterator[str]) -> tuple[FileType, Iterator[str]]:
         for line in map(str.strip, normalize_symbols(text).split("\n")):
             if line.startswith("{") and re.match(_JSON_LINE, line):
                 return FileType.JSON_LINES, chain(head, texts)
-            first_token = next((token.type for token in lexemes(line)), None)
+            first_token = next((token.type for token in tokenize(line)), None)
             if first_token == "TAG":
                 return FileType.RECORDS, chain(head, texts)
             if "Result" in columns:  # rows of results may look like moves
@@ -89,7 +89,7 @@ def detect_file_type(texts: Iterator[str]) -> tuple[FileType, Iterator[str]]:
             elif starts_moves(line, 0) and (first_token == "ACTION" or not has_position):
                 return FileType.RECORDS, chain(head, texts)
             else:
-                columns = columns_headed_by(line) or columns
+                columns = parse_sheet_header(line) or columns
                 if line and not line.startswith((";", "%")):
                     other_lines.append(line)
         size += len(text)
@@ -103,7 +103,7 @@ def detect_file_type(texts: Iterator[str]) -> tuple[FileType, Iterator[str]]:
     return FileType.POSITIONS if has_position else FileType.RECORDS, chain(head, texts)
 
 
-def columns_headed_by(line: str) -> list[str | None]:
+def parse_sheet_header(line: str) -> list[str | None]:
     """Returns the tag of each column if the line could be the header of a sheet of results, and otherwise nothing."""
     if not re.search("[,;\t]", line):
         return []

@@ -15,7 +15,7 @@ from typing import IO, Any, BinaryIO, NamedTuple
 
 from kifu.core.messages import _
 
-_CHUNK = 1 << 16  # bytes
+_CHUNK_SIZE = 1 << 16  # bytes
 _PAUSE_SECONDS = 0.03
 _POLL_SECONDS = 0.05
 _ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
@@ -37,7 +37,7 @@ def read_stream(file: BinaryIO) -> Iterator[bytes]:
         if may_pause and (os.name == "nt" or not select.select([descriptor], [], [], _PAUSE_SECONDS)[0]):
             yield b""
             wait_for_input(descriptor)
-        if not (chunk := os.read(descriptor, _CHUNK)):
+        if not (chunk := os.read(descriptor, _CHUNK_SIZE)):
             return
         yield chunk
 
@@ -87,13 +87,13 @@ def compression_of(head: bytes) -> Compression | None:
     return next((compression for compression in COMPRESSIONS if re.match(compression.signature, head)), None)
 
 
-def compressed(compression: Compression, chunks: Iterable[bytes]) -> Iterator[bytes]:
+def compress_chunks(compression: Compression, chunks: Iterable[bytes]) -> Iterator[bytes]:
     compressor = compression.make_compressor()
     yield from map(compressor.compress, chunks)
     yield compressor.flush()
 
 
-def decompressed(compression: Compression, chunks: Iterator[bytes]) -> Iterator[bytes]:
+def decompress_chunks(compression: Compression, chunks: Iterator[bytes]) -> Iterator[bytes]:
     """Yields the content of a compressed file, which may have several members with zeros between them.
 
     Raises OSError. The libraries' own file objects would silently drop whatever follows padding or damage.
@@ -109,7 +109,7 @@ def decompressed(compression: Compression, chunks: Iterator[bytes]) -> Iterator[
                     break
                 decompressor = compression.make_decompressor()
             try:
-                output = decompressor.decompress(data, _CHUNK)
+                output = decompressor.decompress(data, _CHUNK_SIZE)
             except Exception:  # each library has its own exception class
                 raise OSError(_("The {compression} data is damaged.", compression=compression.name)) from None
             if output:

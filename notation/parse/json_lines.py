@@ -11,7 +11,7 @@ from typing import Any
 
 from kifu.core.messages import N_, Text, _, quoted
 from kifu.notation.findings import MAX_ACTIONS, MAX_DEPTH, TOO_DEEP, TOO_LONG, TOO_MANY_ACTIONS, Finding, Source
-from kifu.notation.parse.syntax_errors import MAX_FINDINGS, undecodable
+from kifu.notation.parse.syntax_errors import MAX_FINDINGS, find_undecodable_byte
 from kifu.notation.record import Line, Mark, Move, Record, Tag
 from kifu.notation.split.boundaries import can_be_comment
 from kifu.notation.split.json_lines import JsonText
@@ -53,7 +53,7 @@ class _RecordError(Exception):
 def parse_json(text: JsonText) -> Record:
     """Returns the record. An error becomes a finding, and the record keeps what came before it."""
     source = text.source
-    reader = _Reader(source, [*text.findings, *undecodable(source, 0, len(source.text))])
+    reader = _Reader(source, [*text.findings, *find_undecodable_byte(source, 0, len(source.text))])
     try:
         if text.too_large:
             raise _RecordError(TOO_LONG, code="too-large")

@@ -18,15 +18,15 @@ from kifu.notation.split.spreadsheet import (
     SpreadsheetError,
     check_name,
     looks_like_date,
+    parse_whole_number,
     read_csv,
     require_distinct_columns,
-    whole_number_in,
 )
 from kifu.notation.syntax.normalization import normalize_text
 from kifu.notation.syntax.tags import ABSENT, FAMILY_NAME, GIVEN_NAME, NAME, RATING, player_columns
 from kifu.notation.syntax.typed_results import JAPANESE_CHARACTER
 
-MOST_ROUNDS = 1000
+MAX_ROUNDS = 1000
 _NO_VALUE = ("", "-", "?", "n/a", "na", "none", "unrated", "unr", "nr", "なし", "無し")
 _SUM_LABELS = ("total", "totals", "sum", "count", "summe", "合計", "総計", "小計", "計", "人数")
 _MEAN_LABELS = ("average", "mean", "moyenne", "平均")
@@ -58,10 +58,10 @@ class EntryList(NamedTuple):
 
     entrants: tuple[Entrant, ...]
     notes: tuple[str, ...]
-    faults: tuple[tuple[Row, Finding], ...] = ()
+    errors: tuple[tuple[Row, Finding], ...] = ()
 
 
-def PlayerList(text: str) -> EntryList:
+def read_player_list(text: str) -> EntryList:
     """Reads a list of players from plain text or CSV. Raises SpreadsheetError."""
     return read_player_rows(list(read_csv([text], is_player_header)))
 
@@ -280,8 +280,8 @@ def read_rounds(text: str) -> frozenset[int]:
     ranges = re.sub(r" ?[-~〜] ?", "-", re.sub("rounds?|r|第|回戦", "", _fold(text)))
     for part in filter(None, re.split(r"(?:[\s,;&+・]|and)+", ranges)):
         first, dash, last = part.partition("-")
-        start, end = whole_number_in(first), whole_number_in(last if dash else first)
-        if not (start and end and start <= end <= MOST_ROUNDS):
+        start, end = parse_whole_number(first), parse_whole_number(last if dash else first)
+        if not (start and end and start <= end <= MAX_ROUNDS):
             raise ValueError(_("{value} is not a list of rounds. Write them as in 3, or 1 2 5.", value=quoted(text)))
         rounds.update(range(start, end + 1))
     return frozenset(rounds)

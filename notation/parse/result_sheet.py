@@ -12,7 +12,7 @@ from typing import NamedTuple
 from kifu.core.messages import N_, ListOf, _, quoted, sentences
 from kifu.notation.findings import Finding
 from kifu.notation.parse.json_lines import tag_error
-from kifu.notation.parse.syntax_errors import undecodable
+from kifu.notation.parse.syntax_errors import find_undecodable_byte
 from kifu.notation.record import Tag
 from kifu.notation.split.spreadsheet import (
     SEPARATORS,
@@ -21,19 +21,19 @@ from kifu.notation.split.spreadsheet import (
     check_name,
     is_error_value,
     looks_like_date,
+    parse_whole_number,
     read_csv,
     require_distinct_columns,
     split_header,
     split_line,
-    whole_number_in,
 )
 from kifu.notation.split.text import RowText
 from kifu.notation.syntax.normalization import normalize_text
-from kifu.notation.syntax.results import UNFINISHED, is_vacant, read_claim, shares_in, termination_for_bye
-from kifu.notation.syntax.tags import FAMILY_NAME, NAME, PLAYERS, SEAT_TAGS, player_columns, result_columns
-from kifu.notation.syntax.typed_results import NO_RESULT, AmbiguousResultError, Table, standard_tags
+from kifu.notation.syntax.results import UNFINISHED, is_vacant, read_claimed_result, split_shares, termination_for_bye
+from kifu.notation.syntax.tags import FAMILY_NAME, NAME, PLAYER_TAGS, SEAT_TAGS, player_columns, result_columns
+from kifu.notation.syntax.typed_results import NO_RESULT, AmbiguousResultError, ResultContext, standard_tags
 
-_SEAT_OF_COLOUR = {"White": PLAYERS[0], "Black": PLAYERS[1]}
+_SEAT_OF_COLOUR = {"White": PLAYER_TAGS[0], "Black": PLAYER_TAGS[1]}
 _SCORES_WITH_COLON = r"[1-9][0-9]?:[1-9][0-9]"  # A time that was typed as 1:0 or 0:1 has a zero after its colon.
 _ROUND_IN_WORDS = r"(?:r|rd|round|runde|ronde|第|ラウンド)?\.? ?([0-9]{1,8}) ?(?:\.|r|回戦|ラウンド)?"
 _MAX_HEADINGS_SHOWN = 12
@@ -75,7 +75,7 @@ def is_result_header(cells: Sequence[str]) -> bool:
     return seats > 0 and seats + ("Round" in tags) + ("Result" in tags) >= 2
 
 
-def split_rows(chunks: Iterable[str]) -> Iterator[RowText]:
+def read_result_csv(chunks: Iterable[str]) -> Iterator[RowText]:
     """Yields a record for each game in CSV text. Raises SpreadsheetError."""
     return read_result_rows(read_csv(chunks, is_result_header))
 
@@ -111,7 +111,7 @@ def _find_columns(header: Row) -> _Columns:
     known_tags = result_columns(header.cells)
     meanings = [tag and _SEAT_OF_COLOUR.get(tag, tag) for tag in known_tags]
     require_distinct_columns(header, meanings)
-    seats = PLAYERS[: 1 + max(PLAYERS.index(tag) for tag in (PLAYERS[1], *meanings) if tag in PLAYERS)]
+    seats = PLAYER_TAGS[: 1 + max(PLAYER_TAGS.index(tag) for tag in (PLAYER_TAGS[1], *meanings) if tag in PLAYER_TAGS)]
     for needed in (*seats, "Result"):
         if needed not in meanings:
             colours = [colour for colour, seat in _SEAT_OF_COLOUR.items() if seat == needed]
@@ -159,7 +159,7 @@ def _looks_like_game(row: Row, columns: _Columns) -> bool:
     if not (result and any(names)):
         return False
     try:
-        return _is_result(result) or bool(standard_tags(result, Table(names, ("White", "Black"))))
+        return _is_result(result) or bool(standard_tags(result, ResultContext(names, ("White", "Black"))))
     except ValueError as error:
         return isinstance(error, AmbiguousResultError)
 
@@ -171,7 +171,7 @@ def _has_result(cells: Sequence[str]) -> bool:
 
 def _is_result(cell: str) -> bool:
     try:
-        return read_claim(cell.removeprefix("'"), max(2, len(re.findall("[0-9]-", cell)) + 1)).decides
+        return read_claimed_result(cell.removeprefix("'"), max(2, len(re.findall("[0-9]-", cell)) + 1)).is_decided
     except ValueError:
         return False
 
@@ -183,7 +183,7 @@ def _holds_whole_game(cell: str) -> bool:
 
 
 def _read_game(row: Row, columns: _Columns) -> RowText:
-    findings = [*(undecodable(row, 0, len(row.text)) or row.layout_errors(columns.header))]
+    findings = [*(find_undecodable_byte(row, 0, len(row.text)) or row.layout_errors(columns.header))]
     if findings:
         return RowText(row, row.offset, (), tuple(findings))
     names = [row.cell(column) for column in columns.players if not is_vacant(row.cell(column))]
@@ -207,7 +207,7 @@ def _read_game(row: Row, columns: _Columns) -> RowText:
 
 def _missing_opponent_finding(row: Row, columns: _Columns, empty: int, result: str) -> Finding:
     """Returns an error if the empty seat is the winner, and otherwise a warning that the row counts as a bye."""
-    if shares_in(result) == ["1" if column == empty else "0" for column in columns.players]:
+    if split_shares(result) == ["1" if column == empty else "0" for column in columns.players]:
         message = _("The winner's name is missing. For a missed round, write zero-point bye as the result.")
         return row.cell_finding(empty, message)
     message = _("There is no opponent, so this counts as a bye. Write BYE here if it is one.")
@@ -223,7 +223,7 @@ def _read_cell(tag_name: str, cell: str, player_names: Sequence[str]) -> str:
     if tag_name in SEAT_TAGS:
         check_name(cell)
         return "" if is_vacant(cell) else cell
-    if tag_name in ("Board", "Seats", "Forfeit") and (number := whole_number_in(cell)) is not None:
+    if tag_name in ("Board", "Seats", "Forfeit") and (number := parse_whole_number(cell)) is not None:
         return str(number)
     return " ".join(cell.splitlines())
 
@@ -240,7 +240,7 @@ def _read_round(cell: str) -> str:
 
 def _round_number(cell: str) -> int | None:
     in_words = re.fullmatch(_ROUND_IN_WORDS, normalize_text(cell).lower())
-    return int(in_words[1]) if in_words else whole_number_in(cell)
+    return int(in_words[1]) if in_words else parse_whole_number(cell)
 
 
 def _read_result(cell: str, player_names: Sequence[str]) -> str:

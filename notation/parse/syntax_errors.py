@@ -6,7 +6,7 @@ from kifu.core.game import AnyGame
 from kifu.core.messages import N_, ListOf, Message, Text, _, quoted, render, sentences
 from kifu.notation.findings import MAX_ACTIONS, Finding, Source
 from kifu.notation.record import Move
-from kifu.notation.syntax.grammar import UNKNOWN, WORD_TYPES, Token, expanded, is_illegible, lexemes
+from kifu.notation.syntax.grammar import UNKNOWN, WORD_TYPES, Token, compile_pattern, is_illegible, tokenize
 
 MAX_FINDINGS = 100  # for one record
 _LONGEST_EXCERPT = 200  # characters
@@ -30,12 +30,12 @@ class ErrorScan:
         while at is not None and len(self.findings) < MAX_FINDINGS:
             at = self._scan_from(at)
         if not self.findings:
-            token = next(lexemes(text, stop))
+            token = next(tokenize(text, stop))
             self._report(stop, _("{word} cannot stand here.", word=quoted(token.text)), len(token.text))
 
     def _scan_from(self, start: int) -> int | None:
         """Scans up to text that is not a token. Returns the offset after that text, or None at the end."""
-        for token in lexemes(self.text, start):
+        for token in tokenize(self.text, start):
             if token.type == UNKNOWN:
                 self._has_action = True  # it may be a mistyped one
                 return self._report_unknown(token)
@@ -65,7 +65,9 @@ class ErrorScan:
                 return _("A glyph follows the action that it judges, but there is no action before this one.")
             case "TAG" if token.at == self.stop:
                 return _("A tag cannot stand among the actions.")
-            case "RESULT" if self._open_variations and expanded(r"\s*+\)").match(self.text, token.at + len(token.text)):
+            case "RESULT" if self._open_variations and compile_pattern(r"\s*+\)").match(
+                self.text, token.at + len(token.text)
+            ):
                 return _("A variation has no result. Put the result in a comment.")
         return None
 
@@ -80,7 +82,9 @@ class ErrorScan:
             self._report(at, _('This tag is not complete. A tag is written [Name "value"].'), len(line))
             return at + (line.find("]") + 1 or len(line))
         word = re.split(r"[\s,|(){;\[]", line, maxsplit=1, flags=re.ASCII)[0] or token.text
-        self.findings += undecodable(self.source, at, at + len(word)) or [no_action(self.source, at, word)]
+        self.findings += find_undecodable_byte(self.source, at, at + len(word)) or [
+            report_non_action(self.source, at, word)
+        ]
         return at + len(word)
 
     def _report(self, at: int, message: str, width: int = 1) -> None:
@@ -88,7 +92,7 @@ class ErrorScan:
             self.findings.append(self.source.finding("syntax", at, message, width))
 
 
-def no_action(source: Source, at: int, word: str) -> Finding:
+def report_non_action(source: Source, at: int, word: str) -> Finding:
     """Returns the finding for a word that is not an action. `with_hint` completes it once the game is known."""
     if is_illegible(word):
         message = _("This action could not be read. Run kifu repair to look for one that fits.")
@@ -97,7 +101,7 @@ def no_action(source: Source, at: int, word: str) -> Finding:
     return source.finding("syntax", at, message, len(word))._replace(unread=word)
 
 
-def undecodable(source: Source, start: int, end: int) -> list[Finding]:
+def find_undecodable_byte(source: Source, start: int, end: int) -> list[Finding]:
     """Returns a finding for the first byte in this range that could not be decoded, if there is one."""
     if source.text.isascii() or not (found := re.compile("[\udc00-\udcff]").search(source.text, start, end)):
         return []
@@ -108,7 +112,7 @@ def undecodable(source: Source, start: int, end: int) -> list[Finding]:
     return [source.finding("syntax", found.start(), message)]
 
 
-def with_hint(finding: Finding, game: AnyGame | None) -> Finding:
+def add_typo_hint(finding: Finding, game: AnyGame | None) -> Finding:
     """Adds advice on how this game's actions are written to a finding of `no_action`. Other findings are unchanged."""
     if finding.unread is None:
         return finding

@@ -9,11 +9,11 @@ from lark import Tree, UnexpectedToken
 from kifu.core.game import AnyGame
 from kifu.core.messages import _, quoted
 from kifu.notation.findings import MAX_ACTIONS, MAX_DEPTH, TOO_DEEP, TOO_LONG, TOO_MANY_ACTIONS, Finding, Source
-from kifu.notation.parse.syntax_errors import ErrorScan, undecodable, with_hint
+from kifu.notation.parse.syntax_errors import ErrorScan, add_typo_hint, find_undecodable_byte
 from kifu.notation.record import GLYPHS, OTHER_GLYPHS, Line, Mark, Move, Record, Tag
 from kifu.notation.split.boundaries import Aside, find_actions, is_fence
 from kifu.notation.split.text import RecordText
-from kifu.notation.syntax.grammar import UNKNOWN, WORD_TYPES, Token, get_parser, lexemes
+from kifu.notation.syntax.grammar import UNKNOWN, WORD_TYPES, Token, get_parser, tokenize
 from kifu.notation.syntax.normalization import normalize_newlines, normalize_symbols, normalize_text
 from kifu.notation.syntax.tags import canonical_tag_name
 
@@ -44,10 +44,10 @@ def parse_text(record_text: RecordText) -> Record:
         scan = ErrorScan(source, text, stop)
         findings += scan.findings
         builder.words_after_error = tuple(scan.words_after_error)
-        depth = sum(map(_depth_change, lexemes(text[:stop])))
+        depth = sum(map(_depth_change, tokenize(text[:stop])))
         builder.add_tree(get_parser().parse(text[:stop] + "\n" + ")" * depth))
     else:
-        findings += undecodable(source, body, end)
+        findings += find_undecodable_byte(source, body, end)
     after = [text for aside in asides if aside.start >= end for text in _read_aside(source, aside, findings)]
     return Record(
         source,
@@ -65,7 +65,7 @@ def parse_actions(text: str, game: AnyGame | None = None) -> Record:
     """Parses actions that were typed on a command line or at a prompt. There is no prose there, and no tag belongs."""
     source = Source(text, normalize_symbols(text))
     record = parse_text(RecordText(source, 0, (), 0, len(text)))
-    findings = [with_hint(finding, game) for finding in record.findings]
+    findings = [add_typo_hint(finding, game) for finding in record.findings]
     if record.tags:
         findings.insert(0, source.finding("syntax", record.tags[0].at, _("Only actions belong here, not tags.")))
     return record._replace(findings=tuple(findings))
@@ -75,7 +75,7 @@ def _parse_result_only(text: str) -> Tree[Any] | None:
     """Returns the tree of a record with only tags and a result. Skipping the parser speeds up large events."""
     if "]" not in text[-_LONGEST_ENDING:]:
         return None
-    tokens = list(lexemes(text))
+    tokens = list(tokenize(text))
     is_result_only = tokens and tokens[-1].type == "RESULT" and all(token.type == "TAG" for token in tokens[:-1])
     return Tree("record", list(tokens)) if is_result_only else None
 
@@ -89,7 +89,7 @@ def _check_limits(source: Source, text: str) -> Finding | None:
     if len(text) < 2 * MAX_ACTIONS and text.count("(") <= MAX_DEPTH:
         return None
     actions = depth = 0
-    for token in lexemes(text):
+    for token in tokenize(text):
         if token.type == UNKNOWN:  # the parser goes no further
             break
         actions += token.type in WORD_TYPES

@@ -90,7 +90,7 @@ def _make_scoresheet(validated: ValidatedGame) -> Scoresheet:
         closing = read_result(record, record.closing.text, game.seats, header.bye) if record.closing else header.claim
     except ValueError as error:
         raise CannotRepair(_("The error is in the record's closing result."), str(error)) from None
-    results_differ = closing.decides and header.claim.decides and closing.winners != header.claim.winners
+    results_differ = closing.is_decided and header.claim.is_decided and closing.winners != header.claim.winners
     sheet = Scoresheet(validated, header.claim.winners or closing.winners, any_winner=results_differ)
     # Only a game that is legal and finished can settle which of two results is right.
     if results_differ and not (validated.replay.complete and game.outcome(sheet.play_implied_skip(validated.state))):

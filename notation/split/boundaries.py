@@ -10,7 +10,7 @@ The patterns work on normalised text. <NAME> stands for a terminal of kifu.lark,
 import re
 from typing import NamedTuple
 
-from kifu.notation.syntax.grammar import expanded, lexemes
+from kifu.notation.syntax.grammar import compile_pattern, tokenize
 from kifu.notation.syntax.normalization import INVISIBLE
 from kifu.notation.syntax.tags import TAG_NAMES
 
@@ -101,7 +101,7 @@ class Boundaries:
         """Returns the extent of the first record from this offset on."""
         text = self.text
         asides: list[Aside] = []
-        while visible := expanded(_VISIBLE).search(text, at):
+        while visible := compile_pattern(_VISIBLE).search(text, at):
             start = visible.start()
             if text[start] in "{｛;%":
                 at, is_closed = self._comment_end(start)
@@ -116,7 +116,7 @@ class Boundaries:
         return Extent(asides, self._text_end(), self._text_end())
 
     def _match(self, pattern: str, at: int) -> re.Match[str] | None:
-        return expanded(pattern).match(self.text, at)
+        return compile_pattern(pattern).match(self.text, at)
 
     def _text_end(self) -> int:
         if not self.final:
@@ -124,13 +124,13 @@ class Boundaries:
         return len(self.text)
 
     def _prose_end(self, start: int) -> int:
-        for found in expanded(_POSSIBLE_PROSE_END).finditer(self.text, start + 1):
+        for found in compile_pattern(_POSSIBLE_PROSE_END).finditer(self.text, start + 1):
             if found["header"] or (found["moves"] and _starts_moves_in_prose(self.text, found.start("moves"))):
                 return found.start()
         return self._text_end()
 
     def _body_end(self, start: int) -> int:
-        text, at, next_tag = self.text, start, expanded(_NEXT_TAG)
+        text, at, next_tag = self.text, start, compile_pattern(_NEXT_TAG)
         in_header = True
         game_tags: set[str] = set()  # a header may have both Game and Variant, but a repeated one starts a new record
         damage_end: int | None = None  # the end of the last thing in the header that is not a tag
@@ -145,14 +145,14 @@ class Boundaries:
                 at = tag.end()
             if in_header and (forfeit := self._match(_FORFEIT, at)):
                 return self._end_after_result(forfeit.end())
-            found = expanded(_POSSIBLE_END).search(text, at)
+            found = compile_pattern(_POSSIBLE_END).search(text, at)
             if not found:
                 return self._text_end()
             if found["result"]:
                 return self._end_after_result(found.end())
             stop = found.start()
             if in_header and text[at:stop].strip().strip(INVISIBLE):
-                in_header = not any(token.type in ("NUMBER", "ACTION") for token in lexemes(text[at:stop]))
+                in_header = not any(token.type in ("NUMBER", "ACTION") for token in tokenize(text[at:stop]))
                 damage_end = stop
             if found["fence"]:  # it ends the record, unless it stands between the tags and the moves
                 at = found.end()
@@ -176,12 +176,12 @@ class Boundaries:
                 at = damage_end = broken_tag.end()
 
     def _moves_follow(self, at: int) -> bool:
-        visible = expanded(_VISIBLE).search(self.text, at)
+        visible = compile_pattern(_VISIBLE).search(self.text, at)
         return starts_moves(self.text, visible.start() if visible else self._text_end())
 
     def _end_after_result(self, at: int) -> int:
         """Returns the end of a record, which includes the comments on the line of its result."""
-        while found := expanded(_VISIBLE_OR_NEWLINE).search(self.text, at):
+        while found := compile_pattern(_VISIBLE_OR_NEWLINE).search(self.text, at):
             if found[0] not in "{｛;":
                 return found.end() if found[0] == "\n" else found.start()
             at, is_closed = self._comment_end(found.start())
@@ -194,7 +194,7 @@ class Boundaries:
         return self._line_comment_end(start) if self.text[start] in ";%" else self._brace_comment_end(start)
 
     def _line_comment_end(self, start: int) -> tuple[int, bool]:
-        for found in expanded(_NEWLINE_OR_BRACKET).finditer(self.text, start):
+        for found in compile_pattern(_NEWLINE_OR_BRACKET).finditer(self.text, start):
             if found[0] == "\n":
                 return found.start(), True
             if self._match(_GAME_TAG, found.start()):
@@ -205,7 +205,7 @@ class Boundaries:
         """A comment may quote a line with a tag. But if its "}" turns out to be missing, that line starts a record."""
         closing_braces = "}" if self.text[start] == "{" else "}｝"
         first_tag_line = None
-        for found in expanded(_BRACE_OR_BRACKET).finditer(self.text, start + 1):
+        for found in compile_pattern(_BRACE_OR_BRACKET).finditer(self.text, start + 1):
             at = found.end() - 1
             character = self.text[at]
             if character in closing_braces:
@@ -222,7 +222,7 @@ class Boundaries:
     def _header_start(self, earliest: int, game_tag: int) -> int:
         """Returns the start of the unbroken run of tags that leads up to a Game tag."""
         start = game_tag
-        for tag in reversed(list(expanded(_QUOTED_TAG).finditer(self.text, earliest, game_tag))):
+        for tag in reversed(list(compile_pattern(_QUOTED_TAG).finditer(self.text, earliest, game_tag))):
             if self.text[tag.end() : start].strip():
                 break
             start = tag.start()
@@ -231,7 +231,7 @@ class Boundaries:
 
 def find_next_header(text: str, start: int) -> int | None:
     """Returns the offset at which reading can go on after text that is skipped."""
-    found = expanded(_HEADER_START).search(text, start)
+    found = compile_pattern(_HEADER_START).search(text, start)
     return found.start() if found else None
 
 
@@ -243,31 +243,31 @@ def can_be_comment(comment: str) -> bool:
 
 def is_fence(line: str) -> bool:
     """Returns whether a line only opens or closes a Markdown code block."""
-    return bool(expanded(_FENCE_LINE).fullmatch(line))
+    return bool(compile_pattern(_FENCE_LINE).fullmatch(line))
 
 
 def find_actions(prose: str) -> re.Match[str] | None:
     """Finds three actions in a row, which may be a game that was mistaken for prose."""
-    return expanded(_THREE_ACTIONS).search(prose)
+    return compile_pattern(_THREE_ACTIONS).search(prose)
 
 
 def starts_moves(text: str, at: int) -> bool:
     """Returns whether a record without tags starts here. Moves with a typo do, but "1. Runde" and "U12 Cup" do not."""
-    first = next(lexemes(text, at), None)
+    first = next(tokenize(text, at), None)
     if first is None or first.type not in ("NUMBER", "ACTION", "RESULT", "WORD_OR_RESULT"):
         return False
     if first.text.isdigit():
         return _starts_moves_in_prose(text, at)
-    if expanded(_UNMISTAKABLE_ACTION).match(text, at):
+    if compile_pattern(_UNMISTAKABLE_ACTION).match(text, at):
         return True
-    if text.startswith(("**", "* * *"), at) or (first.type != "RESULT" and expanded(_DATE).match(text, at)):
+    if text.startswith(("**", "* * *"), at) or (first.type != "RESULT" and compile_pattern(_DATE).match(text, at)):
         return False  # Markdown's bold type or rule, or a date
     return _weigh_evidence(text, at).score > 0
 
 
 def _starts_moves_in_prose(text: str, at: int) -> bool:
     """Is stricter than `starts_moves`, because prose may merely quote some actions."""
-    if not expanded(_FIRST_ROUND).match(text, at):
+    if not compile_pattern(_FIRST_ROUND).match(text, at):
         return False
     evidence = _weigh_evidence(text, at)
     return evidence.has_action and evidence.score >= 2
@@ -283,7 +283,7 @@ def _weigh_evidence(text: str, at: int) -> _Evidence:
     sample = text[at : at + _SAMPLE_LENGTH]
     first_line_end = len(sample.partition("\n")[0])
     kinds: list[str | None] = []
-    for word in expanded(_ANY_WORD).finditer(sample):
+    for word in compile_pattern(_ANY_WORD).finditer(sample):
         kind = word.lastgroup
         is_later_line = word.start() > first_line_end
         if kind == "tag" or (is_later_line and ("prose" in (*kinds, kind) or re.match(r"1\.(?!\.)", word[0]))):
@@ -292,5 +292,5 @@ def _weigh_evidence(text: str, at: int) -> _Evidence:
         if kind == "result" and word.start():
             break
     score = kinds.count("action") + kinds.count("result") - kinds.count("prose")
-    score += bool(re.match(r"[0-9]+[.…\s]", sample)) + bool(expanded(_UNMISTAKABLE_ACTION).match(sample))
+    score += bool(re.match(r"[0-9]+[.…\s]", sample)) + bool(compile_pattern(_UNMISTAKABLE_ACTION).match(sample))
     return _Evidence("action" in kinds, score)

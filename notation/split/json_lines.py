@@ -28,7 +28,7 @@ class JsonText(NamedTuple):
         return self.too_large or bool(re.search(r'[{}\[\]"@]', self.source.text))
 
 
-def split_lines(chunks: Iterable[str]) -> Iterator[JsonText]:
+def split_json_lines(chunks: Iterable[str]) -> Iterator[JsonText]:
     """Yields a text for each line that is not blank. A line that is over the limit is dropped as it arrives."""
     held: JsonText | None = None  # the latest record waits here, in case a pause follows it
     pending, line_number, offset, dropped = "", 1, 0, 0

@@ -47,7 +47,7 @@ def read_positions(texts: Iterable[str]) -> Iterator[PositionText]:
                 yield _read_diagram(rows)
                 rows = []
         elif _is_fen(line):
-            yield fen_text(source)
+            yield read_fen_position(source)
         elif not has_warned and not line.startswith((*_COMMENT_STARTS, "```")):
             has_warned = True
             message = _("This line is not part of a position. All such lines are left out.")
@@ -56,7 +56,7 @@ def read_positions(texts: Iterable[str]) -> Iterator[PositionText]:
         yield _read_diagram(rows)
 
 
-def fen_text(source: Source) -> PositionText:
+def read_fen_position(source: Source) -> PositionText:
     """Returns the position that a FEN describes, or a finding if the FEN is malformed."""
     try:
         return PositionText(source, read_fen(source.normalized))

@@ -201,7 +201,7 @@ def looks_like_date(cell: str) -> bool:
     return len(cell) <= 40 and bool(_DATE_OR_TIME.fullmatch(normalize_text(cell)))
 
 
-def whole_number_in(cell: str) -> int | None:
+def parse_whole_number(cell: str) -> int | None:
     """Returns the whole number that a cell holds, if any. A spreadsheet may show 3 as 3.0."""
     number = re.fullmatch(r"([0-9]{1,8})(?:[.,]0+)?", normalize_text(cell))
     return int(number[1]) if number else None

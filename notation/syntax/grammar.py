@@ -35,7 +35,7 @@ class _FastLexer(Lexer):
         """Lark passes the terminals here, but `lexemes` gets them from the parser."""
 
     def lex(self, text: str) -> Iterator[Any]:  # type: ignore[override]  # the interface for custom lexers
-        return lexemes(text)
+        return tokenize(text)
 
 
 @cache
@@ -63,7 +63,7 @@ def _cache_path() -> str | None:
 
 
 @cache
-def expanded(pattern: str) -> re.Pattern[str]:
+def compile_pattern(pattern: str) -> re.Pattern[str]:
     """Compiles a regular expression in which <NAME> stands for that terminal of the grammar. Letter case is ignored.
 
     Call it where the pattern is used and not at import: compiling is slow, and a clean file needs few patterns.
@@ -80,10 +80,10 @@ def _token_pattern() -> re.Pattern[str]:
     # An ACTION may begin with a NUMBER, and a WORD is whatever is left. No other terminals overlap.
     names.sort(key=lambda name: (name != "ACTION", name == "WORD"))
     choices = "|".join(f"(?P<{name}><{name}>)" for name in names)
-    return expanded(rf"<SPACE>?+(?:{choices}|(?P<{UNKNOWN}>(?s:.))|\Z)")
+    return compile_pattern(rf"<SPACE>?+(?:{choices}|(?P<{UNKNOWN}>(?s:.))|\Z)")
 
 
-def lexemes(text: str, start: int = 0) -> Iterator[Token]:
+def tokenize(text: str, start: int = 0) -> Iterator[Token]:
     """Yields the tokens of a normalised text."""
     for match in _token_pattern().finditer(text, start):
         if token_type := match.lastgroup:
@@ -92,7 +92,7 @@ def lexemes(text: str, start: int = 0) -> Iterator[Token]:
 
 def is_token(token_type: str, text: str) -> bool:
     """Returns whether the whole text is one token of this type."""
-    first = next(lexemes(text), None)
+    first = next(tokenize(text), None)
     return first is not None and first.type == token_type and first.text == text
 
 

@@ -35,7 +35,7 @@ class ClaimedResult(NamedTuple):
     forfeits: tuple[int, ...] = ()
 
     @property
-    def decides(self) -> bool:
+    def is_decided(self) -> bool:
         """Returns False for `*`, and True for every other result."""
         return bool(self.winners or self.forfeits)
 
@@ -48,7 +48,7 @@ class ClaimedResult(NamedTuple):
         """Returns the seats that get no points although the game counts as a draw."""
         return tuple(seat for seat in self.forfeits if seat in self.winners)
 
-    def spelt(self, seats: int) -> str:
+    def format(self, seats: int) -> str:
         if self.unscored:
             return "-".join("0" if seat in self.unscored else "1/2" for seat in range(seats))
         return "-".join(["0"] * seats) if self.all_forfeit else format_result(self.winners, seats)
@@ -63,14 +63,14 @@ def format_result(winners: Sequence[int], seats: int) -> str:
 
 
 @lru_cache(maxsize=256)
-def read_claim(text: str, seats: int) -> ClaimedResult:
+def read_claimed_result(text: str, seats: int) -> ClaimedResult:
     """Reads a result such as 1-0, ½-½, +/- or 1-F. Raises ValueError."""
     compact = "".join(normalize_text(text).lower().split())
     compact = next((signs for pattern, signs in _FORFEITS.items() if re.fullmatch(pattern, compact)), compact)
     if seats == 2 and (signs := re.fullmatch(r"(?!\+.?\+|-+$)([-+])[-:/]?([-+])", compact)):
         winners = tuple(seat for seat, sign in enumerate(signs.groups()) if sign == "+")
         return ClaimedResult(winners, forfeits=tuple(seat for seat in (0, 1) if seat not in winners))
-    shares = shares_in(text)
+    shares = split_shares(text)
     if shares == [UNFINISHED]:
         return ClaimedResult()
     if shares == ["0"] * seats:
@@ -93,21 +93,21 @@ def read_claim(text: str, seats: int) -> ClaimedResult:
     return ClaimedResult(winners)
 
 
-def shares_in(text: str) -> list[str]:
+def split_shares(text: str) -> list[str]:
     """Splits a written result into the seats' shares, with every half written as 1/2."""
     parts = "".join(normalize_text(text).translate(_FRACTIONS).split()).split("-")
     return ["1/2" if re.fullmatch("0?[.,]50?", part) else part for part in parts]
 
 
 def format_scores(scores: Sequence[float]) -> str:
-    return "-".join(str(plain_number(score)) for score in scores)
+    return "-".join(str(int_if_whole(score)) for score in scores)
 
 
 def read_scores(text: str, seats: int) -> tuple[float, ...]:
     """Reads one score for each seat, as in 41-38 or 31:36,5. Raises ValueError."""
     numbers = with_decimal_point("".join(normalize_text(text).split()))
     if match := re.fullmatch("[-:]".join([f"({_NUMBER})"] * seats), numbers):
-        return tuple([plain_number(float(score)) for score in match.groups()])
+        return tuple([int_if_whole(float(score)) for score in match.groups()])
     message = ngettext(
         "{value} is not a score for {count} seat. Write one number for each seat, as in {example}.",
         "{value} is not a score for {count} seats. Write one number for each seat, as in {example}.",
@@ -118,7 +118,7 @@ def read_scores(text: str, seats: int) -> tuple[float, ...]:
     raise ValueError(message)
 
 
-def plain_number(value: float) -> float:
+def int_if_whole(value: float) -> float:
     """Returns a whole number as an int, so that 3.0 is written as 3."""
     return int(value) if value == int(value) else value
 
@@ -191,7 +191,7 @@ def termination_for_bye(result: str) -> str | None:
     return _TERMINATIONS[points]
 
 
-def bye_of(players: Sequence[str | None], termination: str | None) -> Bye | None:
+def find_bye(players: Sequence[str | None], termination: str | None) -> Bye | None:
     """Returns the bye that a record without moves describes, if any. A bye has at most one player."""
     is_stated = mentions_bye(termination) or any(map(is_no_opponent, players))
     withdraws = _matches(_WITHDRAWAL, termination)

@@ -10,26 +10,26 @@ from kifu.core.options import Option
 from kifu.notation.syntax.normalization import normalize_text
 
 SEATS = "Seats"
-PLAYERS = tuple(f"Player{number}" for number in range(1, 10))
-SEAT_TAGS = ("White", "Black", *PLAYERS)
+PLAYER_TAGS = tuple(f"Player{number}" for number in range(1, 10))
+SEAT_TAGS = ("White", "Black", *PLAYER_TAGS)
 # In a Swiss, these hold each player's place in the seeding and the rounds that the player will miss.
-SEEDS = tuple(f"Seed{number}" for number in range(1, 10))
-ABSENCES = tuple(f"Absent{number}" for number in range(1, 10))
+SEED_TAGS = tuple(f"Seed{number}" for number in range(1, 10))
+ABSENCE_TAGS = tuple(f"Absent{number}" for number in range(1, 10))
 # A plug-in's options count only in its own records, so that loading it changes no other game's.
-OPTIONS = tuple(dict.fromkeys(option.name for game_class in BUILT_IN_GAMES for option in game_class.schema))
+OPTION_TAGS = tuple(dict.fromkeys(option.name for game_class in BUILT_IN_GAMES for option in game_class.schema))
 _TAGS = (
-    *("Game", SEATS, "FEN", *OPTIONS),
+    *("Game", SEATS, "FEN", *OPTION_TAGS),
     *SEAT_TAGS,
     *("Result", "Score", "Termination", "Forfeit"),
     *("Event", "Site", "Date", "Round", "Board"),
-    *("Run", "Seed", *SEEDS, *ABSENCES),
+    *("Run", "Seed", *SEED_TAGS, *ABSENCE_TAGS),
 )
 TAG_NAMES = {name.lower(): name for name in _TAGS} | {"variant": "Game"}
 _JAPANESE_SYNONYMS = {
     "White": "白 白番",
     "Black": "黒 黒番",
-    PLAYERS[0]: "先手",
-    PLAYERS[1]: "後手",
+    PLAYER_TAGS[0]: "先手",
+    PLAYER_TAGS[1]: "後手",
     "Result": "結果 勝敗 対局結果",
     "Round": "回戦 ラウンド",
     "Board": "卓 卓番号 テーブル ボード",
@@ -51,7 +51,7 @@ def canonical_tag_name(written: str) -> str | None:
     return TAG_NAMES.get(key) or JAPANESE_TAG_NAMES.get(key)
 
 
-def why_a_note(option: Option, value: str) -> str | None:
+def reason_to_ignore_option(option: Option, value: str) -> str | None:
     """Returns why a tag with this option's name is only a note, or None if the tag must be read as the option."""
     if option.name in _LATER_OPTIONS:
         try:
@@ -102,7 +102,7 @@ _TAG_BY_HEADING = (
     | {_heading_key(word): tag for word, tag in JAPANESE_TAG_NAMES.items()}
 )
 _TAG_BY_HEADING |= {
-    _heading_key(word) + tag[-1]: tag for word in ("プレイヤー", "選手", "spieler", "joueur") for tag in PLAYERS
+    _heading_key(word) + tag[-1]: tag for word in ("プレイヤー", "選手", "spieler", "joueur") for tag in PLAYER_TAGS
 }
 _MEANING_BY_HEADING = _index_by_heading(_PLAYER_HEADINGS)
 

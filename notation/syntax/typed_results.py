@@ -18,11 +18,11 @@ from kifu.notation.syntax.results import (
     format_scores,
     is_no_opponent,
     names_a_player,
-    read_claim,
+    read_claimed_result,
     read_scores,
     termination_for_bye,
 )
-from kifu.notation.syntax.tags import PLAYERS
+from kifu.notation.syntax.tags import PLAYER_TAGS
 
 JAPANESE_CHARACTER = "[\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0002ffff]"
 NO_RESULT = ("", "-", "?")
@@ -47,7 +47,7 @@ class AmbiguousResultError(ValueError):
     """The result can be read in more than one way."""
 
 
-class Table(NamedTuple):
+class ResultContext(NamedTuple):
     """The facts about a game and its players that a typed result can refer to."""
 
     players: Sequence[str | None]
@@ -57,13 +57,13 @@ class Table(NamedTuple):
     best_score_wins: bool = True
 
 
-def standard_tags(text: str, table: Table) -> dict[str, str]:
+def standard_tags(text: str, table: ResultContext) -> dict[str, str]:
     """Returns the standard tags (Result, and perhaps Score or Termination) that mean the same as a typed result.
 
     Returns no tags if the text is for `read_claim` to accept or refuse. Raises ValueError for unclear words.
     """
     with suppress(ValueError):
-        read_claim(text, len(table.players))
+        read_claimed_result(text, len(table.players))
         return {}
     if normalize_text(text) in NO_RESULT:
         return {"Result": UNFINISHED}
@@ -78,7 +78,7 @@ def standard_tags(text: str, table: Table) -> dict[str, str]:
     return _read_typed_scores(text, table)
 
 
-def _read_bye(text: str, table: Table) -> dict[str, str]:
+def _read_bye(text: str, table: ResultContext) -> dict[str, str]:
     termination = termination_for_bye(text)
     if not termination:
         return {}
@@ -90,7 +90,7 @@ def _read_bye(text: str, table: Table) -> dict[str, str]:
     raise ValueError(_(message, value=quoted(text)))
 
 
-def _read_marks(text: str, table: Table) -> str | None:
+def _read_marks(text: str, table: ResultContext) -> str | None:
     marks = re.sub(r"[-:/\s]", "", normalize_text(text)).translate(_MARKS)
     if len(table.players) != 2:
         if len(marks) != len(table.players) or "○" not in marks or marks.strip("○●×"):
@@ -105,7 +105,7 @@ def _read_marks(text: str, table: Table) -> str | None:
     return _MARK_PAIRS.get(marks)
 
 
-def _read_winner(text: str, table: Table) -> str | None:
+def _read_winner(text: str, table: ResultContext) -> str | None:
     """Returns the result for a word that means a draw, or for a name or side with or without "wins"."""
     seats = len(table.players)
     words = " ".join(normalize_text(text).split())
@@ -125,17 +125,17 @@ def _read_winner(text: str, table: Table) -> str | None:
         message = _(
             "{value} is ambiguous, because it could mean {players}. Write {results}.",
             value=quoted(text),
-            players=ListOf([quoted(table.players[seat] or PLAYERS[seat]) for seat in candidates], "or"),
+            players=ListOf([quoted(table.players[seat] or PLAYER_TAGS[seat]) for seat in candidates], "or"),
             results=ListOf([format_result([seat], seats) for seat in candidates], "or"),
         )
         raise AmbiguousResultError(message)
     return ("+/-", "-/+")[candidates[0]] if by_forfeit else format_result(candidates, seats)
 
 
-def _find_seats(text: str, table: Table) -> list[int]:
+def _find_seats(text: str, table: ResultContext) -> list[int]:
     """Returns every seat that a name or a side could stand for. A whole name is preferred to a part of one."""
     sides = [seat for seat, side in enumerate(table.sides) if _is_one_of(text, _SIDE_WORDS.get(side, _key(side)))]
-    sides += [seat for seat in range(len(table.players)) if _key(text) == PLAYERS[seat].lower()]
+    sides += [seat for seat in range(len(table.players)) if _key(text) == PLAYER_TAGS[seat].lower()]
     if len(table.players) == 2:
         sides += [seat for seat, turn in enumerate(_FIRST_AND_SECOND_PLAYER) if _key(text) == turn]
     whole, in_part, by_beginning = _find_seats_by_name(text, table.players)
@@ -171,7 +171,7 @@ def _runs_of_words(name: str) -> set[str]:
     return {"".join(words[start:end]) for end in range(len(words) + 1) for start in range(end)}
 
 
-def _read_typed_scores(text: str, table: Table) -> dict[str, str]:
+def _read_typed_scores(text: str, table: ResultContext) -> dict[str, str]:
     seats = len(table.players)
     try:
         scores = read_scores(text, seats)
@@ -192,7 +192,7 @@ def _read_typed_scores(text: str, table: Table) -> dict[str, str]:
     return {"Result": format_result(winners, seats), "Score": format_scores(scores)}
 
 
-def _require_seat_order(text: str, table: Table) -> None:
+def _require_seat_order(text: str, table: ResultContext) -> None:
     if not table.in_seat_order:
         message = N_("{value} is ambiguous, because the players are not listed in turn order. Write the winner's name.")
         raise AmbiguousResultError(_(message, value=quoted(text)))

@@ -24,9 +24,9 @@ from kifu.notation.parse.text import parse_actions, parse_text
 from kifu.notation.player_names import name_key
 from kifu.notation.record import Line, Mark, Record, Tag
 from kifu.notation.split.text import BulkText, RecordText, split_records
-from kifu.notation.syntax.grammar import expanded, is_action
+from kifu.notation.syntax.grammar import compile_pattern, is_action
 from kifu.notation.syntax.results import read_scores
-from kifu.notation.syntax.tags import ABSENCES, SEATS, SEEDS, canonical_tag_name
+from kifu.notation.syntax.tags import ABSENCE_TAGS, SEATS, SEED_TAGS, canonical_tag_name
 from kifu.notation.validate.game import ValidatedGame, validate_record
 from kifu.notation.validate.header import DefaultRules, read_header
 from kifu.notation.validate.moves import Replay, is_in_step
@@ -34,7 +34,19 @@ from kifu.notation.validate.moves import Replay, is_in_step
 # The verdict depends on these tags, so a cached verdict applies only to records with the same values.
 _VERDICT_TAGS = {"Game", SEATS, "Result", "Termination", *(option.name for option in Territorial.schema)}
 # These tags are checked in each record or do not affect the verdict. Unknown tags do not affect it either.
-_OTHER_TAGS = {*Territorial.sides, "Score", "Event", "Site", "Date", "Round", "Board", "Run", "Seed", *SEEDS, *ABSENCES}
+_OTHER_TAGS = {
+    *Territorial.sides,
+    "Score",
+    "Event",
+    "Site",
+    "Date",
+    "Round",
+    "Board",
+    "Run",
+    "Seed",
+    *SEED_TAGS,
+    *ABSENCE_TAGS,
+}
 _USUAL_RESULTS = ("1-0", "0-1", "1/2-1/2", "*")
 _GAME_NAMES = {name.lower() for name in (Territorial.name, *Territorial.aliases)}
 
@@ -43,7 +55,7 @@ _GAME_NAMES = {name.lower() for name in (Territorial.name, *Territorial.aliases)
 _NAME, _VALUE = "[A-Za-z0-9]++", r'[^"\\\r\n\udc00-\udcff]*+'
 TAG = re.compile(rf'\[({_NAME}) "({_VALUE})"\]')
 # Only the next record's first tag shows that no stray text follows, which would belong to this one.
-RECORD = expanded(
+RECORD = compile_pattern(
     rf'\s{{0,40}}+(?m:^)(?P<tags>(?:\[{_NAME} "{_VALUE}"\]\r?\n){{1,40}}+)'
     r"(?P<actions>[^\[{(;\udc00-\udcff]{0,2000}\s)(?P<result><RESULT>)[ \t]*+\r?\n"
     rf'(?=\s*+\[{_NAME} ")'

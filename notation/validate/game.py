@@ -9,7 +9,7 @@ from kifu.core.actions import SKIP, Action
 from kifu.core.game import AnyGame, Outcome, seat_argument, share_of_win
 from kifu.core.messages import Text, _, quoted, render, sentences
 from kifu.notation.findings import Finding
-from kifu.notation.parse.syntax_errors import with_hint
+from kifu.notation.parse.syntax_errors import add_typo_hint
 from kifu.notation.record import Record
 from kifu.notation.syntax.results import ClaimedResult, format_scores, is_no_opponent, mentions_bye
 from kifu.notation.validate.header import (
@@ -77,7 +77,7 @@ class ValidatedGame(NamedTuple):
 
     @property
     def result(self) -> str:
-        return ClaimedResult(self.winners, self.forfeits).spelt(self.game.seats if self.game else 0)
+        return ClaimedResult(self.winners, self.forfeits).format(self.game.seats if self.game else 0)
 
     @property
     def line(self) -> int:
@@ -145,7 +145,7 @@ def _validate_result(
 
 def _with_findings(validated: ValidatedGame, findings: Sequence[Finding]) -> ValidatedGame:
     """Adds these findings and those of the parser and the header, in the order of their places."""
-    from_parser = [with_hint(finding, validated.game) for finding in validated.record.findings]
+    from_parser = [add_typo_hint(finding, validated.game) for finding in validated.record.findings]
     merged = sorted(
         [*findings, *from_parser, *validated.header.findings], key=lambda finding: (finding.line, finding.column)
     )
@@ -156,16 +156,16 @@ def _claimed_result(record: Record, header: Header, seats: int) -> ClaimedResult
     """Combines the Result tag with the closing result. Raises ValueError if they cannot be read or they disagree."""
     tagged, bye = header.claim, header.bye
     closing = read_result(record, record.closing.text, seats, bye) if record.closing else ClaimedResult()
-    if tagged.decides and closing.decides and tagged.winners != closing.winners:
+    if tagged.is_decided and closing.is_decided and tagged.winners != closing.winners:
         raise ValueError(
             _(
                 "The record closes with {closing}, but its Result tag says {tag}.",
-                closing=closing.spelt(seats),
-                tag=tagged.spelt(seats),
+                closing=closing.format(seats),
+                tag=tagged.format(seats),
             )
         )
     claim = ClaimedResult(tagged.winners or closing.winners, tagged.forfeits or closing.forfeits)
-    if bye and bye.points and bye.seat is not None and not claim.decides:
+    if bye and bye.points and bye.seat is not None and not claim.is_decided:
         return ClaimedResult((bye.seat,) if bye.points == 1 else (0, 1))
     return claim
 
@@ -183,10 +183,10 @@ def _with_final_skip(game: AnyGame, replay: Replay) -> Replay:
 def _result_mismatch(validated: ValidatedGame, outcome: Outcome, claim: ClaimedResult, seats: int) -> Iterator[Finding]:
     """Reports that a finished game does not claim the result that its moves give."""
     record, header, tag = validated.record, validated.header, validated.header.tags.get("Result")
-    if claim.decides:
-        code, is_at_tag = "wrong-result", header.claim.decides
+    if claim.is_decided:
+        code, is_at_tag = "wrong-result", header.claim.is_decided
         mismatch = _(
-            "The record says {claim}, but the moves give {result}.", claim=claim.spelt(seats), result=validated.result
+            "The record says {claim}, but the moves give {result}.", claim=claim.format(seats), result=validated.result
         )
     elif record.closing or (tag and tag.value.strip() == "*"):
         code, is_at_tag = "missing-result", not record.closing
@@ -202,7 +202,7 @@ def _accept_early_result(validated: ValidatedGame, claim: ClaimedResult, finding
     """Gives an unfinished game the result that it claims, unless the record may have been cut off."""
     record, header = validated.record, validated.header
     is_whole = record.closing is not None or record.is_known_whole
-    if not claim.decides:
+    if not claim.is_decided:
         if not is_whole:
             message = _("The game is not over and the record just stops. Close it with * if that is meant.")
             findings.append(_finding_at_end(record, "unfinished", message))

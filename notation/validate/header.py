@@ -29,16 +29,16 @@ from kifu.notation.syntax.results import (
     UNFINISHED,
     Bye,
     ClaimedResult,
-    bye_of,
+    find_bye,
     is_bye_word,
     may_mean_absence,
-    read_claim,
+    read_claimed_result,
     read_scores,
-    shares_in,
+    split_shares,
     termination_for_bye,
 )
-from kifu.notation.syntax.tags import OPTIONS, PLAYERS, SEATS, canonical_tag_name, why_a_note
-from kifu.notation.syntax.typed_results import Table, standard_tags
+from kifu.notation.syntax.tags import OPTION_TAGS, PLAYER_TAGS, SEATS, canonical_tag_name, reason_to_ignore_option
+from kifu.notation.syntax.typed_results import ResultContext, standard_tags
 
 _MAX_REMARKS = 20  # the tags are read again for each one
 _NO_CLAIM = ClaimedResult()
@@ -54,7 +54,7 @@ class DefaultRules(NamedTuple):
 
 def player_tags(game: type[AnyGame] | AnyGame, seats: int) -> tuple[str, ...]:
     """Returns the names of the tags that hold the players, in seat order."""
-    return game.sides or PLAYERS[:seats]
+    return game.sides or PLAYER_TAGS[:seats]
 
 
 def is_usual_start(fen: str) -> bool:
@@ -105,9 +105,9 @@ def read_header(record: Record, defaults: DefaultRules) -> Header:
 
 def read_result(record: Record, text: str, seats: int, bye: Bye | None) -> ClaimedResult:
     """Reads the Result tag or the closing result of a record. Raises ValueError if this record cannot have it."""
-    if bye and sorted(shares_in(text)) == ["0", "1/2"]:
+    if bye and sorted(split_shares(text)) == ["0", "1/2"]:
         return ClaimedResult((0, 1))
-    claim = read_claim(text, seats)
+    claim = read_claimed_result(text, seats)
     if claim.all_forfeit and record.main.moves:
         raise ValueError(
             _("{result} is a double forfeit, which only a record without actions can have.", result=quoted(text))
@@ -234,18 +234,18 @@ class _TagReader:
         if game_class not in BUILT_IN_GAMES:
             names = {name.lower(): name for name in (*own_options, *game_class.sides)}
             self._rename({name: names.get(name.lower().rstrip(":="), name) for name in self.tags})
-        has_numbered_players = any(name in self.tags for name in PLAYERS[:2])
+        has_numbered_players = any(name in self.tags for name in PLAYER_TAGS[:2])
         if not game_class.sides and (
             self._record.is_row or not has_numbered_players
         ):  # one sheet may serve for any game
-            self._rename({"White": PLAYERS[0], "Black": PLAYERS[1]})
+            self._rename({"White": PLAYER_TAGS[0], "Black": PLAYER_TAGS[1]})
         written = {}
         for name, tag in self.tags.items():
-            if name in own_options and (why := why_a_note(own_options[name], tag.value)):
+            if name in own_options and (why := reason_to_ignore_option(own_options[name], tag.value)):
                 self._report("misspelt-tag", name, sentences(_("The tag {tag} has no effect.", tag=name), why))
             elif name in own_options:
                 written[name] = normalize_text(tag.value)
-            elif name in OPTIONS:
+            elif name in OPTION_TAGS:
                 self._report(
                     "misspelt-tag",
                     name,
@@ -270,7 +270,7 @@ class _TagReader:
         return game
 
     def _read_seats(self, game_class: type[AnyGame], defaults: DefaultRules) -> int:
-        numbered = [name for name in PLAYERS if name in self.tags]
+        numbered = [name for name in PLAYER_TAGS if name in self.tags]
         highest = int(numbered[-1][-1]) if numbered else 0
         default = int(defaults.options.get(SEATS, 0))
         seats = min(max(highest, default, game_class.seat_counts[0]), game_class.seat_counts[-1])
@@ -290,7 +290,7 @@ class _TagReader:
         if default not in (0, seats):
             self.overridden.append(SEATS)
         if numbered and game_class.sides:
-            self._rename(dict(zip(PLAYERS, game_class.sides, strict=False)))
+            self._rename(dict(zip(PLAYER_TAGS, game_class.sides, strict=False)))
         return seats
 
     def _rename(self, new_names: Mapping[str, str]) -> None:
@@ -315,7 +315,7 @@ class _TagReader:
         try:
             self._standardise_result(game)
             if not self._record.main.moves:
-                self.bye = bye_of(self.players, _termination(self.tags))
+                self.bye = find_bye(self.players, _termination(self.tags))
             if result := self.tags.get("Result"):
                 self.claim = read_result(self._record, result.value, game.seats, self.bye)
             if self.bye:
@@ -331,7 +331,7 @@ class _TagReader:
     def _set_bye_points(self, bye: Bye, typed_result: str | None) -> None:
         """Gives a point to a player whose opponent is written as BYE, unless the record has another result."""
         closing = self._record.closing
-        if self.claim.decides or (closing and closing.text != UNFINISHED):
+        if self.claim.is_decided or (closing and closing.text != UNFINISHED):
             return
         is_implied = bye.points is None and not _termination(self.tags) and any(map(is_bye_word, self.players))
         if is_implied:
@@ -377,11 +377,11 @@ class _TagReader:
         for name, value in standard.items():
             self.tags[name] = result._replace(name=name, value=value)
 
-    def _table(self, game: AnyGame) -> Table:
+    def _table(self, game: AnyGame) -> ResultContext:
         seat_tags = player_tags(game, game.seats)
         written = [name for name in self.tags if name in seat_tags]
         by_colour = seat_tags[0] in self.tags and canonical_tag_name(self.tags[seat_tags[0]].name) == "White"
-        return Table(
+        return ResultContext(
             self.players,
             sides=game.sides or (("White", "Black") if by_colour else ()),
             in_seat_order=written == sorted(written, key=seat_tags.index),
@@ -414,7 +414,7 @@ def _same_game(first: str, second: str) -> bool:
 def _similar_option(name: str, game_class: type[AnyGame]) -> str | None:
     if canonical_tag_name(name):
         return None
-    options = (*(option.name for option in game_class.schema), *OPTIONS, SEATS)
+    options = (*(option.name for option in game_class.schema), *OPTION_TAGS, SEATS)
     return next((option for option in options if _is_one_edit_apart(name.lower().rstrip(":="), option.lower())), None)
 
 

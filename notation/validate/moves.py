@@ -13,9 +13,9 @@ from kifu.core.actions import SKIP, Action, Word
 from kifu.core.game import AnyGame, Cause, Illegal, Turn, seat_argument
 from kifu.core.messages import N_, Message, Text, _, quoted, render, sentences
 from kifu.notation.findings import Finding, IllegalMoveContext, Source
-from kifu.notation.parse.syntax_errors import MAX_FINDINGS, no_action, with_hint
+from kifu.notation.parse.syntax_errors import MAX_FINDINGS, add_typo_hint, report_non_action
 from kifu.notation.record import GLYPHS, Line, Mark, Move
-from kifu.notation.syntax.grammar import is_action, is_illegible, is_word, lexemes
+from kifu.notation.syntax.grammar import is_action, is_illegible, is_word, tokenize
 from kifu.notation.syntax.normalization import normalize_text
 from kifu.notation.syntax.positions import read_fen
 from kifu.notation.validate.header import is_usual_start
@@ -130,7 +130,7 @@ class _MoveValidator:
             if len(self.findings) >= MAX_FINDINGS:
                 return
             if is_illegible(move.word) or (self.game.parse(move.word) is None and not is_action(move.word)):
-                self.findings.append(with_hint(no_action(self.source, move.at, move.word), self.game))
+                self.findings.append(add_typo_hint(report_non_action(self.source, move.at, move.word), self.game))
             for variation in move.variations:
                 self.check_words(variation.moves)
 
@@ -144,7 +144,7 @@ class _MoveValidator:
                 if len(self.findings) < MAX_FINDINGS:
                     message = _("{word} is not an action, and no round begins here.", word=quoted(mark.text))
                     finding = self.source.finding("syntax", mark.at, message, len(mark.text))
-                    self.findings.append(with_hint(finding._replace(unread=""), self.game))
+                    self.findings.append(add_typo_hint(finding._replace(unread=""), self.game))
                 return
             if not self._has_warned_of_mark and not is_in_step(mark.text, turn):
                 message = render(self._out_of_step(mark.text, turn), self.players, with_seats=True)
@@ -243,7 +243,7 @@ def read_word(game: AnyGame, state: Any, text: str) -> Action:
 def expand_short_answer(game: AnyGame, state: Any, typed: str) -> str:
     """Expands a short answer at the prompt, such as `3` or `Turbo`, to an action. Other text stays as it is."""
     text, awaits = normalize_text(typed), game.turn(state).awaits
-    first = next(lexemes(text), None)
+    first = next(tokenize(text), None)
     if first is None or first.type == "ACTION":
         return typed
     if awaits == "card" and text[0].isalnum() and not text.lower().startswith("auction"):

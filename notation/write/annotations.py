@@ -126,7 +126,7 @@ def is_engine_comment(text: str) -> bool:
     return text.startswith(_MARK)
 
 
-def prose(text: str) -> str:
+def without_commands(text: str) -> str:
     """Returns a comment without its `[%...]` commands."""
     return re.sub(r"\[%[a-z]+ [^\[\]]*\] ?", "", text).strip()
 
@@ -140,7 +140,7 @@ def readable_comment(text: str, format_chance: Callable[[float, bool], str] = _d
     if found := re.search(r"\[%win((?: [01](?:\.[0-9]+)?)+)\]", text):
         shares = (format_chance(float(share), is_proven([text])) for share in found[1].split())
         values.append(_("chances {values}.", values=" ".join(shares)))
-    return render(sentences("; ".join(values), prose(text)))
+    return render(sentences("; ".join(values), without_commands(text)))
 
 
 def is_proven(comments: Sequence[str]) -> bool:

@@ -9,7 +9,7 @@ from kifu.core.game import AnyGame, Turn
 from kifu.notation.record import Line, Mark, Move, Record, Tag
 from kifu.notation.syntax.normalization import normalize_text
 from kifu.notation.syntax.results import format_scores
-from kifu.notation.syntax.tags import SEATS, why_a_note
+from kifu.notation.syntax.tags import SEATS, reason_to_ignore_option
 from kifu.notation.validate.game import ValidatedGame
 from kifu.notation.validate.header import player_tags, tagged_forfeit
 from kifu.notation.validate.moves import Replay, round_number
@@ -43,7 +43,7 @@ def line_of(actions: Iterable[Action]) -> Line:
 def _tags(validated: ValidatedGame, game: AnyGame) -> dict[str, str]:
     tags = {"Game": ""} | validated.header.values | {"Game": game.name}
     for option in game.schema:
-        if option.name in tags and not why_a_note(option, tags[option.name]):
+        if option.name in tags and not reason_to_ignore_option(option, tags[option.name]):
             tags[option.name] = option.canonical(normalize_text(tags[option.name]))
     tags |= game.options
     if SEATS in tags or (game.seats != 2 and player_tags(game, game.seats)[-1] not in tags):

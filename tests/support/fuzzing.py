@@ -25,7 +25,7 @@ with instrumenting:
     from kifu.cli.render.text.style import Styler
     from kifu.core.game import Illegal
     from kifu.core.games.registry import DEFAULT_GAME, make_game
-    from kifu.notation.parse.player_list import PlayerList
+    from kifu.notation.parse.player_list import read_player_list
     from kifu.notation.pipeline import RecordFile, parse_record
     from kifu.notation.repair.repair import CannotRepair, repair_record
     from kifu.notation.split.positions import read_positions
@@ -86,8 +86,8 @@ def jsonl(data):
 def csv(data):
     records(data)
     with contextlib.suppress(SpreadsheetError):
-        player_list = PlayerList(data.decode(errors="replace"))
-        for row, finding in player_list.faults:
+        player_list = read_player_list(data.decode(errors="replace"))
+        for row, finding in player_list.errors:
             assert "\x1b" not in format_finding("file", row, finding, [], PLAIN)
         assert all(entrant.name.strip() for entrant in player_list.entrants)
 

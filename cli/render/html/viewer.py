@@ -209,4 +209,4 @@ def _without_empty(values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _readable_comments(comments: Sequence[str]) -> list[str]:
-    return [printable(words) for words in map(annotations.prose, comments) if words]
+    return [printable(words) for words in map(annotations.without_commands, comments) if words]

@@ -43,7 +43,7 @@ class Row:
         for difference in self._as_baseline:
             difference.add_baseline(report.trial, share)
         for difference in self.differences.values():
-            difference.add_rival(report.trial, share)
+            difference.add_variant(report.trial, share)
 
     def difference_from(self, baseline: "Row") -> Estimate | None:
         return self.differences[baseline].estimate(max(self.shares.design_effect, baseline.shares.design_effect))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from kifu.cli.render.reports.sections import amount, estimate_json, percent
 from kifu.cli.render.text.captions import seat_labels
 from kifu.core.events.estimates import Estimate
-from kifu.core.events.statistics import SHARES, Shares, Statistics
+from kifu.core.events.statistics import SHARE_MEASURES, Shares, Statistics
 from kifu.core.game import Json
 from kifu.core.messages import N_, ListOf, _, ngettext, sentences
 from kifu.notation.write.formats import dump_json
@@ -41,7 +41,7 @@ def bounded_amount(estimate: Estimate | None, decimals: int = 1) -> str:
 
 
 def _cell(stats: Statistics, key: str, estimate: Estimate | None) -> str:
-    if key in SHARES:
+    if key in SHARE_MEASURES:
         return percent(estimate)
     if estimate and key == "length" and len(stats.lengths) == 1:
         return f"{estimate.mean:g}"

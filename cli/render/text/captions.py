@@ -8,7 +8,7 @@ from kifu.cli.render.text.style import display_width, pad
 from kifu.core.board import Panel, Piece, ScoreTerm
 from kifu.core.game import AnyGame, Turn, seat_argument
 from kifu.core.messages import N_, ListOf, Message, Text, _, ngettext, printable, quoted, render, sentences
-from kifu.notation.syntax.results import ClaimedResult, format_scores, plain_number
+from kifu.notation.syntax.results import ClaimedResult, format_scores, int_if_whole
 from kifu.notation.validate.game import ValidatedGame
 
 RESULT_ONLY = Message(N_("Only the result is recorded, so there is no board to show."))
@@ -95,9 +95,9 @@ def format_verdict(
 
 
 def _describe_result(game: AnyGame, players: Sequence[str | None], claim: ClaimedResult) -> str:
-    if not claim.decides:
+    if not claim.is_decided:
         return _("The game is unfinished.")
-    labels, result = seat_labels(game, players), claim.spelt(game.seats)
+    labels, result = seat_labels(game, players), claim.format(game.seats)
     winners = [labels[seat] for seat in claim.winners]
     if not winners:
         return _("Nobody scores: {result}.", result=result)
@@ -139,12 +139,12 @@ def format_terms(terms: Sequence[ScoreTerm], *, short: bool = False) -> str:
         if text:
             text += " - " if term.amount < 0 else " + "
         label = term.short_label if short else term.label
-        text += label.with_arguments(count=plain_number(abs(term.amount) if text else term.amount)).render()
+        text += label.with_arguments(count=int_if_whole(abs(term.amount) if text else term.amount)).render()
     return text
 
 
 def format_total(terms: Sequence[ScoreTerm]) -> str:
-    return str(plain_number(sum(term.amount for term in terms)))
+    return str(int_if_whole(sum(term.amount for term in terms)))
 
 
 def format_hand(hand: Mapping[Piece, float]) -> str:

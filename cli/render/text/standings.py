@@ -10,7 +10,7 @@ from kifu.core.events.standings import PlayerStanding, RoundHistory, Standings
 from kifu.core.game import Json
 from kifu.core.games.registry import Rules
 from kifu.core.messages import N_, ListOf, _, ngettext, printable
-from kifu.notation.syntax.results import plain_number
+from kifu.notation.syntax.results import int_if_whole
 
 _MOST_RULES = 6  # that a note names
 
@@ -27,10 +27,10 @@ def _row(entrant: PlayerStanding, groups: Mapping[int, int]) -> dict[str, Json]:
         "rank": entrant.rank,
         "player": entrant.name,
         "games": entrant.games,
-        "points": plain_number(round(entrant.points, 6)),
+        "points": int_if_whole(round(entrant.points, 6)),
         **{key: getattr(entrant, key) for key in ("wins", "draws", "losses", "unfinished", "byes", "forfeits")},
-        "buchholz": plain_number(round(entrant.buchholz, 6)),
-        "sonneborn_berger": plain_number(round(entrant.sonneborn_berger, 6)),
+        "buchholz": int_if_whole(round(entrant.buchholz, 6)),
+        "sonneborn_berger": int_if_whole(round(entrant.sonneborn_berger, 6)),
         "rating": rating and round(rating.value, 1) + 0,
         "low": rating and round(rating.low, 1) + 0,
         "high": rating and round(rating.high, 1) + 0,

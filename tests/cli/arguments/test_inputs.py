@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import kifu
-from kifu.notation.open.streams import COMPRESSIONS, compressed
+from kifu.notation.open.streams import COMPRESSIONS, compress_chunks
 from tests.support.helpers import KIFU, PATIENCE, SAMPLES, process, rows
 
 GAME = (SAMPLES / "territorial.kifu").read_text()
@@ -23,7 +23,7 @@ every_compression = pytest.mark.parametrize("compression", COMPRESSIONS, ids=lam
 
 
 def pack(compression, text):
-    return b"".join(compressed(compression, [text.encode()]))
+    return b"".join(compress_chunks(compression, [text.encode()]))
 
 
 def zipped(text):

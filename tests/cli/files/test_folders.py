@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from kifu.cli.files.folders import Listing
+from kifu.cli.files.folders import FileListing
 from tests.support.helpers import KIFU, PATIENCE, rows
 
 FIRST = "Round,White,Black,Result\n1,Mira,Olek,1-0\n1,Pia,Quin,1-0\n"
@@ -93,7 +93,7 @@ def test_a_drive_that_gives_every_file_the_same_number(save, tmp_path, monkeypat
     paths = [save(FIRST, "cup/1.csv"), save(SECOND, "cup/2.csv")]
     with open(tmp_path / "cup/3.csv", "w") as output, monkeypatch.context() as redirected:
         redirected.setattr("sys.stdout", output)
-        listing = Listing([str(tmp_path / "cup"), *([f"{tmp_path}/cup/./1.csv"] * tallies)], tallies=tallies)
+        listing = FileListing([str(tmp_path / "cup"), *([f"{tmp_path}/cup/./1.csv"] * tallies)], tallies=tallies)
     assert (listing.paths, listing.errors, listing.notes) == (paths, [], [])
 
 

@@ -157,7 +157,7 @@ def test_a_file_that_changed_meanwhile_is_not_replaced(tmp_path, exists):
         path.write_text("old")
 
     def replace():
-        with GuardedFile(str(path)) as file, file.draft() as draft:
+        with GuardedFile(str(path)) as file, file.replacement() as draft:
             draft.write(b"ours")
             path.write_text("new")
 

@@ -7,7 +7,7 @@ from kifu.core.events.statistics import is_precise
 def estimate(baseline, rival):
     difference = Difference()
     for trial, share in enumerate(rival):
-        difference.add_rival(trial, share)
+        difference.add_variant(trial, share)
     for trial, share in enumerate(baseline):
         difference.add_baseline(trial, share)
     return difference.estimate()

@@ -1,12 +1,12 @@
 import pytest
 
-from kifu.notation.parse.player_list import PlayerList, read_player_rows
+from kifu.notation.parse.player_list import read_player_list, read_player_rows
 from kifu.notation.split.spreadsheet import Row, SpreadsheetError
 
 
 def names(text):
-    found = PlayerList(text)
-    assert found.faults == ()
+    found = read_player_list(text)
+    assert found.errors == ()
     return [entrant.name for entrant in found.entrants]
 
 
@@ -40,7 +40,7 @@ def test_an_entrant_may_be_called_sum(name):
 def test_a_total_is_known_by_its_figures(foot):
     text = f"No.,Name,Rating\n1,Aiko,1500\n2,Ben,1400\n{foot}\n"
     assert names(text) == ["Aiko", "Ben"]
-    assert "Row 4 is skipped as a total" in PlayerList(text).notes[-1]
+    assert "Row 4 is skipped as a total" in read_player_list(text).notes[-1]
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_a_total_is_known_by_its_figures(foot):
     ],
 )
 def test_a_title_is_no_player(title):
-    found = PlayerList(f"{title}\nAiko\nBen\n")
+    found = read_player_list(f"{title}\nAiko\nBen\n")
     assert [entrant.name for entrant in found.entrants] == ["Aiko", "Ben"]
     assert any(title.splitlines()[0] in note for note in found.notes)
 
@@ -75,7 +75,7 @@ def test_a_single_column_as_a_spreadsheet_saves_it():
 
 
 def test_a_player_above_the_header_is_named():
-    ((row, finding),) = PlayerList("Aiko,1500\nName,Rating\nBen,1400\n").faults
+    ((row, finding),) = read_player_list("Aiko,1500\nName,Rating\nBen,1400\n").errors
     assert row.number == 1
     assert "above the headings" in finding.message
 
@@ -84,7 +84,7 @@ def test_rows_need_not_come_from_csv():
     cells = {2: ["Name", "Rating"], 3: ["Voss, Mira", "1500"], 7: ["Ben", "strong"]}
     found = read_player_rows([Row(number, row, "\t".join(row), number) for number, row in cells.items()])
     assert found.entrants == (("Voss, Mira", 1500, None),)
-    assert found.faults[0][1].message.startswith('In cell B7: "strong" is not a rating.')
+    assert found.errors[0][1].message.startswith('In cell B7: "strong" is not a rating.')
 
 
 def test_quotes_in_a_plain_list_are_kept():
@@ -98,7 +98,7 @@ def test_names_in_two_parts():
 
 def test_ratings_and_missed_rounds():
     text = "氏名;レーティング;欠席\nA;1.500;3\nB;９５０;1-2, 5\nC;1 620,5;第2回戦\nD;unrated;-\n"
-    assert PlayerList(text).entrants == (
+    assert read_player_list(text).entrants == (
         ("A", 1500, {3}),
         ("B", 950, {1, 2, 5}),
         ("C", 1620.5, {2}),
@@ -118,7 +118,7 @@ def test_ratings_and_missed_rounds():
     ],
 )
 def test_a_bad_cell_is_named(cells, message):
-    ((_, finding),) = PlayerList(f"Name,Rating,Absent\n{cells}\n").faults
+    ((_, finding),) = read_player_list(f"Name,Rating,Absent\n{cells}\n").errors
     assert message in finding.message
 
 
@@ -136,4 +136,4 @@ def test_a_bad_cell_is_named(cells, message):
 )
 def test_ambiguous_lists_are_refused(text, message):
     with pytest.raises(SpreadsheetError, match=message):
-        PlayerList(text)
+        read_player_list(text)

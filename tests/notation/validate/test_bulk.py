@@ -164,7 +164,7 @@ def test_the_games_have_every_option_and_every_kind_of_ending():
 
 @pytest.mark.parametrize(("seed", "command"), list(enumerate(COMMANDS)))
 def test_output_and_status_are_the_same_over_clean_and_damaged_records(both_ways, save, monkeypatch, seed, command):
-    monkeypatch.setattr(streams, "_CHUNK", 3000)
+    monkeypatch.setattr(streams, "_CHUNK_SIZE", 3000)
     path = save(archive(seed, 80).encode(errors="surrogateescape"))
     assert 0 < both_ways(*command, "--encoding", "utf-8", path) < 80
 
@@ -227,7 +227,7 @@ def test_what_kifu_writes_is_accepted(both_ways, run, save):
 
 
 def test_packed_files_other_encodings_and_other_forms(both_ways, save, monkeypatch):
-    monkeypatch.setattr(streams, "_CHUNK", 2000)
+    monkeypatch.setattr(streams, "_CHUNK_SIZE", 2000)
     plain = random_text(tags={"White": "Aiko", "Black": "Ben"}) + "\n"
     japanese = random_text(tags={"White": "加藤さくら", "Black": "山田たろう"}) + "\n"
     assert both_ways("validate", "--json", save(gzip.compress(plain.encode() * 9))) == 8

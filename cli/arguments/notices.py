@@ -1,15 +1,10 @@
 """Connects the code in `cli.events` to a command's inputs, its standard error and its exit status."""
 
-from functools import partial
-
 from kifu.cli import terminal
 from kifu.cli.arguments.inputs import Inputs
 from kifu.cli.errors import INVALID
-from kifu.cli.events.duplicates import DuplicateFinder, sheet_of
 from kifu.cli.events.notices import Notice
 from kifu.core.messages import printable
-
-__all__ = ["DuplicateGames", "print_notice", "sheet_of"]
 
 
 def print_notice(inputs: Inputs, notice: Notice) -> None:
@@ -17,10 +12,3 @@ def print_notice(inputs: Inputs, notice: Notice) -> None:
     terminal.write_err(printable(f"{notice.place or 'kifu'}: {notice.severity}: {notice.text}") + "\n")
     if notice.severity == "error":
         inputs.fail(INVALID)
-
-
-class DuplicateGames(DuplicateFinder):
-    """A `DuplicateFinder` that prints its notices."""
-
-    def __init__(self, inputs: Inputs) -> None:
-        super().__init__(partial(print_notice, inputs))
