@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from collections.abc import Sequence
 from copy import copy
 from importlib import import_module
 from typing import Any, NoReturn
@@ -13,8 +14,10 @@ gc.disable()
 import click  # noqa: E402
 
 from kifu.cli import terminal  # noqa: E402
+from kifu.cli.arguments.click_messages import translate_click  # noqa: E402
 from kifu.cli.arguments.usage import KifuCommand, expand_variables  # noqa: E402
 from kifu.cli.errors import ERROR, INTERRUPTED, OK, CommandError  # noqa: E402
+from kifu.core import languages  # noqa: E402
 from kifu.core.messages import N_, _, printable, quoted, render, sentences, suggest  # noqa: E402
 
 gc.enable()
@@ -46,6 +49,18 @@ _ALIASES = {"analyze": "analyse"}
 
 class _LazyGroup(KifuCommand, click.Group):
     """Imports only the command that runs."""
+
+    def main(self, args: Sequence[str] | None = None, *more: Any, **settings: Any) -> Any:  # type: ignore[override]
+        """Chooses the language first, so that it also applies to the help and to errors in the command line."""
+        words = list(sys.argv[1:] if args is None else args)
+        chosen = self.make_context(self.name, list(words), resilient_parsing=True).params["language"]
+        before = languages.current_language().code
+        languages.set_process_language(chosen or languages.preferred_language())
+        translate_click()
+        try:
+            return super().main(words, *more, **settings)
+        finally:
+            languages.set_process_language(before)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -127,7 +142,13 @@ def _exit_without_flushing(status: int) -> NoReturn:
     metavar="FILE",
     help=N_("Add the games that this Python file defines. Repeat the option for more files."),
 )
-def kifu(plugin_files: tuple[str, ...]) -> None:
+@click.option(
+    "--lang",
+    "language",
+    type=click.Choice(languages.available_languages(), case_sensitive=False),
+    help=N_("The language of the messages. By default KIFU_LANG decides, or else your locale."),
+)
+def kifu(plugin_files: tuple[str, ...], language: str | None) -> None:
     if plugin_files:
         from kifu.core.games import plugins
 

@@ -168,10 +168,6 @@ def seat_argument(game: AnyGame, seat: int) -> Message | Seat:
     return Message(game.sides[seat]) if game.sides else Seat(seat)
 
 
-def seat_name(game: AnyGame, seat: int) -> str:
-    return game.sides[seat] if game.sides else f"seat {seat + 1}"
-
-
 def perft(game: Game[S], state: S, depth: int) -> int:
     """Returns the number of legal sequences of exactly `depth` actions, for comparing implementations of the rules."""
     if depth == 0:

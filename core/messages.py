@@ -14,16 +14,15 @@ An argument is a value such as a number, a name or a square. It may also be a `S
 single term such as "rook". It is never a part of a sentence, because other languages order those parts differently.
 """
 
-import gettext
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
+from kifu.core.languages import current_language
+
 _CONTROL_CHARACTERS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 _LONGEST_QUOTATION = 40  # characters
 _LONGEST_NAME = 40
-_TRANSLATIONS = gettext.NullTranslations()
-_LOCALE = "en_GB"
 
 
 def N_(text: str) -> str:
@@ -122,17 +121,19 @@ def sentences(*parts: Text | None) -> Text:
 
 class _Renderer:
     def __init__(self, players: Sequence[str | None], with_seats: bool) -> None:
+        self._language = current_language()
         self._players = players
         self._not_yet_introduced = set(range(len(players)) if with_seats else ())
 
     def text_of(self, message: Message) -> str:
-        template, arguments = message.template, message.arguments
+        template, arguments, translations = message.template, message.arguments, self._language.translations
         if isinstance(template, Plural):
-            text = _TRANSLATIONS.ngettext(*template, 1 if arguments["count"] == 1 else 2)
+            count = abs(arguments["count"])
+            text = translations.ngettext(*template, int(count) if count % 1 == 0 else 2)  # 1.5 takes the form of 2
         elif isinstance(template, InContext):
-            text = _TRANSLATIONS.pgettext(*template)
+            text = translations.pgettext(*template)
         else:
-            text = template and _TRANSLATIONS.gettext(template)
+            text = template and translations.gettext(template)
         return text.format(**{name: self._value_of(value) for name, value in arguments.items()}) if arguments else text
 
     def _value_of(self, argument: object) -> object:
@@ -146,7 +147,7 @@ class _Renderer:
                 return "".join(items)
             from babel.lists import format_list  # imported late, because most runs show no list
 
-            return format_list(items, "or" if argument.style == "or" else "standard", _LOCALE)
+            return format_list(items, "or" if argument.style == "or" else "standard", self._language.babel_locale)
         return argument
 
     def _name_of(self, seat: int) -> str:
@@ -183,21 +184,3 @@ def suggest(word: str, known: Iterable[str]) -> Message:
     """The sentence that follows the refusal of a word: the nearest known word, or else all of them."""
     choices = tuple(dict.fromkeys(known))
     return did_you_mean(word, choices) or Message(N_("Choose from {choices}."), choices=ListOf(choices, "or"))
-
-
-def listed(items: Iterable[object], joiner: str = "and") -> str:
-    words = [str(item) for item in items]
-    return f"{', '.join(words[:-1])} {joiner} {words[-1]}" if len(words) > 1 else "".join(words)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")
-
-
-def suggestion(word: str, known: Iterable[str]) -> str:
-    """The end of a message that refuses `word`: the nearest known word, or all of them."""
-    import difflib  # only a mistake pays for the import
-
-    by_key = {name.casefold(): name for name in known}
-    close = difflib.get_close_matches(word[:40].casefold(), by_key, n=1)
-    return f"did you mean {by_key[close[0]]}?" if close else f"choose from {listed(by_key.values(), 'or')}"

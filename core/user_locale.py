@@ -1,4 +1,7 @@
-"""Finds the user's language and code page from the environment. The locale need not be installed."""
+"""What the environment says about the user: the language, the code page and the cache folder.
+
+The locale that it names need not be installed.
+"""
 
 import locale
 import os
@@ -47,3 +50,18 @@ def user_code_page() -> str | None:
     name = user_language("LC_CTYPE") or ""
     names = {name, name.partition("_")[0]}
     return next((code_page for code_page, languages in _CODE_PAGES.items() if names & set(languages.split())), None)
+
+
+def cache_folder() -> str | None:
+    """Returns kifu's folder in the user's cache, or None if that cannot be made. Deleting it is always safe."""
+    # Importing platformdirs would add a tenth to the time of a short run.
+    default = {"win32": "~/AppData/Local", "darwin": "~/Library/Caches"}.get(sys.platform, "~/.cache")
+    variable = "LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME"
+    folder = os.path.join(os.environ.get(variable) or os.path.expanduser(default), "kifu")
+    if not os.path.isabs(folder):
+        return None
+    try:
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+    except OSError:
+        return None
+    return folder

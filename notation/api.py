@@ -4,6 +4,7 @@ import copy
 import math
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, NoReturn, TypeVar, cast
 
@@ -14,6 +15,7 @@ from kifu.core.engine.searcher import Budget
 from kifu.core.engine.win_probability import Scale
 from kifu.core.game import Illegal
 from kifu.core.games.registry import find_game
+from kifu.core.languages import using_language
 from kifu.core.messages import ListOf, _, quoted
 from kifu.notation import record as written_record
 from kifu.notation.open.streams import read_path
@@ -118,6 +120,11 @@ class IllegalAction(ValueError):
     """`code` is the finding's code, and `str()` gives the reason."""
 
     code: str
+
+
+def language(code: str) -> AbstractContextManager[None]:
+    """Within `with kifu.language("ja"):`, messages and errors are in that language. Elsewhere they are in English."""
+    return using_language(code)
 
 
 def read(path: str | os.PathLike[str], *, encoding: str | None = None) -> Iterator[Record]:

@@ -12,6 +12,7 @@ from tests.support.strays import no_strays
 
 # As the program does for itself. On small matrices, more threads only spin.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ["KIFU_LANG"] = "en"  # whatever the developer's locale is
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=25, suppress_health_check=list(HealthCheck)
@@ -47,12 +48,12 @@ def _no_test_leaves_a_process():
 
 @pytest.fixture
 def run(tmp_path, monkeypatch):
-    """Runs a command in this process, in an empty folder, and checks its exit status."""
+    """Runs a command in this process, in an empty folder, and checks its exit status unless that is None."""
     monkeypatch.chdir(tmp_path)
 
     def run(*arguments, status=0):
         result = CliRunner().invoke(kifu, [*map(str, arguments)], catch_exceptions=False, prog_name="kifu")
-        assert result.exit_code == status, result.output
+        assert status in (None, result.exit_code), result.output
         return result
 
     return run

@@ -4,11 +4,14 @@ from kifu.cli import terminal
 from kifu.cli.arguments.inputs import Inputs
 from kifu.cli.errors import INVALID
 from kifu.cli.events.notices import Notice
-from kifu.core.messages import printable
+from kifu.core.messages import N_, _, printable
+
+_WITH_SEVERITY = {"error": N_("error: {message}"), "warning": N_("warning: {message}"), "note": N_("note: {message}")}
 
 
 def print_notice(inputs: Inputs, notice: Notice) -> None:
     """Prints a notice about the inputs. An error also sets their exit status."""
-    terminal.write_err(printable(f"{notice.place or 'kifu'}: {notice.severity}: {notice.text}") + "\n")
+    text = _(_WITH_SEVERITY[notice.severity], message=notice.text)
+    terminal.write_err(printable(f"{notice.place or 'kifu'}: {text}") + "\n")
     if notice.severity == "error":
         inputs.fail(INVALID)

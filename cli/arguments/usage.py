@@ -29,7 +29,8 @@ class KifuCommand(click.Command):
         click.Command.format_help(translated, ctx, formatter)
 
     def get_short_help_str(self, limit: int = 45) -> str:
-        return click.Command.get_short_help_str(self._translated(), limit)
+        """Returns the first paragraph of the help. click would cut it at a full stop, which Japanese lacks."""
+        return " ".join((self._translated().help or "").partition("\n\n")[0].split())
 
     def get_help_option(self, ctx: click.Context) -> click.Option | None:
         if option := super().get_help_option(ctx):

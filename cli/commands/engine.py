@@ -14,6 +14,7 @@ from kifu.cli.matches.specs import BUILT_IN_KINDS, PlayerSpec, supports_ugi
 from kifu.cli.matches.ugi_engine import UgiEngine
 from kifu.core.engine.searcher import Budget
 from kifu.core.games.registry import BUILT_IN_GAMES, make_game
+from kifu.core.languages import ENGLISH, set_process_language
 from kifu.core.messages import N_, _
 from kifu.notation.validate.header import DefaultRules
 
@@ -45,6 +46,9 @@ def command(spec: PlayerSpec, protocol: str, budget: Budget | None, seed: int, d
     if spec.clock:
         raise click.UsageError(_("The runner keeps the clock, so the engine takes no tc."))
     game = require_game(defaults)
+    if protocol == "ugi" and not supports_ugi(type(game), game.seats):
+        raise click.UsageError(_("UGI has no dice and only 2 seats, so {game} needs --protocol json.", game=game.name))
+    set_process_language(ENGLISH)  # From here on, the reader is a program.
     output_lock = threading.Lock()  # The search thread writes too.
 
     def send(line: str) -> None:
@@ -60,8 +64,6 @@ def command(spec: PlayerSpec, protocol: str, budget: Budget | None, seed: int, d
         for line in input_lines():
             send(json_engine.answer(line))
         return
-    if not supports_ugi(type(game), game.seats):
-        raise click.UsageError(_("UGI has no dice and only 2 seats, so {game} needs --protocol json.", game=game.name))
     ugi_engine = UgiEngine(spec, game, budget, seed, send)
     input_ended = False
     try:

@@ -68,7 +68,7 @@ from kifu.notation.write.editor import GameEditor
         "Default: auto."
     ),
 )
-@budget_options("500ms")
+@budget_options(N_("The default is 500ms."))
 @click.option("--seed", type=int, metavar="N", help=N_("Fix the dice and the engine's choices. Default: random."))
 @scale_option
 @encoding_option

@@ -74,7 +74,7 @@ class Scoreboard:
                 repeats=self._seen_games.count,
                 games=self.games,
             )
-            text += f"note: {note}\n"
+            text += _("note: {message}", message=note) + "\n"
         if self.sprt:
             text += self._format_sprt(self.sprt) + "\n"
         return text

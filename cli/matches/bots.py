@@ -25,6 +25,7 @@ from kifu.core.actions import Action
 from kifu.core.engine.players import Forfeit
 from kifu.core.engine.searcher import Budget
 from kifu.core.game import AnyGame, Illegal, Json
+from kifu.core.languages import current_language
 from kifu.core.messages import N_, Message, Text, quoted, sentences, suggest
 from kifu.notation.syntax.tags import SEATS
 from kifu.notation.validate.moves import read_word
@@ -180,7 +181,15 @@ class PythonBot(JsonBot):
     first_timeout_hint = Message(N_("Slow preparations belong outside the function, where they are off the clock."))
 
     def _command(self) -> Sequence[str]:
-        return sys.executable, "-P", "-m", "kifu.cli.matches.python_bot", *self.spec.command, self.game.name
+        return (
+            sys.executable,
+            "-P",
+            "-m",
+            "kifu.cli.matches.python_bot",
+            *self.spec.command,
+            self.game.name,
+            current_language().code,
+        )
 
     def _handshake(self, process: BotProcess) -> None:
         if not (lines := _receive_until(process)):

@@ -59,7 +59,7 @@ class Cluster:
         with suppress(Exception):  # If the cluster is broken, the first task will report it.
             if not self._version_mismatch and (mismatch := version_mismatch(self._client.get_versions())):
                 self._version_mismatch = mismatch
-                self._notify(f"warning: {mismatch}")
+                self._notify(_("warning: {message}", message=mismatch))
 
     def _count_threads(self) -> int:
         with self._explaining_errors():

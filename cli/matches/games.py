@@ -26,6 +26,7 @@ from kifu.core.events.schedule import Schedule, ScheduledGame, SchedulePosition,
 from kifu.core.events.statistics import GameSummary, summarise_game
 from kifu.core.game import AnyGame
 from kifu.core.games.registry import BUILT_IN_GAMES, Rules, find_game
+from kifu.core.languages import using_language
 from kifu.core.messages import N_, Message, Text, sentences
 from kifu.core.seeds import SeededDice, derive_seed
 from kifu.notation.record import Line
@@ -122,6 +123,7 @@ class Job(NamedTuple):
     with_outline: bool
     with_notes: bool
     log: str | None
+    language: str  # of the comment on a forfeit
 
 
 class Batch(NamedTuple):
@@ -175,7 +177,10 @@ def play_locally(batch: Batch) -> list[GameReport]:
 def play_remotely(batch: Batch) -> list[GameReport]:
     """Plays on a cluster. Its workers outlive the run, so the bots are stopped after each batch."""
     job, lines = batch.original, list[str]()
-    with Roster(job.budget, job.grace, BotLog(lines.append) if job.log else None) as roster:
+    with (
+        using_language(job.language),
+        Roster(job.budget, job.grace, BotLog(lines.append) if job.log else None) as roster,
+    ):
         first, *others = _play_batch(batch, roster)
     return [first._replace(log="".join(lines)), *others]
 

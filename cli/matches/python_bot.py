@@ -16,7 +16,8 @@ from importlib.util import module_from_spec, spec_from_loader
 from pathlib import Path
 from typing import Any, TextIO
 
-from kifu.core.messages import _, quoted, sentences, suggest
+from kifu.core.languages import using_language
+from kifu.core.messages import N_, Message, _, quoted, sentences, suggest
 from kifu.core.seeds import derive_seed
 from kifu.notation.api import Game, Line, Record, analyse
 from kifu.notation.validate.moves import start_position
@@ -73,7 +74,7 @@ class _Host:
 def _load_function(path: str, name: str) -> Callable[..., object]:
     """Imports the file, which like a script may import the modules beside it, and returns one of its functions."""
     if not os.path.isfile(path):
-        raise _FunctionNotFound(_("There is no file {path}.", path=path))
+        raise _FunctionNotFound(Message(N_("There is no file {path}."), path=path))
     sys.argv = [path]
     sys.path.insert(0, os.path.dirname(os.path.abspath(path)))
     loader = SourceFileLoader(_MODULE_NAME, path)
@@ -83,7 +84,7 @@ def _load_function(path: str, name: str) -> Callable[..., object]:
     loader.exec_module(module)
     functions: dict[str, Callable[..., object]] = dict(inspect.getmembers(module, callable))
     if name not in functions:
-        message = _("{path} has no function {name}.", path=path, name=quoted(name))
+        message = Message(N_("{path} has no function {name}."), path=path, name=quoted(name))
         raise _FunctionNotFound(sentences(message, suggest(name, functions) if functions else None))
     return functions[name]
 
@@ -109,7 +110,7 @@ def _describe_error(error: Exception, path: str) -> str:
     return _("{place} raised {exception}: {error}", place=place, exception=type(error).__name__, error=str(error)[:300])
 
 
-def _serve(path: str, function_name: str, game_name: str) -> None:
+def _serve(path: str, function_name: str, game_name: str, language: str) -> None:
     requests, answers = _take_over_pipes()
 
     def send(answer: dict[str, object]) -> None:
@@ -121,7 +122,8 @@ def _serve(path: str, function_name: str, game_name: str) -> None:
         for line in requests:
             send(host.answer(json.loads(line)))
     except Exception as error:
-        send({"error": _describe_error(error, path)})
+        with using_language(language):  # the function itself gets English, as any Python program does
+            send({"error": _describe_error(error, path)})
         requests.read()  # If the process exited now, the runner might report the exit instead of the error.
 
 

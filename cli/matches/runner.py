@@ -18,6 +18,7 @@ from kifu.cli.matches.record_file import RunFile
 from kifu.cli.matches.roster import check_players
 from kifu.cli.matches.workers import parallel_map
 from kifu.core.events.schedule import ScheduledGame, SchedulePosition
+from kifu.core.languages import current_language
 from kifu.core.messages import _, ngettext
 from kifu.notation.validate.summary import tag_value
 
@@ -117,7 +118,7 @@ class Runner:
                 theirs=engine,
                 ours=engine_identity(),
             )
-            self.listener.on_notice(f"warning: {warning}")
+            self.listener.on_notice(_("warning: {message}", message=warning))
 
     def _next_header(self) -> str:
         """Returns the first tags of the next game to be played, by which a record that was cut off is recognised."""
@@ -185,6 +186,7 @@ class Runner:
             with_outline=self.listener.wants_summaries,
             with_notes=self.settings.move_notes,
             log=self.settings.log,
+            language=current_language().code,
         )
 
 

@@ -14,6 +14,7 @@ from typing import TypeVar
 
 from kifu.cli.errors import CommandError
 from kifu.core.games import plugins
+from kifu.core.languages import current_language, set_process_language
 from kifu.core.messages import _
 
 T = TypeVar("T")
@@ -32,7 +33,7 @@ def parallel_map(function: Callable[[T], R], tasks: Iterable[T], jobs: int) -> G
         return
     if sys.platform == "win32":
         jobs = min(jobs, _MAX_WORKERS_ON_WINDOWS)
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _start_worker)
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _start_worker, (current_language().code,))
     pending: queue.Queue[Future[R] | BaseException | None] = queue.Queue(4 * jobs)  # None marks the end.
 
     def submit_all() -> None:
@@ -64,7 +65,8 @@ def _run_task(function: Callable[[T], R], task: T) -> R:
         return function(task)
 
 
-def _start_worker() -> None:
+def _start_worker(language: str) -> None:
+    set_process_language(language)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The main process handles Ctrl-C.
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     with suppress(plugins.PluginError):  # It is raised again if a task needs one of the plug-in's games.

@@ -11,6 +11,8 @@ from lark import Lark
 from lark.common import LexerConf
 from lark.lexer import Lexer
 
+from kifu.core.user_locale import cache_folder
+
 UNKNOWN = "UNKNOWN"  # the type of a character that begins no token
 WORD_TYPES = ("ACTION", "WORD", "WORD_OR_RESULT")  # the tokens that may be actions
 
@@ -45,21 +47,12 @@ def get_parser() -> Lark:
 
 
 def _cache_path() -> str | None:
-    """Returns the file for the parser's tables in the user's cache folder, or None if that cannot be made.
+    """Returns the file for the parser's tables, which take a sixth of a short run to build.
 
-    Building the tables takes a sixth of a short run, and importing platformdirs would take much of that again. Lark's
-    default is the shared temporary folder, where another user could plant a pickle. Lark rebuilds a stale file itself.
+    Lark's default is the shared temporary folder, where another user could plant a pickle. Lark rebuilds a stale file.
     """
-    default = {"win32": "~/AppData/Local", "darwin": "~/Library/Caches"}.get(sys.platform, "~/.cache")
-    variable = "LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME"
-    folder = os.path.join(os.environ.get(variable) or os.path.expanduser(default), "kifu")
-    if not os.path.isabs(folder):
-        return None
-    try:
-        os.makedirs(folder, mode=0o700, exist_ok=True)
-    except OSError:
-        return None
-    return os.path.join(folder, "parser-{}.{}.pickle".format(*sys.version_info))
+    folder = cache_folder()
+    return folder and os.path.join(folder, "parser-{}.{}.pickle".format(*sys.version_info))
 
 
 @cache

@@ -7,9 +7,9 @@ python -m tests.support.rules_page docs/rules.ja.md ja
 import sys
 from pathlib import Path
 
-from kifu.core import messages
 from kifu.core.games.registry import BUILT_IN_GAMES, make_game
 from kifu.core.games.rulebook import rulebook_for
+from kifu.core.languages import using_language
 from kifu.core.messages import N_, _, render, sentences
 from kifu.core.rulebook import Standing
 
@@ -79,9 +79,7 @@ def format_page():
 
 
 def page_in(language):
-    if language == "en":
-        return format_page()
-    with messages.using_language(language):
+    with using_language(language):
         return format_page()
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from kifu.core.languages import current_language
 from kifu.core.messages import _, ngettext, pgettext
 
 
@@ -13,5 +14,7 @@ def render_template(name: str, **values: Any) -> Iterator[str]:
     loader = jinja2.PackageLoader("kifu.cli.render.html", "web")
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, extensions=["jinja2.ext.i18n"])
     # These return plain strings, so a sentence is escaped together with its arguments.
-    environment.globals.update(_=_, ngettext=ngettext, pgettext=pgettext, language="en")
+    environment.globals.update(
+        _=_, ngettext=ngettext, pgettext=pgettext, language=current_language().code.replace("_", "-")
+    )
     return environment.get_template(name).generate(values)

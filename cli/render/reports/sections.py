@@ -7,7 +7,7 @@ from textwrap import indent
 from typing import Any, NamedTuple
 
 from kifu.cli.render.html.templates import render_template
-from kifu.cli.render.text.style import Styler, display_width, format_table
+from kifu.cli.render.text.style import Styler, display_width, format_table, wrap_lines
 from kifu.core.events.estimates import Estimate
 from kifu.core.events.statistics import Shares
 from kifu.core.game import Json
@@ -48,10 +48,7 @@ def as_text(sections: Sequence[Section]) -> str:
 
 
 def wrapped(text: str, width: int) -> str:
-    from rich.console import Console
-    from rich.text import Text
-
-    return "".join(f"{line.plain.rstrip()}\n" for line in Text(printable(text)).wrap(Console(), max(width, 20)))
+    return "".join(f"{line}\n" for line in wrap_lines(printable(text), max(width, 20)))
 
 
 def _fit_table(whole: Table, keys: int, width: int) -> list[Table]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from kifu.cli.render.text import captions
 from kifu.cli.render.text.board import draw_board
-from kifu.cli.render.text.style import Styler, display_width, pad
+from kifu.cli.render.text.style import Styler, display_width, pad, wrap_lines
 from kifu.core.abilities import format_line
 from kifu.core.game import AnyGame
 from kifu.core.games.rulebook import rulebook_for
@@ -15,9 +15,6 @@ from kifu.core.rulebook import Example, OptionHelp, Paragraph, Section, Standing
 _WIDTH = 79  # Some consoles of 80 columns leave a blank line after a full one.
 _WIDEST_LABEL = 21  # A longer label gets a line of its own.
 _MARKS = {Standing.DESIGNER: "", Standing.READING: "[R]", Standing.HOUSE: "[H]"}
-# A line may break at a space or beside a wide character, but punctuation and marks stay with their word.
-_WIDE = "\u2e80-\ud7ff\uff00-\uff60"
-_WORD = re.compile(rf"\s*[（「]*(?:[{_WIDE}]|[^\s{_WIDE}]+)(?:[、。）」・ーァィゥェォッャュョっゃゅょ]|\[[RH]\])*")
 
 
 def format_rules_text(game: AnyGame, style: Styler) -> str:
@@ -65,13 +62,9 @@ def format_example(game: AnyGame, example: Example, style: Styler) -> str:
 
 def wrap(text: Text, prefix: str = "") -> str:
     """Breaks a text into lines that fit the terminal. The lines after the first are indented as far as the prefix."""
-    lines: list[str] = []
-    for word in _WORD.findall(printable(render(text))):
-        if lines and display_width(lines[-1] + word) <= _WIDTH:
-            lines[-1] += word
-        else:
-            lines.append((" " * display_width(prefix) if lines else prefix) + word.lstrip())
-    return "".join(f"{line}\n" for line in lines)
+    indent = " " * display_width(prefix)
+    lines = wrap_lines(printable(render(text)), _WIDTH - len(indent))
+    return "".join(f"{indent if number else prefix}{line}\n" for number, line in enumerate(lines))
 
 
 def _join(paragraph: Paragraph) -> Text:

@@ -1,6 +1,7 @@
 """Colours, widths and tables for a terminal."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import zip_longest
 from typing import Any, TextIO
@@ -8,6 +9,11 @@ from typing import Any, TextIO
 import click
 
 from kifu.core.messages import printable
+
+_WIDE = "\u3000-\u30ff\u3400-\u9fff\uff00-\uff60"
+_NEVER_FIRST = r"[、。，）」：？！・ーっゃゅょッャュョァィゥェォ]|\[[A-Z]\]"
+# A word or one wide character, with the spaces and opening brackets before it and what may not begin a line after it.
+_UNBREAKABLE = rf"\s*[「（]*(?:[{_WIDE}]|[^\s{_WIDE}]+)(?:{_NEVER_FIRST})*"
 
 Writer = Callable[[Iterable[str]], None]  # writes to a file, or to standard output
 
@@ -61,3 +67,14 @@ def _one_line(cell: object) -> str:
 def format_number(value: float) -> str:
     """Formats a number with at most two decimals. Adding 0 turns -0.0 into 0.0."""
     return f"{round(value, 2) + 0:.10g}"
+
+
+def wrap_lines(text: str, width: int) -> list[str]:
+    """Breaks a paragraph into lines of at most `width` terminal cells. Japanese may break between any characters."""
+    lines: list[str] = []
+    for word in re.findall(_UNBREAKABLE, text):
+        if lines and display_width(lines[-1] + word) <= width:
+            lines[-1] += word
+        else:
+            lines.append(word.lstrip())
+    return lines

@@ -45,9 +45,10 @@ def one_line(text):
     return " ".join(text.split())
 
 
-def test_the_page_of_the_manual_is_up_to_date():
-    page = (ROOT / "docs/rules.md").read_text(encoding="utf-8")
-    assert page == page_in("en"), "Run: python -m tests.support.rules_page docs/rules.md"
+@pytest.mark.parametrize(("path", "language"), [("docs/rules.md", "en"), ("docs/rules.ja.md", "ja")])
+def test_the_page_of_the_manual_is_up_to_date(path, language):
+    page = (ROOT / path).read_text(encoding="utf-8")
+    assert page == page_in(language), f"Run: python -m tests.support.rules_page {path} {language}"
 
 
 def test_without_a_game_it_explains_territorial_and_names_the_others():
