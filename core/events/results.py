@@ -9,6 +9,14 @@ from kifu.core.games.registry import Rules
 T = TypeVar("T")
 
 
+class KnockoutRound(NamedTuple):
+    """A round of a knockout."""
+
+    depth: int  # the number of rounds that follow it: 0 for the final, and 1 for the semi-finals
+    for_third_place: bool = False
+    replay: int = 0  # 1 for the game that follows a draw, and 2 if that was drawn too
+
+
 class Result(NamedTuple):
     """Who played a game, who won it, and how it ended. Seats are counted from 0."""
 
