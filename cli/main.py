@@ -36,6 +36,7 @@ COMMANDS = (
     "analyse",
     "analyze",
     "play",
+    "serve",
     "engine",
     "tournament",
     "pair",

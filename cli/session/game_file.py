@@ -4,7 +4,7 @@ import os
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from itertools import count, islice
 from pathlib import Path
 from typing import Self
@@ -29,6 +29,7 @@ class GameFile:
     """
 
     path: str
+    _file: GuardedFile | None
     _known_bytes: bytes | None  # what the file held when it was opened or last saved
     _saved_text: str | None  # the game that it holds, as `save` would write it
 
@@ -44,7 +45,9 @@ class GameFile:
         self.close()
 
     def close(self) -> None:
+        """Lets others write to the file. A later `save` locks it only while it writes."""
         self._lock.close()
+        self._file = None
 
     def read(self, defaults: DefaultRules = NO_DEFAULTS, encoding: str | None = None) -> ValidatedGame | None:
         """Returns the file's record or position, which may be invalid, or None if the file is missing or empty."""
@@ -87,8 +90,11 @@ class GameFile:
             data = b"".join(self._storage.to_bytes([text]))
         except UnicodeError:
             raise CommandError(_("The encoding of {path} lacks a character of the game.", path=self.path)) from None
-        with self._file.replacement() as draft:
-            draft.write(data)
+        with nullcontext(self._file) if self._file else GuardedFile(self.path) as file:
+            if not self._file and self.has_changed():
+                raise CommandError(_("{path} is left as it is, because it has changed meanwhile.", path=self.path))
+            with file.replacement() as replacement:
+                replacement.write(data)
         self._saved_text, self._known_bytes = text, data
 
     def move_to(self, path: str) -> None:

@@ -38,6 +38,8 @@ from kifu.notation.validate.moves import expand_short_answer, replay_line
 from kifu.notation.write.canonical import canonical
 from kifu.notation.write.editor import GameEditor
 
+REAL_DICE = {"Dice": "manual"}  # with this tag, `GameSession.open` goes on with real dice
+
 
 class Settings(NamedTuple):
     """How a session plays. The record does not keep these."""
@@ -132,6 +134,7 @@ class GameSession:
         self._seed = random.getrandbits(60) if settings.seed is None else settings.seed
         self._narrator = self.game.board(editor.states[0]).narrator
         self._undone: list[Sequence[Action]] = []  # what each redo plays, the next one last
+        self._history: list[PlayedAction] = []  # of the first actions; `history` adds the rest
         self._lock = threading.RLock()
         self._update_position(0)
         fen = self.position.validated.header.values.get("FEN")
@@ -149,7 +152,10 @@ class GameSession:
                 problem = _("The game in {path} has an error on line {line}.", path=path, line=validated.errors[0].line)
                 raise CommandError(sentences(problem, validated.errors[0].message))
             editor = GameEditor(validated)
-            session = cls(editor, file, take_seats(editor), settings or Settings())
+            settings = settings or Settings()
+            if REAL_DICE.items() <= {tag.name: tag.value for tag in editor.record.tags}.items():
+                settings = settings._replace(manual_dice=True)
+            session = cls(editor, file, take_seats(editor), settings)
             on_failure.pop_all()
         return session
 
@@ -248,6 +254,7 @@ class GameSession:
                 return _refuse("nothing-to-undo", N_("There is nothing to take back."))
             self._undone += [actions[start:stop] for start, stop in zip(starts, [end, *starts], strict=False)]
             self._editor.take_back_to(starts[-1])
+            del self._history[starts[-1] :]
             return self._finish_step(note=Message(N_("Taken back: {moves}"), moves=format_line(actions[starts[-1] :])))
 
     def redo(self, seen: Position | None = None, seat: int | None = None) -> StepResult:
@@ -271,6 +278,13 @@ class GameSession:
             self._editor.resign(seat)
             self._undone.clear()
             return self._finish_step(note=Message(N_("{player} resigns."), player=Seat(seat)))
+
+    def history(self) -> list[PlayedAction]:
+        """Describes every action of the game so far, including those from before it was opened."""
+        with self._lock:
+            for index in range(len(self._history), len(self._editor.actions)):
+                self._history.append(self._describe(index, self._actor(self._editor.states[index])))
+            return list(self._history)
 
     @property
     def can_redo(self) -> bool:
@@ -342,7 +356,10 @@ class GameSession:
     def _play_one(self, action: Action, actor: Actor) -> PlayedAction:
         """Plays a legal action, and describes it."""
         self._editor.play(action)
-        before, after = self._editor.states[-2:]
+        return self._describe(len(self._editor.actions) - 1, actor)
+
+    def _describe(self, index: int, actor: Actor) -> PlayedAction:
+        action, (before, after) = self._editor.actions[index], self._editor.states[index : index + 2]
         turn = self.game.turn(before)
         if self._narrator:
             description, *effects = (event.words for event in self._narrator.events(before, action, after))

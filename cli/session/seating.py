@@ -6,7 +6,7 @@ played by that built-in player, and any other seat by a person. So a record can 
 
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from kifu.cli.matches.specs import BUILT_IN_KINDS, HUMAN, PlayerSpec, with_distinct_names
 from kifu.core.actions import Action
@@ -22,11 +22,16 @@ PERSON, ENGINE = PlayerSpec(HUMAN, HUMAN), PlayerSpec("search", "search")
 
 
 def new_game(
-    game: AnyGame, specs: Sequence[PlayerSpec], fen: str | None = None, actions: Sequence[Action] = ()
+    game: AnyGame,
+    specs: Sequence[PlayerSpec],
+    fen: str | None = None,
+    actions: Sequence[Action] = (),
+    tags: Mapping[str, str] | None = None,
 ) -> GameEditor:
     """Returns a game of today between these players, which starts after `actions`."""
     names = (spec.name for spec in with_distinct_names(specs))
-    tags = {"Date": time.strftime("%Y.%m.%d"), **dict(zip(player_tags(game, game.seats), names, strict=False))}
+    players = dict(zip(player_tags(game, game.seats), names, strict=False))
+    tags = {"Date": time.strftime("%Y.%m.%d"), **players, **(tags or {})}
     if fen:
         tags["FEN"] = fen
     return GameEditor(validate_record(record_of(game, actions, tags)))

@@ -23,6 +23,7 @@ from kifu.cli.render.svg.shapes import (
     BoardPainter,
     Drawing,
     Part,
+    TallTrackPainter,
     TrackPainter,
     escape_text,
     rectangle,
@@ -76,9 +77,28 @@ def draw_position(
     return Drawing(painter.right + painter.margin, y + painter.foot, parts)
 
 
+def screen_painter(board: Board, seats: int) -> BoardPainter:
+    """Returns the painter for a board that people tap, which has no panels under it."""
+    pits = board.track.pits if board.track else None
+    return _make_painter(board.columns, board.rows, seats, pits, pgettext("track", "pit"), TallTrackPainter)
+
+
+def draw_grid(board: Board, painter: BoardPainter, focus: Sequence[Square], marks: BoardMarks | None) -> str:
+    """Returns the SVG elements of the squares and what stands on them."""
+    parts = _draw_grid(board, painter, focus) + (_draw_marks(painter, marks) if marks else [])
+    return "".join(svg for _layer, svg in sorted(parts, key=lambda part: part[0]))
+
+
 @lru_cache(maxsize=16)  # the other caches compare painters by identity
-def _make_painter(columns: int, rows: int, seats: int, pits: frozenset[Square] | None, pit_label: str) -> BoardPainter:
-    return BoardPainter(columns, rows, seats) if pits is None else TrackPainter(columns, rows, seats, pits, pit_label)
+def _make_painter(
+    columns: int,
+    rows: int,
+    seats: int,
+    pits: frozenset[Square] | None,
+    pit_label: str,
+    track_painter: type[TrackPainter] = TrackPainter,
+) -> BoardPainter:
+    return BoardPainter(columns, rows, seats) if pits is None else track_painter(columns, rows, seats, pits, pit_label)
 
 
 def _draw_grid(board: Board, painter: BoardPainter, focus: Sequence[Square]) -> list[Part]:

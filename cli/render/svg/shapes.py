@@ -131,6 +131,7 @@ class BoardPainter:
 
     left, margin, foot = 26, 14, -4  # the space around the panels
     name_indent, name_baseline = 36, 12
+    cell_width = cell_height = _CELL
 
     def __init__(self, columns: int, rows: int, seats: int) -> None:
         self.columns, self.rows, self.two_sides = columns, rows, seats == 2
@@ -244,7 +245,7 @@ class BoardPainter:
         return f'{shape} fill="{body}" {OUTLINE}/>{digits}'
 
 
-_WIDTH, _HEIGHT, _TOP = 50, 62, 22  # the size of a track's cells, and the space above them
+_WIDTH, _TOP = 50, 22  # the width of a track's cells, and the space above them
 
 
 class TrackPainter(BoardPainter):
@@ -252,14 +253,16 @@ class TrackPainter(BoardPainter):
 
     left, margin, foot = 24, 10, 4
     name_indent, name_baseline = 52, 17
+    cell_width, cell_height = _WIDTH, 62
+    slab_height, slab_font_size = 11.0, 10
 
     def __init__(self, columns: int, rows: int, seats: int, pits: Collection[Square], pit_label: str) -> None:
         super().__init__(columns, rows, seats)
         self.pits, self.pit_label = pits, pit_label
-        self.right, self.bottom = self.left + max(columns, 9) * _WIDTH, _TOP + rows * _HEIGHT + 10
+        self.right, self.bottom = self.left + max(columns, 9) * _WIDTH, _TOP + rows * self.cell_height + 10
 
     def corner(self, square: Square) -> tuple[int, int]:
-        return self.left + _WIDTH * square.column, _TOP + _HEIGHT * square.row
+        return self.left + _WIDTH * square.column, _TOP + self.cell_height * square.row
 
     @cached_property
     def background(self) -> str:
@@ -271,42 +274,47 @@ class TrackPainter(BoardPainter):
             for lane in range(self.rows):
                 x, y = self.corner(Square(column, lane))
                 grass = "#cfe2bb" if lane % 2 else "#dcebcb"
-                shapes.append(rectangle(x, y, _WIDTH, _HEIGHT, ends.get(column, grass), 'stroke="#fff"'))
+                shapes.append(rectangle(x, y, _WIDTH, self.cell_height, ends.get(column, grass), 'stroke="#fff"'))
                 if Square(column, lane) in self.pits:
-                    shapes.append(rectangle(x + 1.5, y + 2, _WIDTH - 3, _HEIGHT - 4, "#6b5644", 'rx="13"'))
+                    shapes.append(rectangle(x + 1.5, y + 2, _WIDTH - 3, self.cell_height - 4, "#6b5644", 'rx="13"'))
                     shapes.append(
                         text_element(x + _WIDTH / 2, y + 16, self.pit_label, 11, fill="#e8dccb", anchor="middle")
                     )
         for lane in range(self.rows):
-            shapes.append(text_element(12, _TOP + _HEIGHT * lane + 36, str(lane + 1), fill=FAINT, anchor="middle"))
-        return "".join(shapes) + rectangle(self.left, _TOP, self.columns * _WIDTH, self.rows * _HEIGHT, "none", OUTLINE)
+            shapes.append(
+                text_element(12, _TOP + self.cell_height * (lane + 0.5) + 5, str(lane + 1), fill=FAINT, anchor="middle")
+            )
+        return "".join(shapes) + rectangle(
+            self.left, _TOP, self.columns * _WIDTH, self.rows * self.cell_height, "none", OUTLINE
+        )
 
     def stack(self, square: Square, pieces: Sequence[Piece]) -> str:
         (x, y), covered = self.corner(square), len(pieces) - 1
-        slab = min(11.0, 34 / (covered or 1))
-        foot = y + _HEIGHT - max(2, (_HEIGHT - 24 - covered * slab) / 2 - 4)
+        slab = min(self.slab_height, (self.cell_height - 28) / (covered or 1))
+        foot = y + self.cell_height - max(2, (self.cell_height - 24 - covered * slab) / 2 - 4)
         slabs = numbers = ""
         for level, piece in enumerate(pieces[:-1]):
             top = round(foot - (level + 1) * slab, 1)
             slabs += rectangle(x + 5, top, 37, round(slab, 1), SEAT_COLOURS[piece.seat], f'rx="3" {OUTLINE}')
             # The numbers of thin slabs are staggered, so that they do not overlap.
-            position = x + (21 if slab > 9 else 11 + 8.5 * (level % 4))
+            position = x + (21 if slab > self.slab_font_size - 1 else 11 + 8.5 * (level % 4))
+            baseline = round(top + slab / 2 + 0.36 * self.slab_font_size, 1)
             numbers += text_element(
-                position, round(top + slab / 2 + 3.6, 1), str(piece.seat + 1), 10, anchor="middle", bold=True
+                position, baseline, str(piece.seat + 1), self.slab_font_size, anchor="middle", bold=True
             )
         return slabs + _hedgehog(x + 3, round(foot - covered * slab - 24, 1), pieces[-1].seat) + numbers
 
     def focus(self, squares: Sequence[Square]) -> list[Part]:
         (x, y), (to_x, to_y) = self.corner(squares[0]), self.corner(squares[-1])
         ring = rectangle(
-            to_x + 1, to_y + 1, _WIDTH - 2, _HEIGHT - 2, "none", f'rx="6" stroke="{ACCENT}" stroke-width="2.5"'
+            to_x + 1, to_y + 1, _WIDTH - 2, self.cell_height - 2, "none", f'rx="6" stroke="{ACCENT}" stroke-width="2.5"'
         )
         if len(squares) == 1:
             return [(4, ring)]
         dx, dy = _signum(to_x - x), _signum(to_y - y)
-        if abs(to_y - y) > _HEIGHT:  # through the tube
+        if abs(to_y - y) > self.cell_height:  # through the tube
             dy = -dy
-        centre_x, centre_y = x + _WIDTH / 2, y + _HEIGHT / 2
+        centre_x, centre_y = x + _WIDTH / 2, y + self.cell_height / 2
         arrow = f"M{centre_x + 9 * dx} {centre_y + 14 * dy}l{11 * dx} {12 * dy}"
         return [(4, f'{ring}<path d="{arrow}" stroke="{ACCENT}" stroke-width="3" marker-end="url(#arrow)"/>')]
 
@@ -314,7 +322,9 @@ class TrackPainter(BoardPainter):
         """Draws an arrow across the edge between two squares, and a dashed ring where the hedgehogs land."""
         (x, y), (to_x, to_y) = self.corner(origin), self.corner(target)
         stroke = f'stroke="{ACCENT}" stroke-width="2.5"'
-        ring = rectangle(to_x + 1, to_y + 1, _WIDTH - 2, _HEIGHT - 2, "none", f'rx="6" {stroke} stroke-dasharray="4 3"')
+        ring = rectangle(
+            to_x + 1, to_y + 1, _WIDTH - 2, self.cell_height - 2, "none", f'rx="6" {stroke} stroke-dasharray="4 3"'
+        )
         arrow = f'<path d="M{x + _WIDTH - 12} {y + 10}h20" {stroke} marker-end="url(#arrow)"/>'
         return 4, f'<g class="push">{ring}{arrow}</g>'
 
@@ -324,8 +334,15 @@ class TrackPainter(BoardPainter):
     def rolled_lane(self, face: int) -> str:
         """Outlines the lane that the die points at."""
         x, y = self.corner(Square(0, face - 1))
-        lane = rectangle(x, y, self.columns * _WIDTH, _HEIGHT, "none", f'{OUTLINE} stroke-dasharray="5 4"')
-        return lane + die(2, y + 21, face)
+        lane = rectangle(x, y, self.columns * _WIDTH, self.cell_height, "none", f'{OUTLINE} stroke-dasharray="5 4"')
+        return lane + die(2, y + self.cell_height / 2 - 10, face)
+
+
+class TallTrackPainter(TrackPainter):
+    """Draws a track whose stacks can be read, and whose cells can be tapped, on a phone."""
+
+    cell_height = 76
+    slab_height, slab_font_size = 15.0, 14
 
 
 def _hedgehog(x: float, y: float, seat: int) -> str:

@@ -1,0 +1,148 @@
+"""The games that browsers have open. All tabs share one session for each file, and the file has the last word.
+
+The engine moves in a background job. A job is started when a browser asks for the game, so a game that nobody watches
+uses no time. The file is locked only while it is saved, which leaves other kifu commands free to use it.
+"""
+
+import os
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from werkzeug.exceptions import TooManyRequests
+
+from kifu.cli.errors import CommandError
+from kifu.cli.matches.specs import HUMAN, SEARCHING_KINDS
+from kifu.cli.server.folder import Folder
+from kifu.cli.server.jobs import Job, Jobs
+from kifu.cli.session.game_file import GameFile, new_game_path
+from kifu.cli.session.game_session import Actor, GameSession, Position, Refusal, SaveFailure, Settings, StepResult
+from kifu.cli.session.seating import take_seats
+from kifu.core.messages import N_, Message, _
+from kifu.notation.write.editor import GameEditor
+
+MAX_GAME_BYTES = 2_000_000
+_MAX_OPEN = 32
+_SETTINGS = Settings(plays_forced_moves=True)
+
+
+class OpenGame:
+    """A session with what the browser needs besides. Hold `lock` to read several things of one moment."""
+
+    def __init__(self, session: GameSession, jobs: Jobs, pause: float) -> None:
+        self.session, self.lock = session, threading.RLock()
+        self.save_failure: SaveFailure | None = None
+        self.job: Job | None = None  # the engine's move in the current position
+        self._jobs, self._pause = jobs, pause
+        self._id = secrets.token_hex(4)
+        self._changed_at = 0.0
+        self._finish(session.start())
+        session.file.close()
+
+    @property
+    def revision(self) -> str:
+        """Names the current position. It is never the same again, even after the file has been reopened."""
+        return f"{self._id}-{self.session.position.version}"
+
+    def is_person(self, seat: int) -> bool:
+        return self.session.players[seat].kind == HUMAN
+
+    @property
+    def moves_by_itself(self) -> bool:
+        """Whether the next action is a bot's decision, or kifu's roll for a bot."""
+        position = self.session.position
+        return position.actor is Actor.BOT or (
+            position.actor is Actor.DICE and not self.is_person(position.turn.seat or 0)
+        )
+
+    def step(self, revision: str, change: Callable[[GameSession], StepResult]) -> StepResult:
+        """Makes a change that was asked for in the position `revision`, unless the game has moved on."""
+        with self.lock:
+            if revision != self.revision:
+                reason = Message(N_("The game has changed in the meantime, so nothing was done."))
+                return StepResult(refusal=Refusal("stale", reason))
+            return self._finish(change(self.session))
+
+    def advance(self) -> None:
+        """Starts the next action of a bot, if one is due."""
+        with self.lock:
+            if not self.moves_by_itself or self.save_failure or time.monotonic() < self._changed_at + self._pause:
+                return
+            if self.job and (self.job.error or not self.job.finished.is_set()):
+                return
+            position = self.session.position
+            player = self.session.players[position.turn.seat or 0]
+            engine = self.session.game if position.actor is Actor.BOT and player.kind in SEARCHING_KINDS else None
+            with suppress(TooManyRequests):  # the browser asks again
+                self.job = self._jobs.start(partial(self._play_bot, position, self.revision), engine=engine)
+
+    def _play_bot(self, position: Position, revision: str, job: Job) -> None:
+        if position.actor is Actor.DICE:
+            step = self.step(revision, GameSession.roll)
+        else:
+            job.on_stop(self.session.stop_search)
+            action = self.session.choose(position)
+            step = self.step(revision, lambda session: session.play_choice(action, position))
+        if step.refusal and step.refusal.code != "stale":
+            raise CommandError(step.refusal.reason)
+
+    def _finish(self, step: StepResult) -> StepResult:
+        if not step.refusal:
+            if self.job:
+                self.job.stop()
+            self.job, self.save_failure, self._changed_at = None, step.save_failure, time.monotonic()
+        return step
+
+    def close(self) -> None:
+        """Ends the session. A move that the engine is still thinking about is not played."""
+        with self.lock:
+            self._id = ""
+            self.session.close()
+
+
+class OpenGames:
+    """Opens and creates the games of a folder. The methods raise NotFound, CommandError or OSError."""
+
+    def __init__(self, folder: Folder, jobs: Jobs) -> None:
+        self.pause = 0.45  # seconds before each action of a bot, so that people can follow the game
+        self._folder, self._jobs = folder, jobs
+        self._games: dict[str, OpenGame] = {}  # by real path, the most recently used last
+        self._lock = threading.Lock()
+
+    def open(self, name: str) -> OpenGame:
+        """Returns the game in a file. If something else has changed the file, the game is read again."""
+        path = os.path.realpath(self._folder.path(name))
+        if os.path.getsize(path) > MAX_GAME_BYTES:
+            raise CommandError(_("{path} is too large for one game.", path=name))
+        with self._lock:
+            game = self._games.pop(path, None)
+            if game and game.session.file_has_changed():
+                game.close()
+                game = None
+            return self._remember(path, game or OpenGame(GameSession.open(path, _SETTINGS), self._jobs, self.pause))
+
+    def create(self, editor: GameEditor, *, manual_dice: bool = False) -> str:
+        """Saves a game from `seating.new_game` in a new file, and returns the file's name."""
+        with self._lock, GameFile(new_game_path(str(self._folder.root))) as file:
+            session = GameSession(editor, file, take_seats(editor), _SETTINGS._replace(manual_dice=manual_dice))
+            game = OpenGame(session, self._jobs, self.pause)
+            if game.save_failure:
+                game.close()
+                raise CommandError(game.save_failure.reason)
+            self._remember(file.path, game)
+        return os.path.basename(file.path)
+
+    def close(self) -> None:
+        with self._lock:
+            while self._games:
+                self._games.popitem()[1].close()
+
+    def _remember(self, path: str, game: OpenGame) -> OpenGame:
+        saved = [other for other, open_game in self._games.items() if not open_game.save_failure]
+        for oldest in saved[:-_MAX_OPEN]:
+            self._games.pop(oldest).close()
+        self._games[path] = game
+        return game
