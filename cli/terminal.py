@@ -1,7 +1,10 @@
 """Reads and writes the standard streams, in UTF-8 and without stray control characters."""
 
+import errno
 import io
 import os
+import re
+import shlex
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -24,7 +27,8 @@ def prepare() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     if isinstance(sys.stdin, io.TextIOWrapper):
-        sys.stdin.reconfigure(errors="replace")
+        # Windows would read a pipe in its ANSI code page, and PowerShell may begin one with a byte order mark.
+        sys.stdin.reconfigure(encoding=None if sys.stdin.isatty() else "utf-8-sig", errors="replace")
 
 
 @contextmanager
@@ -50,10 +54,13 @@ def write_out(text: str) -> None:
     try:
         sys.stdout.write(text)
         sys.stdout.flush()
-    except BrokenPipeError:
+    except OSError as error:
+        # Windows reports a closed pipe as an invalid argument.
+        if not (isinstance(error, BrokenPipeError) or (sys.platform == "win32" and error.errno == errno.EINVAL)):
+            raise
         discard(sys.stdout)
         if not _ignores_closed_pipe:
-            raise
+            raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)) from None
 
 
 def write_data(text: str) -> None:
@@ -77,6 +84,17 @@ def ask(prompt: str, write: Callable[[str], None]) -> str | None:
         wait_for_input(sys.stdin)
     line = sys.stdin.readline()
     return line.strip() if line else None
+
+
+def quote_argument(text: str) -> str:
+    """Quotes a file name for a command line that the user is to type into this system's shell."""
+    if sys.platform != "win32":
+        return shlex.quote(text)
+    if re.fullmatch(r"[\w.:/\\-]+", text):
+        return text
+    if re.search("[$`“”]", text):  # No quoting of these suits both cmd and PowerShell. This is PowerShell's.
+        return "'" + re.sub("(['‘’])", r"\1\1", text) + "'"
+    return f'"{text}"'
 
 
 def report(text: Text) -> None:

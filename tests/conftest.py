@@ -1,18 +1,28 @@
 import compileall
+import inspect
 import os
+import re
 
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from kifu.cli.main import kifu
-from tests.support.helpers import ROOT
+from tests.support.helpers import IS_WINDOWS, ROOT
 from tests.support.kernels import compile_kernels, needs_engine
 from tests.support.strays import no_strays
 
 # As the program does for itself. On small matrices, more threads only spin.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ["KIFU_LANG"] = "en"  # whatever the developer's locale is
+if IS_WINDOWS:
+    os.environ["PYTHONUTF8"] = "1"  # for pytest's workers, in which the tests read and write text as UTF-8
+    collect_ignore = ["cli/commands/test_tournament.py"]  # it imports `resource`
+
+# A test whose source has one of these uses a POSIX shell, signal or kind of file.
+_POSIX_ONLY = re.compile(
+    r"""["'](ba)?sh["']|:sh |\.sh\b|/dev/|/proc/|signal\.|preexec_fn|os\.(mkfifo|symlink|chmod|openpty)|symlink_to"""
+)
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=25, suppress_health_check=list(HealthCheck)
@@ -32,6 +42,13 @@ def pytest_sessionstart(session):
         compileall.compile_dir(ROOT / layer, quiet=1)
     if any(needs_engine(argument, config.invocation_params.dir) for argument in config.args):
         compile_kernels()
+
+
+def pytest_collection_modifyitems(items):
+    if IS_WINDOWS:
+        for item in items:
+            if _POSIX_ONLY.search(inspect.getsource(item.function)):
+                item.add_marker(pytest.mark.skip(reason="needs POSIX"))
 
 
 @pytest.fixture(autouse=True, scope="module")

@@ -1,7 +1,6 @@
 """`kifu play`: finds the game to play and its players, and hands them to the prompt."""
 
 import os
-import shlex
 from collections.abc import Sequence
 from itertools import islice
 
@@ -172,4 +171,4 @@ def _say_where_saved(session: GameSession) -> None:
     else:
         template = N_("The game is in {path}. To go on: kifu play {argument}")
     path = session.file.path
-    terminal.write_err("\n" + printable(_(template, path=path, argument=shlex.quote(path))) + "\n")
+    terminal.write_err("\n" + printable(_(template, path=path, argument=terminal.quote_argument(path))) + "\n")

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import sys
 from collections.abc import Sequence
 
@@ -217,7 +216,7 @@ class GamePrompt:
         terminal.report(render(failure.reason))
         if not failure.system_error:
             self._save_anywhere()
-            path = shlex.quote(self._session.file.path)
+            path = terminal.quote_argument(self._session.file.path)
             raise CommandError(_("Your game is safe. To go on: kifu play {path}", path=path))
         question = _("Type a file or a folder to save the game in, or press Enter to let kifu choose") + "> "
         try:

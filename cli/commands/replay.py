@@ -21,7 +21,7 @@ from kifu.cli.render.html.viewer import PageGame
 from kifu.cli.render.svg.board import Picture
 from kifu.cli.render.text import captions
 from kifu.cli.render.text.replay import ReplayView, describe_turn, find_board_marks, find_dice_roll
-from kifu.cli.render.text.style import Styler
+from kifu.cli.render.text.style import Styler, enable_escape_codes
 from kifu.core.game import Json
 from kifu.core.messages import N_, _
 from kifu.notation.open.streams import wait_for_input
@@ -113,7 +113,7 @@ _KEY_HELP = N_("← → action   ↑ ↓ turn   Home End   q quit")
 # What terminals send for each key: ANSI sequences, the codes of Windows (\xe0), and the letters of vi.
 _KEYS = {
     "forward": ("\x1b[C", "\x1bOC", "\xe0M", "l", " ", "\r", "\n"),
-    "back": ("\x1b[D", "\x1bOD", "\xe0K", "h", "\x7f"),
+    "back": ("\x1b[D", "\x1bOD", "\xe0K", "h", "\x7f", "\b"),
     "next turn": ("\x1b[B", "\x1bOB", "\xe0P", "j"),
     "previous turn": ("\x1b[A", "\x1bOA", "\xe0H", "k"),
     "start": ("\x1b[H", "\x1bOH", "\x1b[1~", "\xe0G", "g"),
@@ -128,9 +128,9 @@ def _step_through(view: ReplayView, start: int) -> None:
         raise click.UsageError(_("--step needs a terminal. Without one, use --at N."))
     turn_ends = [0, *(span.stop for span in view.turns())]
     at = start
-    with _full_screen() as read_keys:
+    with _full_screen() as clear_screen, _keyboard() as read_keys:
         while True:
-            terminal.write_out(f"\x1b[H\x1b[2J{view.format_position(at)}\n{at}/{view.move_count}   {_(_KEY_HELP)}\n")
+            terminal.write_out(f"{clear_screen}{view.format_position(at)}\n{at}/{view.move_count}   {_(_KEY_HELP)}\n")
             # A held key delivers several presses in one read.
             for key in re.findall("\x1b[\\[O][0-9]*.|\xe0.|.", read_keys() or "q", re.DOTALL):
                 if _KEY_NAMES.get(key) == "quit":
@@ -146,31 +146,40 @@ def _step_through(view: ReplayView, start: int) -> None:
 
 
 @contextmanager
-def _full_screen() -> Iterator[Callable[[], str]]:
-    """Switches to the alternate screen, and yields a function that waits for keys and returns them."""
+def _full_screen() -> Iterator[str]:
+    """Switches to the alternate screen, and yields the text that clears it. A terminal without one just scrolls."""
+    if not enable_escape_codes(sys.stdout):
+        yield "\n"
+        return
     terminal.write_out("\x1b[?1049h\x1b[?25l")  # this also hides the cursor
     try:
-        if sys.platform == "win32":
-            yield click.getchar
-            return
-        import termios
-        import tty
-
-        # click.getchar would drop the keys that are pressed while a frame is drawn.
-        with open("/dev/tty", "rb", buffering=0) as keyboard:
-            saved_settings = termios.tcgetattr(keyboard)
-
-            def read_keys() -> str:
-                wait_for_input(keyboard)
-                return os.read(keyboard.fileno(), 256).decode(errors="ignore")
-
-            try:
-                tty.setcbreak(keyboard.fileno())
-                yield read_keys
-            finally:
-                termios.tcsetattr(keyboard, termios.TCSADRAIN, saved_settings)
+        yield "\x1b[H\x1b[2J"
     finally:
         terminal.write_out("\x1b[?25h\x1b[?1049l")
+
+
+@contextmanager
+def _keyboard() -> Iterator[Callable[[], str]]:
+    """Yields a function that waits for keys and returns them."""
+    if sys.platform == "win32":
+        yield lambda: click.getchar().replace("\0", "\xe0")  # the keypad's arrows have another first character
+        return
+    import termios
+    import tty
+
+    # click.getchar would drop the keys that are pressed while a frame is drawn.
+    with open("/dev/tty", "rb", buffering=0) as keyboard:
+        saved_settings = termios.tcgetattr(keyboard)
+
+        def read_keys() -> str:
+            wait_for_input(keyboard)
+            return os.read(keyboard.fileno(), 256).decode(errors="ignore")
+
+        try:
+            tty.setcbreak(keyboard.fileno())
+            yield read_keys
+        finally:
+            termios.tcsetattr(keyboard, termios.TCSADRAIN, saved_settings)
 
 
 def _picture(entry: Entry, view: ReplayView, count: int) -> Picture:

@@ -12,15 +12,19 @@ import os
 import shutil
 import sys
 import tempfile
+import time
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO, NamedTuple, Self
 
 from kifu.cli.errors import CommandError
 from kifu.core.messages import _, quoted
+from kifu.core.user_locale import cache_folder
 from kifu.notation.open.decoding import UTF8
 from kifu.notation.open.streams import Compression, compress_chunks, decompress_chunks, read_path
 from kifu.notation.pipeline import RecordFile
 from kifu.notation.record import Record
+
+_REPLACE_ATTEMPTS = 10  # on Windows, where a virus scanner or the search index may hold a new file for a moment
 
 
 class GuardedFile:
@@ -32,7 +36,8 @@ class GuardedFile:
     def __init__(self, path: str) -> None:
         self.path = path
         self._target = os.path.realpath(path)
-        self._lock: BinaryIO | None = None
+        self._locks = contextlib.ExitStack()
+        self._status: os.stat_result | None = None  # of the file that is locked
         self._digest: bytes | None = None
 
     def __enter__(self) -> Self:
@@ -44,8 +49,7 @@ class GuardedFile:
         return self
 
     def __exit__(self, *_exception: object) -> None:
-        if self._lock:
-            self._lock.close()
+        self._locks.close()
 
     @property
     def exists(self) -> bool:
@@ -92,36 +96,69 @@ class GuardedFile:
         self._require_same_bytes()
         if self.exists:
             shutil.copymode(self._target, temporary)
-            with contextlib.suppress(PermissionError, AttributeError):  # Windows has no chown
-                os.chown(temporary, os.stat(self._target).st_uid, os.stat(self._target).st_gid)
+            if sys.platform != "win32":
+                with contextlib.suppress(PermissionError):
+                    os.chown(temporary, os.stat(self._target).st_uid, os.stat(self._target).st_gid)
         else:
             umask = os.umask(0)  # the mask can be read only by setting it
             os.umask(umask)
             os.chmod(temporary, 0o666 & ~umask)
-        with self._lock or contextlib.nullcontext():
-            self._take_lock(temporary)
-            os.replace(temporary, self._target)
+        if sys.platform == "win32":
+            if not self._status:  # The lock belongs to the name, so it also covers the new file.
+                self._take_lock(temporary)
+            _replace_on_windows(temporary, self._target)
+            self._status = os.stat(self._target)
+        else:
+            with self._locks.pop_all():
+                self._take_lock(temporary)
+                os.replace(temporary, self._target)
         self._digest = new_digest
 
     def _take_lock(self, path: str) -> None:
-        """Locks the file itself, because a separate lock file would litter the user's folder."""
+        """Locks the target, or the temporary file that is about to become it. No lock file lies beside it."""
+        with contextlib.ExitStack() as locks:
+            if not self._try_lock(path, locks):
+                message = _("Another kifu is writing to {path}. Try again when it has finished.", path=self.path)
+                raise CommandError(message)
+            self._status, self._locks = os.stat(path), locks.pop_all()
+
+    def _try_lock(self, path: str, locks: contextlib.ExitStack) -> bool:
+        """Returns False if another kifu holds the lock."""
         if sys.platform == "win32":
-            return
+            return self._lock_name(path, locks)
         import fcntl
 
-        lock = open(path, "rb")  # noqa: SIM115  # closed by __exit__
+        lock = locks.enter_context(open(path, "rb"))  # noqa: SIM115
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            is_busy = not os.path.samestat(os.fstat(lock.fileno()), os.stat(path))  # another kifu just replaced it
+            return os.path.samestat(os.fstat(lock.fileno()), os.stat(path))  # or else another kifu just replaced it
         except OSError as error:
-            is_busy = isinstance(error, BlockingIOError)  # any other error means a file system without locks
-        if is_busy:
-            lock.close()
-            raise CommandError(_("Another kifu is writing to {path}. Try again when it has finished.", path=self.path))
-        self._lock = lock
+            return not isinstance(error, BlockingIOError)  # any other error means a file system without locks
+
+    def _lock_name(self, path: str, locks: contextlib.ExitStack) -> bool:
+        """Locks a file in the cache that stands for the target. Returns False if another kifu holds it.
+
+        Windows cannot replace a file that is open, so there the target itself cannot hold the lock.
+        """
+        import filelock
+
+        keys, status = [os.path.normcase(self._target)], os.stat(path)
+        if status.st_nlink > 1:  # Hard links have nothing in common but the file's number.
+            keys.append(f"{status.st_dev}:{status.st_ino}")
+        for key in keys:
+            name = hashlib.sha256(os.fsencode(key)).hexdigest()[:32] + ".lock"
+            try:
+                locks.enter_context(
+                    filelock.FileLock(
+                        os.path.join(cache_folder() or tempfile.gettempdir(), name), timeout=0, thread_local=False
+                    )
+                )
+            except filelock.Timeout:
+                return False
+        return True
 
     def _require_same_file(self) -> None:
-        if self._lock and not os.path.samestat(os.fstat(self._lock.fileno()), os.stat(self._target)):
+        if self._status and not os.path.samestat(self._status, os.stat(self._target)):
             raise CommandError(_("Another program has replaced {path}. Check it, and try again.", path=self.path))
 
     def _require_same_bytes(self) -> None:
@@ -140,6 +177,19 @@ class GuardedFile:
             yield
         except OSError as error:
             raise OSError(error.errno, error.strerror, self.path) from None
+
+
+def _replace_on_windows(source: str, target: str) -> None:
+    """Windows refuses to replace a file that any program has open."""
+    for _attempt in range(_REPLACE_ATTEMPTS):
+        with contextlib.suppress(PermissionError):
+            return os.replace(source, target)
+        time.sleep(0.05)
+    message = _(
+        "The file is unchanged, because it cannot be replaced. "
+        "If it is open in Excel or another program, close it and try again."
+    )
+    raise OSError(errno.EACCES, message)
 
 
 def _file_digest(path: str) -> bytes | None:

@@ -1,31 +1,37 @@
 """Exchanges lines with a bot's process, and logs them for `--log`.
 
-Every wait has a deadline, and the process cannot outlive kifu. The bot's standard error is kifu's own. This module
-needs POSIX pipes and process groups, so outside players do not run on Windows.
+Every wait has a deadline, and the process cannot outlive kifu. The bot's standard error is kifu's own. A thread serves
+each pipe, because Windows cannot wait for a pipe with a time limit.
 """
 
 import contextlib
 import os
+import queue
 import re
-import select
-import signal
 import struct
 import subprocess
+import sys
+import threading
 import time
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from io import FileIO
-from typing import IO
+from typing import IO, TypeVar
 
 from kifu.cli.errors import CommandError
+from kifu.cli.matches.process_tree import ProcessTree
 from kifu.core.engine.players import Forfeit
 from kifu.core.messages import N_, Message, Text, _, printable
+
+T = TypeVar("T")
 
 # Start-up and the handshake are off the clock. During them a bot may be idle, or compute, for this long.
 IDLE_SECONDS = 10
 BUSY_SECONDS = 120
 _MAX_LINE_BYTES = 1 << 16
 _MAX_REPLY_BYTES = 1 << 20
+_MAX_WAITING_CHUNKS = 16  # Beyond this, a bot that floods its output has to wait.
+_MIN_SEND_SECONDS = 1  # Even a bot with no time left is not blamed for a delay in kifu's own thread.
 _LOG_LINE = re.compile(rb"^[0-9-]{10}T[0-9:.]{12} \S+ .* [<>] ", re.MULTILINE)
 
 
@@ -77,25 +83,21 @@ class BotProcess:
         read_end, write_end = os.pipe()
         # The bot's end of its input stays open here until it first answers, for `has_read_input`. On macOS only that
         # end of a pipe tells how much is unread.
-        self._input_read_end, self._input = FileIO(read_end), FileIO(write_end, "w")
+        self._input_read_end = FileIO(read_end)
         try:
-            self._child = subprocess.Popen(
-                command, stdin=read_end, stdout=subprocess.PIPE, bufsize=0, start_new_session=True
-            )
+            self._tree = ProcessTree(command, stdin=read_end)
         except OSError:
-            self._close_input()
+            self._input_read_end.close()
+            os.close(write_end)
             raise
-        # Even if kifu is killed, the watchdog's input closes. It then kills the bot and the bot's children.
-        self._watchdog = subprocess.Popen(
-            ["/bin/sh", "-c", f"read _; kill -9 -{self._child.pid}"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-        assert self._child.stdout is not None
-        self._output = self._child.stdout
-        os.set_blocking(write_end, False)
+        self._child = self._tree.root
+        self._unsent: queue.Queue[bytes] = queue.Queue()  # Empty bytes close the bot's input.
+        self._send_results: queue.Queue[bool] = queue.Queue()
+        self._chunks: queue.Queue[bytes] = queue.Queue(_MAX_WAITING_CHUNKS)  # Empty bytes are the end of its output.
+        self._has_output_ended = False
+        self._first_line_is_read = threading.Event()  # only on Windows
+        threading.Thread(target=self._write_input, args=[FileIO(write_end, "w")], daemon=True).start()
+        threading.Thread(target=self._read_output, args=[self._child.stdout], daemon=True).start()
         self._buffer = b""
         self._reply_bytes = 0  # received since the last line was sent
         self._cpu_seconds = 0.0
@@ -116,14 +118,9 @@ class BotProcess:
     def send(self, line: str, timeout: float) -> None:
         self._log_lines(">", line)
         self._reply_bytes = 0
-        data, deadline = f"{line}\n".encode(), time.monotonic() + timeout
-        while data:
-            if not _poll(self._input, select.POLLOUT, deadline - time.monotonic()):
-                raise BotTimeout
-            try:
-                data = data[os.write(self._input.fileno(), data) :]
-            except BrokenPipeError:
-                raise self._disconnected() from None
+        self._unsent.put(f"{line}\n".encode())
+        if not _take(self._send_results, time.monotonic() + max(timeout, _MIN_SEND_SECONDS)):
+            raise self._disconnected()
 
     def receive(self, deadline: float) -> str:
         """Returns the next line that is not blank. The deadline is a value of `time.monotonic`."""
@@ -133,13 +130,13 @@ class BotProcess:
                 raise engine_failure(Message(N_("The bot flooded its output.")))
             if newline:
                 self._buffer = rest
-                self._input_read_end.close()
+                if not self._input_read_end.closed:  # This is the first answer, so the bot has started.
+                    self._input_read_end.close()
+                    self._tree.remember_children()
                 text = line.decode(errors="replace").strip()
                 self._log_lines("<", text)
                 return text
-            if not _poll(self._output, select.POLLIN, deadline - time.monotonic()):
-                raise BotTimeout
-            if not (chunk := self._output.read(_MAX_LINE_BYTES)):
+            if not (chunk := self._next_chunk(deadline)):
                 raise self._disconnected()
             self._buffer = line + chunk
             self._reply_bytes += len(chunk)
@@ -156,33 +153,57 @@ class BotProcess:
         return True
 
     def has_read_input(self) -> bool:
-        """Returns whether the bot has read all that was sent, or writes something within a moment."""
-        import fcntl  # imported late, because Windows has neither module
-        import termios
-
-        if self._input_read_end.closed:
+        """Returns whether the bot has read the first line that was sent, or writes something within a moment."""
+        if self._input_read_end.closed or not self._has_unread_input():
             return True
-        (unread,) = struct.unpack("i", fcntl.ioctl(self._input_read_end, termios.FIONREAD, bytes(4)))
-        return not unread or _poll(self._output, select.POLLIN, 0.002)
+        time.sleep(0.002)
+        return not self._chunks.empty()
 
     def close(self, *, gracefully: bool) -> None:
         """Kills the bot and its children. With `gracefully`, it first gets a moment to exit by itself."""
-        self._close_input()
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            self._child.wait(0.3 if gracefully else 0)
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._child.pid, signal.SIGKILL)
-        self._watchdog.kill()
-        self._watchdog.communicate()
-        self._child.wait()
-        with self._output:
-            if _poll(self._output, select.POLLIN, 0):
-                self._buffer += self._output.read(_MAX_LINE_BYTES)
+        self._tree.remember_children()
+        self._unsent.put(b"")
+        self._input_read_end.close()
+        self._tree.kill(after_seconds=0.3 if gracefully else 0)
+        # The output ends at once, unless a child has escaped and holds the pipe.
+        deadline = time.monotonic() + 0.3
+        with contextlib.suppress(BotTimeout):
+            while time.monotonic() < deadline and (chunk := self._next_chunk(deadline)):
+                self._buffer += chunk if len(self._buffer) < _MAX_LINE_BYTES else b""
         self._log_lines("<", self._buffer.decode(errors="replace"))
 
-    def _close_input(self) -> None:
-        self._input.close()
-        self._input_read_end.close()
+    def _write_input(self, pipe: FileIO) -> None:
+        with pipe:
+            while data := self._unsent.get():
+                try:
+                    while data:
+                        data = data[os.write(pipe.fileno(), data) :]
+                except OSError:  # A closed pipe is EPIPE on POSIX, and EINVAL on Windows.
+                    pass
+                self._send_results.put(not data)
+                if sys.platform == "win32" and not self._first_line_is_read.is_set():
+                    with contextlib.suppress(OSError):
+                        os.fsync(pipe.fileno())  # This is FlushFileBuffers, which waits until the pipe is empty.
+                    self._first_line_is_read.set()
+
+    def _read_output(self, pipe: IO[bytes]) -> None:
+        with pipe, contextlib.suppress(OSError):
+            while chunk := pipe.read(_MAX_LINE_BYTES):
+                self._chunks.put(chunk)
+        self._chunks.put(b"")
+
+    def _next_chunk(self, deadline: float) -> bytes:
+        chunk = b"" if self._has_output_ended else _take(self._chunks, deadline)
+        self._has_output_ended = not chunk
+        return chunk
+
+    def _has_unread_input(self) -> bool:
+        if sys.platform == "win32":
+            return not self._first_line_is_read.is_set()
+        import fcntl
+        import termios
+
+        return struct.unpack("i", fcntl.ioctl(self._input_read_end, termios.FIONREAD, bytes(4))) != (0,)
 
     def _log_lines(self, direction: str, text: str) -> None:
         if self._log:
@@ -215,7 +236,12 @@ class BotProcess:
         return bool(has_computed or is_runnable)
 
 
-def _poll(pipe: IO[bytes], event: int, timeout: float) -> bool:
-    poll = select.poll()
-    poll.register(pipe, event)
-    return bool(poll.poll(max(0, timeout) * 1000))
+def _take(items: queue.Queue[T], deadline: float) -> T:
+    """Returns the next item, or raises BotTimeout. It waits in short steps, since on Windows Ctrl-C ends no wait."""
+    while True:
+        seconds_left = max(0, deadline - time.monotonic())
+        try:
+            return items.get(timeout=min(seconds_left, 0.1))
+        except queue.Empty:
+            if not seconds_left:
+                raise BotTimeout from None

@@ -1,6 +1,5 @@
 """Turns specs into players, and keeps the bots' processes running from game to game."""
 
-import os
 from collections.abc import Iterable
 from typing import Self
 
@@ -9,7 +8,7 @@ from kifu.cli.matches.bots import Bot, JsonBot, PythonBot, UgiBot
 from kifu.cli.matches.built_in import TimedPlayer, make_built_in_player
 from kifu.cli.matches.engine_loader import warn_if_generic_search
 from kifu.cli.matches.process import BotLog
-from kifu.cli.matches.specs import BUILT_IN_KINDS, OUTSIDE_KINDS, SEARCHING_KINDS, PlayerSpec, supports_ugi
+from kifu.cli.matches.specs import BUILT_IN_KINDS, SEARCHING_KINDS, PlayerSpec, supports_ugi
 from kifu.cli.matches.timekeeper import Timekeeper
 from kifu.core.engine.players import Player
 from kifu.core.engine.searcher import Budget
@@ -20,7 +19,7 @@ _BOT_CLASSES: dict[str, type[Bot]] = {"ugi": UgiBot, "json": JsonBot, "py": Pyth
 
 
 def check_players(specs: Iterable[PlayerSpec], game: AnyGame) -> None:
-    """Raises CommandError if one of the players cannot play this game on this machine."""
+    """Raises CommandError if one of the players cannot play this game."""
     rule_names = {"game", *(option.name.lower() for option in game.schema)}
     for spec in specs:
         if spec.kind in SEARCHING_KINDS:
@@ -38,8 +37,6 @@ def check_players(specs: Iterable[PlayerSpec], game: AnyGame) -> None:
                 raise CommandError(
                     _("{option} is part of the rules, which all players share. Use --game or --set.", option=name)
                 )
-        if spec.kind in OUTSIDE_KINDS and os.name == "nt":
-            raise CommandError(_("Outside players need Linux, macOS or WSL."))
 
 
 class Roster:

@@ -7,6 +7,7 @@ come only from the command line: nothing in a record ever starts a program. Bad 
 import os
 import re
 import shlex
+import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -127,8 +128,12 @@ def parse_player_spec(text: str, kinds: Sequence[str] = (*BUILT_IN_KINDS, *OUTSI
 
 def _parse_command(kind: str, text: str) -> tuple[str, ...]:
     """Splits a command into words as a shell would. No shell ever runs it."""
+    words = shlex.shlex(text, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    if sys.platform == "win32":
+        words.escape = ""  # There a backslash separates folders.
     try:
-        command = tuple(shlex.split(text))
+        command = tuple(words)
     except ValueError:
         raise ValueError(
             _("The command {text} cannot be split into words. Check its quotes and backslashes.", text=quoted(text))

@@ -7,7 +7,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from typing import TypeVar
@@ -20,6 +20,7 @@ from kifu.core.messages import _
 T = TypeVar("T")
 R = TypeVar("R")
 _MAX_WORKERS_ON_WINDOWS = 61  # ProcessPoolExecutor refuses more.
+_WAIT_SECONDS = 0.1  # On Windows Ctrl-C does not end a wait, so each wait is short.
 
 
 def parallel_map(function: Callable[[T], R], tasks: Iterable[T], jobs: int) -> Generator[R, None, None]:
@@ -46,9 +47,11 @@ def parallel_map(function: Callable[[T], R], tasks: Iterable[T], jobs: int) -> G
 
     threading.Thread(target=submit_all, daemon=True).start()
     try:
-        while (item := pending.get()) is not None:
+        while (item := _next_item(pending)) is not None:
             if isinstance(item, BaseException):
                 raise item
+            while not wait([item], _WAIT_SECONDS).done:
+                pass
             yield item.result()
     except BrokenProcessPool:
         raise CommandError(_("A worker process was killed, or ran out of memory.")) from None
@@ -58,6 +61,12 @@ def parallel_map(function: Callable[[T], R], tasks: Iterable[T], jobs: int) -> G
         raise
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _next_item(items: queue.Queue[T]) -> T:
+    while True:
+        with suppress(queue.Empty):
+            return items.get(timeout=_WAIT_SECONDS)
 
 
 def _run_task(function: Callable[[T], R], task: T) -> R:

@@ -10,6 +10,9 @@ import sys
 import time
 from pathlib import Path
 
+import psutil
+import pytest
+
 import kifu
 from kifu.core.games.registry import find_game
 from kifu.notation.validate.header import DefaultRules, game_with_rules
@@ -17,6 +20,7 @@ from kifu.notation.validate.header import DefaultRules, game_with_rules
 ROOT = Path(__file__).parents[2]
 SAMPLES = ROOT / "samples"
 KIFU = [sys.executable, "-m", "kifu.cli.main"]
+IS_WINDOWS = sys.platform == "win32"
 PATIENCE = 60  # seconds before a wait counts as a hang; nothing here measures speed
 
 TRIAL_AUCTIONS = {"Sixes": 2, "Naming": "drawn", "Bidding": "open", "ChipReturn": 2}
@@ -83,8 +87,13 @@ def rows(text):
 
 
 def kill_group(leader):
-    with contextlib.suppress(ProcessLookupError):
-        os.killpg(leader.pid, signal.SIGKILL)
+    with contextlib.suppress(ProcessLookupError, psutil.NoSuchProcess):
+        if IS_WINDOWS:
+            for member in [*psutil.Process(leader.pid).children(recursive=True), leader]:
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    member.kill()
+        else:
+            os.killpg(leader.pid, signal.SIGKILL)
 
 
 @contextlib.contextmanager
@@ -120,7 +129,7 @@ def hear_ctrl_c():
 
 def started(*arguments, **options):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "bufsize": 1}
-    return running([*KIFU, *map(str, arguments)], preexec_fn=hear_ctrl_c, **pipes | options)
+    return running([*KIFU, *map(str, arguments)], preexec_fn=None if IS_WINDOWS else hear_ctrl_c, **pipes | options)
 
 
 def wait_until(condition):
@@ -134,6 +143,8 @@ class Screen:
     """kifu on a pseudo-terminal."""
 
     def __init__(self, *arguments, program=KIFU, **environment):
+        if IS_WINDOWS:
+            pytest.skip("Windows has no pseudo-terminals")
         import fcntl
         import termios
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from itertools import zip_longest
 from typing import Any, TextIO
@@ -14,15 +15,33 @@ _WIDE = "\u3000-\u30ff\u3400-\u9fff\uff00-\uff60"
 _NEVER_FIRST = r"[、。，）」：？！・ーっゃゅょッャュョァィゥェォ]|\[[A-Z]\]"
 # A word or one wide character, with the spaces and opening brackets before it and what may not begin a line after it.
 _UNBREAKABLE = rf"\s*[「（]*(?:[{_WIDE}]|[^\s{_WIDE}]+)(?:{_NEVER_FIRST})*"
+_VIRTUAL_TERMINAL_MODE = 0x0001 | 0x0004  # ENABLE_PROCESSED_OUTPUT and ENABLE_VIRTUAL_TERMINAL_PROCESSING
 
 Writer = Callable[[Iterable[str]], None]  # writes to a file, or to standard output
+
+
+def enable_escape_codes(stream: TextIO) -> bool:
+    """Returns whether the stream is a terminal that obeys escape codes. A Windows console is first asked to."""
+    if not stream.isatty() or os.environ.get("TERM") == "dumb":
+        return False
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+
+        kernel, mode = ctypes.windll.kernel32, ctypes.c_ulong()
+        console = ctypes.c_void_p(msvcrt.get_osfhandle(stream.fileno()))
+        return bool(
+            kernel.GetConsoleMode(console, ctypes.pointer(mode))
+            and kernel.SetConsoleMode(console, mode.value | _VIRTUAL_TERMINAL_MODE)
+        )
+    return True
 
 
 class Styler:
     """Applies click's text styles, unless the stream is not a terminal or the user has turned colour off."""
 
     def __init__(self, stream: TextIO) -> None:
-        self._enabled = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        self._enabled = not os.environ.get("NO_COLOR") and enable_escape_codes(stream)
 
     def __call__(self, text: str, **attributes: Any) -> str:
         return click.style(text, **attributes) if self._enabled else text
