@@ -21,7 +21,8 @@ if IS_WINDOWS:
 
 # A test whose source has one of these uses a POSIX shell, signal or kind of file.
 _POSIX_ONLY = re.compile(
-    r"""["'](ba)?sh["']|:sh |\.sh\b|/dev/|/proc/|signal\.|preexec_fn|os\.(mkfifo|symlink|chmod|openpty)|symlink_to"""
+    r"""["'](ba)?sh["']|:sh |\.sh\b|\bshell\(|/dev/|/proc/|signal\.|preexec_fn"""
+    r"|os\.(mkfifo|symlink|chmod|openpty)|symlink_to"
 )
 
 settings.register_profile(

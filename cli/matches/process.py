@@ -81,8 +81,8 @@ class BotProcess:
         """Starts the program, or raises OSError. `log` is called with the direction and the text of each line."""
         self._log = log
         read_end, write_end = os.pipe()
-        # The bot's end of its input stays open here until it first answers, for `has_read_input`. On macOS only that
-        # end of a pipe tells how much is unread.
+        # On POSIX the bot's end of its input stays open here until it first answers, for `has_read_input`. On macOS
+        # only that end of a pipe tells how much is unread.
         self._input_read_end = FileIO(read_end)
         try:
             self._tree = ProcessTree(command, stdin=read_end)
@@ -90,11 +90,13 @@ class BotProcess:
             self._input_read_end.close()
             os.close(write_end)
             raise
+        if sys.platform == "win32":
+            self._input_read_end.close()
         self._child = self._tree.root
         self._unsent: queue.Queue[bytes] = queue.Queue()  # Empty bytes close the bot's input.
         self._send_results: queue.Queue[bool] = queue.Queue()
         self._chunks: queue.Queue[bytes] = queue.Queue(_MAX_WAITING_CHUNKS)  # Empty bytes are the end of its output.
-        self._has_output_ended = False
+        self._has_answered = self._has_output_ended = False
         self._first_line_is_read = threading.Event()  # only on Windows
         threading.Thread(target=self._write_input, args=[FileIO(write_end, "w")], daemon=True).start()
         threading.Thread(target=self._read_output, args=[self._child.stdout], daemon=True).start()
@@ -130,7 +132,8 @@ class BotProcess:
                 raise engine_failure(Message(N_("The bot flooded its output.")))
             if newline:
                 self._buffer = rest
-                if not self._input_read_end.closed:  # This is the first answer, so the bot has started.
+                if not self._has_answered:
+                    self._has_answered = True
                     self._input_read_end.close()
                     self._tree.remember_children()
                 text = line.decode(errors="replace").strip()
@@ -154,7 +157,7 @@ class BotProcess:
 
     def has_read_input(self) -> bool:
         """Returns whether the bot has read the first line that was sent, or writes something within a moment."""
-        if self._input_read_end.closed or not self._has_unread_input():
+        if self._has_answered or not self._has_unread_input():
             return True
         time.sleep(0.002)
         return not self._chunks.empty()
