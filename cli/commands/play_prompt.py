@@ -16,13 +16,12 @@ from kifu.cli.render.text.style import Styler
 from kifu.cli.session.game_file import fallback_paths
 from kifu.cli.session.game_session import Actor, GameSession, Position, SaveFailure, StepResult
 from kifu.core.abilities import Dice, format_line
-from kifu.core.actions import Action, PlacePiece, Step, normalize_word
+from kifu.core.actions import Action, PlacePiece, Step
 from kifu.core.engine.players import Forfeit
 from kifu.core.engine.win_probability import Scale
 from kifu.core.game import AnyGame, Illegal
-from kifu.core.games.chess_set.base import PIECE_NAMES
 from kifu.core.messages import N_, Text, _, printable, render, sentences
-from kifu.notation.syntax.normalization import normalize_text
+from kifu.notation.syntax.names import fold_name, piece_letter
 from kifu.notation.syntax.results import format_scores
 from kifu.notation.write.canonical import canonical
 from kifu.notation.write.formats import TEXT, write_record
@@ -42,26 +41,14 @@ _COMMAND_WORDS = {
     "resign": ("resign", "投了", "とうりょう"),
     "quit": ("quit", "終了", "しゅうりょう", "exit"),
 }
-_JAPANESE_PIECE_NAMES = {"K": "キング", "Q": "クイーン", "R": "ルーク", "B": "ビショップ", "N": "ナイト", "P": "ポーン"}
-_HIRAGANA_TO_KATAKANA = {code: code + ord("ァ") - ord("ぁ") for code in range(ord("ぁ"), ord("ゖ") + 1)}
 _MAX_ACTIONS_UNDER_BOARD = 16
 _MAX_ACTIONS_LISTED = 400  # beyond this they are bids, and the first and last ones say enough
-
-
-def _fold(text: str) -> str:
-    """Returns a key that is the same for either letter case, either width, and hiragana or katakana."""
-    return normalize_text(normalize_word(text)).translate(_HIRAGANA_TO_KATAKANA)
-
-
-_COMMANDS = {_fold(word): command for command, words in _COMMAND_WORDS.items() for word in words}
-_PIECE_LETTERS = {
-    _fold(name): letter for names in (PIECE_NAMES, _JAPANESE_PIECE_NAMES) for letter, name in names.items()
-}
+_COMMANDS = {fold_name(word): command for command, words in _COMMAND_WORDS.items() for word in words}
 
 
 def parse_command(text: str) -> tuple[str | None, str]:
     """Returns the command that a line gives, or None, and its argument. `undo2` needs no space, as in Japanese."""
-    word, argument = re.split(r"\s+|(?=[0-9])|$", _fold(text), maxsplit=1)
+    word, argument = re.split(r"\s+|(?=[0-9])|$", fold_name(text), maxsplit=1)
     return _COMMANDS.get(word), argument
 
 
@@ -70,11 +57,11 @@ def actions_of_piece(game: AnyGame, legal: Sequence[Action], name: str) -> list[
 
     Returns None if `name` names no piece.
     """
-    name = _fold(name).removesuffix("@")
+    name = fold_name(name).removesuffix("@")
     placements = [action for action in legal if isinstance(action, PlacePiece)]
     if placements and name:
         # The game knows the letters and figurines of its pieces, but only as part of an action.
-        sample = game.parse(f"{_PIECE_LETTERS.get(name, name)}@a1")
+        sample = game.parse(f"{piece_letter(name) or name}@a1")
         if isinstance(sample, PlacePiece):
             return [action for action in placements if action.piece == sample.piece]
     return [action for action in legal if isinstance(action, Step) and str(action.origin) == name] or None

@@ -10,12 +10,12 @@ from kifu.core.abilities import Layout, PositionWarning
 from kifu.core.game import AnyGame, Illegal
 from kifu.core.messages import _, printable, render, sentences
 from kifu.notation.scoring import INTERACTIVE_NODES, ScoredPosition, score_board
-from kifu.notation.syntax.normalization import normalize_text
+from kifu.notation.syntax.names import fold_name
 from kifu.notation.syntax.positions import BadPosition, read_rank, write_fen
 
 _YES, _NO, _BACK = "yes", "no", "back"
-# The words that people may type, normalised and in lower case, with their meanings. Add other languages' words here.
-_TYPED_WORDS = {"y": _YES, "yes": _YES, "n": _NO, "no": _NO, "back": _BACK}
+_ANSWER_WORDS = {_YES: ("y", "yes", "はい"), _NO: ("n", "no", "いいえ"), _BACK: ("back", "戻る", "もどる")}
+_TYPED_WORDS = {fold_name(word): answer for answer, words in _ANSWER_WORDS.items() for word in words}
 _RANKS = [str(rank) for rank in range(1, 9)]
 
 
@@ -115,7 +115,7 @@ def _choose(question: str, answers: Collection[str]) -> str:
 
 
 def _meaning(line: str) -> str:
-    word = normalize_text(line).lower()
+    word = fold_name(line)
     return _TYPED_WORDS.get(word, word)
 
 

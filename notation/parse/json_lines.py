@@ -16,6 +16,7 @@ from kifu.notation.record import Line, Mark, Move, Record, Tag
 from kifu.notation.split.boundaries import can_be_comment
 from kifu.notation.split.json_lines import JsonText
 from kifu.notation.syntax.grammar import is_token, is_word
+from kifu.notation.syntax.names import standard_spelling
 from kifu.notation.syntax.normalization import normalize_newlines, normalize_symbols
 
 _LINE_KEYS = ("comments", "moves", "notes")
@@ -179,7 +180,10 @@ class _Reader:
             self._read_note(note, moves, depth)
 
     def _read_move(self, item: str) -> Move:
-        return Move(normalize_symbols(item).strip(), self._locate(item))
+        word = normalize_symbols(item).strip()
+        if " " in word and not is_word(word):  # knight f3
+            word = standard_spelling(word) or word
+        return Move(word, self._locate(item))
 
     def _read_note(self, note: _Object, moves: list[Move], depth: int) -> None:
         number, glyphs = note.get("at"), tuple(self._get_list(note, "glyphs", int))

@@ -11,6 +11,7 @@ import re
 from typing import NamedTuple
 
 from kifu.notation.syntax.grammar import compile_pattern, tokenize
+from kifu.notation.syntax.names import without_piece_names
 from kifu.notation.syntax.normalization import INVISIBLE
 from kifu.notation.syntax.tags import TAG_NAMES
 
@@ -255,7 +256,8 @@ def starts_moves(text: str, at: int) -> bool:
     """Returns whether a record without tags starts here. Moves with a typo do, but "1. Runde" and "U12 Cup" do not."""
     first = next(tokenize(text, at), None)
     if first is None or first.type not in ("NUMBER", "ACTION", "RESULT", "WORD_OR_RESULT"):
-        return False
+        start = text[at : at + _SAMPLE_LENGTH]  # knight f3
+        return bool(compile_pattern("<ACTION>").match(without_piece_names(start))) and _starts_moves_in_prose(text, at)
     if first.text.isdigit():
         return _starts_moves_in_prose(text, at)
     if compile_pattern(_UNMISTAKABLE_ACTION).match(text, at):
@@ -280,7 +282,7 @@ class _Evidence(NamedTuple):
 
 def _weigh_evidence(text: str, at: int) -> _Evidence:
     """Looks at one line, and at the next ones for as long as all is notation and no other game begins."""
-    sample = text[at : at + _SAMPLE_LENGTH]
+    sample = without_piece_names(text[at : at + _SAMPLE_LENGTH])
     first_line_end = len(sample.partition("\n")[0])
     kinds: list[str | None] = []
     for word in compile_pattern(_ANY_WORD).finditer(sample):

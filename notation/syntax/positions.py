@@ -8,7 +8,8 @@ from kifu.notation.syntax.normalization import normalize_symbols
 
 CELLS = "KQRBNPXkqrbnpx."
 # For str.translate: figurines become letters, the marks that kifu prints on empty squares become dots, and frames go.
-TO_CELLS = str.maketrans("♔♕♖♗♘♙♚♛♜♝♞♟-·・+*", "KQRBNPkqrbnp.....", " \t|│[]()\ufe0e\ufe0f")
+# A white or black stone, or the word for its colour, is a piece of unknown kind. Input methods offer three circles.
+TO_CELLS = str.maketrans("♔♕♖♗♘♙♚♛♜♝♞♟白○◯〇黒●-·・･+*", "KQRBNPkqrbnpXXXXxx......", " \t|│[]()\ufe0e\ufe0f")
 LONGEST_LINE = 1000  # characters
 
 

@@ -4,7 +4,6 @@
 `play_words` take actions one at a time, as programs send them: every `skip` is written, and there is no shorthand.
 """
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -15,10 +14,13 @@ from kifu.core.messages import N_, Message, Text, _, quoted, render, sentences
 from kifu.notation.findings import Finding, IllegalMoveContext, Source
 from kifu.notation.parse.syntax_errors import MAX_FINDINGS, add_typo_hint, report_non_action
 from kifu.notation.record import GLYPHS, Line, Mark, Move
-from kifu.notation.syntax.grammar import is_action, is_illegible, is_word, tokenize
+from kifu.notation.syntax.grammar import is_action, is_illegible, is_word
+from kifu.notation.syntax.names import standard_spelling
 from kifu.notation.syntax.normalization import normalize_text
 from kifu.notation.syntax.positions import read_fen
 from kifu.notation.validate.header import is_usual_start
+from kifu.notation.validate.short_answers import AnswerExpander, may_have_short_answers
+from kifu.notation.validate.short_answers import expand_short_answer as expand_short_answer
 
 
 class Replay(NamedTuple):
@@ -47,12 +49,16 @@ def replay_line(
 
     Words that are not actions at all are reported even if they come after an illegal move.
     """
-    validator = _MoveValidator(game, players, source)
-    replay = validator.play(line, state, None)
-    if validator.has_stopped_early:
-        validator.check_words(line.moves)
-    validator.check_words(line.words_after_error)
-    return replay, tuple(validator.findings)
+    replay, findings = _MoveValidator(game, players, source, {}).validate(line, state)
+    # Short answers are looked for only in a line that needs them, so that they cost a standard record nothing.
+    if (findings or line.marks) and may_have_short_answers(game, line):
+        expander = AnswerExpander(game, source)
+        line = expander.expand(line, state)
+        replay, findings = _MoveValidator(game, players, source, expander.typed_widths).validate(line, state)
+        explained = {(finding.line, finding.column) for finding in expander.findings}
+        others = [finding for finding in findings if (finding.line, finding.column) not in explained]
+        findings = (*others, *expander.findings[:MAX_FINDINGS])
+    return replay, findings
 
 
 def round_number(turn: Turn) -> str:
@@ -71,13 +77,23 @@ def is_in_step(mark: str, turn: Turn) -> bool:
 
 
 class _MoveValidator:
-    def __init__(self, game: AnyGame, players: Sequence[str | None], source: Source) -> None:
+    def __init__(
+        self, game: AnyGame, players: Sequence[str | None], source: Source, typed_widths: Mapping[int, int]
+    ) -> None:
         self.game = game
+        self.typed_widths = typed_widths
         self.players = players
         self.source = source
         self.findings: list[Finding] = []
         self.has_stopped_early = False
         self._has_warned_of_mark = self._has_warned_of_glyph = False
+
+    def validate(self, line: Line, state: Any) -> tuple[Replay, tuple[Finding, ...]]:
+        replay = self.play(line, state, None)
+        if self.has_stopped_early:
+            self.check_words(line.moves)
+        self.check_words(line.words_after_error)
+        return replay, tuple(self.findings)
 
     def play(self, line: Line, state: Any, parent: tuple[Replay, int] | None) -> Replay:
         game = self.game
@@ -183,7 +199,8 @@ class _MoveValidator:
             reason = sentences(reason, event)
         message = render(reason, self.players, with_seats=True)
         context = IllegalMoveContext(self.game, state, action)
-        self.findings.append(self.source.finding(refusal.code, move.at, message, len(move.word), context))
+        width = self.typed_widths.get(move.at, len(move.word))
+        self.findings.append(self.source.finding(refusal.code, move.at, message, width, context))
 
 
 def _move_that_caused(cause: Cause, replay: Replay) -> Move | None:
@@ -211,10 +228,6 @@ def _foreign_action(game: AnyGame, state: Any, word: str) -> Illegal:
     return Illegal("unexpected-action", reason)
 
 
-# The action that a bare number at the prompt stands for, by what the game awaits.
-_ANSWERS = {"roll": "{}:", "spare": "keep={}", "die": "use={}", "reserve": "reserve={}", "bid": "bid={}"}
-
-
 class History(NamedTuple):
     """The words that a program has sent, and the actions and the state that they led to."""
 
@@ -229,6 +242,8 @@ def read_word(game: AnyGame, state: Any, text: str) -> Action:
     """Reads one action in any spelling. Raises Illegal, but an action that is returned may still be illegal."""
     word = normalize_text(text)
     written = game.parse(word) if is_word(word) else None
+    if written is None and (standard := standard_spelling(word)):
+        written = game.parse(standard)
     if written is None:
         if is_action(word):
             raise _foreign_action(game, state, word)
@@ -238,20 +253,6 @@ def read_word(game: AnyGame, state: Any, text: str) -> Action:
         reason = Message(N_("{word} stands for several actions. Give them one at a time."), word=word)
         raise Illegal("unexpected-action", reason)
     return actions[0]
-
-
-def expand_short_answer(game: AnyGame, state: Any, typed: str) -> str:
-    """Expands a short answer at the prompt, such as `3` or `Turbo`, to an action. Other text stays as it is."""
-    text, awaits = normalize_text(typed), game.turn(state).awaits
-    first = next(tokenize(text), None)
-    if first is None or first.type == "ACTION":
-        return typed
-    if awaits == "card" and text[0].isalnum() and not text.lower().startswith("auction"):
-        return f"auction={text}"
-    number = re.match(r"[0-9]+(?:[ ,]+[0-9])?(?!\S)" if awaits == "roll" else r"[0-9]+(?!\S)", text)
-    if number and awaits in _ANSWERS:
-        return _ANSWERS[awaits].format(re.sub("[ ,]", "", number[0])) + text[number.end() :]
-    return typed
 
 
 def start_position(game: AnyGame, fen: str | None) -> Any:

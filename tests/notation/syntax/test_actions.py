@@ -49,7 +49,7 @@ def test_percent_lines_are_comments():
         ("1 Ke1 {x} 1 ... Kd8 2 Qe4 *", []),
         ("1 K@e1 K@d8 3 Q@e4 *", ["round-number"]),
         (RACE + "5 2: a2-b2 | 6: auction 5 bid 3 pass\n6 35: *", []),
-        (RACE + "2 a2-b2 *", ["round-number", "unexpected-action"]),
+        (RACE + "2 a2-b2 *", []),
         (RACE + "6: auction=Turbo 5 pass *", ["syntax"]),
         (RACE + "6: auction=Turbo sold = 1:1 *", []),
         (RACE + "2: ?? a2-b2 *", ["glyph-on-roll"]),
