@@ -1,6 +1,8 @@
 """Writes what `cli.render` has made: CSV, JSON lines, pages and pictures. Renderers are imported late, for speed."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -15,6 +17,20 @@ if TYPE_CHECKING:
     from kifu.cli.render.svg.board import Picture
 
 
+_collected_rows: ContextVar[list[list[object]] | None] = ContextVar("collected_rows", default=None)
+
+
+@contextmanager
+def collecting_rows() -> Iterator[list[list[object]]]:
+    """Collects the rows that the block would print as CSV, so that a number can still be told from a name like 007."""
+    rows: list[list[object]] = []
+    token = _collected_rows.set(rows)
+    try:
+        yield rows
+    finally:
+        _collected_rows.reset(token)
+
+
 class CsvOutput:
     """Prints CSV rows. Excel reads them as UTF-8 only if they begin with a byte order mark, which `bom` adds."""
 
@@ -22,6 +38,9 @@ class CsvOutput:
         self._needs_bom = bom
 
     def print_row(self, cells: Iterable[object]) -> None:
+        if (rows := _collected_rows.get()) is not None:
+            rows.append(list(cells))
+            return
         if self._needs_bom:
             terminal.write_data("\ufeff")
             self._needs_bom = False

@@ -5,10 +5,10 @@ Each stage returns immutable values. The last step, rendering, is left to the ca
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from kifu.notation.open.decoding import Decoder
-from kifu.notation.open.file_types import FileType, detect_file_type, refuse_unsupported
+from kifu.notation.open.file_types import FileType, detect_file_type, may_be_workbook, refuse_unsupported
 from kifu.notation.open.streams import compression_of, decompress_chunks
 from kifu.notation.parse.text import parse_text
 from kifu.notation.record import Record, Tag
@@ -20,6 +20,9 @@ from kifu.notation.syntax.grammar import is_action
 from kifu.notation.syntax.positions import write_fen
 from kifu.notation.validate.game import NO_DEFAULTS, ValidatedGame, validate_record
 from kifu.notation.validate.header import DefaultRules
+
+if TYPE_CHECKING:
+    from kifu.notation.split.workbook import Worksheet
 
 SplitText: TypeAlias = RecordText | JsonText | RowText | PositionText | BulkText
 
@@ -53,8 +56,17 @@ class RecordFile:
             head, chunks = _with_head(self._until_error(decompress_chunks(self.compression, chunks)))
         if self._read_error and not head:
             raise self._read_error
-        refuse_unsupported(head)
-        self.file_type, self._texts = detect_file_type(self.decoder.decode(head, chunks))
+        self.worksheets: list[Worksheet] | None = None  # A workbook has these instead of text.
+        if may_be_workbook(head):
+            from kifu.notation.split.workbook import read_workbook, workbook_bytes
+
+            data = workbook_bytes(chunks)
+            self._finish()
+            self.worksheets, chunks = read_workbook(data), iter(())
+        else:
+            refuse_unsupported(head)
+        file_type, self._texts = detect_file_type(self.decoder.decode(head, chunks))
+        self.file_type = file_type if self.worksheets is None else FileType.RESULTS
 
     def texts(self) -> Iterator[str]:
         """Yields the decoded text in chunks."""
@@ -73,6 +85,11 @@ class RecordFile:
 
     def record_texts(self, bulk_validate: BulkValidate | None = None) -> Iterator[SplitText]:
         """Splits the file into records. If reading fails halfway, OSError is raised after the records so far."""
+        if self.worksheets is not None:
+            from kifu.notation.parse.workbook import read_result_sheets
+
+            yield from read_result_sheets(self.worksheets)
+            return
         decoder, has_warned = self.decoder, False
 
         def unless_warning_is_due(text: str, at: int) -> tuple[Sequence[Any], int]:

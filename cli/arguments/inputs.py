@@ -4,12 +4,12 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import click
 
 from kifu.cli import terminal
-from kifu.cli.errors import ERROR, INVALID, OK
+from kifu.cli.errors import ERROR, INVALID, OK, CommandError
 from kifu.cli.files.folders import STDIN, FileListing, is_emptied_by_shell, unreadable_message
 from kifu.cli.render.text.findings import format_finding
 from kifu.cli.render.text.style import Styler
@@ -19,13 +19,18 @@ from kifu.notation.open.file_types import FileType
 from kifu.notation.open.streams import read_path, read_stream
 from kifu.notation.parse.syntax_errors import find_undecodable_byte
 from kifu.notation.pipeline import RecordFile, SplitText, parse_record, read_games
-from kifu.notation.split.text import BulkText, BulkValidate
+from kifu.notation.split.text import BulkText, BulkValidate, RowText
 from kifu.notation.syntax.normalization import normalize_symbols
 from kifu.notation.validate.bulk_threshold import BulkThreshold
 from kifu.notation.validate.game import ValidatedGame, validate_record
 from kifu.notation.validate.header import DefaultRules
 
+if TYPE_CHECKING:
+    from kifu.notation.parse.player_list import Entrant
+
 T = TypeVar("T")
+# The key in click's `Context.meta` of the paths that name a workbook which the command is about to start.
+NEW_WORKBOOK = "kifu.new_workbook"
 
 # These warnings may mean that a record was not read as its author meant, so every command shows them.
 _ALWAYS_SHOWN = {
@@ -42,7 +47,7 @@ _ALWAYS_SHOWN = {
 class Entry(NamedTuple):
     """The text of one record, and where it was found."""
 
-    file: str
+    file: str  # in a workbook, with the name of the sheet
     number: int  # within its file, from 1; 0 for text that belongs to no record
     record_text: SplitText
 
@@ -85,7 +90,10 @@ class Inputs:
         """Returns the files to read, with each folder replaced by its contents."""
         if self.at_terminal:
             raise click.UsageError(_("Name a file or a folder, or pipe records in."))
-        listing = FileListing(self.files or [STDIN], tallies=self.counts_results, encoding=self.encoding)
+        context = click.get_current_context(silent=True)
+        not_yet_made = context.meta.get(NEW_WORKBOOK, ()) if context else ()
+        names = [name for name in self.files or [STDIN] if name not in not_yet_made]
+        listing = FileListing(names, tallies=self.counts_results, encoding=self.encoding)
         for error in listing.errors:
             self.fail(ERROR, error)
         for note in listing.notes:
@@ -108,9 +116,14 @@ class Inputs:
 
     def text(self, path: str) -> str:
         """Returns the whole of a file that holds no records, such as a list of names, or "" if it cannot be read."""
+        file = self.open(path)
+        if file and file.worksheets is not None:
+            self.fail(ERROR, _("{path} is a workbook, but plain text is needed here.", path=display_path(path)))
+        return self.text_of(path, file) if file else ""
+
+    def text_of(self, path: str, file: RecordFile) -> str:
+        """Like `text`, for a file that is already open."""
         text = ""
-        if not (file := self.open(path)):
-            return text
         with self._reporting_read_errors(path):
             text = "".join(file.texts())
         source = Source(text, normalize_symbols(text))
@@ -211,10 +224,12 @@ class Inputs:
             return
         with self._reporting_read_errors(path):
             for text, value in items:
-                yield Entry(name, count + 1 if text.is_game else 0, text), value
+                yield Entry(_with_sheet(name, text), count + 1 if text.is_game else 0, text), value
                 count += len(text.verdicts) if isinstance(text, BulkText) else text.is_game
                 is_blank = False
-            if not count and not is_blank:
+            if not count and file.worksheets is not None:
+                self.report_note(_("{path} has no results yet.", path=name))
+            elif not count and not is_blank:
                 self.report_note(_("{path} holds no records.", path=name))
             elif not count and path != STDIN:  # an empty pipe is normal, as after a filter with no match
                 self.report_note(_("{path} is empty.", path=name))
@@ -232,6 +247,43 @@ class Inputs:
             yield
         except OSError as error:
             self.fail(ERROR, unreadable_message(display_path(path), error))
+
+
+def read_entrants(path: str, encoding: str | None) -> "Sequence[Entrant]":
+    """Reads a list of players from text, CSV or a workbook. If it has errors, they end the command."""
+    from kifu.notation.parse.player_list import read_player_list
+    from kifu.notation.split.spreadsheet import SpreadsheetError, sheet_path
+
+    inputs, name = Inputs((path,), DefaultRules(), encoding), display_path(path)
+    file = inputs.open(path)
+    text = inputs.text_of(path, file) if file else ""
+    if not file or inputs.status:
+        raise click.exceptions.Exit(inputs.status)
+    try:
+        if file.worksheets is None:
+            player_list = read_player_list(text)
+        else:
+            from kifu.notation.parse.workbook import read_player_sheet
+
+            sheet, player_list = read_player_sheet(file.worksheets)
+            name = sheet_path(name, sheet)
+    except SpreadsheetError as error:
+        raise CommandError(f"{name}: {error}") from None
+    for row, finding in player_list.errors:
+        inputs.report_findings(name, row, [finding], [])
+    if player_list.errors:
+        raise click.exceptions.Exit(ERROR)
+    for note in player_list.notes:
+        inputs.report_note(f"{name}: {note}")
+    return player_list.entrants
+
+
+def _with_sheet(name: str, text: SplitText) -> str:
+    if not isinstance(text, RowText):
+        return name
+    from kifu.notation.split.spreadsheet import Row, sheet_path
+
+    return sheet_path(name, text.source.sheet if isinstance(text.source, Row) else None)
 
 
 def _known_size(path: str) -> int:

@@ -12,16 +12,27 @@ from typing import IO, Any
 import click
 
 from kifu.cli import terminal
+from kifu.cli.arguments.inputs import NEW_WORKBOOK
 from kifu.cli.arguments.options import Handler
 from kifu.cli.errors import ERROR, CommandError
 from kifu.cli.files.folders import format_promised_by, is_named_for
 from kifu.cli.render.text.style import Writer
-from kifu.core.messages import N_, _
-from kifu.notation.open.streams import COMPRESSIONS, compress_chunks
+from kifu.core.messages import N_, InContext, Message, _, printable, quoted, sentences
+from kifu.notation.open.streams import COMPRESSIONS, compress_chunks, read_path
+from kifu.notation.pipeline import RecordFile
 
 _GENERATOR_MARKS = (b'<meta name="generator" content="kifu">', b"<!-- Made by kifu -->")
 _HEAD_SIZE = 1024  # bytes; a generator mark stands within them
 _CHUNK_SIZE = 1 << 16
+_EVENT_OPTIONS = ("swiss", "knockout")  # the options of pair that name the results so far
+_SHEET_NAMES = {"standings": InContext("name of a sheet", "Standings")}  # by command
+_OTHER_SHEET_NAME = InContext("name of a sheet", "Table")
+
+_OUT_HELP = N_("Write to this new file, in the format of its suffix. No file is ever replaced.")
+PAIR_OUT_HELP = N_(
+    "Write to this new file, in the format of its suffix. "
+    "A workbook that also holds the results so far gets a new sheet. No other file is ever changed."
+)
 
 # For `out_option`: the formats of the commands that write records, and of those that write a table.
 AS_RECORDS: dict[str, dict[str, object]] = {"kifu": {"form": "kifu"}, "jsonl": {"form": "jsonl"}}
@@ -78,12 +89,14 @@ def _may_be_replaced(path: str) -> bool:
     return not head or (head.startswith((b"<!DOCTYPE", b"<svg")) and any(mark in head for mark in _GENERATOR_MARKS))
 
 
-def out_option(**options_by_format: dict[str, object]) -> Callable[[Handler], Handler]:
+def out_option(out_help: str = _OUT_HELP, /, **options_by_format: dict[str, object]) -> Callable[[Handler], Handler]:
     """Adds --out, which sends the command's standard output to a new file.
 
     Each keyword is a format that the command can write, with the values of the options that make it do so. The
-    decorator must stand above those of these options.
+    decorator must stand above those of these options. A command that can write CSV can write a workbook too.
     """
+    if "csv" in options_by_format:
+        options_by_format["xlsx"] = options_by_format["csv"]
     suffixes = [f".{name}" for name in options_by_format]
 
     def decorate(handler: Handler) -> Handler:
@@ -91,7 +104,7 @@ def out_option(**options_by_format: dict[str, object]) -> Callable[[Handler], Ha
             "--out",
             type=click.Path(dir_okay=False, readable=False, allow_dash=True),
             metavar=f"FILE[{'|'.join(suffixes)}]",
-            help=N_("Write to this new file, in the format of its suffix. No file is ever replaced."),
+            help=out_help,
         )
         @wraps(handler)
         def with_out(out: str | None, **options: Any) -> None:
@@ -108,7 +121,7 @@ def out_option(**options_by_format: dict[str, object]) -> Callable[[Handler], Ha
                         )
                     )
                 _choose_format(out, options, options_by_format[promised])
-            with standard_output_to(out):
+            with _table_to_workbook(out, options) if promised == "xlsx" else standard_output_to(out):
                 handler(**options)
 
         return with_out
@@ -123,25 +136,83 @@ def _choose_format(out: str, options: dict[str, Any], wanted: dict[str, object])
 
 
 def csv_out_takes_table(handler: Handler) -> Handler:
-    """Makes a command whose --out takes game records write its table there instead, if the name ends in .csv."""
+    """Makes a command whose --out takes game records write its table there instead, if the name asks for one."""
 
     @wraps(handler)
     def with_table_file(out: str | None, **options: Any) -> None:
-        if not (out and format_promised_by(out) == "csv"):
+        if not (out and format_promised_by(out) in ("csv", "xlsx")):
             handler(out=out, **options)
             return
         _choose_format(out, options, AS_TABLE["csv"])
-        with standard_output_to(out):
+        with _table_to_workbook(out, options) if format_promised_by(out) == "xlsx" else standard_output_to(out):
             handler(out=None, **options)
 
     return with_table_file
 
 
 @contextmanager
-def standard_output_to(path: str) -> Iterator[None]:
-    """Collects what the block prints, and makes a new file of it unless the command fails or is interrupted."""
-    import tempfile  # most runs write no file
+def _table_to_workbook(path: str, options: dict[str, Any]) -> Iterator[None]:
+    """Makes a sheet of the table that the block prints, in a new workbook or in the one that holds the event so far."""
+    # These are imported late, because most runs write no workbook.
+    from kifu.cli.files.workbook import changing_spreadsheet, replace_spreadsheet, with_added_sheet
+    from kifu.cli.printing import collecting_rows
+    from kifu.cli.render.workbook import render_workbook, sheet_name
+    from kifu.notation.split.spreadsheet import SpreadsheetError
 
+    if not is_named_for(path, "xlsx"):
+        raise click.UsageError(
+            _("The name {path} does not suit this format. End it with .{suffix}.", path=path, suffix="xlsx")
+        )
+    context, as_input = click.get_current_context(), _event_inputs_naming(path, options)
+    if not (as_input and os.path.exists(path)):
+        _require_new_file(path)
+        context.meta[NEW_WORKBOOK] = as_input
+    elif not (options["names"] or options["players_file"]) and _awaits_first_round(path):
+        options["players_file"] = path
+    with changing_spreadsheet(path) as file, collecting_rows() as table:
+        command_exit = None
+        try:
+            yield
+        except click.exceptions.Exit as error:
+            command_exit = error
+        status = command_exit.exit_code if command_exit else 0
+        if not table or status == ERROR or (status and file.exists):
+            message = N_("{path} is left as it is.") if file.exists else N_("{path} was not written.")
+            terminal.report(_(message, path=path))
+        else:
+            name = sheet_name(table, str(Message(_SHEET_NAMES.get(context.command.name or "", _OTHER_SHEET_NAME))))
+            data = render_workbook(table, name)
+            if file.exists:
+                try:
+                    data, name = with_added_sheet(b"".join(read_path(path)), data)
+                except SpreadsheetError as error:
+                    raise CommandError(sentences(_("{path} is left as it is.", path=path), str(error))) from None
+            replace_spreadsheet(file, data)
+            if as_input:
+                message = _("The sheet {sheet} was added to {path}.", sheet=quoted(name), path=path)
+                terminal.write_err(printable(message) + "\n")
+        if command_exit:
+            sys.exit(status)
+
+
+def _event_inputs_naming(path: str, options: dict[str, Any]) -> list[str]:
+    """Returns the values of --swiss and --knockout that name this file."""
+    values = [options.get(option) for option in _EVENT_OPTIONS]
+    names = [name for value in values for name in (value if isinstance(value, tuple | list) else [value])]
+    target = os.path.normcase(os.path.realpath(path))
+    return [name for name in names if isinstance(name, str) and os.path.normcase(os.path.realpath(name)) == target]
+
+
+def _awaits_first_round(path: str) -> bool:
+    from kifu.notation.parse.workbook import awaits_first_round
+
+    try:
+        return awaits_first_round(RecordFile(read_path(path)).worksheets or ())
+    except OSError:
+        return False  # the command reports this when it reads the file
+
+
+def _require_new_file(path: str) -> None:
     if os.path.lexists(path):
         raise CommandError(
             _(
@@ -154,8 +225,16 @@ def standard_output_to(path: str) -> Iterator[None]:
         raise CommandError(
             _("The folder {folder} does not exist, so {path} cannot be written.", path=path, folder=folder)
         )
+
+
+@contextmanager
+def standard_output_to(path: str) -> Iterator[None]:
+    """Collects what the block prints, and makes a new file of it unless the command fails or is interrupted."""
+    import tempfile  # most runs write no file
+
+    _require_new_file(path)
     with (
-        tempfile.TemporaryFile(dir=folder) as spool,
+        tempfile.TemporaryFile(dir=os.path.dirname(path) or ".") as spool,
         io.TextIOWrapper(spool, encoding="utf-8", errors="replace", newline="\n", write_through=True) as text,
     ):
         command_exit = None

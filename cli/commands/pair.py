@@ -6,19 +6,18 @@ from functools import partial
 import click
 
 from kifu.cli import terminal
-from kifu.cli.arguments.inputs import Entry, Inputs, display_path
+from kifu.cli.arguments.inputs import Entry, Inputs, read_entrants
 from kifu.cli.arguments.notices import print_notice
 from kifu.cli.arguments.options import Handler, at_most_one, csv_option, encoding_option, rule_options, seed_option
-from kifu.cli.arguments.outputs import open_page_output, out_option, page_option
+from kifu.cli.arguments.outputs import PAIR_OUT_HELP, open_page_output, out_option, page_option
 from kifu.cli.arguments.usage import KifuCommand, expand_wildcards
-from kifu.cli.errors import ERROR, CommandError
+from kifu.cli.errors import CommandError
 from kifu.cli.events.pairing import BlankSheets, pair_round_robin, pair_swiss_round
 from kifu.cli.events.swiss import RESULTS_MISSING, Changes
 from kifu.cli.printing import CsvOutput
 from kifu.core.messages import N_, _, printable
-from kifu.notation.parse.player_list import MAX_ROUNDS, Entrant, read_player_list
+from kifu.notation.parse.player_list import MAX_ROUNDS, Entrant
 from kifu.notation.pipeline import parse_record
-from kifu.notation.split.spreadsheet import SpreadsheetError
 from kifu.notation.validate.game import ValidatedGame, validate_record
 from kifu.notation.validate.header import DefaultRules
 from kifu.notation.write.formats import JSONL, TEXT
@@ -40,6 +39,7 @@ def _change_option(flag: str, help_text: str) -> Callable[[Handler], Handler]:
         kifu pair Aiko Ben Chie Dai --out evening.kifu
         kifu pair --game Urigel --set Seats=3 --rounds 4 --players nine.txt
         kifu pair --players club.csv --swiss cup/ --html round1.html --out cup/1.kifu
+        kifu pair --players club.xlsx --swiss cup.xlsx --out cup.xlsx
         kifu pair --swiss cup/ --join Jun --withdraw Ben --out cup/2.csv
     """,
 )
@@ -72,6 +72,7 @@ def _change_option(flag: str, help_text: str) -> Callable[[Handler], Handler]:
     "--event", default="", metavar="TEXT", help=N_("Set the Event tag. Default: that of the earlier rounds, if any.")
 )
 @out_option(
+    PAIR_OUT_HELP,
     kifu={"wants_csv": False},
     jsonl={"output_format": JSONL, "wants_csv": False},
     csv={"wants_csv": True},
@@ -102,7 +103,7 @@ def command(
     for option, players in changes.items():
         if players and not swiss:
             raise click.UsageError(_("{option} is for a Swiss, and needs --swiss.", option=f"--{option}"))
-    entrants = [*map(Entrant, names), *(_read_entrants(players_file, encoding) if players_file else [])]
+    entrants = [*map(Entrant, names), *(read_entrants(players_file, encoding) if players_file else [])]
     if swiss:
         sheets = _pair_swiss(Inputs(swiss, defaults, encoding), entrants, Changes(**changes), event, seed)
     else:
@@ -122,24 +123,6 @@ def command(
         terminal.write_data(sheets.as_records(output_format))
     for line in sheets.summary:
         terminal.write_err(printable(str(line)) + "\n")
-
-
-def _read_entrants(path: str, encoding: str | None) -> Sequence[Entrant]:
-    inputs, file = Inputs((path,), DefaultRules(), encoding), display_path(path)
-    text = inputs.text(path)
-    if inputs.status:
-        raise click.exceptions.Exit(inputs.status)
-    try:
-        player_list = read_player_list(text)
-    except SpreadsheetError as error:
-        raise CommandError(f"{file}: {error}") from None
-    for row, finding in player_list.errors:
-        inputs.report_findings(file, row, [finding], [])
-    if player_list.errors:
-        raise click.exceptions.Exit(ERROR)
-    for note in player_list.notes:
-        inputs.report_note(f"{file}: {note}")
-    return player_list.entrants
 
 
 def _pair_swiss(inputs: Inputs, entrants: Sequence[Entrant], changes: Changes, event: str, seed: int) -> BlankSheets:

@@ -16,14 +16,13 @@ from kifu.notation.pipeline import RecordFile, looks_like_a_record
 STDIN = "-"
 _RECORD_SUFFIXES = tuple(f".kifu{suffix}" for suffix in ("", *COMPRESSED_SUFFIXES))
 _SHEET_SUFFIXES = tuple(sheet + suffix for sheet in (".csv", ".tsv") for suffix in ("", *COMPRESSED_SUFFIXES))
-_WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".fods", ".numbers")
+_READABLE_WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
+_WORKBOOK_SUFFIXES = (*_READABLE_WORKBOOK_SUFFIXES, ".xlsb", ".xls", ".ods", ".fods", ".numbers")
 _PAGE_SUFFIXES = (".html", ".htm", ".svg")
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff")
 _OTHER_SUFFIXES = (".kifu", ".jsonl", ".csv", ".tsv", ".html", ".svg", ".pdf", ".docx", ".doc", ".odt", ".zip", ".tar")
 _BACKUP_SUFFIXES = ("~", "#", ".bak", ".old", ".orig", ".swp", ".tmp")
 _LOCK_FILE_PREFIXES = ("._", ".#", "~$", ".~lock.")  # macOS, Emacs, Excel and LibreOffice leave these beside a file
-# These headings identify the CSV of score, of standings, and of stats and balance. A new export needs an entry.
-_EXPORT_HEADINGS = ({"file", "record", "game"}, {"rank", "player", "points"}, {"game", "options", "seats"})
 _RESULT_CELL = r"1 ?[-:] ?0|0 ?[-:] ?1|½-½|1/2-1/2|[○●].?[○●]"
 # kifu never writes a file in another format than the one that its suffix promises.
 _FORMATS = {suffix: suffix[1:] for suffix in (*_OTHER_SUFFIXES, *_IMAGE_SUFFIXES, *_WORKBOOK_SUFFIXES)}
@@ -124,6 +123,8 @@ class FileListing:
         self._seen.add(identity)
 
     def _may_be_sheet_of_rounds(self, entry: os.DirEntry[str]) -> bool:
+        if entry.name.lower().endswith(_READABLE_WORKBOOK_SUFFIXES) and entry.is_file():
+            return self._may_be_workbook_of_rounds(entry.path)
         if not (entry.name.lower().endswith(_SHEET_SUFFIXES) and entry.is_file()):
             return False
         try:
@@ -132,6 +133,15 @@ class FileListing:
             return True  # opening it reports the error
         has_rounds = file_type is FileType.RESULTS and any("Round" in parse_sheet_header(line) for line in lines)
         return has_rounds or not lines
+
+    def _may_be_workbook_of_rounds(self, path: str) -> bool:
+        from kifu.notation.parse.workbook import holds_results
+
+        try:
+            worksheets = RecordFile(read_path(path), self._encoding).worksheets
+        except OSError:
+            return True  # opening it reports the error
+        return worksheets is None or any(map(holds_results, worksheets))
 
     def _explain_skipped_file(self, path: str) -> None:
         """Adds a message if the user may have expected this file to be read."""
@@ -142,14 +152,16 @@ class FileListing:
         self._seen.add(identity)
         stem = os.path.splitext(path)[0]
         problem = None  # the message for a file that may hold results
+        if name.endswith(_READABLE_WORKBOOK_SUFFIXES):  # it holds no results
+            return
         if name.endswith(_WORKBOOK_SUFFIXES):
             sheets = (other for other in self.paths if other.lower().endswith(_SHEET_SUFFIXES))
             if sheet := next((sheet for sheet in sheets if os.path.splitext(sheet)[0] == stem), None):
                 self.notes.append(_("{path} is a workbook, and {sheet} is read in its place.", path=path, sheet=sheet))
             else:
                 problem = N_(
-                    "{path} is a workbook, which kifu cannot read. "
-                    "Save its results as {stem}.csv, or move it out of the folder."
+                    "{path} is a kind of workbook that kifu cannot read. "
+                    "Save it as {stem}.xlsx, and move the old file out of the folder."
                 )
         elif stat.S_ISDIR(status.st_mode) and not name.startswith("."):
             problem = N_("{path} is a link to a folder, and is not followed. To read it, name it in the command.")
@@ -172,9 +184,11 @@ class FileListing:
 
     def _problem_with_sheet(self, path: str) -> str | None:
         """Returns the untranslated message for a skipped sheet, or None for an export or a list of players."""
+        from kifu.notation.parse.result_sheet import is_export_header
+
         file_type, lines = self._read_first_lines(path)
         rows = [[cell.strip('\ufeff" ') for cell in re.split("[,;\t]", line)] for line in lines]
-        if any(headings <= set(rows[0]) for headings in _EXPORT_HEADINGS):
+        if is_export_header(rows[0]):
             return None
         if file_type is FileType.RESULTS and any(map(parse_sheet_header, lines)):
             return N_(
@@ -190,7 +204,7 @@ class FileListing:
 
     def _read_first_lines(self, path: str) -> tuple[FileType, list[str]]:
         """Returns the file's type and its first lines that are not blank. Raises OSError."""
-        file = RecordFile(read_path(path), self._encoding)
+        file = RecordFile(read_path(path), self._encoding)  # a workbook has no lines
         lines = (line for text in file.texts() for line in text.splitlines() if line.strip("\ufeff \t"))
         return file.file_type, list(islice(lines, 1000))
 

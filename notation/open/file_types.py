@@ -15,11 +15,16 @@ from kifu.notation.syntax.normalization import normalize_symbols
 _LOOK_AHEAD = 1 << 16  # characters
 # An object's first key, as in {"tags": {...}}. The last two choices are for a first line that was cut short.
 _JSON_LINE = r'\{\s*"[^"]*"\s*:\s*[-"{\[0-9tfn]|\{"moves":|\{.*?\{"tags"\s*:'
+_OFFICE_XML = rb"PK\x03\x04.{26}(?:\[Content_Types|_rels/|docProps/|customXml/|xl/)"
 # The first bytes of files that people give by mistake. An office document is a zip archive too, so it comes first.
 _UNSUPPORTED = {
-    rb"PK\x03\x04.{26}(?:\[Content_Types|mimetype|_rels/|docProps/|xl/)|\xd0\xcf\x11": N_(
-        "This is an office document. Save it as plain text or CSV."
+    rb"PK\x03\x04.{26}mimetype.{,40}opendocument\.spreadsheet": N_(
+        "This is an OpenDocument spreadsheet (.ods). Save it as an Excel workbook (.xlsx), or as CSV."
     ),
+    rb"\xd0\xcf\x11": N_(
+        "This is an old office document such as .xls, or one with a password. Save it as .xlsx without a password."
+    ),
+    _OFFICE_XML + rb"|PK\x03\x04.{26}mimetype": N_("This is an office document. Save it as plain text, CSV or .xlsx."),
     rb"PK(?:\x03\x04|\x05\x06|\x07\x08)": N_("This is a zip archive. Unpack it first."),
     rb".{257}ustar[\0 ]": N_("This is a tar archive. Unpack it first."),
     rb'7z\xbc\xaf|Rar!\x1a\x07|\x04"M\x18': N_("This is a 7z, rar or lz4 archive. Unpack it first."),
@@ -40,11 +45,16 @@ class FileType(StrEnum):
     RECORDS = "records"  # also plain prose, since a record may come further on
     JSON_LINES = "JSON Lines"
     POSITIONS = "positions"
-    RESULTS = "results in CSV"
+    RESULTS = "results in a spreadsheet"
 
 
 class UnsupportedFile(OSError, ValueError):
     """The file is of a type that kifu does not read."""
+
+
+def may_be_workbook(head: bytes) -> bool:
+    """Returns whether a file begins as an .xlsx workbook does. So do the documents of Word and PowerPoint."""
+    return head.startswith(b"PK") and bool(re.match(_OFFICE_XML, head, re.DOTALL))
 
 
 def refuse_unsupported(head: bytes) -> None:

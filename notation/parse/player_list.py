@@ -113,7 +113,16 @@ def _read_plain_list(rows: Sequence[Row]) -> EntryList:
     players = _without_title_and_total(lines)
     skipped = comments | (set(lines) - set(players))
     entrants = tuple(Entrant(_row_text(row)) for row in players)
-    return EntryList(entrants, tuple(_skip_note(row) for row in rows if row in skipped))
+    errors = tuple((row, finding) for row in players for finding in _lost_values(row, range(len(row.cells))))
+    return EntryList(entrants, tuple(_skip_note(row) for row in rows if row in skipped), errors)
+
+
+def _lost_values(row: Row, columns: Iterable[int]) -> Iterator[Finding]:
+    for column in columns:
+        try:
+            row.require_value(column)
+        except ValueError as error:
+            yield row.cell_finding(column, str(error))
 
 
 def _without_title_and_total(rows: list[Row]) -> list[Row]:
@@ -156,10 +165,10 @@ def _read_table(above: Sequence[Row], header: Row, below: Sequence[Row]) -> Entr
             notes.append(_skip_note(row))
     for row in below:
         name = _name_in(row, columns)
-        if row.text.startswith("# "):
+        if row.text.startswith("# ") or row.is_title_across(header):
             notes.append(_skip_note(row))
-        elif layout_errors := row.layout_errors(header):
-            errors += [(row, finding) for finding in layout_errors]
+        elif findings := row.layout_errors(header) or list(_lost_values(row, columns.values())):
+            errors += [(row, finding) for finding in findings]
         elif row.cells == header.cells:
             continue
         elif _is_total(row, player_rows, columns):

@@ -30,12 +30,16 @@ from kifu.notation.split.spreadsheet import (
 from kifu.notation.split.text import RowText
 from kifu.notation.syntax.normalization import normalize_text
 from kifu.notation.syntax.results import UNFINISHED, is_vacant, read_claimed_result, split_shares, termination_for_bye
+from kifu.notation.syntax.rounds import standard_round_name
 from kifu.notation.syntax.tags import FAMILY_NAME, NAME, PLAYER_TAGS, SEAT_TAGS, player_columns, result_columns
 from kifu.notation.syntax.typed_results import NO_RESULT, AmbiguousResultError, ResultContext, standard_tags
 
 _SEAT_OF_COLOUR = {"White": PLAYER_TAGS[0], "Black": PLAYER_TAGS[1]}
 _SCORES_WITH_COLON = r"[1-9][0-9]?:[1-9][0-9]"  # A time that was typed as 1:0 or 0:1 has a zero after its colon.
 _ROUND_IN_WORDS = r"(?:r|rd|round|runde|ronde|第|ラウンド)?\.? ?([0-9]{1,8}) ?(?:\.|r|回戦|ラウンド)?"
+# These headings identify the tables of score, of standings, and of stats and balance. A new export needs an entry.
+_EXPORT_HEADINGS = ({"file", "record", "game"}, {"rank", "player", "points"}, {"game", "options", "seats"})
+_MAY_BE_DATES = ("Date", "Event", "Site", "Result")  # a date as the result has a message of its own
 _MAX_HEADINGS_SHOWN = 12
 _ROWS_TO_SAMPLE = 20
 
@@ -48,6 +52,7 @@ class _Columns(NamedTuple):
     result: int
     round: int | None
     tag_names: Mapping[int, str]
+    known: Sequence[str | None]  # the tag of each column that kifu interprets
 
 
 def header_columns(line: str) -> list[str | None]:
@@ -75,13 +80,30 @@ def is_result_header(cells: Sequence[str]) -> bool:
     return seats > 0 and seats + ("Round" in tags) + ("Result" in tags) >= 2
 
 
+def is_export_header(cells: Sequence[str]) -> bool:
+    """Returns whether these are the headings of a table that kifu has made from results."""
+    return any(headings <= set(cells) for headings in _EXPORT_HEADINGS)
+
+
+def round_in_title(title: str) -> str | None:
+    """Returns the round that the name of a sheet stands for, if any."""
+    try:
+        number = _round_number(title)
+        return _read_round(title) if any(map(str.isalpha, title)) or 0 < (number or 0) < 100 else None
+    except ValueError:
+        return None
+
+
 def read_result_csv(chunks: Iterable[str]) -> Iterator[RowText]:
     """Yields a record for each game in CSV text. Raises SpreadsheetError."""
     return read_result_rows(read_csv(chunks, is_result_header))
 
 
-def read_result_rows(rows: Iterable[Row]) -> Iterator[RowText]:
-    """Yields a record for each game in the rows of a spreadsheet. Raises SpreadsheetError."""
+def read_result_rows(rows: Iterable[Row], default_round: str | None = None) -> Iterator[RowText]:
+    """Yields a record for each game in the rows of a spreadsheet. Raises SpreadsheetError.
+
+    `default_round` is the round of the games if there is no column for it.
+    """
     columns = None
     above_header: list[Row] = []
     for row in rows:
@@ -94,8 +116,10 @@ def read_result_rows(rows: Iterable[Row]) -> Iterator[RowText]:
         elif re.match("#(?![0-9])", row.text) and not is_error_value(row.cell(0)):
             if _looks_like_game(row, columns) or _has_result(row.cells[1:]):
                 yield _reject(row, _("This game is marked with #. Remove the # to count it, or delete the row."))
+        elif row.is_title_across(columns.header) and not any(map(_holds_whole_game, row.cells)):
+            continue
         elif row.error or any(map(row.cell, (*columns.players, columns.result))):
-            yield _read_game(row, columns)
+            yield _read_game(row, columns, default_round)
         elif any(map(_holds_whole_game, row.cells)) or _has_result(row.cells):
             message = _("This looks like a game, but its cells are not under the headings. Check the separators.")
             yield _reject(row, message)
@@ -128,7 +152,8 @@ def _find_columns(header: Row) -> _Columns:
             tag_names[column] = name
             taken.add(name.lower())
     round_column = meanings.index("Round") if "Round" in meanings else None
-    return _Columns(header, [meanings.index(tag) for tag in seats], meanings.index("Result"), round_column, tag_names)
+    players = [meanings.index(tag) for tag in seats]
+    return _Columns(header, players, meanings.index("Result"), round_column, tag_names, known_tags)
 
 
 def _describe_headings(row: Row) -> str:
@@ -154,7 +179,8 @@ def _looks_like_game(row: Row, columns: _Columns) -> bool:
     if all(names[:2]):
         if columns.round is None and (result or len(row.cells) == len(columns.header.cells)):
             return True
-        if _round_number(row.cell(columns.round).lstrip("# ")) is not None:
+        round_cell = row.cell(columns.round).lstrip("# ")
+        if _round_number(round_cell) is not None or standard_round_name(round_cell):
             return True
     if not (result and any(names)):
         return False
@@ -182,14 +208,23 @@ def _holds_whole_game(cell: str) -> bool:
     return (len(parts) > 2 and ", " not in cell) or (" " in cell and _has_result(cell.split()))
 
 
-def _read_game(row: Row, columns: _Columns) -> RowText:
+def _read_game(row: Row, columns: _Columns, default_round: str | None) -> RowText:
+    row.result_column = columns.result
     findings = [*(find_undecodable_byte(row, 0, len(row.text)) or row.layout_errors(columns.header))]
     if findings:
         return RowText(row, row.offset, (), tuple(findings))
     names = [row.cell(column) for column in columns.players if not is_vacant(row.cell(column))]
     tags: dict[str, Tag] = {}
+    if default_round and columns.round is None:
+        tags["Round"] = Tag("Round", default_round)
+    if columns.result in row.merged_from_above:
+        findings.append(row.cell_finding(columns.result, _("This result is merged with another. Unmerge the cells.")))
     for column, name in columns.tag_names.items():
         try:
+            if columns.known[column]:
+                row.require_value(column, may_be_date=name in _MAY_BE_DATES)
+            elif column in row.uncalculated:
+                continue
             if value := _read_cell(name, row.cell(column), names):
                 tags[name] = Tag(name, value, *row.span(column))
         except ValueError as error:
@@ -235,6 +270,8 @@ def _read_round(cell: str) -> str:
         return str(number)
     if re.fullmatch(r"[-?]|[0-9]+\.[0-9]+", normalize_text(cell)):
         return normalize_text(cell)
+    if name := standard_round_name(cell):
+        return name
     raise ValueError(_("{value} is not the number of a round.", value=quoted(cell)))
 
 

@@ -1,7 +1,8 @@
 """Spreadsheets as rows of cells that know their addresses.
 
 The readers of results and of players work on `Row` objects, wherever those come from. `read_csv` makes rows from CSV
-text. The functions after it recognise what spreadsheet programs do to the values that people type.
+text, and `workbook.py` from a workbook. The functions after `read_csv` recognise what spreadsheet programs do to the
+values that people type.
 """
 
 import csv
@@ -9,9 +10,10 @@ import io
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, islice, tee
+from types import MappingProxyType
 
 from kifu.core.messages import N_, Message, Text, _, quoted
 from kifu.notation.findings import Finding, IllegalMoveContext, Source
@@ -44,7 +46,14 @@ class Row(Source):
     split into cells has an `error` instead.
     """
 
-    __slots__ = ("_cell_starts", "cells", "error", "number", "offset")
+    separator = ","
+    result_column: int | None = None  # once the row has been read as a game
+    # Only the rows of a workbook have the following. Their `line` is their number.
+    sheet: str | None = None
+    merged_from_above: Collection[int] = ()
+    merged_across: Mapping[int, int] = MappingProxyType({})  # the last column of each merged cell, by its first
+    uncalculated: Collection[int] = ()  # the columns with a formula that has no stored value
+    dates: Collection[int] = ()  # the columns that hold a date or a time
 
     def __init__(
         self, number: int, cells: Sequence[str], text: str, line: int, offset: int = 0, error: str | None = None
@@ -66,12 +75,29 @@ class Row(Source):
 
     def address(self, column: int) -> str:
         """Returns a cell's address, such as B3."""
-        return f"{_column_letters(column)}{self.number}"
+        return f"{column_letters(column)}{self.number}"
 
     def span(self, column: int) -> tuple[int, int]:
         """Returns the offset and the width of a cell in `text`."""
         start = self._cell_starts[column] if column < len(self.cells) else len(self.text.rstrip("\r\n"))
         return start, max(1, len(self.cell(column)))
+
+    def require_value(self, column: int, *, may_be_date: bool = False) -> None:
+        """Raises ValueError if a workbook does not have the value that was typed or calculated in a cell."""
+        if column in self.uncalculated:
+            raise ValueError(
+                _("This formula has no stored value. Open the workbook in Excel or LibreOffice, and save it again.")
+            )
+        if column in self.dates and not may_be_date:
+            message = N_("{value} has become a date or a time. Format the cell as text, and type it again.")
+            raise ValueError(_(message, value=quoted(self.cell(column))))
+
+    def is_title_across(self, header: "Row") -> bool:
+        """Returns whether the row's only text is merged across several of the headings."""
+        return len(self.filled_cells) == 1 and any(
+            self.cell(first) and sum(map(bool, header.cells[first : last + 1])) > 1
+            for first, last in self.merged_across.items()
+        )
 
     def finding(
         self, code: str, offset: int, message: Text, width: int = 1, scene: IllegalMoveContext | None = None
@@ -112,9 +138,9 @@ def _find_cell_starts(text: str, cells: Sequence[str]) -> Iterator[int]:
         offset += len(re.split(f"[{SEPARATORS}]", text[offset : offset + 9])[0]) + 1  # past a quote and the separator
 
 
-def _column_letters(column: int) -> str:
+def column_letters(column: int) -> str:
     before, last = divmod(column, 26)
-    return (_column_letters(before - 1) if before else "") + chr(ord("A") + last)
+    return (column_letters(before - 1) if before else "") + chr(ord("A") + last)
 
 
 def read_csv(chunks: Iterable[str], is_header: HeaderTest) -> Iterator[Row]:
@@ -134,6 +160,7 @@ def read_csv(chunks: Iterable[str], is_header: HeaderTest) -> Iterator[Row]:
         if error and header_separator:
             raise SpreadsheetError(_(_IN_ROW, row=number, message=error))
         row = Row(number, cells, text, line_number, offset, error)
+        row.separator = separator
         if (any(row.cells) or error) and not is_fence(text.strip()) and not text.startswith("sep="):
             yield row
         line_number += row.normalized.count("\n")
@@ -181,6 +208,11 @@ def require_distinct_columns(header: Row, meanings: Sequence[str | None]) -> Non
                 second_cell=header.address(column),
             )
             raise SpreadsheetError(message)
+
+
+def sheet_path(path: str, sheet: str | None) -> str:
+    """Returns what messages call a sheet of a workbook, as in cup.xlsx[Round 1]. A sheet's name has no brackets."""
+    return f"{path}[{sheet}]" if sheet else path
 
 
 def is_error_value(cell: str) -> bool:
