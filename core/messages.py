@@ -14,6 +14,8 @@ An argument is a value such as a number, a name or a square. It may also be a `S
 single term such as "rook". It is never a part of a sentence, because other languages order those parts differently.
 """
 
+import errno
+import os
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypeAlias
@@ -28,6 +30,19 @@ _LONGEST_NAME = 40
 def N_(text: str) -> str:
     """Marks a text for the catalogue without translating it yet."""
     return text
+
+
+_SYSTEM_ERRORS = {
+    errno.ENOENT: N_("No such file or directory"),
+    errno.EACCES: N_("Permission denied"),
+    errno.EPERM: N_("Operation not permitted"),
+    errno.EEXIST: N_("File exists"),
+    errno.EISDIR: N_("Is a directory"),
+    errno.ENOTDIR: N_("Not a directory"),
+    errno.ENOSPC: N_("No space left on device"),
+    errno.EROFS: N_("Read-only file system"),
+    errno.EADDRINUSE: N_("Address already in use"),
+}
 
 
 def _(text: str, /, **arguments: object) -> str:
@@ -159,6 +174,12 @@ class _Renderer:
             return name[:_LONGEST_NAME]
         self._not_yet_introduced.remove(seat)
         return _("{name} ({seat})", name=name[:_LONGEST_NAME], seat=label)
+
+
+def describe_os_error(error: OSError) -> Text:
+    """The system's reason for a failure. Python gives it in English, so the common ones are in the catalogue."""
+    known = _SYSTEM_ERRORS.get(error.errno or 0)
+    return Message(known) if known and error.strerror == os.strerror(error.errno or 0) else error.strerror or str(error)
 
 
 def printable(text: str) -> str:

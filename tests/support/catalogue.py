@@ -60,6 +60,8 @@ def read_catalogue(code):
 
 
 def write_catalogue(code, catalogue):
+    catalogue.version, catalogue.msgid_bugs_address, catalogue.last_translator = "", "none", "model-made"
+    catalogue.language_team, catalogue.revision_date = "none", catalogue.creation_date
     for message in catalogue:
         message.flags -= {"python-format", "python-brace-format"}  # tests/test_translations.py checks the arguments
     with (FOLDER / f"{code}.po").open("wb") as file:

@@ -60,7 +60,7 @@ def test_a_game_that_no_folder_takes_is_shown(run, save, monkeypatch, number):
     def refuse(_):
         raise OSError(number, "refused")
 
-    type_after(monkeypatch, lambda: monkeypatch.setattr(GuardedFile, "draft", refuse), "Kd8")
+    type_after(monkeypatch, lambda: monkeypatch.setattr(GuardedFile, "replacement", refuse), "Kd8")
     path = save("1. K@e1 *\n")
     assert "1. K@e1 K@d8" in run(*PEOPLE, path, status=2).stdout
     assert moves(path) == ["K@e1"]

@@ -1,9 +1,9 @@
+import gettext
 import signal
 
 import pytest
 
 from kifu.cli.main import COMMANDS
-from kifu.core import messages
 from tests.support.helpers import PATIENCE, SAMPLES, Screen, process, random_text, rows, started
 
 SLIP = '[Game "Territorial"]\n1. K@e1 K@d8\n2. R@b5 N@c6 *\n'
@@ -143,7 +143,7 @@ def test_version(run):
 
 def test_help_is_translated_each_time_that_it_is_printed(run, monkeypatch):
     with monkeypatch.context() as translated:
-        translated.setattr(messages._TRANSLATIONS, "gettext", lambda text: text if "{" in text else text.upper())
+        translated.setattr(gettext.NullTranslations, "gettext", lambda _, text: text if "{" in text else text.upper())
         assert "CHECK RECORDS AGAINST THE RULES" in run("--help").stdout
         shown = " ".join(run("analyse", "--help").stdout.split())
     for words in ("SHOW THE BEST ACTIONS", "2S OR 1M. THE DEFAULT IS 3S.", "SHOW THIS HELP", "EXAMPLES:"):

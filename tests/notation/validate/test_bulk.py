@@ -170,7 +170,7 @@ def test_output_and_status_are_the_same_over_clean_and_damaged_records(both_ways
 
 
 def known_of(checked):
-    header, record, played = checked.header, checked.record, checked.played
+    header, record, played = checked.header, checked.record, checked.replay
     verdict = checked.findings, checked.scores, checked.result, checked.outcome, checked.finished, checked.early_end
     source = record.source.text, record.source.normalized, record.source.line, record.source.column
     return (
@@ -204,7 +204,7 @@ def compare_records(data):
     return count
 
 
-def test_a_accepted_record_is_just_what_the_referee_makes_of_it():
+def test_an_accepted_record_is_just_what_the_referee_makes_of_it():
     assert compare_records(archive(100, 700).encode(errors="surrogateescape")) > 200
 
 
