@@ -51,7 +51,7 @@ _ALIASES = {"analyze": "analyse"}
 class _LazyGroup(KifuCommand, click.Group):
     """Imports only the command that runs."""
 
-    def main(self, args: Sequence[str] | None = None, *more: Any, **settings: Any) -> Any:  # type: ignore[override]
+    def main(self, args: Sequence[str] | None = None, *more: Any, **settings: Any) -> Any:
         """Chooses the language first, so that it also applies to the help and to errors in the command line."""
         words = list(sys.argv[1:] if args is None else args)
         chosen = self.make_context(self.name, list(words), resilient_parsing=True).params["language"]
