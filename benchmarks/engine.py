@@ -17,7 +17,7 @@ from benchmarks.analysis import calibrate
 from benchmarks.matches import default_rules, match, self_play
 from benchmarks.measure import KIFU, check_target, prepare, run_parts
 from kifu.cli.matches.engine_loader import load_engine
-from kifu.core.engine.alpha_beta import AlphaBetaSearch
+from kifu.core.engine.portable.search import PortableSearch
 from kifu.core.engine.registry import searcher_for
 from kifu.core.engine.review import compare_with_best
 from kifu.core.engine.searcher import Budget, Limits, run_search
@@ -61,7 +61,7 @@ def timed_search(searcher: Any, state: Any, seconds: float) -> tuple[Any, float]
 
 
 def speed() -> Iterator[bool]:
-    searchers = {"compiled": searcher_for(TERRITORIAL.game()), "plain rules": AlphaBetaSearch(TERRITORIAL.game())}
+    searchers = {"compiled": searcher_for(TERRITORIAL.game()), "plain rules": PortableSearch(TERRITORIAL.game())}
     runs = [
         [timed_search(searcher, state, 0.1) for searcher in searchers.values()]
         for game in sample_games(3)

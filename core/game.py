@@ -3,6 +3,7 @@
 Seats count from 0 in code, and from 1 wherever people or scripts see them.
 """
 
+import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import reduce
@@ -110,6 +111,20 @@ class Game(ABC, Generic[S]):
 
     def scores(self, state: S) -> tuple[float, ...] | None:
         """Returns each seat's points, or None in a game without points."""
+        return None
+
+    def evaluate(self, state: S) -> Sequence[float] | None:
+        """Estimates each seat's chance of winning an unfinished game, for the engine. Only the proportions matter.
+
+        With None, the engine uses the score if that predicts the winner, and otherwise plays random games.
+        """
+        return None
+
+    def playout(self, state: S, rng: random.Random) -> Sequence[int] | None:
+        """Finishes a game at random, faster than `legal` and `play` could, and returns the seats that win.
+
+        All chance must come from `rng`. With None, the engine plays the random game itself.
+        """
         return None
 
     def board(self, state: S) -> Board:

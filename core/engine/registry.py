@@ -1,16 +1,15 @@
 """Chooses the search for a game.
 
-Territorial and the races have compiled searches. Any other two-player game with a score and without dice gets
-alpha-beta, and all remaining games get Monte Carlo tree search. Those two use only the `Game` interface.
+Territorial and the races have compiled searches. Any other game gets the portable search.
 """
 
 import threading
 from collections.abc import Callable
 from functools import lru_cache
 
-from kifu.core.abilities import Dice
-from kifu.core.engine.alpha_beta import AlphaBetaSearch
-from kifu.core.engine.monte_carlo import MonteCarloSearch, RaceEvaluation
+from kifu.core.engine.portable.evaluation import from_shares
+from kifu.core.engine.portable.search import PortableSearch, default_nodes
+from kifu.core.engine.race_evaluation import RaceEvaluation
 from kifu.core.engine.searcher import Budget, Searcher
 from kifu.core.game import AnyGame
 from kifu.core.games.chess_set.territorial.game import Territorial
@@ -49,9 +48,7 @@ def load_compiled_search(game: AnyGame, on_progress: Callable[[int, int], None] 
 def new_searcher(game: AnyGame) -> Searcher:
     """Returns a new searcher for the game. The first call for a compiled search loads or compiles it."""
     if not has_compiled_search(game):
-        if _suits_alpha_beta(game):
-            return AlphaBetaSearch(game)
-        return MonteCarloSearch(game, RaceEvaluation(game) if isinstance(game, RaceGame) else None)
+        return PortableSearch(game, from_shares(RaceEvaluation(game)) if isinstance(game, RaceGame) else None)
     load_compiled_search(game)
     if isinstance(game, Territorial):
         from kifu.core.engine.compiled.territorial.searcher import TerritorialSearch
@@ -61,10 +58,6 @@ def new_searcher(game: AnyGame) -> Searcher:
 
     assert isinstance(game, RaceGame)
     return RaceSearch(game)
-
-
-def _suits_alpha_beta(game: AnyGame) -> bool:
-    return game.seats == 2 and not isinstance(game, Dice) and game.scores(game.start()) is not None
 
 
 def searcher_for(game: AnyGame) -> Searcher:
@@ -81,5 +74,4 @@ def default_budget(game: AnyGame) -> Budget:
     """Returns a budget that takes a fraction of a second. It is counted in nodes, so that results are repeatable."""
     if has_compiled_search(game):
         return Budget(nodes=20_000)
-    # Random playouts need more nodes than a static evaluation does.
-    return Budget(nodes=1_000 if _suits_alpha_beta(game) or isinstance(game, RaceGame) else 5_000)
+    return Budget(nodes=1_000 if isinstance(game, RaceGame) else default_nodes(game))

@@ -3,8 +3,8 @@ import threading
 import pytest
 
 from kifu.core.actions import PASS, Bid
-from kifu.core.engine.monte_carlo import MonteCarloSearch
 from kifu.core.engine.players import RandomPlayer, SearchPlayer, play_match
+from kifu.core.engine.portable.search import PortableSearch
 from kifu.core.engine.registry import searcher_for
 from kifu.core.engine.searcher import Budget, Limits, run_search
 from kifu.core.engine.win_probability import card_price
@@ -59,7 +59,7 @@ def test_the_generic_search_solves_a_small_chessnim():
 
 def test_the_generic_search_also_plays_with_dice():
     game = rules("Igel", {"Seats": 3, "Lanes": 3, "Columns": 5})
-    player = SearchPlayer(game, MonteCarloSearch(game), Budget(nodes=50), 1)
+    player = SearchPlayer(game, PortableSearch(game), Budget(nodes=50), 1)
     assert match(game, [player] * 3).winners
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from kifu.core.actions import PASS, Bid
-from kifu.core.engine.monte_carlo import MonteCarloSearch
 from kifu.core.engine.players import RandomPlayer, SearchPlayer, play_match
+from kifu.core.engine.portable.search import PortableSearch
 from kifu.core.engine.registry import new_searcher
 from kifu.core.engine.searcher import Budget, Limits
 from kifu.notation.validate.moves import play_words
@@ -140,7 +140,7 @@ def test_greedy_sees_a_win_later_in_its_turn():
 def test_a_search_that_is_stopped_before_it_starts_still_answers():
     game, limits = plugin_game("PacoSako"), Limits(Budget())
     limits.stop()
-    (result,) = MonteCarloSearch(game).deepen(game.start(), limits, 0)
+    (result,) = PortableSearch(game).deepen(game.start(), limits, 0)
     assert (result.line[0] in game.legal(game.start()), result.shares, result.nodes < 50) == (True, (0.5, 0.5), True)
 
 

@@ -1,0 +1,155 @@
+"""Estimates the values in the graph by Monte Carlo tree search, for a game that has no static evaluation.
+
+Each simulation selects a path from the root, plays a random game from its end, and backs the result up. Solved nodes
+are not visited again, as in MCTS-Solver. An action with few visits borrows from the simulations in which its seat
+played it later on, which is known as RAVE.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+from kifu.core.actions import Action
+from kifu.core.engine.portable.graph import Graph, Node, Shares
+from kifu.core.game import share_of_win
+
+_MAX_PLAYOUT_NODES = 1_000  # a longer random game counts as a draw
+_NODES_PER_FAST_PLAYOUT = 10  # what one call of `Game.playout` counts as
+_TURN_SEARCH_NODES = 150  # for finding a win later in the same turn
+_EXPLORATION = 1.5
+_MAX_RAVE_VISITS = 20  # the borrowed results weigh as much as this many visits at most
+_PRIOR_VISITS = 100  # imaginary draws in every reported value, so that chance alone earns no action a glyph
+
+_Decision = tuple[int | None, Action]  # the seat is None for a roll
+
+
+class Playouts:
+    """The Monte Carlo search of one graph."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph, self.seats = graph, graph.game.seats
+        self._checked = {graph.root}  # the nodes that were searched for a win in their turn
+        # For each node and action, how often its seat played that action there or later, and the sum of its shares.
+        self._rave: defaultdict[Node, dict[Action, tuple[int, float]]] = defaultdict(dict)
+
+    def run(self, nodes: int) -> None:
+        """Runs simulations for this many more nodes, or until the root is solved."""
+        graph, node_limit = self.graph, self.graph.nodes + nodes
+        while graph.nodes < node_limit and not (graph.root.solution or graph.is_exhausted):
+            self._simulate()
+
+    def choose_line(self) -> Shares:
+        """Marks the best actions from the root on, and returns the shares after the first."""
+        node, seen = self.graph.root, set()
+        while node.actions and not (node.solution or node.dice or node in seen) and (node.visits > 1 or not seen):
+            seen.add(node)
+            node.best = self._best_index(node)
+            node = self.graph.child(node, node.best)
+        assert self.graph.root.best is not None
+        return self.reported_shares(self.graph.child(self.graph.root, self.graph.root.best))
+
+    def reported_shares(self, node: Node) -> Shares:
+        """Returns a node's shares, moved towards equality as far as the evidence is weak."""
+        if node.solution:
+            return node.solution.shares
+        totals = node.totals or [0.0] * self.seats
+        return tuple((total + _PRIOR_VISITS / self.seats) / (node.visits + _PRIOR_VISITS) for total in totals)
+
+    def _best_index(self, node: Node) -> int:
+        """Returns the action with the highest lower confidence bound. An untried one is better than a proven loss."""
+
+        def lower_bound(index: int) -> float:
+            child = node.children[index]
+            if child and child.solution:
+                return child.solution.shares[node.seat] or -math.inf
+            return self._mean_share(node, index) - 1 / math.sqrt(child.visits) if child and child.visits else -2
+
+        return max(range(len(node.actions)), key=lower_bound)
+
+    def _mean_share(self, node: Node, index: int) -> float:
+        """Returns an action's average result for the seat that decides, blended with its RAVE results."""
+        count, total = self._rave[node].get(node.actions[index], (0, 0.0))
+        prior, weight = (total + 2 / self.seats) / (count + 2), min(count, _MAX_RAVE_VISITS) + 1
+        child = node.children[index]
+        if not (child and child.visits):
+            return prior
+        return (child.totals[node.seat] + weight * prior) / (child.visits + weight)
+
+    def _simulate(self) -> None:
+        graph, node = self.graph, self.graph.root
+        path, decisions = [node], list[_Decision]()
+        while not node.solution and (node.visits or node is graph.root):
+            graph.nodes += 1
+            graph.expand(node)
+            # Trying every action for a win costs about as much as a few playouts, so it waits for that many visits.
+            if 4 * node.visits >= len(node.actions):
+                self._check_for_win(node)
+            if node.solution or graph.settle(node):
+                break
+            index = self._select(node)
+            decisions.append((None if node.dice else node.seat, node.actions[index]))
+            node = graph.child(node, index)
+            if node in path:  # The game has gone round in a circle.
+                break
+            path.append(node)
+            if len(path) == 2:  # The action that is chosen in the end must not lose at once.
+                self._check_for_win(node)
+        shares = node.solution.shares if node.solution else self._play_out(node, decisions)
+        self._back_up(path, decisions, shares)
+
+    def _check_for_win(self, node: Node) -> None:
+        if not (node in self._checked or node.dice or node.solution):
+            self._checked.add(node)
+            self.graph.find_win_in_turn(node, _TURN_SEARCH_NODES)
+
+    def _select(self, node: Node) -> int:
+        """Returns the action to follow: a random roll, or the unsolved one with the highest upper confidence bound."""
+        if node.dice:
+            return self.graph.rng.choices(range(len(node.actions)), node.odds)[0]
+        # With many actions there is less exploration, so the search stays with an action for as long as it wins.
+        exploration = _EXPLORATION * math.sqrt(node.visits) / len(node.actions)
+        bounds = {
+            index: self._mean_share(node, index) + exploration / (child.visits + 1 if child else 1)
+            for index, child in enumerate(node.children)
+            if not (child and child.solution)
+        }
+        return max(bounds, key=bounds.__getitem__)
+
+    def _play_out(self, node: Node, decisions: list[_Decision]) -> Shares:
+        """Returns the result of one random game, and appends its actions to `decisions`."""
+        graph, state = self.graph, node.state
+        winners = graph.game.playout(state, graph.rng)
+        if winners is not None:
+            graph.nodes += _NODES_PER_FAST_PLAYOUT
+            return tuple(share_of_win(seat, winners) for seat in range(self.seats))
+        for seat, action, _, after in graph.random_steps(node.state, _MAX_PLAYOUT_NODES):
+            decisions.append((seat, action))
+            state = after
+            if graph.limits.seconds_left == 0:
+                break
+        outcome = graph.game.outcome(state)
+        return outcome.shares(self.seats) if outcome else (1 / self.seats,) * self.seats
+
+    def _back_up(self, path: Sequence[Node], decisions: Sequence[_Decision], shares: Shares) -> None:
+        child = None
+        for depth, node in reversed(list(enumerate(path))):
+            if child and child.solution and not node.solution:
+                self.graph.settle(node)
+            if node.solution:
+                shares = node.solution.shares
+            elif child and not node.dice:
+                rave = self._rave[node]
+                for action in {action for seat, action in decisions[depth:] if seat == node.seat}:
+                    count, total = rave.get(action, (0, 0.0))
+                    rave[action] = count + 1, total + shares[node.seat]
+                shares = self._better_solution(node, child) or shares
+            node.visits += 1
+            node.totals = [sum(pair) for pair in zip(node.totals, shares, strict=True)] if node.totals else shares
+            child = node
+
+    def _better_solution(self, node: Node, visited: Node) -> Shares | None:
+        """Returns the shares of a solved action that the seat would prefer to the visited one, if there is any."""
+        seat = node.seat
+        solved = [child.solution.shares for child in node.children if child and child.solution]
+        best = max(solved, key=lambda shares: shares[seat], default=None)
+        return best if best and best[seat] > visited.totals[seat] / visited.visits else None

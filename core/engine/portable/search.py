@@ -1,0 +1,122 @@
+"""The search for any game, with two to six seats, dice, and turns of several actions.
+
+A search builds one graph of positions, and each iteration does two things with it:
+
+1. It improves the estimates. With a static evaluation it looks one turn further ahead, and otherwise it doubles the
+   number of playouts.
+2. It tries to solve the root, by searching to the end of the game. A small game spends most of its nodes on this.
+
+Both steps mark the positions that they solve, and each uses the other's proofs. The search ends when the root is solved.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from kifu.core.actions import Action
+from kifu.core.engine.portable.evaluation import UNPROVEN_WEIGHT, Evaluation, find_evaluation
+from kifu.core.engine.portable.graph import WIN, Certainty, Graph, Ordering, Shares, Value, shrink_to_even
+from kifu.core.engine.portable.minimax import Minimax
+from kifu.core.engine.portable.playouts import Playouts
+from kifu.core.engine.searcher import NO_NOISE, Budget, Limits, SearchResult, shares_from_margin
+from kifu.core.game import AnyGame
+
+_MAX_DEPTH = 60
+_MAX_LINE_LENGTH = 60
+_BASE_NODES = 50  # playouts have no depth, so iteration d gives them this many nodes times 2 ** d
+_QUICK_SEARCH_NODES = 1_000  # for a static evaluation by playouts, and for finding a win in the root's turn
+_SMALL_GAME = 1e11  # the number of ways to finish a game, up to which pruning and transpositions may well solve it
+# The solver's nodes for each node that is spent on estimates. Even a large game may have few positions, as Nim has.
+_SOLVER_RATIO_IF_SMALL, _SOLVER_RATIO_IF_LARGE = 4, 0.15
+
+
+def default_nodes(game: AnyGame) -> int:
+    """Returns the default budget, which takes a fraction of a second. Playouts need more than an evaluation does."""
+    return 3_000 if find_evaluation(game) else 10_000
+
+
+def solve(game: AnyGame, state: Any, budget: Budget) -> Shares | None:
+    """Returns each seat's exact share with best play, or None if it cannot be proved within the budget."""
+    graph = Graph(game, state, Limits(budget), NO_NOISE, None, margins=False)
+    Minimax(graph).prove(graph.limits.nodes)
+    solution = graph.root.solution
+    return solution.shares if solution and solution.certainty is Certainty.EXACT else None
+
+
+class PortableSearch:
+    """The `Searcher`. Its seed breaks ties between equal actions, and drives the playouts.
+
+    `evaluation` replaces the game's own. With `ordering` and `width`, it looks ahead through only the first few actions
+    of each position below the root.
+    """
+
+    def __init__(
+        self,
+        game: AnyGame,
+        evaluation: Evaluation | None = None,
+        ordering: Ordering | None = None,
+        width: int | None = None,
+    ) -> None:
+        self.game, self.ordering, self.width = game, ordering, width
+        self.evaluation = evaluation or find_evaluation(game)
+        self._spread = self.evaluation.spread if self.evaluation else None
+
+    def deepen(self, state: Any, limits: Limits, seed: int, only: Action | None = None) -> Iterator[SearchResult]:
+        graph = self._new_graph(state, limits, seed)
+        root, minimax, playouts = graph.root, Minimax(graph, self.evaluation, self.width), Playouts(graph)
+        graph.expand(root, only)
+        graph.find_win_in_turn(root, min(_QUICK_SEARCH_NODES, limits.nodes // 4))
+        value = minimax.best_static_value() if self.evaluation and not root.solution else None
+        solver_ratio = 0.0
+        for depth in limits.depths(_MAX_DEPTH):
+            nodes_before = graph.nodes
+            if self.evaluation:
+                deeper = minimax.look_ahead(depth)
+                if not deeper and depth > 1:
+                    return
+                value = deeper or value
+            elif depth > 1:
+                playouts.run(_BASE_NODES << depth)
+            if depth > 1 and not (root.solution or minimax.is_too_deep or graph.is_exhausted):
+                solver_ratio = solver_ratio or _solver_ratio(graph)
+                minimax.prove(int(solver_ratio * max(graph.nodes - nodes_before, _BASE_NODES << depth // 2)))
+            if not (self.evaluation or root.solution):
+                shares = playouts.choose_line()
+                value = Value(shares, shares[0])
+            final = root.solution or value
+            assert final
+            exact = final.certainty is Certainty.EXACT
+            # Beyond its depth, the best actions in the graph are left over from other lines.
+            line = graph.principal_variation(depth if self.evaluation and not root.solution else _MAX_LINE_LENGTH)
+            yield SearchResult(line, self._shares(state, final), final.margin, exact, depth, graph.nodes)
+            if root.solution or graph.is_exhausted:
+                return
+
+    def static_evaluation(self, state: Any) -> Shares:
+        graph = self._new_graph(state, Limits(Budget(nodes=_QUICK_SEARCH_NODES)), NO_NOISE)
+        if self.evaluation:
+            return self._shares(state, Minimax(graph, self.evaluation).static_value(graph.root))
+        playouts = Playouts(graph)
+        playouts.run(_QUICK_SEARCH_NODES)
+        return playouts.reported_shares(graph.root)
+
+    def _new_graph(self, state: Any, limits: Limits, seed: int) -> Graph:
+        return Graph(self.game, state, limits, seed, self.ordering, margins=self._spread is not None)
+
+    def _shares(self, state: Any, value: Value) -> Shares:
+        """Returns the shares to report. They are 0 or 1 only if the winner is proven."""
+        # The winner may be proven before the margin is.
+        if value.certainty is Certainty.EXACT or (abs(value.score) > WIN / 2 and not self.width):
+            return value.shares
+        if self._spread and value.margin is not None:
+            return shares_from_margin(value.margin, self._spread(state))
+        return shrink_to_even(value.shares, UNPROVEN_WEIGHT) if min(value.shares) == 0 else value.shares
+
+
+def _solver_ratio(graph: Graph) -> float:
+    """Returns the solver's part of the nodes. The size of the game is estimated from the choices in one random game."""
+    size = 1
+    for _, _, choices, _ in graph.random_steps(graph.root.state, _QUICK_SEARCH_NODES):
+        size *= choices
+        if size > _SMALL_GAME:
+            return _SOLVER_RATIO_IF_LARGE
+    return _SOLVER_RATIO_IF_SMALL
