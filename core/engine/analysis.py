@@ -6,13 +6,15 @@ in rounds of growing size, and divides a round's nodes equally among three jobs:
 an unrestricted search, and a deeper search of the best candidates.
 """
 
+import math
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from kifu.core.abilities import Dice
 from kifu.core.actions import Action
-from kifu.core.engine.registry import searcher_for
+from kifu.core.engine.portable.search import solve_graph
+from kifu.core.engine.registry import has_compiled_search, searcher_for
 from kifu.core.engine.searcher import Budget, Limits, Searcher, SearchResult, margin_for_seat, run_iterations
 from kifu.core.engine.win_probability import Scale, convert_to_scale
 from kifu.core.game import AnyGame, play_actions
@@ -187,8 +189,14 @@ class _MultiPVSearch:
             min_loss = value(lines[0]) - value(lines[-1])
             losses = {result.line[0]: max(min_loss, value(shallow[0]) - value(result)) for result in shallow}
             losses |= {result.line[0]: value(lines[0]) - value(result) for result in deep}
-        is_proven = lines[0].exact and (self._searches[None].last.exact or all(result.exact for result in shallow))
+        is_proven = lines[0].exact and (self._searches[None].last.exact or self._proves_one_value(shallow))
         return MultiPVResult([self._complete_turn(result) for result in lines], losses, is_proven, self.nodes)
+
+    def _proves_one_value(self, results: Sequence[SearchResult]) -> bool:
+        """Returns whether all actions are solved, and the choice among the best makes no difference to any seat."""
+        best = self._value_for_mover(results[0])
+        tied = [result for result in results if math.isclose(self._value_for_mover(result), best)]
+        return all(result.exact for result in results) and len({result.shares for result in tied}) == 1
 
     def _complete_turn(self, result: SearchResult) -> SearchResult:
         """Extends a principal variation to the end of its last turn, or to the next roll."""
@@ -229,6 +237,8 @@ def analyse_position(game: AnyGame, state: Any, count: int, budget: Budget, scal
         yield PositionAnalysis(outcome.shares(game.seats), scores[0] - scores[1] if scores else None, exact=True)
     elif game.turn(state).dice:
         yield analyse_roll(game, state, scale)
+        if not has_compiled_search(game) and (solved := _solve_roll(game, state, budget)):
+            yield solved
     else:
         for ranking in search_multipv(game, searcher_for(game), state, count, Limits(budget)):
             lines = [convert_to_scale(game, state, result, scale) for result in ranking.lines]
@@ -241,9 +251,27 @@ def analyse_position(game: AnyGame, state: Any, count: int, budget: Budget, scal
 def analyse_roll(game: AnyGame, state: Any, scale: Scale) -> PositionAnalysis:
     """Returns the static evaluation after each possible roll, and their weighted average."""
     assert isinstance(game, Dice)
-    rolls, roller = [], game.turn(state).seat or 0
+    rolls = []
     for roll, probability in game.odds(state):
         static = SearchResult((roll,), searcher_for(game).static_evaluation(game.play(state, roll)), None, False, 1, 1)
         rolls.append(RollAnalysis(roll, probability, convert_to_scale(game, state, static, scale).shares))
+    return _average_rolls(game, state, rolls)
+
+
+def _solve_roll(game: AnyGame, state: Any, budget: Budget) -> PositionAnalysis | None:
+    """Returns the exact value after each possible roll and their average, or None if the game is too large."""
+    root = solve_graph(game, state, budget)
+    if not root:
+        return None
+    assert root.solution
+    outcomes = zip(root.actions, root.odds, root.children, strict=True)
+    rolls = [
+        RollAnalysis(roll, odds, after.solution.shares) for roll, odds, after in outcomes if after and after.solution
+    ]
+    return _average_rolls(game, state, rolls)._replace(shares=root.solution.shares, exact=True)
+
+
+def _average_rolls(game: AnyGame, state: Any, rolls: Sequence[RollAnalysis]) -> PositionAnalysis:
+    roller = game.turn(state).seat or 0
     average = tuple(sum(outcome.odds * outcome.shares[seat] for outcome in rolls) for seat in range(game.seats))
     return PositionAnalysis(average, rolls=sorted(rolls, key=lambda outcome: outcome.shares[roller], reverse=True))

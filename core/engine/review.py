@@ -18,7 +18,7 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from kifu.core.abilities import MistakeExplanations
+from kifu.core.abilities import Dice, MistakeExplanations
 from kifu.core.actions import Action
 from kifu.core.engine.analysis import analyse_roll
 from kifu.core.engine.registry import searcher_for
@@ -212,6 +212,10 @@ def review_game_actions(
     """
     if not actions:
         return []
+    if isinstance(game, Dice):
+        comparisons = [
+            Comparison(_only_wins_exact(old.before), _only_wins_exact(old.after), old.drop) for old in comparisons
+        ]
     notes: list[DecisionReview | RollReview] = []
     after = _round_result(_final_value(game, states[-1], comparisons[-1].after))
     for index in reversed(range(len(actions))):
@@ -230,6 +234,11 @@ def review_game_actions(
             notes.append(_review_decision(game, state, action, comparison, after))
         after = notes[-1].before
     return notes[::-1]
+
+
+def _only_wins_exact(value: SearchResult) -> SearchResult:
+    """In a review, `exact` means that the result is forced. Exact odds in a game with dice do not force it."""
+    return value._replace(exact=value.exact and max(value.shares) == 1)
 
 
 def _final_value(game: AnyGame, state: Any, result: SearchResult) -> SearchResult:

@@ -41,7 +41,7 @@ def from_shares(evaluate: Callable[[Any], Sequence[float]]) -> Evaluation:
 
 
 def from_margin(evaluate: Callable[[Any], float], spread: Callable[[Any], float]) -> Evaluation:
-    """Returns the evaluation for a function that gives the first seat's expected lead. It needs two seats and no dice."""
+    """Returns the evaluation for a function that gives the first seat's expected lead, in a game without dice."""
 
     def value(state: Any) -> Value:
         margin = evaluate(state)

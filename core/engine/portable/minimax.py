@@ -18,6 +18,7 @@ from kifu.core.engine.portable.graph import Certainty, Graph, Node, TableEntry, 
 _UNLIMITED = 1_000_000  # turns or actions
 _MAX_PLY = 300  # the longest line; each action takes two of Python's 1,000 stack frames
 _STEPS_PER_TURN = 2  # at depth d, each turn is searched for d times this many actions
+_MAX_EXTRA_ROLLS = 2  # rolls that are due at that limit are still made
 _MAX_GREEDY_STEPS = 12
 
 
@@ -84,8 +85,13 @@ class Minimax:
             raise _Stopped
         if graph.nodes > self._node_limit or graph.is_exhausted:
             raise _Stopped
-        if not steps:
-            return self._finish_turn(node)
+        if steps <= 0 and not (node.dice and steps > -_MAX_EXTRA_ROLLS):
+            end = self.finish_turn(node)
+            if end.mover == node.mover:
+                return self.static_value(end)._replace(certainty=Certainty.ESTIMATE)
+            return self._search(end, turns - 1, self._steps, ply + 1, alpha, beta)._replace(
+                certainty=Certainty.ESTIMATE
+            )
         if entry := node.entry:
             is_deep_enough = entry.value.certainty or (entry.turns == turns and entry.steps >= steps)
             if is_deep_enough and (entry.lower >= beta or entry.upper <= alpha or entry.lower == entry.upper):
@@ -168,8 +174,8 @@ class Minimax:
             order.insert(0, node.best)
         return order
 
-    def _finish_turn(self, node: Node) -> Value:
-        """Returns the static value after the rest of the turn is played greedily, up to the next roll."""
+    def finish_turn(self, node: Node) -> Node:
+        """Returns the node after the rest of the turn is played greedily, up to the next roll."""
         graph, mover = self.graph, node.mover
         for _ in range(_MAX_GREEDY_STEPS):
             if node.solution or node.dice or node.mover != mover:
@@ -177,4 +183,4 @@ class Minimax:
             graph.expand(node)
             seat, children = node.seat, [graph.child(node, index) for index in range(len(node.actions))]
             node = max(children, key=lambda child: (self.static_value(child).for_seat(seat), child.mover != mover))
-        return self.static_value(node)._replace(certainty=Certainty.ESTIMATE)
+        return node

@@ -6,20 +6,25 @@ A search builds one graph of positions, and each iteration does two things with 
    number of playouts.
 2. It tries to solve the root, by searching to the end of the game. A small game spends most of its nodes on this.
 
-Both steps mark the positions that they solve, and each uses the other's proofs. The search ends when the root is solved.
+Both steps mark the positions that they solve, and each uses the other's proofs. A solved root ends the search.
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import accumulate
+from operator import mul
 from typing import Any
 
 from kifu.core.actions import Action
 from kifu.core.engine.portable.evaluation import UNPROVEN_WEIGHT, Evaluation, find_evaluation
-from kifu.core.engine.portable.graph import WIN, Certainty, Graph, Ordering, Shares, Value, shrink_to_even
+from kifu.core.engine.portable.graph import WIN, Certainty, Graph, Node, Ordering, Rules, Shares, Value, shrink_to_even
 from kifu.core.engine.portable.minimax import Minimax
 from kifu.core.engine.portable.playouts import Playouts
 from kifu.core.engine.searcher import NO_NOISE, Budget, Limits, SearchResult, shares_from_margin
 from kifu.core.game import AnyGame
 
+_NODES_WITH_EVALUATION, _NODES_WITH_PLAYOUTS = 3_000, 10_000
+_NODES_IF_SOLVABLE = 180_000  # A search ends with its proof, so it seldom uses more than a part of these.
 _MAX_DEPTH = 60
 _MAX_LINE_LENGTH = 60
 _BASE_NODES = 50  # playouts have no depth, so iteration d gives them this many nodes times 2 ** d
@@ -29,17 +34,27 @@ _SMALL_GAME = 1e11  # the number of ways to finish a game, up to which pruning a
 _SOLVER_RATIO_IF_SMALL, _SOLVER_RATIO_IF_LARGE = 4, 0.15
 
 
+@lru_cache(maxsize=32)
 def default_nodes(game: AnyGame) -> int:
-    """Returns the default budget, which takes a fraction of a second. Playouts need more than an evaluation does."""
-    return 3_000 if find_evaluation(game) else 10_000
+    """Returns the default budget, which takes a fraction of a second, or a little more if that solves the game."""
+    start = game.start()
+    if _is_small(Rules(game, NO_NOISE), start) and solve(game, start, Budget(nodes=_NODES_IF_SOLVABLE // 3)):
+        return _NODES_IF_SOLVABLE
+    return _NODES_WITH_EVALUATION if find_evaluation(game) else _NODES_WITH_PLAYOUTS
 
 
 def solve(game: AnyGame, state: Any, budget: Budget) -> Shares | None:
     """Returns each seat's exact share with best play, or None if it cannot be proved within the budget."""
+    root = solve_graph(game, state, budget)
+    return root.solution.shares if root and root.solution else None
+
+
+def solve_graph(game: AnyGame, state: Any, budget: Budget) -> Node | None:
+    """Returns the root of a graph that proves the exact shares, or None if the budget is too small for one."""
     graph = Graph(game, state, Limits(budget), NO_NOISE, None, margins=False)
     Minimax(graph).prove(graph.limits.nodes)
     solution = graph.root.solution
-    return solution.shares if solution and solution.certainty is Certainty.EXACT else None
+    return graph.root if solution and solution.certainty is Certainty.EXACT else None
 
 
 class PortableSearch:
@@ -77,7 +92,9 @@ class PortableSearch:
             elif depth > 1:
                 playouts.run(_BASE_NODES << depth)
             if depth > 1 and not (root.solution or minimax.is_too_deep or graph.is_exhausted):
-                solver_ratio = solver_ratio or _solver_ratio(graph)
+                solver_ratio = solver_ratio or (
+                    _SOLVER_RATIO_IF_SMALL if _is_small(graph, state) else _SOLVER_RATIO_IF_LARGE
+                )
                 minimax.prove(int(solver_ratio * max(graph.nodes - nodes_before, _BASE_NODES << depth // 2)))
             if not (self.evaluation or root.solution):
                 shares = playouts.choose_line()
@@ -94,7 +111,9 @@ class PortableSearch:
     def static_evaluation(self, state: Any) -> Shares:
         graph = self._new_graph(state, Limits(Budget(nodes=_QUICK_SEARCH_NODES)), NO_NOISE)
         if self.evaluation:
-            return self._shares(state, Minimax(graph, self.evaluation).static_value(graph.root))
+            minimax = Minimax(graph, self.evaluation)
+            end = graph.root if self.game.turn(state).opens else minimax.finish_turn(graph.root)
+            return self._shares(state, minimax.static_value(end))
         playouts = Playouts(graph)
         playouts.run(_QUICK_SEARCH_NODES)
         return playouts.reported_shares(graph.root)
@@ -112,11 +131,7 @@ class PortableSearch:
         return shrink_to_even(value.shares, UNPROVEN_WEIGHT) if min(value.shares) == 0 else value.shares
 
 
-def _solver_ratio(graph: Graph) -> float:
-    """Returns the solver's part of the nodes. The size of the game is estimated from the choices in one random game."""
-    size = 1
-    for _, _, choices, _ in graph.random_steps(graph.root.state, _QUICK_SEARCH_NODES):
-        size *= choices
-        if size > _SMALL_GAME:
-            return _SOLVER_RATIO_IF_LARGE
-    return _SOLVER_RATIO_IF_SMALL
+def _is_small(rules: Rules, state: Any) -> bool:
+    """Estimates from the choices in one random game whether the rest of a game is small enough to solve."""
+    sizes = accumulate((choices for _, _, choices, _ in rules.random_steps(state, _QUICK_SEARCH_NODES)), mul)
+    return all(size <= _SMALL_GAME for size in sizes)

@@ -1,5 +1,6 @@
 """ChessNim, by Alfred Pfeiffer. Each placement must reduce the number of free squares, and the last one wins."""
 
+import random
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import ClassVar
@@ -80,6 +81,20 @@ class ChessNim(ChessSetGame):
 
     def outcome(self, state: Position) -> Outcome | None:
         return Outcome((1 - state.side,), self.end_reason(state)) if self.is_over(state) else None
+
+    def playout(self, state: Position, rng: random.Random) -> Sequence[int] | None:
+        """Places pieces on free squares only. That is always legal, and it opens no line that was blocked."""
+        if type(self) is not ChessNim:  # A variant may have other rules.
+            return None
+        free, occupied, hands, side = free_squares(state), state.occupied, list(state.hands), state.side
+        while free and hands[side]:
+            piece, index = rng.choice(kinds_in(hands[side])), rng.choice(list(indices(free)))
+            if f"{piece}*" not in hands[side]:
+                hands[side] = hands[side].replace(piece, "", 1)
+            occupied |= 1 << index
+            free &= ~(occupied | reach(letter_of(piece, side), index, occupied))
+            side = 1 - side
+        return (1 - side,)
 
     def board(self, state: Position) -> Board:
         return super().board(state)._replace(free=squares_in(free_squares(state)))
