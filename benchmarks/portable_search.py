@@ -4,7 +4,7 @@ Name parts on the command line to run only those. The exit status is 1 if a targ
 _release need KIFU_OLD, and those that start with spiel_ need `pip install open_spiel`.
 """
 
-import json
+import csv
 import shlex
 import subprocess
 import sys
@@ -72,13 +72,26 @@ def hex_self_play() -> Iterator[bool]:
     )
 
 
-def against_release(name: str, games: int, *plugin: str) -> bool:
-    """Plays both releases at their default budgets."""
-    old = shlex.join([older_release(), *plugin, "engine", "--protocol", "json"])
-    command = [KIFU, *plugin, "tournament", "--game", name, "-p", "search", "-p", f"json:{old}", "--games", str(games)]
-    rows = json.loads(subprocess.check_output([*command, "--json"]))
-    print(rows)
-    return True
+def against_release(name: str, old_nodes: int, games: int, *plugin: str) -> bool:
+    """Plays the search against that of release 0.2.0. `old_nodes` is the default budget of that release."""
+    old = f"old=json[nodes={old_nodes}]:{shlex.join([older_release(), *plugin, 'engine', '--protocol', 'json'])}"
+    players = ["-p", "new=search", "-p", old, "--grace", "60s", "--fail-on-forfeit"]
+    records = subprocess.check_output([KIFU, *plugin, "tournament", "--game", name, *players, "--games", str(games)])
+    standings = subprocess.check_output([KIFU, *plugin, "standings", "--csv"], input=records).decode("utf-8-sig")
+    points = next(float(row["points"]) for row in csv.DictReader(standings.splitlines()) if row["player"] == "new")
+    return check_target(f"{name}, % of {games} games against the release", 100 * points / games, at_least=50)
+
+
+def chego_release() -> Iterator[bool]:
+    yield against_release("CheGo", 1_000, 40)
+
+
+def chessnim_release() -> Iterator[bool]:
+    yield against_release("ChessNim", 5_000, 40)
+
+
+def paco_sako_release() -> Iterator[bool]:
+    yield against_release("PacoSako", 5_000, 8, "--plugin", str(SAMPLES / "paco_sako.py"))
 
 
 class EqualTime:
@@ -141,13 +154,14 @@ def against_open_spiel(game: AnyGame, games: int) -> bool:
 
 
 def spiel_hex() -> Iterator[bool]:
-    yield against_open_spiel(sample("open_spiel.py", "SpielHex", SpielBoardSize=5), 40)
+    yield against_open_spiel(sample("open_spiel.py", "SpielHex", SpielBoardSize=5), 100)
 
 
 def spiel_connect_four() -> Iterator[bool]:
-    yield against_open_spiel(sample("open_spiel.py", "SpielConnectFour"), 30)
+    yield against_open_spiel(sample("open_spiel.py", "SpielConnectFour"), 70)
 
 
 if __name__ == "__main__":
     prepare()
-    sys.exit(not run_parts(pig, hex_self_play, spiel_hex, spiel_connect_four))
+    releases = chego_release, chessnim_release, paco_sako_release
+    sys.exit(not run_parts(pig, hex_self_play, *releases, spiel_hex, spiel_connect_four))

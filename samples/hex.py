@@ -1,4 +1,4 @@
-"""Hex. Black joins the first rank to the last, and White the first file to the last. The board is drawn as a square."""
+"""Hex, as a whole game in one short plug-in. Try: kifu --plugin samples/hex.py play --game Hex"""
 
 from kifu.plugin import Action, Board, Cell, Game, Outcome, Piece, Square, Turn, Word, number
 
@@ -8,6 +8,11 @@ ACTIONS = {Square(column, row): Word(str(Square(column, row))) for column in ran
 
 
 class Hex(Game[Stones]):
+    """The players take turns to place a stone. Black wins by joining the first rank to the last, and White the files.
+
+    A stone touches those beside, above and below it, and those to its upper left and lower right.
+    """
+
     name = "Hex"
     sides = ("Black", "White")
     schema = (number("Size", 5, 2, 13),)

@@ -86,7 +86,7 @@ class OpenSpielGame(Game[State]):
         while actions := spiel.legal_actions():
             if spiel.is_chance_node():
                 actions = rng.choices(*zip(*spiel.chance_outcomes(), strict=True))
-            spiel.apply_action(rng.choice(actions))
+            spiel.apply_action(actions[int(rng.random() * len(actions))])  # faster than rng.choice
         return winners(spiel)
 
     def board(self, state: State) -> Board:
@@ -116,6 +116,7 @@ def wrap(kind: Any) -> type[OpenSpielGame]:
     seats = range(2, min(kind.max_num_players, 6) + 1) if "players" in defaults else range(2, 3)
     members = {"name": camel_case(kind.short_name), "short_name": kind.short_name, "defaults": defaults}
     base = OpenSpielGame if kind.chance_mode == kind.ChanceMode.DETERMINISTIC else OpenSpielDiceGame
+    members["__doc__"] = f"The rules are those of {kind.long_name} in OpenSpiel."
     return type(members["name"], (base,), {**members, "schema": schema, "seat_counts": seats, "__module__": __name__})
 
 

@@ -1,4 +1,4 @@
-"""The dice game Pig. Roll as often as you dare, and hold to bank the total. A 1 loses the total and ends the turn."""
+"""Pig, as a whole game with dice in one short plug-in. Try: kifu --plugin samples/pig.py play --game Pig"""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -17,6 +17,11 @@ class State(NamedTuple):
 
 
 class Pig(Game[State], Dice[State]):
+    """Roll the die as often as you dare, and hold to bank the turn's total. A 1 loses that total and ends the turn.
+
+    The first player to bank the Target wins.
+    """
+
     name = "Pig"
     seat_counts = range(2, 7)
     schema = (number("Target", 100, 2, 1000),)

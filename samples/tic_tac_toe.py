@@ -8,13 +8,13 @@ LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4
 
 
 class TicTacToe(Game[str]):
-    """A state is nine characters from a1 to c3. Each is X, O or a dot."""
+    """X and O take turns to mark an empty square. Three marks in a row win, and a full board is a draw."""
 
     name = "TicTacToe"
     sides = ("X", "O")
 
     def start(self) -> str:
-        return "." * 9
+        return "." * 9  # the squares from a1 to c3
 
     def turn(self, state: str) -> Turn:
         rounds, seat = divmod(9 - state.count("."), 2)

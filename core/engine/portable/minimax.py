@@ -47,7 +47,12 @@ class Minimax:
 
     def look_ahead(self, turns: int) -> Value | None:
         """Returns the root's value at this depth. If the search is stopped, only the actions that it finished count."""
-        return self._run(turns, _STEPS_PER_TURN * turns, self.graph.limits.nodes)
+        root = self.graph.root
+        value = self._run(turns, _STEPS_PER_TURN * turns, self.graph.limits.nodes)
+        chosen = None if root.best is None else root.children[root.best]
+        if not value and chosen and chosen.solution and not chosen.solution.shares[root.seat]:
+            return self.best_static_value()  # The last choice has turned out to lose, and another might not.
+        return value
 
     def best_static_value(self) -> Value:
         """Returns the root's value one action deep, whatever the limits."""

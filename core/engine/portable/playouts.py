@@ -8,6 +8,7 @@ played it later on, which is known as RAVE.
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from operator import add
 
 from kifu.core.actions import Action
 from kifu.core.engine.portable.graph import Graph, Node, Shares
@@ -16,7 +17,8 @@ from kifu.core.game import share_of_win
 _MAX_PLAYOUT_NODES = 1_000  # a longer random game counts as a draw
 _NODES_PER_FAST_PLAYOUT = 10  # what one call of `Game.playout` counts as
 _TURN_SEARCH_NODES = 150  # for finding a win later in the same turn
-_EXPLORATION = 1.5
+_CHECK_INTERVAL = 1.15  # the best action is checked whenever the nodes have grown by this factor
+_EXPLORATION = 2.0
 _MAX_RAVE_VISITS = 20  # the borrowed results weigh as much as this many visits at most
 _PRIOR_VISITS = 100  # imaginary draws in every reported value, so that chance alone earns no action a glyph
 
@@ -28,6 +30,7 @@ class Playouts:
 
     def __init__(self, graph: Graph) -> None:
         self.graph, self.seats = graph, graph.game.seats
+        self._next_check = 0.0
         self._checked = {graph.root}  # the nodes that were searched for a win in their turn
         # For each node and action, how often its seat played that action there or later, and the sum of its shares.
         self._rave: defaultdict[Node, dict[Action, tuple[int, float]]] = defaultdict(dict)
@@ -37,13 +40,27 @@ class Playouts:
         graph, node_limit = self.graph, self.graph.nodes + nodes
         while graph.nodes < node_limit and not (graph.root.solution or graph.is_exhausted):
             self._simulate()
+            if graph.nodes >= self._next_check:
+                self._check_choice()
+        self._check_choice()
+
+    def _check_choice(self) -> None:
+        """Makes sure that the best action does not lose at once, trying one action after another."""
+        graph, root = self.graph, self.graph.root
+        self._next_check = graph.nodes * _CHECK_INTERVAL
+        if root.dice or not root.actions:
+            return
+        while not root.solution and self._check_for_win(graph.child(root, self._best_index(root))):
+            graph.settle(root)
+            if graph.is_exhausted:
+                return
 
     def choose_line(self) -> Shares:
         """Marks the best actions from the root on, and returns the shares after the first."""
         node, seen = self.graph.root, set()
         while node.actions and not (node.solution or node.dice or node in seen) and (node.visits > 1 or not seen):
             seen.add(node)
-            node.best = self._best_index(node)
+            node.best = self._best_index(node, prefer_checked=node is self.graph.root)
             node = self.graph.child(node, node.best)
         assert self.graph.root.best is not None
         return self.reported_shares(self.graph.child(self.graph.root, self.graph.root.best))
@@ -55,20 +72,22 @@ class Playouts:
         totals = node.totals or [0.0] * self.seats
         return tuple((total + _PRIOR_VISITS / self.seats) / (node.visits + _PRIOR_VISITS) for total in totals)
 
-    def _best_index(self, node: Node) -> int:
+    def _best_index(self, node: Node, *, prefer_checked: bool = False) -> int:
         """Returns the action with the highest lower confidence bound. An untried one is better than a proven loss."""
 
         def lower_bound(index: int) -> float:
             child = node.children[index]
             if child and child.solution:
                 return child.solution.shares[node.seat] or -math.inf
-            return self._mean_share(node, index) - 1 / math.sqrt(child.visits) if child and child.visits else -2
+            bound = self._mean_share(node, index) - 1 / math.sqrt(child.visits + 1 if child else 1)
+            return bound - 2 if prefer_checked and not (child and (child.dice or child in self._checked)) else bound
 
         return max(range(len(node.actions)), key=lower_bound)
 
     def _mean_share(self, node: Node, index: int) -> float:
         """Returns an action's average result for the seat that decides, blended with its RAVE results."""
-        count, total = self._rave[node].get(node.actions[index], (0, 0.0))
+        rave = self._rave.get(node)
+        count, total = rave.get(node.actions[index], (0, 0.0)) if rave else (0, 0.0)
         prior, weight = (total + 2 / self.seats) / (count + 2), min(count, _MAX_RAVE_VISITS) + 1
         child = node.children[index]
         if not (child and child.visits):
@@ -81,10 +100,9 @@ class Playouts:
         while not node.solution and (node.visits or node is graph.root):
             graph.nodes += 1
             graph.expand(node)
-            # Trying every action for a win costs about as much as a few playouts, so it waits for that many visits.
-            if 4 * node.visits >= len(node.actions):
+            if 2 * node.visits >= len(node.actions):  # Trying every action is not worth it for a node with few visits.
                 self._check_for_win(node)
-            if node.solution or graph.settle(node):
+            if node.solution or (all(child and child.solution for child in node.children) and graph.settle(node)):
                 break
             index = self._select(node)
             decisions.append((None if node.dice else node.seat, node.actions[index]))
@@ -92,15 +110,16 @@ class Playouts:
             if node in path:  # The game has gone round in a circle.
                 break
             path.append(node)
-            if len(path) == 2:  # The action that is chosen in the end must not lose at once.
-                self._check_for_win(node)
         shares = node.solution.shares if node.solution else self._play_out(node, decisions)
         self._back_up(path, decisions, shares)
 
-    def _check_for_win(self, node: Node) -> None:
-        if not (node in self._checked or node.dice or node.solution):
-            self._checked.add(node)
-            self.graph.find_win_in_turn(node, _TURN_SEARCH_NODES)
+    def _check_for_win(self, node: Node) -> bool:
+        """Looks for a win in a node's turn, unless that has been done or is not needed. Returns whether it looked."""
+        if node in self._checked or node.dice or node.solution:
+            return False
+        self._checked.add(node)
+        self.graph.find_win_in_turn(node, _TURN_SEARCH_NODES)
+        return True
 
     def _select(self, node: Node) -> int:
         """Returns the action to follow: a random roll, or the unsolved one with the highest upper confidence bound."""
@@ -121,6 +140,7 @@ class Playouts:
         winners = graph.game.playout(state, graph.rng)
         if winners is not None:
             graph.nodes += _NODES_PER_FAST_PLAYOUT
+            decisions.clear()  # RAVE needs the whole game.
             return tuple(share_of_win(seat, winners) for seat in range(self.seats))
         for seat, action, _, after in graph.random_steps(node.state, _MAX_PLAYOUT_NODES):
             decisions.append((seat, action))
@@ -138,18 +158,17 @@ class Playouts:
             if node.solution:
                 shares = node.solution.shares
             elif child and not node.dice:
-                rave = self._rave[node]
                 for action in {action for seat, action in decisions[depth:] if seat == node.seat}:
-                    count, total = rave.get(action, (0, 0.0))
-                    rave[action] = count + 1, total + shares[node.seat]
-                shares = self._better_solution(node, child) or shares
+                    count, total = self._rave[node].get(action, (0, 0.0))
+                    self._rave[node][action] = count + 1, total + shares[node.seat]
+                shares = _better_solution(node, child) or shares
             node.visits += 1
-            node.totals = [sum(pair) for pair in zip(node.totals, shares, strict=True)] if node.totals else shares
+            node.totals = list(map(add, node.totals, shares)) if node.totals else shares
             child = node
 
-    def _better_solution(self, node: Node, visited: Node) -> Shares | None:
-        """Returns the shares of a solved action that the seat would prefer to the visited one, if there is any."""
-        seat = node.seat
-        solved = [child.solution.shares for child in node.children if child and child.solution]
-        best = max(solved, key=lambda shares: shares[seat], default=None)
-        return best if best and best[seat] > visited.totals[seat] / visited.visits else None
+
+def _better_solution(node: Node, visited: Node) -> Shares | None:
+    """Returns the shares of a solved action that the seat would prefer to the visited one, if there is any."""
+    solved = [child.solution.shares for child in node.children if child and child.solution]
+    best = max(solved, key=lambda shares: shares[node.seat], default=None)
+    return best if best and best[node.seat] > visited.totals[node.seat] / visited.visits else None

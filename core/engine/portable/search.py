@@ -11,8 +11,6 @@ Both steps mark the positions that they solve, and each uses the other's proofs.
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import accumulate
-from operator import mul
 from typing import Any
 
 from kifu.core.actions import Action
@@ -23,24 +21,29 @@ from kifu.core.engine.portable.playouts import Playouts
 from kifu.core.engine.searcher import NO_NOISE, Budget, Limits, SearchResult, shares_from_margin
 from kifu.core.game import AnyGame
 
-_NODES_WITH_EVALUATION, _NODES_WITH_PLAYOUTS = 3_000, 10_000
+_NODES_WITH_EVALUATION, _NODES_WITH_PLAYOUTS = 2_000, 10_000
+_NODES_PER_FIRST_ACTION = 25  # so that a game with hundreds of actions still sees the replies to the better ones
 _NODES_IF_SOLVABLE = 180_000  # A search ends with its proof, so it seldom uses more than a part of these.
 _MAX_DEPTH = 60
 _MAX_LINE_LENGTH = 60
 _BASE_NODES = 50  # playouts have no depth, so iteration d gives them this many nodes times 2 ** d
 _QUICK_SEARCH_NODES = 1_000  # for a static evaluation by playouts, and for finding a win in the root's turn
-_SMALL_GAME = 1e11  # the number of ways to finish a game, up to which pruning and transpositions may well solve it
+_SIZE_TRIALS = 4
+_MAX_SIZE = 10**12  # a game with more ways to finish counts as large at any budget
 # The solver's nodes for each node that is spent on estimates. Even a large game may have few positions, as Nim has.
-_SOLVER_RATIO_IF_SMALL, _SOLVER_RATIO_IF_LARGE = 4, 0.15
+_SOLVER_RATIO_IF_SMALL, _SOLVER_RATIO_IF_LARGE = 3, 0.05
 
 
 @lru_cache(maxsize=32)
 def default_nodes(game: AnyGame) -> int:
     """Returns the default budget, which takes a fraction of a second, or a little more if that solves the game."""
     start = game.start()
-    if _is_small(Rules(game, NO_NOISE), start) and solve(game, start, Budget(nodes=_NODES_IF_SOLVABLE // 3)):
+    is_small = _estimate_size(Rules(game, NO_NOISE), start) <= _MAX_SIZE
+    if is_small and solve(game, start, Budget(nodes=_NODES_IF_SOLVABLE // 3)):
         return _NODES_IF_SOLVABLE
-    return _NODES_WITH_EVALUATION if find_evaluation(game) else _NODES_WITH_PLAYOUTS
+    if not find_evaluation(game):
+        return _NODES_WITH_PLAYOUTS
+    return max(_NODES_WITH_EVALUATION, _NODES_PER_FIRST_ACTION * len(game.legal(start)))
 
 
 def solve(game: AnyGame, state: Any, budget: Budget) -> Shares | None:
@@ -81,7 +84,7 @@ class PortableSearch:
         graph.expand(root, only)
         graph.find_win_in_turn(root, min(_QUICK_SEARCH_NODES, limits.nodes // 4))
         value = minimax.best_static_value() if self.evaluation and not root.solution else None
-        solver_ratio = 0.0
+        size = 0
         for depth in limits.depths(_MAX_DEPTH):
             nodes_before = graph.nodes
             if self.evaluation:
@@ -92,10 +95,9 @@ class PortableSearch:
             elif depth > 1:
                 playouts.run(_BASE_NODES << depth)
             if depth > 1 and not (root.solution or minimax.is_too_deep or graph.is_exhausted):
-                solver_ratio = solver_ratio or (
-                    _SOLVER_RATIO_IF_SMALL if _is_small(graph, state) else _SOLVER_RATIO_IF_LARGE
-                )
-                minimax.prove(int(solver_ratio * max(graph.nodes - nodes_before, _BASE_NODES << depth // 2)))
+                size = size or _estimate_size(graph, state)
+                ratio = _SOLVER_RATIO_IF_SMALL if size <= min(graph.nodes**2, _MAX_SIZE) else _SOLVER_RATIO_IF_LARGE
+                minimax.prove(int(ratio * (graph.nodes - nodes_before)))
             if not (self.evaluation or root.solution):
                 shares = playouts.choose_line()
                 value = Value(shares, shares[0])
@@ -131,7 +133,16 @@ class PortableSearch:
         return shrink_to_even(value.shares, UNPROVEN_WEIGHT) if min(value.shares) == 0 else value.shares
 
 
-def _is_small(rules: Rules, state: Any) -> bool:
-    """Estimates from the choices in one random game whether the rest of a game is small enough to solve."""
-    sizes = accumulate((choices for _, _, choices, _ in rules.random_steps(state, _QUICK_SEARCH_NODES)), mul)
-    return all(size <= _SMALL_GAME for size in sizes)
+def _estimate_size(rules: Rules, state: Any) -> int:
+    """Estimates the number of ways to finish a game, as the product of the choices in a random game.
+
+    With pruning, a proof takes a few times the square root of that number of nodes.
+    """
+    largest = 1
+    for _trial in range(_SIZE_TRIALS):  # One random game may end early by chance.
+        size = 1
+        for _, _, choices, _ in rules.random_steps(state, _QUICK_SEARCH_NODES):
+            if (size := size * choices) > _MAX_SIZE:
+                return size
+        largest = max(largest, size)
+    return largest

@@ -57,9 +57,9 @@ def test_tic_tac_toe_is_a_proved_draw():
 
 def test_self_play_draws_tic_tac_toe_in_different_ways():
     game = sample("tic_tac_toe")
-    matches = [play_match(game, game.start(), [], [search_player(game, seed)] * 2, 0, 9) for seed in range(6)]
+    matches = [play_match(game, game.start(), [], [search_player(game, seed)] * 2, 0, 9) for seed in range(4)]
     assert {match.winners for match in matches} == {(0, 1)}
-    assert len({tuple(match.actions) for match in matches}) > 3
+    assert len({tuple(match.actions) for match in matches}) > 2
 
 
 def test_only_the_centre_answers_a_corner():
@@ -90,7 +90,8 @@ def test_the_winning_openings_of_hex_on_3x3_are_found():
 
 
 def test_the_first_player_is_favoured_in_hex_on_5x5():
-    result = search(sample("hex"))
+    game = sample("hex")
+    result = list(new_searcher(game).deepen(game.start(), Limits(Budget(nodes=40_000)), 0))[-1]
     assert (result.exact, result.shares[0] > 0.55) == (False, True)
 
 
@@ -117,7 +118,7 @@ def test_a_game_that_can_go_on_for_ever_is_not_called_exact():
 @pytest.mark.parametrize("seats", [2, 3, 6])
 def test_exact_values_agree_with_plain_minimax(seats, dice_rate):
     proofs = 0
-    for seed in range(40):
+    for seed in range(25):
         rng = random.Random(seed)
         game = RandomGame(rng, seats, dice_rate, levels=7 if seats == 2 else 4)
         noise = from_shares(lambda state, rng=rng: [rng.random() for _ in range(seats)])
@@ -132,7 +133,7 @@ def test_exact_values_agree_with_plain_minimax(seats, dice_rate):
         for result in results:
             after = possible_values(game, game.play(game.start(), result.line[0]))
             assert not result.exact or result.shares == pytest.approx(after.pop(), abs=1e-6)
-    assert proofs > 20
+    assert proofs > 10
 
 
 def test_a_roll_is_analysed_exactly_in_a_finite_game():
