@@ -143,12 +143,17 @@ class Graph(Rules):
         super().__init__(game, seed)
         self.limits, self.ordering, self.margins = limits, ordering, margins
         self._table: dict[Any, Node] = {}
-        self._size = 0
+        self._size = self._lookups = 0
         self.root = self._new_node(state)  # It stays out of the table, because it may be limited to one action.
 
     @property
     def is_exhausted(self) -> bool:
         return self.limits.is_exhausted(self.nodes)
+
+    @property
+    def transposition_rate(self) -> float:
+        """The fraction of the actions played that led to a known position."""
+        return 1 - len(self._table) / self._lookups if self._lookups else 0.0
 
     def _new_node(self, state: Any) -> Node:
         game, turn = self.game, self.game.turn(state)
@@ -186,6 +191,7 @@ class Graph(Rules):
         if child := node.children[index]:
             return child
         self.nodes += 1
+        self._lookups += 1
         state = self.game.play(node.state, node.actions[index])
         if not (child := self._table.get(state)):
             child = self._new_node(state)

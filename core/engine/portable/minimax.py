@@ -32,6 +32,7 @@ class Minimax:
     def __init__(self, graph: Graph, evaluation: Evaluation | None = None, width: int | None = None) -> None:
         self.graph, self.evaluation, self.width = graph, evaluation, width
         self.is_too_deep = False  # whether a line was too long to follow, as it is in a game with cycles
+        self.left_out_actions = False
         self._has_two_seats = graph.game.seats == 2
         self._window = (-math.inf, math.inf) if graph.margins or not self._has_two_seats else (0.0, 1.0)
         self._cutoffs: defaultdict[tuple[int, Action], int] = defaultdict(int)  # the history heuristic
@@ -91,7 +92,7 @@ class Minimax:
         if graph.nodes > self._node_limit or graph.is_exhausted:
             raise _Stopped
         if steps <= 0 and not (node.dice and steps > -_MAX_EXTRA_ROLLS):
-            end = self.finish_turn(node)
+            end, self.left_out_actions = self.finish_turn(node), True
             if end.mover == node.mover:
                 return self.static_value(end)._replace(certainty=Certainty.ESTIMATE)
             return self._search(end, turns - 1, self._steps, ply + 1, alpha, beta)._replace(
@@ -129,7 +130,7 @@ class Minimax:
         order = self._order(node, turns)
         certainty = Certainty.EXACT if node.has_all_actions else Certainty.SETTLED
         if len(order) < len(node.actions):
-            certainty = Certainty.ESTIMATE
+            certainty, self.left_out_actions = Certainty.ESTIMATE, True
         best, best_child, best_index = None, node, 0
         for index in order:
             if best and not turns - 1 and graph.is_exhausted:  # At the horizon, `_search` does not check the limits.

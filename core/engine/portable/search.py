@@ -30,7 +30,8 @@ _BASE_NODES = 50  # playouts have no depth, so iteration d gives them this many 
 _QUICK_SEARCH_NODES = 1_000  # for a static evaluation by playouts, and for finding a win in the root's turn
 _SIZE_TRIALS = 4
 _MAX_SIZE = 10**12  # a game with more ways to finish counts as large at any budget
-# The solver's nodes for each node that is spent on estimates. Even a large game may have few positions, as Nim has.
+_MANY_TRANSPOSITIONS = 0.5  # above this rate a game has few positions, however many ways lead through them
+# The solver's nodes for each node that is spent on estimates.
 _SOLVER_RATIO_IF_SMALL, _SOLVER_RATIO_IF_LARGE = 3, 0.05
 
 
@@ -82,7 +83,8 @@ class PortableSearch:
         graph = self._new_graph(state, limits, seed)
         root, minimax, playouts = graph.root, Minimax(graph, self.evaluation, self.width), Playouts(graph)
         graph.expand(root, only)
-        graph.find_win_in_turn(root, min(_QUICK_SEARCH_NODES, limits.nodes // 4))
+        if not graph.margins:
+            graph.find_win_in_turn(root, min(_QUICK_SEARCH_NODES, limits.nodes // 4))
         value = minimax.best_static_value() if self.evaluation and not root.solution else None
         size = 0
         for depth in limits.depths(_MAX_DEPTH):
@@ -96,7 +98,8 @@ class PortableSearch:
                 playouts.run(_BASE_NODES << depth)
             if depth > 1 and not (root.solution or minimax.is_too_deep or graph.is_exhausted):
                 size = size or _estimate_size(graph, state)
-                ratio = _SOLVER_RATIO_IF_SMALL if size <= min(graph.nodes**2, _MAX_SIZE) else _SOLVER_RATIO_IF_LARGE
+                is_small = size <= min(graph.nodes**2, _MAX_SIZE) or graph.transposition_rate > _MANY_TRANSPOSITIONS
+                ratio = _SOLVER_RATIO_IF_SMALL if is_small else _SOLVER_RATIO_IF_LARGE
                 minimax.prove(int(ratio * (graph.nodes - nodes_before)))
             if not (self.evaluation or root.solution):
                 shares = playouts.choose_line()
@@ -106,7 +109,10 @@ class PortableSearch:
             exact = final.certainty is Certainty.EXACT
             # Beyond its depth, the best actions in the graph are left over from other lines.
             line = graph.principal_variation(depth if self.evaluation and not root.solution else _MAX_LINE_LENGTH)
-            yield SearchResult(line, self._shares(state, final), final.margin, exact, depth, graph.nodes)
+            # In a game with margins, the winner may be proven before the margin is.
+            is_decided = abs(final.score) > WIN / 2 and not minimax.left_out_actions
+            shares = final.shares if is_decided else self._shares(state, final)
+            yield SearchResult(line, shares, final.margin, exact, depth, graph.nodes)
             if root.solution or graph.is_exhausted:
                 return
 
@@ -124,9 +130,8 @@ class PortableSearch:
         return Graph(self.game, state, limits, seed, self.ordering, margins=self._spread is not None)
 
     def _shares(self, state: Any, value: Value) -> Shares:
-        """Returns the shares to report. They are 0 or 1 only if the winner is proven."""
-        # The winner may be proven before the margin is.
-        if value.certainty is Certainty.EXACT or (abs(value.score) > WIN / 2 and not self.width):
+        """Returns the shares to report. They are 0 or 1 only if they are exact."""
+        if value.certainty is Certainty.EXACT:
             return value.shares
         if self._spread and value.margin is not None:
             return shares_from_margin(value.margin, self._spread(state))

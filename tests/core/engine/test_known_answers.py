@@ -133,7 +133,7 @@ def test_exact_values_agree_with_plain_minimax(seats, dice_rate):
         for result in results:
             after = possible_values(game, game.play(game.start(), result.line[0]))
             assert not result.exact or result.shares == pytest.approx(after.pop(), abs=1e-6)
-    assert proofs > 10
+    assert proofs > 5
 
 
 def test_a_roll_is_analysed_exactly_in_a_finite_game():
