@@ -6,7 +6,8 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any, NoReturn, TypeVar, cast
+from itertools import takewhile
+from typing import Any
 
 from kifu.core.abilities import Dice
 from kifu.core.actions import Action
@@ -17,74 +18,20 @@ from kifu.core.game import Illegal
 from kifu.core.games.registry import find_game
 from kifu.core.languages import using_language
 from kifu.core.messages import ListOf, _, quoted
-from kifu.notation import record as written_record
+from kifu.notation.api_record import Move as Move
+from kifu.notation.api_record import Record as Record
+from kifu.notation.api_record import written_record
 from kifu.notation.open.streams import read_path
 from kifu.notation.parse.json_lines import tag_error
 from kifu.notation.pipeline import RecordFile, SplitText, parse_record, split_text
 from kifu.notation.syntax.results import format_result
-from kifu.notation.validate.game import validate_record
+from kifu.notation.validate.game import ValidatedGame, validate_record
 from kifu.notation.validate.header import DefaultRules, game_with_rules, read_setting
 from kifu.notation.validate.moves import read_word
 from kifu.notation.write.canonical import canonical, record_of
+from kifu.notation.write.editor import GameEditor
 from kifu.notation.write.formats import FORMATS, RecordJoiner, write_record
 from kifu.notation.write.json_values import analysis_as_json, state_as_json
-
-T = TypeVar("T")
-
-
-def _refuse(*_args: object, **_kwargs: object) -> NoReturn:
-    raise TypeError(
-        _(
-            "This value is read-only, because editing it would not change the record or the game. "
-            "Use copy.deepcopy() to get a copy that you can edit."
-        )
-    )
-
-
-class _ReadOnlyDict(dict[Any, Any]):
-    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return dict, (dict(self),)
-
-
-class _ReadOnlyList(list[Any]):
-    __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse
-    append = clear = extend = insert = pop = remove = reverse = sort = _refuse
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return list, (list(self),)
-
-
-def read_only(value: T) -> T:
-    """Returns a copy in which no dict or list can be edited. It compares, prints and serialises as usual."""
-    if isinstance(value, dict):
-        return cast(T, _ReadOnlyDict({key: read_only(item) for key, item in value.items()}))
-    if isinstance(value, list):
-        return cast(T, _ReadOnlyList(map(read_only, value)))
-    return value
-
-
-class Record:
-    """One game as it is written, legal or not. Records come from `read`, `parse` and `Game.record`."""
-
-    __slots__ = ("_written",)
-
-    def __init__(self, _written: written_record.Record) -> None:
-        self._written = _written
-
-    @property
-    def tags(self) -> dict[str, str]:
-        """The tags by name. The dict is read-only."""
-        return read_only({tag.name: tag.value for tag in self._written.tags})
-
-    @property
-    def moves(self) -> list[str]:
-        """The main line, spelt as in the record. The list is read-only."""
-        return read_only([move.word for move in self._written.main.moves])
-
-    def __repr__(self) -> str:
-        return f"<kifu.Record {self.tags!r}, {len(self.moves)} actions>"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,17 +79,18 @@ def read(path: str | os.PathLike[str], *, encoding: str | None = None) -> Iterat
 
     Raises OSError for a file that cannot be read or is of another type. A bad record raises nothing.
     """
-    yield from _records(RecordFile(read_path(path), encoding).record_texts())
+    file = RecordFile(read_path(path), encoding)
+    yield from _parse_games(file.record_texts())
 
 
 def parse(text: str) -> Iterator[Record]:
     """Like `read`, from a string."""
-    return _records(split_text(text))
+    return _parse_games(split_text(text))
 
 
 def check(record: Record) -> Verdict:
-    """Validates a record."""
-    validated = validate_record(record._written)
+    """Validates a record. The findings of one that was edited are all on its first line."""
+    validated = validate_record(written_record(record))
     return Verdict(
         valid=validated.valid,
         finished=validated.finished,
@@ -170,7 +118,7 @@ def write(records: Iterable[Record], *, to: str = "kifu") -> str:
         raise ValueError(_("Records are written as {formats}, not {value!r}.", formats=ListOf(FORMATS, "or"), value=to))
     joiner, texts = RecordJoiner(to), []
     for number, record in enumerate(records, 1):
-        validated = validate_record(record._written)
+        validated = validate_record(written_record(record))
         for error in validated.errors:
             raise ValueError(
                 _(
@@ -180,7 +128,7 @@ def write(records: Iterable[Record], *, to: str = "kifu") -> str:
                     reason=error.message,
                 )
             )
-        if keys := record._written.unread_keys:
+        if keys := validated.record.unread_keys:
             raise ValueError(
                 _(
                     "Record {number} has JSON keys that writing it would lose: {keys}.",
@@ -193,19 +141,31 @@ def write(records: Iterable[Record], *, to: str = "kifu") -> str:
 
 
 class Game:
-    """A game in progress. Raises ValueError for an unknown game or option."""
+    """A game in progress. It starts from a game's name and options, or goes on from the end of a record's main line.
 
-    def __init__(self, name: str = "Territorial", options: Mapping[str, object] | None = None) -> None:
-        settings = dict(read_setting(f"{option}={value}") for option, value in (options or {}).items())
-        self._rules = game_with_rules(DefaultRules(find_game(name), settings))
-        self._state = self._rules.start()
+    Raises ValueError for an unknown game or option, and for an invalid record.
+    """
+
+    def __init__(self, name: str | Record = "Territorial", options: Mapping[str, object] | None = None) -> None:
+        self._origin: ValidatedGame | None = None  # the record that the game goes on from
         self._actions: tuple[Action, ...] = ()
-        self._states: tuple[Any, ...] = ()  # before finding action
+        self._states: tuple[Any, ...] = ()  # before each action
+        if isinstance(name, Record):
+            if options:
+                raise ValueError(_("A record has its own options. To change one, edit the record's tags."))
+            self._origin = _validate_or_raise(name)
+            editor = GameEditor(self._origin)
+            self._rules, self._state = editor.game, editor.states[-1]
+            self._actions, self._states = tuple(editor.actions), tuple(editor.states[:-1])
+        else:
+            settings = dict(read_setting(f"{option}={value}") for option, value in (options or {}).items())
+            self._rules = game_with_rules(DefaultRules(find_game(name), settings))
+            self._state = self._rules.start()
 
     @property
     def state(self) -> dict[str, Any]:
-        """The same object as in `kifu replay --json`. Read-only."""
-        return read_only(state_as_json(self._rules, self._state))
+        """A copy of the state, as in `kifu replay --json`. Only `play` and `undo` change the game."""
+        return state_as_json(self._rules, self._state)
 
     @property
     def result(self) -> str:
@@ -242,7 +202,7 @@ class Game:
         return copy.copy(self)
 
     def odds(self) -> dict[str, float]:
-        """Returns the probability of finding roll. The dict is empty unless a roll is due."""
+        """Returns the probability of each roll. The dict is empty unless a roll is due."""
         if not (isinstance(self._rules, Dice) and self._rules.turn(self._state).dice):
             return {}
         return {str(roll): odds for roll, odds in self._rules.odds(self._state)}
@@ -252,7 +212,21 @@ class Game:
         for name, value in (tags or {}).items():
             if error := tag_error(name, value):
                 raise ValueError(error)
-        return Record(record_of(self._rules, self._actions, tags or {}))
+        if self._origin is None:
+            return Record(record_of(self._rules, self._actions, tags or {}))
+        editor = GameEditor(self._origin)
+        if tuple(editor.actions) != self._actions:
+            shared = list(takewhile(lambda pair: pair[0] == pair[1], zip(editor.actions, self._actions, strict=False)))
+            if editor.has_result:  # The game no longer ends as these tags say.
+                kept_tags = tuple(tag for tag in editor.record.tags if tag.name not in ("Termination", "Forfeit"))
+                editor.record = editor.record._replace(tags=kept_tags)
+            editor.take_back_to(len(shared))
+            editor.record = editor.record._replace(tags=tuple(tag for tag in editor.record.tags if tag.name != "Score"))
+            for action in self._actions[len(shared) :]:
+                editor.play(action)
+        record = Record(editor.canonical_record()._replace(unread_keys=self._origin.record.unread_keys))
+        record.tags.update(tags or {})
+        return record
 
 
 def analyse(
@@ -273,9 +247,7 @@ def analyse(
     if isinstance(position, Game):
         rules, state = position._rules, position._state
     else:
-        validated = validate_record(position._written)
-        for error in validated.errors:
-            raise ValueError(_("The record is invalid at line {line}. {reason}", line=error.line, reason=error.message))
+        validated = _validate_or_raise(position)
         assert validated.game is not None
         rules, state = validated.game, validated.state
     budget = Budget(seconds, nodes) if seconds or nodes else DEFAULT_BUDGET
@@ -283,5 +255,12 @@ def analyse(
     return [Line(**found) for found in analysis_as_json(last)["lines"]]
 
 
-def _records(record_texts: Iterable[SplitText]) -> Iterator[Record]:
+def _validate_or_raise(record: Record) -> ValidatedGame:
+    validated = validate_record(written_record(record))
+    for error in validated.errors:
+        raise ValueError(_("The record is invalid at line {line}. {reason}", line=error.line, reason=error.message))
+    return validated
+
+
+def _parse_games(record_texts: Iterable[SplitText]) -> Iterator[Record]:
     return (Record(parse_record(record_text)) for record_text in record_texts if record_text.is_game)
