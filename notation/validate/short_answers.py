@@ -73,8 +73,10 @@ class AnswerExpander:
 
     def expand(self, line: Line, state: Any) -> Line:
         """Returns the line with standard words. `state` is None where the position is not known."""
-        items = self._respell([*(item for move in line.moves for item in (*move.marks, move)), *line.marks])
-        items.reverse()
+        items: list[Item] = []
+        for move in line.moves:
+            items += [*move.marks, move]
+        items = self._respell([*items, *line.marks])[::-1]  # a stack, with the first item on top
         moves: list[Move] = []
         marks: list[Mark] = []
         unread = len(items)  # the items from this index on have been read, although they may be numbers
