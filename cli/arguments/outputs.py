@@ -167,7 +167,7 @@ def _table_to_workbook(path: str, options: dict[str, Any]) -> Iterator[None]:
     if not (as_input and os.path.exists(path)):
         _require_new_file(path)
         context.meta[NEW_WORKBOOK] = as_input
-    elif not (options["names"] or options["players_file"]) and _awaits_first_round(path):
+    elif not (options.get("names") or options.get("players_file")) and _awaits_first_round(path):
         options["players_file"] = path
     with changing_spreadsheet(path) as file, collecting_rows() as table:
         command_exit = None

@@ -65,6 +65,7 @@ class FileListing:
         self.errors: list[str] = []
         self._tallies, self._encoding = tallies, encoding
         self._seen: set[_FileIdentity] = set()
+        self._workbook_errors: dict[str, OSError] = {}
         skipped: list[str] = []
         for name in names:
             if name == STDIN:
@@ -139,8 +140,9 @@ class FileListing:
 
         try:
             worksheets = RecordFile(read_path(path), self._encoding).worksheets
-        except OSError:
-            return True  # opening it reports the error
+        except OSError as error:
+            self._workbook_errors[path] = error
+            return False
         return worksheets is None or any(map(holds_results, worksheets))
 
     def _explain_skipped_file(self, path: str) -> None:
@@ -152,12 +154,14 @@ class FileListing:
         self._seen.add(identity)
         stem = os.path.splitext(path)[0]
         problem = None  # the message for a file that may hold results
-        if name.endswith(_READABLE_WORKBOOK_SUFFIXES):  # it holds no results
+        if name.endswith(_READABLE_WORKBOOK_SUFFIXES) and path not in self._workbook_errors:  # it holds no results
             return
         if name.endswith(_WORKBOOK_SUFFIXES):
             sheets = (other for other in self.paths if other.lower().endswith(_SHEET_SUFFIXES))
             if sheet := next((sheet for sheet in sheets if os.path.splitext(sheet)[0] == stem), None):
                 self.notes.append(_("{path} is a workbook, and {sheet} is read in its place.", path=path, sheet=sheet))
+            elif error := self._workbook_errors.get(path):
+                (self.errors if self._tallies else self.notes).append(unreadable_message(path, error))
             else:
                 problem = N_(
                     "{path} is a kind of workbook that kifu cannot read. "

@@ -53,7 +53,7 @@ def _looks_like_game(row: Row) -> bool:
     """Returns whether a row has two names and a result, or two names and then one of them again as the winner."""
     results = [cell for cell in row.cells if re.fullmatch(_PLAIN_RESULT, normalize_text(cell).lower())]
     names = [cell for cell in row.cells if len(cell) > 1 and any(map(str.isalpha, cell)) and cell not in results]
-    names_winner = len(names) == 3 and len(set(names)) == 2 and names[0] != names[1] and names[2] == names[0]
+    names_winner = len(names) == 3 and names[0] != names[1] and names[2] in names[:2]
     return (len(results) == 1 and len(names) > 1) or names_winner
 
 

@@ -47,7 +47,7 @@ def test_a_round_that_is_not_read_is_an_error_where_results_are_counted(run, sav
 def test_other_commands_give_a_note(run, save):
     save(FIRST, "cup/1.csv")
     save(WORKBOOK, "cup/2.xlsx")
-    assert "2.xlsx is a workbook" in run("validate", "cup").stderr
+    assert "2.xlsx cannot be read: This workbook is damaged" in run("validate", "cup").stderr
 
 
 def test_what_else_an_organiser_keeps_in_the_folder_stops_nothing(run, save):
