@@ -1,5 +1,5 @@
 #!/bin/sh
-# The study behind docs/balance.md: study.sh FOLDER [PART...]. It resumes where it stopped.
+# The study behind docs/designing.md: study.sh FOLDER [PART...]. It resumes where it stopped.
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
 mkdir -p "$1"

@@ -17,7 +17,6 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ["KIFU_LANG"] = "en"  # whatever the developer's locale is
 if IS_WINDOWS:
     os.environ["PYTHONUTF8"] = "1"  # for pytest's workers, in which the tests read and write text as UTF-8
-    collect_ignore = ["cli/commands/test_tournament.py"]  # it imports `resource`
 
 # A test whose source has one of these uses a POSIX shell, signal or kind of file.
 _POSIX_ONLY = re.compile(

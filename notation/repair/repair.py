@@ -49,7 +49,8 @@ class CannotRepair(Exception):
 
 def repair_record(validated: ValidatedGame, defaults: DefaultRules, seconds: float) -> RepairedRecord:
     """Returns the likeliest legal version of an invalid record. Raises CannotRepair."""
-    record = validated.record
+    record = validated.record._replace(main=validated.replay.line)  # with short answers such as a bare 3 written out
+    validated = validated._replace(record=record)
     root = RepairCandidate(CandidateEdits(_make_scoresheet(validated)), (), Limits(Budget(seconds)))
     search = BestFirstSearch(root)
     refinement = Refinement(_find_legal_candidate(record, root, search), search)

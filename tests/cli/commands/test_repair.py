@@ -247,3 +247,8 @@ def test_ctrl_c_ends_a_search(save):
         assert child.stdout.readline() == "K@e1 *\n"
         child.send_signal(signal.SIGINT)
         assert child.wait(PATIENCE) == 130
+
+
+def test_a_sheet_with_the_spellings_of_the_prompt_is_repaired(run, save):
+    (row,) = rows(run("repair", "--json", save("1. キング e1 king d8 2. queen e4 queen e4 N@c6 *")).stdout)
+    assert [edit["kind"] for edit in row["edits"]] == ["twice"]

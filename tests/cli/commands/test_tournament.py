@@ -1,6 +1,5 @@
 import json
 import os
-import resource
 import shlex
 import signal
 import sys
@@ -189,7 +188,7 @@ def test_a_file_is_never_overwritten(run, save):
     assert "damaged" in run(*command, "--resume", status=2).stderr
 
 
-@pytest.mark.parametrize(("ending", "status"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
+@pytest.mark.parametrize(("ending", "status"), [(9, -9), (signal.SIGINT, 130)])
 def test_jobs_and_a_killed_run_give_the_same_bytes(run, ending, status):
     # Nobody reads the output, which the long name makes too much for a pipe, so the run cannot end before the signal.
     padded = "tournament", "-p", "search:nodes=300", "-p", "x" * 5000 + "=random", "--games", 30
@@ -206,6 +205,7 @@ def test_jobs_and_a_killed_run_give_the_same_bytes(run, ending, status):
 
 def test_a_full_disk_keeps_whole_games(run):
     command = *RANDOM, "--games", 10, "--out", "games.kifu"
+    resource = pytest.importorskip("resource")
     done = process(*command, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000)))
     assert (done.returncode, "Cannot write games.kifu" in done.stderr) == (2, True)
     assert len(records(Path("games.kifu").read_text())) in (2, 4)
