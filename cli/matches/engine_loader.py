@@ -14,6 +14,7 @@ from functools import cache
 from typing import Self
 
 from kifu.core.engine.registry import has_compiled_search, load_compiled_search, searcher_for
+from kifu.core.engine.variants import built_in_base
 from kifu.core.game import AnyGame
 from kifu.core.games.registry import BUILT_IN_GAMES, find_game, make_game
 from kifu.core.messages import _
@@ -28,7 +29,7 @@ _loaded_games: set[type[AnyGame]] = set()
 @cache
 def warn_if_generic_search(game_class: type[AnyGame]) -> None:
     """Warns, once, that a plug-in's game has only the generic search. Call it in the main process."""
-    if game_class not in BUILT_IN_GAMES:
+    if not issubclass(game_class, BUILT_IN_GAMES):
         _logger.warning(
             _(
                 "{game} has no compiled engine, so it gets the generic search, which is far weaker.",
@@ -89,7 +90,8 @@ class BackgroundCompiler:
     def begin(self) -> None:
         """Starts the child process, unless it has been started or the engine is loaded."""
         if not self._child and _needs_loading(self.game):
-            command = sys.executable, "-P", "-m", __name__, self.game.name
+            # The child loads no plug-in. A variant's search is that of its built-in game.
+            command = sys.executable, "-P", "-m", __name__, (built_in_base(self.game) or self.game).name
             self._child = subprocess.Popen(
                 command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
             )

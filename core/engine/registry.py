@@ -11,28 +11,19 @@ from kifu.core.engine.portable.evaluation import from_shares
 from kifu.core.engine.portable.search import PortableSearch, default_nodes
 from kifu.core.engine.race_evaluation import RaceEvaluation
 from kifu.core.engine.searcher import Budget, Searcher
+from kifu.core.engine.variants import built_in_base
+from kifu.core.engine.variants import has_compiled_search as has_compiled_search
 from kifu.core.game import AnyGame
 from kifu.core.games.chess_set.territorial.game import Territorial
 from kifu.core.games.race.base import RaceGame
 from kifu.core.games.race.igel import Igel
 from kifu.core.games.race.urigel import Urigel
 
-_RACE_OPTIONS = {"Lanes", "Columns", "Pits", "HedgehogsHome"}
-# A compiled search implements exactly these classes with these options. A subclass may have other rules.
-_COMPILED_OPTIONS: dict[type[AnyGame], set[str]] = {
-    Territorial: {"Adjacency", "Link", "KingRule", "QueenRule", "Komi", "QueenBefore", "Doubling"},
-    Igel: {*_RACE_OPTIONS, "Rules"},
-    Urigel: {*_RACE_OPTIONS, "Cards", "Deal", "MaxBid", "Sixes", "Naming", "Bidding", "ChipReturn"},
-}
-_COMPILED_MODULES: dict[type[AnyGame], list[str]] = {
+_COMPILED_MODULES: dict[type[AnyGame] | None, list[str]] = {
     Territorial: ["territorial.searcher"],
     Igel: ["race.searcher"],
     Urigel: ["race.searcher", "race.auctions"],
 }
-
-
-def has_compiled_search(game: AnyGame) -> bool:
-    return type(game) in _COMPILED_OPTIONS and game.options.keys() <= _COMPILED_OPTIONS[type(game)]
 
 
 def load_compiled_search(game: AnyGame, on_progress: Callable[[int, int], None] = lambda ready, parts: None) -> None:
@@ -42,7 +33,9 @@ def load_compiled_search(game: AnyGame, on_progress: Callable[[int, int], None] 
     """
     from kifu.core.engine.compiled.jit import import_kernels
 
-    import_kernels([f"kifu.core.engine.compiled.{name}" for name in _COMPILED_MODULES[type(game)]], on_progress)
+    import_kernels(
+        [f"kifu.core.engine.compiled.{name}" for name in _COMPILED_MODULES[built_in_base(game)]], on_progress
+    )
 
 
 def new_searcher(game: AnyGame) -> Searcher:
@@ -52,8 +45,10 @@ def new_searcher(game: AnyGame) -> Searcher:
     load_compiled_search(game)
     if isinstance(game, Territorial):
         from kifu.core.engine.compiled.territorial.searcher import TerritorialSearch
+        from kifu.core.engine.compiled.territorial.variant_searcher import TerritorialVariantSearch
 
-        return TerritorialSearch(game)
+        asks_rules = game.has_objections or game.has_own_scores or game.reach
+        return TerritorialVariantSearch(game) if asks_rules else TerritorialSearch(game)
     from kifu.core.engine.compiled.race.searcher import RaceSearch
 
     assert isinstance(game, RaceGame)

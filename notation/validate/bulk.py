@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from kifu.core.actions import Action
 from kifu.core.engine.compiled.territorial.memory import MAX_PLIES
 from kifu.core.engine.compiled.territorial.replay import CompiledReplay, WordMeaning, WordTrie
-from kifu.core.engine.registry import has_compiled_search
+from kifu.core.engine.variants import has_compiled_rules
 from kifu.core.games.chess_set.territorial.game import Territorial
 from kifu.core.games.registry import make_game
 from kifu.notation.findings import Source
@@ -86,7 +86,7 @@ class TagLayout:
         if any(canonical_tag_name(tag.name) == "Result" and tag.value not in _USUAL_RESULTS for tag in record.tags):
             return None
         game = read_header(record, defaults).game
-        return game if isinstance(game, Territorial) and has_compiled_search(game) else None
+        return game if isinstance(game, Territorial) and has_compiled_rules(game) else None
 
 
 def split_tags(tags: str) -> tuple[TagLayout | None, list[str]]:

@@ -4,14 +4,14 @@ import math
 import re
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import ClassVar, NamedTuple
 
 from kifu.core.abilities import Symmetric, Symmetry
 from kifu.core.actions import PASS, PASS_SPELLINGS, Action, PlacePiece, Square, normalize_word
 from kifu.core.board import Board, Cell, Panel, Piece, ScoreTerm, Territory
 from kifu.core.game import Cause, Game, Illegal, Json, Outcome, Turn, game_over
-from kifu.core.games.chess_set.bitboards import ALL, SQUARES, indices, reach
+from kifu.core.games.chess_set.bitboards import ALL, CHESS_BOARD, SQUARES, Grid, indices, reach
 from kifu.core.messages import N_, Message, Plural, Text, _, quoted
 from kifu.core.options import Option
 
@@ -56,33 +56,41 @@ def _parse_action(word: str) -> Action | None:
     return PASS if text in PASS_SPELLINGS else None
 
 
-def _symmetry(swap: bool, flip_files: bool, flip_ranks: bool) -> Symmetry:
+def _symmetry(swap: bool, flip_files: bool, flip_ranks: bool, grid: Grid = CHESS_BOARD) -> Symmetry:
     """Returns the symmetry that first swaps files with ranks, if `swap`, and then mirrors the board."""
+    last = grid.size - 1
 
     def image(square: Square) -> Square:
         column, row = square[::-1] if swap else square
-        return Square(7 - column if flip_files else column, 7 - row if flip_ranks else row)
+        return Square(last - column if flip_files else column, last - row if flip_ranks else row)
 
     def action(original: Action) -> Action:
         return PlacePiece(original.piece, image(original.square)) if isinstance(original, PlacePiece) else original
 
     def cells(original: str) -> str:
-        moved = dict(zip(map(image, SQUARES), original, strict=True))
-        return "".join(moved[square] for square in SQUARES)
+        moved = dict(zip(map(image, grid.squares), original, strict=True))
+        return "".join(moved[square] for square in grid.squares)
 
     return Symmetry(action, cells)
 
 
 _BOOLS = (False, True)
 _ALL_SYMMETRIES = [_symmetry(swap, files, ranks) for swap in _BOOLS for files in _BOOLS for ranks in _BOOLS]
-# These keep the colour of every square.
-COLOUR_SYMMETRIES = [_symmetry(swap, flip, flip) for swap in _BOOLS for flip in _BOOLS]
 # These keep every square on its rank, so that pawns still attack the same way.
 _RANK_SYMMETRIES = [_symmetry(False, flip, False) for flip in _BOOLS]
 
 
+@cache
+def colour_symmetries(grid: Grid) -> list[Symmetry]:
+    """Returns the symmetries that keep the colour of every square on a board of any size."""
+    return [_symmetry(swap, flip, flip, grid) for swap in _BOOLS for flip in _BOOLS]
+
+
 class Position(NamedTuple):
-    """The state of a chess-set game. Side 0 is White. An index counts squares from 0 for a1 to 63 for h8."""
+    """The state of a chess-set game. Side 0 is White. An index counts squares from 0 for a1 to 63 for h8.
+
+    A variant of Territorial may have a board of another size. `empty` and `reaches` are for the chess board only.
+    """
 
     cells: str  # from a1 to h8, capitals for White
     pieces: tuple[int, int]  # each side's squares
@@ -148,6 +156,7 @@ class ChessSetGame(Game[Position], Symmetric):
     def __init__(self, given: Mapping[str, str], seats: int) -> None:
         super().__init__(given, seats)
         self.hand = self.settings.get(PIECES.name, FULL_SET)
+        self.grid = CHESS_BOARD
 
     @abstractmethod
     def is_over(self, state: Position) -> bool:
@@ -162,7 +171,7 @@ class ChessSetGame(Game[Position], Symmetric):
         """Returns the position after a pass. Raises Illegal."""
 
     def start(self) -> Position:
-        return Position(EMPTY * 64, (0, 0), (self.hand, self.hand), 0)
+        return Position(EMPTY * len(self.grid.squares), (0, 0), (self.hand, self.hand), 0)
 
     def turn(self, state: Position) -> Turn:
         side, number = state.side, state.ply // 2 + 1
@@ -174,11 +183,11 @@ class ChessSetGame(Game[Position], Symmetric):
         # Whether the game is over is asked only after a refusal, since a legal action shows that it is not.
         try:
             if isinstance(action, PlacePiece):
-                column, row = action.square
-                if not (0 <= column < 8 and 0 <= row < 8):
-                    text = N_("There is no square {square}. The board runs from a1 to h8.")
-                    raise Illegal("off-board", Message(text, square=action.square))
-                return self.place(state, action.piece, row * 8 + column)
+                (column, row), size = action.square, self.grid.size
+                if not (0 <= column < size and 0 <= row < size):
+                    text = N_("There is no square {square}. The board runs from a1 to {last}.")
+                    raise Illegal("off-board", Message(text, square=action.square, last=self.grid.squares[-1]))
+                return self.place(state, action.piece, row * size + column)
             if action == PASS and not self.is_over(state):
                 return self.pass_turn(state)
             text = N_("{action} is not an action of this game. {player} has to place a piece.")
@@ -211,12 +220,15 @@ class ChessSetGame(Game[Position], Symmetric):
         """Returns a sentence on why a finished game is over."""
 
     def board(self, state: Position) -> Board:
-        cells = {SQUARES[index]: _CELLS[letter] for index, letter in enumerate(state.cells) if letter != EMPTY}
+        squares, size = self.grid.squares, self.grid.size
+        cells = {squares[index]: _CELLS[letter] for index, letter in enumerate(state.cells) if letter != EMPTY}
         white, black = state.hands
-        return Board(8, 8, cells, [Panel(hand=_hand_counts(white)), Panel(hand=_hand_counts(black.lower()))])
+        return Board(size, size, cells, [Panel(hand=_hand_counts(white)), Panel(hand=_hand_counts(black.lower()))])
 
     def view(self, state: Position) -> dict[str, Json]:
-        return {"board": [state.cells[row : row + 8] for row in range(56, -1, -8)], "hands": list(state.hands)}
+        size = self.grid.size
+        rows = [state.cells[start : start + size] for start in range(0, len(state.cells), size)]
+        return {"board": rows[::-1], "hands": list(state.hands)}
 
     def symmetries(self) -> Sequence[Symmetry]:
         return _RANK_SYMMETRIES if "P" in self.hand else _ALL_SYMMETRIES
@@ -233,7 +245,7 @@ class ChessSetGame(Game[Position], Symmetric):
             raise Illegal("not-in-hand", reason, Cause(event, lambda earlier: piece not in earlier.hands[side]))
         if state.cells[index] != EMPTY:
             occupant = COLOURED_PIECE_TERMS[state.cells[index]]
-            reason = Message(N_("{square} is taken by the {piece}."), square=SQUARES[index], piece=occupant)
+            reason = Message(N_("{square} is taken by the {piece}."), square=self.grid.squares[index], piece=occupant)
             event = Message(N_("It was placed on line {line}."))
             raise Illegal("occupied", reason, Cause(event, lambda earlier: earlier.cells[index] != EMPTY))
 
@@ -242,9 +254,13 @@ _PIECES = {letter: Piece(int(letter.islower()), letter.upper(), letter in "Xx") 
 _CELLS = {letter: Cell((piece,)) for letter, piece in _PIECES.items()}
 
 
-def placement_message(template: str | Plural, piece: str, side: int, index: int, **arguments: object) -> Message:
+def placement_message(
+    template: str | Plural, piece: str, side: int, index: int, grid: Grid = CHESS_BOARD, **arguments: object
+) -> Message:
     """Returns a message about a placement, in which {piece} is a term such as "white rook" and {square} its square."""
-    return Message(template, piece=COLOURED_PIECE_TERMS[letter_of(piece, side)], square=SQUARES[index], **arguments)
+    return Message(
+        template, piece=COLOURED_PIECE_TERMS[letter_of(piece, side)], square=grid.squares[index], **arguments
+    )
 
 
 def empty_squares_term(count: int) -> ScoreTerm:

@@ -1,6 +1,6 @@
 """Bitboards, which are sets of squares stored as integers (a1 is bit 0, h1 is bit 7), and the attacks of pieces."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from kifu.core.actions import Square
 
@@ -56,11 +56,43 @@ def knight_steps(squares: int) -> int:
 FIRST_STEPS = {"K": king_steps, "Q": king_steps, "R": orthogonal_steps, "B": diagonal_steps, "N": knight_steps}
 
 
-def flood(seeds: int, within: int) -> int:
-    """Returns the seeds, and every square of `within` that is connected to them by orthogonal steps."""
-    while (grown := seeds | orthogonal_steps(seeds) & within) != seeds:
-        seeds = grown
-    return seeds
+class Grid:
+    """A square board of any size, and the bitboards on it. The functions of this module are for the chess board."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self.squares = tuple(Square(index % size, index // size) for index in range(size * size))
+        self.all = (1 << size * size) - 1
+        ends = 0, size - 1
+        self.light = self._where(lambda column, row: (column + row) % 2 == 1)
+        self.edge = self._where(lambda column, row: column in ends or row in ends)
+        self.corners = self._where(lambda column, row: column in ends and row in ends)
+        self._not_first_file = self._where(lambda column, row: column > 0)
+        self._not_last_file = self._where(lambda column, row: column < size - 1)
+
+    def squares_in(self, bitboard: int) -> list[Square]:
+        return [self.squares[index] for index in indices(bitboard)]
+
+    def orthogonal_steps(self, squares: int) -> int:
+        beside = (squares << 1 & self._not_first_file) | (squares >> 1 & self._not_last_file)
+        return (beside | squares << self.size | squares >> self.size) & self.all
+
+    def king_steps(self, squares: int) -> int:
+        beside = (squares << 1 & self._not_first_file) | (squares >> 1 & self._not_last_file)
+        row = beside | squares
+        return (beside | row << self.size | row >> self.size) & self.all
+
+    def flood(self, seeds: int, within: int) -> int:
+        """Returns the seeds, and every square of `within` that is connected to them by orthogonal steps."""
+        while (grown := seeds | self.orthogonal_steps(seeds) & within) != seeds:
+            seeds = grown
+        return seeds
+
+    def _where(self, condition: Callable[[int, int], bool]) -> int:
+        return sum(1 << index for index, square in enumerate(self.squares) if condition(*square))
+
+
+CHESS_BOARD = Grid(8)
 
 
 def _lines(directions: tuple[tuple[int, int], ...]) -> list[list[tuple[int, int]]]:

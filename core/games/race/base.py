@@ -6,7 +6,7 @@ Igel and Urigel each add how the race ends.
 
 import re
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import combinations_with_replacement, count, islice
 from math import prod
@@ -125,6 +125,13 @@ class RaceGame(Game[RaceState], Dice[RaceState], ImpliedSkips[RaceState], Mistak
     @abstractmethod
     def after_reaching_goal(self, state: RaceState) -> RaceState | None:
         """Returns the state that follows a step into the goal column, or None if the leg simply goes on."""
+
+    def longest_advance(self, cards: Collection[str]) -> int:
+        """Returns how many columns a seat with these cards may advance a hedgehog in one step.
+
+        A variant overrides this. The seat may always choose a shorter step, and a longer one jumps stacks and pits.
+        """
+        return 1
 
     def empty_stacks(self) -> Stacks:
         return ((),) * len(self.course.squares)
@@ -262,7 +269,7 @@ class RaceGame(Game[RaceState], Dice[RaceState], ImpliedSkips[RaceState], Mistak
         return tuple(seat for seat in range(self.seats) if home[seat] >= self.to_finish)
 
     def _step_rules(self, state: RaceState) -> StepRules:
-        return StepRules(self.course, state, state.mover)
+        return StepRules(self.course, state, state.mover, self.longest_advance)
 
     def _start_squares(self, state: RaceState) -> list[Square]:
         """Returns the lowest stacks of the start column, or all if the mover is in each of the lowest (rule 1)."""
@@ -353,7 +360,7 @@ class RaceGame(Game[RaceState], Dice[RaceState], ImpliedSkips[RaceState], Mistak
         # The action may be meant for a step that was just left out. Trying it there shows which rule forbids it.
         for phase, mover, die in state.omitted_steps:
             try:
-                StepRules(self.course, state, mover).play(phase, action, die)
+                StepRules(self.course, state, mover, self.longest_advance).play(phase, action, die)
             except Illegal as error:
                 return error
         if isinstance(action, Use) and state.phase in _LEG_PHASES and not _chooses_dice(state):

@@ -1,6 +1,6 @@
 """The two steps of a leg, the lane change and the advance: which are legal, what they do, and why others are not."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import compress
 
 from kifu.core.actions import Action, Lift, Step
@@ -16,9 +16,12 @@ class StepRules:
     A hedgehog is *free* if it is on top of its stack, is not held by a pit, and is not in the goal (rule 2).
     """
 
-    __slots__ = ("course", "mover", "powers", "stacks", "state")
+    __slots__ = ("course", "longest_advance", "mover", "powers", "stacks", "state")
 
-    def __init__(self, course: Course, state: RaceState, mover: int) -> None:
+    def __init__(
+        self, course: Course, state: RaceState, mover: int, longest_advance: Callable[[frozenset[str]], int]
+    ) -> None:
+        self.longest_advance = longest_advance
         self.course = course
         self.state = state
         self.stacks = state.stacks
@@ -39,9 +42,10 @@ class StepRules:
                     yield Lift(course.squares[index])
 
     def advances(self, die: int) -> Iterator[Step]:
-        lanes = self.course.lanes
+        lanes, longest = self.course.lanes, max(1, self.longest_advance(self.powers))
         for index in self._free_in_lane(die):
-            yield from self._steps_between(index, index + lanes)
+            for target in range(index + lanes, len(self.stacks), lanes)[:longest]:
+                yield from self._steps_between(index, target)
             if "Backwards" in self.powers and index >= lanes:
                 yield from self._steps_between(index, index - lanes)
 
@@ -98,8 +102,7 @@ class StepRules:
     def _advance(self, step: Step, die: int) -> Stacks:
         distance = step.target.column - step.origin.column
         if step.origin.row != step.target.row or abs(distance) != 1:
-            template = N_("A step goes one lane sideways or one column forward, and {origin} to {target} is neither.")
-            raise refusal("not-adjacent", template, origin=step.origin, target=step.target)
+            self._check_long_advance(step, distance)
         if step.origin.row != die - 1:
             template = N_("The die shows {die}, so the advance is in lane {die}, but {square} is in lane {lane}.")
             raise refusal("wrong-lane", template, die=die, square=step.origin, lane=step.origin.row + 1)
@@ -107,6 +110,17 @@ class StepRules:
         if distance < 0 and "Backwards" not in self.powers:
             raise missing_power(self.state, self.mover, "Backwards")
         return self._move(step, origin)
+
+    def _check_long_advance(self, step: Step, distance: int) -> None:
+        """Raises Illegal unless a variant lets the mover advance this far."""
+        longest = self.longest_advance(self.powers)
+        if step.origin.row != step.target.row or not 1 < distance <= longest:
+            template = (
+                N_("A step goes one lane sideways or up to {longest} columns forward, not from {origin} to {target}.")
+                if longest > 1
+                else N_("A step goes one lane sideways or one column forward, and {origin} to {target} is neither.")
+            )
+            raise refusal("not-adjacent", template, origin=step.origin, target=step.target, longest=longest)
 
     def _lift(self, lift: Lift) -> Stacks:
         square, index, player = lift.square, self.course.indices[lift.square], Seat(self.mover)

@@ -72,7 +72,10 @@ def _card_options(extra_cards: tuple[str, ...]) -> tuple[Option, Option]:
 
 
 class Urigel(RaceGame, Auctions[RaceState]):
-    """The race with auctions. A plug-in can add cards by setting `extra_cards` and overriding `chips_returned`."""
+    """The race with auctions.
+
+    A variant adds cards with `extra_cards`, and gives them an effect with `chips_returned` or `longest_advance`.
+    """
 
     name: ClassVar[str] = "Urigel"
     aliases: ClassVar[tuple[str, ...]] = ("Project Urigel",)

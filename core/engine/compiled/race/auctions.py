@@ -16,13 +16,13 @@ from typing import Any
 import numba
 
 from kifu.core.engine.compiled.jit import INT, helper, kernel
-from kifu.core.engine.compiled.race.evaluation import STANDARD_RACE_STEPS
+from kifu.core.engine.compiled.race.evaluation import STANDARD_RACE_STEPS, chip_delay
 from kifu.core.engine.compiled.race.search import evaluate_ply, noise
 from kifu.core.engine.compiled.race.state import (
     ANY_OFFER,
+    CARDS,
     NAMING,
     NOBODY,
-    POWER_BITS,
     RESERVING,
     STATES,
     WORK,
@@ -30,7 +30,6 @@ from kifu.core.engine.compiled.race.state import (
     unpack,
 )
 
-_CARD_COUNT = len(POWER_BITS)
 _NOISE = 1e-9  # just enough to break a tie
 
 
@@ -47,6 +46,13 @@ def _card_value(work: Any, seat: int) -> float:
 
 
 @helper
+def _delay_saved(work: Any, state: Any, seat: int) -> float:
+    """Returns the chips' worth of time that a seat saves on its present chips by buying or selling the card on sale."""
+    before, after = work.chips_returned[seat], work.chips_returned_after_sale[work.card, seat]
+    return float(state.chips[seat] * (chip_delay(work, before) - chip_delay(work, after)))
+
+
+@helper
 def _safe_exp(exponent: float) -> float:
     return math.exp(max(-99.0, min(99.0, exponent)))
 
@@ -54,12 +60,13 @@ def _safe_exp(exponent: float) -> float:
 @helper
 def _max_price(work: Any, state: Any, seat: int) -> int:
     """Returns the highest price at which this seat gains by buying, or 0."""
-    value, owner, chip = _card_value(work, seat), work.owner, _chip_weight(work)
+    value, owner, chip = _card_value(work, seat) + _delay_saved(work, state, seat), work.owner, _chip_weight(work)
     rivals_share = 1 - work.shares_if_unsold[seat]
     if owner != NOBODY and rivals_share > 1e-9:
         # The seller loses the card but also gets rid of chips. That matters as far as it is the main rival.
         weight, owner_chips = min(1.0, max(1e-9, work.shares_if_unsold[owner] / rivals_share)), state.chips[owner]
-        gain, loss = _safe_exp(chip * value), _safe_exp(-chip * _card_value(work, owner))
+        owners_value = _card_value(work, owner) - _delay_saved(work, state, owner)
+        gain, loss = _safe_exp(chip * value), _safe_exp(-chip * owners_value)
         # The buyer's odds stay the same where gain / x = weight * loss * x + 1 - weight, for x = exp(chip * price).
         rest = 1 - weight
         break_even = math.log(2 * gain / (rest + math.sqrt(rest * rest + 4 * weight * loss * gain))) / chip
@@ -67,7 +74,10 @@ def _max_price(work: Any, state: Any, seat: int) -> int:
             break_even = value - math.log(weight * loss * math.exp(chip * owner_chips) + 1 - weight) / chip
         # A seller who has finished must be left with a chip, or it would win at once.
         value = break_even if work.steps_left[owner] else min(break_even, owner_chips - 1.0)
-    return int(max(0, min(work.max_bid, math.ceil(value) - 1)))
+    price = value / chip_delay(work, work.chips_returned_after_sale[work.card, seat])
+    if owner != NOBODY and not work.steps_left[owner] and price > value:
+        price = min(price, state.chips[owner] - 1.0)
+    return int(max(0, min(work.max_bid, math.ceil(price) - 1)))
 
 
 @kernel(INT, WORK, STATES)
@@ -87,22 +97,31 @@ def _chips_after(work: Any, state: Any, seat: int, buyer: int, price: int) -> in
     return int(max(0, state.chips[seat] - price) if seat == work.owner else state.chips[seat])
 
 
+@helper
+def _returned_after(work: Any, seat: int, buyer: int) -> int:
+    """Returns how many chips a seat returns each turn after the sale."""
+    has_traded = buyer != NOBODY and (seat == buyer) | (seat == work.owner)
+    return int(work.chips_returned_after_sale[work.card, seat] if has_traded else work.chips_returned[seat])
+
+
 @kernel(numba.void, WORK, STATES, INT, INT)
 def evaluate_sale(work: Any, states: Any, buyer: int, price: int) -> None:
     """Writes the win probabilities after a sale to `work.shares_if_sold`. For no sale, pass NOBODY and 0."""
     state, fewest_chips, highest, total = states[0], 1 << 30, -1e300, 0.0
+    is_decided = False
     for seat in range(work.seats):
-        chips = _chips_after(work, state, seat, buyer, price)
-        gain = float(state.chips[seat] - chips)
+        chips, returned = _chips_after(work, state, seat, buyer, price), _returned_after(work, seat, buyer)
+        gain = state.chips[seat] * chip_delay(work, work.chips_returned[seat]) - chips * chip_delay(work, returned)
         if buyer != NOBODY:
             gain += _card_value(work, seat) * (int(seat == buyer) - int(seat == work.owner))
         work.log_odds_after[seat] = work.log_odds[seat] + _chip_weight(work) * gain
         highest = max(highest, work.log_odds_after[seat])
         fewest_chips = fewest_chips if work.steps_left[seat] else min(fewest_chips, chips)
+        is_decided |= not work.steps_left[seat] and chips <= returned
     # A finished seat without chips wins at once. Failing that, one wins if it returns its last chips this turn.
-    winning_chips = work.chip_return if fewest_chips else 0
     for seat in range(work.seats):
-        if fewest_chips <= winning_chips:
+        if is_decided:
+            winning_chips = _returned_after(work, seat, buyer) if fewest_chips else 0
             work.shares_if_sold[seat] = (
                 not work.steps_left[seat] and _chips_after(work, state, seat, buyer, price) <= winning_chips
             )
@@ -182,7 +201,7 @@ def _generate_offers(work: Any, top_price: int) -> int:
     """Writes the few offers that are worth evaluating to `work.moves[0]`, and returns their number."""
     offers, count = work.moves[0], 0
     if work.stage == NAMING:
-        for card in range(_CARD_COUNT):
+        for card in range(CARDS):
             offers[count] = card
             count += work.cards >> card & 1
         return count

@@ -13,9 +13,16 @@ from typing import Any
 from kifu.core.engine.compiled.jit import helper
 from kifu.core.engine.compiled.network import network
 from kifu.core.engine.compiled.race.moves import rearmost_column
-from kifu.core.engine.compiled.race.state import NOBODY, OVER
+from kifu.core.engine.compiled.race.state import CARDS, NOBODY, OVER
 
 STANDARD_RACE_STEPS = 24  # the steps that three hedgehogs need on the default course, for which the prices hold
+_FEWEST_CHIPS_RETURNED = 0.1  # stands in for 0, which a variant may return
+
+
+@helper
+def chip_delay(work: Any, chips_returned: int) -> float:
+    """Returns how much longer than usual a chip delays a seat that returns so many each turn."""
+    return float(work.chip_return / max(chips_returned, _FEWEST_CHIPS_RETURNED))
 
 
 @helper
@@ -31,9 +38,12 @@ def evaluate(work: Any, state: Any, row: int) -> None:
         else:
             fill_features(work, state, seat)
             cards, prices = state.powers[seat] * work.auctions, 0.0
-            for card in range(10 if cards else 0):
+            for card in range(CARDS):
+                if not cards >> card:
+                    break
                 prices += (cards >> card & 1) * work.prices[card]
-            net_chips = state.chips[seat] - prices * work.steps_left[seat] / STANDARD_RACE_STEPS
+            chips = state.chips[seat] * chip_delay(work, work.chips_returned[seat])
+            net_chips = chips - prices * work.steps_left[seat] / STANDARD_RACE_STEPS
             strength = network(work.weights, work.seats - 2, work.features) - work.chip * net_chips / work.seats
             work.log_odds[seat] = work.sharpness * strength
         highest = max(highest, work.log_odds[seat])
@@ -78,7 +88,8 @@ def prepare_features(work: Any, state: Any) -> None:
         work.steps_left[seat] = 0
         for number in range(work.to_finish):
             work.steps_left[seat] += work.packed_features[4 * seat + number] & 15
-        fewest_steps = min(fewest_steps, work.steps_left[seat] + state.chips[seat] / (work.seats * work.chip_return))
+        chips_per_round = work.seats * max(work.chips_returned[seat], _FEWEST_CHIPS_RETURNED)
+        fewest_steps = min(fewest_steps, work.steps_left[seat] + state.chips[seat] / chips_per_round)
     work.sharpness = 1 / math.sqrt(0.5 + fewest_steps)
 
 

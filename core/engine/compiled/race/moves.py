@@ -74,7 +74,9 @@ def generate_steps(work: Any, state: Any, row: int) -> int:
         if work.pit_ahead[square] == 0 and rear_column < column:
             continue
         own_is_free |= hedgehog >> 2 == mover
-        for direction in (1, -1):
+        longest = max(1, min(work.longest_advance[mover], work.goal - column)) if advancing else 1
+        for distance in range(longest, -1, -1):
+            direction = distance if distance else -1
             if advancing:
                 target, possible = square + 8 * direction, direction > 0 or (column > 0 and powers & BACKWARDS != 0)
             elif 0 <= lane + direction <= last_lane:
@@ -189,7 +191,7 @@ def _next_phase(work: Any, state: Any, steps_done: int) -> None:
     while True:
         for seat in range(work.seats):
             if state.home[seat] >= work.to_finish:
-                state.chips[seat] = max(0, state.chips[seat] - work.chip_return)
+                state.chips[seat] = max(0, state.chips[seat] - work.chips_returned[seat])
         if _end_if_won(work, state):
             return
         state.mover = state.mover + 1 if state.mover + 1 < work.seats else 0

@@ -18,6 +18,7 @@ from kifu.core.engine.compiled.race.state import (
     PLIES,
     STATE_LAYOUT,
     PositionPacker,
+    card_names,
     decode_move,
     decode_offer,
     encode_offer,
@@ -40,7 +41,7 @@ class RaceSearch(GreedySearcher):
         # These are plain views of the same memory, because attribute access on a numpy record is slow.
         self._work_array, self._states = np.asarray(self.memory.base), np.asarray(self.states)
         self._stop, self._nodes = self._work_array["stop"], self._work_array["nodes"]
-        self._packer = PositionPacker(self.memory, game.seats)
+        self._packer, self._cards = PositionPacker(self.memory, game), card_names(game)
         self._moves, self._root_scores = self.memory.moves[0].data, self.memory.root_scores.data
         self._shares = self.memory.shares[0, : game.seats].data
         self.static_evaluation(game.start())  # numba's first call is slow
@@ -58,7 +59,8 @@ class RaceSearch(GreedySearcher):
         work_array, states = self._work_array, self._states
         self._packer.pack(state)
         if state.phase in AUCTION_STAGES:
-            return decode_offer(state.phase, self._choose_offer(work_array, states, state.actor, ANY_OFFER, seed))
+            offer = self._choose_offer(work_array, states, state.actor, ANY_OFFER, seed)
+            return decode_offer(self._cards, state.phase, offer)
         if (move_count := start_search(work_array, states, 0)) > 1:
             search_root(work_array, states, move_count, 0, seed)
         return decode_move(self._moves[0])
@@ -86,10 +88,12 @@ class RaceSearch(GreedySearcher):
 
     def _search_auction(self, state: RaceState, seed: int, only: Action | None) -> SearchResult:
         self._packer.pack(state)
-        allowed = encode_offer(only) if only else ANY_OFFER
+        allowed = encode_offer(self._cards, only) if only else ANY_OFFER
         offer = self._choose_offer(self._work_array, self._states, state.actor, allowed, seed)
         nodes = self._nodes.item()
-        return SearchResult((decode_offer(state.phase, offer),), tuple(self._shares), None, False, 1, nodes)
+        return SearchResult(
+            (decode_offer(self._cards, state.phase, offer),), tuple(self._shares), None, False, 1, nodes
+        )
 
     def _deepen_moves(self, state: RaceState, limits: Limits, seed: int, only: Action | None) -> Iterator[SearchResult]:
         work_array, states, moves = self._work_array, self._states, self._moves

@@ -9,7 +9,7 @@ record with the rules, the network and all buffers. Python writes a position int
 """
 
 import struct
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain
 from typing import Any
 
@@ -20,6 +20,7 @@ from kifu.core import actions
 from kifu.core.actions import Action, Bid, Lift, NameCard, Numbered, PlaceHedgehog, Reserve, Square, Step, Use
 from kifu.core.engine.compiled.jit import helper, kernel, new_record
 from kifu.core.engine.compiled.network import HIDDEN, weight_rows
+from kifu.core.engine.variants import MAX_EXTRA_CARDS, has_compiled_rules
 from kifu.core.engine.win_probability import card_price, load_weights
 from kifu.core.games.race.base import RaceGame
 from kifu.core.games.race.course import Auction, Phase, RaceState, Stacks
@@ -43,7 +44,8 @@ NOBODY = -1
 NAMING, RESERVING, BIDDING = range(3)
 ANY_OFFER = -1
 
-SEATS, SQUARES, HEDGEHOGS, MOVES = 6, 96, 24, 80  # the most that any race can have
+SEATS, SQUARES, HEDGEHOGS, MOVES = 6, 96, 24, 128  # the most that any race can have
+CARDS = len(POWERS) + MAX_EXTRA_CARDS
 INPUTS = 40  # the number of features that the network reads
 MAX_DEPTH = 12  # in turns
 PLIES = 5 * MAX_DEPTH + 10  # a turn takes several plies: the roll, and the steps of each leg
@@ -72,6 +74,9 @@ LAYOUT = np.dtype(
         # The rules.
         *((name, "i8") for name in ("seats", "lanes", "goal", "to_finish")),
         *((name, "i8") for name in ("auctions", "sixes", "chip_return", "cards", "max_bid", "open_bidding")),
+        # What each seat's cards allow. Cards change hands only in auctions, so this holds for a whole search.
+        *((name, "i8", SEATS) for name in ("longest_advance", "chips_returned")),
+        ("chips_returned_after_sale", "i8", (CARDS, SEATS)),  # if the seat buys that card, or sells it
         # The search.
         *((name, "i8") for name in ("stop", "nodes", "node_limit")),
         ("max_prices", "i8", SEATS),  # the most that each seat would pay for the card on sale
@@ -82,7 +87,7 @@ LAYOUT = np.dtype(
         ("lane_counts", "i8", 8),  # a buffer for counting hedgehogs in each lane
         ("steps_left", "i8", SEATS),
         *((name, "f8") for name in ("chip", "sharpness", "best_share")),  # `chip` is the weight of one chip
-        ("prices", "f8", len(POWERS)),  # in chips
+        ("prices", "f8", CARDS),  # in chips
         *((name, "f8", SEATS) for name in ("log_odds", "log_odds_after", "shares_if_unsold", "shares_if_sold")),
         ("root_scores", "f8", MOVES),
         ("shares", "f8", (PLIES, SEATS)),  # each seat's win probability at each ply
@@ -97,7 +102,6 @@ WORK_ARRAY = numba.types.Array(WORK, 1, "C")
 STATES = numba.types.Array(numba.from_dtype(STATE_LAYOUT), 1, "C")
 SCRATCH = PLIES - 1  # the row of `moves`, `shares` and the states that no ply owns
 
-_CARDS = list(POWER_BITS)
 _AUCTION = struct.Struct("8s6i")
 AUCTION_STAGES = {Phase.CARD: NAMING, Phase.RESERVE: RESERVING, Phase.BID: BIDDING}
 _PHASES = {
@@ -115,18 +119,21 @@ def new_work(game: RaceGame) -> Any:
     work, course, weights = new_record(LAYOUT), game.course, load_weights("race")
     work.seats, work.lanes, work.goal = game.seats, course.lanes, course.columns - 1
     work.to_finish, work.chip_return = game.to_finish, 1
+    work.longest_advance = 1
     work.weights, work.chip = weights["network"], weights["chip"][game.seats - 2]
     if isinstance(game, Urigel):
         work.auctions, work.sixes, work.chip_return = True, game.sixes, game.chip_return
         work.cards, work.max_bid, work.open_bidding = (
-            _power_bits(frozenset(game.cards)),
+            _card_bits(card_names(game), frozenset(game.cards)),
             game.max_bid,
             game.open_bidding,
         )
         # A chip is a delay. The weights assume that one chip is returned each turn and that the die has one 6.
         chip_scale = game.chip_return * (course.lanes + game.sixes) / (course.lanes + 1)
         work.chip /= chip_scale
-        work.prices = [card_price(card, game.seats) * chip_scale for card in POWERS]
+        for number, card in enumerate(card_names(game)):
+            work.prices[number] = _estimate_price(game, card) * chip_scale
+    work.chips_returned = work.chips_returned_after_sale = work.chip_return
     pits = [course.squares[index] for index in course.pits]
     for column, lane in course.squares:
         distances = [pit.column - column for pit in pits if pit.row == lane and pit.column >= column]
@@ -134,10 +141,29 @@ def new_work(game: RaceGame) -> Any:
     return work
 
 
+def card_names(game: RaceGame) -> tuple[str, ...]:
+    """Returns the cards in the order in which the compiled code numbers them."""
+    return (*POWERS, *game.extra_cards) if isinstance(game, Urigel) else tuple(POWERS)
+
+
+def _estimate_price(game: Urigel, card: str) -> float:
+    """Returns a card's value in chips, apart from its effect on the return of chips.
+
+    A longer advance in a variant has no measured price. It is priced by the fraction of the steps that it saves, on the
+    scale of Turbo, which saves half of them.
+    """
+    steps_saved = 1 - max(1, game.longest_advance(frozenset())) / max(1, game.longest_advance(frozenset({card})))
+    return card_price(card, game.seats) + 2 * steps_saved * card_price("Turbo", game.seats)
+
+
 class PositionPacker:
     """Writes positions into a working memory. It uses `struct`, because this step limits the speed of self-play."""
 
-    def __init__(self, work: Any, seats: int) -> None:
+    def __init__(self, work: Any, game: RaceGame) -> None:
+        self._work, self._cards, seats = work, card_names(game), game.seats
+        self._power_bits = lru_cache(maxsize=1024)(partial(_card_bits, self._cards))
+        self._variant = None if has_compiled_rules(game) else game
+        self._packed_powers: tuple[frozenset[str], ...] = ()
         self._memory = work.base.view("u1").data
         self._packed_stacks: Stacks = ()
         self._stacks = struct.Struct(f"{SQUARES}s{HEDGEHOGS}s")
@@ -153,21 +179,32 @@ class PositionPacker:
         if stacks is not self._packed_stacks:
             self._stacks.pack_into(self._memory, 0, bytes(map(len, stacks)), bytes(chain(*filter(None, stacks))))
             self._packed_stacks = stacks
+        if self._variant and powers != self._packed_powers:
+            self._pack_card_effects(self._variant, powers)
         winner_bits = sum(1 << seat for seat in winners) if winners else 0
         turn = legs, die, turns, _PHASES.get(phase, ROLL), winner_bits
         self._rest_format.pack_into(
-            self._memory, self._stacks.size, bytes(dice), *map(_power_bits, powers), *spares, *chips, *turn
+            self._memory, self._stacks.size, bytes(dice), *map(self._power_bits, powers), *spares, *chips, *turn
         )
 
+    def _pack_card_effects(self, game: RaceGame, powers: tuple[frozenset[str], ...]) -> None:
+        for seat, held in enumerate(powers):
+            self._work.longest_advance[seat] = game.longest_advance(held)
+            if isinstance(game, Urigel):
+                self._work.chips_returned[seat] = game.chips_returned(held)
+                after_sale = [game.chips_returned(held ^ {card}) for card in self._cards]
+                self._work.chips_returned_after_sale[: len(after_sale), seat] = after_sale
+        self._packed_powers = powers
+
     def _pack_auction(self, stage: int, auction: Auction | None) -> None:
-        auction = auction or Auction(_CARDS[0], None, ())
+        auction = auction or Auction(self._cards[0], None, ())
         owner = NOBODY if auction.owner is None else auction.owner
         bidder = NOBODY if auction.bidder is None else auction.bidder
         fields = (
             bytes(auction.waiting),
             len(auction.waiting),
             stage,
-            _CARDS.index(auction.card),
+            self._cards.index(auction.card),
             owner,
             auction.lowest_bid,
             bidder,
@@ -175,22 +212,21 @@ class PositionPacker:
         _AUCTION.pack_into(self._memory, self._stacks.size + self._rest_format.size, *fields)
 
 
-@lru_cache(maxsize=1 << len(POWER_BITS))
-def _power_bits(powers: frozenset[str]) -> int:
-    return sum(POWER_BITS[power] for power in powers)
+def _card_bits(cards: tuple[str, ...], held: frozenset[str]) -> int:
+    return sum(1 << cards.index(card) for card in held)
 
 
-def encode_offer(action: Action) -> int:
+def encode_offer(cards: tuple[str, ...], action: Action) -> int:
     """Returns the number that stands for an action in an auction."""
     if isinstance(action, NameCard):
-        return _CARDS.index(action.card)
+        return cards.index(action.card)
     return action.number if isinstance(action, Numbered) else 0
 
 
 @lru_cache(maxsize=1024)
-def decode_offer(phase: Phase, offer: int) -> Action:
+def decode_offer(cards: tuple[str, ...], phase: Phase, offer: int) -> Action:
     if phase is Phase.CARD:
-        return NameCard(_CARDS[offer])
+        return NameCard(cards[offer])
     if phase is Phase.RESERVE:
         return Reserve(offer)
     return Bid(offer) if offer else actions.PASS

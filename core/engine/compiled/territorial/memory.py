@@ -78,6 +78,11 @@ LAYOUT = np.dtype(
         ("evaluation_cache", "i8", EVALUATION_CACHE_SIZE),
         ("killers", "i8", (MAX_PLIES, 2)),
         ("moves", "i8", (MAX_PLIES, 320)),  # at most five kinds of piece on each square
+        # A variant's rules, and its answers about the positions on the path from the root. See callbacks.py.
+        *((name, "i8") for name in ("callback", "has_objections", "has_own_scores", "has_own_reach")),
+        ("path", "i2", MAX_PLIES),
+        ("asked_kinds", "i8", MAX_PLIES),  # a bit for each kind of piece whose legal squares are known
+        ("legal_squares", "i8", (MAX_PLIES, 6)),
         # Move ordering.
         ("ordering_weights", "i2", (ORDERING_STAGES, ORDERING_FEATURES)),
         ("mask_count", "i8"),

@@ -24,14 +24,13 @@ from kifu.core.engine.compiled.territorial.board import (
     Side,
     diagonal_steps,
     knight_steps,
-    legal_targets,
     lowest_square,
-    make_move,
     orthogonal_steps,
     shift_left,
     touching_two,
 )
-from kifu.core.engine.compiled.territorial.evaluation import add_mask, evaluate, extract_features, pattern_row
+from kifu.core.engine.compiled.territorial.callbacks import assumed_targets, evaluate_move
+from kifu.core.engine.compiled.territorial.evaluation import add_mask, extract_features, pattern_row
 from kifu.core.engine.compiled.territorial.memory import KIND_ROWS, MASK_ROWS, MEMORY, ORDERING_STAGES
 from kifu.core.engine.compiled.territorial.simd import sum_mask_weights
 
@@ -53,7 +52,7 @@ def generate_moves(memory: Any, us: Side, them: Side, ply: int, every_kind: bool
         return 1
     empty, total, taken = ~(us.pieces | them.pieces), 0, 0
     for kind in range(KING + 1):
-        squares = legal_targets(memory, us, kind, empty)
+        squares = assumed_targets(memory, us, kind, empty, ply)
         if kind < QUEEN and (us.hand & RELAXED or not every_kind):
             squares &= ~taken
             taken |= squares
@@ -112,7 +111,7 @@ def order_by_evaluation(memory: Any, us: Side, them: Side, ply: int, front: int,
     """Sets the priority of each move from index `front` on to the static evaluation after it."""
     for index in range(front, total):
         move = int(memory.moves[ply, index]) & MOVE_MASK
-        memory.moves[ply, index] = move - (evaluate(memory, them, make_move(us, move)) << MOVE_BITS)
+        memory.moves[ply, index] = move + (evaluate_move(memory, us, them, ply, move) << MOVE_BITS)
 
 
 @helper

@@ -4,12 +4,22 @@ A position has up to a few hundred moves, so the search prunes forward. Below th
 killer moves and only the few best moves by the linear model of move_ordering.py. Where depth remains, it sorts those by
 static evaluation and reduces the later ones (late move reductions). A move that beats alpha in a reduced or null-window
 search is searched again in full. Values are in hundredths of a point.
+
+The same search plays variants of the game, by asking Python about their rules. callbacks.py explains how.
 """
 
 from typing import Any
 
 from kifu.core.engine.compiled.jit import INT, helper, kernel
 from kifu.core.engine.compiled.territorial.board import NO_MOVE, PASS, SIDE, Side, make_move, score_margin
+from kifu.core.engine.compiled.territorial.callbacks import (
+    ask_all_legal_squares,
+    descend,
+    detailed_key,
+    evaluate_move,
+    is_refused,
+    score_correction,
+)
 from kifu.core.engine.compiled.territorial.evaluation import evaluate
 from kifu.core.engine.compiled.territorial.memory import MEMORY
 from kifu.core.engine.compiled.territorial.move_ordering import (
@@ -26,6 +36,7 @@ from kifu.core.engine.compiled.territorial.move_ordering import (
 from kifu.core.engine.compiled.territorial.table import LOWER, TABLE, UPPER, position_key, probe, store
 
 INFINITE = 100_000
+FULL_WIDTH = 100  # adding this to the depth turns off all forward pruning, so that the search proves its value
 _MAX_MOVES = 10  # the most moves that are searched at a node below the root
 _FUTILITY_MARGIN = 30  # the allowed error of a static evaluation, for each ply by which a reduction is less than 4
 
@@ -48,20 +59,27 @@ def search(memory: Any, table: Any, us: Side, them: Side, depth: int, alpha: int
 
     At the root, each improvement is stored in `memory.best_move` at once, so an interrupted search still has a move.
     """
-    if depth <= 0 or not us.hand_size + them.hand_size:
-        return evaluate(memory, us, them)
+    placements_left, prunes = us.hand_size + them.hand_size, depth < FULL_WIDTH
+    if depth <= 0 or not placements_left:
+        return evaluate(memory, us, them) + score_correction(memory, us, them, ply, NO_MOVE)
     if ply and should_stop(memory):
         return 0
     memory.nodes += 1
     key = position_key(us, them)
+    if not prunes or memory.has_own_scores or memory.has_own_reach:
+        key = detailed_key(key, us, them, ply)
     stored_value, stored_depth, bound, hash_move = probe(table, key)
     fails_high, fails_low = bound == LOWER and stored_value >= beta, bound == UPPER and stored_value <= alpha
     if ply and stored_depth >= depth and (bound == LOWER | UPPER or fails_high or fails_low):
         return stored_value
 
-    total = generate_moves(memory, us, them, ply, ply == 0 or us.hand_size <= 2)
+    if not ply or memory.has_own_reach:
+        ask_all_legal_squares(memory, ply)
+    total = generate_moves(memory, us, them, ply, ply == 0 or us.hand_size <= 2 or not prunes)
     if not total:  # we must pass, and the game is over if they must too
-        value = 100 * score_margin(memory, us, them)
+        value = 100 * score_margin(memory, us, them) + score_correction(memory, us, them, ply, NO_MOVE)
+        descend(memory, ply, PASS)
+        ask_all_legal_squares(memory, ply + 1)
         if generate_moves(memory, them, us, ply + 1, False):
             value = -search(memory, table, them, us, depth, -beta, -alpha, ply + 1)
         if not ply and not memory.stop:
@@ -69,36 +87,43 @@ def search(memory: Any, table: Any, us: Side, them: Side, depth: int, alpha: int
         return value
 
     # The moves before index `front` are the hash move and the killers. They are neither pruned nor reduced.
-    front, uses_evaluation = move_to_front(memory, ply, 0, total, hash_move), depth > 1
+    child_depth = depth - 1 if prunes or placements_left > 1 else 0
+    front, uses_evaluation = move_to_front(memory, ply, 0, total, hash_move), child_depth > 0
     if not uses_evaluation or beta - alpha == 1:
         front = move_to_front(memory, ply, front, total, memory.killers[ply, 0])
     if not uses_evaluation:
         front = move_to_front(memory, ply, front, total, memory.killers[ply, 1])
 
-    best_value, best_move, original_alpha, child_depth = -INFINITE, NO_MOVE, alpha, depth - 1
+    best_value, best_move, original_alpha = -INFINITE, NO_MOVE, alpha
     for index in range(total):
-        if ply and index == front:
+        if ply and prunes and index == front:
             total = order_moves(memory, us, them, ply, front, total, _moves_to_keep(depth))
         if index >= total:
             break
         if uses_evaluation and index >= front:
             if index == front:
                 order_by_evaluation(memory, us, them, ply, front, total)
-            if ply and index >= _MAX_MOVES:
+            if ply and prunes and index >= _MAX_MOVES:
                 break
             select_best(memory, ply, index, total)
         entry = int(memory.moves[ply, index])
-        after = make_move(us, entry & MOVE_MASK)
+        move = entry & MOVE_MASK
+        after, is_allowed = make_move(us, move), False
         if not child_depth:
-            value = -evaluate(memory, them, after)
+            value = evaluate_move(memory, us, them, ply, move)
         else:
-            reduction = _reduction(index) if index >= front else 0
+            reduction = _reduction(index) if prunes and index >= front else 0
             value = alpha + 1  # so a move that is not reduced goes on to the full-depth searches
             if reduction >= child_depth:  # no depth is left, so the static evaluation decides (futility pruning)
                 value = (entry >> MOVE_BITS) + _FUTILITY_MARGIN * (4 - reduction)
                 if value <= alpha:
                     value = entry >> MOVE_BITS
-            elif reduction:
+            if reduction < child_depth or value > alpha:
+                if is_refused(memory, ply, move):
+                    return search(memory, table, us, them, depth, original_alpha, beta, ply)
+                is_allowed = True
+                descend(memory, ply, move)
+            if 0 < reduction < child_depth:
                 value = -search(memory, table, them, after, child_depth - reduction, -alpha - 1, -alpha, ply + 1)
             if index and value > alpha and beta - alpha > 1:
                 value = -search(memory, table, them, after, child_depth, -alpha - 1, -alpha, ply + 1)
@@ -107,7 +132,9 @@ def search(memory: Any, table: Any, us: Side, them: Side, depth: int, alpha: int
             if memory.stop:
                 return 0
         if value > best_value:
-            best_value, best_move = value, entry & MOVE_MASK
+            if not is_allowed and is_refused(memory, ply, move):
+                return search(memory, table, us, them, depth, original_alpha, beta, ply)
+            best_value, best_move = value, move
             if value > alpha:
                 alpha = value
                 if not ply:

@@ -25,8 +25,8 @@ from kifu.core.games.chess_set.bitboards import SQUARES, indices
 from kifu.core.games.chess_set.territorial.game import Territorial
 
 _CACHE_LINE = 64  # bytes
-_ACTIONS = [*(PlacePiece(piece, square) for piece in KINDS for square in SQUARES), actions.PASS]  # by move number
-_MOVES = {action: move for move, action in enumerate(_ACTIONS)}
+ACTIONS = [*(PlacePiece(piece, square) for piece in KINDS for square in SQUARES), actions.PASS]  # by move number
+_MOVES = {action: move for move, action in enumerate(ACTIONS)}
 _NODES_PER_SECOND = 5_000_000  # a rough figure, used to estimate the size of a search
 _SHALLOW_NODES = 50_000  # a smaller search gets more noise in the opening
 
@@ -80,17 +80,18 @@ class TerritorialSearch:
     def __init__(self, game: Territorial) -> None:
         self.game = game
         self.memory = new_memory(game)
+        self._prepare_memory()
         self._table: Any = np.zeros((1, 2), np.int64)
         self.static_evaluation(game.start())  # numba's first call is slow, so make it before any clock runs
 
     def deepen(self, state: Position, limits: Limits, seed: int, only: Action | None = None) -> Iterator[SearchResult]:
-        memory, (us, them) = self.memory, sides_of(state)
-        placements_left = us.hand_size + them.hand_size
+        memory, placements_left = self.memory, sum(map(len, state.hands))
+        self._set_root(state)
         self._reset(limits, seed, only)
         result = None
         for depth in limits.depths(placements_left):
             memory.best_move = NO_MOVE
-            search(memory, self._table, us, them, depth, -INFINITE, INFINITE, 0)
+            self._search(depth, -INFINITE, INFINITE)
             if memory.best_move != NO_MOVE:
                 result = self._result(
                     state, self._principal_variation(state, depth), int(memory.best_value), depth, exact=False
@@ -107,6 +108,15 @@ class TerritorialSearch:
         if outcome := self.game.outcome(state):
             return outcome.shares(2)
         return next(self.deepen(state, Limits(Budget(depth=1)), 0)).shares
+
+    def _prepare_memory(self) -> None:
+        """Lets the searcher of a variant add its rules to the memory."""
+
+    def _set_root(self, state: Position) -> None:
+        self._root_sides = sides_of(state)
+
+    def _search(self, depth: int, alpha: int, beta: int) -> int:
+        return search(self.memory, self._table, *self._root_sides, depth, alpha, beta, 0)
 
     def _reset(self, limits: Limits, seed: int, only: Action | None) -> None:
         """Prepares a search that does not depend on earlier ones, with a transposition table sized to its budget."""
@@ -140,7 +150,7 @@ class TerritorialSearch:
                 yield proven._replace(exact=False) if wins else estimate._replace(nodes=int(memory.nodes))
                 return
             if success:
-                lower, best, target = target, _ACTIONS[memory.best_move], target + 1
+                lower, best, target = target, ACTIONS[memory.best_move], target + 1
             else:
                 upper = target = target - 1
         solved = self._result(state, (best,), 100 * lower, us.hand_size + them.hand_size, exact=True)
@@ -150,23 +160,23 @@ class TerritorialSearch:
             reaches_margin(memory, self._table, *sides_of(state), target, 0)
             if memory.stop:
                 break
-            line.append(_ACTIONS[memory.best_move])
+            line.append(ACTIONS[memory.best_move])
             target = -target
         yield solved._replace(line=tuple(line), nodes=int(memory.nodes))
 
     def _principal_variation(self, state: Position, length: int) -> tuple[Action, ...]:
         """Returns the best move, followed by the moves in the transposition table."""
-        line = [_ACTIONS[self.memory.best_move]]
+        line = [ACTIONS[self.memory.best_move]]
         while len(line) < length and isinstance(last := line[-1], PlacePiece):
             state = state.placed(last.piece, _MOVES[last] & 63)
             if (move := stored_move(self._table, *sides_of(state))) >= PASS:
                 break
-            line.append(_ACTIONS[move])
+            line.append(ACTIONS[move])
         return tuple(line)
 
     def _result(
         self, state: Position, line: tuple[Action, ...], value: int, depth: int, *, exact: bool
     ) -> SearchResult:
         margin = (-value if state.side else value) / 100 - self.game.komi
-        shares = shares_from_margin(margin, None if exact else engine_spread(self.game.name, state.ply // 2 + 1))
+        shares = shares_from_margin(margin, None if exact else engine_spread(Territorial.name, state.ply // 2 + 1))
         return SearchResult(line, shares, margin, exact, depth, int(self.memory.nodes))

@@ -12,7 +12,7 @@ from kifu.core.abilities import format_line
 from kifu.core.actions import Action, PlacePiece
 from kifu.core.game import Game, Illegal
 from kifu.core.games.chess_set.base import PIECE_TERMS, SIDE_TERMS, Position, letter_of
-from kifu.core.games.chess_set.bitboards import flood
+from kifu.core.games.chess_set.bitboards import Grid
 from kifu.core.games.chess_set.territorial.rules import TerritoryBits
 from kifu.core.messages import N_, Message, Plural
 
@@ -55,6 +55,7 @@ class Explainer(NamedTuple):
 
     game: Game[Position]
     territory: Callable[[Position, int], TerritoryBits]
+    grid: Grid
     doubling: str  # the letters of the pieces that double their region
 
     def why_worse(self, state: Position, played: Sequence[Action], better: Sequence[Action]) -> Message | None:
@@ -183,7 +184,7 @@ class Explainer(NamedTuple):
         doubled = self.territory(state, side).doubled
         for piece in self.doubling:
             index = state.cells.find(letter_of(piece, side))
-            if index >= 0 and not squares & ~flood(1 << index & doubled, doubled):
+            if index >= 0 and not squares & ~self.grid.flood(1 << index & doubled, doubled):
                 return PIECE_TERMS[piece]
         return None
 

@@ -1,0 +1,106 @@
+"""Decides how much of a built-in game's engine a variant can keep. A variant is a subclass of that game.
+
+A compiled search can follow the documented hooks, such as `objection` and `chips_returned`. A variant that overrides
+any other rule, or that does not fit the compiled code's arrays, gets the portable search, which calls its methods.
+"""
+
+import random
+import statistics
+from functools import lru_cache
+
+from kifu.core.game import AnyGame, score_lead
+from kifu.core.games.chess_set.base import FULL_SET
+from kifu.core.games.chess_set.territorial.game import Territorial
+from kifu.core.games.race.igel import Igel
+from kifu.core.games.race.urigel import Urigel
+
+MAX_EXTRA_CARDS = 6
+
+_RACE_OPTIONS = {"Lanes", "Columns", "Pits", "HedgehogsHome"}
+# The options that each compiled search implements.
+_COMPILED_OPTIONS: dict[type[AnyGame], set[str]] = {
+    Territorial: {"Adjacency", "Link", "KingRule", "QueenRule", "Komi", "QueenBefore", "Doubling"},
+    Igel: {*_RACE_OPTIONS, "Rules"},
+    Urigel: {*_RACE_OPTIONS, "Cards", "Deal", "MaxBid", "Sixes", "Naming", "Bidding", "ChipReturn"},
+}
+# The members that say what happens in a game, besides the hooks that the compiled searches follow.
+_RULES = {"turn", "legal", "play", "outcome"}
+_TERRITORIAL_RULES = {*_RULES, "place", "pass_turn", "is_over", "legal_squares", "require_piece_and_room"}
+_RACE_RULES = {
+    *_RULES,
+    "odds",
+    "roll",
+    "after_roll",
+    "after_reaching_goal",
+    "end_turn",
+    "first_phase",
+    "finished_seats",
+}
+_OWN_SEARCH_HOOKS = {"evaluate", "playout"}
+_TRIAL_GAMES = 16
+_MIN_CORRELATION = 0.5
+
+
+def built_in_base(game: AnyGame) -> type[AnyGame] | None:
+    """Returns the game with a compiled search that this game is, or is a variant of."""
+    return next((base for base in _COMPILED_OPTIONS if isinstance(game, base)), None)
+
+
+def has_compiled_rules(game: AnyGame) -> bool:
+    """Returns whether compiled code implements all of this game's rules. That is never assumed of a variant."""
+    return type(game) in _COMPILED_OPTIONS and game.options.keys() <= _COMPILED_OPTIONS[type(game)]
+
+
+@lru_cache(maxsize=64)
+def has_compiled_search(game: AnyGame) -> bool:
+    """Returns whether a compiled search can play this game by its own rules."""
+    base = built_in_base(game)
+    if base is None:
+        return False
+    # A variant's own options can take effect only through the members that it overrides.
+    built_in_options = game.options.keys() & {option.name for option in base.schema}
+    return built_in_options <= _COMPILED_OPTIONS[base] and not _overrides_rules(game, base) and fits_network(game)
+
+
+@lru_cache(maxsize=64)
+def fits_network(game: AnyGame) -> bool:
+    """Returns whether the built-in game's network can judge this game's positions, and the variant has no evaluation."""
+    base = built_in_base(game)
+    if base is None or _overridden_members(game, base) & _OWN_SEARCH_HOOKS:
+        return False
+    if isinstance(game, Territorial):
+        hands = game.start().hands
+        fits = game.grid.size == 8 and all(len(hand) <= len(FULL_SET) and hand.count("Q") <= 1 for hand in hands)
+        return fits and (not game.has_own_scores or _scores_resemble_usual(game))
+    return not isinstance(game, Urigel) or len(game.extra_cards) <= MAX_EXTRA_CARDS
+
+
+def _overridden_members(game: AnyGame, base: type[AnyGame]) -> set[str]:
+    classes = type(game).__mro__
+    return {name for subclass in classes[: classes.index(base)] for name in vars(subclass)}
+
+
+def _overrides_rules(game: AnyGame, base: type[AnyGame]) -> bool:
+    members = _overridden_members(game, base)
+    private_methods = {name for name in members if name.startswith("_") and callable(getattr(base, name, None))}
+    rules = _TERRITORIAL_RULES if base is Territorial else _RACE_RULES
+    return bool(members & rules) or any(not name.startswith("__") for name in private_methods)
+
+
+def _scores_resemble_usual(game: Territorial) -> bool:
+    """Returns whether the usual margin predicts the variant's in random games.
+
+    If it does not, as when the lower score wins, the network and the move ordering would aim at the wrong goal.
+    """
+    rng, usual, own = random.Random(0), [], []
+    for _trial in range(_TRIAL_GAMES):
+        state = game.start()
+        while legal := game.legal(state):
+            state = game.play(state, rng.choice(legal))
+        white, black = Territorial.scores(game, state)
+        usual.append(white - black)
+        own.append(score_lead(game, state, 0))
+    try:
+        return statistics.correlation(usual, own) >= _MIN_CORRELATION
+    except statistics.StatisticsError:  # one of the margins never varies
+        return False

@@ -1,0 +1,13 @@
+"""Chess Territorial on 6 by 6 squares, with nine pieces a side and a rook that reaches only two squares.
+
+kifu --plugin samples/compact.py balance --game Compact
+"""
+
+from kifu.plugin import Territorial
+
+
+class Compact(Territorial):
+    name = "Compact"
+    board_size = 6
+    piece_set = "KQRBNPPPP"
+    reach = {"R": [(1, 0, 2)]}  # a step of 1 across and 0 up, in any direction, at most 2 times

@@ -1,0 +1,16 @@
+"""Urigel with an eleventh card: a seat that holds Leap may advance a hedgehog by two columns.
+
+kifu --plugin samples/leap.py balance --game UrigelLeap
+"""
+
+from collections.abc import Collection
+
+from kifu.plugin import Urigel
+
+
+class UrigelLeap(Urigel):
+    name = "UrigelLeap"
+    extra_cards = ("Leap",)
+
+    def longest_advance(self, cards: Collection[str]) -> int:
+        return 2 if "Leap" in cards else 1
