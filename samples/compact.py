@@ -10,4 +10,7 @@ class Compact(Territorial):
     name = "Compact"
     board_size = 6
     piece_set = "KQRBNPPPP"
-    reach = {"R": [(1, 0, 2)]}  # a step of 1 across and 0 up, in any direction, at most 2 times
+
+    def reach(self, piece: str) -> list[tuple[int, int, int]]:
+        # A step of 1 across and 0 up, in any direction, at most 2 times.
+        return [(1, 0, 2)] if piece == "R" else super().reach(piece)

@@ -47,7 +47,7 @@ def new_searcher(game: AnyGame) -> Searcher:
         from kifu.core.engine.compiled.territorial.searcher import TerritorialSearch
         from kifu.core.engine.compiled.territorial.variant_searcher import TerritorialVariantSearch
 
-        asks_rules = game.has_objections or game.has_own_scores or game.reach
+        asks_rules = game.has_objections or game.has_own_scores or game.has_own_reach
         return TerritorialVariantSearch(game) if asks_rules else TerritorialSearch(game)
     from kifu.core.engine.compiled.race.searcher import RaceSearch
 

@@ -64,7 +64,7 @@ def has_compiled_search(game: AnyGame) -> bool:
 
 @lru_cache(maxsize=64)
 def fits_network(game: AnyGame) -> bool:
-    """Returns whether the built-in game's network can judge this game's positions, and the variant has no evaluation."""
+    """Returns whether the built-in game's network can judge this game, and the game has no evaluation itself."""
     base = built_in_base(game)
     if base is None or _overridden_members(game, base) & _OWN_SEARCH_HOOKS:
         return False

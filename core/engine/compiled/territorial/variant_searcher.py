@@ -35,7 +35,7 @@ class TerritorialVariantSearch(TerritorialSearch):
         memory.callback = ctypes.cast(self._callback, ctypes.c_void_p).value
         memory.has_objections = self.game.has_objections
         memory.has_own_scores = self.game.has_own_scores
-        memory.has_own_reach = bool(self.game.reach)
+        memory.has_own_reach = self.game.has_own_reach
         self._path = memory.path.data
 
     def _set_root(self, state: Position) -> None:

@@ -85,18 +85,17 @@ class Territorial(
     )
     board_size: int = 8
     piece_set: str = FULL_SET  # each side's pieces
-    reach: Mapping[str, Sequence[ReachStep]] = {}  # for the pieces that do not reach as in chess
 
     def __init__(self, given: Mapping[str, str], seats: int) -> None:
         super().__init__(given, seats)
-        self._check_hooks()
+        steps = {piece: self.reach(piece) for piece in CHESS_REACH}
+        self._check_hooks(steps)
+        self.has_own_reach = steps != CHESS_REACH
         self.hand = "".join(sorted(self.piece_set, key=KINDS.index))
-        self._has_chess_geometry = self.board_size == CHESS_BOARD.size and not self.reach
+        self._has_chess_geometry = self.board_size == CHESS_BOARD.size and not self.has_own_reach
         if self.board_size != CHESS_BOARD.size:
             self.grid = Grid(self.board_size)
-        self._anchors = (
-            _CHESS_ANCHORS if self._has_chess_geometry else Anchors(self.grid, {**CHESS_REACH, **self.reach})
-        )
+        self._anchors = _CHESS_ANCHORS if self._has_chess_geometry else Anchors(self.grid, steps)
         self.diagonals = self.settings["Adjacency"] == "all"
         self.through_empty = self.settings["Link"] == "territory"
         self.doubling = _DOUBLING_PIECES[self.settings["Doubling"]]
@@ -111,25 +110,31 @@ class Territorial(
         # The shortcuts in `is_over` and `_can_place` hold only if this is true.
         self._has_usual_placements = self._has_chess_geometry and not self.has_objections and self.hand == FULL_SET
 
-    def _check_hooks(self) -> None:
+    def _check_hooks(self, steps: Mapping[str, object]) -> None:
         """Raises PluginError if a variant's board size, piece set or reach is not valid."""
         size, pieces = self.board_size, self.piece_set
         if not isinstance(size, int) or size not in _BOARD_SIZES:
             text = N_("{game} needs a board_size from {least} to {most}.")
         elif not (isinstance(pieces, str) and set(pieces) <= set(KINDS) and pieces.count("K") == 1):
             text = N_('{game} needs a piece_set with one K and any of Q, R, B, N and P, such as "KQRNPPPP".')
-        elif not _is_valid_reach(self.reach):
-            text = N_("{game} needs a reach that gives K, Q, R, B or N a list of steps, such as {example}.")
+        elif not all(map(_is_list_of_steps, steps.values())):
+            text = N_("{game} needs a reach() that returns a list of steps for K, Q, R, B and N, such as [(1, 1, 2)].")
         else:
             return
         from kifu.core.games.plugin_guards import PluginError  # few commands need it
 
-        example = '{"B": [(1, 1, 2)]}'
-        raise PluginError(_(text, game=self.name, least=_BOARD_SIZES[0], most=_BOARD_SIZES[-1], example=example))
+        raise PluginError(_(text, game=self.name, least=_BOARD_SIZES[0], most=_BOARD_SIZES[-1]))
 
     def objection(self, state: Position, piece: str, square: Square) -> Text | None:
         """Returns why a placement that the usual rules allow is illegal, or None. A variant overrides this."""
         return None
+
+    def reach(self, piece: str) -> list[ReachStep]:
+        """Returns how a piece other than a pawn reaches. A variant overrides this.
+
+        A step (2, 1, 1) is 2 squares across and 1 up, at most 1 time. It counts in every rotation and reflection.
+        """
+        return list(CHESS_REACH[piece])
 
     def place(self, state: Position, piece: str, index: int) -> Position:
         side = state.ply & 1
@@ -295,17 +300,14 @@ class Territorial(
         return False
 
 
-def _is_valid_reach(value: object) -> bool:
+def _is_list_of_steps(value: object) -> bool:
     def is_step(step: object) -> bool:
         match step:
             case (int(across), int(up), int(count)):
                 return bool(across or up) and count > 0
         return False
 
-    return isinstance(value, Mapping) and all(
-        piece in CHESS_REACH and isinstance(steps, Sequence) and all(map(is_step, steps))
-        for piece, steps in value.items()
-    )
+    return isinstance(value, Sequence) and all(map(is_step, value))
 
 
 def _why_queen_due(piece: str, side: int, count: int) -> Message:
