@@ -13,8 +13,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import Self
 
-from kifu.core.engine.registry import has_compiled_search, load_compiled_search, searcher_for
-from kifu.core.engine.variants import built_in_base
+from kifu.core.engine.registry import load_compiled_search, searcher_for
+from kifu.core.engine.variants import built_in_base, fits_network
 from kifu.core.game import AnyGame
 from kifu.core.games.registry import BUILT_IN_GAMES, find_game, make_game
 from kifu.core.messages import _
@@ -65,7 +65,7 @@ def load_engine(game: AnyGame) -> None:
 
 
 def _needs_loading(game: AnyGame) -> bool:
-    return has_compiled_search(game) and type(game) not in _loaded_games
+    return type(game) not in _loaded_games and fits_network(game)
 
 
 class BackgroundCompiler:

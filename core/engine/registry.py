@@ -1,17 +1,16 @@
 """Chooses the search for a game.
 
-Territorial and the races have compiled searches. Any other game gets the portable search.
+Territorial, the races and most of their variants have compiled searches. A variant whose rules those cannot follow gets
+the portable search with the built-in game's network. Any other game gets the portable search alone.
 """
 
 import threading
 from collections.abc import Callable
 from functools import lru_cache
 
-from kifu.core.engine.portable.evaluation import from_shares
 from kifu.core.engine.portable.search import PortableSearch, default_nodes
-from kifu.core.engine.race_evaluation import RaceEvaluation
 from kifu.core.engine.searcher import Budget, Searcher
-from kifu.core.engine.variants import built_in_base
+from kifu.core.engine.variants import built_in_base, fits_network
 from kifu.core.engine.variants import has_compiled_search as has_compiled_search
 from kifu.core.game import AnyGame
 from kifu.core.games.chess_set.territorial.game import Territorial
@@ -33,26 +32,33 @@ def load_compiled_search(game: AnyGame, on_progress: Callable[[int, int], None] 
     """
     from kifu.core.engine.compiled.jit import import_kernels
 
-    import_kernels(
-        [f"kifu.core.engine.compiled.{name}" for name in _COMPILED_MODULES[built_in_base(game)]], on_progress
-    )
+    modules = _COMPILED_MODULES[built_in_base(game)]
+    import_kernels([f"kifu.core.engine.compiled.{name}" for name in modules], on_progress)
 
 
 def new_searcher(game: AnyGame) -> Searcher:
     """Returns a new searcher for the game. The first call for a compiled search loads or compiles it."""
-    if not has_compiled_search(game):
-        return PortableSearch(game, from_shares(RaceEvaluation(game)) if isinstance(game, RaceGame) else None)
+    if not fits_network(game):
+        return PortableSearch(game)
     load_compiled_search(game)
-    if isinstance(game, Territorial):
-        from kifu.core.engine.compiled.territorial.searcher import TerritorialSearch
-        from kifu.core.engine.compiled.territorial.variant_searcher import TerritorialVariantSearch
+    return _territorial_searcher(game) if isinstance(game, Territorial) else _race_searcher(game)
 
-        asks_rules = game.has_objections or game.has_own_scores or game.has_own_reach
-        return TerritorialVariantSearch(game) if asks_rules else TerritorialSearch(game)
-    from kifu.core.engine.compiled.race.searcher import RaceSearch
+
+def _territorial_searcher(game: Territorial) -> Searcher:
+    from kifu.core.engine.compiled.territorial.searcher import TerritorialSearch
+    from kifu.core.engine.compiled.territorial.variant_searcher import TerritorialVariantSearch, portable_with_network
+
+    if not has_compiled_search(game):
+        return portable_with_network(game)
+    asks_rules = game.has_objections or game.has_own_scores or game.has_own_reach
+    return TerritorialVariantSearch(game) if asks_rules else TerritorialSearch(game)
+
+
+def _race_searcher(game: AnyGame) -> Searcher:
+    from kifu.core.engine.compiled.race.searcher import RaceSearch, portable_with_network
 
     assert isinstance(game, RaceGame)
-    return RaceSearch(game)
+    return RaceSearch(game) if has_compiled_search(game) else portable_with_network(game)
 
 
 def searcher_for(game: AnyGame) -> Searcher:

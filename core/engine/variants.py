@@ -1,7 +1,8 @@
 """Decides how much of a built-in game's engine a variant can keep. A variant is a subclass of that game.
 
 A compiled search can follow the documented hooks, such as `objection` and `chips_returned`. A variant that overrides
-any other rule, or that does not fit the compiled code's arrays, gets the portable search, which calls its methods.
+any other rule gets the portable search, which calls its methods. That search still uses the network, unless the
+variant has a board, a set of pieces or a goal that the network cannot judge.
 """
 
 import random
@@ -9,12 +10,13 @@ import statistics
 from functools import lru_cache
 
 from kifu.core.game import AnyGame, score_lead
-from kifu.core.games.chess_set.base import FULL_SET
+from kifu.core.games.chess_set.base import FULL_SET, Position
+from kifu.core.games.chess_set.bitboards import SQUARES
 from kifu.core.games.chess_set.territorial.game import Territorial
 from kifu.core.games.race.igel import Igel
 from kifu.core.games.race.urigel import Urigel
 
-MAX_EXTRA_CARDS = 6
+MAX_EXTRA_CARDS = 21  # with the ten powers, they are the bits of a signed 32-bit integer
 
 _RACE_OPTIONS = {"Lanes", "Columns", "Pits", "HedgehogsHome"}
 # The options that each compiled search implements.
@@ -37,7 +39,7 @@ _RACE_RULES = {
     "finished_seats",
 }
 _OWN_SEARCH_HOOKS = {"evaluate", "playout"}
-_TRIAL_GAMES = 16
+_TRIAL_GAMES, _MAX_TRIAL_ACTIONS = 16, 200
 _MIN_CORRELATION = 0.5
 
 
@@ -69,10 +71,17 @@ def fits_network(game: AnyGame) -> bool:
     if base is None or _overridden_members(game, base) & _OWN_SEARCH_HOOKS:
         return False
     if isinstance(game, Territorial):
-        hands = game.start().hands
-        fits = game.grid.size == 8 and all(len(hand) <= len(FULL_SET) and hand.count("Q") <= 1 for hand in hands)
-        return fits and (not game.has_own_scores or _scores_resemble_usual(game))
+        may_change_goal = game.has_own_scores or _overrides_rules(game, base)
+        return fits_chess_set(game.start()) and (not may_change_goal or _has_similar_goal(game))
     return not isinstance(game, Urigel) or len(game.extra_cards) <= MAX_EXTRA_CARDS
+
+
+def fits_chess_set(state: Position) -> bool:
+    """Returns whether a Territorial position has the chess board, and at most 16 pieces and one queen on each side."""
+    return len(state.cells) == len(SQUARES) and all(
+        len(hand) + pieces.bit_count() <= len(FULL_SET) and hand.count("Q") + state.cells.count(queen) <= 1
+        for hand, pieces, queen in zip(state.hands, state.pieces, "Qq", strict=True)
+    )
 
 
 def _overridden_members(game: AnyGame, base: type[AnyGame]) -> set[str]:
@@ -87,20 +96,25 @@ def _overrides_rules(game: AnyGame, base: type[AnyGame]) -> bool:
     return bool(members & rules) or any(not name.startswith("__") for name in private_methods)
 
 
-def _scores_resemble_usual(game: Territorial) -> bool:
-    """Returns whether the usual margin predicts the variant's in random games.
+def _has_similar_goal(game: Territorial) -> bool:
+    """Returns whether, in random games, the higher score wins and the usual margin predicts the variant's.
 
-    If it does not, as when the lower score wins, the network and the move ordering would aim at the wrong goal.
+    Otherwise, as when the smaller territory wins, the network and the move ordering would aim at the wrong goal.
     """
-    rng, usual, own = random.Random(0), [], []
+    rng, usual_margins, margins = random.Random(0), [], []
     for _trial in range(_TRIAL_GAMES):
         state = game.start()
-        while legal := game.legal(state):
+        for _action in range(_MAX_TRIAL_ACTIONS):
+            if not (legal := game.legal(state)):
+                break
             state = game.play(state, rng.choice(legal))
+        margin, outcome = score_lead(game, state, 0), game.outcome(state)
+        if outcome and margin and outcome.winners != (int(margin < 0),):
+            return False
         white, black = Territorial.scores(game, state)
-        usual.append(white - black)
-        own.append(score_lead(game, state, 0))
+        usual_margins.append(white - black)
+        margins.append(margin)
     try:
-        return statistics.correlation(usual, own) >= _MIN_CORRELATION
+        return statistics.correlation(usual_margins, margins) >= _MIN_CORRELATION
     except statistics.StatisticsError:  # one of the margins never varies
         return False

@@ -5,13 +5,13 @@ from functools import cache
 
 import pytest
 
-from kifu.core.actions import PASS, Bid, NameCard, Step
+from kifu.core.actions import PASS, SKIP, Bid, NameCard, Step
 from kifu.core.engine.compiled.race import search as expectimax
 from kifu.core.engine.compiled.race.state import decode_move
-from kifu.core.engine.players import SearchPlayer, play_match
+from kifu.core.engine.players import RandomPlayer, SearchPlayer, play_match
 from kifu.core.engine.registry import has_compiled_search, new_searcher
 from kifu.core.engine.searcher import Budget, Limits
-from kifu.core.engine.variants import has_compiled_rules
+from kifu.core.engine.variants import fits_network, has_compiled_rules
 from kifu.core.game import Outcome, play_actions, score_lead
 from kifu.core.games.race.igel import Igel
 from kifu.core.options import number
@@ -64,6 +64,22 @@ class LowerScoreWins(Territorial):
         return usual and Outcome(tuple(sorted(1 - seat for seat in usual.winners)), "")
 
 
+class Capturing(Territorial):
+    """A placement removes an opposing pawn on the next square to the right."""
+
+    def place(self, state, piece, index):
+        after = super().place(state, piece, index)
+        if after.cells[index + 1 : index + 2] != "pP"[state.side]:
+            return after
+        cells = after.cells[: index + 1] + "." + after.cells[index + 2 :]
+        return after._replace(cells=cells, pieces=tuple(pieces & ~(2 << index) for pieces in after.pieces))
+
+
+class NoLaneChanges(Urigel):
+    def legal(self, state):
+        return [SKIP] if state.phase == "lane-change" else super().legal(state)
+
+
 class Small(Territorial):
     board_size = 5
     piece_set = "KQNPP"
@@ -98,10 +114,10 @@ def test_a_documented_hook_keeps_the_compiled_search_but_not_the_compiled_valida
     assert (has_compiled_search(game), has_compiled_rules(game)) == (True, False)
 
 
-@pytest.mark.parametrize("game_class", [Misere, LowerScoreWins, Small])
+@pytest.mark.parametrize("game_class", [Misere, LowerScoreWins, Small, Capturing])
 def test_other_rules_get_a_search_that_plays_by_them(game_class):
     game = game_class({}, 2)
-    assert not has_compiled_search(game)
+    assert (has_compiled_search(game), fits_network(game)) == (False, game_class is Capturing)
     state = before_the_end(game, 1, 1)
     best = max(game.outcome(game.play(state, action)).shares(2)[state.side] for action in game.legal(state))
     result = results(game, state, 2000)[-1]
@@ -145,6 +161,15 @@ def test_every_line_is_legal(game_class):
         for result in searcher.deepen(state, Limits(Budget(nodes=500)), 1) if legal else ():
             assert result.line[0] in legal
             play_actions(game, state, result.line)
+
+
+@pytest.mark.parametrize(("game_class", "options"), [(Capturing, {}), (NoLaneChanges, {"Columns": "5"})])
+def test_the_portable_search_with_the_network_plays_legally_and_beats_random(game_class, options):
+    game = game_class(options, 2)
+    players = [RandomPlayer(game, 1), SearchPlayer(game, new_searcher(game), Budget(nodes=60), 1)]
+    match = play_match(game, game.start(), [], players, 1, 2000)
+    assert all(action in game.legal(state) for state, action in zip(match.states, match.actions, strict=False))
+    assert (has_compiled_search(game), fits_network(game), match.winners) == (False, True, (1,))
 
 
 def test_a_margin_finer_than_the_search_counts_is_not_called_exact():

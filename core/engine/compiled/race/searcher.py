@@ -5,12 +5,13 @@ Each iteration searches one turn deeper and keeps fewer of the root moves. Aucti
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from kifu.core.actions import PASS, Action
-from kifu.core.engine.compiled.race.search import search_expectimax, search_root, start_search
+from kifu.core.engine.compiled.race.search import evaluate_ply, search_expectimax, search_root, start_search
 from kifu.core.engine.compiled.race.state import (
     ANY_OFFER,
     AUCTION_STAGES,
@@ -25,9 +26,12 @@ from kifu.core.engine.compiled.race.state import (
     new_work,
     unpack,
 )
+from kifu.core.engine.portable.evaluation import from_shares
+from kifu.core.engine.portable.search import PortableSearch
 from kifu.core.engine.searcher import GreedySearcher, Limits, SearchResult
+from kifu.core.games.race.auctions import settle_auction
 from kifu.core.games.race.base import RaceGame
-from kifu.core.games.race.course import Phase, RaceState
+from kifu.core.games.race.course import HEDGEHOGS, Phase, RaceState
 
 _CANDIDATES = (6, 4, 3, 2)  # how many root moves are kept after depth 1, 2, 3, and 4 or more
 _SET_UP_DEPTH = 3  # a placement changes little, and its iterations are so cheap that no budget would stop them
@@ -74,6 +78,15 @@ class RaceSearch(GreedySearcher):
         search_expectimax(self._work_array[0], self._states, 0, 0)
         return tuple(self._shares)
 
+    def network_shares(self, state: RaceState) -> tuple[float, ...]:
+        """Returns the network's estimate without playing any move. The highest bid of an auction counts as a sale."""
+        owners = list(chain(*state.stacks))
+        if any(owners.count(seat) > HEDGEHOGS for seat in range(self.game.seats)):  # a variant's would not fit
+            return (1 / self.game.seats,) * self.game.seats
+        self.load(settle_auction(state, state.auction) if state.auction else state)
+        evaluate_ply(self._work_array[0], self._states, 0)
+        return tuple(self._shares)
+
     def load(self, state: RaceState) -> None:
         """Makes a position the root of the compiled search, `states[0]`."""
         self._packer.pack(state)
@@ -110,6 +123,11 @@ class RaceSearch(GreedySearcher):
             if self._root_scores[0] == 1 or _next_depth_exceeds(limits, nodes):
                 return
             move_count = min(move_count, _CANDIDATES[min(depth, len(_CANDIDATES)) - 1])
+
+
+def portable_with_network(game: RaceGame) -> PortableSearch:
+    """Returns a portable search with the races' evaluation, for a variant whose rules the compiled search lacks."""
+    return PortableSearch(game, from_shares(RaceSearch(game).network_shares))
 
 
 def _next_depth_exceeds(limits: Limits, nodes: int) -> bool:

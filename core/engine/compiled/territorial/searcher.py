@@ -26,7 +26,7 @@ from kifu.core.games.chess_set.territorial.game import Territorial
 
 _CACHE_LINE = 64  # bytes
 ACTIONS = [*(PlacePiece(piece, square) for piece in KINDS for square in SQUARES), actions.PASS]  # by move number
-_MOVES = {action: move for move, action in enumerate(ACTIONS)}
+MOVES = {action: move for move, action in enumerate(ACTIONS)}
 _NODES_PER_SECOND = 5_000_000  # a rough figure, used to estimate the size of a search
 _SHALLOW_NODES = 50_000  # a smaller search gets more noise in the opening
 
@@ -133,7 +133,7 @@ class TerritorialSearch:
         memory.stop, memory.nodes, memory.node_limit = 0, 0, limits.nodes
         memory.noise_seed, memory.is_shallow = to_signed(seed), expected_nodes < _SHALLOW_NODES
         memory.killers = NO_MOVE
-        memory.root_move = _MOVES[only] if only else NO_MOVE
+        memory.root_move = MOVES[only] if only else NO_MOVE
         limits.on_stop(lambda: setattr(memory, "stop", 1))
 
     def _solve(self, state: Position, estimate: SearchResult, target: int) -> Iterator[SearchResult]:
@@ -168,7 +168,7 @@ class TerritorialSearch:
         """Returns the best move, followed by the moves in the transposition table."""
         line = [ACTIONS[self.memory.best_move]]
         while len(line) < length and isinstance(last := line[-1], PlacePiece):
-            state = state.placed(last.piece, _MOVES[last] & 63)
+            state = state.placed(last.piece, MOVES[last] & 63)
             if (move := stored_move(self._table, *sides_of(state))) >= PASS:
                 break
             line.append(ACTIONS[move])

@@ -1,18 +1,27 @@
-"""The `Searcher` for a variant of Territorial that changes which placements are legal or how they score.
+"""The searchers for variants of Territorial.
 
-It runs the compiled search, and answers that search's questions (see callbacks.py) from the variant's own methods. The
-endgame solver's shortcuts hold only under the usual rules, so a result is proved by a search without pruning instead.
+`TerritorialVariantSearch` runs the compiled search, and answers its questions (see callbacks.py) from the variant's
+hooks. The endgame solver's shortcuts hold only under the usual rules, so it proves results by searching without pruning.
+
+A variant that overrides other rules, such as what a placement does, gets `portable_with_network`. That searches in
+Python, and only asks compiled code for evaluations and for the order of the moves.
 """
 
 import ctypes
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from kifu.core.actions import Action
 from kifu.core.engine.compiled.territorial.board import KINDS, NO_MOVE, PASS, to_signed
 from kifu.core.engine.compiled.territorial.callbacks import CALLBACK, IS_ALLOWED, LEGAL_SQUARES
+from kifu.core.engine.compiled.territorial.evaluation import evaluate, extract_features
+from kifu.core.engine.compiled.territorial.move_ordering import MOVE_MASK, order_moves
 from kifu.core.engine.compiled.territorial.search import FULL_WIDTH, INFINITE
-from kifu.core.engine.compiled.territorial.searcher import ACTIONS, TerritorialSearch
+from kifu.core.engine.compiled.territorial.searcher import ACTIONS, MOVES, TerritorialSearch, new_memory, sides_of
+from kifu.core.engine.portable.evaluation import from_margin
+from kifu.core.engine.portable.search import PortableSearch
 from kifu.core.engine.searcher import SearchResult
+from kifu.core.engine.variants import fits_chess_set
+from kifu.core.engine.win_probability import engine_spread
 from kifu.core.game import Illegal, score_lead
 from kifu.core.games.chess_set.base import Position
 from kifu.core.games.chess_set.bitboards import SQUARES
@@ -20,6 +29,7 @@ from kifu.core.games.chess_set.territorial.game import Territorial
 
 _MAX_REMEMBERED_POSITIONS = 20_000
 _MAX_VALUE = INFINITE // 2
+_PORTABLE_WIDTH = 5  # how many moves the portable search tries at a node below the root
 
 
 class TerritorialVariantSearch(TerritorialSearch):
@@ -118,3 +128,33 @@ class TerritorialVariantSearch(TerritorialSearch):
 
 def _after_move(state: Position, move: int) -> Position:
     return state._replace(ply=state.ply + 1) if move == PASS else state.placed(KINDS[move >> 6], move & 63)
+
+
+def portable_with_network(game: Territorial) -> PortableSearch:
+    """Returns a portable search of the variant's rules that has Territorial's evaluation and move ordering."""
+    memory = new_memory(game)
+    move_list = memory.moves[0]
+
+    def expected_lead(state: Position) -> float:
+        lead = score_lead(game, state, 0)
+        if not fits_chess_set(state):
+            return lead
+        sides = sides_of(state)
+        change = evaluate(memory, *sides) / 100 - extract_features(memory, *sides)
+        return lead + (-change if state.side else change)
+
+    def ordered_actions(state: Position) -> Sequence[Action]:
+        """Puts the best placement on each square first. Other kinds on the same square would add little."""
+        legal = game.legal(state)
+        moves = [move for action in legal if (move := MOVES.get(action, PASS)) != PASS][: len(move_list)]
+        if not (moves and fits_chess_set(state) and state.hands[state.side]):
+            return legal
+        move_list[: len(moves)] = moves
+        order_moves(memory, *sides_of(state), 0, 0, len(moves), len(moves))
+        best_by_square: dict[int, Action] = {}
+        for move in (move_list[: len(moves)] & MOVE_MASK).tolist():
+            best_by_square.setdefault(move & 63, ACTIONS[move])
+        return list(dict.fromkeys([*best_by_square.values(), *legal]))
+
+    evaluation = from_margin(expected_lead, lambda state: engine_spread(Territorial.name, state.ply // 2 + 1))
+    return PortableSearch(game, evaluation, ordered_actions, _PORTABLE_WIDTH)
