@@ -184,12 +184,23 @@ def test_a_margin_finer_than_the_search_counts_is_not_called_exact():
 
 def test_an_error_in_a_hook_comes_out_of_the_compiled_search():
     class Failing(Territorial):
+        fails_from = 99
+
         def objection(self, state, piece, square):
-            return 1 // (state.ply < 3) - 1
+            return 1 // (state.ply < self.fails_from) - 1
 
     game = Failing({}, 2)
+    searcher, game.fails_from = new_searcher(game), 3
     with pytest.raises(ZeroDivisionError):
-        results(game, game.start(), 10**5)
+        list(searcher.deepen(game.start(), Limits(Budget(nodes=10**5)), 0))
+
+
+def test_the_evaluation_knows_the_squares_that_a_variant_never_allows():
+    class NoPawnsOnFirstRank(Territorial):
+        def objection(self, state, piece, square):
+            return "no" if (state.side, piece, square.row) == (0, "P", 0) else None
+
+    assert new_searcher(NoPawnsOnFirstRank({}, 2)).memory.closed_squares.tolist() == [[255, 0, 0, 0, 0, 0], [0] * 6]
 
 
 @pytest.mark.parametrize(

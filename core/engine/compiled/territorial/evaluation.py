@@ -193,6 +193,7 @@ def _extract_side(memory: Any, player: int, side: Side, empty: int) -> int:
     growth = our_targets & border
     high_gain = our_targets & touching_three(unclaimed)
     pawn_targets = reachable_squares(side, empty, count_in_hand(side, PAWN))
+    pawn_targets &= ~memory.closed_squares[side.colour, PAWN]
     threatened_cuts = possible_cuts(their_targets & squares & doubled, pieces, uncuttable)
 
     beyond = orthogonal_steps(orthogonal_steps(border) & unclaimed) & empty
@@ -308,6 +309,18 @@ def _extract_cuts(
     memory.counts[player * COUNTS_PER_SIDE + 6] = second
 
 
+@helper
+def _accessible_squares(memory: Any, side: Side, empty: int) -> int:
+    """Returns the squares on which the side could place some piece, apart from those that a variant closes to it."""
+    if not memory.has_closed_squares:
+        return reachable_squares(side, empty, side.hand)
+    squares = 0
+    for kind in range(QUEEN + 1):
+        closed = int(memory.closed_squares[side.colour, kind])
+        squares |= reachable_squares(side, empty, side.hand & 15 << 4 * kind) & ~closed
+    return squares
+
+
 @kernel(INT, MEMORY, SIDE, SIDE)
 def extract_features(memory: Any, us: Side, them: Side) -> int:
     """Extracts all features but those of `add_square_features`, and returns the score margin in points."""
@@ -321,7 +334,7 @@ def extract_features(memory: Any, us: Side, them: Side) -> int:
     # These are loops because each call of a helper is compiled as another copy of it.
     for player in range(2):
         side = them if player else us
-        memory.access_boards[player] = reachable_squares(side, empty, side.hand)
+        memory.access_boards[player] = _accessible_squares(memory, side, empty)
     margin = 0
     for player in range(2):
         points = _extract_side(memory, player, them if player else us, empty)

@@ -80,6 +80,8 @@ LAYOUT = np.dtype(
         ("moves", "i8", (MAX_PLIES, 320)),  # at most five kinds of piece on each square
         # A variant's rules, and its answers about the positions on the path from the root. See callbacks.py.
         *((name, "i8") for name in ("callback", "has_objections", "has_own_scores", "has_own_reach")),
+        ("has_closed_squares", "i8"),
+        ("closed_squares", "i8", (2, 6)),  # by colour and kind: where the variant seems never to allow a placement
         ("path", "i2", MAX_PLIES),
         ("asked_kinds", "i8", MAX_PLIES),  # a bit for each kind of piece whose legal squares are known
         ("legal_squares", "i8", (MAX_PLIES, 6)),

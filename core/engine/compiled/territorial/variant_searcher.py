@@ -8,6 +8,7 @@ Python, and only asks compiled code for evaluations and for the order of the mov
 """
 
 import ctypes
+import random
 from collections.abc import Iterator, Sequence
 
 from kifu.core.actions import Action
@@ -28,6 +29,7 @@ from kifu.core.games.chess_set.bitboards import SQUARES
 from kifu.core.games.chess_set.territorial.game import Territorial
 
 _MAX_REMEMBERED_POSITIONS = 20_000
+_TRIAL_GAMES = 20
 _MAX_VALUE = INFINITE // 2
 _PORTABLE_WIDTH = 5  # how many moves the portable search tries at a node below the root
 
@@ -46,6 +48,9 @@ class TerritorialVariantSearch(TerritorialSearch):
         memory.has_objections = self.game.has_objections
         memory.has_own_scores = self.game.has_own_scores
         memory.has_own_reach = self.game.has_own_reach
+        if self.game.has_objections:
+            memory.closed_squares = _find_closed_squares(self.game)
+            memory.has_closed_squares = memory.closed_squares.any()
         self._path = memory.path.data
 
     def _set_root(self, state: Position) -> None:
@@ -124,6 +129,23 @@ class TerritorialVariantSearch(TerritorialSearch):
             except Illegal:
                 return line[:index]
         return line
+
+
+def _find_closed_squares(game: Territorial) -> list[list[int]]:
+    """Returns, by side and kind of piece, the squares that the variant always refused in some random games.
+
+    This only tells the evaluation which squares a side can still reach. It never decides what is legal.
+    """
+    rng = random.Random(0)
+    anchored, allowed = ([[0] * len(KINDS) for _side in game.sides] for _table in range(2))
+    for _trial in range(_TRIAL_GAMES):
+        state = game.start()
+        while legal := game.legal(state):
+            for kind, piece in enumerate(KINDS):
+                anchored[state.side][kind] |= game.anchored_squares(state, piece)
+                allowed[state.side][kind] |= game.legal_squares(state, piece)
+            state = game.play(state, rng.choice(legal))
+    return [[to_signed(anchored[side][kind] & ~allowed[side][kind]) for kind in range(len(KINDS))] for side in (0, 1)]
 
 
 def _after_move(state: Position, move: int) -> Position:

@@ -171,11 +171,14 @@ class Territorial(
 
     def legal_squares(self, state: Position, piece: str) -> int:
         """Returns the bitboard of the squares on which the side to move may place this piece."""
-        if piece not in self._allowed_kinds(state.hands[state.side], state.side):
-            return 0
+        anchored, squares = self.anchored_squares(state, piece), self.grid.squares
         if not self.has_objections:
-            return self._targets(state, piece)
-        return sum(1 << index for index in self._legal_indices(state, piece))
+            return anchored
+        return sum(1 << index for index in indices(anchored) if not self.objection(state, piece, squares[index]))
+
+    def anchored_squares(self, state: Position, piece: str) -> int:
+        """Returns what `legal_squares` would if there were no objections."""
+        return self._targets(state, piece) if piece in self._allowed_kinds(state.hands[state.side], state.side) else 0
 
     def is_over(self, state: Position) -> bool:
         hand, (white, black) = state.hands[0], state.pieces
