@@ -22,6 +22,8 @@ _FEWEST_CHIPS_RETURNED = 0.1  # stands in for 0, which a variant may return
 @helper
 def chip_delay(work: Any, chips_returned: int) -> float:
     """Returns how much longer than usual a chip delays a seat that returns so many each turn."""
+    if chips_returned == work.chip_return:  # saves a division
+        return 1.0
     return float(work.chip_return / max(chips_returned, _FEWEST_CHIPS_RETURNED))
 
 

@@ -74,28 +74,37 @@ def generate_steps(work: Any, state: Any, row: int) -> int:
         if work.pit_ahead[square] == 0 and rear_column < column:
             continue
         own_is_free |= hedgehog >> 2 == mover
-        longest = max(1, min(work.longest_advance[mover], work.goal - column)) if advancing else 1
-        for distance in range(longest, -1, -1):
-            direction = distance if distance else -1
+        for direction in (1, -1):
             if advancing:
                 target, possible = square + 8 * direction, direction > 0 or (column > 0 and powers & BACKWARDS != 0)
             elif 0 <= lane + direction <= last_lane:
                 target, possible = square + direction, True
             else:
                 target, possible = square - direction * last_lane, powers & TUBE != 0
-            bottom, height = hedgehog, 1
-            while possible and bottom != NOBODY:
-                if height == 1 or bottom >> 2 == mover:
-                    work.moves[row, count] = square | target << 8 | height << 16
-                    count += 1
-                possible = powers & SANDWICH != 0 and hedgehog >> 2 == mover
-                bottom, height = state.below[bottom], height + 1
+            if possible:
+                count = _add_steps(work, state, row, count, hedgehog, target)
+        if advancing and work.longest_advance[mover] > 1:
+            for distance in range(2, min(work.longest_advance[mover], work.goal - column) + 1):
+                count = _add_steps(work, state, row, count, hedgehog, square + 8 * distance)
     if not advancing and powers & FIZZY and not own_is_free:
         for hedgehog in range(4 * mover, 4 * mover + 4):
             square = state.square[hedgehog]
             if square >> 3 < work.goal and state.top[square] != hedgehog == lowest_own(state, square):
                 work.moves[row, count] = square | square << 8
                 count += 1
+    return count
+
+
+@helper
+def _add_steps(work: Any, state: Any, row: int, count: int, hedgehog: int, target: int) -> int:
+    """Adds the step of a top hedgehog, and of each sandwich that it could carry. Returns the new number of moves."""
+    mover, square, bottom, height, possible = state.mover, state.square[hedgehog], hedgehog, 1, True
+    while possible and bottom != NOBODY:
+        if height == 1 or bottom >> 2 == mover:
+            work.moves[row, count] = square | target << 8 | height << 16
+            count += 1
+        possible = state.powers[mover] & SANDWICH != 0 and hedgehog >> 2 == mover
+        bottom, height = state.below[bottom], height + 1
     return count
 
 

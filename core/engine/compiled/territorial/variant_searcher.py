@@ -1,7 +1,7 @@
 """The searchers for variants of Territorial.
 
 `TerritorialVariantSearch` runs the compiled search, and answers its questions (see callbacks.py) from the variant's
-hooks. The endgame solver's shortcuts hold only under the usual rules, so it proves results by searching without pruning.
+hooks. The endgame solver's shortcuts hold only under the usual rules, so its proofs search without pruning.
 
 A variant that overrides other rules, such as what a placement does, gets `portable_with_network`. That searches in
 Python, and only asks compiled code for evaluations and for the order of the moves.
