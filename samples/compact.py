@@ -7,6 +7,11 @@ from kifu.plugin import Territorial
 
 
 class Compact(Territorial):
+    """The board has 6 by 6 squares, and a rook reaches at most two squares.
+
+    Each side has a king, a queen, a rook, a bishop, a knight and four pawns.
+    """
+
     name = "Compact"
     board_size = 6
     piece_set = "KQRBNPPPP"

@@ -9,6 +9,8 @@ from kifu.plugin import Urigel
 
 
 class UrigelLeap(Urigel):
+    """There is an eleventh card, Leap. Its holder may advance a hedgehog by two columns, over any stack or pit."""
+
     name = "UrigelLeap"
     extra_cards = ("Leap",)
 

@@ -42,10 +42,12 @@ class StepRules:
                     yield Lift(course.squares[index])
 
     def advances(self, die: int) -> Iterator[Step]:
-        lanes, longest = self.course.lanes, max(1, self.longest_advance(self.powers))
+        lanes, longest = self.course.lanes, self.longest_advance(self.powers)
         for index in self._free_in_lane(die):
-            for target in range(index + lanes, len(self.stacks), lanes)[:longest]:
-                yield from self._steps_between(index, target)
+            yield from self._steps_between(index, index + lanes)
+            if longest > 1:
+                for target in range(index + lanes, len(self.stacks), lanes)[1:longest]:
+                    yield from self._steps_between(index, target)
             if "Backwards" in self.powers and index >= lanes:
                 yield from self._steps_between(index, index - lanes)
 
