@@ -9,6 +9,8 @@ from kifu.plugin import Square, Territorial
 
 
 class Sheltered(Territorial):
+    """No pawn may be placed on the edge of the board."""
+
     name = "Sheltered"
 
     def objection(self, state: Any, piece: str, square: Square) -> str | None:

@@ -9,6 +9,8 @@ from kifu.plugin import Urigel
 
 
 class UrigelThrift(Urigel):
+    """There is an eleventh card, Thrift. A finished seat that holds it returns two chips a turn."""
+
     name = "UrigelThrift"
     extra_cards = ("Thrift",)
 
