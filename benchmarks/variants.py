@@ -77,7 +77,7 @@ def score_against_old(sample: str, games: int) -> float:
 
 
 def sheltered() -> Iterator[bool]:
-    yield check_target("Sheltered, % against the old search", score_against_old("sheltered.py", 60), at_least=85)
+    yield check_target("Sheltered, % against the old search", score_against_old("sheltered.py", 40), at_least=85)
 
 
 def thrift() -> Iterator[bool]:

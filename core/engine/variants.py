@@ -41,6 +41,7 @@ _RACE_RULES = {
 _OWN_SEARCH_HOOKS = {"evaluate", "playout"}
 _TRIAL_GAMES, _MAX_TRIAL_ACTIONS = 16, 200
 _MIN_CORRELATION = 0.5
+_MAX_SCALE = 2.5  # the network counts in usual points, so it cannot help if a point is worth much more or less
 
 
 def built_in_base(game: AnyGame) -> type[AnyGame] | None:
@@ -115,6 +116,8 @@ def _has_similar_goal(game: Territorial) -> bool:
         usual_margins.append(white - black)
         margins.append(margin)
     try:
-        return statistics.correlation(usual_margins, margins) >= _MIN_CORRELATION
+        correlation = statistics.correlation(usual_margins, margins)
     except statistics.StatisticsError:  # one of the margins never varies
         return False
+    scale = statistics.linear_regression(usual_margins, margins).slope
+    return correlation >= _MIN_CORRELATION and 1 / _MAX_SCALE <= scale <= _MAX_SCALE

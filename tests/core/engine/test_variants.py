@@ -58,6 +58,11 @@ class Misere(Territorial):
         return super().scores(state)[::-1]
 
 
+class Inflated(Territorial):
+    def scores(self, state):
+        return tuple(100 * score for score in super().scores(state))
+
+
 class LowerScoreWins(Territorial):
     def outcome(self, state):
         usual = super().outcome(state)
@@ -114,7 +119,7 @@ def test_a_documented_hook_keeps_the_compiled_search_but_not_the_compiled_valida
     assert (has_compiled_search(game), has_compiled_rules(game)) == (True, False)
 
 
-@pytest.mark.parametrize("game_class", [Misere, LowerScoreWins, Small, Capturing])
+@pytest.mark.parametrize("game_class", [Misere, Inflated, LowerScoreWins, Small, Capturing])
 def test_other_rules_get_a_search_that_plays_by_them(game_class):
     game = game_class({}, 2)
     assert (has_compiled_search(game), fits_network(game)) == (False, game_class is Capturing)
