@@ -35,6 +35,7 @@ COMMANDS = (
     "annotate",
     "analyse",
     "analyze",
+    "puzzles",
     "play",
     "serve",
     "engine",

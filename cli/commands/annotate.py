@@ -4,7 +4,7 @@ The actions of all the records form one stream of tasks, so that several process
 """
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -25,14 +25,13 @@ from kifu.cli.render.text.commentary import Commentary, format_performance
 from kifu.core.actions import Action
 from kifu.core.engine.review import (
     Comparison,
-    DecisionReview,
     Performance,
     RollReview,
     compare_with_best,
     first_proven_index,
-    review_game_actions,
 )
 from kifu.core.engine.searcher import Budget, SearchResult
+from kifu.core.engine.turning_points import TurningPoint
 from kifu.core.engine.win_probability import Scale
 from kifu.core.game import Json
 from kifu.core.games.registry import Rules
@@ -51,7 +50,8 @@ _PendingRecords = deque[tuple[Entry, ValidatedGame, GameEditor | None]]
     cls=KifuCommand,
     help=N_(
         "Add the engine's comments to records.\n\n"
-        "They give winning chances, mistakes and their reasons, better lines, and luck. "
+        "They begin with the three decisions that mattered most. In a game against the engine, these are the person's. "
+        "Then come winning chances, mistakes and their reasons, better lines, and luck. "
         "The author's comments are kept. A second run replaces only the engine's."
     ),
     epilog="""
@@ -88,18 +88,17 @@ def command(
                 update(advance=1)
                 continue
             entry, validated, editor = pending.popleft()
-            if editor:
-                reviews = review_game_actions(editor.game, editor.states, editor.actions, comparisons)
-                commentary = Commentary(editor, reviews, scale)
-                commentary.write()
+            commentary = Commentary(editor, comparisons, scale) if editor else None
+            if commentary:
                 reviewed_games += 1
-                highlights = [text for _number, text in commentary.highlights()]
-                for seat, label in enumerate(seat_labels(editor.game, [])):
-                    performances[editor.players[seat] or label].add(reviews, seat)
+                highlights = [commentary.describe_turning_point(point) for point in commentary.turning_points]
+                highlights += commentary.describe_forced_end()
+                for seat, label in enumerate(seat_labels(commentary.editor.game, [])):
+                    performances[commentary.editor.players[seat] or label].add(commentary.reviews, seat)
             if not as_json:
-                terminal.write_data(_record_text(inputs, validated, editor, joiner))
-            elif editor:
-                terminal.write_out(dump_json(_review_as_json(entry, validated, editor, reviews, scale)) + "\n")
+                terminal.write_data(_record_text(inputs, validated, commentary, joiner))
+            elif commentary:
+                terminal.write_out(dump_json(_review_as_json(entry, validated, commentary, scale)) + "\n")
             comparisons = []
     lines = highlights if reviewed_games == 1 else []
     lines += [format_performance(name, performance) for name, performance in performances.items()]
@@ -132,23 +131,19 @@ def _run_task(budget: Budget, scale: Scale, task: _Task | None) -> Comparison | 
     return compare_with_best(game, state, action, budget, scale)
 
 
-def _record_text(inputs: Inputs, validated: ValidatedGame, editor: GameEditor | None, joiner: RecordJoiner) -> str:
+def _record_text(inputs: Inputs, validated: ValidatedGame, commentary: Commentary | None, joiner: RecordJoiner) -> str:
     """Returns the annotated record, or the record as it was written if it is invalid or would be too long."""
-    if editor:
-        if not is_too_long(text := write_record(editor.canonical_record(), joiner.output_format(validated.record))):
+    if commentary:
+        text = write_record(commentary.annotated_record(), joiner.output_format(validated.record))
+        if not is_too_long(text):
             return joiner.next(text)
         message = _("The record on line {line} would grow past 4 MiB, so it is left as it is.", line=validated.line)
         inputs.fail(INVALID, message)
     return joiner.unchanged(validated.record) or ""
 
 
-def _review_as_json(
-    entry: Entry,
-    validated: ValidatedGame,
-    editor: GameEditor,
-    reviews: Sequence[DecisionReview | RollReview],
-    scale: Scale,
-) -> dict[str, Json]:
+def _review_as_json(entry: Entry, validated: ValidatedGame, commentary: Commentary, scale: Scale) -> dict[str, Json]:
+    editor, reviews = commentary.editor, commentary.reviews
     decisions: list[Json] = []
     rolls: list[Json] = []
     for number, (action, review) in enumerate(zip(editor.actions, reviews, strict=True), 1):
@@ -163,6 +158,7 @@ def _review_as_json(
     return {
         "file": entry.file,
         "record": entry.number,
+        "turning_points": [_turning_point_json(commentary, point) for point in commentary.turning_points],
         "line": validated.line,
         "game": editor.game.name,
         "result": validated.result,
@@ -172,6 +168,17 @@ def _review_as_json(
         "rolls": rolls,
         "forced_from": None if forced is None else forced + 1,
         "players": [_player_json(name, Performance().add(reviews, seat)) for seat, name in enumerate(editor.players)],
+    }
+
+
+def _turning_point_json(commentary: Commentary, point: TurningPoint) -> Json:
+    return {
+        "number": point.index_in_game + 1,
+        "seat": point.review.seat + 1,
+        "action": str(point.played_line[0]),
+        "best": str(point.review.best),
+        "drop": point.review.drop,
+        "why": commentary.reason(point),
     }
 
 

@@ -1,20 +1,25 @@
 """Puts the engine's review of a game into words, and writes it into the record as comments."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from copy import copy
 
 from kifu.cli.render.text.captions import format_chance, seat_labels
+from kifu.cli.session.seating import PERSON, player_named
+from kifu.core.abilities import format_line
 from kifu.core.engine.review import (
+    Comparison,
     DecisionReview,
     Performance,
     RollReview,
     first_proven_index,
     leading_seats,
-    turning_points,
+    review_game_actions,
 )
 from kifu.core.engine.searcher import SearchResult
+from kifu.core.engine.turning_points import TurningPoint, find_turning_points
 from kifu.core.engine.win_probability import Scale
 from kifu.core.messages import N_, ListOf, Message, Plural, Text, _, render, sentences
-from kifu.notation.record import Line, Move
+from kifu.notation.record import Line, Move, Record
 from kifu.notation.validate.moves import round_number
 from kifu.notation.write import annotations
 from kifu.notation.write.canonical import line_of
@@ -39,64 +44,97 @@ _RESULT_CHANGES = {
 }
 _NOTABLE_LUCK = 0.05  # in winning chance
 _NOTABLE_POINTS = 2  # a smaller loss is mentioned only if it is proven
-_MAX_LINE_LENGTH = 8  # actions
+_MAX_LINE_LENGTH, _REASON_LENGTH = 8, 4  # actions, in a variation and in a sentence
 
 
 class Commentary:
-    """The comments on one game. There is one review for each of the editor's actions."""
+    """The review of one game, and the comments on it. Its texts are made when they are asked for, in that language."""
 
-    def __init__(self, editor: GameEditor, reviews: Sequence[DecisionReview | RollReview], scale: Scale) -> None:
-        self._editor, self._reviews, self._scale = editor, reviews, scale
-        self._labels = seat_labels(editor.game, editor.players)
+    def __init__(self, editor: GameEditor, comparisons: Sequence[Comparison], scale: Scale) -> None:
+        """There is one comparison for each of the editor's actions."""
+        game, states = editor.game, editor.states
+        self.editor, self._scale = editor, scale
+        self.reviews = reviews = review_game_actions(game, states, editor.actions, comparisons)
+        # People learn from their own decisions, so the built-in players' count only if no person plays.
+        people = [seat for seat, name in enumerate(editor.players) if player_named(name) == PERSON]
+        self.turning_points = find_turning_points(game, states, reviews, comparisons, people or range(game.seats))
         self._forced_index = first_proven_index(reviews)
-        if self._forced_index == len(reviews) - 1 and editor.game.outcome(editor.states[-1]):
+        if self._forced_index == len(reviews) - 1 and game.outcome(states[-1]):
             self._forced_index = None  # nobody needs to be told that a finished game is decided
 
-    def write(self) -> None:
-        """Replaces the engine's earlier comments in the record, and keeps the author's."""
-        main = annotations.without_engine_notes(self._editor.record.main)
-        self._editor.set_main_line(self._annotate_line(main) if self._reviews else main)
+    @property
+    def _labels(self) -> list[str]:
+        return seat_labels(self.editor.game, self.editor.players)
 
-    def highlights(self) -> Iterator[tuple[int | None, str]]:
-        """Yields each turning point with its action's number, and then, with None, when the result became forced."""
-        for index in turning_points(self._reviews):
-            review = self._reviews[index]
-            assert isinstance(review, DecisionReview)
-            move = f"{self._format_move(index)}{review.glyph}"
-            heading = _("Turning point: {move} by {player}.", move=move, player=self._labels[review.seat])
-            yield index + 1, render(sentences(heading, self._explain(review)))
-        if (forced := self._forced_index) is not None:
-            heading = _("The result was forced from {move} at the latest.", move=self._format_move(forced))
-            yield None, render(sentences(heading, self._describe_forced_result(self._reviews[forced].after)))
+    def annotated_record(self) -> Record:
+        """Returns the record with these comments in place of the engine's earlier ones. The author's are kept."""
+        editor = copy(self.editor)
+        main = annotations.without_engine_notes(editor.record.main)
+        editor.set_main_line(self._annotate_line(main) if self.reviews else main)
+        return editor.canonical_record()
 
-    def _annotate_line(self, main: Line) -> Line:
-        players = [
-            annotations.summary_comment(format_performance(label, Performance().add(self._reviews, seat)))
-            for seat, label in enumerate(self._labels)
+    def describe_turning_point(self, point: TurningPoint) -> str:
+        """Names the decision, and says why it is worse and what is better."""
+        move = f"{self.format_move(point.index_in_game)}{point.review.glyph}"
+        heading = _("Turning point: {move} by {player}.", move=move, player=self._labels[point.review.seat])
+        return render(sentences(heading, self._explain(point.review, self.reason(point))))
+
+    def reason(self, point: TurningPoint) -> str:
+        """Returns the game's explanation of a turning point, or else the two lines that the engine expects."""
+        if point.review.explanation:
+            return render(point.review.explanation, self.editor.players)
+        line, better_line = (format_line(line[:_REASON_LENGTH]) for line in (point.played_line, point.better_line))
+        return _("It leads to {line}, which is worse than {better_line}.", line=line, better_line=better_line)
+
+    def describe_forced_end(self) -> list[str]:
+        """Returns a line on when the result became forced, if it did before the end."""
+        if (forced := self._forced_index) is None:
+            return []
+        heading = _("The result was forced from {move} at the latest.", move=self.format_move(forced))
+        return [render(sentences(heading, self._describe_forced_result(self.reviews[forced].after)))]
+
+    def describe_players(self) -> list[str]:
+        """Returns a line on each player's accuracy."""
+        return [
+            format_performance(label, Performance().add(self.reviews, seat)) for seat, label in enumerate(self._labels)
         ]
-        highlights = [annotations.summary_comment(text, number) for number, text in self.highlights()]
-        start = annotations.evaluation_comment("start", self._reviews[0].before, _(_SCALES[self._scale]))
-        moves = tuple(self._annotate_move(index, move) for index, move in enumerate(main.moves))
-        return main._replace(moves=moves, comments=(*main.comments, *players, *highlights, start))
 
-    def _annotate_move(self, index: int, move: Move) -> Move:
-        review = self._reviews[index]
+    def describe_action(self, index: int) -> str:
+        """Returns the comment on one action, which is empty if there is nothing to say."""
+        review = self.reviews[index]
         if isinstance(review, RollReview):
-            return move.with_comments(annotations.evaluation_comment("luck", review.after, _describe_luck(review)))
+            return _describe_luck(review)
         if review.glyph:
-            text = sentences(_(_JUDGEMENTS[review.glyph]), self._explain(review))
-            better = line_of(review.before.line[:_MAX_LINE_LENGTH])
+            reason = review.explanation and render(review.explanation, self.editor.players)
+            text: Text = sentences(_(_JUDGEMENTS[review.glyph]), self._explain(review, reason))
         else:
-            text, better = _describe_small_loss(review), None
+            text = _describe_small_loss(review)
         if index == self._forced_index:
             text = sentences(text, _("From here the result is forced."), self._describe_forced_result(review.after))
-        return annotations.with_evaluation(move, review.after, review.glyph, render(text), better)
+        return render(text)
 
-    def _format_move(self, index: int) -> str:
-        editor = self._editor
+    def format_move(self, index: int) -> str:
+        editor = self.editor
         return f"{round_number(editor.game.turn(editor.states[index]))} {editor.actions[index]}"
 
-    def _explain(self, review: DecisionReview) -> Text:
+    def _annotate_line(self, main: Line) -> Line:
+        turning_points = [
+            annotations.summary_comment(self.describe_turning_point(point), point.index_in_game + 1)
+            for point in self.turning_points
+        ]
+        summary = map(annotations.summary_comment, [*self.describe_forced_end(), *self.describe_players()])
+        start = annotations.evaluation_comment("start", self.reviews[0].before, _(_SCALES[self._scale]))
+        moves = tuple(self._annotate_move(index, move) for index, move in enumerate(main.moves))
+        return main._replace(moves=moves, comments=(*turning_points, *main.comments, *summary, start))
+
+    def _annotate_move(self, index: int, move: Move) -> Move:
+        review, text = self.reviews[index], self.describe_action(index)
+        if isinstance(review, RollReview):
+            return move.with_comments(annotations.evaluation_comment("luck", review.after, text))
+        better = line_of(review.before.line[:_MAX_LINE_LENGTH]) if review.glyph else None
+        return annotations.with_evaluation(move, review.after, review.glyph, text, better)
+
+    def _explain(self, review: DecisionReview, reason: str | None) -> Text:
         """Says what a marked decision cost, why it is worse, and what is better."""
         values, cost, change = (review.before, review.after), None, None
         is_exact = review.before.exact and review.after.exact
@@ -109,7 +147,7 @@ class Commentary:
         before, after = (format_chance(value.shares[review.seat], value.exact) for value in values)
         return sentences(
             cost,
-            review.explanation and render(review.explanation, self._editor.players),
+            reason,
             change and _(change),
             _("The winning chance falls from {before} to {after}.", before=before, after=after),
             _("{action} was better.", action=review.best),
