@@ -91,7 +91,7 @@ class Commentary:
         if (forced := self._forced_index) is None:
             return []
         heading = _("The result was forced from {move} at the latest.", move=self.format_move(forced))
-        return [render(sentences(heading, self._describe_forced_result(self.reviews[forced].after)))]
+        return [render(sentences(heading, describe_forced_result(self.reviews[forced].after, self._labels)))]
 
     def describe_players(self) -> list[str]:
         """Returns a line on each player's accuracy."""
@@ -110,7 +110,7 @@ class Commentary:
         else:
             text = _describe_small_loss(review)
         if index == self._forced_index:
-            text = sentences(text, _("From here the result is forced."), self._describe_forced_result(review.after))
+            text = sentences(text, _("From here the result is forced."), describe_forced_result(review.after, self._labels))
         return render(text)
 
     def format_move(self, index: int) -> str:
@@ -153,15 +153,17 @@ class Commentary:
             _("{action} was better.", action=review.best),
         )
 
-    def _describe_forced_result(self, value: SearchResult) -> str:
-        winners = [self._labels[seat] for seat in leading_seats(value)]
-        if len(winners) == len(self._labels):
-            return _("It is a draw with best play.")
-        if len(winners) > 1:
-            return _("{players} share the win with best play.", players=ListOf(winners))
-        if value.margin:
-            return _("{player} wins by {margin:g} with best play.", player=winners[0], margin=abs(value.margin))
-        return _("{player} wins with best play.", player=winners[0])
+
+def describe_forced_result(value: SearchResult, labels: Sequence[str]) -> str:
+    """Says how the game ends with best play. The value must be exact."""
+    winners = [labels[seat] for seat in leading_seats(value)]
+    if len(winners) == len(labels):
+        return _("It is a draw with best play.")
+    if len(winners) > 1:
+        return _("{players} share the win with best play.", players=ListOf(winners))
+    if value.margin:
+        return _("{player} wins by {margin:g} with best play.", player=winners[0], margin=abs(value.margin))
+    return _("{player} wins with best play.", player=winners[0])
 
 
 def _result(seat: int, value: SearchResult) -> int:
