@@ -30,6 +30,8 @@ from kifu.core.messages import N_, Text, _, ngettext, pgettext, printable, rende
 SCREEN_MODULES = (
     "home",
     "play",
+    "review",
+    "puzzles",
 )
 LOOPBACK = "127.0.0.1"
 # A request gives up the interpreter lock at each system call, and a search in pure Python then keeps it for this long.

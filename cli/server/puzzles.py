@@ -19,11 +19,11 @@ from kifu.cli.server.positions import Json, position_json, read_attempt, seat_na
 from kifu.cli.server.screens import Link, Screen, body_field, render_page, services
 from kifu.core.actions import Action
 from kifu.core.engine.puzzles import Puzzle, find_puzzles, has_puzzles, puzzle_at, self_play_puzzles
-from kifu.core.engine.review import leading_seats
 from kifu.core.game import AnyGame, Illegal
 from kifu.core.games.registry import loaded_games, make_game
 from kifu.core.messages import N_, Message, Text, _, printable, render, sentences
-from kifu.notation.validate.game import ValidatedGame
+from kifu.notation.validate.game import NO_DEFAULTS, ValidatedGame
+from kifu.notation.validate.header import game_with_rules
 from kifu.notation.write.puzzles import SOLUTION_TAG, puzzle_task
 
 blueprint = Blueprint("puzzles", __name__)
@@ -81,7 +81,8 @@ def search_folder() -> Json:
                 return {"puzzles": [_present(store, game, puzzle, source) for puzzle in puzzles], "skip": count}
         return {"puzzles": [], "skip": count}
 
-    return services().jobs.start(search, long=True).to_json()
+    # Of the games that have puzzles, only the default one has an engine that may still be compiling.
+    return services().jobs.start(search, engine=game_with_rules(NO_DEFAULTS), long=True).to_json()
 
 
 def _saved_games(folder: Folder) -> Iterator[tuple[str, ValidatedGame]]:

@@ -27,7 +27,7 @@ from kifu.core.engine.review import Comparison, DecisionReview, Performance, com
 from kifu.core.engine.searcher import Budget
 from kifu.core.engine.turning_points import TurningPoint
 from kifu.core.engine.win_probability import Scale
-from kifu.core.messages import N_, Message, _, printable, render
+from kifu.core.messages import N_, Message, _, printable, render, sentences
 from kifu.notation.pipeline import parse_record, split_text
 from kifu.notation.validate.game import ValidatedGame, validate_record
 from kifu.notation.validate.moves import round_number
@@ -174,7 +174,7 @@ def _open_review(validated: ValidatedGame) -> Review:
     if not validated.valid:
         error = validated.errors[0]
         place = _("The record has an error on line {line}.", line=error.line)
-        raise CommandError(f"{place} {render(error.message, validated.header.players)}")
+        raise CommandError(render(sentences(place, error.message), validated.header.players))
     if not validated.replay.actions:
         raise CommandError(_("This game has no moves to review."))
     review = Review(validated)

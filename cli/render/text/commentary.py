@@ -110,7 +110,9 @@ class Commentary:
         else:
             text = _describe_small_loss(review)
         if index == self._forced_index:
-            text = sentences(text, _("From here the result is forced."), describe_forced_result(review.after, self._labels))
+            text = sentences(
+                text, _("From here the result is forced."), describe_forced_result(review.after, self._labels)
+            )
         return render(text)
 
     def format_move(self, index: int) -> str:

@@ -122,3 +122,23 @@ def test_the_viewer_finds_turning_points_by_number_in_any_language(run, save):
 def test_without_numbered_turning_points_the_viewer_shows_the_mistakes(run, save):
     text = "{[%kifu summary] Turning point: 2. Q@e4?? by White.} 1. K@e1?! K@d8? 2. Q@e4?? *"
     assert turning_points_on_page(run, save(text)) == [2, 3]
+
+
+@pytest.mark.parametrize(
+    ("players", "seats"),
+    [(("Aiko", "search:level=1"), {1}), (("random", "Ben"), {2}), (("random", "random-2"), {1, 2})],
+)
+def test_every_output_leads_with_the_persons_three_decisions(run, save, players, seats):
+    text = random_text(tags=dict(zip(("White", "Black"), players, strict=True)))
+    path = save(text.replace("1. ", "{My game.} 1. ", 1))
+    (row,), result = rows(annotate(run, path, "--json").stdout), annotate(run, path)
+    points, comments = row["turning_points"], re.findall(r"\{([^{}]*)\}", result.stdout)
+    assert len(points) == 3
+    assert {point["seat"] for point in points} == seats
+    assert comments[3] == "My game."
+    for point, comment, line in zip(points, comments, result.stderr.splitlines(), strict=False):
+        assert comment == f"[%kifu turning {point['number']}] {line}"
+        assert f" {point['action']}?" in line
+        assert point["why"] in line
+        assert line.endswith(f"{point['best']} was better.")
+    assert turning_points_on_page(run, save(result.stdout)) == [point["number"] for point in points]
