@@ -10,12 +10,11 @@ from flask import abort
 
 from kifu.cli.server.positions import Json, Players, position_json
 from kifu.core.actions import Action, Square
-from kifu.core.game import AnyGame, score_lead
+from kifu.core.game import AnyGame
 from kifu.core.messages import _, printable
 
 T = TypeVar("T")
 
-_MIN_GAP = 2  # points; a smaller difference between two lines shows nothing
 _MAX_RECENT = 50
 
 
@@ -51,15 +50,6 @@ def _square_values(game: AnyGame, state: Any, seat: int) -> Counter[Square]:
         for square in (*territory.squares, *(territory.doubled or ())):
             values[square] += 1 if owner == seat else -1
     return values
-
-
-def telling_length(game: AnyGame, state: Any, played: Sequence[Action], better: Sequence[Action]) -> int:
-    """Returns after how many actions the two lines first show at least half of their largest difference in points."""
-    seat = game.turn(state).seat or 0
-    pairs = zip(*(accumulate(line, game.play, initial=state) for line in (played, better)), strict=False)
-    gaps = [score_lead(game, good, seat) - score_lead(game, bad, seat) for bad, good in pairs]
-    enough = max(_MIN_GAP, max(gaps) / 2)
-    return next((length for length, gap in enumerate(gaps) if gap >= enough), 1)
 
 
 class Recent(Generic[T]):

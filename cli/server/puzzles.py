@@ -162,7 +162,7 @@ def _answer_json(game: AnyGame, puzzle: Puzzle, action: Action, heading: str) ->
     proof, is_right = puzzle.proofs[action], action == puzzle.solution[0]
     reply: Text | None = None
     if not is_right and len(proof.line) > 1:
-        reply = _("Best play goes on with {action}.", action=proof.line[1])
+        reply = _("Next comes {action}.", action=proof.line[1])
     ending = describe_forced_result(proof, seat_names(game))
     return {
         "right": is_right,

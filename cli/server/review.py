@@ -18,7 +18,7 @@ from kifu.cli.render.text import captions
 from kifu.cli.render.text.commentary import Commentary, format_performance
 from kifu.cli.render.text.replay import find_board_marks, find_dice_roll, find_events
 from kifu.cli.server.jobs import Job
-from kifu.cli.server.lines import Recent, line_json, telling_length
+from kifu.cli.server.lines import Recent, line_json
 from kifu.cli.server.play import display_names
 from kifu.cli.server.positions import Json, position_json, seat_names
 from kifu.cli.server.screens import GameLink, Link, Screen, body_field, render_page, services
@@ -219,6 +219,7 @@ def _decision_json(review: Review, commentary: Commentary, point: TurningPoint) 
     before, after = (
         captions.format_chance(value.shares[decision.seat], value.exact) for value in (decision.before, decision.after)
     )
+    played_frames = line_json(game, state, played, players, better)
     return {
         "index": point.index_in_game,
         "seat": decision.seat,
@@ -227,10 +228,23 @@ def _decision_json(review: Review, commentary: Commentary, point: TurningPoint) 
         "cost": _("Winning chance of {player}: {before} → {after}", player=player, before=before, after=after),
         "reason": printable(commentary.reason(point)),
         "position": position_json(game, state, players, legal=()),
-        "played": line_json(game, state, played, players, better),
+        "played": played_frames,
         "better": line_json(game, state, better, players, played),
-        "shown": telling_length(game, state, played, better),
+        "shown": _first_shown(point, played_frames),
     }
+
+
+def _first_shown(point: TurningPoint, frames: list[Json]) -> int:
+    """Returns how many actions of the played line to show first: as many as the reason names, and a visible loss."""
+    reason = point.review.explanation
+    arguments = reason.arguments if isinstance(reason, Message) else {}
+    if "line" in arguments:
+        named = len(str(arguments["line"]).split())
+    else:
+        reply = point.played_line[1:2]
+        named = 2 if reply and any(value in (*reply, *reply[0].squares) for value in arguments.values()) else 1
+    named = min(named, len(frames))
+    return next((length for length in range(named, len(frames) + 1) if frames[length - 1]["lost"]), named)
 
 
 @blueprint.get("/api/reviews/<key>/steps/<int:count>")

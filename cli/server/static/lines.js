@@ -25,7 +25,7 @@ export function press(button) {
   for (const other of button.closest(".card").querySelectorAll("[aria-pressed]")) other.ariaPressed = "false";
   button.ariaPressed = "true";
   const row = button.closest(".moves");
-  if (row) row.scrollLeft = button.offsetLeft + button.offsetWidth / 2 - row.clientWidth / 2;
+  if (row) row.scrollLeft = button.offsetLeft + 1.3 * button.offsetWidth - row.clientWidth;
 }
 
 /** Stops a job. The request outlives the page. */
