@@ -45,7 +45,7 @@ def render_workbook(table: Table, name: str) -> bytes:
     book = openpyxl.Workbook()
     book.properties.creator = "kifu"
     sheet, headings, has_results = book.active, table[0], is_pairings(table)
-    sheet.title, sheet.freeze_panes = name, "A2"
+    sheet.title, sheet.freeze_panes, sheet.sheet_view.tabSelected = name, "A2", True
     sheet.sheet_properties.pageSetUpPr.fitToPage, sheet.page_setup.fitToHeight = True, 0
     widths = [_MIN_WIDTH] * max(map(len, table))
     for number, row in enumerate(table, 1):

@@ -34,10 +34,12 @@ def holds_results(sheet: Worksheet) -> bool:
         return True
     if _is_standings(sheet):
         return False
-    if round_in_title(sheet.name) and not sheet.name.isdigit():
+    if (round_in_title(sheet.name) or "").isdigit() and not sheet.name.isdigit():  # as in "Round 2"
         return True
     top = sheet.rows[:_ROWS_TO_SAMPLE]
-    return any(_looks_like_game(row) or {"Round", "Result"} <= set(result_columns(row.cells)) for row in top)
+    if any(_has_names_and_result(row) or {"Round", "Result"} <= set(result_columns(row.cells)) for row in top):
+        return True
+    return any(map(_names_winner, top)) and not _has_player_header(sheet)  # "Mira, yes, yes" may be a player
 
 
 def _is_standings(sheet: Worksheet) -> bool:
@@ -49,12 +51,19 @@ def _is_standings(sheet: Worksheet) -> bool:
     )
 
 
-def _looks_like_game(row: Row) -> bool:
-    """Returns whether a row has two names and a result, or two names and then one of them again as the winner."""
+def _has_names_and_result(row: Row) -> bool:
     results = [cell for cell in row.cells if re.fullmatch(_PLAIN_RESULT, normalize_text(cell).lower())]
-    names = [cell for cell in row.cells if len(cell) > 1 and any(map(str.isalpha, cell)) and cell not in results]
-    names_winner = len(names) == 3 and names[0] != names[1] and names[2] in names[:2]
-    return (len(results) == 1 and len(names) > 1) or names_winner
+    return len(results) == 1 and len({*_words_in(row)} - {*results}) > 1
+
+
+def _names_winner(row: Row) -> bool:
+    """Returns whether a row has two names, and then one of them again."""
+    names = _words_in(row)
+    return len(names) == 3 and names[0] != names[1] and names[2] in names[:2]
+
+
+def _words_in(row: Row) -> list[str]:
+    return [cell for cell in row.cells if len(cell) > 1 and any(map(str.isalpha, cell))]
 
 
 def read_result_sheets(sheets: Sequence[Worksheet]) -> Iterator[RowText]:

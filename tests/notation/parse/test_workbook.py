@@ -28,7 +28,8 @@ def seeding(run):
 @pytest.mark.parametrize("path", ["cup.xlsx", "."])
 def test_every_sheet_of_results_is_read_and_the_others_are_passed_over(run, path):
     sheets = {
-        "Players": [["Name", "Rating"], ["Mira", 1500]],
+        "Players": [["Name", "Paid", "Lunch"], ["Mira", "yes", "yes"]],
+        "Finals": [["They begin after tea."]],
         "One": FIRST,
         "Notes": [["Lunch is at", datetime.time(12)], ["Write 1-0 if White wins."]],
         "Table": [["Rank", "Name", "Club", "Points", "Record", "White", "Black"], [1, "Mira", "North", 1, "1-0", 1, 0]],
