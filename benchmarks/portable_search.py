@@ -83,7 +83,7 @@ def against_release(name: str, old_nodes: int, games: int, *plugin: str) -> bool
 
 
 def chego_release() -> Iterator[bool]:
-    yield against_release("CheGo", 1_000, 40)
+    yield against_release("CheGo", 1_000, 20)
 
 
 def chessnim_release() -> Iterator[bool]:

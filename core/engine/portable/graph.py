@@ -240,7 +240,7 @@ class Graph(Rules):
         """
         queue: deque[tuple[Node, ...]] = deque([(start,)])
         seen, node_limit = {start}, None
-        while queue and (node_limit is None or (self.nodes < node_limit and not self.is_exhausted)):
+        while queue and (node_limit is None or (self.nodes < node_limit and not self.limits.is_exhausted(0))):
             path = queue.popleft()
             self.expand(path[-1])
             for index in range(len(path[-1].actions)):

@@ -16,7 +16,7 @@ from kifu.core.game import share_of_win
 
 _MAX_PLAYOUT_NODES = 1_000  # a longer random game counts as a draw
 _NODES_PER_FAST_PLAYOUT = 10  # what one call of `Game.playout` counts as
-_TURN_SEARCH_NODES = 150  # for finding a win later in the same turn
+_TURN_SEARCH_NODES = 400  # for finding a win later in the same turn
 _CHECK_INTERVAL = 1.15  # the best action is checked whenever the nodes have grown by this factor
 _EXPLORATION = 2.0
 _MAX_RAVE_VISITS = 20  # the borrowed results weigh as much as this many visits at most
@@ -31,6 +31,7 @@ class Playouts:
     def __init__(self, graph: Graph) -> None:
         self.graph, self.seats = graph, graph.game.seats
         self._next_check = 0.0
+        self._safe: set[Node] = set()  # the root's children that have passed `_check_choice`
         self._checked = {graph.root}  # the nodes that were searched for a win in their turn
         # For each node and action, how often its seat played that action there or later, and the sum of its shares.
         self._rave: defaultdict[Node, dict[Action, tuple[int, float]]] = defaultdict(dict)
@@ -45,14 +46,24 @@ class Playouts:
         self._check_choice()
 
     def _check_choice(self) -> None:
-        """Makes sure that the best action does not lose at once, trying one action after another."""
+        """Makes sure that the best way to play this turn does not lose at once, trying one way after another."""
         graph, root = self.graph, self.graph.root
         self._next_check = graph.nodes * _CHECK_INTERVAL
-        if root.dice or not root.actions:
-            return
-        while not root.solution and self._check_for_win(graph.child(root, self._best_index(root))):
-            graph.settle(root)
-            if graph.is_exhausted:
+        while not root.solution:
+            path = [root]
+            while path[-1].seat == root.seat and not (path[-1].solution or path[-1].dice or path[-1] in path[:-1]):
+                graph.expand(path[-1])
+                if graph.settle(path[-1]):
+                    break
+                path.append(graph.child(path[-1], self._best_index(path[-1])))
+            self._check_for_win(path[-1])
+            for node in reversed(path[:-1]):
+                graph.settle(node)
+            if len(path) == 1:
+                return
+            if not path[-1].solution:
+                self._safe.add(path[1])
+            if not path[-1].solution or path[-1].solution.shares[root.seat] or graph.is_exhausted:
                 return
 
     def choose_line(self) -> Shares:
@@ -60,7 +71,7 @@ class Playouts:
         node, seen = self.graph.root, set()
         while node.actions and not (node.solution or node.dice or node in seen) and (node.visits > 1 or not seen):
             seen.add(node)
-            node.best = self._best_index(node, prefer_checked=node is self.graph.root)
+            node.best = self._best_index(node, prefer_safe=node is self.graph.root)
             node = self.graph.child(node, node.best)
         assert self.graph.root.best is not None
         return self.reported_shares(self.graph.child(self.graph.root, self.graph.root.best))
@@ -72,7 +83,7 @@ class Playouts:
         totals = node.totals or [0.0] * self.seats
         return tuple((total + _PRIOR_VISITS / self.seats) / (node.visits + _PRIOR_VISITS) for total in totals)
 
-    def _best_index(self, node: Node, *, prefer_checked: bool = False) -> int:
+    def _best_index(self, node: Node, *, prefer_safe: bool = False) -> int:
         """Returns the action with the highest lower confidence bound. An untried one is better than a proven loss."""
 
         def lower_bound(index: int) -> float:
@@ -80,7 +91,7 @@ class Playouts:
             if child and child.solution:
                 return child.solution.shares[node.seat] or -math.inf
             bound = self._mean_share(node, index) - 1 / math.sqrt(child.visits + 1 if child else 1)
-            return bound - 2 if prefer_checked and not (child and (child.dice or child in self._checked)) else bound
+            return bound - 2 if prefer_safe and child not in self._safe else bound
 
         return max(range(len(node.actions)), key=lower_bound)
 
@@ -113,13 +124,10 @@ class Playouts:
         shares = node.solution.shares if node.solution else self._play_out(node, decisions)
         self._back_up(path, decisions, shares)
 
-    def _check_for_win(self, node: Node) -> bool:
-        """Looks for a win in a node's turn, unless that has been done or is not needed. Returns whether it looked."""
-        if node in self._checked or node.dice or node.solution:
-            return False
-        self._checked.add(node)
-        self.graph.find_win_in_turn(node, _TURN_SEARCH_NODES)
-        return True
+    def _check_for_win(self, node: Node) -> None:
+        if not (node in self._checked or node.dice or node.solution):
+            self._checked.add(node)
+            self.graph.find_win_in_turn(node, _TURN_SEARCH_NODES)
 
     def _select(self, node: Node) -> int:
         """Returns the action to follow: a random roll, or the unsolved one with the highest upper confidence bound."""
