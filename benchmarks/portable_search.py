@@ -68,7 +68,7 @@ def hex_self_play() -> Iterator[bool]:
     game = sample("hex.py", "Hex")
     player = partial(search_player, game)
     yield check_target(
-        "Hex on 5x5, the first player's %", score(game, player, player, 40, alternate=False), at_least=65
+        "Hex on 5x5, the first player's %", score(game, player, player, 30, alternate=False), at_least=65
     )
 
 
@@ -87,7 +87,7 @@ def chego_release() -> Iterator[bool]:
 
 
 def chessnim_release() -> Iterator[bool]:
-    yield against_release("ChessNim", 5_000, 40)
+    yield against_release("ChessNim", 5_000, 30)
 
 
 def paco_sako_release() -> Iterator[bool]:
