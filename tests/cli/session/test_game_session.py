@@ -11,7 +11,7 @@ import pytest
 import kifu
 from kifu.cli.errors import CommandError
 from kifu.cli.session.game_session import Actor, GameSession, Settings
-from kifu.core.engine.alpha_beta import AlphaBetaSearch
+from kifu.core.engine.portable.search import PortableSearch
 from kifu.core.engine.searcher import Budget
 from kifu.core.messages import render
 from tests.support.helpers import PATIENCE, SAMPLES
@@ -88,8 +88,8 @@ def test_a_finished_game_can_be_reopened_but_a_resignation_stands(save):
 
 
 def test_a_search_can_be_stopped_and_its_answer_is_refused_after_a_change(save, monkeypatch):
-    is_searching, deepen = threading.Event(), AlphaBetaSearch.deepen
-    monkeypatch.setattr(AlphaBetaSearch, "deepen", lambda *arguments: is_searching.set() or deepen(*arguments))
+    is_searching, deepen = threading.Event(), PortableSearch.deepen
+    monkeypatch.setattr(PortableSearch, "deepen", lambda *arguments: is_searching.set() or deepen(*arguments))
     path = save('[Game "CheGo"]\n[Black "search"]\n*')
     with ThreadPoolExecutor() as threads, GameSession.open(path, Settings(budget=Budget(seconds=3600))) as session:
         said(session.play(session.game.legal(session.position.state)[0]))
