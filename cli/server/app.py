@@ -1,5 +1,6 @@
 """Builds the web application from its screens, and serves it on this machine's loopback address."""
 
+import mimetypes
 import sys
 import threading
 from contextlib import ExitStack
@@ -46,6 +47,9 @@ _STANDARD_ERRORS = {
 def create_app(folder: str | Path) -> Flask:
     """Returns the application for a folder of games. Call `close_app` when it is no longer needed."""
     all_games()  # Plug-ins are looked for only once, so that no request can load one later.
+    # The registry of Windows sometimes gives other types, and a browser would then refuse these files.
+    for suffix, mime_type in ((".js", "text/javascript"), (".css", "text/css"), (".svg", "image/svg+xml")):
+        mimetypes.add_type(mime_type, suffix)
     app = Flask(__name__, root_path=str(Path(__file__).parent))
     screens = tuple(import_module(f"kifu.cli.server.{name}").screen for name in SCREEN_MODULES)
     shared_folder, access, jobs = Folder(folder), Access(), Jobs()

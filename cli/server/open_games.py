@@ -26,7 +26,6 @@ from kifu.notation.write.editor import GameEditor
 
 MAX_GAME_BYTES = 2_000_000
 _MAX_OPEN = 32
-_SETTINGS = Settings(plays_forced_moves=True)
 
 
 class OpenGame:
@@ -108,6 +107,7 @@ class OpenGames:
 
     def __init__(self, folder: Folder, jobs: Jobs) -> None:
         self.pause = 0.45  # seconds before each action of a bot, so that people can follow the game
+        self.settings = Settings(plays_forced_moves=True)
         self._folder, self._jobs = folder, jobs
         self._games: dict[str, OpenGame] = {}  # by real path, the most recently used last
         self._lock = threading.Lock()
@@ -122,12 +122,12 @@ class OpenGames:
             if game and game.session.file_has_changed():
                 game.close()
                 game = None
-            return self._remember(path, game or OpenGame(GameSession.open(path, _SETTINGS), self._jobs, self.pause))
+            return self._remember(path, game or OpenGame(GameSession.open(path, self.settings), self._jobs, self.pause))
 
     def create(self, editor: GameEditor, *, manual_dice: bool = False) -> str:
         """Saves a game from `seating.new_game` in a new file, and returns the file's name."""
         with self._lock, GameFile(new_game_path(str(self._folder.root))) as file:
-            session = GameSession(editor, file, take_seats(editor), _SETTINGS._replace(manual_dice=manual_dice))
+            session = GameSession(editor, file, take_seats(editor), self.settings._replace(manual_dice=manual_dice))
             game = OpenGame(session, self._jobs, self.pause)
             if game.save_failure:
                 game.close()

@@ -32,7 +32,7 @@ from kifu.core.game import AnyGame, Illegal
 from kifu.core.games.loaded import find_loaded_game
 from kifu.core.games.registry import make_game
 from kifu.core.games.rulebook import rulebook_for
-from kifu.core.messages import N_, Message, Text, _, pgettext, printable, quoted, render, sentences
+from kifu.core.messages import N_, Text, _, pgettext, printable, quoted, render, sentences
 from kifu.core.options import BadOption
 from kifu.core.rulebook import Paragraph, Standing
 from kifu.notation.parse.json_lines import tag_error
@@ -176,19 +176,8 @@ def take_step(name: str, step: str) -> Json:
     result = game.step(body_field("revision", str), change)
     game.advance()
     state, names = _state_json(game), _seat_names(game)
-    if result.refusal:
-        reason = result.refusal.reason
-        if isinstance(reason, Message) and "action" not in reason.arguments:
-            reason = reason.with_arguments(action=_attempt_text(game, attempt))
-        state["refusal"] = _show(reason, names)
-    return state | {"note": result.note and _show(result.note, names)}
-
-
-def _attempt_text(game: OpenGame, attempt: Json) -> str:
-    try:
-        return str(read_attempt(game.session.game, attempt))
-    except Illegal:
-        return ""
+    refusal = result.refusal and _show(result.refusal.reason, names)
+    return state | {"refusal": refusal, "note": result.note and _show(result.note, names)}
 
 
 @blueprint.post("/api/games/<name>/hint")

@@ -344,7 +344,8 @@ class GameSession:
             actions = self.game.resolve(state, written)
             states = list(accumulate(actions, self.game.play, initial=state))
         except Illegal as error:
-            return StepResult(refusal=Refusal(error.code, error.reason))
+            reason = error.reason if isinstance(error.reason, str) else error.reason.with_arguments(action=written)
+            return StepResult(refusal=Refusal(error.code, reason))
         refused = self._refuse_other_seats(states, actions, actor, seat)
         return refused or self._finish_step(self._play_new(actions, actor))
 

@@ -6,8 +6,14 @@ import shutil
 import pytest
 
 from kifu.cli.server.app import LocalServer, close_app, create_app
+from kifu.core.engine.searcher import Budget
 
 SIZES = {"phone": {"width": 390, "height": 844}, "desktop": {"width": 1280, "height": 800}}
+
+
+def make_quick_and_repeatable(games):
+    games.pause = 0
+    games.settings = games.settings._replace(seed=1, budget=Budget(nodes=500))
 
 
 @pytest.fixture
@@ -19,7 +25,7 @@ def folder(tmp_path):
 @pytest.fixture
 def app(folder):
     app = create_app(folder)
-    app.extensions["kifu"].games.pause = 0
+    make_quick_and_repeatable(app.extensions["kifu"].games)
     yield app
     close_app(app)
 
@@ -35,7 +41,7 @@ def client(app):
 @pytest.fixture
 def server(folder):
     with LocalServer(folder) as server:
-        server.services.games.pause = 0
+        make_quick_and_repeatable(server.services.games)
         yield server
 
 
