@@ -19,6 +19,7 @@ from kifu.notation.open.streams import read_path
 from kifu.notation.pipeline import RecordFile, read_games
 from kifu.notation.player_names import name_key
 from kifu.notation.record import Record, Tag
+from kifu.notation.split.positions import PositionText
 from kifu.notation.split.spreadsheet import Row, SpreadsheetError, sheet_path
 from kifu.notation.syntax.results import UNFINISHED
 from kifu.notation.syntax.tags import canonical_tag_name
@@ -101,7 +102,7 @@ def _read(path: str, file: RecordFile, defaults: DefaultRules) -> list[_Game]:
     return [
         _Game(sheet_path(path, text.source.sheet if isinstance(text.source, Row) else None), text.offset, validated)
         for text, validated in read_games(file, defaults)
-        if text.is_game
+        if text.is_game and not isinstance(text, PositionText)
     ]
 
 

@@ -74,7 +74,8 @@ def _require_closed(path: str) -> None:
 def with_added_sheet(data: bytes, addition: bytes) -> tuple[bytes, str]:
     """Returns the workbook with the only sheet of `addition` at its end, and the name that the sheet got.
 
-    `addition` comes from `render_workbook`, so its strings are within the sheet. Raises SpreadsheetError.
+    `addition` comes from `render_workbook`, so its strings are within the sheet and only numbers have a <v>.
+    Raises SpreadsheetError.
     """
     with open_archive(data) as archive, open_archive(addition) as new_archive:
         ((wanted_name, new_path),) = worksheet_parts(new_archive).items()
@@ -95,14 +96,16 @@ def with_added_sheet(data: bytes, addition: bytes) -> tuple[bytes, str]:
         types.append(types.root, f'<Override PartName="/{path}" ContentType="{_WORKSHEET_TYPE}"/>')
 
         styles = _Part(archive, next(path for kind, path in related.values() if kind == "styles"))
-        text_style, heading_style = _add_styles(styles)
+        text_style, heading_style, number_style = _add_styles(styles)
         new_sheet = _Part(new_archive, new_path)
         for column in new_sheet.root.all("cols", "col"):
             if "style" in column.attributes:
                 new_sheet.set(column, style=text_style)
         for index, row in enumerate(new_sheet.root.all("sheetData", "row")):
             for cell in row.children:
-                if "s" in cell.attributes:
+                if cell.all("v"):
+                    new_sheet.set(cell, s=number_style)
+                elif "s" in cell.attributes:
                     new_sheet.set(cell, s=text_style if index else heading_style)
 
         # The workbook opens at the new sheet. No other may stay selected, or Excel would type into both at once.
@@ -123,8 +126,8 @@ def _unused(pattern: str, taken: set[str], first: int = 1) -> str:
     return next(name for number in count(first) if (name := pattern.format(number)).casefold() not in taken)
 
 
-def _add_styles(styles: "_Part") -> tuple[int, int]:
-    """Adds a style for text and one for headings, which is the workbook's own font in bold. Returns their numbers."""
+def _add_styles(styles: "_Part") -> range:
+    """Adds styles for text, headings and numbers, in the workbook's own font. Returns their indices."""
     (fonts,), (formats,) = styles.root.all("fonts"), styles.root.all("cellXfs")
     face = "".join(
         f"<{element.name} val={quoteattr(element.attributes['val'])}/>"
@@ -136,8 +139,11 @@ def _add_styles(styles: "_Part") -> tuple[int, int]:
     for font in (0, len(fonts.children)):
         attributes = f'numFmtId="{_TEXT_FORMAT_ID}" fontId="{font}" fillId="0" borderId="0" xfId="0"'
         styles.append(formats, f'<xf {attributes} applyNumberFormat="1" applyFont="1"/>')
-    styles.set(formats, count=len(formats.children) + 2)
-    return len(formats.children), len(formats.children) + 1
+    attributes = 'numFmtId="0" fontId="0" fillId="0" borderId="0" xfId="0"'
+    styles.append(formats, f'<xf {attributes} applyAlignment="1"><alignment horizontal="left"/></xf>')
+    indices = range(len(formats.children), len(formats.children) + 3)
+    styles.set(formats, count=indices.stop)
+    return indices
 
 
 def with_cell_text(data: bytes, sheet_name: str, row_number: int, column: int, text: str) -> bytes:

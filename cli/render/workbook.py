@@ -39,7 +39,7 @@ def sheet_name(table: Table, default: str) -> str:
 def render_workbook(table: Table, name: str) -> bytes:
     """Returns the workbook. Every string in it is text, whatever it looks like, and never a formula."""
     import openpyxl  # imported late, because it takes long
-    from openpyxl.styles import Font
+    from openpyxl.styles import Alignment, Font
     from openpyxl.utils import get_column_letter
 
     book = openpyxl.Workbook()
@@ -55,6 +55,10 @@ def render_workbook(table: Table, name: str) -> bytes:
             cell = sheet.cell(number, column + 1)
             if isinstance(value, int | float):
                 cell.value = value
+                if has_results:  # A board's number would otherwise touch the name beside it.
+                    cell.alignment = Alignment(horizontal="left")
+                elif number == 2:
+                    sheet.cell(1, column + 1).alignment = Alignment(horizontal="right")
             elif value is not None:
                 cell.value = printable(str(value)) or None
                 cell.data_type = "s" if cell.value else "n"

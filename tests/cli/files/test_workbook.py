@@ -33,6 +33,7 @@ def test_an_event_runs_in_one_workbook(run, language, name):
         sheet = openpyxl.load_workbook("cup.xlsx").active
         assert (sheet.title, sheet.freeze_panes, sheet["A2"].value) == (name.format(number), "A2", number)
         assert (sheet["A1"].font.b, sheet["C2"].font.b, sheet["E2"].number_format) == (True, False, "@")
+        assert (sheet["B2"].number_format, sheet["B2"].alignment.horizontal) == ("General", "left")
         assert sheet.column_dimensions["E"].number_format == "@"
         assert not any(cell.data_type == "f" for row in sheet for cell in row)
         assert not any(rule.showErrorMessage for rule in sheet.data_validations.dataValidation)
