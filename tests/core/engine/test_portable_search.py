@@ -159,12 +159,12 @@ def test_in_a_variant_a_good_card_is_bid_for_up_to_a_point():
 
 
 def test_win_probability_does_not_depend_on_the_unit_of_a_plugins_points():
-    class Inflated(kind_of("Sheltered")):
+    class Inflated(kind_of("Pig")):
         name = "Inflated"
 
         def scores(self, state):
             return tuple(100 * score for score in super().scores(state))
 
-    games = plugin_game("Sheltered"), Inflated({}, 2)
-    usual, inflated = (new_searcher(game).static_evaluation(play_words(game, ["K@e1"]).state) for game in games)
-    assert 0.5 < inflated[0] == pytest.approx(usual[0])
+    games, words = (plugin_game("Pig"), Inflated({}, 3)), ["die6", "hold"]
+    usual, inflated = (new_searcher(game).static_evaluation(play_words(game, words).state) for game in games)
+    assert 1 / 3 < inflated[0] == pytest.approx(usual[0])
