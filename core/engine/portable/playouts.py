@@ -68,7 +68,7 @@ class Playouts:
 
     def choose_line(self) -> Shares:
         """Marks the best actions from the root on, and returns the shares after the first."""
-        node, seen = self.graph.root, set()
+        node, seen = self.graph.root, set[Node]()
         while node.actions and not (node.solution or node.dice or node in seen) and (node.visits > 1 or not seen):
             seen.add(node)
             node.best = self._best_index(node, prefer_safe=node is self.graph.root)
