@@ -1,6 +1,6 @@
-"""`kifu pair`: writes the blank scoresheets of a round robin, or of the next round of a Swiss."""
+"""`kifu pair`: writes the blank scoresheets of a round robin, or of the next round of a Swiss or a knockout."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import click
@@ -10,11 +10,16 @@ from kifu.cli.arguments.inputs import Entry, Inputs, read_entrants
 from kifu.cli.arguments.notices import print_notice
 from kifu.cli.arguments.options import Handler, at_most_one, csv_option, encoding_option, rule_options, seed_option
 from kifu.cli.arguments.outputs import PAIR_OUT_HELP, open_page_output, out_option, page_option
+from kifu.cli.arguments.scoring import scoring_options
 from kifu.cli.arguments.usage import KifuCommand, expand_wildcards
 from kifu.cli.errors import CommandError
+from kifu.cli.events.games import Records
+from kifu.cli.events.knockout import KnockoutOptions, pair_knockout_round
+from kifu.cli.events.notices import Notify
 from kifu.cli.events.pairing import BlankSheets, pair_round_robin, pair_swiss_round
 from kifu.cli.events.swiss import RESULTS_MISSING, Changes
 from kifu.cli.printing import CsvOutput
+from kifu.core.events.scoring import Scoring
 from kifu.core.messages import N_, _, printable
 from kifu.notation.parse.player_list import MAX_ROUNDS, Entrant
 from kifu.notation.pipeline import parse_record
@@ -31,8 +36,8 @@ def _change_option(flag: str, help_text: str) -> Callable[[Handler], Handler]:
     "pair",
     cls=KifuCommand,
     help=N_(
-        "Write blank scoresheets for people: a round robin, or the next round of a Swiss.\n\n"
-        "Fill in the moves, or only the result. In a Swiss, NAMES are the players who play on, the strongest first. "
+        "Write blank scoresheets for people: a round robin, or the next round of a Swiss or a knockout.\n\n"
+        "Fill in the moves, or only the result. NAMES are the players who play on, the strongest first. "
         "If you give none, the earlier rounds show who is still there and how they were seeded."
     ),
     epilog="""
@@ -41,6 +46,7 @@ def _change_option(flag: str, help_text: str) -> Callable[[Handler], Handler]:
         kifu pair --players club.csv --swiss cup/ --html round1.html --out cup/1.kifu
         kifu pair --players club.xlsx --swiss cup.xlsx --out cup.xlsx
         kifu pair --swiss cup/ --join Jun --withdraw Ben --out cup/2.csv
+        kifu pair --knockout cup/ --top 4 --third-place --out cup/semi-finals.csv
     """,
 )
 @click.argument("names", nargs=-1)
@@ -64,13 +70,39 @@ def _change_option(flag: str, help_text: str) -> Callable[[Handler], Handler]:
     callback=expand_wildcards,
     help=N_("Pair the next round of a Swiss from the results in this file or folder. May be repeated."),
 )
+@click.option(
+    "--knockout",
+    multiple=True,
+    type=click.Path(readable=False),
+    callback=expand_wildcards,
+    help=N_(
+        "Pair the next round of a knockout from the results in this file or folder. "
+        "A draw is replayed, unless the sheet says who goes on under Advances. May be repeated."
+    ),
+)
+@click.option(
+    "--top",
+    type=click.IntRange(2),
+    metavar="N",
+    help=N_("Start the knockout with the best N players of the standings, or the first N of the names."),
+)
+@click.option(
+    "--third-place/--no-third-place",
+    default=None,
+    help=N_(
+        "In a knockout, pair a third-place game with the final, or not. Default: what the sheets say, or else not."
+    ),
+)
 @_change_option("--join", N_("In a Swiss, add a late entry or bring a player back. May be repeated."))
-@_change_option("--withdraw", N_("In a Swiss, take this player out of all further rounds. May be repeated."))
+@_change_option(
+    "--withdraw", N_("In a Swiss or a knockout, take this player out of all further rounds. May be repeated.")
+)
 @_change_option("--bye", N_("In a Swiss, let this player miss the round for half a point. May be repeated."))
 @_change_option("--absent", N_("In a Swiss, let this player miss the round for no point. May be repeated."))
 @click.option(
     "--event", default="", metavar="TEXT", help=N_("Set the Event tag. Default: that of the earlier rounds, if any.")
 )
+@scoring_options
 @out_option(
     PAIR_OUT_HELP,
     kifu={"wants_csv": False},
@@ -88,7 +120,11 @@ def command(
     players_file: str | None,
     rounds: int | None,
     swiss: tuple[str, ...],
+    knockout: tuple[str, ...],
+    top: int | None,
+    third_place: bool | None,
     event: str,
+    scoring: Scoring,
     as_csv: CsvOutput | None,
     html: str | None,
     encoding: str | None,
@@ -97,20 +133,36 @@ def command(
     output_format: str = TEXT,
     **changes: tuple[str, ...],
 ) -> None:
-    at_most_one(rounds=rounds, swiss=swiss)
+    at_most_one(rounds=rounds, swiss=swiss, knockout=knockout)
     if html == "-":
         at_most_one(html=html, csv=as_csv)
     for option, players in changes.items():
-        if players and not swiss:
+        if players and not (swiss or (knockout and option == "withdraw")):
             raise click.UsageError(_("{option} is for a Swiss, and needs --swiss.", option=f"--{option}"))
+    if (top or third_place) and not knockout:
+        option = "--top" if top else "--third-place"
+        raise click.UsageError(_("{option} is for a knockout, and needs --knockout.", option=option))
     entrants = [*map(Entrant, names), *(read_entrants(players_file, encoding) if players_file else [])]
     if swiss:
-        sheets = _pair_swiss(Inputs(swiss, defaults, encoding), entrants, Changes(**changes), event, seed)
+        sheets = _pair_from_results(
+            Inputs(swiss, defaults, encoding),
+            lambda records, notify: pair_swiss_round(
+                records, entrants, Changes(**changes), defaults, notify, event=event, seed=seed, scoring=scoring
+            ),
+        )
+    elif knockout:
+        options = KnockoutOptions(top, third_place, changes["withdraw"])
+        sheets = _pair_from_results(
+            Inputs(knockout, defaults, encoding),
+            lambda records, notify: pair_knockout_round(
+                records, entrants, options, defaults, notify, event=event, scoring=scoring
+            ),
+        )
     else:
-        sheets = pair_round_robin(entrants, defaults, event=event, rounds=rounds, seed=seed)
+        sheets = pair_round_robin(entrants, defaults, event=event, rounds=rounds, seed=seed, scoring=scoring)
     for note in sheets.notes:
         terminal.report(f"note: {note}")
-    with open_page_output(html, [players_file, *swiss]) as write_page:
+    with open_page_output(html, [players_file, *swiss, *knockout]) as write_page:
         if write_page:
             from kifu.cli.render.html.events import pairings_page  # most runs write no page
 
@@ -125,12 +177,11 @@ def command(
         terminal.write_err(printable(str(line)) + "\n")
 
 
-def _pair_swiss(inputs: Inputs, entrants: Sequence[Entrant], changes: Changes, event: str, seed: int) -> BlankSheets:
+def _pair_from_results(inputs: Inputs, pair: Callable[[Records, Notify], BlankSheets]) -> BlankSheets:
     """Pairs the round. If any input has an error, which is reported by then, it ends the command with that status."""
     inputs.counts_results = True
-    records, notify = _earlier_records(inputs), partial(print_notice, inputs)
     try:
-        sheets = pair_swiss_round(records, entrants, changes, inputs.defaults, notify, event=event, seed=seed)
+        sheets = pair(_earlier_records(inputs), partial(print_notice, inputs))
     except CommandError:
         if not inputs.status:
             raise

@@ -11,11 +11,13 @@ from kifu.cli.arguments.inputs import Inputs
 from kifu.cli.arguments.notices import print_notice
 from kifu.cli.arguments.options import at_most_one, csv_option, input_options, json_option
 from kifu.cli.arguments.outputs import AS_TABLE, open_page_output, out_option, page_option
+from kifu.cli.arguments.scoring import scoring_options
 from kifu.cli.arguments.usage import KifuCommand
 from kifu.cli.events.standings import compute_standings
 from kifu.cli.printing import CsvOutput
 from kifu.cli.render.text.standings import as_rows, as_table, crosstable
 from kifu.cli.render.text.style import Styler
+from kifu.core.events.scoring import Scoring
 from kifu.core.events.standings import PlayerStanding
 from kifu.core.messages import N_, _
 from kifu.notation.write.formats import dump_json
@@ -24,10 +26,11 @@ from kifu.notation.write.formats import dump_json
 @click.command(
     "standings",
     cls=KifuCommand,
-    help=N_("Rank the players of any records: points, tie-breaks, and ratings with 95% intervals."),
+    help=N_("Rank the players of any records by points and tie-breaks. A knockout decides the top places."),
     epilog="""
         kifu standings --crosstable club/
         kifu standings --html table.html club/
+        kifu standings --points 3,1,0 --tiebreaks direct-encounter,wins club/
         kifu tournament -p greedy -p random | kifu standings --csv
         kifu standings --json games.kifu | jq -r 'select(.rank == 1).player'
     """,
@@ -40,35 +43,51 @@ from kifu.notation.write.formats import dump_json
     default=None,
     help=N_("Count unplayed rounds in the tie-breaks as in a Swiss, or not. Default: only if the event is a Swiss."),
 )
+@scoring_options
+@click.option(
+    "--ratings/--no-ratings",
+    default=None,
+    help=N_("Show Elo ratings with 95% intervals and the advantage of each seat, or not. Default: only for bots."),
+)
 @out_option(**AS_TABLE)
 @csv_option(N_("Print CSV, with one row for each player."))
 @page_option("html", N_("Also write a page to post, with the crosstable."))
 @json_option
 @input_options
 def command(
-    inputs: Inputs, with_crosstable: bool, swiss: bool | None, as_csv: CsvOutput | None, html: str | None, as_json: bool
+    inputs: Inputs,
+    with_crosstable: bool,
+    swiss: bool | None,
+    scoring: Scoring,
+    ratings: bool | None,
+    as_csv: CsvOutput | None,
+    html: str | None,
+    as_json: bool,
 ) -> None:
     at_most_one(json=as_json, csv=as_csv, html=html == "-")
     inputs.counts_results = inputs.uses_bulk_validator = True
     with open_page_output(html, inputs.files) as write_page:
         records = ((entry.file, validated) for entry, validated in inputs.games())
-        events, standings, ranked, input_notes, table_notes = compute_standings(
-            records, partial(print_notice, inputs), is_swiss=swiss
+        notify, is_data = partial(print_notice, inputs), bool(as_json or as_csv)
+        table = compute_standings(
+            records, notify, is_swiss=swiss, scoring=scoring, with_ratings=ratings, always_rate=is_data
         )
+        ranked = table.ranked
         if not ranked:
             terminal.report(_("There are no results."))
             return
         if write_page:
-            from kifu.cli.render.html.events import standings_page  # most runs write no page
+            from kifu.cli.render.html.events import ranking_view, standings_page  # most runs write no page
 
-            write_page(standings_page(events, standings, ranked, [*input_notes, *table_notes]))
+            view = ranking_view(ranked, table.layout, [*table.input_notes, *table.table_notes])
+            write_page(standings_page(table.events, table.standings, ranked, view, table.bracket))
     if as_json:
         _print_json(ranked, with_crosstable)
     elif as_csv:
         _print_csv(as_csv, ranked, with_crosstable)
     elif html != "-":
         style = Styler(sys.stdout)
-        terminal.write_out(as_table(ranked, style, by_rating=standings.by_rating, notes=table_notes))
+        terminal.write_out(as_table(ranked, style, table.layout, table.table_notes))
         if with_crosstable:
             terminal.write_out("\n" + crosstable(ranked, style))
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from kifu.cli import terminal
 from kifu.cli.matches.games import GameReport
 from kifu.cli.matches.seen_games import SeenGames
-from kifu.cli.render.text.standings import as_table
+from kifu.cli.render.text.standings import Layout, as_table
 from kifu.cli.render.text.style import Styler, format_number
 from kifu.core.events.results import Result, Rotations
 from kifu.core.events.sprt import LLR_BOUND, Sprt
@@ -66,7 +66,7 @@ class Scoreboard:
 
     def format_summary(self) -> str:
         standings = self.standings
-        text = as_table(standings.ranked(), Styler(sys.stderr), by_rating=standings.by_rating, tie_breaks=False)
+        text = as_table(standings.ranked(), Styler(sys.stderr), Layout(by_rating=standings.by_rating))
         if self._seen_games.count:
             note = _(
                 "{repeats:,} of {games:,} games repeated an earlier one. Only distinct games count as evidence. "

@@ -22,6 +22,7 @@ from kifu.core.events.results import Result
 from kifu.core.messages import N_, Message, quoted
 from kifu.notation.player_names import name_key
 from kifu.notation.syntax.normalization import normalize_text
+from kifu.notation.syntax.rounds import standard_round_name
 from kifu.notation.validate.game import ValidatedGame
 from kifu.notation.validate.summary import tag_value
 
@@ -54,7 +55,7 @@ class Sheet(NamedTuple):
     run: str
     result: Result
     players: tuple[str, ...]  # as given by name_key
-    round: str  # the Round tag before its dot
+    round: str  # the Round tag before its dot, or the standard name of a knockout round
     subround: str  # the Round tag after its dot
     board: str
     occasion: Occasion
@@ -79,7 +80,7 @@ class Sheet(NamedTuple):
     @property
     def content(self) -> Hashable:
         """Everything except the sheet's place and the spelling of its names."""
-        return self._replace(file="", line=0, result=self.result._replace(players=()))
+        return self._replace(file="", line=0, result=self.result._replace(players=(), scores=()))
 
     def is_same_game(self, other: "Sheet") -> bool:
         """Returns whether a sheet with the same key is of the same game."""
@@ -112,6 +113,8 @@ def sheet_of(file: str, validated: ValidatedGame, result: Result) -> Sheet:
     ]
     players = tuple([name_key(name or "") for name in result.players])
     number, _dot, subround = _known_part(round_tag).partition(".")
+    if not (run or result.round):
+        number = standard_round_name(round_tag.partition(".")[0]) or number
     table = number, subround, _known_part(board), _read_occasion(*occasion)
     return Sheet(file, validated.line, run, result, players, *table, *moves_and_fingerprint(validated))
 

@@ -6,16 +6,18 @@ from enum import Enum
 from typing import NamedTuple, TypeAlias
 
 from kifu.cli.events.duplicates import DuplicateFinder, Sheet, sheet_of
-from kifu.cli.events.notices import Notify
-from kifu.core.events.results import Result
-from kifu.core.messages import Message, Plural
+from kifu.cli.events.notices import Notice, Notify
+from kifu.core.events.results import KnockoutRound, Result
+from kifu.core.messages import N_, Message, Plural, _, sentences
 from kifu.notation.player_names import PlayerNames
-from kifu.notation.syntax.tags import ABSENCE_TAGS, SEED_TAGS
+from kifu.notation.syntax.rounds import read_knockout_round
+from kifu.notation.syntax.tags import ABSENCE_TAGS, ADVANCES, EVENT_TAGS, FINISHING_ORDER, SEED_TAGS
+from kifu.notation.syntax.typed_results import NO_RESULT, ResultContext, read_players
 from kifu.notation.validate.game import ValidatedGame
 from kifu.notation.validate.summary import awaits_result, result_of, tag_value
 
 Records: TypeAlias = Iterable[tuple[str, ValidatedGame]]  # each with the name of its file
-_SWISS_TAGS = frozenset((*SEED_TAGS, *ABSENCE_TAGS))
+_KEPT_TAGS = frozenset((*SEED_TAGS, *ABSENCE_TAGS, *EVENT_TAGS))
 
 
 class LeftOut(Enum):
@@ -51,14 +53,22 @@ class LeftOut(Enum):
 class EventGame(NamedTuple):
     """A game, a bye or a blank scoresheet."""
 
-    place: str
+    file: str  # in a workbook, with the name of the sheet
+    line: int  # in a workbook, the row
     result: Result
     round: str  # as in the Round tag, before any dot; `result.round` is 0 in a game of bots
     event: str
     fingerprint: bytes | None  # None if there are no moves
     is_by_bots: bool
     awaits_result: bool
-    swiss_tags: dict[str, str]  # the seeds and the announced absences, by the name of their tag
+    tags: dict[str, str]  # the seeds, the announced absences and the event's own rules
+    board: str = ""
+    knockout: KnockoutRound | None = None
+    advances: tuple[int, ...] = ()  # the seats that go on by the organiser's decision
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}"
 
     @property
     def is_blank(self) -> bool:
@@ -96,17 +106,48 @@ class EventReader:
             if needs_names and (reason := _naming_problem(sheet)):
                 self.left_out[reason] += 1
                 continue
-            game = EventGame(
-                place=sheet.place,
-                result=sheet.result,
-                round=sheet.round,
-                event=tag_value(validated, "Event"),
-                fingerprint=sheet.fingerprint,
-                is_by_bots=bool(sheet.run),
-                awaits_result=awaits_result(validated),
-                swiss_tags={name: tag_value(validated, name) for name in validated.header.tags if name in _SWISS_TAGS},
-            )
+            try:
+                game = _event_game(sheet, validated)
+            except ValueError as error:
+                self._notify(Notice("error", str(error), sheet.place))
+                self.left_out[LeftOut.INVALID] += 1
+                continue
             yield sheet, game
+
+
+def _event_game(sheet: Sheet, validated: ValidatedGame) -> EventGame:
+    """Raises ValueError if a tag names players who do not fit the game."""
+    tags = {name: tag_value(validated, name) for name in _KEPT_TAGS.intersection(validated.header.tags)}
+    tags = {name: value for name, value in tags.items() if value not in NO_RESULT}
+    result, knockout = sheet.result, None if sheet.run else read_knockout_round(sheet.round)
+    if FINISHING_ORDER in tags and not result.is_bye:
+        order = _read_seats(validated, FINISHING_ORDER)
+        if result.winners and not set(order[: len(result.winners)]) <= set(result.winners):
+            raise ValueError(_("FinishingOrder must begin with the winner of the game."))
+        result = result._replace(finishing_order=order)
+    return EventGame(
+        file=sheet.file,
+        line=sheet.line,
+        result=result,
+        round=sheet.round,
+        event=tag_value(validated, "Event"),
+        fingerprint=sheet.fingerprint,
+        is_by_bots=bool(sheet.run),
+        awaits_result=awaits_result(validated),
+        tags=tags,
+        board=sheet.board,
+        knockout=knockout,
+        advances=_read_seats(validated, ADVANCES) if knockout and ADVANCES in tags else (),
+    )
+
+
+def _read_seats(validated: ValidatedGame, tag: str) -> tuple[int, ...]:
+    assert validated.game
+    table = ResultContext(validated.header.players, validated.game.sides)
+    try:
+        return tuple(read_players(tag_value(validated, tag), table))
+    except ValueError as error:
+        raise ValueError(sentences(Message(N_("The {tag} tag cannot be read."), tag=tag), str(error))) from None
 
 
 def _naming_problem(sheet: Sheet) -> LeftOut | None:

@@ -24,7 +24,7 @@ RESULTS_MISSING = N_("The next round is not paired until every result is in and 
 
 class EarlierGame(NamedTuple):
     result: Result
-    event: str
+    source: EventGame
     seeds: list[int | None]  # by seat
     absences: list[frozenset[int]]  # by seat
 
@@ -33,15 +33,15 @@ def read_earlier_games(reader: EventReader, records: Records, notify: Notify) ->
     """Returns the games so far. Raises CommandError if any is invalid, is disputed or still lacks its result."""
     games, errors = [], []
     for game in reader.read(records, needs_names=False):
+        if game.knockout:
+            raise CommandError(_("The knockout has begun at {place}. Use --knockout to go on.", place=game.place))
         if game.awaits_result:
-            players = ListOf([name or "?" for name in game.result.players])
-            text = Message(N_("The game between {players} has no result yet."), players=players)
-            errors.append(Notice("error", text, game.place))
+            errors.append(missing_result(game.result, game.place))
         result = game.result._replace(round=game.result.round or parse_whole_number(game.round) or 0)
         seats = len(result.players)
-        seeds = [parse_whole_number(game.swiss_tags.get(tag, "")) for tag in SEED_TAGS[:seats]]
+        seeds = [parse_whole_number(game.tags.get(tag, "")) for tag in SEED_TAGS[:seats]]
         absences = [_read_absences(game, tag, errors) for tag in ABSENCE_TAGS[:seats]]
-        games.append(EarlierGame(result, game.event, seeds, absences))
+        games.append(EarlierGame(result, game, seeds, absences))
     for error in errors:
         notify(error)
     if errors or reader.left_out[LeftOut.INVALID] or reader.left_out[LeftOut.DISPUTED]:
@@ -49,9 +49,14 @@ def read_earlier_games(reader: EventReader, records: Records, notify: Notify) ->
     return games
 
 
+def missing_result(result: Result, place: str) -> Notice:
+    players = ListOf([name or "?" for name in result.players])
+    return Notice("error", Message(N_("The game between {players} has no result yet."), players=players), place)
+
+
 def _read_absences(game: EventGame, tag: str, errors: list[Notice]) -> frozenset[int]:
     try:
-        return read_rounds(game.swiss_tags.get(tag, ""))
+        return read_rounds(game.tags.get(tag, ""))
     except ValueError as error:
         text = sentences(Message(N_("The {tag} tag cannot be read."), tag=tag), str(error))
         errors.append(Notice("error", text, game.place))
@@ -62,12 +67,12 @@ class SwissHistory:
     """What the earlier rounds say about the players. A bye may be written ahead of its round."""
 
     def __init__(self, games: Sequence[EarlierGame]) -> None:
-        self.event = next((game.event for game in reversed(games) if game.event), "")
+        self.event = next((game.source.event for game in reversed(games) if game.source.event), "")
         games = sorted(games, key=lambda game: game.result.round)
-        self._all_results = [game.result for game in games]
-        self.last_round = last = _last_round(self._all_results)
+        results = [game.result for game in games]
+        self.last_round = last = _last_round(results)
         self.next_round = last + 1
-        self.results = [result for result in self._all_results if result.round <= last]
+        self.results = [result for result in results if result.round <= last]
         self.last_seen: dict[str, int] = {}  # the round of each player's last sheet
         self.withdrawn: set[str] = set()
         self.absences: dict[str, frozenset[int]] = {}
@@ -91,19 +96,21 @@ class SwissHistory:
         # Only a round that carries its seeding has a sheet for everybody who stays on.
         self.knows_who_left = any(game.result.round == last and any(game.seeds) for game in games)
 
-    def next_rules(self, given: DefaultRules) -> DefaultRules:
-        """Returns the rules of the last round, changed only where `given` says so."""
-        # A bye that was typed by hand seldom states any rules.
-        results = [result for result in self._all_results if not result.is_bye] or self._all_results
-        if given.game:
-            results = [result for result in results if result.rules.name == given.game.name]
-        if not results:
-            return given
-        latest = Counter(result.rules for result in results if result.round == results[-1].round)
-        usual = max(latest, key=lambda rules: (rules.seats, latest[rules]))
-        # Where the players do not divide, every table of a round may be short of seats.
-        seats = max(result.rules.seats for result in results if result.rules.name == usual.name)
-        return DefaultRules(type(usual.game()), {**dict(usual.options), SEATS: str(seats), **given.options})
+
+def next_rules(earlier: Sequence[Result], given: DefaultRules) -> DefaultRules:
+    """Returns the rules of the last round, changed only where `given` says so."""
+    # A bye that was typed by hand seldom states any rules.
+    results = [result for result in earlier if not result.is_bye] or earlier
+    if given.game:
+        results = [result for result in results if result.rules.name == given.game.name]
+    if not results:
+        return given
+    last_round = max(result.round for result in results)
+    latest = Counter(result.rules for result in results if result.round == last_round)
+    usual = max(latest, key=lambda rules: (rules.seats, latest[rules]))
+    # Where the players do not divide, every table of a round may be short of seats.
+    seats = max(result.rules.seats for result in results if result.rules.name == usual.name)
+    return DefaultRules(type(usual.game()), {**dict(usual.options), SEATS: str(seats), **given.options})
 
 
 def _last_round(results: Sequence[Result]) -> int:

@@ -31,10 +31,12 @@ class Result(NamedTuple):
     round: int = 0  # the round of an event between people, or 0 if it is not known
     withdraws: bool = False  # a bye without a point, whose player is paired no more
     unscored: tuple[int, ...] = ()  # the seats that get nothing for a draw, as after 1/2-0
+    scores: tuple[float, ...] = ()  # the final score of each seat, if it is known
+    finishing_order: tuple[int, ...] = ()  # the first seats in the order that the organiser entered
 
     @property
     def is_bye(self) -> bool:
-        return (self.termination or "").lower() == "bye"
+        return self.termination is not None and self.termination.lower() == "bye"
 
     @property
     def is_decided(self) -> bool:
@@ -48,6 +50,28 @@ class Result(NamedTuple):
     def share(self, seat: int) -> float:
         """Returns the seat's points: 1 for a win, and an equal part of 1 for a shared win."""
         return 0.0 if seat in self.unscored else share_of_win(seat, self.winners)
+
+    def places(self) -> list[int]:
+        """Returns each seat's finishing place, from 0. Seats that are level have the same place.
+
+        The winners come first, and a seat that forfeits comes last. The others go by `finishing_order`, then by score.
+        """
+        order = self.finishing_order
+
+        def sort_key(seat: int) -> tuple[float, ...]:
+            if self.share(seat):
+                return (0,)
+            position = order.index(seat) if seat in order else len(order)
+            return 1, seat == self.forfeit, position, -self.scores[seat] if self.scores and self.winners else 0
+
+        keys = [sort_key(seat) for seat in range(len(self.players))]
+        return [sum(other < key for other in keys) for key in keys]
+
+    def unplaced_seats(self) -> list[int]:
+        """Returns the losers whose order among themselves is not known, if there are several."""
+        placed = (*self.winners, *self.finishing_order, self.forfeit)
+        seats = [seat for seat, name in enumerate(self.players) if name and seat not in placed]
+        return seats if len(seats) > 1 and self.winners and not self.scores else []
 
 
 class RatedGame(NamedTuple):

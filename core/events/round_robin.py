@@ -10,6 +10,8 @@ from collections.abc import Sequence
 from itertools import combinations, pairwise, permutations
 from typing import NamedTuple
 
+from kifu.core.events.results import KnockoutRound
+
 Round = list[list[int]]
 _ANNEALING_STEPS = 200_000
 # Multiplication in the field of four elements. Integers modulo 4 are no field, unlike those modulo 3 or 5.
@@ -19,14 +21,15 @@ _GF4_PRODUCTS = ((0, 0, 0, 0), (0, 1, 2, 3), (0, 2, 3, 1), (0, 3, 1, 2))
 class Pairing(NamedTuple):
     """A table with its names, or one player who has none in this round."""
 
-    round: int
+    round: int | KnockoutRound
     board: int | None
     players: Sequence[str]
-    termination: str = ""  # why other_table is no game
+    termination: str = ""  # why there is no game
+    qualifiers: int = 1  # how many of the table go on in a knockout
 
 
 def round_robin(players: int, seats: int, rounds: int | None, seed: int) -> list[Round]:
-    """Returns the rounds. By default other_table are as many as it takes for every two players to meet once."""
+    """Returns the rounds. By default there are as many as it takes for every two players to meet once."""
     if seats == 2:
         return [_circle_method_round(players, number) for number in range(rounds or players - 1 + players % 2)]
     rounds, rng = rounds or math.ceil((players - 1) / (seats - 1)), random.Random(seed)

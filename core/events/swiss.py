@@ -8,9 +8,12 @@ For two seats, the round is a minimum-weight matching. The criteria, from the mo
 4. Colour preferences are granted.
 5. The upper half of a score group meets the lower half.
 
-The bye goes to the lowest-ranked player who may have it. A forfeit without play is neither a meeting nor a
-colour, so the two may be paired again. A large field is matched from a shortlist of pairs, and from all pairs
-only if that gives a rematch or a third colour running. A small field looks ahead, so that later rounds can be
+The bye goes to a player with the fewest points who may have it: among those, to one with the fewest unplayed games
+(criterion C9), and then to the lowest-ranked. A forfeit without play is neither a meeting nor a colour, so the two may
+be paired again. In a large field, most of each score group is paired directly and the rest is matched from a shortlist
+of pairs. All pairs are tried only if that gives a rematch or a third colour running.
+
+A small field looks ahead, so that later rounds can be
 paired too. It does not know the number of rounds, so it may accept a larger gap in points for a round that is never
 played. Tables of three or more are found by simulated annealing, without looking ahead.
 """
@@ -19,11 +22,12 @@ import random
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
-from itertools import combinations, islice
+from itertools import combinations, groupby, islice
 from typing import NamedTuple
 
 from kifu.core.events.results import Result
 from kifu.core.events.round_robin import Round, anneal_tables, balance_seats, split_into_tables
+from kifu.core.events.scoring import PointSystem
 
 Pair = tuple[int, int]
 Opponents = tuple[int, ...]  # for each player, a bit set of those whom the player may still meet
@@ -120,6 +124,7 @@ _REMATCH = 10**31  # or a second bye
 _THIRD_COLOUR = 10**26
 _COLOUR_SURPLUS = 10**21
 _POINTS = 10**12
+_UNPLAYED_GAME = 10**10  # of the player with the bye
 _COLOUR = 10**7
 _STRONG_PREFERENCE, _ABSOLUTE_PREFERENCE = 4, 10**4  # see _colour_preference
 _SMALL_FIELD = 24  # up to this size, a round is chosen so that later rounds can be paired too
@@ -127,13 +132,18 @@ _ROUNDS_AHEAD = 5  # while more rounds than this remain, a small field has oppon
 _MAX_ALTERNATIVES = 5000  # pairings that are compared when the best one leads to a dead end
 _BYE = -1  # the opponent of the player with the bye
 _LARGE_FIELD = 100  # the matching's time grows with the cube, so beyond this it starts from a shortlist of pairs
+_RESERVE = 3  # the pairs of each kind that a score group leaves to the matching, so that it has a choice
 _SAMPLE_SIZE = 16  # the number of players of another score group that are tried for the shortlist
 
 
 class Swiss:
     """Holds the state of a Swiss before a round. `names` are the players of this round, in the order of seeding."""
 
-    def __init__(self, names: Sequence[str], results: Iterable[Result]) -> None:
+    def __init__(self, names: Sequence[str], results: Iterable[Result], system: PointSystem | None = None) -> None:
+        system = system or PointSystem()
+        # Differences in points are measured in steps, which are half points by default.
+        win, draw = system.win, system.draw(2)
+        self._step = max(win / 20, min(gap for gap in (draw, win - draw) if gap))
         numbers = {name: number for number, name in enumerate(names)}
         self.points = [0.0] * len(names)
         self.byes: Counter[int] = Counter()  # this includes any other win without a game
@@ -145,11 +155,12 @@ class Swiss:
             seated = {seat: player for seat, player in entered.items() if has_begun and seat not in result.no_shows}
             self.met.update(map(frozenset, combinations(seated.values(), 2)))
             for seat, player in entered.items():
-                self.points[player] += result.share(seat)
+                self.points[player] = round(self.points[player] + system.points(result, seat), 9)
                 if seat in seated:
                     self.seats[player].append(seat)
                 elif result.share(seat) == 1:
                     self.byes[player] += 1
+        self._most_games = max(map(len, self.seats), default=0)
         self._preferences = [_colour_preference(seats) for seats in self.seats]
         self.order = sorted(range(len(names)), key=lambda player: -round(self.points[player], 6))
         self.rank = {player: rank for rank, player in enumerate(self.order)}
@@ -173,9 +184,12 @@ class Swiss:
     def _pair_two_seats(self, seed: int) -> Round:
         pairs = []
         if len(self.order) > _LARGE_FIELD:
-            pairs = self._matching(self._shortlist(random.Random(seed)))
+            pairs = [pair for group in self._score_groups.values() for pair in self._direct_pairs(group)]
+            paired = {player for pair in pairs for player in pair}
+            rest = [player for player in self.order if player not in paired]
+            pairs += self._matching(rest, self._shortlist(rest, random.Random(seed)))
         if 2 * len(pairs) < len(self.order) or any(self._cost(*pair) >= _THIRD_COLOUR for pair in pairs):
-            pairs = self._matching(combinations(self.order, 2))
+            pairs = self._matching(self.order, combinations(self.order, 2))
         if len(self.order) <= _SMALL_FIELD:
             return self._pair_with_lookahead(pairs)
         return [self._table(*pair) for pair in pairs]
@@ -237,19 +251,41 @@ class Swiss:
     def _total_cost(self, pairs: list[list[int]]) -> int:
         return sum(self._cost(*pair) for pair in pairs)
 
-    def _matching(self, candidates: Iterable[tuple[int, int]]) -> list[list[int]]:
+    def _direct_pairs(self, group: Sequence[int]) -> Iterator[list[int]]:
+        """Yields pairs from the two halves of a score group that have not met and want opposite colours.
+
+        The players with the weakest preferences are left over, because they cost least to disappoint.
+        """
+        half = len(group) // 2
+        for colour in (1, -1, 0):
+            upper = [player for player in group[:half] if _sign(self._preferences[player]) == colour]
+            lower = [player for player in group[half:] if _sign(self._preferences[player]) == -colour]
+            count = max(0, min(len(upper), len(lower)) - _RESERVE)
+            upper, lower = self._keenest(upper, count), self._keenest(lower, count)
+            for player in upper:
+                opponent = next((other for other in lower if not self._meetings(player, other)), None)
+                if opponent is not None:
+                    lower.remove(opponent)
+                    yield [player, opponent]
+
+    def _keenest(self, players: Sequence[int], count: int) -> list[int]:
+        """Returns the players with the strongest colour preferences, in the order of rank."""
+        keenest = sorted(players, key=lambda player: -abs(self._preferences[player]))[:count]
+        return sorted(keenest, key=self.rank.__getitem__)
+
+    def _matching(self, players: Sequence[int], candidates: Iterable[tuple[int, int]]) -> list[list[int]]:
         """Returns the cheapest way to pair as many players as possible from the candidate pairs."""
         import networkx
 
         graph = networkx.Graph()
         graph.add_weighted_edges_from((one, other, self._cost(one, other)) for one, other in candidates)
-        if len(self.order) % 2:
-            graph.add_weighted_edges_from((player, _BYE, self._cost(_BYE, player)) for player in self.order)
+        if len(players) % 2:
+            graph.add_weighted_edges_from((player, _BYE, self._cost(_BYE, player)) for player in players)
         return sorted(sorted(pair) for pair in networkx.min_weight_matching(graph))
 
-    def _shortlist(self, rng: random.Random) -> Iterator[tuple[int, int]]:
+    def _shortlist(self, players: Sequence[int], rng: random.Random) -> Iterator[tuple[int, int]]:
         """Yields likely pairs: for each player, a few near the natural opponent and some from nearby score groups."""
-        groups = list(self._score_groups.values())
+        groups = [list(group) for _points, group in groupby(players, self.points.__getitem__)]
         for number, group in enumerate(groups):
             half = len(group) // 2
             for place, player in enumerate(group):
@@ -268,12 +304,14 @@ class Swiss:
     def _cost(self, one: int, other: int) -> int:
         """Returns the weight of a pair in the matching. The bye, if there is one, must be given as `one`."""
         if one == _BYE:
-            above_last = round(2 * (self.points[other] - self.points[self.order[-1]]))
-            return _REMATCH * self.byes[other] + _POINTS * 4 * above_last**2 + len(self.order) - self.rank[other]
+            above_last = round((self.points[other] - self.points[self.order[-1]]) / self._step)
+            cost = _REMATCH * self.byes[other] + _POINTS * 4 * above_last**2
+            cost += _UNPLAYED_GAME * (self._most_games - len(self.seats[other]))
+            return cost + len(self.order) - self.rank[other]
         if self.rank[one] > self.rank[other]:
             one, other = other, one
         cost = _REMATCH * self.met[frozenset((one, other))]
-        cost += _POINTS * round(2 * (self.points[one] - self.points[other])) ** 2
+        cost += _POINTS * round((self.points[one] - self.points[other]) / self._step) ** 2
         preferences = self._preferences[one], self._preferences[other]
         if preferences[0] * preferences[1] > 0:
             weaker = min(map(abs, preferences))
@@ -303,6 +341,10 @@ class Swiss:
         anneal_tables(plan, costs, random.Random(seed))
         balance_seats(plan[0], Counter((player, seat) for player in players for seat in self.seats[player]))
         return plan[0]
+
+
+def _sign(number: int) -> int:
+    return (number > 0) - (number < 0)
 
 
 def _sample(players: Sequence[int], rng: random.Random) -> list[int]:

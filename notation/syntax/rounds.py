@@ -27,7 +27,7 @@ _REPLAY = "(.+?)の?(?:replay|rematch|tiebreak|再試合|再戦|再対局|指し
 
 
 def standard_round_name(text: str) -> str | None:
-    """Returns the standard spelling of a knockout round, such as Semi-final for SF or 準決勝, or None for other text."""
+    """Returns the standard spelling of a knockout round, such as Semi-final for SF, or None for other text."""
     knockout_round = read_knockout_round(text)
     return format_knockout_round(knockout_round) if knockout_round else None
 

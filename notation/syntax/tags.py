@@ -15,6 +15,16 @@ SEAT_TAGS = ("White", "Black", *PLAYER_TAGS)
 # In a Swiss, these hold each player's place in the seeding and the rounds that the player will miss.
 SEED_TAGS = tuple(f"Seed{number}" for number in range(1, 10))
 ABSENCE_TAGS = tuple(f"Absent{number}" for number in range(1, 10))
+# The organiser's choices, which every sheet of the event carries.
+POINT_SYSTEM, PLACE_POINTS, TIEBREAK_ORDER, THIRD_PLACE_GAME = (
+    "PointSystem",
+    "PlacePoints",
+    "TiebreakOrder",
+    "ThirdPlace",
+)
+# How many of a knockout's table go on, who does so after a draw, and the players of a race from first to last.
+QUALIFIERS, ADVANCES, FINISHING_ORDER = "Qualifiers", "Advances", "FinishingOrder"
+EVENT_TAGS = (FINISHING_ORDER, ADVANCES, QUALIFIERS, POINT_SYSTEM, PLACE_POINTS, TIEBREAK_ORDER, THIRD_PLACE_GAME)
 # A plug-in's options count only in its own records, so that loading it changes no other game's.
 OPTION_TAGS = tuple(dict.fromkeys(option.name for game_class in BUILT_IN_GAMES for option in game_class.schema))
 _TAGS = (
@@ -22,7 +32,7 @@ _TAGS = (
     *SEAT_TAGS,
     *("Result", "Score", "Termination", "Forfeit"),
     *("Event", "Site", "Date", "Round", "Board"),
-    *("Run", "Seed", *SEED_TAGS, *ABSENCE_TAGS),
+    *("Run", "Seed", *SEED_TAGS, *ABSENCE_TAGS, *EVENT_TAGS),
 )
 TAG_NAMES = {name.lower(): name for name in _TAGS} | {"variant": "Game"}
 _JAPANESE_SYNONYMS = {
@@ -71,6 +81,8 @@ _RESULT_HEADINGS = {
     "Result": "results ergebnis résultat resultat",
     "Game": "ゲーム",
     "Date": "datum",
+    ADVANCES: "goeson 勝ち上がり 勝ち抜け 進出者",
+    FINISHING_ORDER: "ゴール順",
 }
 _WINNER_HEADINGS = ("winner", "勝者", "vainqueur", "gagnant", "sieger")
 _PLAYER_HEADINGS = {

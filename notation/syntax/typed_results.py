@@ -78,6 +78,21 @@ def standard_tags(text: str, table: ResultContext) -> dict[str, str]:
     return _read_typed_scores(text, table)
 
 
+def read_players(text: str, table: ResultContext) -> list[int]:
+    """Returns the seats of the players that a text lists, by their names or sides. Raises ValueError."""
+    whole_name = _find_seats_by_name(text, table.players)[0]
+    words = [text] if whole_name else filter(None, map(str.strip, re.split("[,;>、，；＞→]", text)))
+    seats = []
+    for word in words:
+        exact = [seat for seat, name in enumerate(table.players) if name == word]
+        if len(candidates := exact or _find_seats(word, table)) != 1:
+            names = ListOf([quoted(name) for name in table.players if name], "or")
+            message = N_("{value} does not name exactly one of {players}. Put a comma between two names.")
+            raise ValueError(_(message, value=quoted(word), players=names))
+        seats += candidates
+    return list(dict.fromkeys(seats))
+
+
 def _read_bye(text: str, table: ResultContext) -> dict[str, str]:
     termination = termination_for_bye(text)
     if not termination:

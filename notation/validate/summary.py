@@ -23,14 +23,16 @@ def result_of(validated: ValidatedGame) -> Result:
     players = tuple(name and unicodedata.normalize("NFC", name) for name in header.players)
     run, (number, dot, _game_number) = tag_value(validated, "Run"), tag_value(validated, "Round").partition(".")
     rotation = (run, number) if run and dot else None
+    scores = (validated.finished or validated.reported) and validated.scores
+    event_round = 0 if run else _round_number(number)
     result = Result(
-        rules, players, validated.winners, rotation, header.termination, round=0 if run else round_of(validated)
+        rules, players, validated.winners, rotation, header.termination, round=event_round, scores=scores or ()
     )
     if header.bye:
         alone = tuple(name if seat == header.bye.seat else None for seat, name in enumerate(players))
         withdraws = header.bye.withdraws and not validated.winners
         return result._replace(players=alone, rotation=None, termination="bye", withdraws=withdraws)
-    if unscored := ClaimedResult(validated.winners, validated.forfeits).unscored:
+    if validated.forfeits and (unscored := ClaimedResult(validated.winners, validated.forfeits).unscored):
         return result._replace(unscored=unscored)
     if validated.forfeits and not validated.winners:
         return result._replace(all_forfeit=True, no_shows=validated.forfeits)
@@ -45,7 +47,11 @@ def result_of(validated: ValidatedGame) -> Result:
 
 def round_of(validated: ValidatedGame) -> int:
     """Returns the number in the Round tag, or 0 if there is none."""
-    number = normalize_text(tag_value(validated, "Round")).partition(".")[0]
+    return _round_number(tag_value(validated, "Round"))
+
+
+def _round_number(round_tag: str) -> int:
+    number = normalize_text(round_tag).partition(".")[0]
     return int(number) if number.isascii() and number.isdigit() and len(number) < 9 else 0
 
 

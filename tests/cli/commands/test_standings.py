@@ -78,7 +78,7 @@ def test_the_mark_for_excel_comes_once_and_only_on_request(run, save):
 
 
 def test_the_seat_advantage_is_shown(run, save):
-    shown = run("standings", save(games("75 A B 1-0", "25 A B 0-1", "75 B A 1-0", "25 B A 0-1"))).stdout
+    shown = run("standings", "--ratings", save(games("75 A B 1-0", "25 A B 0-1", "75 B A 1-0", "25 B A 0-1"))).stdout
     # Three wins in four are 191 Elo, give or take 1.96 * 173.7 / sqrt(200 * 3 / 16).
     figures = re.search(r"Seat advantage in Territorial, in Elo: White (\S+) \((\S+) to (\S+)\)", shown).groups()
     assert list(map(int, figures)) == pytest.approx([191, 135, 247], abs=2)
@@ -108,7 +108,7 @@ def test_the_crosstable_has_a_legend(run, save):
 
 def test_seat_advantages_are_told_apart_by_the_size_of_the_table(run, save):
     two = '[Game "Urigel"] [Player1 "A"] [Player2 "B"]'
-    shown = run("standings", save(f'{two} 1-0\n{two} [Player3 "C"] 1-0-0\n')).stdout
+    shown = run("standings", "--ratings", save(f'{two} 1-0\n{two} [Player3 "C"] 1-0-0\n')).stdout
     assert re.findall("Seat advantage in Urigel at tables of (.)", shown) == ["2", "3"]
 
 
@@ -144,4 +144,4 @@ def test_a_repeated_game_scores_but_is_rated_once(ranked):
 
 def test_a_verdict_keeps_the_game_that_an_option_named(run, save):
     verdict = run("validate", "--json", "--game", "Urigel", save('[Player1 "A"] [Player2 "B"] 1-0')).stdout
-    assert "in Urigel" in run("standings", save(verdict, "verdict.jsonl")).stdout
+    assert "in Urigel" in run("standings", "--ratings", save(verdict, "verdict.jsonl")).stdout
