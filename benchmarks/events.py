@@ -1,4 +1,7 @@
-"""Large events between people: python -m benchmarks.events [pairing] [standings] [shortlist]"""
+"""Large events between people: python -m benchmarks.events [pairing] [standings] [shortlist] [against_0_2_0]
+
+The last part needs KIFU_OLD, the kifu program of release 0.2.0.
+"""
 
 import random
 import sys
@@ -7,13 +10,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from unittest.mock import patch
 
-from benchmarks.measure import KIFU, check_target, prepare, run, run_parts
+from benchmarks.measure import KIFU, check_target, older_release, prepare, run, run_parts, side_by_side
 from kifu.core.events import swiss
 from kifu.core.events.results import Result
 from kifu.core.games.registry import Rules
 from kifu.notation.syntax.results import format_result
 
 ROUNDS = 9
+REPEATS = 3
 RULES = Rules("Territorial", (), 2)
 
 
@@ -75,6 +79,20 @@ def standings() -> Iterator[bool]:
     yield check_target("megabytes for those", usage.megabytes, at_most=300)
 
 
+def against_0_2_0() -> Iterator[bool]:
+    tasks = {
+        "round 2 of 1,000 players": (["pair", "--swiss"], 1000, 1),
+        f"round {ROUNDS} of 1,000 players": (["pair", "--swiss"], 1000, ROUNDS - 1),
+        "the standings of 5,000 players": (["standings"], 5000, ROUNDS),
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        for task, (command, players, rounds) in tasks.items():
+            arguments = [*command, save(event(players, rounds)[1], Path(folder, "swiss.kifu"))]
+            new, old = side_by_side({"new": [KIFU, *arguments], "old": [older_release(), *arguments]}, REPEATS).values()
+            what = f"CPU time for {task}, as a share of 0.2.0's ({new.cpu:.2f} s and {old.cpu:.2f} s)"
+            yield check_target(what, new.cpu / old.cpu, at_most=0.5)
+
+
 def shortlist() -> Iterator[bool]:
     """A large field is paired from a shortlist. Against the best of all pairings, only the halves should suffer."""
     rng = random.Random(1)
@@ -94,4 +112,4 @@ def shortlist() -> Iterator[bool]:
 
 if __name__ == "__main__":
     prepare()
-    sys.exit(not run_parts(pairing, standings, shortlist))
+    sys.exit(not run_parts(pairing, standings, shortlist, against_0_2_0))

@@ -13,6 +13,7 @@ from kifu.cli.arguments.options import at_most_one, csv_option, input_options, j
 from kifu.cli.arguments.outputs import AS_TABLE, open_page_output, out_option, page_option
 from kifu.cli.arguments.scoring import scoring_options
 from kifu.cli.arguments.usage import KifuCommand
+from kifu.cli.events.games import Records
 from kifu.cli.events.standings import compute_standings
 from kifu.cli.printing import CsvOutput
 from kifu.cli.render.text.standings import as_rows, as_table, crosstable
@@ -20,6 +21,8 @@ from kifu.cli.render.text.style import Styler
 from kifu.core.events.scoring import Scoring
 from kifu.core.events.standings import PlayerStanding
 from kifu.core.messages import N_, _
+from kifu.notation.split.text import BulkText
+from kifu.notation.validate.result_only import ResultOnlyValidator
 from kifu.notation.write.formats import dump_json
 
 
@@ -67,10 +70,9 @@ def command(
     at_most_one(json=as_json, csv=as_csv, html=html == "-")
     inputs.counts_results = inputs.uses_bulk_validator = True
     with open_page_output(html, inputs.files) as write_page:
-        records = ((entry.file, validated) for entry, validated in inputs.games())
         notify, is_data = partial(print_notice, inputs), bool(as_json or as_csv)
         table = compute_standings(
-            records, notify, is_swiss=swiss, scoring=scoring, with_ratings=ratings, always_rate=is_data
+            _records(inputs), notify, is_swiss=swiss, scoring=scoring, with_ratings=ratings, always_rate=is_data
         )
         ranked = table.ranked
         if not ranked:
@@ -90,6 +92,18 @@ def command(
         terminal.write_out(as_table(ranked, style, table.layout, table.table_notes))
         if with_crosstable:
             terminal.write_out("\n" + crosstable(ranked, style))
+
+
+def _records(inputs: Inputs) -> Records:
+    """Like `Inputs.games`, but quicker for the many records of a large event that have only a result."""
+    validator = ResultOnlyValidator(inputs.defaults)
+    for entry in inputs.game_entries():
+        if isinstance(entry.record_text, BulkText):
+            from kifu.notation.validate.bulk import unpack_games  # only a large file needs the compiled code
+
+            yield from ((entry.file, game) for _text, game in unpack_games(entry.record_text, inputs.defaults))
+        else:
+            yield entry.file, validator.validate(entry.record_text) or inputs.validate(entry)
 
 
 def _print_json(ranked: Sequence[PlayerStanding], with_crosstable: bool) -> None:

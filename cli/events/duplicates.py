@@ -119,6 +119,7 @@ def sheet_of(file: str, validated: ValidatedGame, result: Result) -> Sheet:
     return Sheet(file, validated.line, run, result, players, *table, *moves_and_fingerprint(validated))
 
 
+@lru_cache(maxsize=1024)
 def _known_part(value: str) -> str:
     """Returns a tag's value in a form for comparing, without the filler that PGN has in ????.??.??."""
     return name_key(value).strip("?.-").lstrip("0")
@@ -156,17 +157,21 @@ class DuplicateFinder:
         self._repeated_runs: set[str] = set()
         self._warnings = 0
 
-    def once_each(self, records: Iterable[tuple[Sheet, T]]) -> Iterator[T]:
+    def once_each(self, records: Iterable[tuple[Sheet, T]], *, in_memory: bool = False) -> Iterator[T]:
         """Yields the item of one sheet for each game. Different results for a game are an error, and none counts.
 
         The games of bots pass at once. The others wait for the end of the input, since any sheet may be contradicted.
+        They wait in a temporary file, unless the caller will keep them `in_memory` anyway.
         """
-        count = 0
+        count, kept = 0, list[T]()
         with SpooledTemporaryFile(_MAX_BYTES_IN_MEMORY) as waiting:
             for sheet, item in records:
                 if not sheet.run:
                     self._add(_Game(sheet, count))
-                    pickle.dump(item, waiting)
+                    if in_memory:
+                        kept.append(item)
+                    else:
+                        pickle.dump(item, waiting)
                     count += 1
                 elif self._is_copy_of_bot_game(sheet):
                     self._report_copy_of_bot_game(sheet)
@@ -180,7 +185,7 @@ class DuplicateFinder:
                 self._notify(Notice("note", Message(text, shown=_MAX_WARNINGS, total=self._warnings)))
             waiting.seek(0)
             for index in range(count):
-                item = pickle.load(waiting)
+                item = kept[index] if in_memory else pickle.load(waiting)
                 if index in counting:
                     yield item
 

@@ -89,8 +89,9 @@ class EventReader:
         With `needs_names`, a game is left out unless each seat has a name of its own.
         """
         duplicates = DuplicateFinder(self._notify)
-        for game in duplicates.once_each(self._valid_games(records, needs_names)):
-            yield game if game.is_by_bots else game._replace(result=self.names.with_merged_names(game.result))
+        for game in duplicates.once_each(self._valid_games(records, needs_names), in_memory=True):
+            result = game.result if game.is_by_bots else self.names.with_merged_names(game.result)
+            yield game if result is game.result else game._replace(result=result)
         self.left_out += Counter({LeftOut.COPY: duplicates.copies, LeftOut.DISPUTED: duplicates.disputed})
 
     def left_out_notes(self) -> list[Message]:

@@ -102,7 +102,7 @@ def rank_games(
         *(text.legend(standings) if has_legend else ()),
         *text.round_robin_notes(standings),
         *(() if drops_byes else text.unplayed_notes(rounds, is_swiss=bool(standings.swiss))),
-        *(text.repeat_notes(tally.seen_games.count) if with_ratings else ()),
+        *text.repeat_notes(tally.seen_games.count),
         *(text.seat_notes(standings) if with_ratings else ()),
     ]
     layout = text.Layout(tie_breaks, with_ratings, by_rating)

@@ -148,7 +148,7 @@ class Bye(NamedTuple):
     withdraws: bool = False
 
 
-@lru_cache(maxsize=16)  # The validator asks about each name of a record several times.
+@lru_cache(maxsize=1 << 14)  # The validator asks about each name of an event many times.
 def is_no_opponent(name: str | None) -> bool:
     """Returns whether a name is a word such as BYE, "nobody" or "absent"."""
     return is_bye_word(name) or _matches(rf"\W*+(?:{_NOBODY}|{_ABSENT})\W*+", name)

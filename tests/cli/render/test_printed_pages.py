@@ -56,7 +56,14 @@ def standings_with_every_column(run):
             lines += [(number, *game) for game in zip(order[::2], order[1::2], results, strict=True)]
             lines.append((number, last, "BYE", "bye"))
     lines[0] = *lines[0][:3], "*"
-    run("standings", "--swiss", write_results(["Round", "White", "Black", "Result"], lines), "--html", "a.html")
+    run(
+        "standings",
+        "--ratings",
+        "--swiss",
+        write_results(["Round", "White", "Black", "Result"], lines),
+        "--html",
+        "a.html",
+    )
     assert all(f">{head}<" in Path("a.html").read_text("utf-8") for head in ("Byes", "Forfeits", "Group"))
 
 
@@ -149,5 +156,5 @@ def test_a_very_long_name_pushes_no_figure_off_the_page(run, tab, more):  # noqa
 
 
 def test_the_arguments_of_a_translated_sentence_are_escaped():
-    page = "".join(render_template("standings.html", last_round="<i>"))
+    page = "".join(render_template("standings.html", last_round="<i>", ranking={}))
     assert "After round &lt;i&gt;" in page
