@@ -122,7 +122,7 @@ def thinking() -> Iterator[bool]:
 
 def compiling() -> Iterator[bool]:
     """Taps from the server's start, with an empty cache, until the first engine is ready."""
-    with tempfile.TemporaryDirectory() as cache, serving({"XDG_CACHE_HOME": cache}) as client:
+    with tempfile.TemporaryDirectory() as cache, serving({"XDG_CACHE_HOME": cache, "NUMBA_CACHE_DIR": cache}) as client:
         other = Client(client.link)
         waiting = threading.Thread(target=other.run_hint, args=(other.new_game("Territorial"),))
         waiting.start()
@@ -137,4 +137,5 @@ def compiling() -> Iterator[bool]:
 
 if __name__ == "__main__":
     prepare()
+    print(f"load average {os.getloadavg()[0]:.1f}; other work on the machine adds to every time")
     sys.exit(not run_parts(idle, thinking, compiling))

@@ -19,7 +19,7 @@ _SHARED_SCRIPT_MESSAGES = {
     "working": N_("The engine is thinking."),
     "stop": N_("Stop"),
     "cancel": N_("Cancel"),
-    "board": N_("Board"),
+    "board": N_("Game board"),
     "pickPiece": N_("Pick a piece first."),
     "legalTarget": N_("{square} (possible)"),
     "amount": N_("Another amount"),
