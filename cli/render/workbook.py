@@ -7,8 +7,10 @@ from contextlib import suppress
 from typing import Any
 
 from kifu.cli.render.text.style import display_width
+from kifu.core.events.knockout import round_name
 from kifu.core.messages import _, pgettext, printable
 from kifu.notation.syntax.results import format_result, is_vacant
+from kifu.notation.syntax.rounds import read_knockout_round
 from kifu.notation.syntax.tags import SEAT_TAGS, SEED_TAGS
 from kifu.notation.syntax.typed_results import ResultContext, standard_tags
 
@@ -31,8 +33,8 @@ def sheet_name(table: Table, default: str) -> str:
     rounds = list(dict.fromkeys(str(row[table[0].index("Round")]).partition(".")[0] for row in table[1:]))
     if len(rounds) == 1 and rounds[0].isdigit():
         return pgettext("name of a sheet", "Round {number}", number=rounds[0])
-    if 0 < len(rounds) <= 2 and not any(map(str.isdigit, rounds)):  # a final, and the game for third place
-        return re.sub(r"[\[\]:*?/\\']", " ", ", ".join(rounds))[:25]
+    if knockout_rounds := list(filter(None, map(read_knockout_round, rounds))):
+        return str(round_name(min(knockout_rounds)))  # the final, if the game for third place is beside it
     return pgettext("name of a sheet", "Pairings")
 
 

@@ -47,6 +47,16 @@ def test_an_event_runs_in_one_workbook(run, language, name):
     assert (set(points), sum(points.values())) == ({name for name, _rating in PLAYERS[1:]}, 6)
 
 
+@pytest.mark.parametrize(("language", "names"), [("en", ["Semi-final", "Final"]), ("ja", ["準決勝", "決勝"])])
+def test_a_knockout_goes_on_in_the_same_workbook(run, language, names):
+    save_workbook("cup.xlsx", {"One": FIRST})
+    for name, options in zip(names, (["--top", 4, "--third-place"], []), strict=True):
+        run("--lang", language, "pair", "--knockout", "cup.xlsx", "--out", "cup.xlsx", *options)
+        for row in (2, 3):
+            enter_result(f"cup.xlsx[{name}]", row, "1-0")
+    assert openpyxl.load_workbook("cup.xlsx").sheetnames == ["One", *names]
+
+
 @pytest.mark.parametrize("language", ["en", "ja"])
 @pytest.mark.parametrize("names", [("Voss, Mira", "青木"), ("Black", "draw"), ("=1+1", 'A "B" C'), ("x" * 200, "7")])
 def test_each_choice_of_a_drop_down_means_what_it_says(run, language, names):

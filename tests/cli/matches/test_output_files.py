@@ -36,7 +36,7 @@ def test_a_file_of_another_kind_is_left_as_it_is(run, save, command, kind):
 
 
 @pytest.mark.parametrize("command", WRITERS)
-@pytest.mark.parametrize("name", ["new.tsv", "new.html", "NEW.XLSX"])
+@pytest.mark.parametrize("name", ["new.tsv", "new.html", "NEW.ODS"])
 def test_a_name_of_another_kind_is_refused(run, command, name):
     assert name in run(*command, name, status=2).stderr
     assert not Path(name).exists()
