@@ -100,7 +100,8 @@ def generate_samples(weights: Array, chip: Array, prices: Array, positions: int,
     def batch(number: int) -> Array:
         game_class, options, seats = RULE_SETS[number]
         search = RaceSearch(game_class(options, seats))
-        search.memory.weights, search.memory.chip, search.memory.prices = weights, chip[seats - 2], prices[:, seats - 2]
+        search.memory.weights, search.memory.chip = weights, chip[seats - 2]
+        search.memory.prices[: len(POWERS)] = prices[:, seats - 2]
         search.load(search.game.start())
         samples = np.zeros((positions // len(RULE_SETS), SEATS, WIDTH), np.float32)
         play_games(search.memory, np.asarray(search.states), samples, seed * 100 + number)

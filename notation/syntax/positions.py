@@ -1,5 +1,6 @@
 """Reads and writes Territorial positions, as a FEN or rank by rank. The rules decide whether one is possible."""
 
+import math
 import re
 
 from kifu.core.abilities import Layout
@@ -32,7 +33,8 @@ def read_fen(text: str) -> Layout:
 
 
 def write_fen(layout: Layout) -> str:
-    board = "/".join(layout.cells[start : start + 8] for start in range(56, -1, -8))
+    size = math.isqrt(len(layout.cells))  # a variant may have another board
+    board = "/".join(layout.cells[start : start + size] for start in range(size * (size - 1), -1, -size))
     board = re.sub(r"\.+", lambda empty_squares: str(len(empty_squares[0])), board)
     return board if layout.side is None else f"{board} {'wb'[layout.side]}"
 

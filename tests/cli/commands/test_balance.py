@@ -121,7 +121,7 @@ def test_a_variant_stands_beside_its_original(run, sheltered):
         ("Territorial", False),
         ("Sheltered", True),
     ]
-    assert "may come from the player and not from the rule" in done.stderr
+    assert "may come from the player and not from the rule" not in done.stderr
 
 
 def test_balance_and_stats_measure_alike(run):
