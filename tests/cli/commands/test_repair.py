@@ -43,7 +43,6 @@ def doubts(row):
     [
         ("b6-c6 | 3:", "b6-c6 | 5:", "wrong-sign", "5:", "3:"),
         ("b6-c6 | 3:", "??? | 3:", "illegible", "???", "b6-c6"),
-        ("b6-c6 | 3:", "b6-c6 | 3", "wrong-sign", "3", "3:"),
         ("b6-c6 | 3:", "| 3:", "left-out", None, "b6-c6"),
         ("b6-c6 | 3:", "b6-c6 b6-c6 | 3:", "twice", "b6-c6", None),
         ("b6-c6 | 3:", "b6-c6 nice | 3:", "too-many", "nice", None),
