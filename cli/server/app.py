@@ -31,6 +31,8 @@ from kifu.core.messages import N_, Text, _, ngettext, pgettext, printable, rende
 SCREEN_MODULES = (
     "home",
     "play",
+    "score",
+    "learn",
     "review",
     "puzzles",
 )
