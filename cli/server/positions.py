@@ -108,6 +108,7 @@ def board_json(
                 "label": _describe_square(
                     board, square, f"{letters[square.column]}{square.row + 1}", names, owners.get(square)
                 ),
+                "shaded": square in owners or square in (board.free or ()),
                 "pieces": len(board.cells[square].pieces) if square in board.cells else 0,
             }
             for square, (x, y) in zip(squares, corners, strict=True)

@@ -43,10 +43,10 @@ export class Board {
 
   /** Replaces all marks, as in {selected: ["e4"]}. The kinds: selected, target, movable, hint, good and bad. */
   mark(marks) {
-    for (const { name, label, pieces } of this.#view?.squares ?? []) {
+    for (const { name, label, pieces, shaded } of this.#view?.squares ?? []) {
       const kinds = Object.keys(marks).filter((kind) => marks[kind].includes(name));
       const button = this.#buttons.get(name);
-      button.className = ["square", pieces ? "occupied" : "", ...kinds].join(" ");
+      button.className = ["square", pieces ? "occupied" : shaded ? "shaded" : "", ...kinds].join(" ");
       button.title = label;
       const isOffered = kinds.includes("target") || kinds.includes("movable");
       button.ariaLabel = isOffered ? t("legalTarget", { square: label }) : label;
