@@ -60,8 +60,8 @@ def test_a_known_blunder_is_named_and_the_moves_in_a_lost_position_are_not():
     blunder, reply, last = review_game(GAME, states[11:], actions[11:], 200_000)
     assert blunder.glyph
     assert blunder.points > 1
-    assert all(part in str(reply.why) for part in ("misses Q@c7", "White", "doubled"))
-    assert re.search(r"\b(7|seven)\b", str(reply.why))
+    assert all(part in str(reply.explanation) for part in ("misses Q@c7", "White", "doubled"))
+    assert re.search(r"\b(7|seven)\b", str(reply.explanation))
     assert last.glyph is None
 
 
