@@ -30,7 +30,8 @@ def test_every_route_refuses_a_request_without_the_secret(app, folder, offer):
     answers = {stranger.get("/no-such-page").text}
     for rule in app.url_map.iter_rules():
         for method in rule.methods - {"HEAD", "OPTIONS"}:
-            path = adapter.build(rule.endpoint, {key: samples.get(key, 1) for key in rule.arguments}, method)
+            values = {key: samples.get(key, 1) for key in rule.arguments} | dict(rule.defaults or {})
+            path = adapter.build(rule.endpoint, values, method)
             response = stranger.open(path + offer, method=method, json=NEW_GAME)
             assert (response.status_code, response.headers.get("Set-Cookie")) == (403, None), path
             answers.add(response.text)
