@@ -141,7 +141,7 @@ def standings_page(
         has_lists = True
     return render_template(
         "standings.html",
-        title=events[0] if len(events) == 1 else _("Standings"),
+        title=events[0] if len(events) == 1 else _("Results") if bracket else _("Standings"),
         last_round=last_round,
         ranking=table,
         bracket=bracket and bracket_view(bracket),
