@@ -35,7 +35,7 @@ _SELF_PLAY_COUNT = 10
     epilog="""
         kifu puzzles my-games/ --out my-puzzles.kifu
         kifu puzzles --count 20 --seed 7 --out puzzles.kifu
-        kifu puzzles --game ChessNim --count 3
+        kifu puzzles --game CheGo --count 3
     """,
 )
 @click.option(

@@ -11,16 +11,16 @@ from typing import Any, NamedTuple
 from kifu.core.abilities import Dice
 from kifu.core.actions import Action
 from kifu.core.engine.players import RandomPlayer, SearchPlayer, play_match
-from kifu.core.engine.registry import default_budget, has_compiled_search, searcher_for
-from kifu.core.engine.searcher import NO_NOISE, Limits, SearchResult
+from kifu.core.engine.registry import has_compiled_search, searcher_for
+from kifu.core.engine.searcher import NO_NOISE, Budget, Limits, SearchResult
 from kifu.core.game import AnyGame
 from kifu.core.seeds import derive_seed
 
 _MAX_ENDING = 7  # actions from the end of a game; a person cannot read much further
 _MIN_CHOICES = 3  # with fewer legal actions, guessing is as good as thinking
 _GOOD_LENGTH = 3  # a solution of this many actions has a reply to foresee
-# These are multiples of the game's default budget.
-_COMPILED_PROOF_BUDGET, _PORTABLE_PROOF_BUDGET, _SELF_PLAY_BUDGET = 50, 5, 0.1
+_COMPILED_PROOF_NODES, _PORTABLE_PROOF_NODES = 1_000_000, 10_000  # for one action
+_COMPILED_PLAY_NODES, _PORTABLE_PLAY_NODES = 2_000, 300  # for one decision in self-play
 _RANDOM_OPENING = 2  # actions that make the games of self-play differ
 _MAX_TURNS = 500
 _MAX_FRUITLESS_GAMES = 100  # in a row; under some rules, such as a huge komi, no ending is close
@@ -93,7 +93,8 @@ def _play_game(game: AnyGame, seed: int) -> tuple[list[Any], list[Action]]:
     while len(opening) < _RANDOM_OPENING and game.legal(state):
         opening.append(RandomPlayer(game, seed).choose(state, opening))
         state = game.play(state, opening[-1])
-    player = SearchPlayer(game, searcher_for(game), default_budget(game).scaled(_SELF_PLAY_BUDGET), seed)
+    nodes = _COMPILED_PLAY_NODES if has_compiled_search(game) else _PORTABLE_PLAY_NODES
+    player = SearchPlayer(game, searcher_for(game), Budget(nodes=nodes), seed)
     match = play_match(game, game.start(), opening, [player, player], seed, _MAX_TURNS)
     return match.states, match.actions
 
@@ -111,8 +112,8 @@ def _prove_only_win(game: AnyGame, state: Any, win: SearchResult) -> dict[Action
 
 
 def _solve(game: AnyGame, state: Any, only: Action | None = None) -> SearchResult | None:
-    factor = _COMPILED_PROOF_BUDGET if has_compiled_search(game) else _PORTABLE_PROOF_BUDGET
-    *_earlier, result = searcher_for(game).deepen(state, Limits(default_budget(game).scaled(factor)), NO_NOISE, only)
+    nodes = _COMPILED_PROOF_NODES if has_compiled_search(game) else _PORTABLE_PROOF_NODES
+    *_earlier, result = searcher_for(game).deepen(state, Limits(Budget(nodes=nodes)), NO_NOISE, only)
     return result if result.exact else None
 
 

@@ -59,7 +59,7 @@ def test_no_puzzle_in_an_ending_is_overlooked_or_invented():
 
 
 def test_a_position_that_is_not_solved_is_no_puzzle(run, save, monkeypatch):
-    monkeypatch.setattr(puzzles, "_COMPILED_PROOF_BUDGET", 0.0001)
+    monkeypatch.setattr(puzzles, "_COMPILED_PROOF_NODES", 2)
     result = run("puzzles", save(MISSED_WIN))
     assert (result.stdout, "close ending" in result.stderr) == ("", True)
 

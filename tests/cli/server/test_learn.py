@@ -41,7 +41,8 @@ def reviewed(app, client, text):
 
 def new_game_in(folder):
     (path,) = folder.glob("game-*.kifu")
-    assert verdict(text := path.read_text()).valid
+    text = path.read_text()
+    assert verdict(text).valid
     return text
 
 
@@ -52,9 +53,9 @@ def place(page, move):
 
 def test_squares_are_won_and_lost_against_the_other_line():
     game = rules()
-    corner, edge = game.parse("K@a2"), game.parse("K@a3")
-    (frame,) = line_json(game, game.start(), [corner], (), [edge])
-    assert (frame["won"], frame["lost"]) == (["a1", "b1"], ["a4", "b4"])
+    move, other = game.parse("K@a5"), game.parse("K@a3")
+    (frame,) = line_json(game, game.start(), [move], (), [other])
+    assert (frame["won"], frame["lost"]) == (["a5", "a6", "b5"], ["a2", "a3", "b3"])
 
 
 @pytest.mark.parametrize(
