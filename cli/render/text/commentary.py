@@ -136,7 +136,7 @@ class Commentary:
         better = line_of(review.before.line[:_MAX_LINE_LENGTH]) if review.glyph else None
         return annotations.with_evaluation(move, review.after, review.glyph, text, better)
 
-    def _explain(self, review: DecisionReview, reason: str | None) -> Text:
+    def _explain(self, review: DecisionReview, reason: Text | None) -> Text:
         """Says what a marked decision cost, why it is worse, and what is better."""
         values, cost, change = (review.before, review.after), None, None
         is_exact = review.before.exact and review.after.exact

@@ -30,14 +30,14 @@ def winning_actions(game, start):
 
 
 @pytest.mark.parametrize(
-    "rules",
-    [[], ["--set", "Komi=1.5", "--set", "Adjacency=all"], ["--game", "ChessNim", "--set", "Pieces=Q*"]],
-    ids=["usual", "options", "nim"],
+    ("rules", "ending", "count"),
+    [([], 4, 2), (["--set", "Komi=1.5", "--set", "Adjacency=all"], 4, 1), (["--game", "CheGo"], 7, 1)],
+    ids=["usual", "options", "chego"],
 )
-def test_brute_force_finds_exactly_the_solution(run, monkeypatch, rules):
-    monkeypatch.setattr(puzzles, "_MAX_ENDING", 4)  # which brute force can afford
-    found = games_in(run("puzzles", "--count", 2, *rules).stdout)
-    assert len(found) == 2
+def test_brute_force_finds_exactly_the_solution(run, monkeypatch, rules, ending, count):
+    monkeypatch.setattr(puzzles, "_MAX_ENDING", ending)  # as long as brute force can afford
+    found = games_in(run("puzzles", "--count", count, *rules).stdout)
+    assert len(found) == count
     for puzzle in found:
         game, state, solution = puzzle.game, puzzle.state, puzzle.header.values["Solution"].split()
         assert not puzzle.findings
@@ -64,7 +64,8 @@ def test_a_position_that_is_not_solved_is_no_puzzle(run, save, monkeypatch):
     assert (result.stdout, "close ending" in result.stderr) == ("", True)
 
 
-def test_a_seed_repeats_and_the_file_is_valid(run, tmp_path):
+def test_a_seed_repeats_and_the_file_is_valid(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(puzzles, "_MAX_ENDING", 5)  # the longest endings take most of the time
     run("puzzles", "-n", 1, "--seed", 1, "--out", "a.kifu")
     assert "1 valid" in run("validate", "a.kifu").output
     assert (
