@@ -234,17 +234,17 @@ def _decision_json(review: Review, commentary: Commentary, point: TurningPoint) 
     }
 
 
-def _first_shown(point: TurningPoint, frames: list[Json]) -> int:
-    """Returns how many actions of the played line to show first: as many as the reason names, and a visible loss."""
+def _first_shown(point: TurningPoint, played: list[Json]) -> tuple[str, int]:
+    """Returns which line to show first, and how many of its actions: those that the reason names, or up to a loss."""
     reason = point.review.explanation
     arguments = reason.arguments if isinstance(reason, Message) else {}
-    if "line" in arguments:
-        named = len(str(arguments["line"]).split())
-    else:
-        reply = point.played_line[1:2]
-        named = 2 if reply and any(value in (*reply, *reply[0].squares) for value in arguments.values()) else 1
-    named = min(named, len(frames))
-    return next((length for length in range(named, len(frames) + 1) if frames[length - 1]["lost"]), named)
+    if line := str(arguments.get("line", "")).split():
+        return "better" if line[0] == str(point.review.best) else "played", len(line)
+    reply = point.played_line[1:2]
+    named = 2 if reply and any(value in (*reply, *reply[0].squares) for value in arguments.values()) else 1
+    return "played", next(
+        (length for length, frame in enumerate(played, 1) if length >= named and frame["lost"]), named
+    )
 
 
 @blueprint.get("/api/reviews/<key>/steps/<int:count>")

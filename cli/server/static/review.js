@@ -33,7 +33,9 @@ function showDecision(tab, shown) {
     return { ...marking("lost")(frame), good: isTaken ? [] : [better] };
   };
   showLine(byId("better"), view, decision.better, "good", marking("won"));
-  showLine(byId("played"), view, decision.played, "bad", markPlayed)[decision.shown - 1].click();
+  showLine(byId("played"), view, decision.played, "bad", markPlayed);
+  const [line, length] = decision.shown;
+  (byId(line).children[length - 1] ?? byId(line).lastChild).click();
 }
 
 function showStep(step) {
@@ -63,9 +65,10 @@ function drawChart({ shares, charts, decisions }) {
 }
 
 function showSummary(summary) {
-  const tabs = summary.decisions.map((shown) =>
-    element("button", { class: "turning", onclick: (event) => showDecision(event.currentTarget, shown) }, shown.move),
-  );
+  const tabs = summary.decisions.map((shown) => {
+    const words = shown.move.split(" ").map((word) => [element("span", {}, word), " "]);
+    return element("button", { class: "turning", onclick: (event) => showDecision(event.currentTarget, shown) }, words);
+  });
   byId("tabs").prepend(...tabs);
   byId("tabs").hidden = !tabs.length;
   byId("flawless").hidden = tabs.length > 0;
