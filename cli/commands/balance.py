@@ -5,8 +5,9 @@ because it would hide the rule under test.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product
+from pathlib import Path
 from typing import NamedTuple
 
 import click
@@ -26,6 +27,7 @@ from kifu.cli.arguments.options import (
 from kifu.cli.arguments.outputs import csv_out_takes_table, open_page_output, page_option
 from kifu.cli.arguments.run_options import max_turns_option, play_run, run_settings_options
 from kifu.cli.arguments.usage import KifuCommand
+from kifu.cli.matches.balance_checks import check_rows
 from kifu.cli.matches.games import GameReport, Plan
 from kifu.cli.matches.runner import RunSettings
 from kifu.cli.matches.specs import SEARCHING_KINDS, PlayerSpec, parse_player_spec, with_distinct_names
@@ -36,8 +38,9 @@ from kifu.cli.render.reports.measures import BALANCE_COLUMNS
 from kifu.cli.render.reports.sections import as_text, render_report_page
 from kifu.cli.render.text import captions
 from kifu.core.abilities import Dice
-from kifu.core.engine.registry import has_compiled_search
+from kifu.core.engine.registry import StudySize, has_compiled_search, study_size
 from kifu.core.engine.searcher import Budget
+from kifu.core.engine.variants import has_compiled_rules
 from kifu.core.events.schedule import Schedule, Table
 from kifu.core.events.statistics import MAX_GAMES, is_precise, largest_half_width
 from kifu.core.game import AnyGame
@@ -148,7 +151,8 @@ def _game(defaults: DefaultRules, settings: dict[str, str]) -> AnyGame:
     help=N_(
         "Compare sets of rules by self-play.\n\n"
         "The report shows who is favoured, how the games go, and the fair komi or card prices. "
-        "The rows share their dice and seeds, and each row gives its difference from the first."
+        "The rows share their dice and seeds, and each row gives its difference from the first. "
+        "A row gets no verdict if its player does not clearly beat random, or if a larger search disagrees."
     ),
     epilog="""
         kifu balance --vary QueenRule=black,none,both -p greedy --until 2% --jobs 2
@@ -175,7 +179,7 @@ def _game(defaults: DefaultRules, settings: dict[str, str]) -> AnyGame:
     help=N_("Play until every share and difference is known to ± this, or for --games (default 100000)."),
 )
 @click.option("--prices", is_flag=True, help=N_("Also measure each card's fair price, with 2N more games a card."))
-@budget_options(N_("The default is 2,000 nodes for search, or 100 in a game with no compiled engine."))
+@budget_options(N_("The default is 2,000 nodes for search, and depends on the game if it has no compiled engine."))
 @max_turns_option
 @seed_option
 @page_option("html", N_("Also write a page with plots."))
@@ -208,22 +212,38 @@ def command(
         raise click.UsageError(_("--prices needs a game with auctions, such as --game Urigel, and no Deal of its own."))
     pricings = [Pricing(row) for row in rows if prices]
     scheduled_rows = [row for pricing in pricings for row in pricing.rows()] or rows
-    games = games or (MAX_GAMES if until else min(_default_games(row.game) for row in rows))
-    roster, tables = _make_tables(scheduled_rows, players, budget)
-    precision = StoppingRule(rows, len(tables), until)
+    precision = StoppingRule(rows, len(scheduled_rows), until)
+
+    def make_plan(size_of: Callable[[AnyGame], StudySize]) -> Plan:
+        roster, tables = _make_tables(scheduled_rows, players, budget, size_of)
+        count = games or (MAX_GAMES if until else min(size_of(row.game).games for row in rows))
+        # The fit of the prices needs independent games.
+        dealt = {index for index, row in enumerate(scheduled_rows) if row not in rows}
+        baselines = {
+            index: Rules.of(rows[0].game)
+            for index, row in enumerate(scheduled_rows)
+            if index not in dealt and _is_variant(row.game, rows[0].game)
+        }
+        schedule = Schedule(tables, count, seed, paired=True, apart=dealt)
+        return Plan(roster, schedule, budget, max_turns, baselines=baselines)
+
+    def play_check(plan: Plan, take: Callable[[GameReport], None]) -> None:
+        settings = run_settings._replace(out=None, resume=False)
+        play_run(plan, settings, take, status=lambda: _("checking the answer"), studies=True)
 
     def add_game(report: GameReport) -> None:
         scheduled_rows[report.table].add(report)
         precision.count_game()
 
     with open_page_output(html, [run_settings.out]) as write_page:
-        dealt = {
-            index for index, row in enumerate(scheduled_rows) if row not in rows
-        }  # their fit needs independent games
-        plan = Plan(roster, Schedule(tables, games, seed, paired=True, apart=dealt), budget, max_turns)
+        plan = make_plan(study_size)
+        if run_settings.resume and _continues_run(run_settings.out, earlier := make_plan(_earlier_study_size), plan):
+            plan = earlier
         play_run(
             plan, run_settings, add_game, precision.is_reached, precision.status, studies=True, open_ended=bool(until)
         )
+        tables = dict(zip(scheduled_rows, plan.schedule.tables, strict=True))
+        check_rows({row: plan.specs[tables[row].players[0]] for row in rows}, plan, play_check)
         remarks = [*precision.remarks(), *_warnings(rows, plan)]
         title = _("Games compared") if GAME in varied else captions.format_rules(require_game(defaults))
         sections = [balance.as_section(title, rows, varied, remarks)]
@@ -242,37 +262,53 @@ def command(
 
 
 def _make_tables(
-    rows: Sequence[Row], players: Mapping[str, PlayerSpec], budget: Budget | None
+    rows: Sequence[Row],
+    players: Mapping[str, PlayerSpec],
+    budget: Budget | None,
+    size_of: Callable[[AnyGame], StudySize],
 ) -> tuple[list[PlayerSpec], list[Table]]:
     roster: dict[PlayerSpec, int] = {}
     tables = []
     for row in rows:
         spec = players[row.player]
         if spec.kind == "search":
-            spec = spec._replace(budget=spec.budget or budget or _default_budget(row.game))
+            spec = spec._replace(budget=spec.budget or budget or size_of(row.game).budget)
         number = roster.setdefault(spec, len(roster))
         tables.append(Table(Rules.of(row.game), (number,) * row.game.seats))
     return list(roster), tables
 
 
-# These two defaults keep a row within a minute.
-def _default_games(game: AnyGame) -> int:
-    return 200 if has_compiled_search(game) and not isinstance(game, Dice) else 100
+def _is_variant(game: AnyGame, first: AnyGame) -> bool:
+    """Returns whether a game has other rules than the first row's, but is close enough to be replayed under them."""
+    ancestors = set(find_game(game.name).__mro__) & set(find_game(first.name).__mro__)
+    is_related = any(hasattr(ancestor, "name") for ancestor in ancestors)
+    return is_related and game.seats == first.seats and Rules.of(game) != Rules.of(first)
 
 
-def _default_budget(game: AnyGame) -> Budget:
-    return Budget(nodes=2000 if has_compiled_search(game) else 100)
+def _earlier_study_size(game: AnyGame) -> StudySize:
+    """Returns the defaults of kifu 0.2.0, which are part of the Run tag of the runs that it stored."""
+    if has_compiled_rules(game):
+        return StudySize(100 if isinstance(game, Dice) else 200, Budget(nodes=2000))
+    return StudySize(100, Budget(nodes=100))
+
+
+def _continues_run(path: str | None, earlier: Plan, current: Plan) -> bool:
+    """Returns whether the file has games of the earlier plan, and none of the current one."""
+    if not (path and Path(path).is_file()) or earlier.fingerprint() == current.fingerprint():
+        return False
+    stored = Path(path).read_bytes()
+    return earlier.fingerprint().encode() in stored and current.fingerprint().encode() not in stored
 
 
 def _warnings(rows: Sequence[Row], plan: Plan) -> Iterator[str]:
-    generic = dict.fromkeys(row.game.name for row in rows if not has_compiled_search(row.game))
+    portable = dict.fromkeys(row.game.name for row in rows if not has_compiled_search(row.game))
     if (
-        generic
+        portable
         and any(has_compiled_search(row.game) for row in rows)
         and any(spec.kind in SEARCHING_KINDS for spec in plan.specs)
     ):
         yield _(
-            "The far weaker generic search plays {games}, so a difference may come from the "
+            "The compiled search cannot play {games}, so a difference may come from the "
             "player and not from the rule. With -p random, every row has the same player.",
-            games=ListOf(list(generic)),
+            games=ListOf(list(portable)),
         )

@@ -22,6 +22,7 @@ from kifu.core.actions import Action
 from kifu.core.engine.players import Match, RandomPlayer, play_match, replay_match
 from kifu.core.engine.searcher import Budget, Clock
 from kifu.core.events.results import Result
+from kifu.core.events.rule_changes import RuleChange, find_rule_change
 from kifu.core.events.schedule import Schedule, ScheduledGame, SchedulePosition, Table
 from kifu.core.events.statistics import GameSummary, summarise_game
 from kifu.core.game import AnyGame
@@ -39,6 +40,8 @@ from kifu.notation.write.annotations import escape_comment
 from kifu.notation.write.canonical import canonical, record_of
 from kifu.notation.write.formats import write_text
 
+_MAX_REPLAYED_TRIALS = 500  # Replaying a game can cost more than a fast player needs to play it.
+
 
 class Opening(NamedTuple):
     fen: str | None = None
@@ -54,6 +57,10 @@ class Plan(NamedTuple):
     max_turns: int
     openings: Sequence[Opening] = (Opening(),)
     random_plies: int = 0
+    baselines: Mapping[int, Rules] = {}  # for some tables, other rules to replay the games under; it changes no game
+
+    def baseline_for(self, place: SchedulePosition | ScheduledGame) -> Rules | None:
+        return self.baselines.get(place.table) if place.trial < _MAX_REPLAYED_TRIALS else None
 
     def fingerprint(self) -> str:
         """Returns the Run tag. Users' files store it, so any change to what is hashed stops their runs resuming."""
@@ -124,6 +131,7 @@ class Job(NamedTuple):
     with_notes: bool
     log: str | None
     language: str  # of the comment on a forfeit
+    baseline: Rules | None = None
 
 
 class Batch(NamedTuple):
@@ -146,9 +154,16 @@ class GameReport(NamedTuple):
     text: str = ""  # the record
     ends_rotation: bool = True
     log: str = ""  # lines for --log from a cluster's worker, which cannot reach the file
+    rule_change: RuleChange | None = None  # how the game differs under the baseline's rules
 
 
-def make_report(place: SchedulePosition | ScheduledGame, validated: ValidatedGame, *, with_outline: bool) -> GameReport:
+def make_report(
+    place: SchedulePosition | ScheduledGame,
+    validated: ValidatedGame,
+    *,
+    with_outline: bool,
+    baseline: Rules | None = None,
+) -> GameReport:
     assert validated.game is not None
     played = validated.replay
     outline = summarise_game(validated.game, played.states, played.actions) if with_outline else None
@@ -159,6 +174,9 @@ def make_report(place: SchedulePosition | ScheduledGame, validated: ValidatedGam
         moves_and_fingerprint(validated)[1] or b"",
         margin_of(validated),
         outline,
+        rule_change=find_rule_change(validated.game, played.states, played.actions, baseline.game())
+        if baseline
+        else None,
     )
 
 
@@ -272,7 +290,7 @@ def _report_match(job: Job, match: Match, notes: Mapping[int, str]) -> GameRepor
         )
     validated = validate_record(record) if match.termination else validate_played(record, match.states, match.actions)
     text = write_text(canonical(validated)) + "\n" if job.with_text else ""
-    report = make_report(job.scheduled, validated, with_outline=job.with_outline)
+    report = make_report(job.scheduled, validated, with_outline=job.with_outline, baseline=job.baseline)
     return report._replace(remark=remark, text=text, ends_rotation=job.scheduled.ends_rotation)
 
 

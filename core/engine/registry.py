@@ -7,8 +7,10 @@ the portable search with the built-in game's network. Any other game gets the po
 import threading
 from collections.abc import Callable
 from functools import lru_cache
+from typing import NamedTuple
 
-from kifu.core.engine.portable.search import PortableSearch, default_nodes
+from kifu.core.abilities import Dice
+from kifu.core.engine.portable.search import PortableSearch, default_nodes, solve
 from kifu.core.engine.searcher import Budget, Searcher
 from kifu.core.engine.variants import built_in_base, fits_network
 from kifu.core.engine.variants import has_compiled_search as has_compiled_search
@@ -76,3 +78,26 @@ def default_budget(game: AnyGame) -> Budget:
     if has_compiled_search(game):
         return Budget(nodes=20_000)
     return Budget(nodes=1_000 if isinstance(game, RaceGame) else default_nodes(game))
+
+
+@lru_cache(maxsize=64)
+def find_solution(game: AnyGame) -> tuple[float, ...] | None:
+    """Returns each seat's exact share from the start, if the default budget proves it."""
+    return None if has_compiled_search(game) else solve(game, game.start(), default_budget(game))
+
+
+class StudySize(NamedTuple):
+    games: int  # in each row
+    budget: Budget
+
+
+def study_size(game: AnyGame) -> StudySize:
+    """Returns the defaults of `balance`, which keep a row within about a minute.
+
+    The budget is a tenth of the usual one, unless the usual one solves the game and so gives perfect play.
+    """
+    budget = default_budget(game)
+    is_fast = has_compiled_search(game) and not isinstance(game, Dice)
+    if isinstance(game, Territorial) and (game.has_own_scores or game.has_own_reach):
+        is_fast = False
+    return StudySize(200 if is_fast else 100, budget if find_solution(game) else budget.scaled(0.1))

@@ -1,15 +1,17 @@
 """Builds the report of `balance`: sets of rules side by side, and the fair prices of cards."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from kifu.cli.matches.games import GameReport
-from kifu.cli.render.reports import measures
+from kifu.cli.render.reports import checks, measures
 from kifu.cli.render.reports.sections import Section, Table, amount, estimate_json, percent, shares_json, signed_points
 from kifu.cli.render.text.captions import seat_labels
 from kifu.core.abilities import Auctions
 from kifu.core.events.estimates import Difference, Estimate
+from kifu.core.events.rule_changes import RuleChange
 from kifu.core.events.statistics import Statistics, fair_prices, is_exhausted
 from kifu.core.game import AnyGame, Json
 from kifu.core.games.registry import make_game
@@ -26,6 +28,13 @@ class Row:
         self.shares = self.statistics.shares
         self.differences: dict[Row, Difference] = {}  # from each row that it is compared with
         self._as_baseline: list[Difference] = []
+        self.checks = checks.Checks()
+        self.rule_changes = Counter[RuleChange]()  # of its games, replayed under the first row's rules
+
+    @property
+    def baseline(self) -> "Row | None":
+        """Returns the row that the verdict compares this one with."""
+        return next(reversed(self.differences), None)
 
     @property
     def distinct(self) -> int:
@@ -37,6 +46,8 @@ class Row:
             baseline._as_baseline.append(self.differences[baseline])
 
     def add(self, report: GameReport) -> None:
+        if report.rule_change:
+            self.rule_changes[report.rule_change] += 1
         share = None
         if self.statistics.add(report.result, report.margin, report.summary):
             share = report.result.share(0)
@@ -71,7 +82,11 @@ class Row:
         row |= {"options": self.settings, "player": self.player, "distinct": self.distinct}
         if self.differences:
             row["difference"] = estimate_json(self.difference_from_first())
-        return row | measures.as_json(self.statistics)
+        row |= measures.as_json(self.statistics) | self.checks.as_json()
+        if changes := self.rule_changes:
+            counts = {change.value: changes[change] for change in RuleChange}
+            row["rule_changes"] = {"applied": not checks.never_applied(changes), "games": changes.total(), **counts}
+        return row
 
 
 def compare(rows: Sequence[Row]) -> None:
@@ -94,12 +109,22 @@ def as_section(title: str, rows: Sequence[Row], varied: Sequence[str], remarks: 
     cells = [measures.as_cells(row.statistics) for row in rows]
     known = [key for key in measures.LABELS if any(key in row_cells for row_cells in cells)]
     measure_columns = {_(measures.LABELS[key]): [row_cells.get(key, "") for row_cells in cells] for key in known}
-    tables = [_table(keys, columns) for columns in (_result_columns(rows, labels), measure_columns) if columns]
+    check_columns = _check_columns(rows)
+    all_columns = _result_columns(rows, labels), measure_columns, check_columns
+    tables = [_table(keys, columns) for columns in all_columns if columns]
     notes = [_("These results come from bots. The brackets hold 95% confidence intervals.")]
     if len(rows) > 1:
         notes.append(_("The difference is {seat}'s share minus that in the first row, in points.", seat=labels[0]))
     if len({row.game.seats for row in rows}) > 1:
         notes.append(_("With more seats every share is smaller, and that is part of the difference."))
+    if any(row.checks.larger_budget.share for row in rows):
+        notes.append(
+            _(
+                "The checks give the player's share against random, and {seat}'s share with a larger search. "
+                "They play few games, so they find only large errors.",
+                seat=labels[0],
+            )
+        )
     if "lead_changes" in known:
         notes.append(_(measures.LEAD_NOTE))
     notes += measures.left_out_notes(
@@ -119,14 +144,35 @@ def _seat_labels(rows: Sequence[Row]) -> list[str]:
 
 
 def _verdict(row: Row, names: Mapping[Row, str]) -> str:
-    parts = [measures.seat_verdict(row.shares)]
-    baseline = next(reversed(row.differences), None)
-    if baseline and (difference := row.difference_from(baseline)):
+    solution = checks.describe_solution(row.game, row.checks.solution)
+    rule_changes = checks.describe_rule_changes(row.rule_changes)
+    if row.checks.failed:
+        return str(sentences(solution, checks.describe_failure(row.game, row.checks), rule_changes))
+    parts = [solution, measures.seat_verdict(row.shares), checks.describe_scope(row.checks)]
+    baseline = None if checks.never_applied(row.rule_changes) else row.baseline
+    if baseline and baseline.checks.failed:
+        parts.append(_("It is not compared with {baseline}, which failed a check.", baseline=names[baseline]))
+    elif baseline and (difference := row.difference_from(baseline)):
         if row.game.seats != baseline.game.seats:
             parts.append(_("Each row is measured from its own even share."))
         beyond_even = difference.minus(1 / row.game.seats - 1 / baseline.game.seats)
         parts.append(measures.difference_verdict(seat_labels(row.game, [])[0], beyond_even, names[baseline]))
-    return str(sentences(*parts, measures.repetition_note(row.shares)))
+    return str(sentences(*parts, rule_changes, measures.repetition_note(row.shares)))
+
+
+def _check_columns(rows: Sequence[Row]) -> dict[str, list[str]]:
+    """Returns a column for each check that was made in some row."""
+    found = [row.checks for row in rows]
+    columns = {
+        _("Beats random"): [each.beats_random for each in found],
+        _("Holds with a larger search"): [checks.Check() if each.solution else each.larger_budget for each in found],
+        _("Agrees with the solution"): [each.larger_budget if each.solution else checks.Check() for each in found],
+    }
+    return {
+        heading: list(map(checks.format_check, column))
+        for heading, column in columns.items()
+        if any(check.was_made for check in column)
+    }
 
 
 def _result_columns(rows: Sequence[Row], labels: Sequence[str]) -> dict[str, list[str]]:

@@ -183,6 +183,8 @@ def _csv_cells(row: Mapping[str, Json]) -> Iterator[tuple[str, object]]:
     for key, value in row.items():
         if key == "options" and isinstance(value, Mapping):
             yield key, ", ".join(f"{name}={setting}" for name, setting in value.items())
+        elif key == "solution" and isinstance(value, list):
+            yield from ((f"solution_{seat}", share) for seat, share in enumerate(value, 1))
         elif key not in (*_BY_SEAT, "squares"):
             yield from _flatten(key, value)
 
