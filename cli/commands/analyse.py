@@ -12,7 +12,7 @@ from kifu.cli.arguments.inputs import Inputs
 from kifu.cli.arguments.options import input_options, json_option
 from kifu.cli.arguments.positions import PositionOptions, StartPosition, position_options, start_positions
 from kifu.cli.arguments.usage import KifuCommand
-from kifu.cli.matches.engine_loader import load_engine, warn_if_generic_search
+from kifu.cli.matches.engine_loader import load_engine
 from kifu.cli.progress import compiler_progress
 from kifu.cli.render.text.analysis import format_analysis, format_position, position_fen
 from kifu.cli.render.text.style import Styler
@@ -61,7 +61,6 @@ def command(
             position = format_position(game, state, players, style, source=source, actions=start.actions)
             terminal.write_out(f"\n{position}" if number else position)
         if not game.outcome(state):
-            warn_if_generic_search(type(game))
             with compiler_progress():
                 load_engine(game)
         analysis = None

@@ -17,7 +17,7 @@ from kifu.cli.arguments.options import input_options, jobs_option, json_option, 
 from kifu.cli.arguments.outputs import AS_RECORDS_OR_REPORT, out_option
 from kifu.cli.arguments.usage import KifuCommand
 from kifu.cli.errors import INVALID
-from kifu.cli.matches.engine_loader import load_engine, warn_if_generic_search
+from kifu.cli.matches.engine_loader import load_engine
 from kifu.cli.matches.workers import parallel_map
 from kifu.cli.progress import progress
 from kifu.cli.render.text.captions import seat_labels
@@ -114,7 +114,6 @@ def _make_tasks(
         editor = GameEditor(validated) if validated.valid else None
         pending.append((entry, validated, editor))
         if editor and editor.actions:
-            warn_if_generic_search(type(editor.game))
             total += len(editor.actions)
             update_progress(total=total)
             for index, action in enumerate(editor.actions):

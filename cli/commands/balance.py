@@ -171,7 +171,7 @@ def _game(defaults: DefaultRules, settings: dict[str, str]) -> AnyGame:
     "--games",
     type=click.IntRange(1, 10**9),
     metavar="N",
-    help=N_("Play N games in each row. The default is 200 for Territorial, and otherwise 100."),
+    help=N_("Play N games in each row. The default is 200 for Territorial, and otherwise 50 or 100."),
 )
 @click.option(
     "--until",

@@ -31,6 +31,7 @@ _TAIL_AGAINST_RANDOM = 0.01  # for each stage, so that a player no better than r
 _BUDGET_FACTOR = 4
 _STUDY_GAMES_PER_LARGER_GAME = 14  # which makes the larger search cost under a third of the study
 _SOLUTION_TOLERANCE = 1.7  # widens a 95% interval to about 99.9%
+_LARGE_CHANGE = 0.25  # in a share
 _LUCK_TRIALS = 20
 
 
@@ -168,11 +169,18 @@ def _check_larger_budget(specs: Mapping[Row, PlayerSpec], study: Plan, play: Pla
         if pending:
             seatings = [(Rules.of(row.game), [specs[row]] * row.game.seats) for row in pending]
             play(_plan(study, seatings, games, f"larger {games}"), add_game)
-            pending = [row for row in pending if not _answer_holds(row, repeats[row], kept_advantage=0.5)]
+            pending = [row for row in pending if _is_in_doubt(row, repeats[row])]
             first_trial += games
     for row, repeat in repeats.items():
         status = Status.PASSED if _answer_holds(row, repeat, kept_advantage=0) else Status.FAILED
         row.checks.larger_budget = Check(status, repeat.shares.games, next(iter(repeat.shares.by_seat()), None))
+
+
+def _is_in_doubt(row: Row, repeat: Row) -> bool:
+    if not _answer_holds(row, repeat, kept_advantage=0.5):
+        return True
+    pairs = zip(row.shares.by_seat(), repeat.shares.by_seat(), strict=True)
+    return not any(row.shares.uneven_seats()) and any(abs(old.mean - new.mean) > _LARGE_CHANGE for old, new in pairs)
 
 
 def _answer_holds(row: Row, repeat: Row, kept_advantage: float) -> bool:
@@ -188,7 +196,7 @@ def _answer_holds(row: Row, repeat: Row, kept_advantage: float) -> bool:
     if any((after[seat].mean - even) / (before[seat].mean - even) <= kept_advantage for seat in ahead or behind):
         return False
     now_ahead, _now_behind = repeat.shares.uneven_seats()
-    if any(seat not in ahead and after[seat].low > before[seat].high for seat in now_ahead):
+    if any(seat not in ahead and after[seat].low > before[seat].mean for seat in now_ahead):
         return False
     if not (row.baseline and repeat.baseline):
         return True

@@ -10,13 +10,13 @@ import multiprocessing
 import subprocess
 import sys
 from collections.abc import Callable
-from functools import cache
 from typing import Self
 
 from kifu.core.engine.registry import load_compiled_search, searcher_for
 from kifu.core.engine.variants import built_in_base, fits_network
 from kifu.core.game import AnyGame
-from kifu.core.games.registry import BUILT_IN_GAMES, find_game, make_game
+from kifu.core.games.pie import without_pie
+from kifu.core.games.registry import find_game, make_game
 from kifu.core.messages import _
 
 # While the engine compiles, each of these is called with the number of finished modules and their total.
@@ -24,18 +24,6 @@ compile_progress_callbacks: list[Callable[[int, int], None]] = []
 
 _logger = logging.getLogger("kifu")
 _loaded_games: set[type[AnyGame]] = set()
-
-
-@cache
-def warn_if_generic_search(game_class: type[AnyGame]) -> None:
-    """Warns, once, that a plug-in's game has only the generic search. Call it in the main process."""
-    if not issubclass(game_class, BUILT_IN_GAMES):
-        _logger.warning(
-            _(
-                "{game} has no compiled engine, so it gets the generic search, which is far weaker.",
-                game=game_class.name,
-            )
-        )
 
 
 def load_engine(game: AnyGame) -> None:
@@ -65,7 +53,7 @@ def load_engine(game: AnyGame) -> None:
 
 
 def _needs_loading(game: AnyGame) -> bool:
-    return type(game) not in _loaded_games and fits_network(game)
+    return type(game) not in _loaded_games and fits_network(without_pie(game))
 
 
 class BackgroundCompiler:
@@ -91,7 +79,7 @@ class BackgroundCompiler:
         """Starts the child process, unless it has been started or the engine is loaded."""
         if not self._child and _needs_loading(self.game):
             # The child loads no plug-in. A variant's search is that of its built-in game.
-            command = sys.executable, "-P", "-m", __name__, (built_in_base(self.game) or self.game).name
+            command = sys.executable, "-P", "-m", __name__, (built_in_base(without_pie(self.game)) or self.game).name
             self._child = subprocess.Popen(
                 command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
             )

@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from typing import Any, cast
 
 from kifu.cli.matches.built_in import choose_and_evaluate, make_built_in_player
-from kifu.cli.matches.engine_loader import warn_if_generic_search
 from kifu.cli.matches.specs import MAX_SECONDS, PlayerSpec
 from kifu.core.engine.searcher import Budget, search_time
 from kifu.core.game import Illegal
@@ -87,8 +86,6 @@ class JsonEngine:
             budget = Budget(nodes=max(1, nodes))
         elif milliseconds:
             budget = Budget(search_time(max(1, min(1000 * MAX_SECONDS, milliseconds)) / 1000))
-        if self.spec.kind != "random":
-            warn_if_generic_search(type(game))
         player = make_built_in_player(self.spec, game, budget, derive_seed(self.seed, field("seed", int) or 0))
         action, evaluation = choose_and_evaluate(player, position.state, position.actions)
         return json.dumps({"action": str(action), **evaluation._asdict()}) if field("evaluate", bool) else str(action)

@@ -6,9 +6,8 @@ from typing import Self
 from kifu.cli.errors import CommandError
 from kifu.cli.matches.bots import Bot, JsonBot, PythonBot, UgiBot
 from kifu.cli.matches.built_in import TimedPlayer, make_built_in_player
-from kifu.cli.matches.engine_loader import warn_if_generic_search
 from kifu.cli.matches.process import BotLog
-from kifu.cli.matches.specs import BUILT_IN_KINDS, SEARCHING_KINDS, PlayerSpec, supports_ugi
+from kifu.cli.matches.specs import BUILT_IN_KINDS, PlayerSpec, supports_ugi
 from kifu.cli.matches.timekeeper import Timekeeper
 from kifu.core.engine.players import Player
 from kifu.core.engine.searcher import Budget
@@ -22,8 +21,6 @@ def check_players(specs: Iterable[PlayerSpec], game: AnyGame) -> None:
     """Raises CommandError if one of the players cannot play this game."""
     rule_names = {"game", *(option.name.lower() for option in game.schema)}
     for spec in specs:
-        if spec.kind in SEARCHING_KINDS:
-            warn_if_generic_search(type(game))
         if spec.kind == "ugi" and not supports_ugi(type(game), game.seats):
             raise CommandError(
                 _(

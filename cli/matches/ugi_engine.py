@@ -15,13 +15,14 @@ from threading import Event
 
 from kifu.cli.matches.built_in import decision_budget, make_built_in_player
 from kifu.cli.matches.engine_identity import full_version
-from kifu.cli.matches.engine_loader import load_engine, warn_if_generic_search
+from kifu.cli.matches.engine_loader import load_engine
 from kifu.cli.matches.specs import MAX_SECONDS, PlayerSpec, supports_ugi
 from kifu.core.actions import Action
 from kifu.core.engine.analysis import MultiPVResult, search_multipv
 from kifu.core.engine.registry import searcher_for
 from kifu.core.engine.searcher import Budget, Clock, Limits, SearchResult, run_search, search_time
 from kifu.core.game import AnyGame, Illegal
+from kifu.core.games.pie import options_of
 from kifu.core.games.registry import find_game, loaded_games
 from kifu.core.messages import printable, quoted
 from kifu.core.options import whole_number
@@ -88,7 +89,7 @@ class UgiEngine:
         self._send(f"id name kifu {full_version()}")
         self._send("id author the kifu project")
         self._send(f"option name Game type combo default {self._game.name} {choices}")
-        for name, default in {option.name: option.default for game in games for option in game.schema}.items():
+        for name, default in {option.name: option.default for game in games for option in options_of(game)}.items():
             self._send(f"option name {name} type string default {self._game_options.get(name, default)}")
         self._send("option name Seed type string default 0")
         self._send(f"option name MultiPV type spin default 1 min 1 max {_MAX_MULTIPV}")
@@ -100,7 +101,6 @@ class UgiEngine:
 
     def _load_searcher(self) -> None:
         if self._spec.kind != "random":
-            warn_if_generic_search(type(self._game))
             load_engine(self._game)
             self._searcher = searcher_for(self._game)
 
@@ -120,7 +120,7 @@ class UgiEngine:
     def _set_rules(self, game_class: type[AnyGame], options: dict[str, str]) -> None:
         if not supports_ugi(game_class):
             raise ValueError(f"UGI has no dice and two seats, so {game_class.name} needs --protocol json")
-        own_options = {option.name: options[option.name] for option in game_class.schema if option.name in options}
+        own_options = {option.name: options[option.name] for option in options_of(game_class) if option.name in options}
         self._game, self._game_options = game_with_rules(DefaultRules(game_class, own_options)), options
         self._set_position(["startpos"])
 

@@ -9,13 +9,15 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-from kifu.core.abilities import Dice
+from kifu.core.engine import variants
+from kifu.core.engine.pie_search import PieSearch
+from kifu.core.engine.portable.evaluation import find_evaluation
 from kifu.core.engine.portable.search import PortableSearch, default_nodes, solve
 from kifu.core.engine.searcher import Budget, Searcher
 from kifu.core.engine.variants import built_in_base, fits_network
-from kifu.core.engine.variants import has_compiled_search as has_compiled_search
 from kifu.core.game import AnyGame
 from kifu.core.games.chess_set.territorial.game import Territorial
+from kifu.core.games.pie import PieGame, without_pie
 from kifu.core.games.race.base import RaceGame
 from kifu.core.games.race.igel import Igel
 from kifu.core.games.race.urigel import Urigel
@@ -27,6 +29,11 @@ _COMPILED_MODULES: dict[type[AnyGame] | None, list[str]] = {
 }
 
 
+def has_compiled_search(game: AnyGame) -> bool:
+    """Returns whether a compiled search plays this game, with or without the pie rule."""
+    return variants.has_compiled_search(without_pie(game))
+
+
 def load_compiled_search(game: AnyGame, on_progress: Callable[[int, int], None] = lambda ready, parts: None) -> None:
     """Loads a game's compiled search, which takes about a second, or about ten if it must be compiled first.
 
@@ -34,12 +41,14 @@ def load_compiled_search(game: AnyGame, on_progress: Callable[[int, int], None] 
     """
     from kifu.core.engine.compiled.jit import import_kernels
 
-    modules = _COMPILED_MODULES[built_in_base(game)]
+    modules = _COMPILED_MODULES[built_in_base(without_pie(game))]
     import_kernels([f"kifu.core.engine.compiled.{name}" for name in modules], on_progress)
 
 
 def new_searcher(game: AnyGame) -> Searcher:
     """Returns a new searcher for the game. The first call for a compiled search loads or compiles it."""
+    if isinstance(game, PieGame) and not find_solution(game):
+        return PieSearch(game, new_searcher(game.base))
     if not fits_network(game):
         return PortableSearch(game)
     load_compiled_search(game)
@@ -75,6 +84,7 @@ def _cached_searcher(game: AnyGame, thread: int) -> Searcher:
 
 def default_budget(game: AnyGame) -> Budget:
     """Returns a budget that takes a fraction of a second. It is counted in nodes, so that results are repeatable."""
+    game = without_pie(game)
     if has_compiled_search(game):
         return Budget(nodes=20_000)
     return Budget(nodes=1_000 if isinstance(game, RaceGame) else default_nodes(game))
@@ -92,12 +102,15 @@ class StudySize(NamedTuple):
 
 
 def study_size(game: AnyGame) -> StudySize:
-    """Returns the defaults of `balance`, which keep a row within about a minute.
+    """Returns the defaults of `balance`, which keep a row within a few minutes.
 
-    The budget is a tenth of the usual one, unless the usual one solves the game and so gives perfect play.
+    A tenth of the usual budget is enough for a search with an evaluation. A proof needs all of it, and so do playouts:
+    with a tenth, the first player of Hex on 5x5 won only 56% of the games.
     """
-    budget = default_budget(game)
-    is_fast = has_compiled_search(game) and not isinstance(game, Dice)
-    if isinstance(game, Territorial) and (game.has_own_scores or game.has_own_reach):
-        is_fast = False
-    return StudySize(200 if is_fast else 100, budget if find_solution(game) else budget.scaled(0.1))
+    budget, base = default_budget(game), without_pie(game)
+    if find_solution(game) or not (fits_network(base) or find_evaluation(base)):
+        return StudySize(50, budget)
+    is_fast = (
+        isinstance(base, Territorial) and has_compiled_search(base) and not (base.has_own_scores or base.has_own_reach)
+    )
+    return StudySize(200 if is_fast else 100, budget.scaled(0.1))

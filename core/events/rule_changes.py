@@ -24,7 +24,7 @@ def find_rule_change(game: AnyGame, states: Sequence[Any], actions: Sequence[Act
     for index, state in enumerate(states):
         if index:
             other_state = other.play(other_state, actions[index - 1])
-        if _choices(game, state) != _choices(other, other_state):
+        if not _same_choices(game, state, other, other_state):
             return RuleChange.ACTIONS
     outcome, other_outcome = game.outcome(states[-1]), other.outcome(other_state)
     if outcome and other_outcome and set(outcome.winners) != set(other_outcome.winners):
@@ -32,6 +32,11 @@ def find_rule_change(game: AnyGame, states: Sequence[Any], actions: Sequence[Act
     return RuleChange.NOTHING if game.scores(states[-1]) == other.scores(other_state) else RuleChange.SCORE
 
 
-def _choices(game: AnyGame, state: Any) -> object:
-    turn = game.turn(state)
-    return turn.seat, dict(game.odds(state)) if turn.dice and isinstance(game, Dice) else set(game.legal(state))
+def _same_choices(game: AnyGame, state: Any, other: AnyGame, other_state: Any) -> bool:
+    turn, other_turn = game.turn(state), other.turn(other_state)
+    if (turn.seat, turn.dice) != (other_turn.seat, other_turn.dice):
+        return False
+    if turn.dice and isinstance(game, Dice) and isinstance(other, Dice):
+        return dict(game.odds(state)) == dict(other.odds(other_state))
+    legal, other_legal = game.legal(state), other.legal(other_state)
+    return legal == other_legal or set(legal) == set(other_legal)  # The first test is much the faster.

@@ -7,7 +7,9 @@ from typing import NamedTuple
 from kifu.core.game import AnyGame
 from kifu.core.games.loaded import BUILT_IN_GAMES as BUILT_IN_GAMES
 from kifu.core.games.loaded import GAMES_BY_NAME, find_loaded_game
+from kifu.core.games.pie import PIE, class_without_pie, options_of, with_pie
 from kifu.core.messages import _, quoted, render, sentences, suggest
+from kifu.core.options import canonical_values
 
 DEFAULT_GAME = BUILT_IN_GAMES[0]
 
@@ -62,4 +64,9 @@ def make_game(game_class: type[AnyGame], options: Mapping[str, str], seats: int 
 
 @lru_cache(maxsize=64)
 def _cached_game(game_class: type[AnyGame], options: tuple[tuple[str, str], ...], seats: int) -> AnyGame:
-    return game_class(dict(options), seats)
+    game_class, given = class_without_pie(game_class), dict(options)
+    if PIE.name in given and PIE in options_of(game_class):
+        if canonical_values([PIE], given)[PIE.name] == "on":
+            return with_pie(game_class)(given, seats)
+        del given[PIE.name]
+    return game_class(given, seats)

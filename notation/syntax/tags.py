@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
+from kifu.core.games.pie import PIE
 from kifu.core.games.registry import BUILT_IN_GAMES
 from kifu.core.options import Option
 from kifu.notation.syntax.normalization import normalize_text
@@ -28,7 +29,7 @@ EVENT_TAGS = (FINISHING_ORDER, ADVANCES, QUALIFIERS, POINT_SYSTEM, PLACE_POINTS,
 # A plug-in's options count only in its own records, so that loading it changes no other game's.
 OPTION_TAGS = tuple(dict.fromkeys(option.name for game_class in BUILT_IN_GAMES for option in game_class.schema))
 _TAGS = (
-    *("Game", SEATS, "FEN", *OPTION_TAGS),
+    *("Game", SEATS, "FEN", PIE.name, *OPTION_TAGS),
     *SEAT_TAGS,
     *("Result", "Score", "Termination", "Forfeit"),
     *("Event", "Site", "Date", "Round", "Board"),
@@ -51,7 +52,7 @@ JAPANESE_TAG_NAMES = {
     normalize_text(word): name for name, words in _JAPANESE_SYNONYMS.items() for word in words.split()
 }
 # These options are newer than the first release, so stored records may use their names for free-text notes.
-_LATER_OPTIONS = {"QueenBefore", "Doubling", "HedgehogsHome", "Sixes", "Naming", "Bidding", "ChipReturn"}
+_LATER_OPTIONS = {"QueenBefore", "Doubling", "HedgehogsHome", "Sixes", "Naming", "Bidding", "ChipReturn", PIE.name}
 
 
 @lru_cache(maxsize=256)

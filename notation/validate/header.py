@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from kifu.core.abilities import Auctions, PositionSetup
 from kifu.core.game import MAX_SEATS, AnyGame, Illegal
+from kifu.core.games.pie import PIE, SWAP, PieGame, class_without_pie, options_of
 from kifu.core.games.registry import (
     BUILT_IN_GAMES,
     DEFAULT_GAME,
@@ -219,18 +220,19 @@ class _TagReader:
             self.findings.append(source.finding("bad-tag", second.at, message, second.width))
 
     def _read_game_class(self, defaults: DefaultRules) -> type[AnyGame]:
+        default = defaults.game and class_without_pie(defaults.game)
         if "Game" not in self.tags:
-            return defaults.game or DEFAULT_GAME
+            return default or DEFAULT_GAME
         try:
             game_class = find_game(self.tags["Game"].value)
         except UnknownGame as error:
             raise self._fatal("unknown-game", "Game", str(error)) from None
-        if defaults.game not in (None, game_class):
+        if default not in (None, game_class):
             self.overridden.append("Game")
         return game_class
 
     def _read_game(self, game_class: type[AnyGame], defaults: DefaultRules) -> AnyGame:
-        own_options = {option.name: option for option in game_class.schema}
+        own_options = {option.name: option for option in options_of(game_class)}
         if game_class not in BUILT_IN_GAMES:
             names = {name.lower(): name for name in (*own_options, *game_class.sides)}
             self._rename({name: names.get(name.lower().rstrip(":="), name) for name in self.tags})
@@ -267,7 +269,22 @@ class _TagReader:
             for name in given
             if name in written and not own_options[name].is_same_value(given[name], written[name])
         ]
+        if isinstance(game, PieGame):
+            self._number_the_players(game_class.sides)
         return game
+
+    def _number_the_players(self, sides: Sequence[str]) -> None:
+        """Under the pie rule, White could be whoever opened or whoever played White after a swap."""
+        given = [side for side in sides if side in self.tags]
+        by_side = [side for side in given if canonical_tag_name(self.tags[side].name) not in PLAYER_TAGS]
+        if by_side and any(move.word.lower() == str(SWAP) for move in self._record.main.moves):
+            message = _(
+                "After a swap it is not clear who {tag} is. Write Player1 for the player who opened, and Player2 for "
+                "the player who swapped. Give Result and Score in that order.",
+                tag=by_side[0],
+            )
+            raise self._fatal("bad-tag", by_side[0], message)
+        self._rename(dict(zip(sides, PLAYER_TAGS, strict=False)))
 
     def _read_seats(self, game_class: type[AnyGame], defaults: DefaultRules) -> int:
         numbered = [name for name in PLAYER_TAGS if name in self.tags]
@@ -428,7 +445,7 @@ def _is_one_edit_apart(first: str, second: str) -> bool:
 
 
 def setting_names(games: Sequence[type[AnyGame]]) -> list[str]:
-    return [*dict.fromkeys(option.name for game_class in games for option in game_class.schema), SEATS]
+    return [*dict.fromkeys(option.name for game_class in games for option in options_of(game_class)), SEATS]
 
 
 def read_setting(text: str) -> tuple[str, str]:
@@ -453,7 +470,7 @@ def _read_setting(text: str, games: Sequence[type[AnyGame]]) -> tuple[str, str]:
     if name == SEATS:
         options = [number(SEATS, 2, 2, MAX_SEATS)]
     else:
-        options = [option for game_class in games for option in game_class.schema if option.name == name]
+        options = [option for game_class in games for option in options_of(game_class) if option.name == name]
     errors = []
     for option in options:
         try:
@@ -474,7 +491,7 @@ def game_with_rules(defaults: DefaultRules) -> AnyGame:
         ) from None
     own_options = [option.name for option in game_class.schema]
     for name in options:
-        if name not in own_options:
+        if name not in own_options and not (name == PIE.name and PIE in options_of(game_class)):
             if not own_options:
                 raise BadOption(name, _("{game} has no options.", game=game_class.name))
             raise BadOption(

@@ -14,6 +14,7 @@ from kifu.core.events.estimates import Difference, Estimate
 from kifu.core.events.rule_changes import RuleChange
 from kifu.core.events.statistics import Statistics, fair_prices, is_exhausted
 from kifu.core.game import AnyGame, Json
+from kifu.core.games.pie import PieGame
 from kifu.core.games.registry import make_game
 from kifu.core.messages import N_, _, sentences
 
@@ -147,7 +148,10 @@ def _verdict(row: Row, names: Mapping[Row, str]) -> str:
     solution = checks.describe_solution(row.game, row.checks.solution)
     rule_changes = checks.describe_rule_changes(row.rule_changes)
     if row.checks.failed:
-        return str(sentences(solution, checks.describe_failure(row.game, row.checks), rule_changes))
+        failure, cut_off = checks.describe_failure(row.game, row.checks), None
+        if row.shares.cut_off:
+            cut_off = _("Some games reached the move limit. Play them again with a higher --max-turns.")
+        return str(sentences(solution, failure, cut_off, rule_changes))
     parts = [solution, measures.seat_verdict(row.shares), checks.describe_scope(row.checks)]
     baseline = None if checks.never_applied(row.rule_changes) else row.baseline
     if baseline and baseline.checks.failed:
@@ -243,7 +247,9 @@ _LEAST_CHIPS = {
 
 
 def can_be_priced(game: AnyGame) -> bool:
-    """Pricing deals cards, and so would overwrite a deal of the game's own."""
+    """Pricing deals cards, and so would overwrite a deal of the game's own. A swap would give the card away."""
+    if isinstance(game, PieGame):
+        return False
     return isinstance(game, Auctions) and game.options.keys().isdisjoint(game.options_for_deal(game.cards[0], 0))
 
 

@@ -91,7 +91,9 @@ def test_the_answer_comes_first_and_fits_80_columns(run, monkeypatch):
     assert max(map(display_width, shown.splitlines())) <= 80
     answers = " ".join(shown.split("\n\n")[0].split())
     assert "Komi=0, other These games cannot tell who is favoured" in answers
-    assert "There is no clear change for White from Komi=0, でたらめに打つ太郎" in answers
+    assert "There is no clear change for White from Komi=0, でたらめに打つ太郎".replace(" ", "") in answers.replace(
+        " ", ""
+    )
     assert re.search("Komi=-64, other White is favoured, winning 100.0%.* better than with Komi=0, other", answers)
     page = Path("a.html").read_text()
     assert page.index("White is favoured") < page.index("<img") < page.index("<table")
@@ -121,7 +123,12 @@ def test_a_variant_stands_beside_its_original(run, sheltered):
         ("Territorial", False),
         ("Sheltered", True),
     ]
-    assert "may come from the player and not from the rule" not in done.stderr
+    assert "may come from the player" not in done.stderr
+
+
+def test_rows_with_different_searches_get_a_warning(run):
+    done = run("balance", "--vary", "Game=Territorial,ChessNim", "-p", "greedy", "--games", 1, "--json")
+    assert "cannot play ChessNim, so a difference may come from the player" in done.stderr
 
 
 def test_balance_and_stats_measure_alike(run):
@@ -172,7 +179,8 @@ def test_repeats_in_a_small_game_played_at_random_are_samples(run, save, shelter
 
 def test_a_bot_that_always_plays_one_game_proves_nothing_and_ends_the_run(run, save, sheltered):
     bot = f"py:{save('def choose(game): return game.legal()[0]', 'bot.py')}:choose"
-    shown = run("--plugin", save(HEAP, "heap.py"), "balance", "--game", "Heap", "-p", bot, "--until", "1%").stdout
+    path = save(HEAP.replace("return 3, 0", "return 1, 0"), "heap.py")
+    shown = run("--plugin", path, "balance", "--game", "Heap", "-p", bot, "--until", "1%").stdout
     answers = " ".join(shown.split())
     assert "cannot tell who is favoured" in answers
     assert "100 copies of one game" in answers
