@@ -69,10 +69,10 @@ class PlayerNames:
         if is_bot_game(validated):
             self._bots.update(names)
             return
+        key_by_name = {name: name_key(name) for name in names}
         for name in names:
-            self._spellings[name_key(name)][name] += 1
-        for pair in combinations(set(names), 2):
-            keys = frozenset(map(name_key, pair))
+            self._spellings[key_by_name[name]][name] += 1
+        for keys in map(frozenset, combinations(key_by_name.values(), 2)):
             if len(keys) == 1:
                 self._shared_keys |= keys
             else:
@@ -90,7 +90,7 @@ class PlayerNames:
         if key in self._preferred:
             return self._preferred[key]
         counts = self._spellings.get(key)
-        return max(counts, key=counts.__getitem__) if counts else name
+        return name if not counts or (len(counts) == 1 and name in counts) else max(counts, key=counts.__getitem__)
 
     def with_merged_names(self, result: Result) -> Result:
         """Returns the result of a game between people, with each under the name that `player` gives."""
@@ -190,7 +190,8 @@ def _patterns(words: list[str]) -> Iterator[str]:
         if letters >= _MIN_NAME_LENGTH:
             for i in range(start, end):
                 yield f"{name[:i]}?{name[i + 1 :]}"  # a wrong letter
-                yield f"{name[:i]}({''.join(sorted(name[i : i + 2]))}){name[i + 2 :]}"  # two swapped letters
+                pair = name[i : i + 2]
+                yield f"{name[:i]}({min(pair, pair[::-1])}){name[i + 2 :]}"  # two swapped letters
         if letters + 1 >= _MIN_NAME_LENGTH:
             for i in range(start, end + 1):
                 yield f"{name[:i]}?{name[i:]}"  # a missing letter

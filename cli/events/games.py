@@ -118,8 +118,8 @@ class EventReader:
 
 def _event_game(sheet: Sheet, validated: ValidatedGame) -> EventGame:
     """Raises ValueError if a tag names players who do not fit the game."""
-    tags = {name: tag_value(validated, name) for name in _KEPT_TAGS.intersection(validated.header.tags)}
-    tags = {name: value for name, value in tags.items() if value not in NO_RESULT}
+    kept = _KEPT_TAGS.intersection(validated.header.tags)
+    tags = {name: value for name in kept if (value := tag_value(validated, name)) not in NO_RESULT}
     result, knockout = sheet.result, None if sheet.run else read_knockout_round(sheet.round)
     if FINISHING_ORDER in tags and not result.is_bye:
         order = _read_seats(validated, FINISHING_ORDER)

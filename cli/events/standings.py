@@ -77,6 +77,7 @@ def rank_games(
     if not standings.is_only_knockout:
         require_places(counting, standings.scoring.points, notify)
     rounds = _find_format(counting, tally, is_swiss)
+    standings.is_rated = bool(with_ratings or always_rate or not standings.swiss)
     progress = _RoundProgress(counting)
     # Those who were to meet a player who has left may have been given byes instead, and the others have not.
     drops_byes = any(player.has_left_early for player in standings.entrants.values()) and not rounds.is_fully_paired

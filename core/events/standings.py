@@ -244,6 +244,7 @@ class Standings:
         self.is_only_knockout = False  # then the bracket alone decides the order
         self.seat_effects: dict[Hashable, list[SeatEffect]] = {}  # by rules, once they are ranked
         self.games_without_scores = 0
+        self.is_rated = True  # without this, the games are not kept for the ratings
         self._rotations: Rotations[RatedGame | None] = Rotations()  # None for a repeated game
         self._lineups: Counter[tuple[str | None, ...]] = Counter()  # how often these players had these seats
         # Outside a Swiss, this counts the games of each player by the opponents and the points gained.
@@ -309,7 +310,7 @@ class Standings:
             if counts and not self.swiss:
                 opponents = tuple([other.name for other_seat, other in seated if other_seat != seat])
                 self._games[player.name, opponents, points] += 1
-        if is_game and not no_shows:
+        if is_game and not no_shows and self.is_rated:
             rated = RatedGame(result.rules, tuple([player.number for _seat, player in seated]), result.winners)
             if rotation := tuple(filter(None, self._rotations.add(result, None if is_repeat else rated))):
                 self._rated[rotation] += 1

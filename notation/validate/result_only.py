@@ -14,7 +14,7 @@ from kifu.notation.split.text import RecordText, RowText
 from kifu.notation.syntax.results import names_a_player
 from kifu.notation.syntax.tags import ABSENCE_TAGS, SEAT_TAGS, SEED_TAGS
 from kifu.notation.validate.game import ValidatedGame, validate_record
-from kifu.notation.validate.header import DefaultRules, player_tags
+from kifu.notation.validate.header import DefaultRules, Header, player_tags
 
 # A value with an escape, another kind of quote or an undecodable byte is left to the parser.
 _TAG = re.compile(r'\[([A-Za-z0-9]++) "([^"“”„＂\\\r\n\udc00-\udcff]*+)"\]')
@@ -48,7 +48,11 @@ class ResultOnlyValidator:
         game, own_tags = verdict.header.game, {tag.name: tag for tag in record.tags}
         assert game is not None
         players = tuple([own_tags[name].value.strip() for name in player_tags(game, game.seats)])
-        return verdict._replace(record=record, header=verdict.header._replace(tags=own_tags, players=players))
+        cached = verdict.header  # `_replace` would take several times as long as the constructors
+        header = Header(
+            own_tags, cached.game_class, game, cached.start, players, None, cached.claim, cached.claimed_scores, (), ()
+        )
+        return ValidatedGame(record, header, *verdict[2:])
 
     def _reusable_verdict(self, record: Record) -> ValidatedGame | None:
         verdict = validate_record(record, self._defaults)

@@ -1,6 +1,7 @@
 """Reduces a validated game to the result that standings and statistics need."""
 
 import unicodedata
+from functools import lru_cache
 
 from kifu.core.events.results import Result
 from kifu.core.games.registry import Rules
@@ -36,6 +37,8 @@ def result_of(validated: ValidatedGame) -> Result:
         return result._replace(unscored=unscored)
     if validated.forfeits and not validated.winners:
         return result._replace(all_forfeit=True, no_shows=validated.forfeits)
+    if not (validated.forfeits or result.termination or "Forfeit" in header.tags):
+        return result
     forfeit = tagged_forfeit(header, rules.seats)
     if forfeit is None and validated.winners and (validated.forfeits or ends_in_forfeit(header)):
         forfeit = next((seat for seat in range(rules.seats) if seat not in validated.winners), None)
@@ -50,6 +53,7 @@ def round_of(validated: ValidatedGame) -> int:
     return _round_number(tag_value(validated, "Round"))
 
 
+@lru_cache(maxsize=256)
 def _round_number(round_tag: str) -> int:
     number = normalize_text(round_tag).partition(".")[0]
     return int(number) if number.isascii() and number.isdigit() and len(number) < 9 else 0
