@@ -18,7 +18,7 @@ from kifu.cli.arguments.click_messages import translate_click  # noqa: E402
 from kifu.cli.arguments.usage import KifuCommand, expand_variables  # noqa: E402
 from kifu.cli.errors import ERROR, INTERRUPTED, OK, CommandError  # noqa: E402
 from kifu.core import languages  # noqa: E402
-from kifu.core.messages import N_, _, printable, quoted, render, sentences, suggest  # noqa: E402
+from kifu.core.messages import N_, _, describe_os_error, printable, quoted, render, sentences, suggest  # noqa: E402
 
 gc.enable()
 
@@ -101,7 +101,7 @@ class _LazyGroup(KifuCommand, click.Group):
             terminal.report(error.message)
             sys.exit(ERROR)
         except OSError as error:
-            reason = error.strerror or error
+            reason = describe_os_error(error)
             if error.filename:
                 terminal.report(f"{error.filename}: {reason}")
             else:

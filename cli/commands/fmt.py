@@ -15,7 +15,7 @@ from kifu.cli.arguments.usage import KifuCommand
 from kifu.cli.errors import ERROR, INVALID, CommandError
 from kifu.cli.files.folders import STDIN
 from kifu.cli.files.safe_write import GuardedFile, TextStorage, digest, require_lossless_rewrite
-from kifu.core.messages import N_, _, printable
+from kifu.core.messages import N_, _, describe_os_error, printable
 from kifu.notation.findings import is_too_long
 from kifu.notation.open.file_types import FileType
 from kifu.notation.pipeline import RecordFile, parse_record
@@ -61,7 +61,9 @@ def command(inputs: Inputs, check: bool, write: bool, form: str | None) -> None:
             except CommandError as refusal:
                 inputs.fail(ERROR, refusal.message)
             except OSError as error:
-                inputs.fail(ERROR, _("{path} cannot be rewritten: {reason}", path=path, reason=error.strerror or error))
+                inputs.fail(
+                    ERROR, _("{path} cannot be rewritten: {reason}", path=path, reason=describe_os_error(error))
+                )
     elif check:
         for path in inputs.paths():
             if _would_change(inputs, path, form):

@@ -14,7 +14,7 @@ import click
 from kifu.cli import terminal
 from kifu.cli.arguments.usage import KifuCommand
 from kifu.cli.errors import CommandError
-from kifu.core.messages import N_, _, printable
+from kifu.core.messages import N_, _, describe_os_error, printable
 
 if TYPE_CHECKING:
     from kifu.cli.server.app import LocalServer
@@ -67,4 +67,4 @@ def _listen(folder: str, port: int | None) -> "LocalServer":
         if port is None and error.errno in (errno.EADDRINUSE, errno.EACCES):
             return LocalServer(folder, 0)
         template = N_("kifu cannot listen on port {port}: {reason}. Try --port 0.")
-        raise CommandError(_(template, port=port, reason=error.strerror or error)) from None
+        raise CommandError(_(template, port=port, reason=describe_os_error(error))) from None

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import islice
 
-from kifu.core.messages import N_, _
+from kifu.core.messages import N_, _, describe_os_error
 from kifu.notation.open.file_types import FileType, parse_sheet_header
 from kifu.notation.open.streams import COMPRESSED_SUFFIXES, read_path
 from kifu.notation.pipeline import RecordFile, looks_like_a_record
@@ -47,7 +47,7 @@ def is_named_for(path: str, file_format: str | None) -> bool:
 
 
 def unreadable_message(path: str, error: OSError) -> str:
-    return _("{path} cannot be read: {reason}", path=path, reason=error.strerror or error)
+    return _("{path} cannot be read: {reason}", path=path, reason=describe_os_error(error))
 
 
 class FileListing:

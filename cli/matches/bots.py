@@ -26,7 +26,7 @@ from kifu.core.engine.players import Forfeit
 from kifu.core.engine.searcher import Budget
 from kifu.core.game import AnyGame, Illegal, Json
 from kifu.core.languages import current_language
-from kifu.core.messages import N_, Message, Text, quoted, sentences, suggest
+from kifu.core.messages import N_, Message, Text, describe_os_error, quoted, sentences, suggest
 from kifu.notation.syntax.tags import SEATS
 from kifu.notation.validate.moves import read_word
 from kifu.notation.write.annotations import Evaluation
@@ -71,7 +71,9 @@ class Bot(ABC):
             self._handshake(self._process)
             return
         except OSError as error:
-            reason = Message(N_("Cannot run {program}: {error}."), program=self.spec.command[0], error=error.strerror)
+            reason = Message(
+                N_("Cannot run {program}: {error}."), program=self.spec.command[0], error=describe_os_error(error)
+            )
         except BotTimeout:
             reason = Message(N_("The bot does not read its input."))
         except Forfeit as forfeit:

@@ -21,7 +21,7 @@ from typing import IO, TypeVar
 from kifu.cli.errors import CommandError
 from kifu.cli.matches.process_tree import ProcessTree
 from kifu.core.engine.players import Forfeit
-from kifu.core.messages import N_, Message, Text, _, printable
+from kifu.core.messages import N_, Message, Text, _, describe_os_error, printable
 
 T = TypeVar("T")
 
@@ -63,7 +63,9 @@ def append_to_log(path: str, text: str) -> None:
         with open(path, "ab") as file:
             file.write(text.encode(errors="replace"))
     except OSError as error:
-        raise CommandError(Message(N_("Cannot write {path}: {error}."), path=path, error=error.strerror)) from None
+        raise CommandError(
+            Message(N_("Cannot write {path}: {error}."), path=path, error=describe_os_error(error))
+        ) from None
 
 
 def engine_failure(reason: Text) -> Forfeit:

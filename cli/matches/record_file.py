@@ -13,7 +13,7 @@ from typing import BinaryIO, NamedTuple, Self
 from kifu.cli.errors import CommandError
 from kifu.cli.files.folders import is_named_for
 from kifu.cli.files.safe_write import GuardedFile
-from kifu.core.messages import _
+from kifu.core.messages import _, describe_os_error
 from kifu.notation.open.file_types import FileType, UnsupportedFile
 from kifu.notation.open.streams import read_path
 from kifu.notation.pipeline import RecordFile, looks_like_a_record, parse_record
@@ -117,7 +117,7 @@ class RunFile:
                 _(
                     "Cannot write {path}: {error}. Use --resume to go on from the games that it holds.",
                     path=self.path,
-                    error=error.strerror,
+                    error=describe_os_error(error),
                 )
             ) from None
 
@@ -180,7 +180,7 @@ class RunFile:
             is_plain = False
         except OSError as error:
             raise CommandError(
-                _("Cannot read {path}: {error}.", path=self.path, error=error.strerror or error)
+                _("Cannot read {path}: {error}.", path=self.path, error=describe_os_error(error))
             ) from None
         if not is_plain:
             raise self._not_records_error()

@@ -25,7 +25,7 @@ from kifu.cli.server.screens import Services, render_page, services
 from kifu.core.game import Illegal
 from kifu.core.games.registry import all_games
 from kifu.core.languages import available_languages, current_language, matching_language, using_language
-from kifu.core.messages import N_, Text, _, ngettext, pgettext, printable, render
+from kifu.core.messages import N_, Text, _, describe_os_error, ngettext, pgettext, printable, render
 
 # Each of these modules in this package defines `screen`. The first screen shows their links in this order.
 SCREEN_MODULES = (
@@ -126,7 +126,7 @@ def _explain(error: Exception) -> tuple[int, Text]:
             return status, error.description or ""
         return status, _(_STANDARD_ERRORS.get(status, N_("kifu cannot understand this request. Reload the page.")))
     if isinstance(error, OSError):
-        return 409, _("The file cannot be used: {reason}", reason=error.strerror or error)
+        return 409, _("The file cannot be used: {reason}", reason=describe_os_error(error))
     assert isinstance(error, CommandError | Illegal)
     return (409, error.message) if isinstance(error, CommandError) else (422, error.reason)
 

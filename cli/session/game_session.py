@@ -29,12 +29,13 @@ from kifu.core.actions import Action
 from kifu.core.engine.searcher import Budget
 from kifu.core.engine.win_probability import Scale, convert_to_scale
 from kifu.core.game import Illegal, Turn
-from kifu.core.messages import N_, Message, Plural, Seat, Text, _, sentences
+from kifu.core.messages import N_, Message, Plural, Seat, Text, _, describe_os_error, sentences
 from kifu.core.seeds import seeded_roll
 from kifu.notation.findings import Finding, Source
 from kifu.notation.parse.text import parse_actions
 from kifu.notation.validate.game import ValidatedGame
-from kifu.notation.validate.moves import expand_short_answer, replay_line
+from kifu.notation.validate.moves import replay_line
+from kifu.notation.validate.short_answers import expand_short_answer
 from kifu.notation.write.canonical import canonical
 from kifu.notation.write.editor import GameEditor
 
@@ -300,7 +301,7 @@ class GameSession:
             except OSError as error:
                 template = N_("The game cannot be saved in {path}: {reason}")
                 return SaveFailure(
-                    Message(template, path=path or self.file.path, reason=error.strerror or error), error
+                    Message(template, path=path or self.file.path, reason=describe_os_error(error)), error
                 )
             except CommandError as error:
                 return SaveFailure(str(error))

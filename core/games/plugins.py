@@ -20,7 +20,7 @@ from kifu.core.game import MAX_SEATS, AnyGame, Game
 from kifu.core.games.loaded import add_game, games_sharing_a_name
 from kifu.core.games.plugin_guards import PluginError as PluginError
 from kifu.core.games.plugin_guards import guard_methods
-from kifu.core.messages import ListOf, _
+from kifu.core.messages import ListOf, _, describe_os_error
 from kifu.core.options import Option
 
 VARIABLE = "KIFU_PLUGINS"
@@ -51,7 +51,9 @@ def load(path: str | os.PathLike[str]) -> list[type[AnyGame]]:
         with open(path, "rb") as file:
             source = Source(os.path.abspath(path), file.read())
     except OSError as error:
-        raise PluginError(_("The plug-in {path} cannot be read: {reason}.", path=path, reason=error.strerror)) from None
+        raise PluginError(
+            _("The plug-in {path} cannot be read: {reason}.", path=path, reason=describe_os_error(error))
+        ) from None
     return _register_all(_execute(source), source.path)
 
 
