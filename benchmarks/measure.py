@@ -12,6 +12,7 @@ from statistics import median
 from typing import NamedTuple
 
 import kifu
+from kifu import cli, core, notation
 
 KIFU = str(Path(sys.executable).with_name("kifu"))
 # A forked child's peak memory includes its parent's, so a minimal Python process starts the command.
@@ -32,8 +33,8 @@ class Usage(NamedTuple):
 
 def prepare() -> None:
     """Byte-compiles kifu, as an installation does, and prints what machine this is."""
-    for folder in ("", "cli", "core", "notation"):
-        compileall.compile_dir(Path(kifu.__file__).parent / folder, quiet=1)
+    for package in (cli, core, notation):
+        compileall.compile_dir(package.__path__[0], quiet=1)
     print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
 
 

@@ -34,6 +34,7 @@ RUNS = [
     (("repair", "slips.kifu"), None),
     (("filter", "--tag", "Date>soon", "game.kifu"), 2),
     (("annotate", "--nodes", 200, "game.kifu"), 0),
+    (("puzzles", "--count", 1), 0),
     (("analyse", "--nodes", 200, "--at", 9, "game.kifu"), 0),
     (("play", "-p", "human", "-p", "random", "new.kifu"), 0),
     (("engine", "--game", "Igel"), 2),

@@ -26,7 +26,7 @@ from kifu.notation.record import Line, Mark, Record, Tag
 from kifu.notation.split.text import BulkText, RecordText, split_records
 from kifu.notation.syntax.grammar import compile_pattern, is_action
 from kifu.notation.syntax.results import read_scores
-from kifu.notation.syntax.tags import ABSENCE_TAGS, SEATS, SEED_TAGS, canonical_tag_name
+from kifu.notation.syntax.tags import ABSENCE_TAGS, EVENT_TAGS, SEATS, SEED_TAGS, canonical_tag_name
 from kifu.notation.validate.game import ValidatedGame, validate_record
 from kifu.notation.validate.header import DefaultRules, read_header
 from kifu.notation.validate.moves import Replay, is_in_step
@@ -46,6 +46,7 @@ _OTHER_TAGS = {
     "Seed",
     *SEED_TAGS,
     *ABSENCE_TAGS,
+    *EVENT_TAGS,
 }
 _USUAL_RESULTS = ("1-0", "0-1", "1/2-1/2", "*")
 _GAME_NAMES = {name.lower() for name in (Territorial.name, *Territorial.aliases)}

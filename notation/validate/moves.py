@@ -20,7 +20,6 @@ from kifu.notation.syntax.normalization import normalize_text
 from kifu.notation.syntax.positions import read_fen
 from kifu.notation.validate.header import is_usual_start
 from kifu.notation.validate.short_answers import AnswerExpander, may_have_short_answers
-from kifu.notation.validate.short_answers import expand_short_answer as expand_short_answer
 
 
 class Replay(NamedTuple):

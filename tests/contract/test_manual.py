@@ -11,7 +11,7 @@ import pytest
 import kifu
 from tests.support.helpers import ROOT, SAMPLES, finished
 
-PAGES = [ROOT / "README.md", SAMPLES / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), SAMPLES / "README.md", ROOT / "benchmarks/README.md"])
 
 
 def blocks(page, language):

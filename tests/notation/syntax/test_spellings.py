@@ -9,7 +9,8 @@ import kifu
 from kifu.cli.commands.score_prompt import _meaning
 from kifu.notation.parse.text import parse_actions
 from kifu.notation.syntax.positions import read_fen, read_rank
-from kifu.notation.validate.moves import expand_short_answer, replay_line
+from kifu.notation.validate.moves import replay_line
+from kifu.notation.validate.short_answers import expand_short_answer
 from tests.notation.texts import RACE, SET_UP
 from tests.support.helpers import codes
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from kifu.notation.validate.moves import expand_short_answer, play_words
+from kifu.notation.validate.moves import play_words
+from kifu.notation.validate.short_answers import expand_short_answer
 from tests.notation.texts import SET_UP
 from tests.support.helpers import rules
 
