@@ -1,8 +1,10 @@
 """Builds the web application from its screens, and serves it on this machine's loopback address."""
 
 import mimetypes
+import socket
 import sys
 import threading
+from collections.abc import Sequence
 from contextlib import ExitStack
 from importlib import import_module
 from pathlib import Path
@@ -12,7 +14,7 @@ from babel import Locale
 from flask import Flask, g, request
 from flask.typing import ResponseReturnValue
 from waitress import wasyncore
-from waitress.server import create_server
+from waitress.server import BaseWSGIServer, create_server
 from werkzeug.exceptions import HTTPException
 
 from kifu.cli.errors import CommandError
@@ -35,6 +37,7 @@ SCREEN_MODULES = (
     "learn",
     "review",
     "puzzles",
+    "lan",
 )
 LOOPBACK = "127.0.0.1"
 # A request gives up the interpreter lock at each system call, and a search in pure Python then keeps it for this long.
@@ -132,22 +135,31 @@ def _explain(error: Exception) -> tuple[int, Text]:
 
 
 class LocalServer:
-    """Serves a folder in a background thread, for the length of a `with` block. Raises OSError if the port is taken."""
+    """Serves a folder in a background thread, for the length of a `with` block. Raises OSError if the port is taken.
 
-    def __init__(self, folder: str | Path, port: int = 0) -> None:
-        self.app = create_app(folder)
+    It listens on loopback, and for guests on `lan_addresses`, which are addresses of this machine.
+    """
+
+    def __init__(self, folder: str | Path, port: int = 0, lan_addresses: Sequence[str] = ()) -> None:
+        with ExitStack() as on_failure:
+            listeners = []
+            for address in (LOOPBACK, *lan_addresses):
+                listeners.append(on_failure.enter_context(socket.create_server((address, port))))
+                port = listeners[0].getsockname()[1]
+            self.app = create_app(folder)
+            on_failure.pop_all()
         self.services: Services = self.app.extensions["kifu"]
+        self.services.access.lan_addresses = lan_addresses
         self._sockets: dict[int, Any] = {}
         self._server: Any = create_server(
             self.app,
             self._sockets,
-            host=LOOPBACK,
-            port=port,
+            sockets=listeners,
             threads=6,
             ident="kifu",
             max_request_body_size=2 * MAX_REQUEST_BYTES,  # the application explains a request that is a little too long
         )
-        self.url = f"http://{LOOPBACK}:{self._server.effective_port}"
+        self.url = f"http://{LOOPBACK}:{port}"
         self.link = f"{self.url}/?token={self.services.access.host_secret}"
         self._thread = threading.Thread(target=self._server.run, daemon=True)
 
@@ -160,7 +172,8 @@ class LocalServer:
     def __exit__(self, *_exception: object) -> None:
         self._server.task_dispatcher.shutdown()
         # The sockets are closed by their own thread, whose loop then ends.
-        self._server.trigger.pull_trigger(lambda: wasyncore.close_all(self._sockets))
+        listener = next(found for found in list(self._sockets.values()) if isinstance(found, BaseWSGIServer))
+        listener.trigger.pull_trigger(lambda: wasyncore.close_all(self._sockets))
         self._thread.join()
         close_app(self.app)
         sys.setswitchinterval(self._switch_interval)
