@@ -1,7 +1,8 @@
 """The games that browsers have open. All tabs share one session for each file, and the file has the last word.
 
 The engine moves in a background job. A job is started when a browser asks for the game, so a game that nobody watches
-uses no time. The file is locked only while it is saved, which leaves other kifu commands free to use it.
+uses no time. Opening a file changes nothing: its bots and forced moves wait for the first step, such as `resume`. The
+file is locked only while it is saved, which leaves other kifu commands free to use it.
 """
 
 import os
@@ -38,7 +39,7 @@ class OpenGame:
         self._jobs, self._pause = jobs, pause
         self._id = secrets.token_hex(4)
         self._changed_at = 0.0
-        self._finish(session.start())
+        self._has_started = False
         session.file.close()
 
     @property
@@ -57,6 +58,11 @@ class OpenGame:
             position.actor is Actor.DICE and not self.is_person(position.turn.seat or 0)
         )
 
+    @property
+    def is_paused(self) -> bool:
+        """Whether kifu would act by itself now, but the game has only been looked at so far."""
+        return self.session.position.actor is Actor.FORCED or (self.moves_by_itself and not self._has_started)
+
     def step(self, revision: str, change: Callable[[GameSession], StepResult]) -> StepResult:
         """Makes a change that was asked for in the position `revision`, unless the game has moved on."""
         with self.lock:
@@ -68,7 +74,9 @@ class OpenGame:
     def advance(self) -> None:
         """Starts the next action of a bot, if one is due."""
         with self.lock:
-            if not self.moves_by_itself or self.save_failure or time.monotonic() < self._changed_at + self._pause:
+            if not self.moves_by_itself or self.is_paused or self.save_failure:
+                return
+            if time.monotonic() < self._changed_at + self._pause:
                 return
             if self.job and (self.job.error or not self.job.finished.is_set()):
                 return
@@ -90,6 +98,7 @@ class OpenGame:
 
     def _finish(self, step: StepResult) -> StepResult:
         if not step.refusal:
+            self._has_started = True
             if self.job:
                 self.job.stop()
             self.job, self.save_failure, self._changed_at = None, step.save_failure, time.monotonic()
@@ -129,6 +138,7 @@ class OpenGames:
         with self._lock, GameFile(new_game_path(str(self._folder.root))) as file:
             session = GameSession(editor, file, take_seats(editor), self.settings._replace(manual_dice=manual_dice))
             game = OpenGame(session, self._jobs, self.pause)
+            game.step(game.revision, GameSession.start)
             if game.save_failure:
                 game.close()
                 raise CommandError(game.save_failure.reason)

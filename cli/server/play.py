@@ -21,7 +21,7 @@ from kifu.cli.server.positions import (
     read_attempt,
     seat_names,
 )
-from kifu.cli.server.safety import identity
+from kifu.cli.server.safety import HIDDEN_REASON, identity
 from kifu.cli.server.screens import Screen, body_field, render_page, require_type, services
 from kifu.cli.session.game_session import REAL_DICE, Actor, GameSession, PlayedAction, Refusal, StepResult
 from kifu.cli.session.seating import ENGINE, PERSON, at_level, new_game, player_named
@@ -138,6 +138,8 @@ def game_page(name: str) -> str:
     data = {"api": url_for("play.game_state", name=name), "state": _state_json(game)}
     links = [link for screen in services().screens for link in screen.game_links]
     values = {"name": name, "game": game.session.game, "game_links": links, **_rules_values(game.session.game)}
+    own_seat = identity().seat
+    values["own_seat"] = None if own_seat is None else _seat_names(game)[own_seat]
     return render_page("game.html", _SCRIPT_MESSAGES, data, has_bank=isinstance(game.session.game, Auctions), **values)
 
 
@@ -149,7 +151,7 @@ def game_state(name: str) -> Json:
     return _state_json(game, request.args.get("since"))
 
 
-@blueprint.post("/api/games/<name>/<any(play, roll, undo, redo, resign, save):step>")
+@blueprint.post("/api/games/<name>/<any(play, roll, undo, redo, resign, resume, save):step>")
 def take_step(name: str, step: str) -> Json:
     """Changes the game, if it is still at the `revision` that the browser shows. Returns it, and any `refusal`."""
     game, seat = _open(name), identity().seat
@@ -162,12 +164,16 @@ def take_step(name: str, step: str) -> Json:
                     return session.play(read_attempt(session.game, attempt), seat=seat)
                 except Illegal as error:
                     return StepResult(refusal=Refusal(error.code, error.reason))
+            case "roll" if seat not in (None, session.position.turn.seat):  # the session's refusal names the roll
+                return StepResult(refusal=Refusal("not-your-turn", _("That roll is not yours to make.")))
             case "roll":
                 return session.roll(seat=seat)
             case "undo":
                 return session.undo(seat=seat)
             case "redo":
                 return session.redo(seat=seat)
+            case "resume":
+                return session.start() if game.is_paused else abort(400)
             case "resign":
                 resigning = _resigning_seat(game)
                 return abort(400) if resigning is None else session.resign(resigning)
@@ -227,10 +233,13 @@ def _state_json(game: OpenGame, since: str | None = None) -> Json:
     with game.lock:
         job = game.job
         failure = game.save_failure.reason if game.save_failure else job and job.error
+        if failure and not identity().is_host:  # the reason may name a path
+            failure = _(HIDDEN_REASON)
         activity = {
             "revision": game.revision,
             "thinking": game.moves_by_itself and not failure,
-            "job": job and job.to_json(),
+            "paused": game.is_paused,
+            "job": job.to_json() if job and identity().is_host else None,
             "failure": failure and printable(render(failure)),
         }
         return activity if since == game.revision else activity | _game_json(game)

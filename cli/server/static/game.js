@@ -21,7 +21,7 @@ function show(update) {
   showFailure(state.failure, true);
   byId("thinking").hidden = !state.thinking;
   byId("thinking-note").textContent = state.job?.note ?? t("working");
-  byId("move-now").hidden = Boolean(state.job?.note);
+  byId("move-now").hidden = !state.job || Boolean(state.job.note);
 }
 
 function showGame() {
@@ -64,7 +64,7 @@ function logEntry({ text, effects, opens }) {
 
 function showFailure(text, canRetry) {
   byId("failure").hidden = !text;
-  byId("save").hidden = !canRetry;
+  if (byId("save")) byId("save").hidden = !canRetry;
   if (byId("failure-text").textContent !== (text ?? "")) byId("failure-text").textContent = text;
 }
 
@@ -91,6 +91,7 @@ async function poll() {
     if (isSending || document.hidden) continue;
     const stepsBefore = stepsSent;
     try {
+      if (state.paused) show(await api(`${data.api}/resume`, { revision: state.revision }));
       const update = await api(`${data.api}?since=${state.revision}`);
       if (stepsBefore === stepsSent) show(update); // otherwise it may be older than what is shown
     } catch (error) {
@@ -101,7 +102,7 @@ async function poll() {
   }
 }
 
-for (const step of ["roll", "undo", "redo", "save"]) byId(step).addEventListener("click", () => send(step));
+for (const step of ["roll", "undo", "redo", "save"]) byId(step)?.addEventListener("click", () => send(step));
 
 byId("resign").addEventListener("click", async () => {
   const { revision, resign: question } = state;

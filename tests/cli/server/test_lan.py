@@ -16,6 +16,7 @@ from tests.cli.server.pages import assert_accessible, square, tap
 ADDRESS = "127.0.0.2"
 NAME, API = "club.kifu", "/api/games/club.kifu"
 RACE = '[Game "Urigel"] [Player1 "Aiko"] [Player2 "Ben"] {}\na1 a2 a3 a4 a5 a1 a2 a3\n{} *\n'
+FORCED = '[Game "Igel"] [Lanes "3"] [Pits "none"] a1 a2 *\n'  # only a3 is legal
 REFUSALS = {
     "To use the board, open the link that kifu serve printed.",
     "To join a game, scan the QR code on the host's screen.",
@@ -116,8 +117,8 @@ def test_every_other_route_is_closed_to_a_guest(app, client, folder, seat, open_
 @pytest.mark.parametrize(
     "record",
     [
-        '[White "random"] [Black "Ben"]   *\n',  # a bot is to move
-        '[Game "Igel"] [Lanes "2"] [Pits "none"] [Hedgehogs "2"] [HedgehogsHome "1"] a1 *\n',  # a move is forced
+        '[White "Aiko"] [Black "random"] K@e1 *\n',  # a bot is to move
+        FORCED,
     ],
 )
 def test_no_get_changes_a_saved_game(app, client, folder, record):
@@ -236,11 +237,13 @@ def test_lan_without_a_network_is_explained(folder, run, monkeypatch):
 
 @pytest.mark.parametrize("options", [[], ["--lan"]])
 def test_only_lan_listens_beyond_the_usual_address_and_warns(folder, run, monkeypatch, second_loopback, options):
-    listening = set()
+    def listeners():
+        return {found.laddr for found in psutil.Process().net_connections() if found.status == psutil.CONN_LISTEN}
+
+    earlier, listening = listeners(), set()
 
     def note_sockets_and_stop(_seconds):
-        connections = psutil.Process().net_connections()
-        listening.update(found.laddr.ip for found in connections if found.status == psutil.CONN_LISTEN)
+        listening.update(address.ip for address in listeners() - earlier)
         raise SystemExit(0)
 
     monkeypatch.setattr(serve, "find_lan_addresses", lambda: [ADDRESS])
@@ -265,7 +268,7 @@ def server(folder, second_loopback):
         yield server
 
 
-def test_a_host_and_a_guest_play_on_their_phones(browser, open_page):
+def test_a_host_and_a_guest_play_on_their_phones(browser, open_page, folder):
     from playwright.sync_api import expect
 
     host = open_page(f"/game/{NAME}")
@@ -290,6 +293,9 @@ def test_a_host_and_a_guest_play_on_their_phones(browser, open_page):
             tap(mover, square(target))
             expect(other.locator("#log")).to_contain_text(target)
         assert_accessible(guest)
+
+        (folder / NAME).write_text(FORCED)  # the pages resume a game that has only been opened
+        expect(guest.locator("#log")).to_contain_text("That was forced")
 
         tap(host, "#show-invite")
         host.get_by_role("button", name="Free the seat").tap()
