@@ -144,8 +144,14 @@ class LocalServer:
         with ExitStack() as on_failure:
             listeners = []
             for address in (LOOPBACK, *lan_addresses):
-                listeners.append(on_failure.enter_context(socket.create_server((address, port))))
-                port = listeners[0].getsockname()[1]
+                # socket.create_server would add English words to the reason for a failure.
+                listener = on_failure.enter_context(socket.socket())
+                if sys.platform != "win32":  # there, this option would let two servers share a port
+                    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+                listener.bind((address, port))
+                listener.listen()
+                listeners.append(listener)
+                port = listener.getsockname()[1]
             self.app = create_app(folder)
             on_failure.pop_all()
         self.services: Services = self.app.extensions["kifu"]
