@@ -17,7 +17,7 @@ from kifu.cli.arguments.options import Handler
 from kifu.cli.errors import ERROR, CommandError
 from kifu.cli.files.folders import format_promised_by, is_named_for
 from kifu.cli.render.text.style import Writer
-from kifu.core.messages import N_, InContext, Message, _, printable, quoted, sentences
+from kifu.core.messages import N_, InContext, Message, _, printable, quoted
 from kifu.notation.open.streams import COMPRESSIONS, compress_chunks, read_path
 from kifu.notation.pipeline import RecordFile
 
@@ -154,10 +154,9 @@ def csv_out_takes_table(handler: Handler) -> Handler:
 def _table_to_workbook(path: str, options: dict[str, Any]) -> Iterator[None]:
     """Makes a sheet of the table that the block prints, in a new workbook or in the one that holds the event so far."""
     # These are imported late, because most runs write no workbook.
-    from kifu.cli.files.workbook import changing_spreadsheet, replace_spreadsheet, with_added_sheet
+    from kifu.cli.events.round_files import add_sheet
+    from kifu.cli.files.workbook import changing_spreadsheet
     from kifu.cli.printing import collecting_rows
-    from kifu.cli.render.workbook import render_workbook, sheet_name
-    from kifu.notation.split.spreadsheet import SpreadsheetError
 
     if not is_named_for(path, "xlsx"):
         raise click.UsageError(
@@ -180,14 +179,7 @@ def _table_to_workbook(path: str, options: dict[str, Any]) -> Iterator[None]:
             message = N_("{path} is left as it is.") if file.exists else N_("{path} was not written.")
             terminal.report(_(message, path=path))
         else:
-            name = sheet_name(table, str(Message(_SHEET_NAMES.get(context.command.name or "", _OTHER_SHEET_NAME))))
-            data = render_workbook(table, name)
-            if file.exists:
-                try:
-                    data, name = with_added_sheet(b"".join(read_path(path)), data)
-                except SpreadsheetError as error:
-                    raise CommandError(sentences(_("{path} is left as it is.", path=path), str(error))) from None
-            replace_spreadsheet(file, data)
+            name = add_sheet(file, table, str(Message(_SHEET_NAMES.get(context.command.name or "", _OTHER_SHEET_NAME))))
             if as_input:
                 message = _("The sheet {sheet} was added to {path}.", sheet=quoted(name), path=path)
                 terminal.write_err(printable(message) + "\n")

@@ -38,6 +38,7 @@ SCREEN_MODULES = (
     "review",
     "puzzles",
     "lan",
+    "event",
 )
 LOOPBACK = "127.0.0.1"
 # A request gives up the interpreter lock at each system call, and a search in pure Python then keeps it for this long.
