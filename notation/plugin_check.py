@@ -28,6 +28,7 @@ _MAX_ACTIONS = 5000  # actions in one game
 _SAMPLED_POSITIONS = 6  # positions of each game, besides its first and last, in which many actions are tried
 _FOREIGN_ACTIONS = 300  # actions from other positions, tried in each of those
 _TRIAL_ROLLS = 2000  # made in one position of each game, to compare roll() with odds()
+_TRIAL_PLAYOUTS = 3  # made twice in each sampled position
 _SHARED_KEYS = {"seat", "mover", "round", "awaits", "finished", "result", "scores"}
 
 
@@ -66,6 +67,7 @@ def check_game(game_class: type[AnyGame], options: Mapping[str, object] | None, 
                 )
                 _check_view(game, line.states[index])
                 _check_board(game, line.states[index])
+                _check_search_hooks(game, line.states[index], seed)
         if rolls := [index for index in range(last) if game.turn(line.states[index]).dice]:
             index = rng.choice(rolls)
             with _reporting_errors(game, line.actions[:index]):
@@ -222,6 +224,16 @@ def _check_board(game: AnyGame, state: Any) -> None:
         _require(is_inside, text, square=square, columns=board.columns, rows=board.rows)
         has_owners = all(0 <= piece.seat < game.seats for piece in cell.pieces)
         _require(has_owners, N_("A piece on {square} belongs to a seat that does not exist."), square=square)
+
+
+def _check_search_hooks(game: AnyGame, state: Any, seed: int) -> None:
+    """Calls `evaluate` and `playout` as the engine does. A plug-in's return values are checked by the calls."""
+    if game.outcome(state):
+        return
+    game.evaluate(state)
+    seeds = range(seed, seed + _TRIAL_PLAYOUTS)
+    first, second = ([game.playout(state, random.Random(number)) for number in seeds] for _run in range(2))
+    _require(first == second, N_("playout() gives different winners for the same seed. Take all chance from rng."))
 
 
 def _check_repeats(game: AnyGame, line: _Line) -> None:

@@ -87,7 +87,12 @@ def _parse_elo_bounds(text: str) -> tuple[float, float]:
     metavar="N",
     help=N_("Add N random actions to the opening of each rotation, so that games differ. The default is 0."),
 )
-@budget_options(N_("The default is 20,000 nodes for search (1,000 in ChessNim and CheGo), and 100ms for a program."))
+@budget_options(
+    N_(
+        "The default is 100ms for a program. For search it is 20,000 nodes in Territorial and the races, and "
+        "depends on the game otherwise."
+    )
+)
 @click.option(
     "--tc",
     "time_control",

@@ -23,7 +23,7 @@ from kifu.core.actions import Action
 from kifu.core.engine.analysis import analyse_roll
 from kifu.core.engine.registry import searcher_for
 from kifu.core.engine.searcher import Budget, Limits, SearchResult, margin_for_seat, run_iterations, shares_from_margin
-from kifu.core.engine.win_probability import Scale, convert_to_scale, engine_spread
+from kifu.core.engine.win_probability import Scale, convert_to_scale, engine_spread, fitted_name
 from kifu.core.game import AnyGame, play_actions
 from kifu.core.messages import Text
 
@@ -132,7 +132,7 @@ def _as_estimate(game: AnyGame, state: Any, result: SearchResult, margin: float 
     if margin is None:
         return result
     return result._replace(
-        margin=margin, shares=shares_from_margin(margin, engine_spread(game.name, game.turn(state).round))
+        margin=margin, shares=shares_from_margin(margin, engine_spread(fitted_name(game), game.turn(state).round))
     )
 
 
@@ -383,9 +383,3 @@ def first_proven_index(notes: Sequence[DecisionReview | RollReview]) -> int | No
             break
         start = index
     return start
-
-
-def turning_points(notes: Sequence[DecisionReview | RollReview]) -> list[int]:
-    """Returns the indices of the three marked decisions with the largest drops, in order of play."""
-    drops = {index: note.drop for index, note in enumerate(notes) if isinstance(note, DecisionReview) and note.glyph}
-    return sorted(sorted(drops, key=drops.__getitem__, reverse=True)[:3])

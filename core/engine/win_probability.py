@@ -9,8 +9,8 @@ goes on. In a race, the evaluation's log-odds are multiplied by a factor that de
 and how far ahead the leader is.
 
 benchmarks/tuning/spreads.py fits all of this by maximum likelihood, to games under the default rules. The human scale
-comes from games between levels 4 and 5, not between people. ChessNim and plug-ins have no fit, so their two scales are
-the same.
+comes from games between levels 4 and 5, not between people. A variant that keeps the network uses the fit of its
+built-in game. ChessNim and other plug-ins have no fit, so their two scales are the same.
 """
 
 import json
@@ -20,6 +20,7 @@ from importlib import resources
 from typing import Any
 
 from kifu.core.engine.searcher import SearchResult, shares_from_margin
+from kifu.core.engine.variants import built_in_base, fits_network
 from kifu.core.game import AnyGame
 
 # A proven win gets at least this probability. So a proven change from a win to a loss is always a blunder, and one
@@ -36,6 +37,12 @@ class Scale(StrEnum):
 def load_weights(name: str) -> Any:
     """Returns the contents of a JSON file in the package's weights folder."""
     return json.loads(resources.files("kifu.core.engine").joinpath("weights", f"{name}.json").read_bytes())
+
+
+def fitted_name(game: AnyGame) -> str:
+    """Returns the name under which this game's scales are looked up."""
+    base = built_in_base(game)
+    return base.name if base and fits_network(game) else game.name
 
 
 def engine_spread(game: str, round_number: int) -> float:
@@ -70,11 +77,11 @@ def _value_for_round(by_round: list[float], round_number: int) -> float:
 
 def convert_to_scale(game: AnyGame, state: Any, result: SearchResult, scale: Scale) -> SearchResult:
     """Returns the result of a search in `state` with its win probabilities converted to the scale."""
-    if factors := _race_factors(scale, game.name, game.seats):
+    if factors := _race_factors(scale, fitted_name(game), game.seats):
         return result._replace(shares=_scale_log_odds(result.shares, *factors))
     if scale is Scale.ENGINE:
         return result
-    lead_spread = _human_spread(game.name, game.turn(state).round)
+    lead_spread = _human_spread(fitted_name(game), game.turn(state).round)
     if lead_spread is None or result.margin is None:
         return result
     first_share, _ = shares_from_margin(result.margin, lead_spread)

@@ -5,6 +5,7 @@ a PluginError that says what to return instead.
 """
 
 import inspect
+import math
 import reprlib
 from collections.abc import Callable, Iterable, Mapping, Set
 from functools import wraps
@@ -115,6 +116,27 @@ def _to_scores(game: AnyGame, value: Any) -> tuple[float, ...] | None:
     return scores
 
 
+def _to_evaluation(game: AnyGame, value: Any) -> tuple[float, ...] | None:
+    weights = _to_scores(game, value)
+    advice = N_("The numbers are in proportion to the chances of winning, so they must be finite and not negative.")
+    _require(all(0 <= weight < math.inf for weight in weights or ()), advice)
+    return weights
+
+
+def _to_winners(game: AnyGame, value: Any) -> tuple[int, ...] | None:
+    if value is None:
+        return None
+    advice = N_("It must return None, or the seats that win, counted from 0, such as (0,).")
+    if isinstance(value, Outcome):
+        value = value.winners
+    winners = [value] if isinstance(value, int) else _to_list(value, advice)
+    _require(winners, N_("A draw lists every seat as a winner."))
+    # True and False, or a seat that is listed twice, come from a list with a result for each seat.
+    _require(all(seat in range(game.seats) and not isinstance(seat, bool | float) for seat in winners), advice)
+    _require(len(set(winners)) == len(winners), advice)
+    return tuple(winners)
+
+
 def _to_odds(_game: AnyGame, value: Any) -> list[tuple[Action, float]]:
     advice = N_('It must return each roll with its probability, such as [(Word("heads"), 0.5), (Word("tails"), 0.5)].')
     odds: dict[Action, float] = {}
@@ -143,6 +165,8 @@ _CONVERTERS: dict[str, Callable[[AnyGame, Any], Any]] = {
     "play": _to_state,
     "outcome": _to_outcome,
     "scores": _to_scores,
+    "evaluate": _to_evaluation,
+    "playout": _to_winners,
     "board": _to_board,
     "parse": lambda game, value: None if value is None else _to_action(game, value),
     "resolve": _to_actions,

@@ -24,5 +24,17 @@ def test_a_races_scale_keeps_the_order_of_chances_and_their_ends(name, seats, sc
     assert scaled_shares(name, seats, scale, 1 / seats)[0] == pytest.approx(1 / seats)
 
 
+@pytest.mark.parametrize("name", ["Territorial", "Igel"])
+def test_a_variant_has_the_scale_of_its_built_in_game_unless_it_has_its_own_evaluation(name):
+    def shares(game):
+        return convert_to_scale(game, game.start(), SearchResult((), (0.7, 0.3), 3, False, 1, 1), Scale.HUMAN).shares
+
+    built_in = rules(name, {"Seats": 2} if name == "Igel" else {})
+    variant = type("Variant", (type(built_in),), {"name": "Variant"})
+    with_evaluation = type("Judged", (variant,), {"name": "Judged", "evaluate": lambda game, state: (1, 1)})
+    assert shares(variant({}, 2)) == shares(built_in) != (0.7, 0.3)
+    assert shares(with_evaluation({}, 2)) == (0.7, 0.3)
+
+
 def test_a_lead_is_safer_in_igel_than_where_cards_can_still_turn_the_race():
     assert scaled_shares("Igel", 2, Scale.ENGINE, 0.7)[0] > 0.7 > scaled_shares("Urigel", 2, Scale.ENGINE, 0.7)[0]
