@@ -18,6 +18,7 @@ _MAX_PLAYOUT_NODES = 1_000  # a longer random game counts as a draw
 _NODES_PER_FAST_PLAYOUT = 10  # what one call of `Game.playout` counts as
 _TURN_SEARCH_NODES = 400  # for finding a win later in the same turn
 _CHECK_INTERVAL = 1.15  # the best action is checked whenever the nodes have grown by this factor
+_LONG_PLAYOUT = 100  # actions
 _EXPLORATION = 2.0
 _MAX_RAVE_VISITS = 20  # the borrowed results weigh as much as this many visits at most
 _PRIOR_VISITS = 100  # imaginary draws in every reported value, so that chance alone earns no action a glyph
@@ -31,10 +32,16 @@ class Playouts:
     def __init__(self, graph: Graph) -> None:
         self.graph, self.seats = graph, graph.game.seats
         self._next_check = 0.0
+        self._games = self._actions = 0  # of the random games, apart from those of `Game.playout`
         self._safe: set[Node] = set()  # the root's children that have passed `_check_choice`
         self._checked = {graph.root}  # the nodes that were searched for a win in their turn
         # For each node and action, how often its seat played that action there or later, and the sum of its shares.
         self._rave: defaultdict[Node, dict[Action, tuple[int, float]]] = defaultdict(dict)
+
+    @property
+    def are_long(self) -> bool:
+        """Whether the random games so far were too long to say much about their first actions."""
+        return self._actions > _LONG_PLAYOUT * self._games
 
     def run(self, nodes: int) -> None:
         """Runs simulations for this many more nodes, or until the root is solved."""
@@ -150,9 +157,11 @@ class Playouts:
             graph.nodes += _NODES_PER_FAST_PLAYOUT
             decisions.clear()  # RAVE needs the whole game.
             return tuple(share_of_win(seat, winners) for seat in range(self.seats))
+        self._games += 1
         for seat, action, _, after in graph.random_steps(node.state, _MAX_PLAYOUT_NODES):
             decisions.append((seat, action))
             state = after
+            self._actions += 1
             if graph.limits.seconds_left == 0:
                 break
         outcome = graph.game.outcome(state)

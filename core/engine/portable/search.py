@@ -3,7 +3,7 @@
 A search builds one graph of positions, and each iteration does two things with it:
 
 1. It improves the estimates. With a static evaluation it looks one turn further ahead, and otherwise it doubles the
-   number of playouts.
+   number of playouts. If those are long, a search for forced wins checks their choice.
 2. It tries to solve the root, by searching to the end of the game. A small game spends most of its nodes on this.
 
 Both steps mark the positions that they solve, and each uses the other's proofs. A solved root ends the search.
@@ -13,11 +13,13 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
+from kifu.core.abilities import Dice
 from kifu.core.actions import Action
 from kifu.core.engine.portable.evaluation import UNPROVEN_WEIGHT, Evaluation, find_evaluation
 from kifu.core.engine.portable.graph import WIN, Certainty, Graph, Node, Ordering, Rules, Shares, Value, shrink_to_even
 from kifu.core.engine.portable.minimax import Minimax
 from kifu.core.engine.portable.playouts import Playouts
+from kifu.core.engine.portable.tactics import Tactics
 from kifu.core.engine.searcher import NO_NOISE, Budget, Limits, SearchResult, shares_from_margin
 from kifu.core.game import AnyGame
 
@@ -27,6 +29,7 @@ _NODES_IF_SOLVABLE = 180_000  # A search ends with its proof, so it seldom uses 
 _MAX_DEPTH = 60
 _MAX_LINE_LENGTH = 60
 _BASE_NODES = 50  # playouts have no depth, so iteration d gives them this many nodes times 2 ** d
+_TACTICS_RATIO = 4  # the search for forced wins may use this many times the nodes of the playouts
 _QUICK_SEARCH_NODES = 1_000  # for a static evaluation by playouts, and for finding a win in the root's turn
 _SIZE_TRIALS = 4
 _MAX_SIZE = 10**12  # a game with more ways to finish counts as large at any budget
@@ -82,6 +85,7 @@ class PortableSearch:
     def deepen(self, state: Any, limits: Limits, seed: int, only: Action | None = None) -> Iterator[SearchResult]:
         graph = self._new_graph(state, limits, seed)
         root, minimax, playouts = graph.root, Minimax(graph, self.evaluation, self.width), Playouts(graph)
+        tactics, allows_tactics = Tactics(graph), self.game.seats == 2 and not isinstance(self.game, Dice)
         graph.expand(root, only)
         if not graph.margins:
             graph.find_win_in_turn(root, min(_QUICK_SEARCH_NODES, limits.nodes // 4))
@@ -94,7 +98,7 @@ class PortableSearch:
                 if not deeper and depth > 1:
                     return
                 value = deeper or value
-            elif depth > 1:
+            elif depth > 1 and not tactics.is_unfinished:
                 playouts.run(_BASE_NODES << depth)
             if depth > 1 and not (root.solution or minimax.is_too_deep or graph.is_exhausted):
                 size = size or _estimate_size(graph, state)
@@ -103,6 +107,9 @@ class PortableSearch:
                 minimax.prove(int(ratio * (graph.nodes - nodes_before)))
             if not (self.evaluation or root.solution):
                 shares = playouts.choose_line()
+                if allows_tactics and playouts.are_long:
+                    chosen = tactics.run(_TACTICS_RATIO * _BASE_NODES << depth)
+                    shares = playouts.reported_shares(chosen) if chosen else playouts.choose_line()
                 value = Value(shares, shares[0])
             final = root.solution or value
             assert final

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from kifu.core.actions import PASS, Bid
@@ -80,6 +82,34 @@ class Heap(Game):
         return None if state[0] else Outcome((1 - state[1],), "none is left")
 
 
+class Marathon(Game):
+    """The seats say letters, and draw after 150 of them. A seat wins if the first letters match its pattern."""
+
+    name = "Marathon"
+    letters = tuple(Word(letter) for letter in "abcdefgh")
+
+    def __init__(self, winner, pattern):
+        super().__init__({}, 2)
+        self.winner, self.pattern = winner, re.compile(pattern)
+
+    def start(self):
+        return ""
+
+    def turn(self, state):
+        return Turn(None if self.outcome(state) else len(state) % 2, 1, len(state) % 2, True, "letter")
+
+    def legal(self, state):
+        return [] if self.outcome(state) else self.letters
+
+    def play(self, state, action):
+        return state + action.text
+
+    def outcome(self, state):
+        if self.pattern.match(state):
+            return Outcome((self.winner,), "matched")
+        return Outcome((0, 1), "tired") if len(state) == 150 else None
+
+
 def search(game, state, budget=ENDLESS, seed=0, only=None):
     return list(new_searcher(game).deepen(state, Limits(budget), seed, only))[-1]
 
@@ -133,6 +163,12 @@ def test_greedy_sees_a_win_later_in_its_turn():
     state = play_words(game, opening.split()).state
     result = search(game, state, GREEDY)
     assert (result.exact, [str(action) for action in result.line]) == (True, ["e5-f6", "f6-e8"])
+
+
+@pytest.mark.parametrize(("winner", "pattern"), [(0, "c.f"), (1, "[^c]b.f")], ids=["found", "avoided"])
+def test_a_win_in_two_turns_is_seen_in_a_long_game(winner, pattern):
+    game = Marathon(winner, pattern)
+    assert {search(game, "", Budget(nodes=2_000), seed).line[0] for seed in range(3)} == {Word("c")}
 
 
 def test_a_search_that_is_stopped_before_it_starts_still_answers():
