@@ -45,6 +45,7 @@ class SavedGame(NamedTuple):
     status: str
     can_open: bool = False
     is_over: bool = False
+    has_moves: bool = False
 
 
 @blueprint.get("/")
@@ -81,4 +82,5 @@ def _describe_file(entry: FileEntry) -> SavedGame:
     names = seat_names(validated.game, display_names(validated.header.players))
     status = validated.result if validated.decided else _("In progress")
     title = _("{game}: {players}", game=validated.game.name, players=captions.join_opponents(names))
-    return row._replace(title=title, status=status, can_open=True, is_over=validated.decided)
+    has_moves = bool(validated.replay.actions)
+    return row._replace(title=title, status=status, can_open=True, is_over=validated.decided, has_moves=has_moves)

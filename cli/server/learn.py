@@ -5,7 +5,7 @@ from typing import Any
 from flask import Blueprint, abort
 
 from kifu.cli.server.lessons import LESSONS, Attempt, Lesson, LessonStep
-from kifu.cli.server.play import _rules_values
+from kifu.cli.server.play import rules_values
 from kifu.cli.server.positions import Json, position_json, read_attempt, seat_names
 from kifu.cli.server.screens import Link, Screen, body_field, render_page, require_type
 from kifu.core.actions import Action
@@ -94,7 +94,7 @@ def page(name: str) -> str:
         {"title": _(step.title), "explanation": _(step.explanation), "task": _(step.task)} for step in lesson.steps
     ]
     data = {"api": f"/api/learn/{name}", "game": game.name, "steps": steps}
-    return render_page("lesson.html", _SCRIPT_MESSAGES, data, title=_(lesson.title), **_rules_values(game))
+    return render_page("lesson.html", _SCRIPT_MESSAGES, data, title=_(lesson.title), **rules_values(game))
 
 
 for _name in LESSONS:

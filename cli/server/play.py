@@ -76,7 +76,7 @@ def new_game_page(game_name: str) -> str:
         levels=list(LEVELS),
         has_dice=isinstance(game, Dice),
         options=[option for option in rulebook_for(game).options if option.name in own_options],
-        **_rules_values(game),
+        **rules_values(game),
     )
 
 
@@ -84,7 +84,7 @@ def new_game_page(game_name: str) -> str:
 def create_game() -> Json:
     """Takes the `game`, its `options`, `manual_dice`, and `players`: each has a `name` or a `level` (0 is best)."""
     game_class = _find_game(body_field("game", str))
-    players = [_read_player(require_type(player, dict)) for player in body_field("players", list)]
+    players = [read_player(require_type(player, dict)) for player in body_field("players", list)]
     options = {name: require_type(value, str) for name, value in body_field("options", dict, {}).items()}
     if len(players) not in game_class.seat_counts or options.keys() - {option.name for option in game_class.schema}:
         abort(400)
@@ -102,7 +102,7 @@ def _find_game(name: str) -> type[AnyGame]:
     return find_loaded_game(name) or abort(404)
 
 
-def _read_player(player: Json) -> PlayerSpec:
+def read_player(player: Json) -> PlayerSpec:
     if "level" in player:
         level = require_type(player["level"], int)
         return at_level(ENGINE, level) if level in (0, *LEVELS) else abort(400)
@@ -118,7 +118,7 @@ def _read_player(player: Json) -> PlayerSpec:
     return PERSON._replace(name=name)
 
 
-def _rules_values(game: AnyGame) -> Json:
+def rules_values(game: AnyGame) -> Json:
     """Returns what rules.html needs."""
     rulebook = rulebook_for(game)
     example = board_json(game, game.board(rulebook.example.state)) if rulebook.example.steps else None
@@ -137,7 +137,7 @@ def game_page(name: str) -> str:
     game = _open(name)
     data = {"api": url_for("play.game_state", name=name), "state": _state_json(game)}
     links = [link for screen in services().screens for link in screen.game_links]
-    values = {"name": name, "game": game.session.game, "game_links": links, **_rules_values(game.session.game)}
+    values = {"name": name, "game": game.session.game, "game_links": links, **rules_values(game.session.game)}
     own_seat = identity().seat
     values["own_seat"] = None if own_seat is None else _seat_names(game)[own_seat]
     return render_page("game.html", _SCRIPT_MESSAGES, data, has_bank=isinstance(game.session.game, Auctions), **values)

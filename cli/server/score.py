@@ -15,7 +15,7 @@ from flask import Blueprint, abort
 from kifu.cli.errors import CommandError
 from kifu.cli.render.text.score import describe_doubt, format_score_verdict
 from kifu.cli.server.jobs import Job
-from kifu.cli.server.play import _read_player, _rules_values
+from kifu.cli.server.play import read_player, rules_values
 from kifu.cli.server.positions import Json, board_json, piece_json, position_json
 from kifu.cli.server.screens import Link, Screen, body_field, render_page, require_type, services
 from kifu.cli.session.seating import PERSON
@@ -61,7 +61,7 @@ _SCRIPT_MESSAGES = {
 @blueprint.get("/score")
 def page() -> str:
     game = Territorial({}, 2)
-    rules = _rules_values(game)
+    rules = rules_values(game)
     data = {
         "empty": EMPTY * 64,
         "board": board_json(game, game.board(game.start())),
@@ -105,7 +105,7 @@ def start_check() -> Json:
 def start_save() -> Json:
     """Starts to save the board with the names in `players`. The job's result has the file's `name`."""
     game, layout, is_oriented = _read_game(), _read_layout(), body_field("is_oriented", bool, False)
-    names = [_read_player({"name": name}).name for name in body_field("players", list, [])]
+    names = [read_player({"name": name}).name for name in body_field("players", list, [])]
     players = {tag: name for tag, name in zip(player_tags(game, 2), names, strict=False) if name != PERSON.name}
     games = services().games
 

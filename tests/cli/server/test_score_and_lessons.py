@@ -55,6 +55,8 @@ def test_a_saved_board_is_a_valid_record(client, app, folder, fen, result):
     assert (saved.valid, saved.result, saved.header.players[0], saved.game.komi) == (True, result, "葵", -20)
     assert ("may be wrong" in " ".join((folder / name).read_text("utf-8").split())) == (fen == UNNAMED)
     assert client.get(f"/game/{name}").status_code == 200
+    first_screen = client.get("/").text
+    assert (f"/game/{name}" in first_screen, f"/review/{name}" in first_screen) == (True, False)
 
 
 def test_bad_entries_get_a_reason(client, app):
