@@ -75,6 +75,7 @@ class Panel(NamedTuple):
     hand: Mapping[Piece, float] | None = None  # how many of each; infinity for an endless supply
     cards: Sequence[str] | None = None
     spare_die: int = 0
+    side: int | None = None  # the colour of the seat's pieces, where that can be another seat's
 
 
 class Territory(NamedTuple):

@@ -30,8 +30,9 @@ from kifu.core.actions import PASS, Bid, NameCard
 from kifu.core.engine.players import LEVELS
 from kifu.core.game import AnyGame, Illegal
 from kifu.core.games.loaded import find_loaded_game
+from kifu.core.games.pie import options_of
 from kifu.core.games.registry import make_game
-from kifu.core.games.rulebook import rulebook_for
+from kifu.core.games.rulebook import describe_pie, rulebook_for
 from kifu.core.messages import N_, Text, _, pgettext, printable, quoted, render, sentences
 from kifu.core.options import BadOption
 from kifu.core.rulebook import Paragraph, Standing
@@ -75,7 +76,7 @@ def new_game_page(game_name: str) -> str:
         sides=seat_names(game) if game.sides else [],
         levels=list(LEVELS),
         has_dice=isinstance(game, Dice),
-        options=[option for option in rulebook_for(game).options if option.name in own_options],
+        options=[*(option for option in rulebook_for(game).options if option.name in own_options), *describe_pie(game)],
         **rules_values(game),
     )
 
@@ -86,7 +87,8 @@ def create_game() -> Json:
     game_class = _find_game(body_field("game", str))
     players = [read_player(require_type(player, dict)) for player in body_field("players", list)]
     options = {name: require_type(value, str) for name, value in body_field("options", dict, {}).items()}
-    if len(players) not in game_class.seat_counts or options.keys() - {option.name for option in game_class.schema}:
+    known = {option.name for option in options_of(game_class)}
+    if len(players) not in game_class.seat_counts or options.keys() - known:
         abort(400)
     try:
         game = make_game(game_class, options, len(players))

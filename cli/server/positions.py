@@ -95,6 +95,8 @@ def board_json(
     width = max(x for x, _y in corners) + painter.cell_width + 3 - left
     top, height = 4, painter.bottom - (10 if board.track else 12)
     drawing, letters = draw_grid(board, painter, focus, marks), column_letters(board.columns)
+    if board.panels and board.panels[0].side:  # after a swap under the pie rule
+        names = names[::-1]
     owners = {square: names[seat] for seat, owned in enumerate(board.territories) for square in owned.squares}
     return {
         "svg": f'<svg viewBox="{left} {top} {width} {height}" {shapes.FONT} aria-hidden="true">{drawing}</svg>',
@@ -170,7 +172,7 @@ def _seat_json(game: AnyGame, state: Any, board: Board, seat: int, name: str) ->
     return {
         "name": name,
         "side": _seat_title(game, seat) if game.sides and name != _seat_title(game, seat) else "",
-        "icon": _icon(view_box, painter.seat_badge(seat, 0)),
+        "icon": _icon(view_box, painter.seat_badge(seat if panel.side is None else panel.side, 0)),
         "facts": [captions.format_terms(panel.terms, short=True), *facts] if panel.terms else facts,
         "score": f"{scores[seat]:g}" if scores else "",
         "hand": [piece_json(game, piece, count) for piece, count in (panel.hand or {}).items()],

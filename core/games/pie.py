@@ -131,10 +131,10 @@ class PieGame(Game[PieState]):
         board: Board = self.base.board(state.base)
         panels = state.by_seat(board.panels)
         if self.base.sides:
-            sides = state.by_seat([seat_argument(self.base, side) for side in range(2)])
+            names = [seat_argument(self.base, side) for side in range(2)]
             panels = tuple(
-                panel._replace(facts=[Message(N_("plays {side}"), side=side), *panel.facts])
-                for panel, side in zip(panels or [Panel()] * 2, sides, strict=True)
+                panel._replace(facts=[Message(N_("plays {side}"), side=names[side]), *panel.facts], side=side)
+                for panel, side in zip(panels or [Panel()] * 2, state.by_seat((0, 1)), strict=True)
             )
         elif state.swapped:
             cells = {

@@ -6,6 +6,7 @@ from typing import Any
 
 from kifu.core.game import AnyGame, Game
 from kifu.core.games.chess_set import rulebook as chess_set
+from kifu.core.games.pie import PIE, Phase, PieGame, PieState, options_of
 from kifu.core.games.race import rulebook as race
 from kifu.core.messages import N_, ListOf, Message
 from kifu.core.rulebook import Example, OptionHelp, Rulebook, stated
@@ -15,6 +16,8 @@ _RULEBOOKS: dict[type, Callable[[Any], Rulebook]] = {**chess_set.RULEBOOKS, **ra
 
 def rulebook_for(game: AnyGame) -> Rulebook:
     """Returns the explanation of a game under its options."""
+    if isinstance(game, PieGame):
+        return _with_pie(rulebook_for(game.base), game)
     ancestors = type(game).__mro__
     base = next((ancestor for ancestor in ancestors if ancestor in _RULEBOOKS), None)
     rulebook = _RULEBOOKS[base](game) if base else _bare_rulebook(game)
@@ -33,6 +36,27 @@ def rulebook_for(game: AnyGame) -> Rulebook:
         text = N_("It is a variant of {game}, whose rules follow. They hold unless the variant changes them.")
         credits += [stated(text, game=rulebook.title), *rulebook.credits]
     return rulebook._replace(title=game.name, credits=credits, docstrings=docstrings)
+
+
+def describe_pie(game: AnyGame) -> list[OptionHelp]:
+    """Returns the help for the pie rule, if the game can have it."""
+    effect = N_(
+        "With on, the second player may answer the first turn with swap, and take over the first side. "
+        "Players, results and scores then go by seat, and not by colour."
+    )
+    value = game.settings.get(PIE.name, PIE.default)
+    return [OptionHelp(PIE.name, value, PIE.default, [stated(effect)])] if PIE in options_of(type(game)) else []
+
+
+def _with_pie(rulebook: Rulebook, game: PieGame) -> Rulebook:
+    """Adapts the base game's explanation. Nobody swaps in its example."""
+    example = rulebook.example
+    steps = [
+        step._replace(before=PieState(step.before, Phase.KEPT), after=PieState(step.after, Phase.KEPT))
+        for step in example.steps
+    ]
+    example = example._replace(steps=steps, state=PieState(example.state, Phase.KEPT))
+    return rulebook._replace(example=example, options=[*rulebook.options, *describe_pie(game)])
 
 
 def _bare_rulebook(game: AnyGame) -> Rulebook:

@@ -139,7 +139,14 @@ def _draw_panel(painter: BoardPainter, seat: int, label: str, panel: Panel, y: i
     """Draws a seat's name, score, hand and cards. Returns the parts, and the y where they end."""
     facts, spare_label = " · ".join(map(render, panel.facts)), pgettext("die", "spare")
     heading, extra_height, end = _draw_heading(
-        painter, seat, label, facts, bool(panel.terms), panel.spare_die, spare_label, y
+        painter,
+        seat if panel.side is None else panel.side,
+        label,
+        facts,
+        bool(panel.terms),
+        panel.spare_die,
+        spare_label,
+        y,
     )
     parts, x = list(heading), painter.left + painter.name_indent
     if panel.terms:

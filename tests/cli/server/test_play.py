@@ -198,3 +198,16 @@ def test_the_command_prints_its_link_and_a_killed_server_loses_nothing(folder):
 def test_a_port_that_is_taken_is_explained(server, folder, run):
     port = server.url.rpartition(":")[2]
     assert "Try --port 0." in run("serve", folder, "--port", port, "--no-browser", status=2).stderr
+
+
+def test_the_pie_rule_can_be_chosen_and_a_person_can_swap(client, folder, run):
+    assert 'data-option="Pie"' in client.get("/new/Territorial").text
+    tab = Tab.new(client, players=({"level": 0}, {"name": "Ben"}), options={"Pie": "on"})
+    tab.wait_for_engine()
+    tab.send("play", text="swap")
+    tab.wait_for_engine()
+    position = tab.state["position"]
+    assert (position["seat"], position["seats"][1]["facts"][-1]) == (1, "plays White")
+    assert sum("king (Ben)" in square["label"] for square in position["board"]["squares"]) == 1
+    assert client.get(f"/game/{tab.name}").status_code == 200
+    run("validate", "--strict", folder / tab.name)
