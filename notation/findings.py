@@ -26,6 +26,10 @@ WARNINGS = frozenset(
     {"early-result", "unfinished", "missing-result", "round-number", "misspelt-tag", "stray-text", "encoding"}
     | {"stray-actions", "glyph-on-roll", "contradiction", "no-opponent"}
 )
+# These warnings may mean that a record was not read as its author meant, so every command shows them.
+ALWAYS_SHOWN = frozenset(
+    {"encoding", "misspelt-tag", "stray-text", "stray-actions", "contradiction", "no-opponent", "early-result"}
+)
 
 
 class IllegalMoveContext(NamedTuple):

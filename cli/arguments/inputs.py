@@ -14,7 +14,7 @@ from kifu.cli.files.folders import STDIN, FileListing, is_emptied_by_shell, unre
 from kifu.cli.render.text.findings import format_finding
 from kifu.cli.render.text.style import Styler
 from kifu.core.messages import Text, _, printable
-from kifu.notation.findings import Finding, Source
+from kifu.notation.findings import ALWAYS_SHOWN, Finding, Source
 from kifu.notation.open.file_types import FileType
 from kifu.notation.open.streams import read_path, read_stream
 from kifu.notation.parse.syntax_errors import find_undecodable_byte
@@ -31,17 +31,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 # The key in click's `Context.meta` of the paths that name a workbook which the command is about to start.
 NEW_WORKBOOK = "kifu.new_workbook"
-
-# These warnings may mean that a record was not read as its author meant, so every command shows them.
-_ALWAYS_SHOWN = {
-    "encoding",
-    "misspelt-tag",
-    "stray-text",
-    "stray-actions",
-    "contradiction",
-    "no-opponent",
-    "early-result",
-}
 
 
 class Entry(NamedTuple):
@@ -238,7 +227,7 @@ class Inputs:
         if validated.header.overridden_defaults:
             self.note_once(override_notes(entry.file, validated))
         if findings := validated.findings:
-            shown = [finding for finding in findings if finding.severity == "error" or finding.code in _ALWAYS_SHOWN]
+            shown = [finding for finding in findings if finding.severity == "error" or finding.code in ALWAYS_SHOWN]
             self.report_findings(entry.file, validated.record.source, shown, validated.header.players)
 
     @contextmanager

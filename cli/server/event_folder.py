@@ -10,11 +10,11 @@ from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
 
-from kifu.cli.arguments.inputs import _ALWAYS_SHOWN
 from kifu.cli.events.notices import Notice
 from kifu.cli.files.folders import format_promised_by, unreadable_message
 from kifu.cli.server.folder import FileEntry, Folder
 from kifu.core.messages import _, render
+from kifu.notation.findings import ALWAYS_SHOWN
 from kifu.notation.open.file_types import FileType, parse_sheet_header
 from kifu.notation.open.streams import COMPRESSED_SUFFIXES, read_path
 from kifu.notation.parse.result_sheet import is_export_header
@@ -140,5 +140,5 @@ def _problems_in(file: str, validated: ValidatedGame, *, is_game: bool) -> Itera
         text, place = render(finding.message, validated.header.players), f"{file}:{finding.line}"
         if finding.severity == "error":
             yield Notice("error", text, place)
-        elif finding.code in _ALWAYS_SHOWN:
+        elif finding.code in ALWAYS_SHOWN:
             yield Notice("warning", text, place)
