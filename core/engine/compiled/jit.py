@@ -18,6 +18,7 @@ import functools
 import hashlib
 import inspect
 import pickle
+import threading
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from importlib import import_module
@@ -36,6 +37,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 INT = numba.int64
 
 _JIT_DISABLED = numba.config.DISABLE_JIT
+# A second thread must wait for the builds. It would find the modules imported, and call kernels that are not ready.
+_IMPORT_LOCK = threading.Lock()
 # While `import_kernels` imports, this collects the kernels to build, so that their number is known in advance.
 _postponed: ContextVar[list[Callable[[], None]] | None] = ContextVar("postponed", default=None)
 
@@ -261,15 +264,16 @@ def import_kernels(modules: Iterable[str], on_progress: Callable[[int, int], Non
     Before each kernel that is not in the cache, `on_progress` is called with the number that are ready and the total.
     """
     builds: list[Callable[[], None]] = []
-    token = _postponed.set(builds)
-    try:
-        for module in modules:
-            import_module(module)
-    finally:
-        _postponed.reset(token)
-    for ready, build in enumerate(builds):
-        with _on_compiling(functools.partial(on_progress, ready, len(builds))):
-            build()
+    with _IMPORT_LOCK:
+        token = _postponed.set(builds)
+        try:
+            for module in modules:
+                import_module(module)
+        finally:
+            _postponed.reset(token)
+        for ready, build in enumerate(builds):
+            with _on_compiling(functools.partial(on_progress, ready, len(builds))):
+                build()
 
 
 def _on_compiling(callback: Callable[[], None]) -> contextlib.AbstractContextManager[object]:

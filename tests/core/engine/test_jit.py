@@ -5,6 +5,7 @@ import os
 import runpy
 import subprocess
 import sys
+import threading
 
 import numba
 import pytest
@@ -127,3 +128,24 @@ def test_progress_is_reported_only_for_what_has_to_be_compiled(tmp_path, monkeyp
         return reports
 
     assert [progress_reports(), progress_reports()] == [[(0, 2), (1, 2)], []]
+
+
+def test_a_second_thread_waits_for_the_kernels(tmp_path, monkeypatch, save):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    monkeypatch.syspath_prepend(tmp_path)
+    save(KERNEL, "two_threads.py")
+    built_when_second_returned = []
+
+    def load_again():
+        import_kernels(["two_threads"], print)
+        built_when_second_returned.append(len(sys.modules["two_threads"].double.signatures))
+
+    second = threading.Thread(target=load_again)
+
+    def start_second(ready, total):
+        second.start()
+        second.join(0.2)
+
+    import_kernels(["two_threads"], start_second)
+    second.join()
+    assert built_when_second_returned == [1]
