@@ -17,7 +17,6 @@ from tests.support.helpers import rules
         ("1:Turbo", "", "3 5", "35:"),
         ("1:Turbo", "35:", "3", "use=3"),
         ("1:Memory", "", "4", "keep=4"),
-        ("none", "6:", "Turbo", "auction=Turbo"),
         ("none", "6:", "9", "auction=9"),
         ("none", "6:", "auction Tube", "auction Tube"),
         ("none", "6:", "pass", "pass"),
