@@ -43,7 +43,7 @@ RUNS = [
     (("pair", "--swiss", "results.csv"), 0),
     (("standings", "--crosstable", "results.csv"), 0),
     (("stats", "game.kifu", "race.kifu"), 0),
-    (("balance", *FAST, "--vary", "Seats=2", "-p", "random", "--games", 8), 0),
+    (("balance", "--game", "ChessNim", "--vary", "Pieces=Q,R", "-p", "random", "--games", 8), 0),
     (("validate", "--no-such-option"), 2),
     (("validate", "--jobs", "many"), 2),
     (("validate", "--jobs"), 2),

@@ -8,7 +8,7 @@ import kifu
 from tests.support.helpers import SAMPLES, rows
 
 GAME = SAMPLES / "territorial.kifu"
-QUICK_BALANCE = "balance", "--game", "ChessNim", "--set", "Pieces=QQ", "-p", "random", "--games", 4
+QUICK_BALANCE = "balance", "--game", "ChessNim", "--set", "Pieces=Q", "-p", "random", "--games", 4
 WRITERS = [
     (("pair", "Aiko", "Ben"), "new.kifu", ()),
     (("pair", "Aiko", "Ben"), "new.csv", ("--csv",)),
