@@ -22,6 +22,7 @@ from typing import Any
 from kifu.core.engine.searcher import SearchResult, shares_from_margin
 from kifu.core.engine.variants import built_in_base, fits_network
 from kifu.core.game import AnyGame
+from kifu.core.games.pie import without_pie
 
 # A proven win gets at least this probability. So a proven change from a win to a loss is always a blunder, and one
 # to or from a draw is at least a mistake.
@@ -41,6 +42,7 @@ def load_weights(name: str) -> Any:
 
 def fitted_name(game: AnyGame) -> str:
     """Returns the name under which this game's scales are looked up."""
+    game = without_pie(game)
     base = built_in_base(game)
     return base.name if base and fits_network(game) else game.name
 
