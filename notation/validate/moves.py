@@ -5,6 +5,7 @@
 """
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from kifu.core.abilities import ImpliedSkips, PositionSetup
@@ -60,6 +61,7 @@ def replay_line(
     return replay, findings
 
 
+@lru_cache(maxsize=1024)
 def round_number(turn: Turn) -> str:
     """Returns the number that stands before this turn, as in PGN: "3." opens round 3, and "3..." continues it."""
     return f"{turn.round}." if turn.opens and not turn.mover else f"{turn.round}..."

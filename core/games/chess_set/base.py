@@ -118,13 +118,24 @@ class Position(NamedTuple):
 
     def placed(self, piece: str, index: int) -> "Position":
         """Returns the position after the side to move places a piece. No rule is checked."""
-        side = self.side
-        pieces, hands = list(self.pieces), list(self.hands)
-        pieces[side] |= 1 << index
-        if f"{piece}*" not in hands[side]:
-            hands[side] = hands[side].replace(piece, "", 1)
-        cells = self.cells[:index] + letter_of(piece, side) + self.cells[index + 1 :]
-        return Position(cells, (pieces[0], pieces[1]), (hands[0], hands[1]), self.ply + 1, self.captures)
+        cells, (white, black), (white_hand, black_hand), ply, captures, _passes = self
+        if ply & 1:
+            letter, black, black_hand = piece.lower(), black | 1 << index, _without(black_hand, piece)
+        else:
+            letter, white, white_hand = piece, white | 1 << index, _without(white_hand, piece)
+        cells = f"{cells[:index]}{letter}{cells[index + 1 :]}"
+        return Position(cells, (white, black), (white_hand, black_hand), ply + 1, captures)
+
+
+def _without(hand: str, piece: str) -> str:
+    """Returns the hand after this piece is placed from it."""
+    return hand if "*" in hand and f"{piece}*" in hand else hand.replace(piece, "", 1)
+
+
+@lru_cache(maxsize=1024)
+def _turn(ply: int, is_over: bool) -> Turn:
+    side, number = ply & 1, ply // 2 + 1
+    return Turn(None, number, side, True, "nothing") if is_over else Turn(side, number, side, True, "placement")
 
 
 def letter_of(piece: str, side: int) -> str:
@@ -174,10 +185,7 @@ class ChessSetGame(Game[Position], Symmetric):
         return Position(EMPTY * len(self.grid.squares), (0, 0), (self.hand, self.hand), 0)
 
     def turn(self, state: Position) -> Turn:
-        side, number = state.side, state.ply // 2 + 1
-        if self.is_over(state):
-            return Turn(None, number, side, True, "nothing")
-        return Turn(side, number, side, True, "placement")
+        return _turn(state.ply, self.is_over(state))
 
     def play(self, state: Position, action: Action) -> Position:
         # Whether the game is over is asked only after a refusal, since a legal action shows that it is not.
