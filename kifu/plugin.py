@@ -1,4 +1,4 @@
-"""The public names that a plug-in needs to add a game. docs/plugins.md explains them with examples."""
+"""The public names that a plug-in needs to add a game. docs/python.md explains them with examples."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -1,6 +1,9 @@
-"""Paco Ŝako, the peace chess by Felix Albers, as pacoplay.com plays it. docs/plugins.md has the rules in brief.
+"""Paco Ŝako, the peace chess by Felix Albers, as pacoplay.com plays it.
 
-kifu --plugin samples/paco_sako.py play --game PacoSako
+    kifu --plugin samples/paco_sako.py play --game PacoSako
+
+It departs from that site's engine in three ways: a hop into a chain that cannot end is refused, a rook that has been
+freed cannot castle, and en passant is no threat to a castling king.
 """
 
 import re
@@ -442,6 +445,11 @@ def expand_turn(text: str, side: int) -> Iterator[Action]:
 
 
 class PacoSako(Game[Position]):
+    """Pieces move as in chess, but nothing is captured. A piece that lands on an enemy forms a union with it, which
+    either side may move. A piece that lands on a union frees its own side's piece there, which hops on in a chain.
+    Whoever unites with the king wins. A side with no legal hop draws.
+    """
+
     name = "PacoSako"
     aliases = ("Paco Ŝako",)
     sides = SIDES
