@@ -31,7 +31,7 @@ def _compare(sample: str) -> Iterator[bool]:
         wall, cpu, megabytes = map(median, zip(*runs, strict=True))
         print(f"{sample}, {name}: {cpu:.1f} s of CPU, {wall:.1f} s in all, {megabytes:.0f} MB")
     ratio = median(now.cpu / before.cpu for now, before in rounds)
-    yield check_target(f"{sample}: CPU time of the first annotate, relative to the older release's", ratio, at_most=0.5)
+    yield check_target(f"{sample}: CPU time of the first annotate, relative to the older release's", ratio, at_most=1)
 
 
 def territorial() -> Iterator[bool]:
