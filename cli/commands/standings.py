@@ -13,8 +13,8 @@ from kifu.cli.arguments.options import at_most_one, csv_option, input_options, j
 from kifu.cli.arguments.outputs import AS_TABLE, open_page_output, out_option, page_option
 from kifu.cli.arguments.scoring import scoring_options
 from kifu.cli.arguments.usage import KifuCommand
-from kifu.cli.events.games import Records
-from kifu.cli.events.standings import compute_standings
+from kifu.cli.events.games import EventReader, Records
+from kifu.cli.events.standings import rank_games
 from kifu.cli.printing import CsvOutput
 from kifu.cli.render.text.standings import as_rows, as_table, crosstable
 from kifu.cli.render.text.style import Styler
@@ -71,8 +71,10 @@ def command(
     inputs.counts_results = inputs.uses_bulk_validator = True
     with open_page_output(html, inputs.files) as write_page:
         notify, is_data = partial(print_notice, inputs), bool(as_json or as_csv)
-        table = compute_standings(
-            _records(inputs), notify, is_swiss=swiss, scoring=scoring, with_ratings=ratings, always_rate=is_data
+        reader = EventReader(notify)
+        games = reader.read(_records(inputs), needs_names=True)
+        table = rank_games(
+            games, reader, notify, is_swiss=swiss, scoring=scoring, with_ratings=ratings, always_rate=is_data
         )
         ranked = table.ranked
         if not ranked:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kifu.cli.errors import CommandError
 from kifu.cli.events.bracket import read_bracket
-from kifu.cli.events.games import EventGame, EventReader, LeftOut, Records
+from kifu.cli.events.games import EventGame, EventReader, LeftOut
 from kifu.cli.events.notices import Notice, Notify
 from kifu.cli.events.scoring import require_places, scoring_of
 from kifu.cli.matches.seen_games import SeenGames
@@ -30,27 +30,6 @@ class EventStandings(NamedTuple):
     games: list[EventGame]  # those between people, with the blank sheets
 
 
-def compute_standings(
-    records: Records,
-    notify: Notify,
-    *,
-    is_swiss: bool | None = None,
-    scoring: Scoring | None = None,
-    with_ratings: bool | None = None,
-    always_rate: bool = False,
-) -> EventStandings:
-    """Ranks the players. Raises CommandError if the event's rules or its bracket cannot be read.
-
-    Unless the arguments say otherwise, the records show whether the event is a Swiss and what its points and tie-breaks
-    are, and only the table of bots shows ratings. `always_rate` fits them even if the table leaves them out.
-    """
-    reader = EventReader(notify)
-    games = reader.read(records, needs_names=True)
-    return rank_games(
-        games, reader, notify, is_swiss=is_swiss, scoring=scoring, with_ratings=with_ratings, always_rate=always_rate
-    )
-
-
 def rank_games(
     games: Iterable[EventGame],
     reader: EventReader,
@@ -61,7 +40,11 @@ def rank_games(
     with_ratings: bool | None = None,
     always_rate: bool = False,
 ) -> EventStandings:
-    """Like `compute_standings`, for the games that `reader` yields."""
+    """Ranks the players of the games that `reader` yields. Raises CommandError for unreadable rules or brackets.
+
+    Unless the arguments say otherwise, the records show whether the event is a Swiss and what its points and tie-breaks
+    are, and only the table of bots shows ratings. `always_rate` fits them even if the table leaves them out.
+    """
     tally, between_people = _Tally(scoring), []
     for game in games:
         if not game.is_by_bots:
