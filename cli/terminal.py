@@ -104,7 +104,3 @@ def report(text: Text) -> None:
 
 def report_note(text: Text) -> None:
     report(_("note: {message}", message=text))
-
-
-def report_warning(text: Text) -> None:
-    report(_("warning: {message}", message=text))

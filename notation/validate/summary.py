@@ -48,11 +48,6 @@ def result_of(validated: ValidatedGame) -> Result:
     return result._replace(forfeit=forfeit, no_shows=() if has_begun or forfeit in validated.winners else (forfeit,))
 
 
-def round_of(validated: ValidatedGame) -> int:
-    """Returns the number in the Round tag, or 0 if there is none."""
-    return _round_number(tag_value(validated, "Round"))
-
-
 @lru_cache(maxsize=256)
 def _round_number(round_tag: str) -> int:
     number = normalize_text(round_tag).partition(".")[0]
