@@ -1,12 +1,17 @@
 """Fuzz targets, which assert what must hold for any input.
 
 To run one with atheris: python -m tests.support.fuzzing TARGET CORPUS
+Several targets with commas between them, as in engine,replies, share a run and each get every input.
 """
 
 import contextlib
 import io
 import sys
 from pathlib import Path
+from types import SimpleNamespace
+from unittest import mock
+
+import click
 
 if __name__ == "__main__":
     import atheris
@@ -17,12 +22,21 @@ else:
 
 with instrumenting:
     import kifu
+    from kifu.cli.commands.play_prompt import GamePrompt
+    from kifu.cli.commands.score_prompt import ask_for_board
+    from kifu.cli.matches.bots import JsonBot, PythonBot, UgiBot
     from kifu.cli.matches.json_engine import JsonEngine
-    from kifu.cli.matches.specs import parse_player_spec
+    from kifu.cli.matches.process import BotTimeout
+    from kifu.cli.matches.specs import parse_player_spec, parse_time_control
+    from kifu.cli.matches.timekeeper import Timekeeper
     from kifu.cli.matches.ugi_engine import UgiEngine
     from kifu.cli.render.text.findings import format_finding
     from kifu.cli.render.text.replay import ReplayView
     from kifu.cli.render.text.style import Styler
+    from kifu.cli.session.game_session import GameSession, Settings
+    from kifu.cli.session.seating import PERSON, new_game
+    from kifu.core.engine.players import Forfeit
+    from kifu.core.engine.win_probability import Scale
     from kifu.core.game import Illegal
     from kifu.core.games.registry import DEFAULT_GAME, make_game
     from kifu.notation.parse.player_list import read_player_list
@@ -33,13 +47,15 @@ with instrumenting:
     from kifu.notation.syntax.positions import read_fen, write_fen
     from kifu.notation.validate.game import validate_record
     from kifu.notation.validate.header import DefaultRules
-    from kifu.notation.write.canonical import canonical
+    from kifu.notation.write.annotations import escape_comment
+    from kifu.notation.write.canonical import canonical, record_of
     from kifu.notation.write.editor import GameEditor
     from kifu.notation.write.formats import write_record
+    from tests.support.helpers import SAMPLES, rules
 
 PLAIN, GAME, RANDOM = Styler(io.StringIO()), make_game(DEFAULT_GAME, {}), parse_player_spec("random")
 REPAIR_SECONDS = 0.1 if __name__ == "__main__" else 0.005
-SAMPLES = Path(__file__).parents[2] / "samples"
+PROMPT_GAMES = [GAME, rules("CheGo", {"Pie": "on"}), rules("Urigel", {"Lanes": 3, "Columns": 5, "MaxBid": 9})]
 
 
 def notes_of(line):
@@ -128,7 +144,92 @@ def engine(data):
     "".join(output).encode(errors="replace")
 
 
-TARGETS = {target.__name__: target for target in (records, jsonl, csv, repair, positions, engine)}
+def assert_reads_back(record):
+    (record_text,) = texts_of(write_record(record, "kifu").encode())
+    again = validate_record(parse_record(record_text))
+    assert again.valid
+    return again
+
+
+@contextlib.contextmanager
+def typing(data):
+    """Makes the data standard input, and checks that the block prints no control characters."""
+    shown = io.StringIO()
+    with mock.patch.multiple(sys, stdin=io.StringIO(data.decode(errors="replace")), stdout=shown, stderr=shown):
+        yield
+    assert "\x1b" not in shown.getvalue()
+
+
+def play_prompt(data):
+    """The first byte chooses the game. The session saves into a list, and gives no hints, which would need a search."""
+    game, saved = PROMPT_GAMES[sum(data[:1]) % len(PROMPT_GAMES)], []
+    file, settings = SimpleNamespace(save=saved.append), Settings(manual_dice=True, plays_forced_moves=True)
+    session = GameSession(new_game(game, [PERSON] * 2), file, [PERSON] * 2, settings)
+    session.hint = lambda position, scale: None
+    with typing(data[1:]):
+        GamePrompt(session, Scale.HUMAN).run()
+    assert list(assert_reads_back(saved[-1]).replay.actions) == list(session.position.actions)
+
+
+def score_prompt(data):
+    with (
+        typing(data),
+        contextlib.suppress(click.Abort),
+        mock.patch("kifu.cli.commands.score_prompt.INTERACTIVE_NODES", 9),
+    ):
+        ask_for_board(GAME)
+
+
+def players(data):
+    text = data.decode(errors="surrogateescape").replace("\0", "")  # as a command line arrives
+    with contextlib.suppress(ValueError):
+        assert 0 < sum(parse_time_control(text)) < float("inf")
+    try:
+        spec = parse_player_spec(text)
+    except ValueError:
+        return
+    record = canonical(validate_record(record_of(GAME, [], {"White": spec.name, "Black": "Other"})))
+    assert assert_reads_back(record).header.players[0]
+    "".join(f"{name}{value}" for name, value in spec.options).encode()
+
+
+class ScriptedProcess:
+    """Stands in for a bot's process, and answers every request with the same lines."""
+
+    has_partial_line = False
+
+    def __init__(self, lines):
+        self.lines, self.unread = lines, []
+
+    def send(self, line, timeout):
+        self.unread = list(self.lines)
+
+    def receive(self, deadline):
+        if not self.unread:
+            raise BotTimeout
+        return self.unread.pop(0)
+
+
+def replies(data):
+    lines = list(filter(None, map(str.strip, data.decode(errors="replace").split("\n"))))
+    for bot_class in (JsonBot, PythonBot, UgiBot):
+        bot, timekeeper = bot_class(RANDOM, None, None, None), Timekeeper([RANDOM] * 2, takes_notes=True)
+        bot._process = ScriptedProcess(lines)
+        bot.start_game(GAME, 1, None, timekeeper)
+        bot._is_new_game = bot._is_new_process = False
+        try:
+            actions, comments = [bot.choose(GAME.start(), [])], ()
+            GAME.play(GAME.start(), actions[0])
+        except (Forfeit, Illegal) as reason:
+            actions, comments = [], (escape_comment(str(reason)),)
+        record = record_of(GAME, actions, {})._replace(closing_comments=(*comments, *timekeeper.notes.values()))
+        assert list(assert_reads_back(canonical(validate_record(record))).replay.actions) == actions
+
+
+TARGETS = {
+    target.__name__: target
+    for target in (records, jsonl, csv, repair, positions, play_prompt, score_prompt, players, engine, replies)
+}
 
 
 def seeds(target):
@@ -157,6 +258,25 @@ def seeds(target):
                 '[Game "ChessNim"] [Pieces "Q"] [Result "0-1"] Qa1 Qa1 0-1',
             ],
             "positions": [(SAMPLES / "position.txt").read_text(), "7k/8/8/8/8/4X3/8/4K3 b - - 0 1\n"],
+            "play_prompt": [
+                "0K@e1 {a plan} Kd8!\nknight\nmoves Q\nundo 2\nredo\nナイトf3 (Q@e4)\n?\nresign\n",
+                "1Ke1\nswap\n待った\npass\nhint\nrules\nquit\n",
+                "2a1 a2 a3 a1 a2 a3 a1 a2\n2\nskip\n6:\nTurbo\n3\nbid 4\nundo\nmoves\na2\n",
+            ],
+            "score_prompt": ["3k4\n8\nback\n8\n2x5\n8\n....Q...\n8\n８\n4K3\n3\n白・・5\nn\n2\n8\ny\n\n\n"],
+            "players": [
+                "search:time=50ms,nodes=9,depth=2,bids=never",
+                "新=ugi[tc=1:30+0.1s,option.Hash=64]:'./a b' -q",
+                "mine=py[time=1m]:bot.py:choose",
+                "search:level=3",
+                "10s+.5",
+            ],
+            "replies": [
+                '{"action": "K@e1", "depth": 6, "margin": 1.5, "shares": [0.6, 0.4]}',
+                '{"error": "It failed."}',
+                '"king e1"',
+                "info depth 3 multipv 1 score cp -20 pv K@e1\ninfo score mate 2 string x\nbestmove K@e1 ponder K@e8",
+            ],
             "engine": [
                 "ugi\nsetoption name Game value CheGo\nsetoption name Pieces value K*\n"
                 "position startpos moves K@e1 pass\ngo p1time 5 p2time 5 depth 1\nquery result\nstop",
@@ -168,9 +288,10 @@ def seeds(target):
 
 
 if __name__ == "__main__":
-    name, corpus = sys.argv.pop(1), Path(sys.argv[1])
+    names, corpus = sys.argv.pop(1).split(","), Path(sys.argv[1])
     corpus.mkdir(exist_ok=True)
-    for number, seed in enumerate(seeds(name)):
-        (corpus / f"seed{number}").write_bytes(seed)
-    atheris.Setup(sys.argv, TARGETS[name])
+    for name in names:
+        for number, seed in enumerate(seeds(name)):
+            (corpus / f"{name}{number}").write_bytes(seed)
+    atheris.Setup(sys.argv, lambda data: [TARGETS[name](data) for name in names])
     atheris.Fuzz()
