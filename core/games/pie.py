@@ -266,12 +266,45 @@ class _Auctions(PieGame, abilities.Auctions[PieState]):
         return state.by_seat(self.base.chips(state.base))
 
 
+class _Reachability(PieGame, abilities.Reachability[PieState]):
+    def doubts(self, state: PieState, nodes: int | None = None) -> Sequence[abilities.PositionWarning]:
+        return [*self.base.doubts(state.base, nodes)]
+
+    def find_proof_game(self, state: PieState, nodes: int) -> Sequence[Action]:
+        """The game has a swap if the position had one, so that the same seat wins."""
+        actions: list[Action] = []
+        current = self.start()
+        for action in self.base.find_proof_game(state.base, nodes):
+            actions.append(action)
+            current = self.play(current, action)
+            if current.phase is Phase.OFFERED and state.swapped:
+                actions.append(SWAP)
+                current = self.play(current, SWAP)
+        return actions
+
+
+class _MistakeExplanations(PieGame, abilities.MistakeExplanations[PieState]):
+    def why_worse(self, state: PieState, played: Sequence[Action], better: Sequence[Action]) -> Text | None:
+        first, second = Seat(self.opener), Seat(1 - self.opener)
+        if state.phase is Phase.OPENING and SWAP in played:
+            return Message(N_("It makes the first side so strong that {player} swaps."), player=second)
+        if state.phase is Phase.OFFERED and played[0] == SWAP:
+            return Message(N_("It gives the better side to {player}."), player=first)
+        if state.phase is Phase.OFFERED and better[0] == SWAP:
+            return Message(N_("It leaves the better side to {player}."), player=first)
+        played, better = ([action for action in line if action not in (SWAP, KEEP)] for line in (played, better))
+        reason: Text | None = state.reword(self.base.why_worse(state.base, played, better))
+        return reason
+
+
 _ABILITIES: dict[type, type] = {
     abilities.Dice: _Dice,
     abilities.ImpliedSkips: _ImpliedSkips,
     abilities.PositionSetup: _PositionSetup,
     abilities.ScoreBreakdown: _ScoreBreakdown,
     abilities.Auctions: _Auctions,
+    abilities.Reachability: _Reachability,
+    abilities.MistakeExplanations: _MistakeExplanations,
 }
 
 

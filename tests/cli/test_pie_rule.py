@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+import kifu
 from kifu.core.engine.registry import find_solution, new_searcher
 from kifu.core.engine.searcher import Budget, Limits, run_search
 from kifu.core.game import Illegal, play_actions
@@ -100,3 +101,34 @@ def test_a_record_with_a_swap_must_number_its_players(run, save):
 def test_a_note_in_a_tag_called_pie_is_kept(run, save):
     shown = run("fmt", save('[Pie "apple"]\n[White "Aiko"]\n\n1. K@e1 K@e8 *\n')).stdout
     assert ('[Pie "apple"]' in shown, '[White "Aiko"]' in shown) == (True, True)
+
+
+def test_a_proof_keeps_the_swap_and_so_the_winner(run, save):
+    moves = next(kifu.read(SAMPLES / "territorial.kifu")).moves
+    for answer, result in (([], "0-1"), (["swap"], "1-0")):
+        path = save(f'[Pie "on"] {" ".join([moves[0], *answer, *moves[1:]])} {result}')
+        (proof,) = kifu.parse(run("score", "--prove", path).stdout)
+        verdict = kifu.check(proof)
+        assert (verdict.findings, verdict.result, proof.moves.count("swap")) == ([], result, len(answer))
+
+
+def test_a_board_gets_its_doubts_under_the_pie_rule_too(run):
+    turned = "3pKPRp/3PbPb1/Pn1pNpN1/1B2pR2/ppPqQr2/kBnPrP2/Pp6/8"
+    assert "doubt[turned]" in run("score", "--set", "Pie=on", "--fen", turned).stdout
+
+
+@pytest.mark.parametrize(
+    ("before", "played", "better", "reason"),
+    [
+        ("", "K@e1 swap", "K@a1", "It makes the first side so strong that Ben swaps."),
+        ("K@a1", "swap K@e8", "K@e8", "It gives the better side to Aiko."),
+        ("K@e1", "K@e8", "swap K@e8", "It leaves the better side to Aiko."),
+        ("K@e1 swap K@e8", "R@e4", "Q@e4", "It spends a rook on e4, where a queen can go."),
+        ("", "K@b1", "K@e1 swap", "It leaves White with 1 square after K@b1, against 4 after K@e1."),
+    ],
+)
+def test_a_mistake_is_explained(before, played, better, reason):
+    game = with_pie("Territorial")
+    before, played, better = (list(map(game.parse, text.split())) for text in (before, played, better))
+    explanation = game.why_worse(play_actions(game, game.start(), before), played, better)
+    assert explanation.render(["Aiko", "Ben"]) == reason
