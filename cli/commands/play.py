@@ -17,8 +17,9 @@ from kifu.cli.errors import CommandError
 from kifu.cli.files.folders import is_emptied_by_shell
 from kifu.cli.matches.specs import HUMAN, PlayerSpec
 from kifu.cli.session.game_file import GameFile, new_game_path
-from kifu.cli.session.game_session import GameSession, Settings
+from kifu.cli.session.game_session import REAL_DICE, GameSession, Settings
 from kifu.cli.session.seating import ENGINE, PERSON, at_level, new_game, recorded_level, take_seats
+from kifu.core.abilities import Dice
 from kifu.core.engine.players import LEVELS
 from kifu.core.engine.searcher import Budget
 from kifu.core.engine.win_probability import Scale
@@ -61,10 +62,9 @@ from kifu.notation.write.editor import GameEditor
 @click.option(
     "--dice",
     type=click.Choice(["auto", "manual"]),
-    default="auto",
     help=N_(
         "With manual, you type the rolls of real dice, and people have all seats unless -p or --level is given. "
-        "Default: auto."
+        "The default is what the saved game used, or else auto."
     ),
 )
 @budget_options(N_("The default is 500ms."))
@@ -77,14 +77,14 @@ def command(
     specs: tuple[PlayerSpec, ...],
     level: int | None,
     place: PositionOptions,
-    dice: str,
+    dice: str | None,
     budget: Budget | None,
     seed: int | None,
     scale: Scale,
     encoding: str | None,
     defaults: DefaultRules,
 ) -> None:
-    settings = Settings(dice == "manual", plays_forced_moves=True, budget=budget or Settings().budget, seed=seed)
+    manual_dice = dice == "manual"
     source = None  # a file that only supplies the starting position
     if file and file != "-" and (place.needs_record or (place.is_given and _has_content(file))):
         source, file = file, None
@@ -94,22 +94,26 @@ def command(
         saved = _read_game(game_file, defaults, encoding)
         if saved and not game_file.holds_position:
             editor = GameEditor(saved)
+            if dice is None:
+                manual_dice = REAL_DICE.items() <= saved.header.values.items()
         else:
             if saved:
                 game_file.move_to(new_game_path())
             inputs = Inputs((source,), defaults, encoding) if source else Inputs((), _with_seats(defaults, specs))
             start = _chosen_position(inputs, place) if place.is_given else _first_position(inputs.defaults, saved)
             own_seat = (start.game.turn(start.state).seat or 0) if place.is_given else 0
-            others = PERSON if settings.manual_dice and not level else ENGINE
+            others = PERSON if manual_dice and not level else ENGINE
             players = [at_level(spec, spec.level or level) for spec in specs]
             for seat in range(len(specs), start.game.seats):
                 seat_level = level or (None if budget else recorded_level(start.players, seat))
                 players.append(PERSON if seat == own_seat and not specs else at_level(others, seat_level))
-            editor = new_game(start.game, players, start.fen, start.actions)
+            tags = REAL_DICE if manual_dice and isinstance(start.game, Dice) else None
+            editor = new_game(start.game, players, start.fen, start.actions, tags)
         try:
             players = take_seats(editor, specs, level)
         except ValueError as error:
             raise click.UsageError(str(error)) from None
+        settings = Settings(manual_dice, plays_forced_moves=True, budget=budget or Settings().budget, seed=seed)
         with GameSession(editor, game_file, players, settings) as session:
             try:
                 GamePrompt(session, scale).run()

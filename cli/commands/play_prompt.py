@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from kifu.cli import terminal
 from kifu.cli.errors import CommandError
+from kifu.cli.matches.specs import HUMAN
 from kifu.cli.prompt import LineReader
 from kifu.cli.render.text import captions
 from kifu.cli.render.text.board import draw_board
@@ -128,7 +129,7 @@ class GamePrompt:
             case "redo", "":
                 self._show_step(session.redo())
             case "resign", "":
-                self._show_step(session.resign(position.turn.seat or 0))
+                self._resign(position.turn.seat or 0)
             case "moves", "":
                 is_short = len(legal) < _MAX_ACTIONS_LISTED
                 self._say(format_line(legal) if is_short else f"{format_line(legal[:9])} ... {legal[-1]}")
@@ -146,6 +147,12 @@ class GamePrompt:
             self._show_step(self._session.play_text(typed))
         else:
             self._show_destinations(position, destinations)
+
+    def _resign(self, seat: int) -> None:
+        if self._session.players[seat].kind == HUMAN:
+            self._show_step(self._session.resign(seat))
+        else:  # With real dice, a person types the bot's rolls too.
+            self._say(_("You can resign only on your own turn."))
 
     def _undo(self, count: str) -> None:
         if re.fullmatch("[1-9][0-9]{0,8}", count):

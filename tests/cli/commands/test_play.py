@@ -194,3 +194,17 @@ def test_a_position_is_tried_again_at_the_level_of_the_record(run, save, options
     play(*options, save('[White "Aiko"]\n[Black "search:level=2"]\nK@e1 K@d8 *\n'))
     tags = next(kifu.read(*Path().glob("game-*.kifu"))).tags
     assert (tags["White"], tags["Black"]) == players
+
+
+def test_a_game_with_real_dice_goes_on_with_them(run):
+    play("--game", "Igel", "--dice", "manual", "a.kifu", typed="a1 a2 a3 a4 a5 a6 a1 a2")
+    assert "to roll>" in play("a.kifu", typed="quit")
+    assert len(moves("a.kifu")) == 8
+    play("a.kifu", "--dice", "auto", typed="quit")
+    assert len(moves("a.kifu")) > 8
+
+
+def test_nobody_resigns_for_a_bot_whose_roll_is_due(run, save):
+    path = save('[Game "Igel"]\n[Player1 "random"]\n[Player2 "Aiko"]\na1 a2 a3 a4 a5 a6 a1 a2 *\n')
+    assert "only on your own turn" in play(path, "--dice", "manual", typed="resign")
+    assert verdict(Path(path).read_text()).result == "*"
