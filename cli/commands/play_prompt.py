@@ -13,7 +13,7 @@ from kifu.cli.render.text import captions
 from kifu.cli.render.text.board import draw_board
 from kifu.cli.render.text.findings import format_finding
 from kifu.cli.render.text.rules import format_rules_text
-from kifu.cli.render.text.style import Styler
+from kifu.cli.render.text.style import Styler, wrap_to_terminal
 from kifu.cli.session.game_file import fallback_paths
 from kifu.cli.session.game_session import Actor, GameSession, Position, SaveFailure, StepResult
 from kifu.core.abilities import Dice, format_line
@@ -21,7 +21,7 @@ from kifu.core.actions import Action, PlacePiece, Step
 from kifu.core.engine.players import Forfeit
 from kifu.core.engine.win_probability import Scale
 from kifu.core.game import AnyGame, Illegal
-from kifu.core.messages import N_, Text, _, printable, render, sentences
+from kifu.core.messages import N_, Text, _, did_you_mean, printable, render, sentences
 from kifu.notation.syntax.names import fold_name, piece_letter
 from kifu.notation.syntax.results import format_scores
 from kifu.notation.write.canonical import canonical
@@ -45,6 +45,7 @@ _COMMAND_WORDS = {
 _MAX_ACTIONS_UNDER_BOARD = 16
 _MAX_ACTIONS_LISTED = 400  # beyond this they are bids, and the first and last ones say enough
 _COMMANDS = {fold_name(word): command for command, words in _COMMAND_WORDS.items() for word in words}
+_COMPLETED_WORDS = [word for words in _COMMAND_WORDS.values() for word in words[:2]]
 
 
 def parse_command(text: str) -> tuple[str | None, str]:
@@ -117,7 +118,7 @@ class GamePrompt:
             self._drawn_version = position.version
             self._show_position(position, legal)
         session.prepare_engine()
-        completions = [*map(str, legal), *(word for words in _COMMAND_WORDS.values() for word in words[:2])]
+        completions = [*map(str, legal), *_COMPLETED_WORDS]
         typed = self._reader.ask(f"{captions.format_turn(self._game, self._names, position.turn)}> ", completions)
         match parse_command("quit" if typed is None else typed or "help"):
             case "quit", "":
@@ -143,10 +144,12 @@ class GamePrompt:
                 self._play_or_show_piece(position, legal, typed or "")
 
     def _play_or_show_piece(self, position: Position, legal: Sequence[Action], typed: str) -> None:
-        if (destinations := actions_of_piece(self._game, legal, typed)) is None:
-            self._show_step(self._session.play_text(typed))
-        else:
+        if (destinations := actions_of_piece(self._game, legal, typed)) is not None:
             self._show_destinations(position, destinations)
+            return
+        self._show_step(step := self._session.play_text(typed))
+        if step.refusal and step.refusal.code == "syntax":
+            self._say(did_you_mean(typed, _COMPLETED_WORDS) or _("Type help to see the commands."))
 
     def _resign(self, seat: int) -> None:
         if self._session.players[seat].kind == HUMAN:
@@ -161,7 +164,9 @@ class GamePrompt:
             self._say(_("Say how many of your actions to take back, as in undo 2."))
 
     def _say(self, text: Text) -> None:
-        terminal.write_out(printable(render(text, self._labels)) + "\n")
+        for line in printable(render(text, self._labels)).split("\n"):
+            # The terminal itself would break a long line in the middle of an action.
+            terminal.write_out(wrap_to_terminal(line) if sys.stdout.isatty() else line + "\n")
 
     def _show_step(self, step: StepResult) -> None:
         if step.refusal and step.refusal.place:

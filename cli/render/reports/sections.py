@@ -3,15 +3,14 @@
 import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from textwrap import indent
 from typing import Any, NamedTuple
 
 from kifu.cli.render.html.templates import render_template
-from kifu.cli.render.text.style import Styler, display_width, format_table, wrap_lines
+from kifu.cli.render.text.style import Styler, display_width, format_table, wrap_to_terminal
 from kifu.core.events.estimates import Estimate
 from kifu.core.events.statistics import Shares
 from kifu.core.game import Json
-from kifu.core.messages import _, printable
+from kifu.core.messages import _
 
 Table = tuple[Sequence[str], Sequence[Sequence[object]]]
 _GAP = 2  # between columns
@@ -32,23 +31,17 @@ class Section(NamedTuple):
 def as_text(sections: Sequence[Section]) -> str:
     style, width, texts = Styler(sys.stdout), shutil.get_terminal_size().columns, []
     for section in sections:
-        answers = ""
-        for subject, sentences in section.answers:
-            if subject:
-                answers += wrapped(subject, width) + indent(wrapped(sentences, width - 2), "  ")
-            else:
-                answers += wrapped(sentences, width)
+        answers = "".join(
+            wrap_to_terminal(subject) + wrap_to_terminal(sentences, indent="  " if subject else "")
+            for subject, sentences in section.answers
+        )
         parts = [part for whole in section.tables for part in _fit_table(whole, section.keys, width)]
         blocks = [answers, *(format_table(heads, rows, style, left=range(len(heads))) for heads, rows in parts)]
         blocks += [format_table(heads, rows, style) for heads, rows in section.maps]
-        blocks.append("".join(wrapped(note, width) for note in section.notes))
-        title = style(wrapped(section.title, width).rstrip(), bold=True)
+        blocks.append("".join(map(wrap_to_terminal, section.notes)))
+        title = style(wrap_to_terminal(section.title).rstrip(), bold=True)
         texts.append(title + "\n" + "\n".join(filter(None, blocks)))
     return "\n".join(texts)
-
-
-def wrapped(text: str, width: int) -> str:
-    return "".join(f"{line}\n" for line in wrap_lines(printable(text), max(width, 20)))
 
 
 def _fit_table(whole: Table, keys: int, width: int) -> list[Table]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from itertools import zip_longest
@@ -15,6 +16,7 @@ _WIDE = "\u3000-\u30ff\u3400-\u9fff\uff00-\uff60"
 _NEVER_FIRST = r"[、。，）」：？！・ーっゃゅょッャュョァィゥェォ]|\[[A-Z]\]"
 # A word or one wide character, with the spaces and opening brackets before it and what may not begin a line after it.
 _UNBREAKABLE = rf"\s*[「（]*(?:[{_WIDE}]|[^\s{_WIDE}]+)(?:{_NEVER_FIRST})*"
+_NARROWEST_PARAGRAPH = 20
 _VIRTUAL_TERMINAL_MODE = 0x0001 | 0x0004  # ENABLE_PROCESSED_OUTPUT and ENABLE_VIRTUAL_TERMINAL_PROCESSING
 
 Writer = Callable[[Iterable[str]], None]  # writes to a file, or to standard output
@@ -97,3 +99,9 @@ def wrap_lines(text: str, width: int) -> list[str]:
         else:
             lines.append(word.lstrip())
     return lines
+
+
+def wrap_to_terminal(text: str, indent: str = "") -> str:
+    """Returns a paragraph as lines that fit the terminal's width."""
+    width = max(shutil.get_terminal_size().columns - len(indent), _NARROWEST_PARAGRAPH)
+    return "".join(f"{indent}{line}\n" for line in wrap_lines(printable(text), width))

@@ -208,3 +208,8 @@ def test_nobody_resigns_for_a_bot_whose_roll_is_due(run, save):
     path = save('[Game "Igel"]\n[Player1 "random"]\n[Player2 "Aiko"]\na1 a2 a3 a4 a5 a6 a1 a2 *\n')
     assert "only on your own turn" in play(path, "--dice", "manual", typed="resign")
     assert verdict(Path(path).read_text()).result == "*"
+
+
+def test_a_word_that_is_no_action_leads_to_the_commands(run):
+    shown = play("-p", "human", "-p", "human", typed="hlep\nxyzzy")
+    assert ("Did you mean help?" in shown, "Type help to see the commands." in shown) == (True, True)
