@@ -11,6 +11,8 @@ import click
 
 from kifu.core.messages import _, render, sentences
 
+_OPTIONS_BEFORE_COMMAND = {"--lang": "ja", "--plugin": "game.py"}  # each with an example value
+
 
 class TwoPartOption(click.Option):
     """An option that commands share. `help` and `more_help` are whole sentences, and are translated separately."""
@@ -22,6 +24,15 @@ class TwoPartOption(click.Option):
 
 class KifuCommand(click.Command):
     """A command whose help is translated when it is printed. Its epilog holds example command lines."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except click.NoSuchOption as error:
+            if example := _OPTIONS_BEFORE_COMMAND.get(error.option_name):
+                line = f"kifu {error.option_name} {example} {ctx.info_name}"
+                ctx.fail(_("Put {option} before the command, as in: {line}", option=error.option_name, line=line))
+            raise
 
     def format_help(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         translated = self._translated()
