@@ -9,6 +9,7 @@ A bot that misbehaves raises Forfeit with one of three terminations:
 
 import contextlib
 import json
+import os
 import re
 import sys
 import time
@@ -71,9 +72,7 @@ class Bot(ABC):
             self._handshake(self._process)
             return
         except OSError as error:
-            reason = Message(
-                N_("Cannot run {program}: {error}."), program=self.spec.command[0], error=describe_os_error(error)
-            )
+            reason = self._explain_start_failure(error)
         except BotTimeout:
             reason = Message(N_("The bot does not read its input."))
         except Forfeit as forfeit:
@@ -104,6 +103,12 @@ class Bot(ABC):
         if process := self._process:
             self._process = None
             process.close(gracefully=gracefully)
+
+    def _explain_start_failure(self, error: OSError) -> Text:
+        program = self.spec.command[0]
+        failure = Message(N_("Cannot run {program}: {error}."), program=program, error=describe_os_error(error))
+        advice = N_("A script needs its interpreter, as in python3 bot.py, and a program its folder, as in ./bot.")
+        return sentences(failure, Message(advice)) if os.path.isfile(program) else failure
 
     def _command(self) -> Sequence[str]:
         return self.spec.command

@@ -138,7 +138,7 @@ class BotProcess:
                     self._has_answered = True
                     self._input_read_end.close()
                     self._tree.remember_children()
-                text = line.decode(errors="replace").strip()
+                text = line.decode("utf-8-sig", errors="replace").strip()
                 self._log_lines("<", text)
                 return text
             if not (chunk := self._next_chunk(deadline)):

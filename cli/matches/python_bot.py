@@ -1,4 +1,4 @@
-"""Hosts a user's Python function as a JSON bot: `python -m kifu.cli.matches.python_bot FILE FUNCTION GAME`.
+"""Hosts a user's Python function as a JSON bot: `python -m kifu.cli.matches.python_bot FILE FUNCTION GAME LANGUAGE`.
 
 The function gets a process of its own, so that nothing it does can harm the run. The host adds two lines to the JSON
 protocol: it writes `{}` when the file is loaded, and `{"error": REASON}` when it gives up.
@@ -10,7 +10,7 @@ import os
 import random
 import sys
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from importlib.machinery import SourceFileLoader
 from importlib.util import module_from_spec, spec_from_loader
 from pathlib import Path
@@ -19,23 +19,13 @@ from typing import Any, TextIO
 from kifu.core.languages import using_language
 from kifu.core.messages import N_, Message, _, quoted, sentences, suggest
 from kifu.core.seeds import derive_seed
-from kifu.notation.api import Game, Line, Record, analyse
-from kifu.notation.validate.moves import start_position
+from kifu.notation.api import Game, Line, analyse
 
 _MODULE_NAME = "kifu_player"
 
 
 class _FunctionNotFound(Exception):
     """The file or the function does not exist."""
-
-
-class _GameFromPosition(Game):
-    def __init__(self, name: str, options: Mapping[str, object], fen: str) -> None:
-        super().__init__(name, options)
-        self._fen, self._state = fen, start_position(self._rules, fen)
-
-    def record(self, tags: Mapping[str, str] | None = None) -> Record:
-        return super().record({**(tags or {}), "FEN": self._fen})
 
 
 class _Host:
@@ -64,7 +54,8 @@ class _Host:
     def _update_game(self, request: dict[str, Any]) -> None:
         name, options, fen, moves = (request[key] for key in ("game", "options", "fen", "moves"))
         if (name, options, fen) != self._setup or moves[: len(self._moves)] != self._moves:
-            self._game = _GameFromPosition(name, options, fen) if fen else Game(name, options)
+            start = Game(name, options)
+            self._game = Game(start.record({"FEN": fen})) if fen else start
             self._setup, self._moves = (name, options, fen), []
         for move in moves[len(self._moves) :]:
             self._game.play(move)

@@ -12,6 +12,7 @@ from kifu.cli.matches.timekeeper import Timekeeper
 from kifu.core.engine.players import Player
 from kifu.core.engine.searcher import Budget
 from kifu.core.game import AnyGame
+from kifu.core.games.pie import options_of
 from kifu.core.messages import _
 
 _BOT_CLASSES: dict[str, type[Bot]] = {"ugi": UgiBot, "json": JsonBot, "py": PythonBot}
@@ -19,7 +20,7 @@ _BOT_CLASSES: dict[str, type[Bot]] = {"ugi": UgiBot, "json": JsonBot, "py": Pyth
 
 def check_players(specs: Iterable[PlayerSpec], game: AnyGame) -> None:
     """Raises CommandError if one of the players cannot play this game."""
-    rule_names = {"game", *(option.name.lower() for option in game.schema)}
+    rule_names = {"game", *(option.name.lower() for option in options_of(type(game)))}
     for spec in specs:
         if spec.kind == "ugi" and not supports_ugi(type(game), game.seats):
             raise CommandError(

@@ -23,6 +23,7 @@ from kifu.core.engine.registry import searcher_for
 from kifu.core.engine.searcher import Budget, Clock, Limits, SearchResult, run_search, search_time
 from kifu.core.game import AnyGame, Illegal
 from kifu.core.games.pie import options_of
+from kifu.core.games.plugins import as_plugin_error
 from kifu.core.games.registry import find_game, loaded_games
 from kifu.core.messages import printable, quoted
 from kifu.core.options import whole_number
@@ -180,7 +181,13 @@ class UgiEngine:
 
         def search_and_answer() -> None:
             limits.restart()  # The search may have waited for an earlier one.
-            self._send(f"bestmove {search(limits, seat)}")
+            try:
+                self._send(f"bestmove {search(limits, seat)}")
+            except Exception as error:  # as from a plug-in; without an answer, the runner would wait for ever
+                reason = " ".join(str(as_plugin_error(error) or repr(error)).split())
+                self._send(f"info string the search failed: {printable(reason)}")
+                self._send("bestmove none")
+                raise
 
         self._searches = [(earlier, future) for earlier, future in self._searches if not future.done()]
         self._searches.append((limits, self._search_thread.submit(search_and_answer)))

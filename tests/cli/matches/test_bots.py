@@ -6,12 +6,13 @@ import shlex
 import sys
 import time
 from pathlib import Path
+from unittest import mock
 
 import psutil
 import pytest
 
 import kifu
-from kifu.cli.matches import process
+from kifu.cli.matches import process, ugi_engine
 from kifu.cli.matches.bots import parse_json_answer, parse_ugi_evaluation
 from kifu.cli.matches.built_in import TimedPlayer, make_built_in_player
 from kifu.cli.matches.json_engine import JsonEngine
@@ -304,3 +305,36 @@ def test_a_program_that_computes_is_awaited_on_any_system(monkeypatch, work, is_
     finally:
         monkeypatch.undo()
         program.close(gracefully=False)
+
+
+def test_a_script_that_is_named_without_its_interpreter_gets_advice(run, save):
+    save("print('K@a1')", "bot.py")
+    for program, has_advice in (("bot.py", True), ("./bot.py", True), ("missing.py", False)):
+        told = run("tournament", "-p", "random", "-p", f"json:{program}", status=2).stderr
+        assert ("python3 bot.py" in told) == has_advice
+
+
+def test_a_byte_order_mark_before_the_first_answer_is_ignored(run, save):
+    bot = save(r"""import os; input(); os.write(1, b'\xef\xbb\xbf{"action": "Q@a1"}\n'); input()""", "bot.py")
+    player = f"json:{PYTHON} {shlex.quote(bot)}"
+    done = run("tournament", *SHORT, "-p", player, "-p", "random", "--games", 1, "--grace", "1m", "--fail-on-forfeit")
+    assert records(done.stdout)[0].moves[0] == "Q@a1"
+
+
+def test_the_pie_rule_is_no_option_of_one_engine(run):
+    told = run("tournament", "-p", "random", "-p", "ugi[option.Pie=on]:./engine", status=2).stderr
+    assert "part of the rules" in told
+
+
+def test_a_search_that_fails_still_answers_over_ugi():
+    def deepen(*_arguments):
+        raise RuntimeError("no more memory")
+        yield
+
+    lines = []
+    engine = ugi_engine.UgiEngine(parse_player_spec("search"), rules("ChessNim"), None, 1, lines.append)
+    with mock.patch.object(ugi_engine, "searcher_for", return_value=mock.Mock(deepen=deepen)):
+        engine.handle_line("go depth 1")
+    with pytest.raises(RuntimeError):
+        engine.close(at_once=False)
+    assert lines == ["info string the search failed: RuntimeError('no more memory')", "bestmove none"]
