@@ -7,7 +7,6 @@ because it would hide the rule under test.
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product
-from pathlib import Path
 from typing import NamedTuple
 
 import click
@@ -37,10 +36,8 @@ from kifu.cli.render.reports.balance import Pricing, Row, can_be_priced
 from kifu.cli.render.reports.measures import BALANCE_COLUMNS
 from kifu.cli.render.reports.sections import as_text, render_report_page
 from kifu.cli.render.text import captions
-from kifu.core.abilities import Dice
-from kifu.core.engine.registry import StudySize, has_compiled_search, study_size
+from kifu.core.engine.registry import has_compiled_search, study_size
 from kifu.core.engine.searcher import Budget
-from kifu.core.engine.variants import has_compiled_rules
 from kifu.core.events.schedule import Schedule, Table
 from kifu.core.events.statistics import MAX_GAMES, is_precise, largest_half_width
 from kifu.core.game import AnyGame
@@ -214,18 +211,7 @@ def command(
     scheduled_rows = [row for pricing in pricings for row in pricing.rows()] or rows
     precision = StoppingRule(rows, len(scheduled_rows), until)
 
-    def make_plan(size_of: Callable[[AnyGame], StudySize]) -> Plan:
-        roster, tables = _make_tables(scheduled_rows, players, budget, size_of)
-        count = games or (MAX_GAMES if until else min(size_of(row.game).games for row in rows))
-        # The fit of the prices needs independent games.
-        dealt = {index for index, row in enumerate(scheduled_rows) if row not in rows}
-        baselines = {
-            index: Rules.of(rows[0].game)
-            for index, row in enumerate(scheduled_rows)
-            if index not in dealt and _is_variant(row.game, rows[0].game)
-        }
-        schedule = Schedule(tables, count, seed, paired=True, apart=dealt)
-        return Plan(roster, schedule, budget, max_turns, baselines=baselines)
+    plan = _make_plan(rows, scheduled_rows, players, budget, games or (MAX_GAMES if until else None), max_turns, seed)
 
     def play_check(plan: Plan, take: Callable[[GameReport], None]) -> None:
         settings = run_settings._replace(out=None, resume=False)
@@ -236,9 +222,6 @@ def command(
         precision.count_game()
 
     with open_page_output(html, [run_settings.out]) as write_page:
-        plan = make_plan(study_size)
-        if run_settings.resume and _continues_run(run_settings.out, earlier := make_plan(_earlier_study_size), plan):
-            plan = earlier
         play_run(
             plan, run_settings, add_game, precision.is_reached, precision.status, studies=True, open_ended=bool(until)
         )
@@ -261,21 +244,31 @@ def command(
         terminal.write_out(as_text(sections))
 
 
-def _make_tables(
+def _make_plan(
     rows: Sequence[Row],
+    scheduled_rows: Sequence[Row],
     players: Mapping[str, PlayerSpec],
     budget: Budget | None,
-    size_of: Callable[[AnyGame], StudySize],
-) -> tuple[list[PlayerSpec], list[Table]]:
+    games: int | None,
+    max_turns: int,
+    seed: int,
+) -> Plan:
+    """Makes a table for each of `scheduled_rows`, which are the report's `rows` and any that --prices adds."""
     roster: dict[PlayerSpec, int] = {}
-    tables = []
-    for row in rows:
+    tables, baselines, dealt = [], {}, set()
+    for index, row in enumerate(scheduled_rows):
         spec = players[row.player]
         if spec.kind == "search":
-            spec = spec._replace(budget=spec.budget or budget or size_of(row.game).budget)
+            spec = spec._replace(budget=spec.budget or budget or study_size(row.game).budget)
         number = roster.setdefault(spec, len(roster))
         tables.append(Table(Rules.of(row.game), (number,) * row.game.seats))
-    return list(roster), tables
+        if row not in rows:  # The fit of the prices needs independent games.
+            dealt.add(index)
+        elif _is_variant(row.game, rows[0].game):
+            baselines[index] = Rules.of(rows[0].game)
+    games = games or min(study_size(row.game).games for row in rows)
+    schedule = Schedule(tables, games, seed, paired=True, apart=dealt)
+    return Plan(list(roster), schedule, budget, max_turns, baselines=baselines)
 
 
 def _is_variant(game: AnyGame, first: AnyGame) -> bool:
@@ -283,21 +276,6 @@ def _is_variant(game: AnyGame, first: AnyGame) -> bool:
     ancestors = set(find_game(game.name).__mro__) & set(find_game(first.name).__mro__)
     is_related = any(hasattr(ancestor, "name") for ancestor in ancestors)
     return is_related and game.seats == first.seats and Rules.of(game) != Rules.of(first)
-
-
-def _earlier_study_size(game: AnyGame) -> StudySize:
-    """Returns the defaults of kifu 0.2.0, which are part of the Run tag of the runs that it stored."""
-    if has_compiled_rules(game):
-        return StudySize(100 if isinstance(game, Dice) else 200, Budget(nodes=2000))
-    return StudySize(100, Budget(nodes=100))
-
-
-def _continues_run(path: str | None, earlier: Plan, current: Plan) -> bool:
-    """Returns whether the file has games of the earlier plan, and none of the current one."""
-    if not (path and Path(path).is_file()) or earlier.fingerprint() == current.fingerprint():
-        return False
-    stored = Path(path).read_bytes()
-    return earlier.fingerprint().encode() in stored and current.fingerprint().encode() not in stored
 
 
 def _warnings(rows: Sequence[Row], plan: Plan) -> Iterator[str]:

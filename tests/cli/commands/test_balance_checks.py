@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from kifu.cli.commands import balance
-from tests.support.helpers import SAMPLES, rows
+from kifu.core.engine.registry import study_size
+from kifu.core.engine.searcher import Budget
+from tests.support.helpers import SAMPLES, rows, rules
 from tests.support.plugins import forgetting_plugins
 
 # Each seat names a digit in turn, for too long to be solved. A digit from 5 up is a point.
@@ -114,9 +115,7 @@ def test_the_report_says_how_often_a_rule_applied(study):
     assert rows(study(*options, "--resume").stdout) == [first, second]
 
 
-def test_a_run_with_the_defaults_of_release_0_2_resumes(study, monkeypatch):
-    options = DIGITS, "--games", 2, "--out", "games.kifu"
-    with monkeypatch.context() as patch:
-        patch.setattr(balance, "study_size", balance._earlier_study_size)
-        study(*options)
-    assert "Resuming after 2 games of 2" in study(*options, "--resume").stderr
+@pytest.mark.parametrize(("name", "games"), [("Territorial", 200), ("Igel", 100), ("Urigel", 100)])
+def test_the_default_study_is_that_of_stored_runs(name, games):
+    """The size is part of the Run tag, so a run of release 0.2.0 would not resume under another one."""
+    assert study_size(rules(name)) == (games, Budget(nodes=2000))
