@@ -1,4 +1,4 @@
-"""Implements `kifu balance`, which compares sets of rules by letting a bot play itself under each.
+"""`kifu balance`: compares sets of rules by letting a bot play itself under each.
 
 The nth game of every row has the same dice and seeds, so that differences are paired. There is no random opening,
 because it would hide the rule under test.
@@ -161,7 +161,7 @@ def _game(defaults: DefaultRules, settings: dict[str, str]) -> AnyGame:
     "--vary",
     type=ParsedType("option=a,b", read_variation, (f"{GAME}=", *SETTING_COMPLETIONS)),
     multiple=True,
-    help=N_("Compare these values of an option, or of Game. May repeat: every combination is played."),
+    help=N_("Compare these values of an option, or of Game. If you repeat --vary, every combination is played."),
 )
 @players_option(N_("Let this player take every seat. Repeat the option to compare players."))
 @click.option(
@@ -173,15 +173,22 @@ def _game(defaults: DefaultRules, settings: dict[str, str]) -> AnyGame:
 @click.option(
     "--until",
     type=ParsedType("percent", parse_precision),
-    help=N_("Play until every share and difference is known to ± this, or for --games (default 100000)."),
+    help=N_(
+        "Play until every share and difference is known to within this margin, as in 1%. "
+        "Each row then has at most --games games, or 100,000 by default."
+    ),
 )
-@click.option("--prices", is_flag=True, help=N_("Also measure each card's fair price, with 2N more games a card."))
+@click.option(
+    "--prices",
+    is_flag=True,
+    help=N_("Also measure each card's fair price. Each card takes twice as many games as a row."),
+)
 @budget_options(N_("The default is 2,000 nodes for search, and depends on the game if it has no compiled engine."))
 @max_turns_option
 @seed_option
 @page_option("html", N_("Also write a page with plots."))
 @csv_out_takes_table
-@csv_option(N_("Print CSV, one line a row."))
+@csv_option(N_("Print CSV, with one line for each row."))
 @json_option
 @run_settings_options
 @rule_options

@@ -112,7 +112,7 @@ def as_section(title: str, rows: Sequence[Row], varied: Sequence[str], remarks: 
     measure_columns = {_(measures.LABELS[key]): [row_cells.get(key, "") for row_cells in cells] for key in known}
     check_columns = _check_columns(rows)
     all_columns = _result_columns(rows, labels), measure_columns, check_columns
-    tables = [_table(keys, columns) for columns in all_columns if columns]
+    tables = _tables(keys, [columns for columns in all_columns if columns])
     notes = [_("These results come from bots. The brackets hold 95% confidence intervals.")]
     if len(rows) > 1:
         notes.append(_("The difference is {seat}'s share minus that in the first row, in points.", seat=labels[0]))
@@ -203,10 +203,11 @@ def _komi_cell(komi: Estimate | None) -> str:
     return measures.bounded_amount(komi)
 
 
-def _table(keys: Mapping[str, Sequence[str]], columns: Mapping[str, Sequence[str]]) -> Table:
-    if not keys:  # a single row reads better downwards
-        return [_("Measure"), _("Value")], [[head, *cells] for head, cells in columns.items()]
-    return [*keys, *columns], list(zip(*keys.values(), *columns.values(), strict=True))
+def _tables(keys: Mapping[str, Sequence[str]], groups: Sequence[Mapping[str, Sequence[str]]]) -> list[Table]:
+    """Returns a table for each group of columns. A single row reads better downwards, and in one table."""
+    if not keys:
+        return [([_("Measure"), _("Value")], [[head, *cells] for group in groups for head, cells in group.items()])]
+    return [([*keys, *group], list(zip(*keys.values(), *group.values(), strict=True))) for group in groups]
 
 
 def _plots(names: Mapping[Row, str], labels: Sequence[str]) -> list[Any]:
@@ -236,8 +237,8 @@ def _excess_shares(row: Row, name: str) -> list[tuple[str, Estimate]]:
     return [(_(text, row=name, number=seat), gap) for seat, gap in enumerate(gaps, 1)]
 
 
-# A card is dealt with its least chips, for two to six seats, and with so many more a seat. These lie around the fair
-# prices. They are part of a stored run's Run tag, so they have to stay when the engine's own prices change.
+# Each card is dealt at two prices that lie around its fair price. The lower one is given here for two to six seats, and
+# is otherwise 0. The prices are part of a stored run's Run tag, so they stay when the engine's own prices change.
 _PRICE_STEP_PER_SEAT = 10
 _LEAST_CHIPS = {
     "Turbo": (9, 5, 0, 0, 0),
