@@ -1,1 +1,1 @@
-"""The command line: a thin file a command, drawing, and workers. Nothing here knows a rule."""
+"""The command line and the browser board. The rules of the games are all in `core`."""

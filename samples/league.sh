@@ -1,5 +1,5 @@
 #!/bin/sh
-# A small league in each of three games, with a line for each winner. The first argument is the games a table.
+# Plays a small league in each of three games, and prints the winners. The argument is the number of games for each pair.
 set -eu
 for game in Territorial CheGo Igel; do
     kifu tournament --game "$game" --games "${1:-20}" --nodes 300 --random-plies 2 --fail-on-forfeit \

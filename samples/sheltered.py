@@ -9,11 +9,11 @@ from kifu.plugin import Square, Territorial
 
 
 class Sheltered(Territorial):
-    """No pawn may be placed on the edge of the board."""
+    """No pawn may stand on the edge of the board."""
 
     name = "Sheltered"
 
     def objection(self, state: Any, piece: str, square: Square) -> str | None:
         if piece == "P" and (square.column in (0, 7) or square.row in (0, 7)):
-            return f"a pawn stays off the edge of the board, and {square} is on it"
+            return f"A pawn stays off the edge of the board, and {square} is on it."
         return None

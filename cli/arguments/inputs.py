@@ -103,15 +103,8 @@ class Inputs:
             return RecordFile(read_stream(sys.stdin.buffer) if path == STDIN else read_path(path), self.encoding)
         return None
 
-    def text(self, path: str) -> str:
-        """Returns the whole of a file that holds no records, such as a list of names, or "" if it cannot be read."""
-        file = self.open(path)
-        if file and file.worksheets is not None:
-            self.fail(ERROR, _("{path} is a workbook, but plain text is needed here.", path=display_path(path)))
-        return self.text_of(path, file) if file else ""
-
     def text_of(self, path: str, file: RecordFile) -> str:
-        """Like `text`, for a file that is already open."""
+        """Returns the whole of a file that holds no records, such as a list of names, or "" if it cannot be read."""
         text = ""
         with self._reporting_read_errors(path):
             text = "".join(file.texts())

@@ -5,7 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import AbstractContextManager, contextmanager, redirect_stdout
 from functools import wraps
 from typing import IO, Any
 
@@ -48,10 +48,8 @@ def page_option(file_format: str, help_text: str) -> Callable[[Handler], Handler
     """Adds --html or --svg."""
 
     def require_fitting_name(_context: object, _option: object, path: str | None) -> str | None:
-        if path and not is_named_for(path, file_format):
-            raise click.BadParameter(
-                _("The name {path} does not suit this format. End it with .{suffix}.", path=path, suffix=file_format)
-            )
+        if path:
+            _require_suffix(path, file_format)
         return path
 
     file = click.Path(dir_okay=False, readable=False, allow_dash=True)
@@ -121,7 +119,7 @@ def out_option(out_help: str = _OUT_HELP, /, **options_by_format: dict[str, obje
                         )
                     )
                 _choose_format(out, options, options_by_format[promised])
-            with _table_to_workbook(out, options) if promised == "xlsx" else standard_output_to(out):
+            with _output_to(out, options):
                 handler(**options)
 
         return with_out
@@ -135,6 +133,10 @@ def _choose_format(out: str, options: dict[str, Any], wanted: dict[str, object])
     options.update(wanted)
 
 
+def _output_to(path: str, options: dict[str, Any]) -> AbstractContextManager[None]:
+    return _table_to_workbook(path, options) if format_promised_by(path) == "xlsx" else standard_output_to(path)
+
+
 def csv_out_takes_table(handler: Handler) -> Handler:
     """Makes a command whose --out takes game records write its table there instead, if the name asks for one."""
 
@@ -144,7 +146,7 @@ def csv_out_takes_table(handler: Handler) -> Handler:
             handler(out=out, **options)
             return
         _choose_format(out, options, AS_TABLE["csv"])
-        with _table_to_workbook(out, options) if format_promised_by(out) == "xlsx" else standard_output_to(out):
+        with _output_to(out, options):
             handler(out=None, **options)
 
     return with_table_file
@@ -158,10 +160,7 @@ def _table_to_workbook(path: str, options: dict[str, Any]) -> Iterator[None]:
     from kifu.cli.files.workbook import changing_spreadsheet
     from kifu.cli.printing import collecting_rows
 
-    if not is_named_for(path, "xlsx"):
-        raise click.UsageError(
-            _("The name {path} does not suit this format. End it with .{suffix}.", path=path, suffix="xlsx")
-        )
+    _require_suffix(path, "xlsx")
     context, as_input = click.get_current_context(), _event_inputs_naming(path, options)
     if not (as_input and os.path.exists(path)):
         _require_new_file(path)
@@ -202,6 +201,12 @@ def _awaits_first_round(path: str) -> bool:
         return awaits_first_round(RecordFile(read_path(path)).worksheets or ())
     except OSError:
         return False  # the command reports this when it reads the file
+
+
+def _require_suffix(path: str, suffix: str) -> None:
+    if not is_named_for(path, suffix):
+        message = _("The name {path} does not suit this format. End it with .{suffix}.", path=path, suffix=suffix)
+        raise click.UsageError(message)
 
 
 def _require_new_file(path: str) -> None:

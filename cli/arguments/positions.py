@@ -18,7 +18,7 @@ from kifu.core.game import AnyGame, Illegal
 from kifu.core.messages import N_, _, ngettext, quoted
 from kifu.notation.parse.text import parse_actions
 from kifu.notation.syntax.positions import BadPosition
-from kifu.notation.validate.header import is_usual_start
+from kifu.notation.validate.header import DefaultRules, is_usual_start
 from kifu.notation.validate.moves import replay_line, start_position
 
 END = -1  # the value of `--at end`
@@ -88,10 +88,22 @@ def position_options(handler: Handler) -> Handler:
     return with_position
 
 
+def require_files_or_fen(inputs: Inputs, fen: str | None) -> None:
+    if fen is not None and inputs.files:
+        raise click.UsageError(_("Give either files or --fen, not both."))
+
+
+def require_game_with_positions(defaults: DefaultRules) -> AnyGame:
+    """Like `require_game`, for a game that is to be set up from a FEN or a diagram."""
+    game = require_game(defaults)
+    if not isinstance(game, PositionSetup):
+        raise click.UsageError(_("{game} can be read only from records, not from positions.", game=game.name))
+    return game
+
+
 def start_positions(inputs: Inputs, place: PositionOptions, *, reads_pipe: bool = True) -> Iterator[StartPosition]:
     """Yields a position for each chosen record, or else the one that the options describe. Errors go to `inputs`."""
-    if place.fen is not None and inputs.files:
-        raise click.UsageError(_("Give files or --fen, not both."))
+    require_files_or_fen(inputs, place.fen)
     is_described = place.after is not None or place.fen is not None or any(inputs.defaults)
     from_records = bool(inputs.files) or (reads_pipe and not is_described and not inputs.at_terminal)
     if place.at is not None and not from_records:
@@ -124,11 +136,9 @@ def _positions_in_records(inputs: Inputs, place: PositionOptions) -> Iterator[St
 
 
 def _position_from_options(inputs: Inputs, fen: str | None) -> Iterator[StartPosition]:
-    game = require_game(inputs.defaults)
     if fen is not None and is_usual_start(fen):
         fen = None
-    if fen is not None and not isinstance(game, PositionSetup):
-        raise click.UsageError(_("{game} is read from records only, not from positions.", game=game.name))
+    game = require_game(inputs.defaults) if fen is None else require_game_with_positions(inputs.defaults)
     try:
         state = start_position(game, fen)
     except (BadPosition, Illegal) as error:

@@ -76,7 +76,7 @@ def command(inputs: Inputs, check: bool, write: bool, form: str | None) -> None:
                 terminal.write_data(text)
             else:
                 place = f"{entry.file}:{entry.record_text.source.line}: "
-                inputs.fail(INVALID, place + _("This text cannot be written, and is left out."))
+                inputs.fail(INVALID, place + _("This text cannot be written, so it is left out."))
 
 
 class _FormattedEntry(NamedTuple):

@@ -9,16 +9,9 @@ import click
 
 from kifu.cli import terminal
 from kifu.cli.arguments.inputs import Inputs
-from kifu.cli.arguments.options import (
-    SETTING,
-    at_most_one,
-    csv_option,
-    input_options,
-    json_option,
-    record_option,
-    require_game,
-)
+from kifu.cli.arguments.options import SETTING, at_most_one, csv_option, input_options, json_option, record_option
 from kifu.cli.arguments.outputs import AS_RECORDS_OR_REPORT, AS_TABLE, open_page_output, out_option, page_option
+from kifu.cli.arguments.positions import require_files_or_fen, require_game_with_positions
 from kifu.cli.arguments.usage import KifuCommand
 from kifu.cli.commands.score_prompt import ask_for_board
 from kifu.cli.errors import GATE_FAILED, INVALID
@@ -27,16 +20,8 @@ from kifu.cli.render.svg.board import Picture
 from kifu.cli.render.text import captions
 from kifu.cli.render.text.score import describe_doubt, format_doubt, format_score_verdict, format_scored_position
 from kifu.cli.render.text.style import Styler, Writer
-from kifu.core.abilities import (
-    UNREACHABLE,
-    Auctions,
-    PositionSetup,
-    Reachability,
-    ScoreBreakdown,
-    Undecided,
-    Unreachable,
-)
-from kifu.core.game import MAX_SEATS, AnyGame, Illegal, Json
+from kifu.core.abilities import UNREACHABLE, Auctions, Reachability, ScoreBreakdown, Undecided, Unreachable
+from kifu.core.game import MAX_SEATS, Illegal, Json
 from kifu.core.games.registry import loaded_games
 from kifu.core.messages import N_, Text, _, printable, sentences, suggest
 from kifu.notation.findings import Source
@@ -135,8 +120,7 @@ def command(
         )
     if nodes and not prove:
         raise click.UsageError(_("The option --nodes works only with --prove."))
-    if fen is not None and inputs.files:
-        raise click.UsageError(_("Give either files or --fen, not both."))
+    require_files_or_fen(inputs, fen)
     changes = dict(what_if)
     _require_scoring_options(changes)
     items = _read_inputs(inputs, fen, only)
@@ -192,7 +176,7 @@ def _read_inputs(inputs: Inputs, fen: str | None, only: int | None) -> Iterator[
         yield _read_position(inputs, "--fen", 1, read_fen_position(Source(fen, normalize_symbols(fen))))
         return
     if inputs.at_terminal:
-        yield _ValidInput("board", 1, 1, ask_for_board(_game_for_positions(inputs)))
+        yield _ValidInput("board", 1, 1, ask_for_board(require_game_with_positions(inputs.defaults)))
         return
     inputs.takes_positions = True
     entry = None
@@ -207,15 +191,8 @@ def _read_inputs(inputs: Inputs, fen: str | None, only: int | None) -> Iterator[
         inputs.fail(INVALID, _("The input has no records or positions."))
 
 
-def _game_for_positions(inputs: Inputs) -> AnyGame:
-    game = require_game(inputs.defaults)
-    if not isinstance(game, PositionSetup):
-        raise click.UsageError(_("{game} can be read only from records, not from positions.", game=game.name))
-    return game
-
-
 def _read_position(inputs: Inputs, file: str, number: int, text: PositionText) -> _Input:
-    game, source = _game_for_positions(inputs), text.source
+    game, source = require_game_with_positions(inputs.defaults), text.source
     findings, scored = list(text.findings), None
     try:
         if text.layout:

@@ -19,7 +19,8 @@ from kifu.core.events.estimates import Estimate, binomial_interval
 from kifu.core.events.schedule import Schedule, Table
 from kifu.core.events.statistics import Shares
 from kifu.core.game import AnyGame
-from kifu.core.games.registry import Rules, find_game
+from kifu.core.games.pie import without_pie
+from kifu.core.games.registry import Rules
 from kifu.core.seeds import derive_seed
 
 PlayRun = Callable[[Plan, Callable[[GameReport], None]], None]
@@ -126,9 +127,7 @@ def _check_against_random(specs: Mapping[Row, PlayerSpec], study: Plan, play: Pl
 def _without_komi(game: AnyGame) -> Rules:
     """Returns the rules without komi, because a large komi decides the game whoever plays it."""
     rules = Rules.of(game)
-    if not issubclass(find_game(game.name), HasKomi):
-        return rules
-    return rules._replace(options=tuple(option for option in rules.options if option[0] != "Komi"))
+    return rules.without_komi() if isinstance(without_pie(game), HasKomi) else rules
 
 
 def _is_clear_win(points: Sequence[float], seats: int) -> bool:

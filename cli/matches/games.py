@@ -95,9 +95,8 @@ class Plan(NamedTuple):
         for _number, lap in groupby(self.schedule, lambda scheduled: scheduled.cycle):
             groups: dict[tuple[Table, str], list[ScheduledGame]] = {}
             for scheduled in lap:
-                groups.setdefault((tables_without_komi[scheduled.table], scheduled.player_seed_key), []).append(
-                    scheduled
-                )
+                key = tables_without_komi[scheduled.table], scheduled.player_seed_key
+                groups.setdefault(key, []).append(scheduled)
             yield from groups.values()
 
     def _without_komi(self, table: Table) -> Table:
@@ -109,8 +108,7 @@ class Plan(NamedTuple):
         rules, players = table
         if not isinstance(rules.game(), HasKomi) or any(self.specs[number].kind in OUTSIDE_KINDS for number in players):
             return table
-        others = tuple((name, value) for name, value in rules.options if name != "Komi")
-        return Table(rules._replace(options=others), players)
+        return Table(rules.without_komi(), players)
 
 
 class Job(NamedTuple):
@@ -127,7 +125,7 @@ class Job(NamedTuple):
     seed: int
     run: str
     with_text: bool
-    with_outline: bool
+    with_summary: bool
     with_notes: bool
     log: str | None
     language: str  # of the comment on a forfeit
@@ -161,23 +159,15 @@ def make_report(
     place: SchedulePosition | ScheduledGame,
     validated: ValidatedGame,
     *,
-    with_outline: bool,
+    with_summary: bool,
     baseline: Rules | None = None,
 ) -> GameReport:
     assert validated.game is not None
     played = validated.replay
-    outline = summarise_game(validated.game, played.states, played.actions) if with_outline else None
-    return GameReport(
-        place.table,
-        place.trial,
-        result_of(validated),
-        moves_and_fingerprint(validated)[1] or b"",
-        margin_of(validated),
-        outline,
-        rule_change=find_rule_change(validated.game, played.states, played.actions, baseline.game())
-        if baseline
-        else None,
-    )
+    summary = summarise_game(validated.game, played.states, played.actions) if with_summary else None
+    change = find_rule_change(validated.game, played.states, played.actions, baseline.game()) if baseline else None
+    result, fingerprint = result_of(validated), moves_and_fingerprint(validated)[1] or b""
+    return GameReport(place.table, place.trial, result, fingerprint, margin_of(validated), summary, rule_change=change)
 
 
 def make_roster(budget: Budget | None, grace: float | None, log: str | None) -> Roster:
@@ -290,7 +280,7 @@ def _report_match(job: Job, match: Match, notes: Mapping[int, str]) -> GameRepor
         )
     validated = validate_record(record) if match.termination else validate_played(record, match.states, match.actions)
     text = write_text(canonical(validated)) + "\n" if job.with_text else ""
-    report = make_report(job.scheduled, validated, with_outline=job.with_outline, baseline=job.baseline)
+    report = make_report(job.scheduled, validated, with_summary=job.with_summary, baseline=job.baseline)
     return report._replace(remark=remark, text=text, ends_rotation=job.scheduled.ends_rotation)
 
 

@@ -96,8 +96,8 @@ class Runner:
                 other_engines[engine] += 1
             self._stored += bytes(max(0, position.number + 1 - len(self._stored)))
             self._stored[position.number] = 1
-            baseline, with_outline = self.plan.baseline_for(position), self.listener.wants_summaries
-            self.listener.on_game(games.make_report(position, validated, with_outline=with_outline, baseline=baseline))
+            baseline, with_summary = self.plan.baseline_for(position), self.listener.wants_summaries
+            self.listener.on_game(games.make_report(position, validated, with_summary=with_summary, baseline=baseline))
         stored = self._stored.count(1)
         self.listener.on_progress(stored)
         self.listener.on_notice(
@@ -184,7 +184,7 @@ class Runner:
             seed=plan.schedule.seed,
             run=self._run_tag,
             with_text=bool(self.settings.out) or not self.listener.wants_summaries,
-            with_outline=self.listener.wants_summaries,
+            with_summary=self.listener.wants_summaries,
             with_notes=self.settings.move_notes,
             log=self.settings.log,
             language=current_language().code,

@@ -25,7 +25,7 @@ from kifu.core.options import Option
 
 VARIABLE = "KIFU_PLUGINS"
 _ENTRY_POINT_GROUP = "kifu.games"
-# The class attributes that must be sequences, value with the type of its items and an example.
+# The class attributes that must be sequences, each with the type of its items and an example.
 _SEQUENCE_MEMBERS = (
     ("aliases", str, '["Other name"]'),
     ("sides", str, '["White", "Black"]'),

@@ -53,6 +53,9 @@ class Rules(NamedTuple):
     def of(cls, game: AnyGame) -> "Rules":
         return cls(game.name, tuple(game.options.items()), game.seats)
 
+    def without_komi(self) -> "Rules":
+        return self._replace(options=tuple((name, value) for name, value in self.options if name != "Komi"))
+
     def game(self) -> AnyGame:
         return _cached_game(find_game(self.name), self.options, self.seats)
 

@@ -25,7 +25,7 @@ class Section(NamedTuple):
     plots: Callable[[], Sequence[Any]]  # made only for a page
     maps: Sequence[Table] = ()  # for a terminal, in place of plots
     answers: Sequence[tuple[str, str]] = ()  # what each is about, if that needs saying, and its sentences
-    keys: int = 1  # so many columns of a table name its rows
+    keys: int = 1  # the number of columns that name the rows of a table
 
 
 def as_text(sections: Sequence[Section]) -> str:
