@@ -13,7 +13,7 @@ from kifu.core.games.pie import KEEP, SWAP
 from kifu.core.games.registry import find_game, make_game
 from kifu.core.options import BadOption
 from kifu.plugin import load
-from tests.support.helpers import SAMPLES, rows
+from tests.support.helpers import ROOT, SAMPLES, rows
 from tests.support.plugins import forgetting_plugins
 
 
@@ -132,3 +132,8 @@ def test_a_mistake_is_explained(before, played, better, reason):
     before, played, better = (list(map(game.parse, text.split())) for text in (before, played, better))
     explanation = game.why_worse(play_actions(game, game.start(), before), played, better)
     assert explanation.render(["Aiko", "Ben"]) == reason
+
+
+def test_a_stored_swap_keeps_its_winner(run):
+    games = rows(run("validate", "--json", ROOT / "tests/data/released/0.3.0/pie.kifu").stdout)
+    assert (games[0]["tags"]["Player1"], games[0]["result"], games[0]["scores"]) == ("Aiko", "1-0", [35, 31])

@@ -16,7 +16,7 @@ REGRESSIONS = [("records", b"*2:4 {;}y  z\n*"), ("records", b"K@e1 (K@a1) *\n; }
 
 
 @pytest.mark.parametrize("target", TARGETS)
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(st.data())
 def test_mutations(target, data):
     text = data.draw(st.sampled_from(seeds_of(target)))

@@ -205,3 +205,8 @@ def test_a_swiss_reads_the_file_that_it_adds_to(run, save):
     with open(save('[White "Mira"] [Black "Olek"] [Round "1"] 1-0\n\n', "club/all.kifu"), "a") as file:
         subprocess.run([*KIFU, "pair", "--swiss", "club"], stdout=file, check=True, timeout=PATIENCE)
     assert [record.tags["Round"] for record in kifu.read("club/all.kifu")] == ["1", "2"]
+
+
+@pytest.mark.parametrize("option", ["--lang", "--plugin"])
+def test_an_option_that_belongs_before_the_command_says_so(run, option):
+    assert f"Put {option} before the command" in run("score", option, "x", status=2).stderr

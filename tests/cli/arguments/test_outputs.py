@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import kifu
-from tests.support.helpers import SAMPLES, rows
+from tests.support.helpers import ROOT, SAMPLES, rows
 
 GAME = SAMPLES / "territorial.kifu"
 QUICK_BALANCE = "balance", "--game", "ChessNim", "--set", "Pieces=Q", "-p", "random", "--games", 4
@@ -107,3 +107,9 @@ def test_a_page_or_picture_from_elsewhere_is_not_replaced(run, save, flag, name,
 def test_a_record_that_was_cut_off_does_not_become_valid_as_json(run, save):
     cut = save('[White "Aiko"]\n[Black "Ben"]\n[Result "1-0"]\n\n1. K@e1')
     assert run("fmt", "--to", "jsonl", cut, status=1).stdout == ""
+
+
+def test_a_picture_of_release_0_3_is_known_as_kifus_own(run, save):
+    stored = (ROOT / "tests/data/released/0.3.0/board.svg").read_bytes()
+    run("score", GAME, "--svg", save(stored, "board.svg"))
+    assert Path("board.svg").read_bytes() != stored

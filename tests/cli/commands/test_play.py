@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 import kifu
 from kifu.cli.main import kifu as group
-from tests.support.helpers import SAMPLES, Screen, verdict
+from tests.support.helpers import ROOT, SAMPLES, Screen, verdict
 
 
 def moves(path):
@@ -213,3 +213,8 @@ def test_nobody_resigns_for_a_bot_whose_roll_is_due(run, save):
 def test_a_word_that_is_no_action_leads_to_the_commands(run):
     shown = play("-p", "human", "-p", "human", typed="hlep\nxyzzy")
     assert ("Did you mean help?" in shown, "Type help to see the commands." in shown) == (True, True)
+
+
+def test_a_stored_game_with_real_dice_goes_on(run, save):
+    path = save((ROOT / "tests/data/released/0.3.0/table.kifu").read_bytes())
+    assert "Seat 1 (Aiko) to roll>" in play(path, typed="quit")

@@ -16,14 +16,16 @@ PRICES = "balance --game Urigel --set Cards=Turbo --set Columns=5 --prices -p ra
 @pytest.mark.parametrize(
     ("name", "command", "games"),
     [
-        ("tournament.kifu", f"tournament -p search:level=2 -p 愛子=search:nodes=50 {SHORT}", 4),
-        ("clocked.kifu", f"tournament -p search -p greedy --tc 9m+1s --move-notes {SHORT}", 4),
-        ("balance.kifu", BALANCE, 6),
-        ("prices.kifu", PRICES, 6),
+        ("0.2.0/tournament.kifu", f"tournament -p search:level=2 -p 愛子=search:nodes=50 {SHORT}", 4),
+        ("0.2.0/clocked.kifu", f"tournament -p search -p greedy --tc 9m+1s --move-notes {SHORT}", 4),
+        ("0.2.0/balance.kifu", BALANCE, 6),
+        ("0.2.0/prices.kifu", PRICES, 6),
+        ("0.3.0/tournament.kifu", f"tournament -p search:level=2 -p 愛子=random --set Pie=on {SHORT}", 4),
+        ("0.3.0/balance.kifu", "balance --game ChessNim --set Pieces=Q --vary Pie=off,on -p random --games 3", 6),
     ],
 )
-def test_a_run_of_release_0_2_resumes(run, save, name, command, games, torn):
-    stored = (RELEASED / "0.2.0" / name).read_bytes()
+def test_a_stored_run_resumes(run, save, name, command, games, torn):
+    stored = (RELEASED / name).read_bytes()
     path = Path(save(stored[: len(stored) - torn]))
     told = run(*command.split(), "--out", path, "--resume").stderr
     assert f"Resuming after {'1 game' if torn else '2 games'} of {games}" in told
