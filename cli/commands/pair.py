@@ -161,7 +161,7 @@ def command(
     else:
         sheets = pair_round_robin(entrants, defaults, event=event, rounds=rounds, seed=seed, scoring=scoring)
     for note in sheets.notes:
-        terminal.report(f"note: {note}")
+        terminal.report_note(note)
     with open_page_output(html, [players_file, *swiss, *knockout]) as write_page:
         if write_page:
             from kifu.cli.render.html.events import pairings_page  # most runs write no page

@@ -17,7 +17,7 @@ from tempfile import SpooledTemporaryFile
 from typing import NamedTuple, TypeVar
 
 from kifu.cli.events.notices import Notice, Notify
-from kifu.cli.matches.seen_games import SeenGames, moves_and_fingerprint
+from kifu.cli.matches.seen_games import moves_and_fingerprint
 from kifu.core.events.results import Result
 from kifu.core.messages import N_, Message, quoted
 from kifu.notation.player_names import name_key
@@ -153,7 +153,7 @@ class DuplicateFinder:
         self._notify = notify
         self._games_by_key: defaultdict[Hashable, list[_Game]] = defaultdict(list)
         self._bare_games_by_file: defaultdict[str, list[_Game]] = defaultdict(list)
-        self._bot_games = SeenGames()
+        self._bot_games: set[int] = set()  # only their hashes, because a run may have millions
         self._repeated_runs: set[str] = set()
         self._warnings = 0
 
@@ -234,9 +234,11 @@ class DuplicateFinder:
             return False
         # The moves matter: a run that is played again keeps its Run tag, but a bot on a clock plays other games.
         result = sheet.result
-        tags = sheet.run, sheet.round, sheet.subround, *sheet.occasion, *result.rules
-        outcome = result.players, result.winners, result.termination
-        return self._bot_games.add((ascii(tags + outcome) + sheet.moves).encode())
+        tags = sheet.run, sheet.round, sheet.subround, sheet.occasion, result.rules
+        key = hash((tags, result.players, result.winners, result.termination, sheet.moves))
+        is_copy = key in self._bot_games
+        self._bot_games.add(key)
+        return is_copy
 
     def _report_copy_of_bot_game(self, sheet: Sheet) -> None:
         self.copies += 1

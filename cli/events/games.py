@@ -9,7 +9,7 @@ from kifu.cli.events.duplicates import DuplicateFinder, Sheet, sheet_of
 from kifu.cli.events.notices import Notice, Notify
 from kifu.core.events.results import KnockoutRound, Result
 from kifu.core.messages import N_, Message, Plural, _, sentences
-from kifu.notation.player_names import PlayerNames
+from kifu.notation.player_names import PlayerNames, is_bot_game
 from kifu.notation.syntax.rounds import read_knockout_round
 from kifu.notation.syntax.tags import ABSENCE_TAGS, ADVANCES, EVENT_TAGS, FINISHING_ORDER, SEED_TAGS
 from kifu.notation.syntax.typed_results import NO_RESULT, ResultContext, read_players
@@ -99,7 +99,8 @@ class EventReader:
 
     def _valid_games(self, records: Records, needs_names: bool) -> Iterator[tuple[Sheet, EventGame]]:
         for file, validated in records:
-            self.names.add_game(validated)
+            if not is_bot_game(validated):  # bots keep their exact names
+                self.names.add_game(validated)
             if not validated.valid:
                 self.left_out[LeftOut.INVALID] += 1
                 continue
@@ -114,6 +115,12 @@ class EventReader:
                 self.left_out[LeftOut.INVALID] += 1
                 continue
             yield sheet, game
+
+
+def last_sheets(games: Iterable[EventGame]) -> dict[str, Result]:
+    """Returns each player's result in the highest round."""
+    in_order = sorted((game.result for game in games), key=lambda result: result.round)
+    return {name: result for result in in_order for name in result.players if name}
 
 
 def _event_game(sheet: Sheet, validated: ValidatedGame) -> EventGame:

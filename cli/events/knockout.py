@@ -5,19 +5,19 @@ from typing import NamedTuple
 
 from kifu.cli.errors import CommandError
 from kifu.cli.events.bracket import read_bracket, reporting_bracket_errors
-from kifu.cli.events.games import EventGame, EventReader, LeftOut, Records
+from kifu.cli.events.games import EventGame, EventReader, LeftOut, Records, last_sheets
 from kifu.cli.events.notices import Notice, Notify
 from kifu.cli.events.pairing import BlankSheets, check_entries, game_of, refuse_double_entries, register
 from kifu.cli.events.scoring import scoring_of
 from kifu.cli.events.standings import EventStandings, rank_games
-from kifu.cli.events.swiss import RESULTS_MISSING, missing_result, next_rules
+from kifu.cli.events.swiss import RESULTS_MISSING, missing_result, newcomer_notes, next_rules, require_among
 from kifu.cli.render.text.standings import tie_break_name
 from kifu.core.events.knockout import Bracket, first_round, round_name
 from kifu.core.events.results import KnockoutRound
 from kifu.core.events.round_robin import Pairing
 from kifu.core.events.scoring import Scoring
 from kifu.core.events.standings import PlayerStanding
-from kifu.core.messages import N_, ListOf, Message, Text, _, did_you_mean, quoted, sentences
+from kifu.core.messages import N_, ListOf, Message, Text, _, sentences
 from kifu.notation.parse.player_list import Entrant
 from kifu.notation.player_names import display_name
 from kifu.notation.syntax.results import BYE, WITHDRAWN
@@ -73,15 +73,15 @@ def pair_knockout_round(
         if not tables:
             winner = bracket.winner and _("{name} has won it.", name=bracket.winner)
             raise CommandError(str(sentences(_("The knockout is over."), winner)))
-        _require_among(leaving, [name for table in tables for name in table.players])
+        require_among(leaving, [name for table in tables for name in table.players])
     else:
         if listed or not games:
-            _require_among(leaving, listed)
+            require_among(leaving, listed)
             seeding = _cut([name for name in listed if name not in leaving], options.top)
-            notes += _newcomer_notes(seeding, known)
+            notes += newcomer_notes(seeding, known, known)
         else:
             standings = rank_games(games, reader, lambda _notice: None, scoring=scoring, with_ratings=False)
-            withdrawn = [*leaving, *_withdrawn(games)]
+            withdrawn = [*leaving, *(name for name, result in last_sheets(games).items() if result.withdraws)]
             seeding = _qualifiers(standings, options.top, withdrawn, notes)
         check_entries(seeding, event)
         tables = first_round(seeding, game.seats)
@@ -120,32 +120,12 @@ def _has_third_place_game(games: Sequence[EventGame]) -> bool:
     return bool(tagged) and min(tagged)[1].lower() != "no"
 
 
-def _withdrawn(games: Sequence[EventGame]) -> list[str]:
-    """Returns the players whose last sheet is a withdrawal."""
-    in_order = sorted((game.result for game in games), key=lambda result: result.round)
-    last_sheets = {name: result for result in in_order for name in result.players if name}
-    return [name for name, result in last_sheets.items() if result.withdraws]
-
-
-def _require_among(names: Iterable[str], players: Sequence[str]) -> None:
-    for name in names:
-        if name not in players:
-            error = _("{name} is not among the players.", name=quoted(name))
-            raise CommandError(str(sentences(error, did_you_mean(name, players))))
-
-
 def _refuse_other_field(players: Sequence[str], listed: Sequence[str], top: int | None, leaving: Sequence[str]) -> None:
     """The command that started the knockout may be repeated for each round, but it cannot change the players."""
     has_other_names = listed and not (set(players) <= set(listed) if top else set(listed) <= {*players, *leaving})
     if has_other_names or top not in (None, len(players)):
         text = N_("The knockout has begun with {count} players. To pair its next round, leave out the names and --top.")
         raise CommandError(_(text, count=len(players)))
-
-
-def _newcomer_notes(players: Sequence[str], known: set[str]) -> Iterator[Text]:
-    for name in players:
-        if known and name not in known:
-            yield sentences(Message(N_("{name} has no results so far."), name=name), did_you_mean(name, sorted(known)))
 
 
 def _cut(players: list[str], top: int | None) -> list[str]:
@@ -160,7 +140,7 @@ def _qualifiers(table: EventStandings, top: int | None, withdrawn: Sequence[str]
     """Returns the best players who are still there, and adds notes on how they were chosen."""
     if not top:
         raise CommandError(_("Say who plays in the knockout: give --top N for the best of the standings, or names."))
-    _require_among(withdrawn, [player.name for player in table.ranked])
+    require_among(withdrawn, [player.name for player in table.ranked])
     present = [player for player in table.ranked if player.name not in withdrawn and not player.has_left_early]
     seeding = _cut([player.name for player in present], top)
     last = present[top - 1]

@@ -243,7 +243,7 @@ def _summarise_round_robin(plan: Sequence[Round], players: int) -> Text:
     meetings = Counter(frozenset(pair) for tables in plan for table in tables for pair in combinations(table, 2))
     counts = {meetings[frozenset(pair)] for pair in combinations(range(players), 2)}
     if len(counts) == 1:
-        text = Plural("Any two players meet {count} time.", "Any two players meet {count} times.")
+        text = Plural("Any two players meet once.", "Any two players meet {count} times.")
         how_often = Message(text, count=max(counts))
     else:
         how_often = Message(N_("Any two players meet {least} to {most} times."), least=min(counts), most=max(counts))

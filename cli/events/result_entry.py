@@ -26,8 +26,7 @@ from kifu.notation.split.spreadsheet import Row, SpreadsheetError, read_csv, she
 from kifu.notation.syntax.results import UNFINISHED
 from kifu.notation.syntax.tags import ADVANCES, FINISHING_ORDER, canonical_tag_name, result_columns
 from kifu.notation.syntax.typed_results import NO_RESULT, ResultContext, read_players
-from kifu.notation.validate.game import NO_DEFAULTS, ValidatedGame, validate_record
-from kifu.notation.validate.header import DefaultRules
+from kifu.notation.validate.game import ValidatedGame, validate_record
 from kifu.notation.validate.summary import tag_value
 
 _TAGS_ABOUT_THE_RESULT = ("Score", "Termination", "Forfeit")
@@ -39,15 +38,7 @@ class _Game(NamedTuple):
     validated: ValidatedGame
 
 
-def enter_result(
-    file: str,
-    line: int,
-    result: str,
-    *,
-    players: Sequence[str | None] | None = None,
-    defaults: DefaultRules = NO_DEFAULTS,
-    encoding: str | None = None,
-) -> ValidatedGame:
+def enter_result(file: str, line: int, result: str, *, players: Sequence[str | None] | None = None) -> ValidatedGame:
     """Enters or corrects a result, and returns the game as it now reads. An empty result takes the old one back.
 
     `file` and `line` are the game's place as the readers report it, such as "cup.xlsx[Round 1]" and 3. `result` is
@@ -60,13 +51,13 @@ def enter_result(
     result = " ".join(result.split())
 
     def change(game: ValidatedGame) -> tuple[dict[str, str], ValidatedGame]:
-        outcome = _check_result(game, result, defaults, f"{file}:{line}")
+        outcome = _check_result(game, result, f"{file}:{line}")
         values = {"Result": result}
         if game.decided and _summary(outcome) != _summary(game):
             values |= {tag: "" for tag in (ADVANCES, FINISHING_ORDER) if tag_value(game, tag) not in NO_RESULT}
         return values, outcome
 
-    return _change_game(file, line, change, players, defaults, encoding)
+    return _change_game(file, line, change, players)
 
 
 def enter_players(
@@ -84,7 +75,7 @@ def enter_players(
                     return {tag: text}, game
         raise CommandError(_("{value} cannot be entered at {place}.", value=quoted(value), place=f"{file}:{line}"))
 
-    return _change_game(file, line, change, players, NO_DEFAULTS, None)
+    return _change_game(file, line, change, players)
 
 
 def _change_game(
@@ -92,27 +83,25 @@ def _change_game(
     line: int,
     change: Callable[[ValidatedGame], tuple[dict[str, str], ValidatedGame]],
     players: Sequence[str | None] | None,
-    defaults: DefaultRules,
-    encoding: str | None,
 ) -> ValidatedGame:
     """`change` returns the new values of the game's tags, and the game as it should read afterwards."""
     path = file if os.path.exists(file) or not file.endswith("]") else file.rpartition("[")[0]
     place = f"{file}:{line}"
     with changing_spreadsheet(path) as guarded:
         data = b"".join(read_path(path))
-        record_file = RecordFile([data], encoding)
+        record_file = RecordFile([data])
         if record_file.file_type not in (FileType.RECORDS, FileType.RESULTS):
             message = _(
                 "A result can be entered only in a workbook, a CSV file or a .kifu file, and {path} is none of them.",
                 path=path,
             )
             raise CommandError(message)
-        games = _read(path, record_file, defaults)
+        games = _read(path, record_file)
         index = _find_game(games, file, line, players)
         game = games[index].validated
         values, outcome = change(game)
         row = game.record.source
-        cells = _cells_for(values, row, RecordFile([data], encoding), place) if isinstance(row, Row) else {}
+        cells = _cells_for(values, row, RecordFile([data]), place) if isinstance(row, Row) else {}
         if isinstance(row, Row) and row.sheet:
             try:
                 for column, value in cells.items():
@@ -121,8 +110,8 @@ def _change_game(
                 raise CommandError(sentences(_("{path} is left as it is.", path=path), str(error))) from None
         else:
             storage = TextStorage.of(record_file, keeps_bytes=True)
-            storage.require_round_trip(path, encoding)
-            text, start = "".join(RecordFile([data], encoding).texts()), games[index].offset
+            storage.require_round_trip(path, None)
+            text, start = "".join(RecordFile([data]).texts()), games[index].offset
             edited = _edit_row(row, cells) if isinstance(row, Row) else _edit_record(game.record, values, outcome)
             try:
                 data = b"".join(storage.to_bytes([text[:start], edited, text[start + len(row.text) :]]))
@@ -130,7 +119,7 @@ def _change_game(
                 raise CommandError(
                     _("{value} cannot be entered at {place}.", value=quoted(next(iter(values.values()))), place=place)
                 ) from None
-        after = _read(path, RecordFile([data], encoding), defaults)
+        after = _read(path, RecordFile([data]))
         expected = [_summary(other.validated) for other in games]
         expected[index] = _summary(outcome)
         if [_summary(other.validated) for other in after] != expected:
@@ -144,10 +133,10 @@ def _change_game(
     return after[index].validated
 
 
-def _read(path: str, file: RecordFile, defaults: DefaultRules) -> list[_Game]:
+def _read(path: str, file: RecordFile) -> list[_Game]:
     return [
         _Game(sheet_path(path, text.source.sheet if isinstance(text.source, Row) else None), text.offset, validated)
-        for text, validated in read_games(file, defaults)
+        for text, validated in read_games(file)
         if text.is_game and not isinstance(text, PositionText)
     ]
 
@@ -171,7 +160,7 @@ def _find_game(games: Sequence[_Game], file: str, line: int, players: Sequence[s
     return found[0]
 
 
-def _check_result(game: ValidatedGame, result: str, defaults: DefaultRules, place: str) -> ValidatedGame:
+def _check_result(game: ValidatedGame, result: str, place: str) -> ValidatedGame:
     """Returns the game as it would be with this result. Raises CommandError unless that is valid."""
     record = game.record
     if game.header.bye:
@@ -188,8 +177,7 @@ def _check_result(game: ValidatedGame, result: str, defaults: DefaultRules, plac
     outcome = validate_record(
         record._replace(
             tags=(*tags, Tag("Result", result or UNFINISHED)), closing=None, findings=findings, is_known_whole=True
-        ),
-        defaults,
+        )
     )
     if not (outcome.valid and tags and result.isprintable()):
         errors = [finding.message for finding in outcome.findings if finding.severity == "error"]

@@ -12,6 +12,7 @@ from kifu.cli.events.scoring import require_places, scoring_of
 from kifu.cli.matches.seen_games import SeenGames
 from kifu.cli.render.text import standings as text
 from kifu.core.events.knockout import Bracket
+from kifu.core.events.results import Result
 from kifu.core.events.scoring import Scoring, TieBreak
 from kifu.core.events.standings import PlayerStanding, RoundHistory, Standings
 from kifu.core.games.registry import Rules
@@ -27,7 +28,6 @@ class EventStandings(NamedTuple):
     table_notes: list[str]  # the legend, and notes about the order, the tie-breaks and the ratings
     layout: text.Layout
     bracket: Bracket | None
-    games: list[EventGame]  # those between people, with the blank sheets
 
 
 def rank_games(
@@ -46,13 +46,17 @@ def rank_games(
     are, and only the table of bots shows ratings. `always_rate` fits them even if the table leaves them out.
     """
     tally, between_people = _Tally(scoring), []
+    bot_results = Counter[Result]()  # a long run has few different results, so each is scored only once
     for game in games:
         if not game.is_by_bots:
             between_people.append(game)
         if game.is_blank:
             reader.left_out[LeftOut.NO_RESULT] += not game.advances
         elif game.is_by_bots:
-            tally.add(game)
+            tally.add_without_points(game)
+            bot_results[game.result._replace(rotation=None)] += 1
+    for result, times in bot_results.items():
+        tally.standings.add_to_points(result, times)
     if not tally.has_bots:
         tally = _Tally(scoring_of(between_people, scoring))
     standings = tally.standings
@@ -70,7 +74,8 @@ def rank_games(
         if game.result.is_bye and progress.is_still_to_come(game.event, game.result.round):
             reader.left_out[LeftOut.EARLY_BYE] += 1
         else:
-            tally.add(game)
+            standings.add_to_points(game.result)
+            tally.add_without_points(game)
     for name, place in bracket.places().items() if bracket else ():
         standings.standing_of(name).knockout = place
     input_notes: list[Text] = [*reader.left_out_notes(), *bracket_notes, *text.pooling_notes(tally.games_by_rules)]
@@ -91,7 +96,7 @@ def rank_games(
     ]
     layout = text.Layout(tie_breaks, with_ratings, by_rating)
     events = list(tally.events or dict.fromkeys(game.event for game in between_people if game.event))
-    return EventStandings(events, standings, ranked, input_notes, table_notes, layout, bracket, between_people)
+    return EventStandings(events, standings, ranked, input_notes, table_notes, layout, bracket)
 
 
 def _separate_knockout(
@@ -142,7 +147,7 @@ class _Tally:
         self.events: dict[str, None] = {}  # an ordered set
         self.has_bots = False
 
-    def add(self, game: EventGame) -> None:
+    def add_without_points(self, game: EventGame) -> None:
         result = game.result
         if not result.is_bye:
             self.games_by_rules[result.rules] += 1
@@ -150,7 +155,7 @@ class _Tally:
             self.events[game.event] = None
         self.has_bots |= game.is_by_bots
         is_repeat = bool(result.winners) and self.seen_games.add_game(result, game.fingerprint)
-        self.standings.add(result, is_repeat=is_repeat)
+        self.standings.add_to_ratings(result, is_repeat=is_repeat)
 
 
 class _RoundProgress:

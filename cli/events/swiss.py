@@ -4,7 +4,7 @@ kifu keeps no file of its own for an event. The scoresheets carry each player's 
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from kifu.cli.errors import CommandError
@@ -148,7 +148,8 @@ class Participants:
         # This maps each player who has no game to the Termination tag of that player's sheet.
         self.sitting_out = {name: ZERO_POINT_BYE for name in absent if name not in joining} | self._requests(changes)
         self.playing = [name for name in available if name not in self.sitting_out]
-        self._note_newcomers()
+        known = history.last_seen.keys()
+        self.notes += newcomer_notes(self.seeding, known, known - set(self.playing))
 
     def _player_called(self, name: str) -> str:
         name = display_name(name)
@@ -183,9 +184,7 @@ class Participants:
         by_termination = {WITHDRAWN: changes.withdraw, HALF_POINT_BYE: changes.bye, ZERO_POINT_BYE: changes.absent}
         for termination, names in by_termination.items():
             for name in map(self._player_called, names):
-                if name not in self.seeding:
-                    error = _("{name} is not among the players.", name=quoted(name))
-                    raise CommandError(str(sentences(error, did_you_mean(name, self.seeding))))
+                require_among([name], self.seeding)
                 if name in self._history.with_early_bye:
                     number = self._history.next_round
                     raise CommandError(_("{name} already has a sheet for round {round}.", name=name, round=number))
@@ -193,17 +192,23 @@ class Participants:
                     raise CommandError(_("{name} can have only one of --withdraw, --bye and --absent.", name=name))
         return requests
 
-    def _note_newcomers(self) -> None:
-        known = self._history.last_seen.keys()
-        not_playing = sorted(known - set(self.playing))
-        for name in self.seeding:
-            if known and name not in known:
-                note = Message(N_("{name} has no results so far."), name=name)
-                self.notes.append(sentences(note, did_you_mean(name, not_playing)))
-
     def _note(self, text: str, names: Sequence[str]) -> None:
         if names:
             self.notes.append(Message(text, names=ListOf(names), round=self._history.last_round))
+
+
+def require_among(names: Iterable[str], players: Sequence[str]) -> None:
+    for name in names:
+        if name not in players:
+            error = _("{name} is not among the players.", name=quoted(name))
+            raise CommandError(str(sentences(error, did_you_mean(name, players))))
+
+
+def newcomer_notes(players: Iterable[str], known: Collection[str], others: Collection[str]) -> Iterator[Text]:
+    """Points out each player who has no results, and who may be one of the `others` misspelt."""
+    for name in players:
+        if known and name not in known:
+            yield sentences(Message(N_("{name} has no results so far."), name=name), did_you_mean(name, sorted(others)))
 
 
 def _refuse_misspelling(newcomer: str, unlisted: Iterable[str]) -> None:

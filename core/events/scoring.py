@@ -6,7 +6,6 @@ The tie-breaks follow FIDE's Play-Off and Tie-Break Regulations (C.07), whose ar
 from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
 from itertools import groupby
-from statistics import fmean
 from typing import NamedTuple
 
 from kifu.core.events.results import Result
@@ -125,4 +124,4 @@ def direct_encounter(tied: Sequence[str], points: Mapping[str, Mapping[str, floa
 
 def score_difference(scores: Sequence[float], seat: int) -> float:
     """Returns a seat's score minus its opponent's. At a larger table the opponents are averaged."""
-    return scores[seat] - fmean(score for other, score in enumerate(scores) if other != seat)
+    return scores[seat] - (sum(scores) - scores[seat]) / (len(scores) - 1)

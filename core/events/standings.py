@@ -213,20 +213,20 @@ class PlayerStanding:
         differing = (key for key, value in self.tie_breaks.items() if round(value - other.tie_breaks[key], 4))
         return next(differing, None)
 
-    def add_to_record(self, result: Result, seat: int) -> None:
-        self.forfeits += seat == result.forfeit or result.all_forfeit
+    def add_to_record(self, result: Result, seat: int, times: int) -> None:
+        if seat == result.forfeit or result.all_forfeit:
+            self.forfeits += times
         if result.is_bye:
-            self.byes += not result.withdraws
-            self.full_point_byes += result.share(seat) == 1
-        elif not result.winners:
-            self.losses += result.all_forfeit
-            self.unfinished += not result.all_forfeit
+            self.byes += 0 if result.withdraws else times
+            self.full_point_byes += times if result.share(seat) == 1 else 0
+        elif not result.is_decided:
+            self.unfinished += times
         elif seat not in result.winners:
-            self.losses += 1
+            self.losses += times
         elif len(result.winners) > 1:
-            self.draws += 1
+            self.draws += times
         else:
-            self.wins += 1
+            self.wins += times
 
 
 Groups = list[list[PlayerStanding]]  # the players from first to last, with those who are level together
@@ -282,7 +282,12 @@ class Standings:
         return is_complete or self.is_paired_as_round_robin
 
     def add(self, result: Result, *, is_repeat: bool = False) -> None:
-        """Every seat needs a name, except in a bye. A game that repeats an earlier one scores, but is not rated.
+        """Scores and rates a result. Every seat needs a name, except in a bye."""
+        self.add_to_points(result)
+        self.add_to_ratings(result, is_repeat=is_repeat)
+
+    def add_to_points(self, result: Result, times: int = 1) -> None:
+        """Scores a result that occurred this many times.
 
         A game of a player who has left early stays in that player's record, the crosstable and the ratings. It gives
         nobody any points (FIDE's General Regulations for Competitions, article 6.6).
@@ -291,27 +296,32 @@ class Standings:
         is_game, no_shows = bool(result.winners) and not result.is_bye, result.no_shows
         counts = not any(player.has_left_early for _seat, player in seated)
         if not self.swiss:
-            self._lineups[result.players] += 1
-        self.games_without_scores += counts and is_game and not (no_shows or result.scores)
+            self._lineups[result.players] += times
+        if counts and is_game and not (no_shows or result.scores):
+            self.games_without_scores += times
         for seat, player in seated:
             points = self.point_system.points(result, seat)
             if counts or player.has_left_early:
-                player.add_to_record(result, seat)
+                player.add_to_record(result, seat, times)
             if counts:
-                player.points += points
+                player.points += points * times
             if not is_game:
                 continue
             for other_seat, other in seated:
                 if other_seat != seat and seat not in no_shows and other_seat not in no_shows:
-                    player.met[other.name] = player.met.get(other.name, 0) + 1
-                    player.scored[other.name] += points
+                    player.met[other.name] = player.met.get(other.name, 0) + times
+                    player.scored[other.name] += points * times
             if counts and result.scores and not no_shows:
-                player.score_difference += score_difference(result.scores, seat)
+                player.score_difference += score_difference(result.scores, seat) * times
             if counts and not self.swiss:
                 opponents = tuple([other.name for other_seat, other in seated if other_seat != seat])
-                self._games[player.name, opponents, points] += 1
-        if is_game and not no_shows and self.is_rated:
-            rated = RatedGame(result.rules, tuple([player.number for _seat, player in seated]), result.winners)
+                self._games[player.name, opponents, points] += times
+
+    def add_to_ratings(self, result: Result, *, is_repeat: bool) -> None:
+        """Keeps a game for the ratings. One that repeats an earlier game is no new evidence."""
+        if self.is_rated and result.winners and not (result.is_bye or result.no_shows):
+            players = tuple([self.standing_of(name).number for name in result.players if name])
+            rated = RatedGame(result.rules, players, result.winners)
             if rotation := tuple(filter(None, self._rotations.add(result, None if is_repeat else rated))):
                 self._rated[rotation] += 1
 

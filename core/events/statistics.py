@@ -76,12 +76,7 @@ class Lineups:
         return AdjustedShare(min(1.0, max(0.0, share)), informative_games / float(games.sum()))
 
 
-SHARE_MEASURES = (
-    "auction_turns",
-    "dead_auctions",
-    "resold",
-    "first_finisher_loses",
-)  # the other measures are means per game
+SHARE_MEASURES = "auction_turns", "dead_auctions", "resold", "first_finisher_loses"  # the others are means per game
 _AUCTION_MEASURES = "auction_turns", "dead_auctions", "sales", "resales", "resold", "first_finisher_loses"
 
 
@@ -183,9 +178,7 @@ class Shares:
         observations = int(self._measures["margin"].observations(self.sample_size.independent))
         if 0.5**observations > TAIL_PROBABILITY:
             return Estimate(nearest(0.5), -math.inf, math.inf)
-        outside = (
-            int(bdtrik(TAIL_PROBABILITY, observations, 0.5)) / observations
-        )  # the share of the games beyond each end
+        outside = int(bdtrik(TAIL_PROBABILITY, observations, 0.5)) / observations  # the share beyond each end
         leads, skipped = sorted(self.margins.elements()), round(outside * games)
         ends = [leads[skipped] + komi, leads[-1 - skipped] + komi, nearest(0.5)]
         if outside:  # the komi nearest to even may lie half a point from the median

@@ -13,9 +13,9 @@ The bye goes to a player with the fewest points who may have it: among those, to
 be paired again. In a large field, most of each score group is paired directly and the rest is matched from a shortlist
 of pairs. All pairs are tried only if that gives a rematch or a third colour running.
 
-A small field looks ahead, so that later rounds can be
-paired too. It does not know the number of rounds, so it may accept a larger gap in points for a round that is never
-played. Tables of three or more are found by simulated annealing, without looking ahead.
+A small field looks ahead, so that later rounds can be paired too. It does not know the number of rounds, so it may
+accept a larger gap in points for a round that is never played. Tables of three or more are found by simulated
+annealing, without looking ahead.
 """
 
 import random

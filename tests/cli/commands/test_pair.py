@@ -15,7 +15,7 @@ def tables(text):
 def test_nine_at_tables_of_three_all_meet_once(run):
     result = run("pair", *NINE, "--game", "Urigel", "--set", "Seats=3", "--rounds", 4)
     assert list(meetings([tables(result.stdout)]).values()) == [1] * 36
-    assert "meet 1 time" in result.stderr
+    assert "meet once" in result.stderr
 
 
 def test_a_swiss_round_waits_for_every_result(run, save):
