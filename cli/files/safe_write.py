@@ -14,6 +14,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import BinaryIO, NamedTuple, Self
 
 from kifu.cli.errors import CommandError
@@ -59,16 +60,17 @@ class GuardedFile:
     def replacement(self) -> Iterator[BinaryIO]:
         """Yields a temporary file. It replaces the file atomically if the block writes to it and raises nothing."""
         with self._naming_errors():
-            descriptor, temporary = tempfile.mkstemp(prefix=".kifu-", suffix=".tmp", dir=os.path.dirname(self._target))
+            temporary = os.path.join(os.path.dirname(self._target), f".kifu-{os.urandom(8).hex()}.tmp")
+            mode = 0o600 if self.exists else 0o666  # an existing file may be private, and its mode is copied later
             try:
-                with os.fdopen(descriptor, "wb") as file:
+                with open(temporary, "xb", opener=partial(os.open, mode=mode)) as file:
                     yield file
                     file.flush()
-                    os.fsync(descriptor)
+                    os.fsync(file.fileno())
                 if os.path.getsize(temporary):
                     self._replace_with(temporary)
             finally:
-                with contextlib.suppress(FileNotFoundError):
+                with contextlib.suppress(OSError):  # it has been renamed, or could not be made
                     os.unlink(temporary)
 
     def append(self, data: bytes) -> None:
@@ -99,10 +101,6 @@ class GuardedFile:
             if sys.platform != "win32":
                 with contextlib.suppress(PermissionError):
                     os.chown(temporary, os.stat(self._target).st_uid, os.stat(self._target).st_gid)
-        else:
-            umask = os.umask(0)  # the mask can be read only by setting it
-            os.umask(umask)
-            os.chmod(temporary, 0o666 & ~umask)
         if sys.platform == "win32":
             if not self._status:  # The lock belongs to the name, so it also covers the new file.
                 self._take_lock(temporary)
@@ -176,7 +174,7 @@ class GuardedFile:
         try:
             yield
         except OSError as error:
-            raise OSError(error.errno, error.strerror, self.path) from None
+            raise OSError(error.errno, error.strerror or str(error), self.path) from None
 
 
 def _replace_on_windows(source: str, target: str) -> None:
