@@ -1,8 +1,8 @@
 """Reads the players who enter an event, from a plain list of names or from a table with a heading over the names.
 
 People put titles, comments and totals in such lists. Each row that is skipped for that reason gets a note, and a row
-that could be either a title or a player is an error. One case cannot be detected: an unknown one-word title directly
-above a plain list is read as a player.
+that could be either a title or a player is an error. An unknown word above a list of one-word names cannot be told from
+them, so a note says that it is read as a player.
 """
 
 import re
@@ -35,6 +35,8 @@ _COUNT_UNIT = " ?(?:名|人|players)?"
 _TITLE = (
     r"\b(?:cup|tournament|championships?|league|open|swiss|round|list|entries|roster|players|participants|entrants"
     r"|tournoi|coupe|championnat|liste|inscrits|turnier|(?:19|20)[0-9]{2})\b"
+    r"|^(?:who|people|person|juniors|seniors|adults|kids|children|students|pupils|beginners|guests|club|teams?|group)$"
+    r"|^(?:部員|生徒|児童|学生|一般|大人|子供|子ども|[小中]学生|高校生|[初中上]級者?|申込者|出席者|ニックネ-ム)$|の部$|クラス$"
     r"|大会|選手権|リ-グ|ト-ナメント|カップ|名簿|一覧|リスト|参加者|例会|杯$|[0-9]年|第[0-9]+回|:$"
 )
 _COLUMN_NOTES = {
@@ -114,7 +116,21 @@ def _read_plain_list(rows: Sequence[Row]) -> EntryList:
     skipped = comments | (set(lines) - set(players))
     entrants = tuple(Entrant(_row_text(row)) for row in players)
     errors = tuple((row, finding) for row in players for finding in _lost_values(row, range(len(row.cells))))
-    return EntryList(entrants, tuple(_skip_note(row) for row in rows if row in skipped), errors)
+    notes = [_skip_note(row) for row in rows if row in skipped]
+    if len(players) > 2 and players[0] is rows[0]:
+        notes += _check_first_name([entrant.name for entrant in entrants])
+    return EntryList(entrants, tuple(notes), errors)
+
+
+def _check_first_name(names: Sequence[str]) -> Iterator[str]:
+    """A single word at the top may be a heading. Raises SpreadsheetError if all the others are full names."""
+    first, *others = names
+    if not first.isalpha():
+        return
+    if all(len(name.split()) > 1 for name in others):
+        text = N_("{text} in the first row may be a heading or a player. Replace it with Name, or put Name above it.")
+        raise SpreadsheetError(_(text, text=quoted(first)))
+    yield _("The list has no heading, so {name} in its first row is read as a player.", name=quoted(first))
 
 
 def _lost_values(row: Row, columns: Iterable[int]) -> Iterator[Finding]:

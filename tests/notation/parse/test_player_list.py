@@ -61,9 +61,17 @@ def test_a_title_is_no_player(title):
     assert any(title.splitlines()[0] in note for note in found.notes)
 
 
-@pytest.mark.parametrize("heading", ["Joueur", "メンバー", "Competitor", "エントリーリスト"])
+@pytest.mark.parametrize(
+    "heading", ["Joueur", "メンバー", "Competitor", "エントリーリスト", "Juniors", "部員", "小学生の部"]
+)
 def test_a_heading_is_no_player(heading):
     assert names(f"{heading}\nAiko\nBen\n") == ["Aiko", "Ben"]
+
+
+def test_a_first_word_that_may_be_a_heading_is_pointed_out():
+    assert '"Tigers" in its first row is read as a player' in read_player_list("Tigers\nAiko\nBen\n").notes[0]
+    assert names("Name\nCher\nAiko Aoki\nBen Okafor\n") == ["Cher", "Aiko Aoki", "Ben Okafor"]
+    assert read_player_list("Aiko Aoki\nBen\nChie\n").notes == ()
 
 
 def test_names_that_all_look_like_titles_are_players():
@@ -131,6 +139,8 @@ def test_a_bad_cell_is_named(cells, message):
         ("Who,Club\nAiko,North\nBen,South\n", 'the columns "Who" and "Club"'),
         ("Friday night\n\nAiko\nBen\n", '"Friday night" in row 1 stands apart'),
         ("Aiko\nName\nBen\nChie\n", '"Aiko" stands just above the heading'),
+        ("Tigers\nAiko Aoki\nVoss, Mira\n", '"Tigers" in the first row may be a heading'),
+        ("竜組\n青木 愛子\n林\u3000花\n", '"竜組" in the first row may be a heading'),
         ("Name,Rating\n", "no name under the heading"),
     ],
 )
