@@ -6,6 +6,7 @@ import stat
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from enum import Enum, auto
 from itertools import islice
 
 from kifu.core.messages import N_, _, describe_os_error
@@ -14,25 +15,25 @@ from kifu.notation.open.streams import COMPRESSED_SUFFIXES, read_path
 from kifu.notation.pipeline import RecordFile, looks_like_a_record
 
 STDIN = "-"
-_RECORD_SUFFIXES = tuple(f".kifu{suffix}" for suffix in ("", *COMPRESSED_SUFFIXES))
-_SHEET_SUFFIXES = tuple(sheet + suffix for sheet in (".csv", ".tsv") for suffix in ("", *COMPRESSED_SUFFIXES))
-_READABLE_WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
-_WORKBOOK_SUFFIXES = (*_READABLE_WORKBOOK_SUFFIXES, ".xlsb", ".xls", ".ods", ".fods", ".numbers")
+RECORD_SUFFIXES = tuple(f".kifu{suffix}" for suffix in ("", *COMPRESSED_SUFFIXES))
+SHEET_SUFFIXES = tuple(sheet + suffix for sheet in (".csv", ".tsv") for suffix in ("", *COMPRESSED_SUFFIXES))
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
+_ALL_WORKBOOK_SUFFIXES = (*WORKBOOK_SUFFIXES, ".xlsb", ".xls", ".ods", ".fods", ".numbers")
 _PAGE_SUFFIXES = (".html", ".htm", ".svg")
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff")
 _OTHER_SUFFIXES = (".kifu", ".jsonl", ".csv", ".tsv", ".html", ".svg", ".pdf", ".docx", ".doc", ".odt", ".zip", ".tar")
 _BACKUP_SUFFIXES = ("~", "#", ".bak", ".old", ".orig", ".swp", ".tmp")
-_LOCK_FILE_PREFIXES = ("._", ".#", "~$", ".~lock.")  # macOS, Emacs, Excel and LibreOffice leave these beside a file
+LOCK_FILE_PREFIXES = ("._", ".#", "~$", ".~lock.")  # macOS, Emacs, Excel and LibreOffice leave these beside a file
 _RESULT_CELL = r"1 ?[-:] ?0|0 ?[-:] ?1|½-½|1/2-1/2|[○●].?[○●]"
 # kifu never writes a file in another format than the one that its suffix promises.
-_FORMATS = {suffix: suffix[1:] for suffix in (*_OTHER_SUFFIXES, *_IMAGE_SUFFIXES, *_WORKBOOK_SUFFIXES)}
+_FORMATS = {suffix: suffix[1:] for suffix in (*_OTHER_SUFFIXES, *_IMAGE_SUFFIXES, *_ALL_WORKBOOK_SUFFIXES)}
 _FORMATS |= {".pgn": "kifu", ".json": "jsonl", ".htm": "html", ".xhtml": "html"}
 
 _FileIdentity = tuple[int, int] | str
 
 
 def is_named_for_records(path: str) -> bool:
-    return path.lower().endswith(_RECORD_SUFFIXES)
+    return path.lower().endswith(RECORD_SUFFIXES)
 
 
 def format_promised_by(path: str) -> str | None:
@@ -48,6 +49,48 @@ def is_named_for(path: str, file_format: str | None) -> bool:
 
 def unreadable_message(path: str, error: OSError) -> str:
     return _("{path} cannot be read: {reason}", path=path, reason=describe_os_error(error))
+
+
+class Content(Enum):
+    """What a file means for the event in its folder."""
+
+    ROUNDS = auto()
+    OTHER_GAMES = auto()  # records without rounds between people
+    NO_ROUND_COLUMN = auto()
+    UNKNOWN_HEADINGS = auto()
+    NO_GAMES = auto()  # such as a list of players, or exported standings
+
+
+def content_of_sheet(file: RecordFile) -> Content:
+    """Tells what a workbook holds, or a CSV file by its first lines. Raises OSError."""
+    from kifu.notation.parse.result_sheet import is_export_header
+    from kifu.notation.parse.workbook import holds_results
+
+    if file.worksheets is not None:
+        return Content.ROUNDS if any(map(holds_results, file.worksheets)) else Content.NO_GAMES
+    all_lines = (line for text in file.texts() for line in text.splitlines() if line.strip("\ufeff \t"))
+    lines = list(islice(all_lines, 1000))
+    headers = list(filter(None, map(parse_sheet_header, lines))) if file.file_type is FileType.RESULTS else []
+    if not lines or any("Round" in header for header in headers):  # reading an empty file says that it is empty
+        return Content.ROUNDS
+    rows = [[cell.strip('\ufeff" ') for cell in re.split("[,;\t]", line)] for line in lines]
+    if is_export_header(rows[0]):
+        return Content.NO_GAMES
+    if headers:
+        return Content.NO_ROUND_COLUMN
+    return Content.NO_GAMES if _is_list_of_players(rows) else Content.UNKNOWN_HEADINGS
+
+
+_SHEET_PROBLEMS = {
+    Content.NO_ROUND_COLUMN: N_(
+        "{path} has no Round column, so it is not read. "
+        "Add that column, name the file in the command, or move it out of the folder."
+    ),
+    Content.UNKNOWN_HEADINGS: N_(
+        "{path} has no headings that kifu knows, so it is not read. "
+        "Give it the headings Round, White, Black and Result, or move it out of the folder."
+    ),
+}
 
 
 class FileListing:
@@ -66,6 +109,7 @@ class FileListing:
         self._tallies, self._encoding = tallies, encoding
         self._seen: set[_FileIdentity] = set()
         self._workbook_errors: dict[str, OSError] = {}
+        self._contents: dict[str, Content] = {}
         skipped: list[str] = []
         for name in names:
             if name == STDIN:
@@ -94,7 +138,7 @@ class FileListing:
                 if entry.is_dir(follow_symlinks=False):
                     if not entry.name.startswith("."):
                         subfolders.append(entry.path)
-                elif entry.name.startswith(_LOCK_FILE_PREFIXES):
+                elif entry.name.startswith(LOCK_FILE_PREFIXES):
                     continue
                 elif is_named_for_records(entry.name) or self._may_be_sheet_of_rounds(entry):
                     self._add_file(entry.path, in_folder=True)
@@ -124,26 +168,17 @@ class FileListing:
         self._seen.add(identity)
 
     def _may_be_sheet_of_rounds(self, entry: os.DirEntry[str]) -> bool:
-        if entry.name.lower().endswith(_READABLE_WORKBOOK_SUFFIXES) and entry.is_file():
-            return self._may_be_workbook_of_rounds(entry.path)
-        if not (entry.name.lower().endswith(_SHEET_SUFFIXES) and entry.is_file()):
+        name = entry.name.lower()
+        if not (name.endswith((*SHEET_SUFFIXES, *WORKBOOK_SUFFIXES)) and entry.is_file()):
             return False
         try:
-            file_type, lines = self._read_first_lines(entry.path)
-        except OSError:
-            return True  # opening it reports the error
-        has_rounds = file_type is FileType.RESULTS and any("Round" in parse_sheet_header(line) for line in lines)
-        return has_rounds or not lines
-
-    def _may_be_workbook_of_rounds(self, path: str) -> bool:
-        from kifu.notation.parse.workbook import holds_results
-
-        try:
-            worksheets = RecordFile(read_path(path), self._encoding).worksheets
+            file = RecordFile(read_path(entry.path), self._encoding)
+            is_misnamed = name.endswith(WORKBOOK_SUFFIXES) and file.worksheets is None
+            self._contents[entry.path] = Content.ROUNDS if is_misnamed else content_of_sheet(file)
         except OSError as error:
-            self._workbook_errors[path] = error
-            return False
-        return worksheets is None or any(map(holds_results, worksheets))
+            self._workbook_errors[entry.path] = error
+            return name.endswith(SHEET_SUFFIXES)  # opening it reports the error
+        return self._contents[entry.path] is Content.ROUNDS
 
     def _explain_skipped_file(self, path: str) -> None:
         """Adds a message if the user may have expected this file to be read."""
@@ -154,10 +189,10 @@ class FileListing:
         self._seen.add(identity)
         stem = os.path.splitext(path)[0]
         problem = None  # the message for a file that may hold results
-        if name.endswith(_READABLE_WORKBOOK_SUFFIXES) and path not in self._workbook_errors:  # it holds no results
+        if name.endswith(WORKBOOK_SUFFIXES) and path not in self._workbook_errors:  # it holds no results
             return
-        if name.endswith(_WORKBOOK_SUFFIXES):
-            sheets = (other for other in self.paths if other.lower().endswith(_SHEET_SUFFIXES))
+        if name.endswith(_ALL_WORKBOOK_SUFFIXES):
+            sheets = (other for other in self.paths if other.lower().endswith(SHEET_SUFFIXES))
             if sheet := next((sheet for sheet in sheets if os.path.splitext(sheet)[0] == stem), None):
                 self.notes.append(_("{path} is a workbook, and {sheet} is read in its place.", path=path, sheet=sheet))
             elif error := self._workbook_errors.get(path):
@@ -171,8 +206,8 @@ class FileListing:
             problem = N_("{path} is a link to a folder, and is not followed. To read it, name it in the command.")
         elif not stat.S_ISREG(status.st_mode) or name.endswith(_PAGE_SUFFIXES):
             return
-        elif name.endswith(_SHEET_SUFFIXES):
-            problem = self._problem_with_sheet(path)
+        elif name.endswith(SHEET_SUFFIXES):
+            problem = _SHEET_PROBLEMS.get(self._contents[path])
         elif name.endswith(_BACKUP_SUFFIXES):
             if ".kifu" in name or self._begins_like_records(path):
                 self.notes.append(_("{path} looks like a backup. To read it, name it in the command.", path=path))
@@ -185,32 +220,6 @@ class FileListing:
             self.notes.append(_("{path} is not a .kifu file. To read it, name it in the command.", path=path))
         if problem:
             (self.errors if self._tallies else self.notes).append(_(problem, path=path, stem=stem))
-
-    def _problem_with_sheet(self, path: str) -> str | None:
-        """Returns the untranslated message for a skipped sheet, or None for an export or a list of players."""
-        from kifu.notation.parse.result_sheet import is_export_header
-
-        file_type, lines = self._read_first_lines(path)
-        rows = [[cell.strip('\ufeff" ') for cell in re.split("[,;\t]", line)] for line in lines]
-        if is_export_header(rows[0]):
-            return None
-        if file_type is FileType.RESULTS and any(map(parse_sheet_header, lines)):
-            return N_(
-                "{path} has no Round column, so it is not read. "
-                "Add that column, name the file in the command, or move it out of the folder."
-            )
-        if _is_list_of_players(rows):
-            return None
-        return N_(
-            "{path} has no headings that kifu knows, so it is not read. "
-            "Give it the headings Round, White, Black and Result, or move it out of the folder."
-        )
-
-    def _read_first_lines(self, path: str) -> tuple[FileType, list[str]]:
-        """Returns the file's type and its first lines that are not blank. Raises OSError."""
-        file = RecordFile(read_path(path), self._encoding)  # a workbook has no lines
-        lines = (line for text in file.texts() for line in text.splitlines() if line.strip("\ufeff \t"))
-        return file.file_type, list(islice(lines, 1000))
 
     def _begins_like_records(self, path: str) -> bool:
         record_texts = RecordFile(islice(read_path(path), 1), self._encoding).record_texts()

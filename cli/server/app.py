@@ -6,7 +6,6 @@ import sys
 import threading
 from collections.abc import Sequence
 from contextlib import ExitStack
-from importlib import import_module
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,8 +18,9 @@ from werkzeug.exceptions import HTTPException
 
 from kifu.cli.errors import CommandError
 from kifu.cli.render.svg.board import read_sprites
+from kifu.cli.server import event, home, lan, learn, play, puzzles, review, score
 from kifu.cli.server.folder import Folder
-from kifu.cli.server.jobs import Jobs
+from kifu.cli.server.jobs import UNEXPECTED_ERROR, Jobs
 from kifu.cli.server.open_games import OpenGames
 from kifu.cli.server.safety import MAX_REQUEST_BYTES, Access, identity
 from kifu.cli.server.screens import Services, render_page, services
@@ -29,24 +29,13 @@ from kifu.core.games.registry import all_games
 from kifu.core.languages import available_languages, current_language, matching_language, using_language
 from kifu.core.messages import N_, Text, _, describe_os_error, ngettext, pgettext, printable, render
 
-# Each of these modules in this package defines `screen`. The first screen shows their links in this order.
-SCREEN_MODULES = (
-    "home",
-    "play",
-    "score",
-    "learn",
-    "review",
-    "puzzles",
-    "lan",
-    "event",
-)
 LOOPBACK = "127.0.0.1"
 # A request gives up the interpreter lock at each system call, and a search in pure Python then keeps it for this long.
 _SWITCH_INTERVAL = 0.0002  # seconds
 _STANDARD_ERRORS = {
     404: N_("There is no such page."),
     413: N_("That is too large for kifu to take."),
-    500: N_("Something went wrong. The terminal that runs kifu serve has the details."),
+    500: UNEXPECTED_ERROR,
 }
 
 
@@ -57,9 +46,8 @@ def create_app(folder: str | Path) -> Flask:
     for suffix, mime_type in ((".js", "text/javascript"), (".css", "text/css"), (".svg", "image/svg+xml")):
         mimetypes.add_type(mime_type, suffix)
     app = Flask(__name__, root_path=str(Path(__file__).parent))
-    screens = tuple(import_module(f"kifu.cli.server.{name}").screen for name in SCREEN_MODULES)
     shared_folder, access, jobs = Folder(folder), Access(), Jobs()
-    app.extensions["kifu"] = Services(shared_folder, access, jobs, OpenGames(shared_folder, jobs), screens)
+    app.extensions["kifu"] = Services(shared_folder, access, jobs, OpenGames(shared_folder, jobs))
     app.before_request(_enter_language)
     app.teardown_request(_leave_language)
     access.protect(app)
@@ -73,7 +61,7 @@ def create_app(folder: str | Path) -> Flask:
         language=lambda: current_language().code,
         next_language=_next_language,
     )
-    for screen in screens:
+    for screen in (home, play, score, learn, review, puzzles, lan, event):
         app.register_blueprint(screen.blueprint)
     app.add_url_rule("/api/jobs/<job_id>", view_func=job_status, methods=["GET", "POST"])
     for error_class in (HTTPException, CommandError, Illegal, OSError):
@@ -89,7 +77,7 @@ def close_app(app: Flask) -> None:
 
 def job_status(job_id: str) -> ResponseReturnValue:
     """Reports on a background job. A POST stops it first."""
-    job = services().jobs.find(job_id, identity())
+    job = services().jobs.find(job_id)
     if request.method == "POST":
         job.stop()
     return job.to_json()

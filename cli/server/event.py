@@ -22,20 +22,20 @@ from kifu.cli.events.pairing import BlankSheets, pair_round_robin, pair_swiss_ro
 from kifu.cli.events.result_entry import enter_players, enter_result
 from kifu.cli.events.round_files import add_sheet, next_file_names, write_round_file
 from kifu.cli.events.swiss import RESULTS_MISSING, Changes
+from kifu.cli.files.folders import WORKBOOK_SUFFIXES
 from kifu.cli.files.workbook import changing_spreadsheet
 from kifu.cli.render.workbook import result_choices
 from kifu.cli.server.event_folder import (
     ALL_FILES,
     SUFFIXES,
     TEXT_FILES,
-    WORKBOOK_SUFFIXES,
     Event,
     find_events,
     folder_stamp,
     read_event,
 )
 from kifu.cli.server.event_view import EventView, format_notice, game_state
-from kifu.cli.server.screens import Link, Screen, body_field, render_page, require_type, services
+from kifu.cli.server.screens import body_field, render_page, require_type, services
 from kifu.core.games.registry import loaded_games
 from kifu.core.languages import using_language
 from kifu.core.messages import N_, ListOf, Text, _, printable, quoted, render
@@ -47,10 +47,6 @@ from kifu.notation.validate.header import DefaultRules
 
 _PRINTED_PAGES = files("kifu.cli.render.html") / "web"  # The standings and the bracket are drawn as they are there.
 blueprint = Blueprint("event", __name__, template_folder=str(_PRINTED_PAGES))
-screen = Screen(
-    blueprint,
-    links=(Link("event.page", N_("Run an event"), N_("Pair the rounds, enter results and show the standings."), "R"),),
-)
 
 _SCRIPT_MESSAGES = {
     "close": N_("Close"),
@@ -58,7 +54,8 @@ _SCRIPT_MESSAGES = {
     "confirm": N_("Save these pairings?"),
     "save": N_("Save the pairings"),
 }
-_BAD_REQUEST = N_("kifu cannot understand this request. Reload the page.")
+_MAX_PLAYERS, _MAX_ROUND_ROBIN_PLAYERS = 1000, 100  # more would keep the browser waiting for minutes
+_MAX_NAMES_SHOWN = 5
 _writing = threading.Lock()  # Two tabs take turns, and the second then sees what the first has done.
 
 
@@ -87,8 +84,18 @@ def page() -> str:
         shown=view.round_to_show(request.args.get("round")),
         is_wall="wall" in request.args,
         source=_("This event is kept in {files}.", files=ListOf(found.files[key])),
+        left_out=_describe_left_out(found.outside(key)),
         **values,
     )
+
+
+def _describe_left_out(names: Sequence[str]) -> str:
+    text = N_(
+        "The games in {files} are not counted here. "
+        "kifu standings and kifu pair count them too, if you give them the whole folder."
+    )
+    shown = names if len(names) <= _MAX_NAMES_SHOWN else [*names[:_MAX_NAMES_SHOWN], "…"]
+    return printable(_(text, files=ListOf(shown))) if names else ""
 
 
 def _event_label(key: str, names: Sequence[str]) -> str:
@@ -128,7 +135,7 @@ def change_game() -> dict[str, str]:
         if tag:
             seats = [require_type(seat, int) for seat in body_field("seats", list)]
             if tag not in (ADVANCES, FINISHING_ORDER) or not set(seats) <= set(range(len(players))):
-                abort(400, _(_BAD_REQUEST))
+                abort(400)
             enter_players(file, game.line, tag, seats, players=players)
         else:
             enter_result(file, game.line, _chosen_result(record.name, players), players=players)
@@ -142,7 +149,7 @@ def _chosen_result(file_name: str, players: Sequence[str | None]) -> str:
     with using_language("en") if stays_ascii else nullcontext():
         choices = {-1: "", **dict(enumerate(result_choices(names)))}
     if (choice := body_field("choice", int)) not in choices:
-        abort(400, _(_BAD_REQUEST))
+        abort(400)
     return choices[choice]
 
 
@@ -206,11 +213,14 @@ def start_event() -> dict[str, object]:
     title, system = " ".join(body_field("title", str, "").split()), body_field("system", str)
     game_class = {game.name: game for game in loaded_games()}.get(body_field("game", str))
     if not game_class:
-        abort(400, _(_BAD_REQUEST))
+        abort(400)
     rules = DefaultRules(game_class, {SEATS: str(body_field("seats", int, 2))})
     entrants, notes = _typed_entrants()
     if len(entrants) < 2:
         raise CommandError(_("Type at least two names, one on each line."))
+    limit = _MAX_ROUND_ROBIN_PLAYERS if system == "round-robin" else _MAX_PLAYERS
+    if len(entrants) > limit:
+        raise CommandError(_("The browser takes up to {limit:,} players for this. Use kifu pair.", limit=limit))
     notices: list[Notice] = []
     if system == "round-robin":
         sheets = pair_round_robin(entrants, rules, event=title)
@@ -250,7 +260,9 @@ def _typed_entrants() -> tuple[Sequence[Entrant], list[Text]]:
         raise CommandError(str(error)) from None
     if entries.errors:
         raise _Refusal([f"{quoted(row.text.strip())}: {render(finding.message)}" for row, finding in entries.errors])
-    return entries.entrants, list(entries.notes)
+    # The field asks for one name on each line, so that needs no note.
+    is_plain = len(entries.entrants) == sum(bool(line.strip()) for line in text.splitlines())
+    return entries.entrants, [] if is_plain else list(entries.notes)
 
 
 def _describe(sheets: BlankSheets, notes: Sequence[Text], file_name: str, key: str) -> dict[str, object]:

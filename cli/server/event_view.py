@@ -5,7 +5,7 @@ from itertools import combinations, groupby
 from typing import NamedTuple
 
 from kifu.cli.errors import CommandError
-from kifu.cli.events.games import EventGame, EventReader
+from kifu.cli.events.games import EventGame, EventReader, last_sheets
 from kifu.cli.events.notices import Notice
 from kifu.cli.events.standings import EventStandings, rank_games
 from kifu.cli.render.html.events import BracketView, RankingView, bracket_view, ranking_view, round_heading
@@ -15,7 +15,7 @@ from kifu.core.events.knockout import Match
 from kifu.core.events.results import KnockoutRound, Result
 from kifu.core.messages import ListOf, _, printable, render
 from kifu.notation.split.spreadsheet import parse_whole_number
-from kifu.notation.syntax.tags import ADVANCES, FINISHING_ORDER
+from kifu.notation.syntax.tags import ADVANCES, FINISHING_ORDER, SEED_TAGS
 
 # After the wins of two players, `result_choices` has these, in this order.
 DRAW, FIRST_FORFEIT_WIN, DOUBLE_FORFEIT = 2, 3, 5
@@ -128,11 +128,11 @@ class EventView:
         if self.has_knockout:
             places = self.bracket.places() if self.bracket else {}
             return {name: True for name, place in sorted(places.items()) if not place.is_settled or place.depth == 1}
-        results = sorted((game.result for game in self.games), key=lambda result: result.round)
-        last_sheets = {name: result for result in results for name in result.players if name}
+        # Only the rounds that carry their seeding have a sheet for everybody who stays on.
+        is_seeded = any(SEED_TAGS[0] in game.tags for game in self.games if game.result.round == self.last_round)
         return {
-            name: not result.withdraws and result.round >= self.last_round
-            for name, result in sorted(last_sheets.items(), key=lambda item: item[0].casefold())
+            name: not result.withdraws and (result.round >= self.last_round or not is_seeded)
+            for name, result in sorted(last_sheets(self.games).items(), key=lambda item: item[0].casefold())
         }
 
     @property

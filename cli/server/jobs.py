@@ -13,7 +13,6 @@ from werkzeug.exceptions import HTTPException, NotFound, TooManyRequests
 
 from kifu.cli.errors import CommandError
 from kifu.cli.matches.engine_loader import BackgroundCompiler, load_engine
-from kifu.cli.server.safety import HOST, Identity
 from kifu.core.engine.registry import has_compiled_search
 from kifu.core.engine.searcher import Budget, Limits
 from kifu.core.game import AnyGame
@@ -23,6 +22,7 @@ from kifu.core.messages import N_, Message, Text, _, render
 SHORT_SEARCHES, LONG_SEARCHES = 2, 1  # how many run at once; a review must not keep an opponent from moving
 MAX_UNFINISHED = 12
 _MAX_REMEMBERED = 100
+UNEXPECTED_ERROR = N_("Something went wrong. The terminal that runs kifu serve has the details.")
 _PREPARING = Message(N_("The engine is getting ready. Only the first run takes long."))
 
 
@@ -33,8 +33,8 @@ class Stopped(Exception):
 class Job:
     """One piece of background work. The work reports its progress here, and asks whether it should stop."""
 
-    def __init__(self, owner: Identity) -> None:
-        self.id, self.owner = secrets.token_hex(8), owner
+    def __init__(self) -> None:
+        self.id = secrets.token_hex(8)
         self.finished = threading.Event()
         self.result: Any = None
         self.error: Text | None = None
@@ -81,9 +81,7 @@ class Jobs:
         self._engine_ready: dict[type[AnyGame], threading.Event] = {}
         self._is_closed = False
 
-    def start(
-        self, work: Callable[[Job], Any], *, engine: AnyGame | None = None, long: bool = False, owner: Identity = HOST
-    ) -> Job:
+    def start(self, work: Callable[[Job], Any], *, engine: AnyGame | None = None, long: bool = False) -> Job:
         """Queues `work`, whose return value becomes the job's result. Raises TooManyRequests.
 
         The engine for the game `engine` is loaded first. Work that takes more than a second or two is `long`.
@@ -94,15 +92,15 @@ class Jobs:
                 raise TooManyRequests(_("The engine is busy. Try again in a moment."))
             for job_id in finished[:-_MAX_REMEMBERED]:
                 del self._jobs[job_id]
-            job = Job(owner)
+            job = Job()
             self._jobs[job.id] = job
             # The copied context gives the work the language of the request.
             (self._long if long else self._short).submit(copy_context().run, self._run, job, work, engine)
         return job
 
-    def find(self, job_id: str, asker: Identity) -> Job:
+    def find(self, job_id: str) -> Job:
         job = self._jobs.get(job_id)
-        if job is None or not (asker.is_host or asker == job.owner):
+        if job is None:
             raise NotFound(_("That search has ended. Start it again."))
         return job
 
@@ -157,6 +155,6 @@ class Jobs:
             job.error = error.description
         except Exception:
             logging.getLogger("kifu").exception(_("A search failed."))
-            job.error = Message(N_("Something went wrong. The terminal that runs kifu serve has the details."))
+            job.error = Message(UNEXPECTED_ERROR)
         finally:
             job.finished.set()

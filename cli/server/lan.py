@@ -6,14 +6,13 @@ safety.py keeps the secrets, and decides which routes a guest may use.
 import segno
 from flask import Blueprint, Response, abort, g, jsonify, make_response, request, url_for
 
-from kifu.cli.server.play import display_names
-from kifu.cli.server.positions import Json, seat_names
+from kifu.cli.server.play import player_names
+from kifu.cli.server.positions import Json
 from kifu.cli.server.safety import HIDDEN_REASON, HOST, identity
-from kifu.cli.server.screens import Screen, body_field, render_page, services
+from kifu.cli.server.screens import body_field, render_page, services
 from kifu.core.messages import N_, _
 
 blueprint = Blueprint("lan", __name__)
-screen = Screen(blueprint)
 
 
 @blueprint.before_request
@@ -41,7 +40,7 @@ def _hide_file_errors(response: Response) -> Response:
 def _seats_json(name: str) -> list[Json]:
     """Describes the seats that people play."""
     game = services().games.open(name)
-    names = seat_names(game.session.game, display_names(game.session.position.validated.header.players))
+    names = player_names(game)
     is_taken = services().access.is_taken
     return [
         {"seat": seat, "name": player, "taken": is_taken(name, seat)}

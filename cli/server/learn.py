@@ -7,19 +7,13 @@ from flask import Blueprint, abort
 from kifu.cli.server.lessons import LESSONS, Attempt, Lesson, LessonStep
 from kifu.cli.server.play import rules_values
 from kifu.cli.server.positions import Json, position_json, read_attempt, seat_names
-from kifu.cli.server.screens import Link, Screen, body_field, render_page, require_type
+from kifu.cli.server.screens import body_field, render_page, require_type
+from kifu.cli.session.game_session import explain_illegal
 from kifu.core.actions import Action
 from kifu.core.game import Illegal
 from kifu.core.messages import N_, Message, Text, _, printable, render
 
 blueprint = Blueprint("learn", __name__)
-screen = Screen(
-    blueprint,
-    links=(
-        Link("learn.territorial", LESSONS["territorial"].title, N_("Learn the game in 8 short steps."), "K"),
-        Link("learn.urigel", LESSONS["urigel"].title, N_("Learn the race and its auctions in 10 steps."), "hedgehog"),
-    ),
-)
 
 _SCRIPT_MESSAGES = {"step": N_("Step {number} of {total}: {title}")}
 
@@ -113,9 +107,7 @@ def play_step(name: str, number: int) -> Json:
         action = read_attempt(exercise.game, attempt)
         exercise.play(action)
     except Illegal as error:
-        reason = error.reason
-        if isinstance(reason, Message) and "action" not in reason.arguments:
-            reason = reason.with_arguments(action=action)
+        reason = explain_illegal(error, action)
         squares = [str(square) for square in action.squares[-1:]] if action else []
         return exercise.to_json() | {"played": played, "refusal": exercise.show(reason), "refused": squares}
     return exercise.to_json() | {"played": [*played, str(action)]}
@@ -124,7 +116,8 @@ def play_step(name: str, number: int) -> Json:
 @blueprint.post("/api/learn/<name>/<int:number>/hint")
 def give_hint(name: str, number: int) -> Json:
     exercise = _replay(name, number)
-    return abort(400) if exercise.is_solved else {"action": str(exercise.find_hint())}
+    has_ended = exercise.is_solved or exercise.game.outcome(exercise.state)
+    return abort(400) if has_ended else {"action": str(exercise.find_hint())}
 
 
 def _replay(name: str, number: int) -> Exercise:

@@ -1,8 +1,8 @@
 """The games that browsers have open. All tabs share one session for each file, and the file has the last word.
 
-The engine moves in a background job. A job is started when a browser asks for the game, so a game that nobody watches
-uses no time. Opening a file changes nothing: its bots and forced moves wait for the first step, such as `resume`. The
-file is locked only while it is saved, which leaves other kifu commands free to use it.
+Reading a game changes nothing. Bots and forced moves wait for `advance`, which the page asks for while it is shown, so
+a game that nobody watches uses no time. The engine moves in a background job. The file is locked only while it is
+saved, which leaves other kifu commands free to use it.
 """
 
 import os
@@ -20,12 +20,10 @@ from kifu.cli.matches.specs import HUMAN, SEARCHING_KINDS
 from kifu.cli.server.folder import Folder
 from kifu.cli.server.jobs import Job, Jobs
 from kifu.cli.session.game_file import GameFile, new_game_path
-from kifu.cli.session.game_session import Actor, GameSession, Position, Refusal, SaveFailure, Settings, StepResult
+from kifu.cli.session.game_session import STALE, Actor, GameSession, Position, SaveFailure, Settings, StepResult
 from kifu.cli.session.seating import take_seats
-from kifu.core.messages import N_, Message, _
 from kifu.notation.write.editor import GameEditor
 
-MAX_GAME_BYTES = 2_000_000
 _MAX_OPEN = 32
 
 
@@ -39,7 +37,6 @@ class OpenGame:
         self._jobs, self._pause = jobs, pause
         self._id = secrets.token_hex(4)
         self._changed_at = 0.0
-        self._has_started = False
         session.file.close()
 
     @property
@@ -52,29 +49,23 @@ class OpenGame:
 
     @property
     def moves_by_itself(self) -> bool:
-        """Whether the next action is a bot's decision, or kifu's roll for a bot."""
+        """Whether the next action is a bot's decision, kifu's roll for a bot, or a forced move."""
         position = self.session.position
-        return position.actor is Actor.BOT or (
+        return position.actor in (Actor.BOT, Actor.FORCED) or (
             position.actor is Actor.DICE and not self.is_person(position.turn.seat or 0)
         )
-
-    @property
-    def is_paused(self) -> bool:
-        """Whether kifu would act by itself now, but the game has only been looked at so far."""
-        return self.session.position.actor is Actor.FORCED or (self.moves_by_itself and not self._has_started)
 
     def step(self, revision: str, change: Callable[[GameSession], StepResult]) -> StepResult:
         """Makes a change that was asked for in the position `revision`, unless the game has moved on."""
         with self.lock:
-            if revision != self.revision:
-                reason = Message(N_("The game has changed in the meantime, so nothing was done."))
-                return StepResult(refusal=Refusal("stale", reason))
-            return self._finish(change(self.session))
+            return self._finish(change(self.session)) if revision == self.revision else STALE
 
     def advance(self) -> None:
-        """Starts the next action of a bot, if one is due."""
+        """Plays the forced moves that are due, and starts the next action of a bot."""
         with self.lock:
-            if not self.moves_by_itself or self.is_paused or self.save_failure:
+            if self.session.position.actor is Actor.FORCED:  # only in a game that has just been opened
+                self._finish(self.session.start())
+            if not self.moves_by_itself or self.save_failure:
                 return
             if time.monotonic() < self._changed_at + self._pause:
                 return
@@ -93,12 +84,11 @@ class OpenGame:
             job.on_stop(self.session.stop_search)
             action = self.session.choose(position)
             step = self.step(revision, lambda session: session.play_choice(action, position))
-        if step.refusal and step.refusal.code != "stale":
+        if step.refusal and step is not STALE:
             raise CommandError(step.refusal.reason)
 
     def _finish(self, step: StepResult) -> StepResult:
         if not step.refusal:
-            self._has_started = True
             if self.job:
                 self.job.stop()
             self.job, self.save_failure, self._changed_at = None, step.save_failure, time.monotonic()
@@ -124,14 +114,15 @@ class OpenGames:
     def open(self, name: str) -> OpenGame:
         """Returns the game in a file. If something else has changed the file, the game is read again."""
         path = os.path.realpath(self._folder.path(name))
-        if os.path.getsize(path) > MAX_GAME_BYTES:
-            raise CommandError(_("{path} is too large for one game.", path=name))
         with self._lock:
             game = self._games.pop(path, None)
             if game and game.session.file_has_changed():
                 game.close()
                 game = None
-            return self._remember(path, game or OpenGame(GameSession.open(path, self.settings), self._jobs, self.pause))
+            if not game:
+                self._folder.require_small(name)
+                game = OpenGame(GameSession.open(path, self.settings), self._jobs, self.pause)
+            return self._remember(path, game)
 
     def create(self, editor: GameEditor, *, manual_dice: bool = False) -> str:
         """Saves a game from `seating.new_game` in a new file, and returns the file's name."""

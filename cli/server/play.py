@@ -1,6 +1,7 @@
 """Playing a game, alone or at a table: the form for a new game, the game's page, and the steps that it sends."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -22,7 +23,7 @@ from kifu.cli.server.positions import (
     seat_names,
 )
 from kifu.cli.server.safety import HIDDEN_REASON, identity
-from kifu.cli.server.screens import Screen, body_field, render_page, require_type, services
+from kifu.cli.server.screens import body_field, render_page, require_type, services
 from kifu.cli.session.game_session import REAL_DICE, Actor, GameSession, PlayedAction, Refusal, StepResult
 from kifu.cli.session.seating import ENGINE, PERSON, at_level, new_game, player_named
 from kifu.core.abilities import Auctions, Dice
@@ -40,7 +41,6 @@ from kifu.notation.parse.json_lines import tag_error
 from kifu.notation.validate.moves import Replay
 
 blueprint = Blueprint("play", __name__)
-screen = Screen(blueprint)
 
 _LOG_LENGTH = 80  # actions
 _LONGEST_NAME = 40
@@ -86,14 +86,7 @@ def create_game() -> Json:
     """Takes the `game`, its `options`, `manual_dice`, and `players`: each has a `name` or a `level` (0 is best)."""
     game_class = _find_game(body_field("game", str))
     players = [read_player(require_type(player, dict)) for player in body_field("players", list)]
-    options = {name: require_type(value, str) for name, value in body_field("options", dict, {}).items()}
-    known = {option.name for option in options_of(game_class)}
-    if len(players) not in game_class.seat_counts or options.keys() - known:
-        abort(400)
-    try:
-        game = make_game(game_class, options, len(players))
-    except BadOption as error:
-        raise CommandError(str(error)) from None
+    game = read_game(game_class, len(players))
     manual_dice = body_field("manual_dice", bool, False) and isinstance(game, Dice)
     editor = new_game(game, players, tags=REAL_DICE if manual_dice else None)
     name = services().games.create(editor, manual_dice=manual_dice)
@@ -102,6 +95,18 @@ def create_game() -> Json:
 
 def _find_game(name: str) -> type[AnyGame]:
     return find_loaded_game(name) or abort(404)
+
+
+def read_game(game_class: type[AnyGame], seats: int) -> AnyGame:
+    """Returns the game with the request's `options`, which may have been typed in full-width characters."""
+    given = body_field("options", dict, {})
+    if seats not in game_class.seat_counts or given.keys() - {option.name for option in options_of(game_class)}:
+        abort(400)
+    options = {name: unicodedata.normalize("NFKC", require_type(value, str)) for name, value in given.items()}
+    try:
+        return make_game(game_class, options, seats)
+    except BadOption as error:
+        raise CommandError(str(error)) from None
 
 
 def read_player(player: Json) -> PlayerSpec:
@@ -136,27 +141,32 @@ def _join_statements(paragraph: Paragraph) -> str:
 
 @blueprint.get("/game/<name>")
 def game_page(name: str) -> str:
-    game = _open(name)
+    game = services().games.open(name)
     data = {"api": url_for("play.game_state", name=name), "state": _state_json(game)}
-    links = [link for screen in services().screens for link in screen.game_links]
-    values = {"name": name, "game": game.session.game, "game_links": links, **rules_values(game.session.game)}
+    values = {"name": name, "game": game.session.game, **rules_values(game.session.game)}
     own_seat = identity().seat
-    values["own_seat"] = None if own_seat is None else _seat_names(game)[own_seat]
+    values["own_seat"] = None if own_seat is None else player_names(game)[own_seat]
     return render_page("game.html", _SCRIPT_MESSAGES, data, has_bank=isinstance(game.session.game, Auctions), **values)
 
 
 @blueprint.get("/api/games/<name>")
 def game_state(name: str) -> Json:
     """Returns the game, or only what the engine is doing if the browser has the revision `since` already."""
-    game = _open(name)
+    return _state_json(services().games.open(name), request.args.get("since"))
+
+
+@blueprint.post("/api/games/<name>/advance")
+def advance(name: str) -> Json:
+    """Lets kifu make its own next action, if one is due. Answers like `game_state`."""
+    game = services().games.open(name)
     game.advance()
     return _state_json(game, request.args.get("since"))
 
 
-@blueprint.post("/api/games/<name>/<any(play, roll, undo, redo, resign, resume, save):step>")
+@blueprint.post("/api/games/<name>/<any(play, roll, undo, redo, resign, save):step>")
 def take_step(name: str, step: str) -> Json:
     """Changes the game, if it is still at the `revision` that the browser shows. Returns it, and any `refusal`."""
-    game, seat = _open(name), identity().seat
+    game, seat = services().games.open(name), identity().seat
     attempt = body_field("attempt", dict, {})
 
     def change(session: GameSession) -> StepResult:
@@ -166,16 +176,14 @@ def take_step(name: str, step: str) -> Json:
                     return session.play(read_attempt(session.game, attempt), seat=seat)
                 except Illegal as error:
                     return StepResult(refusal=Refusal(error.code, error.reason))
-            case "roll" if seat not in (None, session.position.turn.seat):  # the session's refusal names the roll
+            case "roll" if seat not in (None, session.position.turn.seat):
                 return StepResult(refusal=Refusal("not-your-turn", _("That roll is not yours to make.")))
             case "roll":
-                return session.roll(seat=seat)
+                return session.roll()
             case "undo":
-                return session.undo(seat=seat)
+                return session.undo()
             case "redo":
-                return session.redo(seat=seat)
-            case "resume":
-                return session.start() if game.is_paused else abort(400)
+                return session.redo()
             case "resign":
                 resigning = _resigning_seat(game)
                 return abort(400) if resigning is None else session.resign(resigning)
@@ -183,7 +191,7 @@ def take_step(name: str, step: str) -> Json:
 
     result = game.step(body_field("revision", str), change)
     game.advance()
-    state, names = _state_json(game), _seat_names(game)
+    state, names = _state_json(game), player_names(game)
     refusal = result.refusal and _show(result.refusal.reason, names)
     return state | {"refusal": refusal, "note": result.note and _show(result.note, names)}
 
@@ -191,7 +199,7 @@ def take_step(name: str, step: str) -> Json:
 @blueprint.post("/api/games/<name>/hint")
 def start_hint(name: str) -> Json:
     """Starts a search. The job's result has the `action`, a sentence and the `revision` that it is for."""
-    game = _open(name)
+    game = services().games.open(name)
     with game.lock:
         session, position, revision = game.session, game.session.position, game.revision
 
@@ -203,16 +211,10 @@ def start_hint(name: str) -> Json:
         text = _("Hint: {action}, with a winning chance of {chance}.", action=hint.action, chance=chance)
         return {"action": str(hint.action), "text": printable(text), "revision": revision}
 
-    return services().jobs.start(search, engine=session.game, owner=identity()).to_json()
+    return services().jobs.start(search, engine=session.game).to_json()
 
 
-def _open(name: str) -> OpenGame:
-    if identity().game not in (None, name):
-        abort(404)
-    return services().games.open(name)
-
-
-def _seat_names(game: OpenGame) -> list[str]:
+def player_names(game: OpenGame) -> list[str]:
     return seat_names(game.session.game, display_names(game.session.position.validated.header.players))
 
 
@@ -240,7 +242,6 @@ def _state_json(game: OpenGame, since: str | None = None) -> Json:
         activity = {
             "revision": game.revision,
             "thinking": game.moves_by_itself and not failure,
-            "paused": game.is_paused,
             "job": job.to_json() if job and identity().is_host else None,
             "failure": failure and printable(render(failure)),
         }
@@ -251,7 +252,7 @@ def _game_json(open_game: OpenGame) -> Json:
     session = open_game.session
     game, position, history = session.game, session.position, session.history()
     validated, replay, count = position.validated, position.validated.replay, len(position.actions)
-    players, names = display_names(validated.header.players), _seat_names(open_game)
+    players, names = display_names(validated.header.players), player_names(open_game)
     board = game.board(position.state)
     may_act = bool(position.actor) and not open_game.moves_by_itself and identity().seat in (None, position.turn.seat)
     roll = find_dice_roll(game, board.narrator, replay, count) if board.narrator and not position.turn.opens else None

@@ -12,24 +12,23 @@ from werkzeug.exceptions import NotFound
 
 from kifu.cli.matches.engine_loader import load_engine
 from kifu.cli.render.text.commentary import describe_forced_result
-from kifu.cli.server.folder import Folder
+from kifu.cli.server.folder import Folder, validate_text
 from kifu.cli.server.jobs import Job
 from kifu.cli.server.lines import Recent, line_json
 from kifu.cli.server.positions import Json, position_json, read_attempt, seat_names
-from kifu.cli.server.screens import Link, Screen, body_field, render_page, services
+from kifu.cli.server.screens import body_field, render_page, services
+from kifu.cli.session.game_session import explain_illegal
 from kifu.core.actions import Action
 from kifu.core.engine.puzzles import Puzzle, find_puzzles, has_puzzles, puzzle_at, self_play_puzzles
 from kifu.core.game import AnyGame, Illegal
 from kifu.core.games.registry import loaded_games, make_game
 from kifu.core.messages import N_, Message, Text, _, printable, render, sentences
+from kifu.notation.pipeline import SplitText
 from kifu.notation.validate.game import NO_DEFAULTS, ValidatedGame
 from kifu.notation.validate.header import game_with_rules
 from kifu.notation.write.puzzles import SOLUTION_TAG, puzzle_task
 
 blueprint = Blueprint("puzzles", __name__)
-screen = Screen(
-    blueprint, links=(Link("puzzles.page", N_("Puzzles"), N_("Find the only move that wins an ending."), "N"),)
-)
 
 _SEARCHING = N_("Looking for a puzzle. Games searched: {count}")
 _SCRIPT_MESSAGES = {
@@ -74,8 +73,9 @@ def search_folder() -> Json:
 
     def search(job: Job) -> Json:
         count = skip
-        for count, (name, validated) in enumerate(islice(_saved_games(folder), skip, None), skip + 1):
+        for count, (name, text) in enumerate(islice(_saved_games(folder), skip, None), skip + 1):
             job.report(0, 0, Message(_SEARCHING, count=count - 1))
+            validated = validate_text(text)
             if (game := validated.game) and (puzzles := _puzzles_of(validated)):
                 source = _("This ending is from {path}.", path=name)
                 return {"puzzles": [_present(store, game, puzzle, source) for puzzle in puzzles], "skip": count}
@@ -85,10 +85,10 @@ def search_folder() -> Json:
     return services().jobs.start(search, engine=game_with_rules(NO_DEFAULTS), long=True).to_json()
 
 
-def _saved_games(folder: Folder) -> Iterator[tuple[str, ValidatedGame]]:
+def _saved_games(folder: Folder) -> Iterator[tuple[str, SplitText]]:
     for entry in folder.files():
         with suppress(OSError, NotFound):  # the first screen shows which files cannot be read
-            yield from ((entry.name, validated) for validated in folder.read_games(entry.name))
+            yield from ((entry.name, text) for text in folder.game_texts(entry.name))
 
 
 def _puzzles_of(validated: ValidatedGame) -> Sequence[Puzzle]:
@@ -143,10 +143,7 @@ def try_move(key: str) -> Json:
         action = game.resolve(puzzle.state, action)[0]
         game.play(puzzle.state, action)
     except Illegal as error:
-        reason = error.reason
-        if isinstance(reason, Message) and "action" not in reason.arguments:
-            reason = reason.with_arguments(action=action)
-        return {"refusal": printable(render(reason, seat_names(game)))}
+        return {"refusal": printable(render(explain_illegal(error, action), seat_names(game)))}
     is_right = action == puzzle.solution[0]
     heading = _("Right: {action} wins.", action=action) if is_right else _("{action} does not win.", action=action)
     return _answer_json(game, puzzle, action, heading)

@@ -17,18 +17,20 @@ from kifu.cli.render.html.viewer import PageGame, render_viewer
 from kifu.cli.render.text import captions
 from kifu.cli.render.text.commentary import Commentary, format_performance
 from kifu.cli.render.text.replay import find_board_marks, find_dice_roll, find_events
+from kifu.cli.server.folder import FileEntry, validate_text
+from kifu.cli.server.home import describe_file, game_title
 from kifu.cli.server.jobs import Job
 from kifu.cli.server.lines import Recent, line_json
 from kifu.cli.server.play import display_names
 from kifu.cli.server.positions import Json, position_json, seat_names
-from kifu.cli.server.screens import GameLink, Link, Screen, body_field, render_page, services
+from kifu.cli.server.screens import body_field, render_page, services
 from kifu.cli.session.seating import ENGINE, PERSON, at_level, new_game, player_named, recorded_level
 from kifu.core.engine.review import Comparison, DecisionReview, Performance, compare_with_best
 from kifu.core.engine.searcher import Budget
 from kifu.core.engine.turning_points import TurningPoint
 from kifu.core.engine.win_probability import Scale
 from kifu.core.messages import N_, Message, _, printable, render, sentences
-from kifu.notation.pipeline import parse_record, split_text
+from kifu.notation.pipeline import split_text
 from kifu.notation.validate.game import ValidatedGame, validate_record
 from kifu.notation.validate.moves import round_number
 from kifu.notation.write import annotations
@@ -36,11 +38,6 @@ from kifu.notation.write.editor import GameEditor
 from kifu.notation.write.formats import write_text
 
 blueprint = Blueprint("review", __name__)
-screen = Screen(
-    blueprint,
-    links=(Link("review.choose", N_("Review a game"), N_("See the three decisions that mattered most."), "B"),),
-    game_links=(GameLink("review.saved_game", N_("Review")),),
-)
 
 _SECONDS_PER_DECISION = 0.05, 0.2  # the least and the most
 _SECONDS_PER_GAME = 20  # a long race gets less time for each decision
@@ -108,24 +105,26 @@ class Row(NamedTuple):
 
 @blueprint.get("/review")
 def choose() -> str:
-    files = services().folder.files()
     start = _first_row()
-    return _render_list((_file_row(entry.name) for entry in files[start:]), start, None)
+    return _render_list(map(_file_row, services().folder.files()[start:]), start, None)
 
 
 @blueprint.get("/review/<name>")
 def saved_game(name: str) -> str:
     """Reviews the only game in a file, or the one that `record` numbers. A file of several games gets a list."""
-    folder, number = services().folder, request.args.get("record", 0, type=int)
-    if not number and len(list(islice(folder.read_games(name), 2))) > 1:
+    texts, number = list(services().folder.game_texts(name)), request.args.get("record", 0, type=int)
+    if not texts:
+        abort(404, _("{path} holds no game.", path=name))
+    if not number and len(texts) > 1:
         start = _first_row()
         rows = (
-            Row(url_for(".saved_game", name=name, record=number), _title(game), f"{number} · {game.result}")
-            for number, game in islice(enumerate(folder.read_games(name), 1), start, None)
+            Row(url_for(".saved_game", name=name, record=number), game_title(game), f"{number} · {game.result}")
+            for number, game in enumerate(map(validate_text, texts[start:]), start + 1)
         )
         return _render_list(rows, start, name)
-    found = next((game for count, game in enumerate(folder.read_games(name), 1) if count >= number), None)
-    return _render_review(_open_review(found or abort(404, _("{path} holds no game.", path=name))))
+    if not 0 <= number <= len(texts):
+        abort(404)
+    return _render_review(_open_review(validate_text(texts[number - 1])))
 
 
 @blueprint.post("/api/reviews")
@@ -134,7 +133,7 @@ def paste_game() -> Json:
     texts = list(islice((text for text in split_text(body_field("text", str)) if text.is_game), 2))
     if len(texts) != 1:
         raise CommandError(_("Paste the record of exactly one game."))
-    return {"url": url_for(".pasted_game", key=_open_review(validate_record(parse_record(texts[0]))).key)}
+    return {"url": url_for(".pasted_game", key=_open_review(validate_text(texts[0])).key)}
 
 
 @blueprint.get("/review/pasted/<key>")
@@ -143,25 +142,13 @@ def pasted_game(key: str) -> str:
 
 
 def _first_row() -> int:
-    return min(max(0, request.args.get("from", 0, type=int)), 1_000_000)
+    return max(0, request.args.get("from", 0, type=int))
 
 
-def _file_row(name: str) -> Row:
-    url = url_for(".saved_game", name=name)
-    try:
-        games = list(islice(services().folder.read_games(name), 2))
-    except OSError:
-        return Row(url, name, _("This file cannot be read."))
-    if len(games) == 1:
-        return Row(url, _title(games[0]), f"{name} · {games[0].result}")
-    return Row(url, name, _("This file holds several games.") if games else _("This file holds no game."))
-
-
-def _title(validated: ValidatedGame) -> str:
-    if not (validated.valid and validated.game):
-        return _("An invalid record")
-    names = seat_names(validated.game, display_names(validated.header.players))
-    return _("{game}: {players}", game=validated.game.name, players=captions.join_opponents(names))
+def _file_row(entry: FileEntry) -> Row:
+    saved = describe_file(entry)
+    detail = f"{entry.name} · {saved.status}" if saved.can_open else saved.status
+    return Row(url_for(".saved_game", name=entry.name), saved.title, detail)
 
 
 def _render_list(rows: Iterator[Row], start: int, name: str | None) -> str:
@@ -184,7 +171,7 @@ def _open_review(validated: ValidatedGame) -> Review:
 
 def _render_review(review: Review) -> str:
     data = {"api": url_for(".summary", key=review.key), "end": _step_json(review, len(review.editor.actions))}
-    return render_page("review.html", _SCRIPT_MESSAGES, data, heading=_title(review.validated), key=review.key)
+    return render_page("review.html", _SCRIPT_MESSAGES, data, heading=game_title(review.validated), key=review.key)
 
 
 # The review

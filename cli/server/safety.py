@@ -16,9 +16,9 @@ from kifu.core.messages import N_, _
 MAX_REQUEST_BYTES = 512 * 1024  # room for a pasted game with comments
 HIDDEN_REASON = N_("The game cannot go on at the moment. The host's screen says why.")  # for a guest
 _JOIN_ENDPOINTS = {"lan.join_page", "lan.list_seats", "lan.take_seat"}
-_GUEST_ENDPOINTS = {*_JOIN_ENDPOINTS, "play.game_page", "play.game_state"}
+_GUEST_ENDPOINTS = {*_JOIN_ENDPOINTS, "play.game_page", "play.game_state", "play.advance"}
 # Undo and redo are left to the host, because they also take back or repeat the rolls and forced moves of other seats.
-_GUEST_STEPS = {"play", "roll", "resign", "resume"}
+_GUEST_STEPS = {"play", "roll", "resign"}
 _GUEST_COOKIE_SECONDS = 24 * 3600  # a phone may close its browser in the middle of a game
 _HEADERS = {
     "Content-Security-Policy": (

@@ -15,18 +15,16 @@ from flask import Blueprint, abort
 from kifu.cli.errors import CommandError
 from kifu.cli.render.text.score import describe_doubt, format_score_verdict
 from kifu.cli.server.jobs import Job
-from kifu.cli.server.play import read_player, rules_values
+from kifu.cli.server.play import read_game, read_player, rules_values
 from kifu.cli.server.positions import Json, board_json, piece_json, position_json
-from kifu.cli.server.screens import Link, Screen, body_field, render_page, require_type, services
+from kifu.cli.server.screens import body_field, render_page, services
 from kifu.cli.session.seating import PERSON
 from kifu.core.abilities import Layout, Undecided, Unreachable
 from kifu.core.board import Piece
 from kifu.core.game import Illegal
 from kifu.core.games.chess_set.base import COLOURED_PIECE_TERMS, EMPTY, FULL_SET, Position
 from kifu.core.games.chess_set.territorial.game import Territorial
-from kifu.core.games.registry import make_game
 from kifu.core.messages import N_, Text, _, printable, render, sentences
-from kifu.core.options import BadOption
 from kifu.notation.scoring import INTERACTIVE_NODES, ScoredPosition, score_board
 from kifu.notation.syntax.positions import CELLS, write_fen
 from kifu.notation.validate.game import validate_record
@@ -35,10 +33,6 @@ from kifu.notation.write.canonical import record_of
 from kifu.notation.write.editor import GameEditor
 
 blueprint = Blueprint("score", __name__)
-_LINK = Link(
-    "score.page", N_("Score a real board"), N_("Tap in a finished board of Territorial, and see who won."), "Q"
-)
-screen = Screen(blueprint, links=(_LINK,))
 
 _UNNAMED = "X"
 _NAMING_NODES = 4 * INTERACTIVE_NODES
@@ -123,13 +117,7 @@ def _read_layout() -> Layout:
 
 
 def _read_game() -> Territorial:
-    options = {name: require_type(value, str) for name, value in body_field("options", dict, {}).items()}
-    if options.keys() - {option.name for option in Territorial.schema}:
-        abort(400)
-    try:
-        return cast(Territorial, make_game(Territorial, options, 2))
-    except BadOption as error:
-        raise CommandError(str(error)) from None
+    return cast(Territorial, read_game(Territorial, 2))
 
 
 def _score(game: Territorial, layout: Layout, is_oriented: bool) -> ScoredPosition:

@@ -1,9 +1,9 @@
-"""What every screen builds on: its entry on the first screen, the server's shared objects, pages and request bodies."""
+"""What every screen builds on: the server's shared objects, pages and request bodies."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeVar
 
-from flask import Blueprint, abort, current_app, render_template, request
+from flask import abort, current_app, render_template, request
 
 from kifu.cli.server.folder import Folder
 from kifu.cli.server.jobs import Jobs
@@ -26,30 +26,6 @@ _SHARED_SCRIPT_MESSAGES = {
 }
 
 
-class Link(NamedTuple):
-    """A card on the first screen. The title and the summary are marked with N_."""
-
-    endpoint: str
-    title: str
-    summary: str
-    icon: str  # the id of a shape in sprites.svg: K, Q, R, B, N, P or hedgehog
-
-
-class GameLink(NamedTuple):
-    """A link that is offered for each saved game. Its endpoint takes the file's `name`."""
-
-    endpoint: str
-    title: str
-
-
-class Screen(NamedTuple):
-    """A part of the application. Each module that `app.SCREEN_MODULES` names has one, called `screen`."""
-
-    blueprint: Blueprint
-    links: tuple[Link, ...] = ()
-    game_links: tuple[GameLink, ...] = ()
-
-
 class Services(NamedTuple):
     """The objects that all requests share."""
 
@@ -57,7 +33,6 @@ class Services(NamedTuple):
     access: Access
     jobs: Jobs
     games: OpenGames
-    screens: tuple[Screen, ...]
 
 
 def services() -> Services:
@@ -80,5 +55,5 @@ def body_field(name: str, expected: type[T], default: T | None = None) -> T:
 
 def require_type(value: object, expected: type[T]) -> T:
     if type(value) is not expected:
-        abort(400, _("kifu cannot understand this request. Reload the page."))
+        abort(400)
     return value

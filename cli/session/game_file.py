@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, nullcontext, suppress
 from itertools import count, islice
-from pathlib import Path
 from typing import Self
 
 from kifu.cli.errors import CommandError
@@ -79,7 +78,7 @@ class GameFile:
 
     def has_changed(self) -> bool:
         """Returns whether something else has changed or removed the file since it was opened or last saved."""
-        return _read_bytes(self.path) != self._known_bytes
+        return _read_bytes(self.path, len(self._known_bytes or b"") + 1) != self._known_bytes
 
     def save(self, record: Record) -> None:
         """Replaces the file with this record in one step, unless something else has changed the file."""
@@ -133,8 +132,9 @@ def fallback_paths() -> Iterator[str]:
         yield new_game_path(tempfile.gettempdir())
 
 
-def _read_bytes(path: str) -> bytes | None:
+def _read_bytes(path: str, at_most: int = -1) -> bytes | None:
     try:
-        return Path(path).read_bytes()
+        with open(path, "rb") as file:
+            return file.read(at_most)
     except (FileNotFoundError, NotADirectoryError):
         return None

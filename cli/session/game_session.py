@@ -16,7 +16,7 @@ import threading
 from collections.abc import Sequence
 from contextlib import ExitStack
 from enum import Enum, auto
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import Any, NamedTuple, Self
 
 from kifu.cli.errors import CommandError
@@ -61,7 +61,7 @@ class Actor(Enum):
 
 
 class Position(NamedTuple):
-    """The game at one moment. A request that passes it back is refused if the game has changed since."""
+    """The game at one moment. A bot's choice for it is refused if the game has changed since."""
 
     version: int  # counts the steps of this session
     validated: ValidatedGame
@@ -114,6 +114,9 @@ class StepResult(NamedTuple):
         return [self.note, *narration] if self.note else narration
 
 
+STALE = StepResult(refusal=Refusal("stale", Message(N_("The game has changed in the meantime, so nothing was done."))))
+
+
 class Hint(NamedTuple):
     action: Action
     chance: float  # of winning, for the seat that acts
@@ -121,10 +124,7 @@ class Hint(NamedTuple):
 
 
 class GameSession:
-    """Plays, takes back and saves one game. `position` always has the game as it stands.
-
-    Several methods take `seen`, the position that a request was made in, and `seat`, the only seat that it may act for.
-    """
+    """Plays, takes back and saves one game. `position` always has the game as it stands."""
 
     position: Position
 
@@ -177,15 +177,15 @@ class GameSession:
         with self._lock:
             return self._finish_step()
 
-    def play(self, action: Action, seen: Position | None = None, seat: int | None = None) -> StepResult:
-        """Plays a person's action, or a roll of real dice."""
+    def play(self, action: Action, seat: int | None = None) -> StepResult:
+        """Plays a person's action, or a roll of real dice. With `seat`, only that seat may act."""
         with self._lock:
-            return self._refuse_request(seen) or self._resolve_and_play(action, Actor.PERSON, seat)
+            return self._refuse_if_over() or self._resolve_and_play(action, Actor.PERSON, seat)
 
-    def play_text(self, text: str, seen: Position | None = None, seat: int | None = None) -> StepResult:
+    def play_text(self, text: str) -> StepResult:
         """Plays all of the typed actions, or none. The text may have comments, or be a short answer such as `3`."""
         with self._lock:
-            if refused := self._refuse_request(seen):
+            if refused := self._refuse_if_over():
                 return refused
             game, state = self.game, self.position.state
             record = parse_actions(expand_short_answer(game, state, text), game)
@@ -195,21 +195,21 @@ class GameSession:
                     return StepResult(refusal=Refusal(finding.code, finding.message, (record.source, finding)))
             if record.closing and not typed.actions:
                 return _refuse("unexpected-action", N_("A result is not an action. To give up the game, resign."))
-            if refused := self._refuse_other_seats(typed.states, typed.actions, Actor.PERSON, seat):
+            if refused := self._refuse_other_seats(typed.states, typed.actions, Actor.PERSON, None):
                 return refused
             played = self._play_new(typed.actions, Actor.PERSON)
             self._editor.keep_notes(typed, record.closing_comments)
             return self._finish_step(played)
 
-    def roll(self, seen: Position | None = None, seat: int | None = None) -> StepResult:
+    def roll(self) -> StepResult:
         """Rolls the session's own dice. Taking a roll back does not change what comes up."""
         with self._lock:
-            if refused := self._refuse_request(seen):
+            if refused := self._refuse_if_over():
                 return refused
             if self.position.actor is not Actor.DICE:
                 return _refuse("unexpected-action", N_("kifu has no dice to roll now."))
             *earlier, state = self._editor.states
-            return self._resolve_and_play(seeded_roll(self.game, state, self._seed, earlier), Actor.DICE, seat)
+            return self._resolve_and_play(seeded_roll(self.game, state, self._seed, earlier), Actor.DICE, None)
 
     def choose(self, position: Position) -> Action:
         """Returns the bot's action in a position where a bot acts. An outside bot may raise Forfeit or Illegal."""
@@ -219,7 +219,9 @@ class GameSession:
     def play_choice(self, action: Action, seen: Position) -> StepResult:
         """Plays the action that `choose` returned for the position `seen`."""
         with self._lock:
-            return self._refuse_request(seen) or self._resolve_and_play(action, Actor.BOT, None)
+            if seen.version != self.position.version:
+                return STALE
+            return self._resolve_and_play(action, Actor.BOT, None)
 
     def hint(self, position: Position, scale: Scale = Scale.HUMAN) -> Hint | None:
         """Returns the engine's best action, or None if a roll is due or the game is over."""
@@ -236,21 +238,15 @@ class GameSession:
         """Makes each running `choose` or `hint` of the engine return now. Every change to the game does this too."""
         self._bots.stop()
 
-    def undo(self, count: int = 1, seen: Position | None = None, seat: int | None = None) -> StepResult:
+    def undo(self, count: int = 1) -> StepResult:
         """Takes back up to `count` actions that people chose, with the bots' replies, rolls and forced moves since."""
         with self._lock:
             # A game that was played to its end can be reopened, but a resignation or a forfeit stands.
-            if refused := self._refuse_request(seen, may_be_over=self.position.validated.finished):
+            if not self.position.validated.finished and (refused := self._refuse_if_over()):
                 return refused
             states, actions, end = self._editor.states, self.position.actions, len(self.position.actions)
-            starts: list[int] = []
-            for index in reversed(range(end)):
-                if len(starts) >= count:
-                    break
-                if self._actor(states[index]) is Actor.PERSON:
-                    if seat not in (None, self.game.turn(states[index]).seat):
-                        return _refuse("not-your-turn", N_("You can take back only your own actions."))
-                    starts.append(index)
+            chosen = (index for index in reversed(range(end)) if self._actor(states[index]) is Actor.PERSON)
+            starts = list(islice(chosen, min(count, end)))
             if not starts:
                 return _refuse("nothing-to-undo", N_("There is nothing to take back."))
             self._undone += [actions[start:stop] for start, stop in zip(starts, [end, *starts], strict=False)]
@@ -258,23 +254,21 @@ class GameSession:
             del self._history[starts[-1] :]
             return self._finish_step(note=Message(N_("Taken back: {moves}"), moves=format_line(actions[starts[-1] :])))
 
-    def redo(self, seen: Position | None = None, seat: int | None = None) -> StepResult:
+    def redo(self) -> StepResult:
         """Plays again what one undo took back. Any new action ends that possibility."""
         with self._lock:
-            if refused := self._refuse_request(seen):
+            if refused := self._refuse_if_over():
                 return refused
             if not self._undone:
                 return _refuse("nothing-to-redo", N_("There is nothing to play again."))
-            if refused := self._refuse_other_seats([self.position.state], self._undone[-1], Actor.PERSON, seat):
-                return refused
             actions = self._undone.pop()
             played = [self._play_one(action, self._actor(self._editor.states[-1])) for action in actions]
             return self._finish_step(played, Message(N_("Played again: {moves}"), moves=format_line(actions)))
 
-    def resign(self, seat: int, seen: Position | None = None) -> StepResult:
+    def resign(self, seat: int) -> StepResult:
         """Ends the game with a win for all the other seats."""
         with self._lock:
-            if refused := self._refuse_request(seen):
+            if refused := self._refuse_if_over():
                 return refused
             self._editor.resign(seat)
             self._undone.clear()
@@ -321,12 +315,8 @@ class GameSession:
         is_forced = may_be_forced and self.settings.plays_forced_moves and len(self.game.legal(state)) == 1
         return Actor.FORCED if is_forced else Actor.PERSON
 
-    def _refuse_request(self, seen: Position | None, *, may_be_over: bool = False) -> StepResult | None:
-        if seen and seen.version != self.position.version:
-            return _refuse("stale", N_("The game has changed in the meantime, so nothing was done."))
-        if self.position.actor is None and not may_be_over:
-            return _refuse("game-over", N_("The game is over."))
-        return None
+    def _refuse_if_over(self) -> StepResult | None:
+        return _refuse("game-over", N_("The game is over.")) if self.position.actor is None else None
 
     def _refuse_other_seats(
         self, states: Sequence[Any], actions: Sequence[Action], actor: Actor, seat: int | None
@@ -345,8 +335,7 @@ class GameSession:
             actions = self.game.resolve(state, written)
             states = list(accumulate(actions, self.game.play, initial=state))
         except Illegal as error:
-            reason = error.reason if isinstance(error.reason, str) else error.reason.with_arguments(action=written)
-            return StepResult(refusal=Refusal(error.code, reason))
+            return StepResult(refusal=Refusal(error.code, explain_illegal(error, written)))
         refused = self._refuse_other_seats(states, actions, actor, seat)
         return refused or self._finish_step(self._play_new(actions, actor))
 
@@ -390,6 +379,11 @@ class GameSession:
         validated = self._editor.validated()
         actor = None if validated.decided else self._actor(validated.state)
         self.position = Position(version, validated, self.game.turn(validated.state), actor)
+
+
+def explain_illegal(error: Illegal, action: Action | None) -> Text:
+    """Returns the reason, which names the action as the person gave it."""
+    return error.reason.with_arguments(action=action) if action and isinstance(error.reason, Message) else error.reason
 
 
 def _refuse(code: str, template: str, **arguments: object) -> StepResult:

@@ -91,23 +91,11 @@ export async function followJob(job, container) {
   return job.result;
 }
 
-/** Asks a question in a dialog, and returns whether the answer was the button `yes`. */
-export function confirmWith(question, yes) {
-  const dialog = element(
-    "dialog",
-    { "aria-label": question },
-    element(
-      "form",
-      { method: "dialog" },
-      element("p", {}, question),
-      element(
-        "div",
-        { class: "row end" },
-        element("button", { value: "" }, t("cancel")),
-        element("button", { value: "yes", class: "primary" }, yes),
-      ),
-    ),
-  );
+/** Shows a dialog, and returns whether the answer was the button `yes`. `no` is the key of the other button's text. */
+export function ask(label, content, yes, no = "cancel") {
+  const buttons = [element("button", { value: "" }, t(no)), yes && element("button", { value: "yes", class: "primary" }, yes)];
+  const form = element("form", { method: "dialog", class: "stack" }, content, element("div", { class: "row end" }, buttons));
+  const dialog = element("dialog", { "aria-label": label, class: "report" }, form);
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) =>

@@ -1,6 +1,6 @@
 // The event's page. The server draws it; this script sends the organiser's changes and fetches the parts that differ.
 
-import { RequestError, api, byId, element, sleep, t, toast } from "./common.js";
+import { RequestError, api, ask, byId, element, sleep, t, toast } from "./common.js";
 
 const POLL_MILLISECONDS = 3000;
 const PAGE_MILLISECONDS = 15000;
@@ -18,23 +18,8 @@ function enqueue(task) {
 
 /** Shows sentences, and returns whether the answer was the button `yes`, if there is one. */
 function showDialog(title, notes, lines, yes) {
-  const buttons = element(
-    "div",
-    { class: "row end" },
-    element("button", { value: "" }, t(yes ? "cancel" : "close")),
-    yes && element("button", { value: "yes", class: "primary" }, yes),
-  );
   const paragraphs = [notes.map((note) => element("p", { class: "notice" }, note)), lines.map((line) => element("p", {}, line))];
-  const form = element("form", { method: "dialog", class: "stack" }, element("h2", {}, title), paragraphs, buttons);
-  const dialog = element("dialog", { "aria-label": title, class: "report" }, form);
-  document.body.append(dialog);
-  dialog.showModal();
-  return new Promise((resolve) =>
-    dialog.addEventListener("close", () => {
-      dialog.remove();
-      resolve(dialog.returnValue === "yes");
-    }),
-  );
+  return ask(title, [element("h2", {}, title), paragraphs], yes, yes ? "cancel" : "close");
 }
 
 const findTable = (place) => [...document.querySelectorAll(".table")].find((table) => table.dataset.place === place);

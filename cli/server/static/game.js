@@ -1,6 +1,6 @@
 // The page of a game in progress. It shows the server's state, sends steps, and asks for changes now and then.
 
-import { RequestError, api, byId, confirmWith, data, element, fill, followJob, icon, sleep, t } from "./common.js";
+import { RequestError, api, ask, byId, data, element, fill, followJob, icon, sleep, t } from "./common.js";
 import { PositionView } from "./position.js";
 
 const POLL_WHILE_THINKING = 60; // milliseconds
@@ -83,7 +83,7 @@ async function send(step, body = {}) {
   }
 }
 
-/** Follows the engine, other tabs and changes to the file. */
+/** Keeps the engine playing, and follows other tabs and changes to the file. */
 async function poll() {
   for (;;) {
     const pause = sleep(state.thinking ? POLL_WHILE_THINKING : POLL_WHILE_IDLE);
@@ -91,8 +91,8 @@ async function poll() {
     if (isSending || document.hidden) continue;
     const stepsBefore = stepsSent;
     try {
-      if (state.paused) show(await api(`${data.api}/resume`, { revision: state.revision }));
-      const update = await api(`${data.api}?since=${state.revision}`);
+      const since = `?since=${state.revision}`;
+      const update = await (state.thinking ? api(`${data.api}/advance${since}`, {}) : api(data.api + since));
       if (stepsBefore === stepsSent) show(update); // otherwise it may be older than what is shown
     } catch (error) {
       if (!(error instanceof RequestError)) throw error;
@@ -106,7 +106,7 @@ for (const step of ["roll", "undo", "redo", "save"]) byId(step)?.addEventListene
 
 byId("resign").addEventListener("click", async () => {
   const { revision, resign: question } = state;
-  if (await confirmWith(question, t("resign"))) await send("resign", { revision });
+  if (await ask(question, element("p", {}, question), t("resign"))) await send("resign", { revision });
 });
 
 byId("hint").addEventListener("click", async () => {

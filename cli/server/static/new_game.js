@@ -31,7 +31,7 @@ form.addEventListener("submit", async (event) => {
     .filter(({ row }) => !row.hidden)
     .map(({ kind, name }) => (kind.value === "person" ? { name: name.value } : { level: Number(kind.value) }));
   const changed = [...form.querySelectorAll("[data-option]")].filter((field) => field.value.trim());
-  const options = Object.fromEntries(changed.map((field) => [field.dataset.option, field.value.normalize("NFKC")]));
+  const options = Object.fromEntries(changed.map((field) => [field.dataset.option, field.value]));
   byId("start").disabled = true;
   try {
     const manual_dice = form.elements.dice?.value === "manual";

@@ -135,11 +135,32 @@ def test_other_files_are_not_taken_for_the_event(client, folder):
     (folder / "game-2.kifu").write_text("1. K@z9 nonsense")
     (folder / "bots.kifu").write_text('[Round "1.1"]\n[Run "abc"]\n' + CASUAL)
     (folder / "round2.csv").write_text("Name,Rating\nAiko,1500\nBen,1400\n")
-    assert Tab(client).standings() == expected
-    assert 'class="notice' not in Tab(client).html
+    (folder / "old").mkdir()
+    (folder / "old" / "round1.kifu").write_text(CASUAL)
+    page = Tab(client)
+    assert page.standings() == expected
+    assert 'class="notice' not in page.html
+    assert "The games in bots.kifu, game-1.kifu, game-2.kifu and old/ are not counted here." in page.text
     tab.check(tab.pair())
     assert (folder / "round2.csv").read_text().startswith("Name,Rating")
     assert tab.games[0][0] == "round3.csv:2"
+
+
+def test_a_sheet_that_stops_the_command_line_is_named_on_the_page(client, folder):
+    open_event(client, folder)
+    (folder / "round2.csv").write_text("Aiko,Ben\n")
+    assert "round2.csv is not counted" in Tab(client).text
+
+
+def test_who_sits_out_the_last_round_of_a_round_robin_has_not_left(client):
+    tab = Tab(client)
+    tab.check(tab.start(["Aiko", "Ben", "Chie"], system="round-robin"))
+    assert "Has left" not in tab.text
+
+
+def test_too_many_players_are_refused(client, folder):
+    response = Tab(client).start([f"Player {number}" for number in range(101)], system="round-robin")
+    assert ("up to 100 players" in response.json["error"], contents(folder)) == (True, {})
 
 
 def test_the_organiser_chooses_between_workbooks(client):

@@ -23,7 +23,7 @@ REFUSALS = {
 }
 JOIN_ROUTES = {("GET", f"/join/{NAME}"), ("GET", f"{API}/seats"), ("POST", f"{API}/seats")}
 SEAT_ROUTES = {("GET", f"/game/{NAME}"), ("GET", API)} | {
-    ("POST", f"{API}/{step}") for step in ("play", "roll", "resign", "resume")
+    ("POST", f"{API}/{step}") for step in ("play", "roll", "resign", "advance")
 }
 
 
@@ -129,11 +129,25 @@ def test_no_get_changes_a_saved_game(app, client, folder, record):
             with client.get(path) as response:
                 assert response.status_code in (200, 404), path
     state = client.get(API).json
-    assert (state["paused"], state["job"], contents(folder)) == (True, None, before)
-    send(client, "resume")
+    assert (state["thinking"], state["job"], contents(folder)) == (True, None, before)
+    send(client, "advance")
     if job := app.extensions["kifu"].games.open(NAME).job:
         assert job.finished.wait(30)
     assert contents(folder) != before
+
+
+def test_no_get_starts_a_bot_in_a_running_game(app, client, folder):
+    (folder / NAME).write_text('[White "Aiko"] [Black "random"] *\n')
+    games = app.extensions["kifu"].games
+    games.pause = 3600  # so that the person's own step does not start the reply
+    assert send(client, "play", "K@e1").json["thinking"]
+    game = games.open(NAME)
+    game._pause = 0
+    assert (client.get(API).json["thinking"], game.job) == (True, None)
+    revision = game.revision
+    send(client, "advance")
+    assert not (job := game.job) or job.finished.wait(30)
+    assert game.revision != revision
 
 
 def test_a_guest_acts_only_for_their_own_seat(client, folder):
@@ -294,7 +308,7 @@ def test_a_host_and_a_guest_play_on_their_phones(browser, open_page, folder):
             expect(other.locator("#log")).to_contain_text(target)
         assert_accessible(guest)
 
-        (folder / NAME).write_text(FORCED)  # the pages resume a game that has only been opened
+        (folder / NAME).write_text(FORCED)  # the pages go on with a game that has only been opened
         expect(guest.locator("#log")).to_contain_text("That was forced")
 
         tap(host, "#show-invite")

@@ -40,7 +40,7 @@ class Tab:
     def wait_for_engine(self):
         while self.state["thinking"]:
             time.sleep(0.002)
-            self.state = self.client.get(self.path).json
+            self.state = self.client.post(f"{self.path}/advance", json={}).json
         assert not self.state["failure"]
 
     @property

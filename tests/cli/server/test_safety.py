@@ -1,5 +1,6 @@
 """The server's guards, tried through Flask's test client on a temporary folder."""
 
+import gzip
 import os
 import subprocess
 import threading
@@ -11,7 +12,7 @@ from werkzeug.exceptions import NotFound, TooManyRequests
 from kifu.cli.server import jobs as job_limits
 from kifu.cli.server.folder import Folder
 from kifu.cli.server.jobs import Jobs
-from kifu.cli.server.safety import HOST, MAX_REQUEST_BYTES, Identity
+from kifu.cli.server.safety import MAX_REQUEST_BYTES
 
 GAME = '[Game "Territorial"]\n[White "Aiko"]\n[Black "Ben"]\n\n*\n'
 NEW_GAME = {"game": "Territorial", "players": [{}, {}]}
@@ -70,6 +71,21 @@ def test_a_foreign_host_or_origin_is_refused_even_with_the_secret(client, folder
 
 def test_the_server_listens_on_loopback(server):
     assert server._server.socket.getsockname()[0] == "127.0.0.1"
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_large_file_is_refused_on_every_screen(client, folder, monkeypatch, pack):
+    monkeypatch.setattr("kifu.cli.server.folder.MAX_FILE_MEGABYTES", 0.001)
+    (folder / "large.kifu").write_bytes(pack(b'[Round "1"]\n\n{' + b"a long comment " * 100 + b"} K@e1 *\n"))
+    for path, status in {
+        "/": 200,
+        "/review": 200,
+        "/event": 200,
+        "/review/large.kifu": 409,
+        "/game/large.kifu": 409,
+    }.items():
+        response = client.get(path)
+        assert (response.status_code, "It is larger than 0.001 MB" in response.text) == (status, True), path
 
 
 def test_a_large_request_is_refused(client):
@@ -167,8 +183,8 @@ def test_searches_are_limited_and_can_be_stopped():
             assert started.acquire(timeout=30)
         assert [job.to_json()["progress"] for job in queued if job.to_json()["progress"]] == [0.25, 0.25]
         with pytest.raises(NotFound):
-            jobs.find(queued[0].id, Identity("club.kifu", 0))
-        jobs.find(queued[0].id, HOST).stop()
+            jobs.find("another")
+        jobs.find(queued[0].id).stop()
         assert started.acquire(timeout=30)  # the next one takes its place
         assert (queued[0].result, queued[0].error, queued[0].finished.is_set()) == (None, None, True)
     finally:

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from kifu.cli.server.folder import validate_text
 from kifu.cli.server.learn import Exercise
 from kifu.cli.server.lessons import LESSONS
 from kifu.core.game import Illegal
@@ -51,7 +52,7 @@ def test_a_doubtful_board_is_not_saved(client, app, folder, fen, reason):
 @pytest.mark.parametrize(("fen", "result"), [(NAMED, "1-0"), (UNNAMED, "1-0"), ("3k4/8/8/8/8/8/8/4K3", "*")])
 def test_a_saved_board_is_a_valid_record(client, app, folder, fen, result):
     name = run_job(client, app, "save", fen, options={"Komi": "-20"}, players=["葵", ""])["result"]["name"]
-    [saved] = app.extensions["kifu"].folder.read_games(name)
+    [saved] = map(validate_text, app.extensions["kifu"].folder.game_texts(name))
     assert (saved.valid, saved.result, saved.header.players[0], saved.game.komi) == (True, result, "葵", -20)
     assert ("may be wrong" in " ".join((folder / name).read_text("utf-8").split())) == (fen == UNNAMED)
     assert client.get(f"/game/{name}").status_code == 200

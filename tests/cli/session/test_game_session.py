@@ -43,10 +43,9 @@ def test_each_step_is_saved_and_a_refused_one_changes_nothing(save):
         before = session.position
         assert session.play_text("P@e2 K@a8").refusal.place[1].column == 6
         assert session.play(session.game.parse("P@e1")).refusal.code == "occupied"
-        assert session.play_text("P@e2 P@d7", seat=0).refusal.code == "not-your-turn"
+        assert session.play(session.game.parse("P@e2"), seat=1).refusal.code == "not-your-turn"
         assert session.play_text("1-0").refusal.code == "unexpected-action"
         assert session.roll().refusal.code == "unexpected-action"
-        assert session.undo(seat=0).refusal.code == "not-your-turn"
         assert (session.position is before, saved_moves(session)) == (True, ["K@e1", "K@d8"])
 
 
