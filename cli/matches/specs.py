@@ -110,12 +110,17 @@ def parse_player_spec(text: str, kinds: Sequence[str] = (*BUILT_IN_KINDS, *OUTSI
     name, body = " ".join(text.split()), brackets["before"] + brackets["after"] if brackets else text
     if named := re.fullmatch(r"([^:=]*)=(.*)", body, re.DOTALL):
         name, body = named[1].strip(), named[2]
-    kind, colon, rest = body.partition(":")
-    kind = kind.strip().lower()
+    typed_kind, colon, rest = body.partition(":")
+    kind = typed_kind.strip().lower()
     if kind not in kinds:
         if "[" in text.partition(":")[0]:
             raise ValueError(_("Write a player's settings as in search:nodes=500 or ugi[nodes=500]:COMMAND."))
-        raise ValueError(sentences(_("There is no player {kind} here.", kind=quoted(kind)), suggest(kind, kinds)))
+        problem, example = _("There is no player {kind} here.", kind=quoted(typed_kind)), None
+        if os.path.isfile(typed_kind):
+            example = _("For a bot in a file, write it as in json:./bot or py:bot.py:choose.")
+        elif HUMAN in kinds:
+            example = _("For a person, write it as in Aiko=human.")
+        raise ValueError(sentences(problem, suggest(kind, kinds), example))
     if name in ("", "?") or tag_error("Player", name):
         raise ValueError(_("{name} cannot be a player's name.", name=quoted(name)))
     if kind in OUTSIDE_KINDS:
@@ -187,7 +192,7 @@ def _with_settings(spec: PlayerSpec, settings: str) -> PlayerSpec:
 
 def _parse_option(name: str, value: str) -> tuple[str, str]:
     name, value = " ".join(name.split()), value.strip()
-    if not (name and value) or "\n" in value or "\r" in value:
+    if not (name and value) or re.search("[\r\n\ud800-\udfff]", name + value):  # surrogates are undecodable bytes
         raise ValueError(_("An engine's option needs a name and a value on one line, as in option.Hash=64."))
     return name, value
 

@@ -12,7 +12,11 @@ INSERTIONS = [
     insertion.encode() for insertion in ("", *'{}[]()";\n\r\\|*-/ 0', "｛", "｝", "“", "\ufeff", "skip ", '[Game "')
 ] + [b"\xff"]
 seeds_of = cache(seeds)
-REGRESSIONS = [("records", b"*2:4 {;}y  z\n*"), ("records", b"K@e1 (K@a1) *\n; }\n{more}")]
+REGRESSIONS = [
+    ("records", b"*2:4 {;}y  z\n*"),
+    ("records", b"K@e1 (K@a1) *\n; }\n{more}"),
+    ("players", b"new=ugi[option.Hash=1\xff]:./new"),
+]
 
 
 @pytest.mark.parametrize("target", TARGETS)

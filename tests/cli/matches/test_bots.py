@@ -338,3 +338,8 @@ def test_a_search_that_fails_still_answers_over_ugi():
     with pytest.raises(RuntimeError):
         engine.close(at_once=False)
     assert lines == ["info string the search failed: RuntimeError('no more memory')", "bestmove none"]
+
+
+def test_a_name_or_a_file_in_place_of_a_player_gets_an_example(run):
+    assert "Aiko=human" in run("play", "-p", "Ben", status=2).stderr
+    assert "py:bot.py:choose" in run("tournament", "-p", SAMPLES / "bot.py", status=2).stderr
