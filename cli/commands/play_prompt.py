@@ -13,7 +13,7 @@ from kifu.cli.render.text import captions
 from kifu.cli.render.text.board import draw_board
 from kifu.cli.render.text.findings import format_finding
 from kifu.cli.render.text.rules import format_rules_text
-from kifu.cli.render.text.style import Styler, wrap_to_terminal
+from kifu.cli.render.text.style import Styler, wrap_paragraph
 from kifu.cli.session.game_file import fallback_paths
 from kifu.cli.session.game_session import Actor, GameSession, Position, SaveFailure, StepResult
 from kifu.core.abilities import Dice, format_line
@@ -166,7 +166,7 @@ class GamePrompt:
     def _say(self, text: Text) -> None:
         for line in printable(render(text, self._labels)).split("\n"):
             # The terminal itself would break a long line in the middle of an action.
-            terminal.write_out(wrap_to_terminal(line) if sys.stdout.isatty() else line + "\n")
+            terminal.write_out(wrap_paragraph(line) if sys.stdout.isatty() else line + "\n")
 
     def _show_step(self, step: StepResult) -> None:
         if step.refusal and step.refusal.place:

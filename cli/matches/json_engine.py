@@ -7,7 +7,7 @@ import io
 import json
 import sys
 from collections.abc import Iterator
-from typing import Any, cast
+from typing import Any
 
 from kifu.cli.matches.built_in import choose_and_evaluate, make_built_in_player
 from kifu.cli.matches.specs import MAX_SECONDS, PlayerSpec
@@ -16,7 +16,7 @@ from kifu.core.game import Illegal
 from kifu.core.games.registry import find_game
 from kifu.core.messages import printable
 from kifu.core.seeds import derive_seed
-from kifu.notation.open.streams import wait_for_input
+from kifu.notation.open.streams import read_stream
 from kifu.notation.validate.header import DefaultRules, game_with_rules, read_setting
 from kifu.notation.validate.moves import History, play_words
 
@@ -41,11 +41,7 @@ def input_lines() -> Iterator[str]:
 
 def _input_pieces() -> Iterator[bytes]:
     """Yields the input as it arrives, split after each newline, and then a last newline."""
-    stream = cast(io.BufferedReader, sys.stdin.buffer)
-    while True:
-        wait_for_input(stream)
-        if not (chunk := stream.read1(1 << 16)):
-            break
+    for chunk in read_stream(sys.stdin.buffer):
         yield from io.BytesIO(chunk)
     yield b"\n"
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from kifu.cli.render.html.templates import render_template
-from kifu.cli.render.text.style import Styler, display_width, format_table, wrap_to_terminal
+from kifu.cli.render.text.style import Styler, display_width, format_table, wrap_paragraph
 from kifu.core.events.estimates import Estimate
 from kifu.core.events.statistics import Shares
 from kifu.core.game import Json
@@ -32,14 +32,14 @@ def as_text(sections: Sequence[Section]) -> str:
     style, width, texts = Styler(sys.stdout), shutil.get_terminal_size().columns, []
     for section in sections:
         answers = "".join(
-            wrap_to_terminal(subject) + wrap_to_terminal(sentences, indent="  " if subject else "")
+            wrap_paragraph(subject) + wrap_paragraph(sentences, "  " if subject else "")
             for subject, sentences in section.answers
         )
         parts = [part for whole in section.tables for part in _fit_table(whole, section.keys, width)]
         blocks = [answers, *(format_table(heads, rows, style, left=range(len(heads))) for heads, rows in parts)]
         blocks += [format_table(heads, rows, style) for heads, rows in section.maps]
-        blocks.append("".join(map(wrap_to_terminal, section.notes)))
-        title = style(wrap_to_terminal(section.title).rstrip(), bold=True)
+        blocks.append("".join(map(wrap_paragraph, section.notes)))
+        title = style(wrap_paragraph(section.title).rstrip(), bold=True)
         texts.append(title + "\n" + "\n".join(filter(None, blocks)))
     return "\n".join(texts)
 

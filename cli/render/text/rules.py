@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from kifu.cli.render.text import captions
 from kifu.cli.render.text.board import draw_board
-from kifu.cli.render.text.style import Styler, display_width, pad, wrap_lines
+from kifu.cli.render.text.style import Styler, display_width, pad, wrap_paragraph
 from kifu.core.abilities import format_line
 from kifu.core.game import AnyGame
 from kifu.core.games.rulebook import rulebook_for
@@ -15,6 +16,8 @@ from kifu.core.rulebook import Example, OptionHelp, Paragraph, Section, Standing
 _WIDTH = 79  # Some consoles of 80 columns leave a blank line after a full one.
 _WIDEST_LABEL = 21  # A longer label gets a line of its own.
 _MARKS = {Standing.DESIGNER: "", Standing.READING: "[R]", Standing.HOUSE: "[H]"}
+
+wrap = partial(wrap_paragraph, width=_WIDTH)
 
 
 def format_rules_text(game: AnyGame, style: Styler) -> str:
@@ -58,13 +61,6 @@ def format_example(game: AnyGame, example: Example, style: Styler) -> str:
         text += wrap(format_line([step.action for step in example.steps]), "  ")
     text += picture + captions.format_score_sums(captions.seat_labels(game, players), board.panels)
     return text + wrap(example.mistake or "")
-
-
-def wrap(text: Text, prefix: str = "") -> str:
-    """Breaks a text into lines that fit the terminal. The lines after the first are indented as far as the prefix."""
-    indent = " " * display_width(prefix)
-    lines = wrap_lines(printable(render(text)), _WIDTH - len(indent))
-    return "".join(f"{indent if number else prefix}{line}\n" for number, line in enumerate(lines))
 
 
 def _join(paragraph: Paragraph) -> Text:

@@ -10,7 +10,7 @@ from typing import Any, TextIO
 
 import click
 
-from kifu.core.messages import printable
+from kifu.core.messages import Text, printable, render
 
 _WIDE = "\u3000-\u30ff\u3400-\u9fff\uff00-\uff60"
 _NEVER_FIRST = r"[、。，）」：？！・ーっゃゅょッャュョァィゥェォ]|\[[A-Z]\]"
@@ -101,7 +101,9 @@ def wrap_lines(text: str, width: int) -> list[str]:
     return lines
 
 
-def wrap_to_terminal(text: str, indent: str = "") -> str:
-    """Returns a paragraph as lines that fit the terminal's width."""
-    width = max(shutil.get_terminal_size().columns - len(indent), _NARROWEST_PARAGRAPH)
-    return "".join(f"{indent}{line}\n" for line in wrap_lines(printable(text), width))
+def wrap_paragraph(text: Text, prefix: str = "", width: int | None = None) -> str:
+    """Returns a text as lines of `width`, which is by default the terminal's. All are indented as far as the prefix."""
+    indent = " " * display_width(prefix)
+    room = max((width or shutil.get_terminal_size().columns) - len(indent), _NARROWEST_PARAGRAPH)
+    lines = wrap_lines(printable(render(text)), room)
+    return "".join(f"{indent if number else prefix}{line}\n" for number, line in enumerate(lines))
