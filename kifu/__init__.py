@@ -48,3 +48,8 @@ def __getattr__(name: str) -> object:
 
         return getattr(api, name)
     raise AttributeError(f"module 'kifu' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    """Lets `help(kifu)` and Tab completion find the names that are not loaded yet."""
+    return __all__
