@@ -32,24 +32,33 @@ from kifu.core.actions import (
     normalize_word,
 )
 from kifu.core.board import Board
-from kifu.core.game import Game, Illegal, Json, Turn
+from kifu.core.game import Game, Illegal, Json, Turn, game_over
 from kifu.core.games.race import refusals
-from kifu.core.games.race.course import HEDGEHOGS, Course, OmittedStep, Phase, RaceState, Stacks, replace_item
-from kifu.core.games.race.display import race_board
-from kifu.core.games.race.explanations import explain_mistake
+from kifu.core.games.race.course import (
+    ADVANCE,
+    DIE,
+    HEDGEHOGS,
+    LANE_CHANGE,
+    ROLL,
+    Course,
+    OmittedStep,
+    Phase,
+    RaceState,
+    Stacks,
+    replace_item,
+)
 from kifu.core.games.race.powers import find_power
 from kifu.core.games.race.refusals import refusal
 from kifu.core.games.race.steps import StepRules
-from kifu.core.messages import N_, ListOf, Message, Plural, Seat, Text, sentences
+from kifu.core.messages import N_, ListOf, Message, Plural, Seat, Text
 
 T = TypeVar("T")
 
 _PLAIN_WORDS = {**dict.fromkeys(PASS_SPELLINGS, PASS), "skip": SKIP, "スキップ": SKIP, "unsold": Sale(None)}
 _NUMBERED_WORDS = {"keep": Keep, "use": Use, "reserve": Reserve, "bid": Bid}
 _SQUARE = "([a-z][0-9]{1,9})"
-_OPENING_PHASES = {Phase.SET_UP, Phase.SPARE, Phase.ROLL, Phase.PASS}
-_PHASE_NAMES = {phase: phase.value for phase in Phase}  # `value` is slow, and `turn` is called for every action
-_LEG_PHASES = (Phase.LANE_CHANGE, Phase.ADVANCE)  # in their usual order
+_OPENING_PHASES = {Phase.SET_UP, Phase.SPARE, ROLL, Phase.PASS}
+_LEG_PHASES = {LANE_CHANGE, ADVANCE}
 NUMBER_HINT = Message(N_("Write a whole number after it, as in {word}=3."))
 
 
@@ -121,6 +130,10 @@ class RaceGame(Game[RaceState], Dice[RaceState], ImpliedSkips[RaceState], Mistak
             self.options["Pits"] = self.course.custom_pits
         else:
             self.options.pop("Pits", None)
+        # These are needed at nearly every action, and few different arguments occur.
+        self._step_rules = lru_cache(maxsize=4096)(self._new_step_rules)
+        self._turn = lru_cache(maxsize=4096)(self._new_turn)
+        self._finished_seats = lru_cache(maxsize=4096)(self._find_finished_seats)
 
     @abstractmethod
     def after_reaching_goal(self, state: RaceState) -> RaceState | None:
@@ -137,51 +150,47 @@ class RaceGame(Game[RaceState], Dice[RaceState], ImpliedSkips[RaceState], Mistak
         return ((),) * len(self.course.squares)
 
     def turn(self, state: RaceState) -> Turn:
-        phase, (rounds, mover) = state.phase, divmod(state.turns, self.seats)
-        seat = None if state.winners else state.actor
         # A roll that follows the roll of a spare is the second action of its turn.
-        opens = phase in _OPENING_PHASES and not state.die
-        return Turn(seat, rounds + 1, mover, opens, _PHASE_NAMES[phase], phase in self.chance_phases)
+        opens = state.phase in _OPENING_PHASES and not state.die
+        return self._turn(None if state.winners else state.actor, state.turns, opens, state.phase)
 
     def legal(self, state: RaceState) -> Sequence[Action]:
+        rules = self._step_rules(state.mover, state.powers[state.mover])
         match state.phase:
             case Phase.SET_UP:
                 return [PlaceHedgehog(square) for square in self._start_squares(state)]
             case Phase.SPARE:
                 return [Keep(face) for face in self.spare_die.faces]
             case Phase.ROLL:
-                return [Roll(dice) for dice in combinations_with_replacement(self.die.faces, _dice_to_roll(state))]
+                return [Roll(dice) for dice in combinations_with_replacement(self.die.faces, rules.dice_to_roll)]
             case Phase.DIE:
                 return [Use(die) for die in sorted(set(state.dice))]
             case Phase.LANE_CHANGE:
-                return [*self._step_rules(state).lane_changes(), SKIP]
+                return [*rules.lane_changes(state.stacks), SKIP]
             case Phase.ADVANCE:
-                return list(self._step_rules(state).advances(state.die))
+                return list(rules.advances(state.stacks, state.die))
         return []
 
     def play(self, state: RaceState, action: Action) -> RaceState:
-        if state.winners and (outcome := self.outcome(state)):
-            raise Illegal("game-over", sentences(Message(N_("The game is over.")), outcome.reason), refusals.GAME_ENDED)
-        for square in action.squares:
-            if square not in self.course.indices:
-                template = N_("There is no square {square}. The course ends at {last}.")
-                raise refusal("off-board", template, square=square, last=self.course.squares[-1])
-        phase = state.phase
+        phase, mover = state.phase, state.turns % self.seats
+        rules = self._step_rules(mover, state.powers[mover])
         if phase in _LEG_PHASES:
-            if stacks := self._step_rules(state).play(phase, action, state.die):
-                return self._after_step(state, stacks)
-            if phase is Phase.LANE_CHANGE and action == SKIP:
-                return self._after_step(state, state.stacks)
-        elif isinstance(action, Roll) and phase is Phase.ROLL:
-            self._check_roll(state, action.dice)
+            if stacks := rules.play(state, phase, action, state.die):
+                return self._after_step(state, rules, stacks)
+            if phase is LANE_CHANGE and action == SKIP:
+                return self._after_step(state, rules, state.stacks)
+        elif isinstance(action, Roll) and phase is ROLL:
+            self._check_roll(state, action.dice, rules.dice_to_roll)
             return self.after_roll(state, action.dice)
-        elif isinstance(action, PlaceHedgehog) and phase is Phase.SET_UP:
+        elif isinstance(action, PlaceHedgehog) and phase is Phase.SET_UP and action.square in self.course.indices:
             return self._place(state, action.square)
-        elif isinstance(action, Use) and phase is Phase.DIE:
-            return self._use_die(state, action.number)
+        elif isinstance(action, Use) and phase is DIE:
+            return self._use_die(state, rules, action.number)
         elif isinstance(action, Keep) and phase is Phase.SPARE:
             return self._keep_spare(state, action.number)
-        raise self._wrong_kind_of_action(state, action)
+        elif after := self._play_own_action(state, action):
+            return after
+        raise self._why_refused(state, rules, action)
 
     def odds(self, state: RaceState) -> Sequence[tuple[Action, float]]:
         ways = {roll: self.die.count_ways(roll.dice) if isinstance(roll, Roll) else 1 for roll in self.legal(state)}
@@ -191,10 +200,11 @@ class RaceGame(Game[RaceState], Dice[RaceState], ImpliedSkips[RaceState], Mistak
         throws = map(throw, count())
         if state.phase is Phase.SPARE:
             return Keep(self.spare_die.roll(throws))
-        return Roll(tuple(sorted(self.die.roll(throws) for _die in range(_dice_to_roll(state)))))
+        dice = self._step_rules(state.mover, state.powers[state.mover]).dice_to_roll
+        return Roll(tuple(sorted(self.die.roll(throws) for _die in range(dice))))
 
     def implies_skip(self, state: RaceState, following: Action | None) -> bool:
-        if state.phase is not Phase.LANE_CHANGE:
+        if state.phase is not LANE_CHANGE:
             return False
         if isinstance(following, Step):
             return not following.sideways
@@ -204,6 +214,8 @@ class RaceGame(Game[RaceState], Dice[RaceState], ImpliedSkips[RaceState], Mistak
         return self.course.count_home(state.stacks, self.seats)
 
     def board(self, state: RaceState) -> Board:
+        from kifu.core.games.race.display import race_board  # imported late, because validating draws nothing
+
         return race_board(self.course, state)
 
     def view(self, state: RaceState) -> dict[str, Json]:
@@ -225,6 +237,8 @@ class RaceGame(Game[RaceState], Dice[RaceState], ImpliedSkips[RaceState], Mistak
         return self.course.symmetries(is_ring=all("Tube" in powers for powers in self.start().powers))
 
     def why_worse(self, state: RaceState, played: Sequence[Action], better: Sequence[Action]) -> Text | None:
+        from kifu.core.games.race.explanations import explain_mistake  # few commands need it
+
         return explain_mistake(self, self.course, state, played, better)
 
     def parse(self, word: str) -> Action | None:
@@ -242,34 +256,43 @@ class RaceGame(Game[RaceState], Dice[RaceState], ImpliedSkips[RaceState], Mistak
 
     def after_roll(self, state: RaceState, dice: tuple[int, ...]) -> RaceState:
         """Begins the leg, or with Turbo or Memory the choice of a die for it."""
-        if not _chooses_dice(state):
-            return self._begin_leg(state, dice[0])
-        spare = state.spares[state.mover]
+        mover = state.turns % self.seats
+        rules = self._step_rules(mover, state.powers[mover])
+        if not rules.chooses_dice:
+            return self._next_step(state, rules, state.stacks, rules.order, dice[0], ())
+        spare = state.spares[mover]
         available = tuple(sorted((*dice, spare))) if spare else dice
-        spares = replace_item(state.spares, state.mover, 0)
-        return state.replace(phase=Phase.DIE, dice=available, legs=len(dice), spares=spares)
+        spares = replace_item(state.spares, mover, 0) if spare else state.spares
+        return state.with_dice(available, len(dice), spares)
 
     def end_turn(self, state: RaceState) -> RaceState:
         """Returns the state at the start of the next seat's turn."""
         turns = state.turns + 1
         phase = Phase.SET_UP if turns < HEDGEHOGS * self.seats else self.first_phase(state, turns % self.seats)
-        return RaceState(
-            state.stacks, state.powers, state.spares, state.chips, turns, phase, omitted_steps=state.omitted_steps
-        )
+        return state.in_next_turn(phase)
 
     def first_phase(self, state: RaceState, mover: int) -> Phase:
         """Returns the phase in which this seat's turn begins, once the set-up is over."""
-        return Phase.SPARE if "Memory" in state.powers[mover] and not state.spares[mover] else Phase.ROLL
+        return Phase.SPARE if "Memory" in state.powers[mover] and not state.spares[mover] else ROLL
 
     def finished_seats(self, state: RaceState) -> tuple[int, ...]:
         """Returns the seats that have enough hedgehogs in the goal."""
-        home = self.course.count_home(state.stacks, self.seats)
-        if max(home) < self.to_finish:
-            return ()
-        return tuple(seat for seat in range(self.seats) if home[seat] >= self.to_finish)
+        return self._finished_seats(state.stacks[self.course.goal :])
 
-    def _step_rules(self, state: RaceState) -> StepRules:
-        return StepRules(self.course, state, state.mover, self.longest_advance)
+    def _play_own_action(self, state: RaceState, action: Action) -> RaceState | None:
+        """Plays an action that only one of the races has. Returns None if it is not one, or if it is not due."""
+        return None
+
+    def _find_finished_seats(self, goal: Stacks) -> tuple[int, ...]:
+        home = sum(goal, ())
+        return tuple(seat for seat in range(self.seats) if home.count(seat) >= self.to_finish)
+
+    def _new_turn(self, seat: int | None, turns: int, opens: bool, phase: Phase) -> Turn:
+        rounds, mover = divmod(turns, self.seats)
+        return Turn(seat, rounds + 1, mover, opens, phase.value, phase in self.chance_phases)
+
+    def _new_step_rules(self, mover: int, powers: frozenset[str]) -> StepRules:
+        return StepRules(self.course, mover, powers, self.longest_advance(powers))
 
     def _start_squares(self, state: RaceState) -> list[Square]:
         """Returns the lowest stacks of the start column, or all if the mover is in each of the lowest (rule 1)."""
@@ -298,11 +321,11 @@ class RaceGame(Game[RaceState], Dice[RaceState], ImpliedSkips[RaceState], Mistak
             template = N_("A spare die must show a lane from 1 to {lanes}, so {die} is rolled again.")
             raise refusal("bad-roll", template, lanes=self.course.lanes, die=die)
         spares = replace_item(state.spares, state.mover, die)
-        return state.replace(spares=spares, phase=Phase.ROLL, die=die, omitted_steps=())
+        return state.replace(spares=spares, phase=ROLL, die=die, omitted_steps=())
 
-    def _check_roll(self, state: RaceState, dice: tuple[int, ...]) -> None:
-        mover, expected = state.mover, _dice_to_roll(state)
+    def _check_roll(self, state: RaceState, dice: tuple[int, ...], expected: int) -> None:
         if len(dice) != expected:
+            mover = state.mover
             if expected == 2:
                 template = N_("{player} has Turbo and rolls 2 dice, not {number}.")
                 cause = refusals.purchase_of("Turbo", mover)
@@ -315,69 +338,61 @@ class RaceGame(Game[RaceState], Dice[RaceState], ImpliedSkips[RaceState], Mistak
                 template = N_("On this course a die counts only if it shows {faces}, not {die}.")
                 raise refusal("bad-roll", template, faces=ListOf(self.die.faces, "or"), die=die)
 
-    def _use_die(self, state: RaceState, die: int) -> RaceState:
+    def _use_die(self, state: RaceState, rules: StepRules, die: int) -> RaceState:
         if die not in state.dice:
             template, dice = N_("{player} has no {die} to use, only {dice}."), ListOf(sorted(set(state.dice)), "or")
             raise refusal("no-such-die", template, player=Seat(state.mover), die=die, dice=dice)
         unused = list(state.dice)
         unused.remove(die)
-        return self._begin_leg(state.replace(dice=tuple(unused), legs=state.legs - 1), die)
+        state = state.with_dice(tuple(unused), state.legs - 1, state.spares)
+        return self._next_step(state, rules, state.stacks, rules.order, die, ())
 
-    def _begin_leg(self, state: RaceState, die: int) -> RaceState:
-        return self._next_step(state, _step_order(state), die, ())
-
-    def _after_step(self, state: RaceState, stacks: Stacks) -> RaceState:
-        reached_goal = stacks[self.course.goal :] != state.stacks[self.course.goal :]
-        if stacks is not state.stacks:
-            state = state.replace(stacks=stacks, omitted_steps=())
-        if reached_goal and (after := self.after_reaching_goal(state)):
-            return after
-        first, second = _step_order(state)
-        if state.phase is first:
-            return self._next_step(state, (second,), state.die, state.omitted_steps)
-        return self._end_leg(state)
+    def _after_step(self, state: RaceState, rules: StepRules, stacks: Stacks) -> RaceState:
+        omitted, goal = state.omitted_steps if stacks is state.stacks else (), self.course.goal
+        if stacks[goal:] != state.stacks[goal:]:
+            state = state.replace(stacks=stacks, omitted_steps=omitted)
+            if after := self.after_reaching_goal(state):
+                return after
+        first, second = rules.order
+        return self._next_step(state, rules, stacks, (second,) if state.phase is first else (), state.die, omitted)
 
     def _next_step(
-        self, state: RaceState, phases: Sequence[Phase], die: int, omitted: tuple[OmittedStep, ...]
+        self,
+        state: RaceState,
+        rules: StepRules,
+        stacks: Stacks,
+        phases: Sequence[Phase],
+        die: int,
+        omitted: tuple[OmittedStep, ...],
     ) -> RaceState:
-        """Goes to the first of these phases in which a move is possible. If there is none, the leg ends."""
-        rules = self._step_rules(state)
+        """Goes to the first of these phases in which a move is possible on these stacks, or else ends the leg."""
         for phase in phases:
-            if rules.can_change_lane() if phase is Phase.LANE_CHANGE else rules.can_advance(die):
-                return state.replace(phase=phase, die=die, omitted_steps=omitted)
+            if rules.has_step(stacks, phase, die):
+                return state.in_leg(stacks, phase, die, omitted)
             omitted += (OmittedStep(phase, rules.mover, die),)
-        return self._end_leg(state.replace(die=die, omitted_steps=omitted))
-
-    def _end_leg(self, state: RaceState) -> RaceState:
         if state.legs:
-            return state.replace(phase=Phase.DIE)
+            return state.in_leg(stacks, DIE, die, omitted)
         if state.dice:  # with Memory, the die that is left over becomes the spare
-            state = state.replace(spares=replace_item(state.spares, state.mover, state.dice[0]))
-        return self.end_turn(state)
+            state = state.with_dice((), 0, replace_item(state.spares, rules.mover, state.dice[0]))
+        return self.end_turn(state.in_leg(stacks, state.phase, die, omitted))
 
-    def _wrong_kind_of_action(self, state: RaceState, action: Action) -> Illegal:
-        """Returns the most helpful error for an action that does not belong to the current phase."""
+    def _why_refused(self, state: RaceState, rules: StepRules, action: Action) -> Illegal:
+        """Returns the most helpful error for an action that does not belong to the current phase or the course."""
+        if state.winners and (outcome := self.outcome(state)):
+            return game_over(outcome, refusals.GAME_ENDED)
+        for square in action.squares:
+            if square not in self.course.indices:
+                template = N_("There is no square {square}. The course ends at {last}.")
+                return refusal("off-board", template, square=square, last=self.course.squares[-1])
         # The action may be meant for a step that was just left out. Trying it there shows which rule forbids it.
         for phase, mover, die in state.omitted_steps:
             try:
-                StepRules(self.course, state, mover, self.longest_advance).play(phase, action, die)
+                self._step_rules(mover, state.powers[mover]).play(state, phase, action, die)
             except Illegal as error:
                 return error
-        if isinstance(action, Use) and state.phase in _LEG_PHASES and not _chooses_dice(state):
+        if isinstance(action, Use) and state.phase in _LEG_PHASES and not rules.chooses_dice:
             template = N_("Only a seat with Turbo or Memory chooses a die, and {player} has neither.")
             return refusal("no-power", template, player=Seat(state.mover))
-        if state.phase is Phase.ADVANCE and (isinstance(action, refusals.RACING_ACTIONS) or action in (PASS, SKIP)):
-            return self._step_rules(state).must_advance(action)
+        if state.phase is ADVANCE and (isinstance(action, refusals.RACING_ACTIONS) or action in (PASS, SKIP)):
+            return rules.must_advance(state, action)
         return refusals.unexpected_action(self.course, self.to_finish, state, action)
-
-
-def _dice_to_roll(state: RaceState) -> int:
-    return 2 if "Turbo" in state.powers[state.mover] else 1
-
-
-def _chooses_dice(state: RaceState) -> bool:
-    return not state.powers[state.mover].isdisjoint(("Turbo", "Memory"))
-
-
-def _step_order(state: RaceState) -> tuple[Phase, ...]:
-    return _LEG_PHASES[::-1] if "ForwardFirst" in state.powers[state.mover] else _LEG_PHASES

@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 from enum import StrEnum
-from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from kifu.core.abilities import Symmetry
@@ -49,6 +49,11 @@ class Course:
         self.squares = tuple(Square(column, lane) for column in range(self.columns) for lane in range(self.lanes))
         self.indices = {square: index for index, square in enumerate(self.squares)}
         self.goal = len(self.squares) - self.lanes  # the index of the goal column's first square
+        self.before_goal = tuple(range(self.goal))
+        lanes = range(self.lanes)
+        self.lane_indices = [self.before_goal[lane :: self.lanes] for lane in lanes]
+        self.neighbours = [[other for other in (lane - 1, lane + 1) if other in lanes] for lane in lanes]
+        self.ring_neighbours = [[(lane - 1) % self.lanes, (lane + 1) % self.lanes] for lane in lanes]  # with Tube
         inner = self.squares[self.lanes : self.goal]
         # A smaller course drops the default pits that do not fit, but a pit that the user asked for must fit.
         default = set(map(Square.named, PITS.default.split())).intersection(inner)
@@ -66,15 +71,14 @@ class Course:
 
     def find_straggler(self, stacks: Stacks, index: int) -> int | None:
         """Returns the square of a hedgehog that keeps this pit closed, or None if no pit holds the stack here."""
-        if index in self.pits:
-            for behind in range(index - index % self.lanes):
-                if stacks[behind]:
-                    return behind
-        return None
+        if index not in self.pits:
+            return None
+        last = next(compress(self.before_goal, stacks), index)
+        return last if last < index - index % self.lanes else None
 
     def count_home(self, stacks: Stacks, seats: int) -> tuple[int, ...]:
         """Returns how many hedgehogs each seat has in the goal."""
-        return _count_by_seat(stacks[self.goal :], seats)
+        return tuple(map(sum(stacks[self.goal :], ()).count, range(seats)))
 
     def symmetries(self, *, is_ring: bool) -> list[Symmetry]:
         """Returns the renumberings of the lanes that leave the pits where they are.
@@ -90,11 +94,6 @@ class Course:
             for order in (rotation, rotation[::-1])
             if {Square(pit.column, order[pit.row]) for pit in pits} == pits
         ]
-
-
-@lru_cache(maxsize=1024)  # Urigel asks in every turn, and the goal column seldom changes
-def _count_by_seat(stacks: Stacks, seats: int) -> tuple[int, ...]:
-    return tuple(sum(stack.count(seat) for stack in stacks) for seat in range(seats))
 
 
 def _renumber_lanes(order: list[int]) -> Symmetry:
@@ -136,6 +135,10 @@ class Phase(StrEnum):
     RESERVE = "reserve"
     BID = "bid"
     OVER = "nothing"
+
+
+# The rules need these at every action, and Python 3.11 is slow to look up the member of an enum.
+ROLL, DIE, LANE_CHANGE, ADVANCE = Phase.ROLL, Phase.DIE, Phase.LANE_CHANGE, Phase.ADVANCE
 
 
 class Auction(NamedTuple):
@@ -197,6 +200,24 @@ class RaceState(NamedTuple):
         fields: list[object] = list(self)
         for name, value in changes.items():
             fields[_FIELD_INDICES[name]] = value
+        return tuple.__new__(RaceState, fields)
+
+    def in_leg(self, stacks: Stacks, phase: Phase, die: int, omitted_steps: tuple[OmittedStep, ...]) -> "RaceState":
+        """Like `replace`, but faster still, for the fields that a roll or a step changes."""
+        _, powers, spares, chips, turns, _, dice, legs, _, auction, winners, _ = self
+        fields = stacks, powers, spares, chips, turns, phase, dice, legs, die, auction, winners, omitted_steps
+        return tuple.__new__(RaceState, fields)
+
+    def with_dice(self, dice: tuple[int, ...], legs: int, spares: tuple[int, ...]) -> "RaceState":
+        """Returns the state in which the mover chooses from these dice."""
+        stacks, powers, _, chips, turns, _, _, _, die, auction, winners, omitted_steps = self
+        fields = stacks, powers, spares, chips, turns, DIE, dice, legs, die, auction, winners, omitted_steps
+        return tuple.__new__(RaceState, fields)
+
+    def in_next_turn(self, phase: Phase) -> "RaceState":
+        """Returns the state in which the next seat's turn begins with this phase."""
+        stacks, powers, spares, chips, turns, _, _, _, _, _, _, omitted_steps = self
+        fields = stacks, powers, spares, chips, turns + 1, phase, (), 0, 0, None, (), omitted_steps
         return tuple.__new__(RaceState, fields)
 
 

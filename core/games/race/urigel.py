@@ -16,7 +16,6 @@ from kifu.core.game import Json, Outcome
 from kifu.core.games.race import auctions
 from kifu.core.games.race.base import NUMBER_HINT, RaceDie, RaceGame, choose_uniformly
 from kifu.core.games.race.course import COLUMNS, HEDGEHOGS_HOME, PITS, Auction, Phase, RaceState
-from kifu.core.games.race.display import urigel_board
 from kifu.core.games.race.powers import (
     POWERS,
     canonical_powers,
@@ -29,7 +28,6 @@ from kifu.core.messages import N_, ListOf, Message, Seat, Text, _, quoted
 from kifu.core.options import BadOption, Option, choice, number
 
 AUCTION_FACE = 6
-_RACING_PHASES = set(Phase) - {Phase.PASS, Phase.CARD, Phase.RESERVE, Phase.BID}
 
 
 class DealtCard(NamedTuple):
@@ -139,10 +137,8 @@ class Urigel(RaceGame, Auctions[RaceState]):
             return (PASS, *self._all_bids[state.auction.lowest_bid - 1 :])
         return super().legal(state)
 
-    def play(self, state: RaceState, action: Action) -> RaceState:
+    def _play_own_action(self, state: RaceState, action: Action) -> RaceState | None:
         phase, auction = state.phase, state.auction
-        if phase in _RACING_PHASES:
-            return super().play(state, action)
         if phase is Phase.PASS and action == PASS:
             return self.end_turn(state.replace(omitted_steps=()))
         if phase is Phase.CARD and isinstance(action, NameCard):
@@ -156,7 +152,7 @@ class Urigel(RaceGame, Auctions[RaceState]):
             return self._next_bidder(state, raised)
         if auction and phase is Phase.BID and action == PASS:
             return self._next_bidder(state, auction)
-        return super().play(state, action)
+        return None
 
     def roll(self, state: RaceState, throw: Callable[[int], int]) -> Action:
         if state.phase is Phase.CARD:
@@ -170,6 +166,8 @@ class Urigel(RaceGame, Auctions[RaceState]):
         return Outcome(state.winners, Message(N_("{players} finished with no chips."), players=players))
 
     def board(self, state: RaceState) -> Board:
+        from kifu.core.games.race.display import urigel_board  # imported late, because validating draws nothing
+
         return urigel_board(self.course, state, self._cards_in_bank(state))
 
     def view(self, state: RaceState) -> dict[str, Json]:
@@ -255,7 +253,9 @@ class Urigel(RaceGame, Auctions[RaceState]):
             for seat in finished:
                 chips[seat] = max(0, chips[seat] - self.chips_returned(state.powers[seat]))
             state = state.replace(chips=tuple(chips))
-        return _end_if_won(state, finished) or super().end_turn(state)
+            if won := _end_if_won(state, finished):
+                return won
+        return super().end_turn(state)
 
     def first_phase(self, state: RaceState, mover: int) -> Phase:
         return Phase.PASS if mover in self.finished_seats(state) else super().first_phase(state, mover)
