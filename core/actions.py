@@ -3,7 +3,6 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from typing import NamedTuple
 
 
@@ -174,6 +173,8 @@ def nearest_actions(refused: Action, legal: Sequence[Action], count: int = 6) ->
 def _distance(refused: Action, other: Action) -> tuple[int, float]:
     """Returns a sort key: how different the kinds of action are, and then their squares, numbers or spellings."""
     if refused not in (PASS, SKIP) and not refused.squares and not isinstance(refused, Numbered | Sale | Roll):
+        from difflib import SequenceMatcher  # imported late, because only a mistake needs it
+
         return 0, -SequenceMatcher(None, str(refused)[:40], str(other)).ratio()
     if other == PASS and isinstance(refused, Numbered):
         return 0, 0  # Passing is always offered, or the many legal bids would crowd it out.

@@ -11,7 +11,7 @@ from kifu.core.abilities import Symmetric, Symmetry
 from kifu.core.actions import PASS, PASS_SPELLINGS, Action, PlacePiece, Square, normalize_word
 from kifu.core.board import Board, Cell, Panel, Piece, ScoreTerm, Territory
 from kifu.core.game import Cause, Game, Illegal, Json, Outcome, Turn, game_over
-from kifu.core.games.chess_set.bitboards import ALL, CHESS_BOARD, SQUARES, Grid, indices, reach
+from kifu.core.games.chess_set.bitboards import ALL, CHESS_BOARD, Grid, indices, reach
 from kifu.core.messages import N_, Message, Plural, Text, _, quoted
 from kifu.core.options import Option
 
@@ -120,14 +120,15 @@ class Position(NamedTuple):
         """Returns the position after the side to move places a piece. No rule is checked."""
         cells, (white, black), (white_hand, black_hand), ply, captures, _passes = self
         if ply & 1:
-            letter, black, black_hand = piece.lower(), black | 1 << index, _without(black_hand, piece)
+            letter, black, black_hand = piece.lower(), black | 1 << index, without_piece(black_hand, piece)
         else:
-            letter, white, white_hand = piece, white | 1 << index, _without(white_hand, piece)
+            letter, white, white_hand = piece, white | 1 << index, without_piece(white_hand, piece)
         cells = f"{cells[:index]}{letter}{cells[index + 1 :]}"
-        return Position(cells, (white, black), (white_hand, black_hand), ply + 1, captures)
+        fields = cells, (white, black), (white_hand, black_hand), ply + 1, captures, 0
+        return tuple.__new__(Position, fields)  # twice as fast as calling the class
 
 
-def _without(hand: str, piece: str) -> str:
+def without_piece(hand: str, piece: str) -> str:
     """Returns the hand after this piece is placed from it."""
     return hand if "*" in hand and f"{piece}*" in hand else hand.replace(piece, "", 1)
 
@@ -191,11 +192,10 @@ class ChessSetGame(Game[Position], Symmetric):
         # Whether the game is over is asked only after a refusal, since a legal action shows that it is not.
         try:
             if isinstance(action, PlacePiece):
-                (column, row), size = action.square, self.grid.size
-                if not (0 <= column < size and 0 <= row < size):
+                if (index := self.grid.indices.get(action.square)) is None:
                     text = N_("There is no square {square}. The board runs from a1 to {last}.")
                     raise Illegal("off-board", Message(text, square=action.square, last=self.grid.squares[-1]))
-                return self.place(state, action.piece, row * size + column)
+                return self.place(state, action.piece, index)
             if action == PASS and not self.is_over(state):
                 return self.pass_turn(state)
             text = N_("{action} is not an action of this game. {player} has to place a piece.")
@@ -221,7 +221,8 @@ class ChessSetGame(Game[Position], Symmetric):
         scores = self.scores(state) if self.is_over(state) else None
         if scores is None:
             return None
-        return Outcome(tuple(side for side in (0, 1) if scores[side] == max(scores)), self.end_reason(state))
+        white, black = scores
+        return Outcome((0,) if white > black else (1,) if black > white else (0, 1), self.end_reason(state))
 
     @abstractmethod
     def end_reason(self, state: Position) -> Message:
@@ -285,10 +286,6 @@ def with_score(board: Board, territories: Sequence[Territory], terms: Sequence[S
     """Returns the board with each side's territory and the parts of its score added."""
     panels = [panel._replace(terms=own) for panel, own in zip(board.panels, terms, strict=True)]
     return board._replace(territories=territories, panels=panels)
-
-
-def squares_in(bitboard: int) -> list[Square]:
-    return [SQUARES[index] for index in indices(bitboard)]
 
 
 def _hand_counts(hand: str) -> dict[Piece, float]:

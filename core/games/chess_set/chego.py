@@ -22,10 +22,9 @@ from kifu.core.games.chess_set.base import (
     letter_of,
     placement_message,
     score_term,
-    squares_in,
     with_score,
 )
-from kifu.core.games.chess_set.bitboards import SQUARES, indices, names, reach
+from kifu.core.games.chess_set.bitboards import SQUARES, indices, names, reach, squares_in
 from kifu.core.messages import N_, ListOf, Message, Plural, Seat
 from kifu.core.options import Option, choice
 

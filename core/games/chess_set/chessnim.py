@@ -16,9 +16,9 @@ from kifu.core.games.chess_set.base import (
     kinds_in,
     letter_of,
     placement_message,
-    squares_in,
+    without_piece,
 )
-from kifu.core.games.chess_set.bitboards import ALL, SQUARES, indices, names, reach
+from kifu.core.games.chess_set.bitboards import ALL, SQUARES, indices, names, reach, squares_in
 from kifu.core.messages import N_, Message, Plural
 from kifu.core.options import Option
 
@@ -89,8 +89,7 @@ class ChessNim(ChessSetGame):
         free, occupied, hands, side = free_squares(state), state.occupied, list(state.hands), state.side
         while free and hands[side]:
             piece, index = rng.choice(kinds_in(hands[side])), rng.choice(list(indices(free)))
-            if f"{piece}*" not in hands[side]:
-                hands[side] = hands[side].replace(piece, "", 1)
+            hands[side] = without_piece(hands[side], piece)
             occupied |= 1 << index
             free &= ~(occupied | reach(letter_of(piece, side), index, occupied))
             side = 1 - side

@@ -35,7 +35,6 @@ from kifu.core.games.chess_set.base import (
 )
 from kifu.core.games.chess_set.bitboards import CHESS_BOARD, FIRST_STEPS, KING_REACH, Grid, indices, reach
 from kifu.core.games.chess_set.territorial.anchors import CHESS_REACH, Anchors, ReachStep
-from kifu.core.games.chess_set.territorial.explanations import Explainer
 from kifu.core.games.chess_set.territorial.rules import (
     TerritoryBits,
     king_rules,
@@ -214,6 +213,8 @@ class Territorial(
         return with_territory(self.grid, super().board(state), territories, self.scores(state), self.komi)
 
     def why_worse(self, state: Position, played: Sequence[Action], better: Sequence[Action]) -> Message | None:
+        from kifu.core.games.chess_set.territorial.explanations import Explainer  # few commands need it
+
         return Explainer(self, self._territory, self.grid, self.doubling).why_worse(state, played, better)
 
     def set_up(self, layout: Layout, *, to_play: bool) -> Position:
@@ -279,10 +280,10 @@ class Territorial(
         return squares & ~occupied
 
     def _can_place(self, state: Position, side: int) -> bool:
-        """Returns whether a side has a placement. A ray has an empty square only if its first is, so one step is
-        enough.
-        """
+        """Returns whether a side has a placement. One step is enough, as a ray with an empty square begins with one."""
         hand, own = state.hands[side], state.pieces[side]
+        if not hand:
+            return False
         if not self._has_usual_placements and "X" not in hand:
             to_move = state if side == state.side else state._replace(ply=state.ply + 1)
             return any(

@@ -14,8 +14,8 @@ from operator import or_
 from kifu.core.abilities import Undecided
 from kifu.core.actions import PASS, Action, PlacePiece
 from kifu.core.game import Game, Illegal
-from kifu.core.games.chess_set.base import EMPTY, FULL_SET, KINDS, SIDE_TERMS, Position, squares_in
-from kifu.core.games.chess_set.bitboards import ALL, FIRST_STEPS, NOT_FILE_A, NOT_FILE_H, SQUARES, indices
+from kifu.core.games.chess_set.base import EMPTY, FULL_SET, KINDS, SIDE_TERMS, Position
+from kifu.core.games.chess_set.bitboards import ALL, FIRST_STEPS, NOT_FILE_A, NOT_FILE_H, SQUARES, indices, squares_in
 from kifu.core.messages import N_, ListOf, Message, Plural
 
 SquaresByKind = dict[str, int]  # a bitboard for each kind of piece

@@ -8,7 +8,7 @@ from kifu.core.abilities import UNREACHABLE, Layout, PositionWarning, Undecided,
 from kifu.core.actions import Action
 from kifu.core.game import Game
 from kifu.core.games.chess_set.base import SIDE_TERMS, Position
-from kifu.core.games.chess_set.bitboards import DARK, LIGHT, orthogonal_steps
+from kifu.core.games.chess_set.bitboards import CHESS_BOARD, DARK, LIGHT
 from kifu.core.games.chess_set.territorial.reachability import AllowedKinds, ProofSearch, find_obstacle
 from kifu.core.games.chess_set.territorial.rules import PIECE_COUNTS
 from kifu.core.messages import N_, ListOf, Message, sentences
@@ -25,7 +25,7 @@ def claimed_squares(state: Position) -> tuple[int, int]:
 
     Diagonal neighbours are left out under any rules, since they share a piece's colour and blur the difference.
     """
-    white, black = (orthogonal_steps(pieces) & state.empty for pieces in state.pieces)
+    white, black = (CHESS_BOARD.orthogonal_steps(pieces) & state.empty for pieces in state.pieces)
     return (white & LIGHT | black & DARK).bit_count(), (white & DARK | black & LIGHT).bit_count()
 
 
