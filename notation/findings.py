@@ -63,14 +63,14 @@ class Finding(NamedTuple):
 class Source:
     """A part of a file that begins at `line` and `column`. Offsets count from its first character.
 
-    `folded` is `text` with full-width and typographic symbols replaced by ASCII. Both have the same length.
+    `normalized` is `text` with full-width and typographic symbols replaced by ASCII. Both have the same length.
     """
 
     __slots__ = ("_line_starts", "column", "line", "normalized", "text")
 
-    def __init__(self, text: str = "", folded: str = "", line: int = 1, column: int = 1) -> None:
+    def __init__(self, text: str = "", normalized: str = "", line: int = 1, column: int = 1) -> None:
         self.text = text
-        self.normalized = folded
+        self.normalized = normalized
         self.line = line
         self.column = column
         self._line_starts: list[int] = []
@@ -92,14 +92,15 @@ class Source:
 
     def excerpt(self, line: int) -> tuple[str, int]:
         """Returns the part of a line that lies in this source, and the column where that part begins."""
-        starts, row = [*self._starts(), len(self.text)], line - self.line
-        text = self.text[starts[row] : starts[row + 1]].rstrip("\r\n").removeprefix("\ufeff")
+        starts, row = self._starts(), line - self.line
+        end = starts[row + 1] if row + 1 < len(starts) else None
+        text = self.text[starts[row] : end].rstrip("\r\n").removeprefix("\ufeff")
         return text, 1 if row else self.column
 
     def finding(
-        self, code: str, offset: int, message: Text, width: int = 1, scene: IllegalMoveContext | None = None
+        self, code: str, offset: int, message: Text, width: int = 1, context: IllegalMoveContext | None = None
     ) -> Finding:
-        return Finding(code, *self.locate(offset), render(message), width, scene)
+        return Finding(code, *self.locate(offset), render(message), width, context)
 
     def _starts(self) -> list[int]:
         if not self._line_starts:

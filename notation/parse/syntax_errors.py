@@ -93,7 +93,7 @@ class ErrorScan:
 
 
 def report_non_action(source: Source, at: int, word: str) -> Finding:
-    """Returns the finding for a word that is not an action. `with_hint` completes it once the game is known."""
+    """Returns the finding for a word that is not an action. `add_typo_hint` completes it once the game is known."""
     if is_illegible(word):
         message = _("This action could not be read. Run kifu repair to look for one that fits.")
         return source.finding("syntax", at, message, len(word))
@@ -113,7 +113,7 @@ def find_undecodable_byte(source: Source, start: int, end: int) -> list[Finding]
 
 
 def add_typo_hint(finding: Finding, game: AnyGame | None) -> Finding:
-    """Adds advice on how this game's actions are written to a finding of `no_action`. Other findings are unchanged."""
+    """Adds advice on how this game's actions are written to a finding of `report_non_action`, and to no other."""
     if finding.unread is None:
         return finding
     message = sentences(finding.message, _find_hint(finding.unread.lower(), game))

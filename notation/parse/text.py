@@ -9,6 +9,7 @@ from lark import Tree, UnexpectedToken
 from kifu.core.game import AnyGame
 from kifu.core.messages import _, quoted
 from kifu.notation.findings import MAX_ACTIONS, MAX_DEPTH, TOO_DEEP, TOO_LONG, TOO_MANY_ACTIONS, Finding, Source
+from kifu.notation.parse.plain import parse_plain, parse_tags
 from kifu.notation.parse.syntax_errors import ErrorScan, add_typo_hint, find_undecodable_byte
 from kifu.notation.record import GLYPHS, OTHER_GLYPHS, Line, Mark, Move, Record, Tag
 from kifu.notation.split.boundaries import Aside, find_actions, is_fence
@@ -18,7 +19,6 @@ from kifu.notation.syntax.normalization import normalize_newlines, normalize_sym
 from kifu.notation.syntax.tags import canonical_tag_name
 
 _GLYPH_NUMBERS = GLYPHS | OTHER_GLYPHS
-_LONGEST_ENDING = 20  # characters after the last tag, in a record that has only a result
 _JSON_RECORD = r'\{\s*"(?:tags|moves)"\s*:'  # {"moves":
 _UNQUOTED_TAG_LINE = r"(?m)^[ \t]*+(?P<tag>\[(?P<name>\w++)[ \t:=][^\[\]\n]++\])"  # [Komi 2]
 
@@ -30,6 +30,8 @@ def parse_text(record_text: RecordText) -> Record:
     if record_text.too_large:
         at = len(source.normalized) - len(source.normalized.lstrip())
         return Record(source, at, findings=(*findings, source.finding("too-large", at, TOO_LONG)), too_large=True)
+    if not (asides or findings) and (plain := parse_plain(source, body, end)):
+        return plain
     builder = _Builder(source.text)
     builder.comments += [
         text for aside in asides if aside.start < body for text in _read_aside(source, aside, findings)
@@ -38,7 +40,7 @@ def parse_text(record_text: RecordText) -> Record:
     if finding := _check_limits(source, text):
         return Record(source, body, main=builder.line(), findings=(*findings, finding))
     try:
-        builder.add_tree(_parse_result_only(text) or get_parser().parse(text))
+        builder.add_tree(get_parser().parse(text))
     except UnexpectedToken as error:
         stop = len(text) if error.token.type == "$END" else cast(Token, error.token).at
         scan = ErrorScan(source, text, stop)
@@ -69,15 +71,6 @@ def parse_actions(text: str, game: AnyGame | None = None) -> Record:
     if record.tags:
         findings.insert(0, source.finding("syntax", record.tags[0].at, _("Only actions belong here, not tags.")))
     return record._replace(findings=tuple(findings))
-
-
-def _parse_result_only(text: str) -> Tree[Any] | None:
-    """Returns the tree of a record with only tags and a result. Skipping the parser speeds up large events."""
-    if "]" not in text[-_LONGEST_ENDING:]:
-        return None
-    tokens = list(tokenize(text))
-    is_result_only = tokens and tokens[-1].type == "RESULT" and all(token.type == "TAG" for token in tokens[:-1])
-    return Tree("record", list(tokens)) if is_result_only else None
 
 
 def _depth_change(token: Token) -> int:
@@ -173,15 +166,8 @@ class _Builder:
     def _read_tag(self, token: Token) -> Tag:
         """Returns the tag. Its name keeps any colon or equals sign that follows it, for the validator to judge."""
         text, at = token.text, token.at
-        name, separator, value = text[1:-2].partition(' "')
-        if (
-            separator
-            and text[-2] == '"'
-            and name.isalnum()
-            and "\\" not in value
-            and self.original.startswith(text, at)
-        ):
-            return Tag(name, value, at, len(text))  # the standard form: [Game "Igel"]
+        if standard := parse_tags(self.original, at, at + len(text))[0]:
+            return standard[0]
         original = self.original[at : at + len(text)]
         quote = re.search('["“”„＂]', text)
         if not quote:  # [Game: Igel]

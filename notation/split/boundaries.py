@@ -48,6 +48,8 @@ _POSSIBLE_END = (
     rf"|(?<=\s)(?P<fence>{_FENCE}[a-z]*+)"
     r"|(?P<result>(?:(?=\*)|(?<![\w/=:$-]))<RESULT>)(?![ \t]*+\)))"  # 1-0, but not in a1-0 or at the end of a variation
 )
+# Only for speed: a run of placements, steps, rolls, round numbers and bars has no possible end in it.
+_USUAL_MOVES = r"(?:\s*+(?:[kqrbnp]?@[a-h][1-8]|[0-9]++[.:]|[a-l][1-6]-[a-l][1-6]|\|)(?=\s))*+"
 _BRACE_OR_BRACKET = r"[{}｛｝]|(?P<line_start>\n[ \t]*+)?\["
 _NEWLINE_OR_BRACKET = r"[\n\[]"
 
@@ -146,7 +148,8 @@ class Boundaries:
                 at = tag.end()
             if in_header and (forfeit := self._match(_FORFEIT, at)):
                 return self._end_after_result(forfeit.end())
-            found = compile_pattern(_POSSIBLE_END).search(text, at)
+            usual_moves = self._match(_USUAL_MOVES, at)
+            found = compile_pattern(_POSSIBLE_END).search(text, usual_moves.end() if usual_moves else at)
             if not found:
                 return self._text_end()
             if found["result"]:

@@ -1,7 +1,6 @@
 """Splits a stream of JSON Lines into the texts of single records."""
 
 import io
-import json
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
@@ -54,6 +53,8 @@ def _split_line(line: str, line_number: int, offset: int, *, too_large: bool) ->
     """Yields the line's record. If that was cut short and another was appended to it, it yields both."""
     later_starts = []
     if line.find('{"tags"', 1) > 0:
+        import json  # imported late, because every command loads this module
+
         try:
             json.loads(line.removeprefix("\ufeff"))
         except (ValueError, RecursionError):

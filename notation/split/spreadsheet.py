@@ -100,11 +100,11 @@ class Row(Source):
         )
 
     def finding(
-        self, code: str, offset: int, message: Text, width: int = 1, scene: IllegalMoveContext | None = None
+        self, code: str, offset: int, message: Text, width: int = 1, context: IllegalMoveContext | None = None
     ) -> Finding:
         """Returns a finding that names the cell at this offset."""
         cell = self.address(max(0, bisect_right(self._cell_starts, offset) - 1))
-        return super().finding(code, offset, Message(_IN_CELL, cell=cell, message=message), width, scene)
+        return super().finding(code, offset, Message(_IN_CELL, cell=cell, message=message), width, context)
 
     def cell_finding(self, column: int, message: Text, code: str = "bad-cell") -> Finding:
         start, width = self.span(column)

@@ -31,10 +31,10 @@ class Token:
 
 
 class _FastLexer(Lexer):
-    """Gives Lark the tokens of `lexemes`. Lark's own lexers are slower, because they count lines."""
+    """Gives Lark the tokens of `tokenize`. Lark's own lexers are slower, because they count lines."""
 
     def __init__(self, conf: LexerConf) -> None:
-        """Lark passes the terminals here, but `lexemes` gets them from the parser."""
+        """Lark passes the terminals here, but `tokenize` gets them from the parser."""
 
     def lex(self, text: str) -> Iterator[Any]:  # type: ignore[override]  # the interface for custom lexers
         return tokenize(text)

@@ -46,7 +46,7 @@ class ClaimedResult(NamedTuple):
     @property
     def unscored(self) -> tuple[int, ...]:
         """Returns the seats that get no points although the game counts as a draw."""
-        return tuple(seat for seat in self.forfeits if seat in self.winners)
+        return self.forfeits and tuple(seat for seat in self.forfeits if seat in self.winners)
 
     def format(self, seats: int) -> str:
         if self.unscored:
@@ -103,6 +103,7 @@ def format_scores(scores: Sequence[float]) -> str:
     return "-".join(str(int_if_whole(score)) for score in scores)
 
 
+@lru_cache(maxsize=1 << 12)
 def read_scores(text: str, seats: int) -> tuple[float, ...]:
     """Reads one score for each seat, as in 41-38 or 31:36,5. Raises ValueError."""
     numbers = with_decimal_point("".join(normalize_text(text).split()))

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from kifu.core.games.pie import PIE
 from kifu.core.games.registry import BUILT_IN_GAMES
@@ -16,6 +16,8 @@ SEAT_TAGS = ("White", "Black", *PLAYER_TAGS)
 # In a Swiss, these hold each player's place in the seeding and the rounds that the player will miss.
 SEED_TAGS = tuple(f"Seed{number}" for number in range(1, 10))
 ABSENCE_TAGS = tuple(f"Absent{number}" for number in range(1, 10))
+# These say where and when a game was played, and have no effect on the verdict.
+SHEET_TAGS = ("Event", "Site", "Date", "Round", "Board", *SEED_TAGS, *ABSENCE_TAGS)
 # The organiser's choices, which every sheet of the event carries.
 POINT_SYSTEM, PLACE_POINTS, TIEBREAK_ORDER, THIRD_PLACE_GAME = (
     "PointSystem",
@@ -32,8 +34,7 @@ _TAGS = (
     *("Game", SEATS, "FEN", PIE.name, *OPTION_TAGS),
     *SEAT_TAGS,
     *("Result", "Score", "Termination", "Forfeit"),
-    *("Event", "Site", "Date", "Round", "Board"),
-    *("Run", "Seed", *SEED_TAGS, *ABSENCE_TAGS, *EVENT_TAGS),
+    *("Run", "Seed", *SHEET_TAGS, *EVENT_TAGS),
 )
 TAG_NAMES = {name.lower(): name for name in _TAGS} | {"variant": "Game"}
 _JAPANESE_SYNONYMS = {
@@ -109,20 +110,21 @@ def _index_by_heading(words: Mapping[str, str]) -> dict[str, str]:
     return {_heading_key(word): meaning for meaning, synonyms in words.items() for word in synonyms.split()}
 
 
-_TAG_BY_HEADING = (
-    TAG_NAMES
-    | _index_by_heading(_RESULT_HEADINGS)
-    | {_heading_key(word): tag for word, tag in JAPANESE_TAG_NAMES.items()}
-)
-_TAG_BY_HEADING |= {
-    _heading_key(word) + tag[-1]: tag for word in ("プレイヤー", "選手", "spieler", "joueur") for tag in PLAYER_TAGS
-}
-_MEANING_BY_HEADING = _index_by_heading(_PLAYER_HEADINGS)
+@cache  # Only a spreadsheet needs these two tables.
+def _tags_by_heading() -> dict[str, str]:
+    numbered = {word + tag[-1]: tag for word in ("プレイヤー", "選手", "spieler", "joueur") for tag in PLAYER_TAGS}
+    others = {_heading_key(word): tag for word, tag in (JAPANESE_TAG_NAMES | numbered).items()}
+    return TAG_NAMES | _index_by_heading(_RESULT_HEADINGS) | others
+
+
+@cache
+def _meanings_by_heading() -> dict[str, str]:
+    return _index_by_heading(_PLAYER_HEADINGS)
 
 
 def result_columns(headings: Sequence[str]) -> list[str | None]:
     """Returns the tag of each column in a sheet of results, or None where the heading is unknown."""
-    tags = _meanings(headings, _TAG_BY_HEADING)
+    tags = _meanings(headings, _tags_by_heading())
     if "Result" in tags:
         return tags
     return [
@@ -133,7 +135,7 @@ def result_columns(headings: Sequence[str]) -> list[str | None]:
 
 def player_columns(headings: Sequence[str]) -> list[str | None]:
     """Returns the meaning of each column in a list of players, or None where the heading is unknown."""
-    meanings = _meanings(headings, _MEANING_BY_HEADING)
+    meanings = _meanings(headings, _meanings_by_heading())
     if RATING in meanings:
         return meanings
     endings = ("rating", _heading_key("レーティング"))  # as in "Club rating"

@@ -28,7 +28,7 @@ NO_DEFAULTS = DefaultRules()
 
 
 class ValidatedGame(NamedTuple):
-    """A record and the verdict on it. If it has an illegal move, `played` is the part before that move."""
+    """A record and the verdict on it. If it has an illegal move, `replay` is the part before that move."""
 
     record: Record
     header: Header
@@ -145,11 +145,13 @@ def _validate_result(
 
 def _with_findings(validated: ValidatedGame, findings: Sequence[Finding]) -> ValidatedGame:
     """Adds these findings and those of the parser and the header, in the order of their places."""
+    if not (findings or validated.record.findings or validated.header.findings):
+        return validated
     from_parser = [add_typo_hint(finding, validated.game) for finding in validated.record.findings]
     merged = sorted(
         [*findings, *from_parser, *validated.header.findings], key=lambda finding: (finding.line, finding.column)
     )
-    return validated._replace(findings=tuple(merged)) if merged else validated
+    return validated._replace(findings=tuple(merged))
 
 
 def _claimed_result(record: Record, header: Header, seats: int) -> ClaimedResult:

@@ -20,7 +20,7 @@ from kifu.core.games.registry import (
     make_game,
 )
 from kifu.core.messages import ListOf, Text, _, ngettext, quoted, render, sentences, suggest
-from kifu.core.options import BadOption, number, whole_number
+from kifu.core.options import BadOption, Option, number, whole_number
 from kifu.notation.findings import Finding
 from kifu.notation.record import Record, Tag
 from kifu.notation.syntax.normalization import normalize_text
@@ -232,14 +232,12 @@ class _TagReader:
         return game_class
 
     def _read_game(self, game_class: type[AnyGame], defaults: DefaultRules) -> AnyGame:
-        own_options = {option.name: option for option in options_of(game_class)}
+        own_options = _options_by_name(game_class)
         if game_class not in BUILT_IN_GAMES:
             names = {name.lower(): name for name in (*own_options, *game_class.sides)}
             self._rename({name: names.get(name.lower().rstrip(":="), name) for name in self.tags})
-        has_numbered_players = any(name in self.tags for name in PLAYER_TAGS[:2])
-        if not game_class.sides and (
-            self._record.is_row or not has_numbered_players
-        ):  # one sheet may serve for any game
+        # One sheet may serve for any game.
+        if not game_class.sides and (self._record.is_row or self.tags.keys().isdisjoint(PLAYER_TAGS[:2])):
             self._rename({"White": PLAYER_TAGS[0], "Black": PLAYER_TAGS[1]})
         written = {}
         for name, tag in self.tags.items():
@@ -409,6 +407,11 @@ class _TagReader:
 
 class _RulesUnknown(Exception):
     """The tags have an error, already reported, that leaves the rules or the start position unknown."""
+
+
+@lru_cache(maxsize=64)
+def _options_by_name(game_class: type[AnyGame]) -> Mapping[str, Option]:
+    return {option.name: option for option in options_of(game_class)}
 
 
 def _has_colon(tag: Tag) -> bool:

@@ -4,7 +4,7 @@
 `play_words` take actions one at a time, as programs send them: every `skip` is written, and there is no shorthand.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -77,11 +77,24 @@ def is_in_step(mark: str, turn: Turn) -> bool:
     return round_number(turn) == (f"{int(digits)}." if mark == f"{digits}." else f"{int(digits)}...")
 
 
+@lru_cache(maxsize=4096)
+def _usual_marks(turn: Turn) -> tuple[str, ...]:
+    """Returns the marks that kifu itself may write before this turn. They are in step."""
+    return (round_number(turn), "|") if turn.opens else (round_number(turn),)
+
+
+@lru_cache(maxsize=64)
+def _word_parser(game: AnyGame) -> Callable[[str], Action | None]:
+    """Returns a cached `game.parse`, which gives None for an illegible word too."""
+    return lru_cache(maxsize=4096)(lambda word: None if is_illegible(word) else game.parse(word))
+
+
 class _MoveValidator:
     def __init__(
         self, game: AnyGame, players: Sequence[str | None], source: Source, typed_widths: Mapping[int, int]
     ) -> None:
         self.game = game
+        self.parse = _word_parser(game)
         self.typed_widths = typed_widths
         self.players = players
         self.source = source
@@ -97,28 +110,26 @@ class _MoveValidator:
         return replay, tuple(self.findings)
 
     def play(self, line: Line, state: Any, parent: tuple[Replay, int] | None) -> Replay:
-        game = self.game
+        game, parse = self.game, self.parse
         skips = game if isinstance(game, ImpliedSkips) else None
         states = [state]
         actions: list[Action] = []
         moves: list[Move | None] = []
         variations: dict[Move, tuple[Replay, ...]] = {}
-
-        def so_far(*, complete: bool = False) -> Replay:
-            return Replay(line, tuple(states), tuple(actions), tuple(moves), variations, complete, parent)
-
+        # A variation refers to this while the lists still grow. Copying them for each would take quadratic time.
+        so_far = Replay(line, states, actions, moves, variations, False, parent)
         complete = False
         for move in line.moves:
-            written, branch = game.parse(move.word), len(actions)
-            if written is None or is_illegible(move.word):
+            written, branch = parse(move.word), len(actions)
+            if written is None:
                 if is_action(move.word):
-                    self._refuse(move, Word(move.word), _foreign_action(game, state, move.word), state, so_far())
+                    self._refuse(move, Word(move.word), _foreign_action(game, state, move.word), state, so_far)
                 break
             if skips and skips.implies_skip(state, written):
                 states.append(state := game.play(state, SKIP))
                 actions.append(SKIP)
                 moves.append(None)
-            if (marks := move.marks) and (len(marks) > 1 or marks[0].text != round_number(game.turn(state))):
+            if (marks := move.marks) and (len(marks) > 1 or marks[0].text not in _usual_marks(game.turn(state))):
                 self._check_marks(marks, state)
             before = state  # shorthand may fail halfway, but a suggested move must fit where it was written
             try:
@@ -127,12 +138,12 @@ class _MoveValidator:
                     actions.append(action)
                     moves.append(move)
             except Illegal as refusal:
-                self._refuse(move, written, refusal, before, so_far())
+                self._refuse(move, written, refusal, before, so_far)
                 break
             if move.glyphs and game.turn(states[-2]).dice:
                 self._check_glyphs_of_roll(move)
             if move.variations and len(self.findings) < MAX_FINDINGS:
-                place = so_far(), branch
+                place = so_far, branch
                 variations[move] = tuple(self.play(variation, states[branch], place) for variation in move.variations)
         else:
             complete = True
@@ -140,13 +151,13 @@ class _MoveValidator:
                 is_skipped = skips and skips.implies_skip(state, None)
                 self._check_marks(line.marks, game.play(state, SKIP) if is_skipped else state)
         self.has_stopped_early |= not complete
-        return so_far(complete=complete)
+        return Replay(line, tuple(states), tuple(actions), tuple(moves), variations, complete, parent)
 
     def check_words(self, moves: Sequence[Move]) -> None:
         for move in moves:
             if len(self.findings) >= MAX_FINDINGS:
                 return
-            if is_illegible(move.word) or (self.game.parse(move.word) is None and not is_action(move.word)):
+            if self.parse(move.word) is None and not is_action(move.word):
                 self.findings.append(add_typo_hint(report_non_action(self.source, move.at, move.word), self.game))
             for variation in move.variations:
                 self.check_words(variation.moves)

@@ -4,25 +4,21 @@ Most of them differ only in their players, round and board. The first record of 
 `validate_record`. If that finds nothing to report, later ones get the same verdict with their own tags.
 """
 
-import re
 from collections.abc import Hashable
 
+from kifu.notation.parse.plain import parse_plain
 from kifu.notation.pipeline import SplitText, parse_record
 from kifu.notation.player_names import name_key
-from kifu.notation.record import Mark, Record, Tag
+from kifu.notation.record import Record
 from kifu.notation.split.text import RecordText, RowText
 from kifu.notation.syntax.results import names_a_player
-from kifu.notation.syntax.tags import ABSENCE_TAGS, SEAT_TAGS, SEED_TAGS
+from kifu.notation.syntax.tags import SEAT_TAGS, SHEET_TAGS
 from kifu.notation.validate.game import ValidatedGame, validate_record
 from kifu.notation.validate.header import DefaultRules, Header, player_tags
 
-# A value with an escape, another kind of quote or an undecodable byte is left to the parser.
-_TAG = re.compile(r'\[([A-Za-z0-9]++) "([^"“”„＂\\\r\n\udc00-\udcff]*+)"\]')
-_RESULT = r"[01](?:-[01])++|1/2-1/2|\*"
-_RECORD = re.compile(rf"(?:{_TAG.pattern}\r?\n)++[\r\n]*+(?P<result>{_RESULT})[\r\n]*+")
 _PLAYER_TAGS = frozenset(SEAT_TAGS)
 # The values of these tags do not affect the verdict, as long as the players are different people.
-_VARYING_TAGS = _PLAYER_TAGS | {"Event", "Site", "Date", "Round", "Board", *SEED_TAGS, *ABSENCE_TAGS}
+_VARYING_TAGS = _PLAYER_TAGS.union(SHEET_TAGS)
 _MAX_CACHED_VERDICTS = 10_000
 
 
@@ -64,13 +60,10 @@ class ResultOnlyValidator:
 
 
 def _parse(text: SplitText) -> Record | None:
-    """Returns the record if it is a row, or has one tag on each line and then only a result."""
+    """Returns the record if it is a row, or is plain and has no moves."""
     if isinstance(text, RowText):
         return None if text.findings else parse_record(text)
     if not isinstance(text, RecordText) or text.asides or text.findings or text.too_large:
         return None
-    if not (match := _RECORD.fullmatch(text.source.text, text.body, text.end)):
-        return None
-    found = _TAG.finditer(text.source.text, text.body, text.end)
-    tags = tuple([Tag(tag[1], tag[2], tag.start(), len(tag[0])) for tag in found])
-    return Record(text.source, text.body, tags, closing=Mark(match["result"], match.start("result")))
+    record = parse_plain(text.source, text.body, text.end)
+    return record if record and not (record.main.moves or record.main.marks) else None
