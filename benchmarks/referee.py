@@ -1,4 +1,7 @@
-"""`validate` against python-chess and pgn-extract; its start-up; its memory. Exits 1 if a target is missed."""
+"""`validate` against python-chess, pgn-extract and an older release; its start-up; its memory. Exits 1 on a miss.
+
+The part `races` needs the program of release 0.2.0 in KIFU_OLD.
+"""
 
 import random
 import shutil
@@ -12,10 +15,21 @@ import chess
 import chess.pgn
 
 import kifu
-from benchmarks.measure import KIFU, Usage, check_target, prepare, random_game, run, run_parts, side_by_side
+from benchmarks.measure import (
+    KIFU,
+    Usage,
+    check_target,
+    older_release,
+    prepare,
+    random_game,
+    run,
+    run_parts,
+    side_by_side,
+)
 
 DISTINCT, PLIES = 1000, 32
-FEW, MANY = 5_000, 300_000  # games: too few for the express lane, and an archive
+FEW, MANY = 5_000, 300_000  # games: too few for the bulk validator, and an archive
+DISTINCT_RACES, FEW_RACES, MANY_RACES = 100, 300, 3_000
 SCRATCH = tempfile.TemporaryDirectory()
 READ_PGN = """
 import sys, chess.pgn
@@ -74,11 +88,36 @@ def rates(commands: dict[str, list[str]], games: int) -> dict[str, Usage]:
     return usages
 
 
+def random_race(name: str, rng: random.Random) -> tuple[str, int]:
+    """Returns a record for two seats, and its number of actions. The bids are low, so that chips are soon returned."""
+    game, actions = kifu.Game(name), 0
+    while legal := game.legal():
+        game.play(rng.choice(legal[:3] if legal[-1].startswith(("bid", "reserve")) else legal))
+        actions += 1
+    return kifu.write([game.record({"Event": "Benchmark", "Player1": "Aiko", "Player2": "Ben"})]) + "\n", actions
+
+
+def races() -> Iterator[bool]:
+    old, rng = older_release(), random.Random(1)
+    for name in ("Igel", "Urigel"):
+        texts, actions = zip(*(random_race(name, rng) for _ in range(DISTINCT_RACES)), strict=True)
+        for games, target in ((FEW_RACES, 1.5), (MANY_RACES, 3)):
+            path, copies = Path(SCRATCH.name, f"{name}-{games}"), games // DISTINCT_RACES
+            path.write_text("".join(texts) * copies)
+            commands = {"kifu": [KIFU, "validate", str(path)], "0.2.0": [old, "validate", str(path)]}
+            run(commands["kifu"])  # the kernel is compiled only once
+            usages = side_by_side(commands, 3 if games == FEW_RACES else 1)
+            for program, usage in usages.items():
+                rate = sum(actions) * copies / usage.cpu
+                print(f"{program}, {games:,} games of {name}: {rate:,.0f} actions a second of CPU time")
+            yield check_target("speed against 0.2.0", usages["0.2.0"].cpu / usages["kifu"].cpu, at_least=target)
+
+
 def ordinary() -> Iterator[bool]:
     theirs = [sys.executable, "-c", READ_PGN, file_of(chess_record, FEW)]
     usages = rates({"kifu": validate(FEW), "python-chess": theirs}, FEW)
     peak = usages["kifu"].megabytes
-    yield check_target("speed against python-chess", usages["python-chess"].cpu / usages["kifu"].cpu, at_least=1.5)
+    yield check_target("speed against python-chess", usages["python-chess"].cpu / usages["kifu"].cpu, at_least=2)
     yield check_target(f"megabytes for {FEW:,} games", peak, at_most=60)
     yield check_target("memory against a tenth of the games", peak / run(validate(FEW // 10)).megabytes, at_most=1.2)
 
@@ -97,7 +136,7 @@ def archive() -> Iterator[bool]:
     run(tenth)  # the kernel is compiled only once
     usages = rates({"kifu": validate(MANY), "pgn-extract": [extract, "-r", "-s", file_of(chess_record, MANY)]}, MANY)
     peak = usages["kifu"].megabytes
-    yield check_target("speed against pgn-extract", usages["pgn-extract"].cpu / usages["kifu"].cpu, at_least=0.5)
+    yield check_target("speed against pgn-extract", usages["pgn-extract"].cpu / usages["kifu"].cpu, at_least=1)
     yield check_target(f"megabytes for {MANY:,} games", peak, at_most=250)
     yield check_target("memory against a tenth of the games", peak / run(tenth).megabytes, at_most=1.2)
 
@@ -105,4 +144,4 @@ def archive() -> Iterator[bool]:
 if __name__ == "__main__":
     prepare()
     with SCRATCH:
-        sys.exit(not run_parts(ordinary, start, archive))
+        sys.exit(not run_parts(ordinary, start, archive, races))

@@ -1,4 +1,4 @@
-"""The bulk validator: a fast path for large files of plain Chess Territorial records.
+"""The bulk validator: a fast path for large files of plain records of Chess Territorial and the races.
 
 A regular expression finds records that have one tag a line, bare moves and a result. Compiled code plays the moves.
 Everything else is decided by a cached verdict: the first record with each `VerdictKey` goes through `validate_record`,
@@ -7,59 +7,48 @@ and later ones are accepted only if that found nothing to report. Any other reco
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import accumulate
 from operator import itemgetter
 from re import Match
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
+from kifu.core.abilities import ImpliedSkips
 from kifu.core.actions import Action
-from kifu.core.engine.compiled.territorial.memory import MAX_PLIES
-from kifu.core.engine.compiled.territorial.replay import CompiledReplay, WordMeaning, WordTrie
 from kifu.core.engine.variants import has_compiled_rules
+from kifu.core.game import AnyGame
+from kifu.core.games.chess_set.base import FULL_SET
 from kifu.core.games.chess_set.territorial.game import Territorial
+from kifu.core.games.loaded import BUILT_IN_GAMES, find_loaded_game
+from kifu.core.games.race.base import RaceGame
 from kifu.core.games.registry import make_game
 from kifu.notation.findings import Source
+from kifu.notation.parse.plain import TAG_NAME, TAG_VALUE, parse_tags
 from kifu.notation.parse.text import parse_actions, parse_text
 from kifu.notation.player_names import name_key
 from kifu.notation.record import Line, Mark, Record, Tag
 from kifu.notation.split.text import BulkText, RecordText, split_records
 from kifu.notation.syntax.grammar import compile_pattern, is_action
-from kifu.notation.syntax.results import read_scores
-from kifu.notation.syntax.tags import ABSENCE_TAGS, EVENT_TAGS, SEATS, SEED_TAGS, canonical_tag_name
+from kifu.notation.syntax.results import read_claimed_result, read_scores
+from kifu.notation.syntax.tags import EVENT_TAGS, OPTION_TAGS, SEAT_TAGS, SEATS, SHEET_TAGS, canonical_tag_name
 from kifu.notation.validate.game import ValidatedGame, validate_record
 from kifu.notation.validate.header import DefaultRules, read_header
 from kifu.notation.validate.moves import Replay, is_in_step
 
-# The verdict depends on these tags, so a cached verdict applies only to records with the same values.
-_VERDICT_TAGS = {"Game", SEATS, "Result", "Termination", *(option.name for option in Territorial.schema)}
-# These tags are checked in each record or do not affect the verdict. Unknown tags do not affect it either.
-_OTHER_TAGS = {
-    *Territorial.sides,
-    "Score",
-    "Event",
-    "Site",
-    "Date",
-    "Round",
-    "Board",
-    "Run",
-    "Seed",
-    *SEED_TAGS,
-    *ABSENCE_TAGS,
-    *EVENT_TAGS,
-}
-_USUAL_RESULTS = ("1-0", "0-1", "1/2-1/2", "*")
-_GAME_NAMES = {name.lower() for name in (Territorial.name, *Territorial.aliases)}
+if TYPE_CHECKING:
+    from kifu.core.engine.compiled.territorial.replay import WordMeaning, WordTrie
 
-# These patterns only select candidates. The grammar still parses the record that gives the cached verdict.
-# A value must have no escape and no undecodable byte, so that it can be used as it is written.
-_NAME, _VALUE = "[A-Za-z0-9]++", r'[^"\\\r\n\udc00-\udcff]*+'
-TAG = re.compile(rf'\[({_NAME}) "({_VALUE})"\]')
+# The verdict depends on these tags, so a cached verdict applies only to records with the same values.
+_VERDICT_TAGS = {"Game", SEATS, "Result", "Termination", *OPTION_TAGS}
+# These tags are checked in each record or do not affect the verdict. Unknown tags do not affect it either.
+_OTHER_TAGS = {*SEAT_TAGS, "Score", "Run", "Seed", *SHEET_TAGS, *EVENT_TAGS}
+
+# This pattern only selects candidates. The record that gives the cached verdict is still parsed as any other.
 # Only the next record's first tag shows that no stray text follows, which would belong to this one.
 RECORD = compile_pattern(
-    rf'\s{{0,40}}+(?m:^)(?P<tags>(?:\[{_NAME} "{_VALUE}"\]\r?\n){{1,40}}+)'
-    r"(?P<actions>[^\[{(;\udc00-\udcff]{0,2000}\s)(?P<result><RESULT>)[ \t]*+\r?\n"
-    rf'(?=\s*+\[{_NAME} ")'
+    rf'\s{{0,40}}+(?m:^)(?P<tags>(?:\[{TAG_NAME} "{TAG_VALUE}"\]\r?\n){{1,40}}+)'
+    r"(?P<actions>[^\[{(;\udc00-\udcff]{0,50000}\s)(?P<result><RESULT>)[ \t]*+\r?\n"
+    rf'(?=\s*+\[{TAG_NAME} ")'
 )
 
 
@@ -67,31 +56,36 @@ class TagLayout:
     """The names of a record's tags, in order. `players` and `rules` pick values from the list of all the values."""
 
     def __init__(self, names: list[str]) -> None:
-        self.names = names
-        self.places = {canonical_tag_name(name) or name: place for place, name in enumerate(names)}
-        # An absent tag has the empty value that comes after the last.
-        self.players = itemgetter(*(self.places.get(side, -1) for side in Territorial.sides))
-        self._rule_places = [place for name, place in self.places.items() if name in _VERDICT_TAGS]
-        self.rules = itemgetter(*self._rule_places, -1, -1)
-        self.score = self.places.get("Score")
+        self._names = names
+        places = {canonical_tag_name(name): place for place, name in enumerate(names)}
+        self._player_places = [place for name, place in places.items() if name in SEAT_TAGS]
+        self._rule_places = [place for name, place in places.items() if name in _VERDICT_TAGS]
+        self.players, self.rules = _tuple_getter(self._player_places), _tuple_getter(self._rule_places)
+        self.score = places.get("Score")
 
-    def game(self, rules: tuple[str, ...], defaults: DefaultRules) -> Territorial | None:
+    def game(self, rules: tuple[str, ...], defaults: DefaultRules) -> AnyGame | None:
         """Returns the game that these values describe, if the compiled code can play it."""
-        places = zip(self._rule_places, rules, strict=False)
-        record = Record(tags=tuple(Tag(self.names[place], value) for place, value in places))
+        values = dict(zip(self._rule_places, rules, strict=True)) | dict.fromkeys(self._player_places, "")
+        tags = {canonical_tag_name(self._names[at]): Tag(self._names[at], value) for at, value in values.items()}
         # Any other name might start a search for plug-ins, which is left to the ordinary path.
-        named = [tag.value.lower() for tag in record.tags if canonical_tag_name(tag.name) == "Game"]
-        if not _GAME_NAMES.issuperset(named) or defaults.game not in (None, Territorial):
+        if "Game" in tags and find_loaded_game(tags["Game"].value) not in BUILT_IN_GAMES:
             return None
-        # A result such as "Mira" or "41-38" depends on the players or the score, which differ from record to record.
-        if any(canonical_tag_name(tag.name) == "Result" and tag.value not in _USUAL_RESULTS for tag in record.tags):
+        header = read_header(Record(tags=tuple(tags.values())), defaults)
+        if header.game is None or header.overridden_defaults or not has_compiled_rules(header.game):
             return None
-        game = read_header(record, defaults).game
-        return game if isinstance(game, Territorial) and has_compiled_rules(game) else None
+        try:
+            read_claimed_result(tags["Result"].value if "Result" in tags else "*", header.game.seats)
+        except ValueError:  # A result such as "Mira" or "41-38" depends on the players or the score.
+            return None
+        return header.game
+
+
+def _tuple_getter(places: list[int]) -> Callable[[list[str]], tuple[str, ...]]:
+    return itemgetter(*places) if len(places) > 1 else lambda values: tuple([values[place] for place in places])
 
 
 def split_tags(tags: str) -> tuple[TagLayout | None, list[str]]:
-    parts = (tags + '"').split('"')
+    parts = tags.split('"')
     return _layout("".join(parts[::2])), parts[1::2]
 
 
@@ -116,12 +110,47 @@ def suitable_share(text: str, defaults: DefaultRules) -> float:
     return size / len(text)
 
 
-_GAME = make_game(Territorial, {})  # no option changes how a word is read
-_TURNS = [_GAME.turn(_GAME.start()._replace(ply=ply)) for ply in range(MAX_PLIES)]
+class CompiledReplay(Protocol):
+    def play(self, text: bytes) -> tuple[tuple[float, ...], tuple[int, ...]] | None:
+        """Returns the scores and the winners, or None unless the text is a whole legal game."""
+
+
+@lru_cache(maxsize=64)
+def _compiled_replay(game: AnyGame) -> CompiledReplay:
+    """The modules are imported late, because importing one compiles it."""
+    if isinstance(game, RaceGame):
+        from kifu.core.engine.compiled.race.replay import RaceReplay
+
+        return RaceReplay(game, lambda word: read_race_word(game, word.decode()))
+    from kifu.core.engine.compiled.territorial.replay import TerritorialReplay
+
+    assert isinstance(game, Territorial)
+    return TerritorialReplay(game, _territorial_words())
+
+
+def read_race_word(game: RaceGame, word: str) -> Action | int | None:
+    """Reads a word as `RaceReplay` needs it."""
+    if word == "|":
+        return 0
+    if re.fullmatch(r"[1-9][0-9]{0,8}\.", word):
+        return int(word[:-1])
+    return game.parse(word) if word.isascii() and is_action(word) else None
+
+
+@cache
+def _territorial_words() -> "WordTrie":
+    from kifu.core.engine.compiled.territorial.replay import WordTrie
+
+    return WordTrie(_read_territorial_word)
+
+
+_TERRITORIAL = make_game(Territorial, {})  # no option changes how a word is read
+# There may be a pass before each placement of either side.
+_TURNS = [_TERRITORIAL.turn(_TERRITORIAL.start()._replace(ply=ply)) for ply in range(4 * len(FULL_SET))]
 
 
 @lru_cache(maxsize=1 << 14)
-def meaning_of(word: bytes) -> WordMeaning | None:
+def _read_territorial_word(word: bytes) -> "WordMeaning | None":
     """Reads one action, one round number, or a round number joined to its action. Anything else gives None."""
     record = parse_actions(word.decode())
     line = record.main
@@ -130,21 +159,13 @@ def meaning_of(word: bytes) -> WordMeaning | None:
         return None
     action = None
     for move in line.moves:
-        action = _GAME.parse(move.word)
+        action = _TERRITORIAL.parse(move.word)
         if action is None or move.has_notes or not is_action(move.word):
             return None
     if not marks:
-        return WordMeaning(action, None)
+        return action, None
     plies = [ply for ply, turn in enumerate(_TURNS) if all(is_in_step(mark.text, turn) for mark in marks)]
-    return WordMeaning(action, plies[0]) if len(plies) == 1 else None
-
-
-def actions_of(text: str) -> list[Action]:
-    """Returns the actions of a record that the bulk validator has accepted."""
-    return [meaning.action for meaning in map(meaning_of, text.encode().split()) if meaning and meaning.action]
-
-
-Scores = tuple[float, float]
+    return (action, plies[0]) if len(plies) == 1 else None
 
 
 class VerdictKey(NamedTuple):
@@ -153,8 +174,8 @@ class VerdictKey(NamedTuple):
     layout: TagLayout
     rules: tuple[str, ...]  # the values of the tags in _VERDICT_TAGS
     result: str
-    leader: int | None
-    similar_names: tuple[str, str] | None  # the players, if they may be one person
+    winners: tuple[int, ...]
+    similar_names: tuple[str, ...]  # the players, if two of them may be one person
 
 
 class BulkVerdict(NamedTuple):
@@ -162,7 +183,7 @@ class BulkVerdict(NamedTuple):
 
     match: Match[str]  # of RECORD
     cached: ValidatedGame  # the verdict on the first record with the same key
-    scores: Scores
+    scores: tuple[float, ...]
 
 
 _MAX_CHARACTERS = 1 << 17  # for one call, which keeps every record far within the size limits
@@ -172,8 +193,7 @@ _MAX_CACHED_VERDICTS = 1000
 class BulkValidator:
     def __init__(self, defaults: DefaultRules) -> None:
         self._defaults = defaults
-        self._vocabulary = WordTrie(meaning_of)
-        self._compiled_replay = lru_cache(maxsize=256)(self._new_compiled_replay)
+        self._replay_for = lru_cache(maxsize=256)(self._new_replay)
         self._cached_verdicts: dict[VerdictKey, ValidatedGame | None] = {}
 
     def validate(self, text: str, at: int) -> tuple[list[BulkVerdict], int]:
@@ -190,38 +210,44 @@ class BulkValidator:
         if not layout:
             return None
         rules = layout.rules(values)
-        replay = self._compiled_replay(layout, rules)
-        scores = replay.scores(actions.encode()) if replay else None
-        if not scores or (layout.score is not None and _read_score_tag(values[layout.score]) != scores):
+        replay = self._replay_for(layout, rules)
+        if not (ending := replay and replay.play(actions.encode())):
             return None
-        white, black = players = layout.players(values)
-        leader = None if scores[0] == scores[1] else int(scores[0] < scores[1])
-        key = VerdictKey(layout, rules, result, leader, players if name_key(white) == name_key(black) else None)
+        scores, winners = ending
+        if layout.score is not None and _read_score_tag(values[layout.score], len(scores)) != scores:
+            return None
+        players = layout.players(values)
+        are_distinct = len(set(map(name_key, players))) == len(players)
+        key = VerdictKey(layout, rules, result, winners, () if are_distinct else players)
         try:
             cached = self._cached_verdicts[key]
         except KeyError:
             if len(self._cached_verdicts) >= _MAX_CACHED_VERDICTS:
                 self._cached_verdicts.clear()
-            cached = self._cached_verdicts[key] = self._clean_verdict(match[0], scores)
+            cached = self._cached_verdicts[key] = self._clean_verdict(match[0], scores, winners)
         return BulkVerdict(match, cached, scores) if cached else None
 
-    def _new_compiled_replay(self, layout: TagLayout, rules: tuple[str, ...]) -> CompiledReplay | None:
+    def _new_replay(self, layout: TagLayout, rules: tuple[str, ...]) -> CompiledReplay | None:
         game = layout.game(rules, self._defaults)
-        return CompiledReplay(game, self._vocabulary) if game else None
+        return _compiled_replay(game) if game else None
 
-    def _clean_verdict(self, text: str, scores: Scores) -> ValidatedGame | None:
+    def _clean_verdict(self, text: str, scores: tuple[float, ...], winners: tuple[int, ...]) -> ValidatedGame | None:
         """Validates a record in the ordinary way. Returns None if there is anything to report about it."""
         record_text, *others = split_records([text])
         assert isinstance(record_text, RecordText)
         validated = validate_record(parse_text(record_text), self._defaults)
         is_clean = not (others or validated.findings or validated.header.overridden_defaults)
-        return validated if is_clean and validated.finished and validated.scores == scores else None
+        return (
+            validated
+            if is_clean and validated.finished and (validated.scores, validated.winners) == (scores, winners)
+            else None
+        )
 
 
 @lru_cache(maxsize=1 << 14)
-def _read_score_tag(value: str) -> tuple[float, ...] | None:
+def _read_score_tag(value: str, seats: int) -> tuple[float, ...] | None:
     try:
-        return read_scores(value, 2)
+        return read_scores(value, seats)
     except ValueError:
         return None
 
@@ -241,17 +267,28 @@ def unpack_games(bulk_text: BulkText, defaults: DefaultRules) -> Iterator[tuple[
 def _validated_game(text: RecordText, verdict: BulkVerdict, defaults: DefaultRules) -> ValidatedGame:
     """Most commands read only the tags and the result, so the moves are parsed and played only on demand."""
     match, cached, scores = verdict
-    tags = tuple([Tag(tag[1], tag[2], tag.start(), len(tag[0])) for tag in TAG.finditer(text.source.text)])
+    tags, _end = parse_tags(text.source.text, text.body, text.end)
     # The header depends only on whether there are any moves, so those of the cached verdict will do.
     header = read_header(Record(text.source, text.body, tags, cached.record.main), defaults)
     game = header.game
     assert game is not None
-    actions = _LazyTuple(lambda: actions_of(match["actions"]))
-    states = _LazyTuple(lambda: accumulate(actions, game.play, initial=header.start))
-    main = Line(_LazyTuple(lambda: parse_text(text).main.moves))
+    if isinstance(game, ImpliedSkips):  # Only playing the moves shows all of the actions.
+        played = cache(lambda: validate_record(parse_text(text), defaults).replay)
+        main = Line(_LazyTuple(lambda: played().line.moves))
+        actions, moves = _LazyTuple(lambda: played().actions), _LazyTuple(lambda: played().moves)
+        states = _LazyTuple(lambda: played().states)
+    else:
+        main = Line(moves := _LazyTuple(lambda: parse_text(text).main.moves))
+        actions = _LazyTuple(lambda: _territorial_actions(match["actions"]))
+        states = _LazyTuple(lambda: accumulate(actions, game.play, initial=header.start))
     record = Record(text.source, text.body, tags, main, Mark(match["result"], match.start("result") - match.start()))
-    replay = Replay(main, states, actions, main.moves)
+    replay = Replay(main, states, actions, moves)
     return ValidatedGame(record, header, replay, True, cached.winners, cached.forfeits, scores)
+
+
+def _territorial_actions(text: str) -> list[Action]:
+    meanings = filter(None, map(_read_territorial_word, text.encode().split()))
+    return [action for action, _ply in meanings if action]
 
 
 class _LazyTuple(Sequence[Any]):

@@ -6,7 +6,8 @@ from typing import Any
 from kifu.notation.split.text import BulkValidate
 from kifu.notation.validate.header import DefaultRules
 
-# Characters, or about 8,000 games. The ordinary path takes a little longer over them than compiling does.
+# Characters, or about 8,000 games of Territorial or 1,000 races.
+# The ordinary path takes a little longer over them than compiling does.
 MIN_CHARACTERS = 2_500_000
 
 

@@ -1,4 +1,4 @@
-"""The express threshold may change nothing but the time that a command takes."""
+"""The bulk validator may change nothing but the time that a command takes."""
 
 import gzip
 import os
@@ -182,7 +182,7 @@ def known_of(checked):
         record.closing,
         played.actions,
         played.states,
-        [move.word for move in played.moves],
+        [move and move.word for move in played.moves],
     )
 
 

@@ -1,20 +1,28 @@
-"""Replays a game's move text in compiled code and returns its final score, for the bulk validator.
+"""Replays a game's move text in compiled code and returns how it ended, for the bulk validator.
 
 The compiled loop reads the text byte by byte through a trie of the words seen so far, and Python is asked only about a
-new word. This module needs none of the weights.
+new word. This module needs none of the weights, and does not import the search, which takes much longer to compile.
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 import numba
 import numpy as np
 
 from kifu.core import actions
 from kifu.core.engine.compiled.jit import INT, helper, kernel
-from kifu.core.engine.compiled.territorial.board import KINDS, NO_MOVE, PASS, Side, legal_targets, make_move, score
+from kifu.core.engine.compiled.territorial.board import (
+    KINDS,
+    NO_MOVE,
+    PASS,
+    Side,
+    legal_targets,
+    make_move,
+    score,
+    to_signed,
+)
 from kifu.core.engine.compiled.territorial.memory import LAYOUT
-from kifu.core.engine.compiled.territorial.searcher import blank_memory
 from kifu.core.games.chess_set.base import FULL_SET
 from kifu.core.games.chess_set.bitboards import SQUARES
 from kifu.core.games.chess_set.territorial.game import Territorial
@@ -31,18 +39,16 @@ _KIND_COUNT = len(KINDS)
 _FULL_HAND, _PIECES = sum(1 << 4 * KINDS.index(piece) for piece in FULL_SET), len(FULL_SET)
 
 _SPACES = [byte for byte in range(256) if bytes([byte]).isspace()]
-_MAX_NODES = 1 << 14  # of the trie; this also limits the bytes in one game
+_MAX_NODES = 1 << 14  # of the trie
+_MAX_BYTES = _MAX_NODES // 2  # in one game, so that its words fit into the trie
 _NODE = np.dtype([("next", "u2", 256), ("move", "i2"), ("ply", "i2")])
 _UNSEEN, _ROOT = 0, 1  # node numbers
 _ANY_PLY, _NO_PLY = -1, -2  # a node's `ply`, for a word that is allowed anywhere or nowhere
 _REFUSED, _NEW_WORD = -1, -2
 
 
-class WordMeaning(NamedTuple):
-    """What a word of move text stands for: an action, the number of plies that must precede it, or both."""
-
-    action: actions.Action | None
-    ply: int | None
+# What a word of move text stands for: an action, the number of plies that must precede it, or both.
+WordMeaning: TypeAlias = tuple[actions.Action | None, int | None]
 
 
 @helper
@@ -104,7 +110,7 @@ class WordTrie:
 
     def _clear(self) -> None:
         self.nodes, self._size = np.zeros(_MAX_NODES, _NODE), _ROOT + 1
-        self._add(b"", WordMeaning(None, None))
+        self._add(b"", (None, None))
 
     def _add(self, word: bytes, meaning: WordMeaning | None) -> None:
         node, children = _ROOT, self.nodes["next"]
@@ -114,30 +120,33 @@ class WordTrie:
                 self._size += 1
             node = children[node, byte]
         children[node, _SPACES] = _ROOT
-        if meaning is None or meaning.action not in _MOVES:
-            self.nodes["ply"][node] = _NO_PLY
+        action, ply = meaning or (None, _NO_PLY)
+        if action in _MOVES:
+            self.nodes["ply"][node], self.nodes["move"][node] = _ANY_PLY if ply is None else ply, _MOVES[action]
         else:
-            self.nodes["ply"][node] = _ANY_PLY if meaning.ply is None else meaning.ply
-            self.nodes["move"][node] = _MOVES[meaning.action]
+            self.nodes["ply"][node] = _NO_PLY
 
 
-class CompiledReplay:
-    """Scores whole games under one set of rules."""
+class TerritorialReplay:
+    """Plays whole games under one set of rules."""
 
     def __init__(self, game: Territorial, vocabulary: WordTrie) -> None:
-        memory = blank_memory(game)
-        # This is an array of one record, since numba is slow to take a bare record from Python.
-        self._rules = np.array([tuple(memory[name] for name in _RULE_FIELDS)], _RULES)
+        doubles = [-1 if piece in game.doubling else 0 for piece in "KQ"]
+        rules = game.diagonals, game.through_empty, to_signed(game.king_rule.squares), *doubles, game.queen_before
+        self._rules = np.array([rules], _RULES)  # an array of one record, since numba is slow to take a bare record
         self._komi = game.komi
         self._vocabulary = vocabulary
 
-    def scores(self, text: bytes) -> tuple[float, float] | None:
-        """Returns White's and Black's score, or None unless the text is a whole legal game from the usual start.
+    def play(self, text: bytes) -> tuple[tuple[float, ...], tuple[int, ...]] | None:
+        """Returns the scores and the winners, or None unless the text is a whole legal game from the usual start.
 
         Every word must be followed by white space.
         """
         packed = _final_scores(self._rules, self._vocabulary.nodes, text)
-        if packed == _NEW_WORD:
+        if packed == _NEW_WORD and len(text) <= _MAX_BYTES:
             self._vocabulary.learn(text)
             packed = _final_scores(self._rules, self._vocabulary.nodes, text)
-        return None if packed < 0 else (packed >> 8, (packed & 255) + self._komi)
+        if packed < 0:
+            return None
+        white, black = scores = packed >> 8, (packed & 255) + self._komi
+        return scores, (0,) if white > black else (1,) if black > white else (0, 1)
