@@ -131,7 +131,7 @@ def _refuse_other_field(players: Sequence[str], listed: Sequence[str], top: int 
 def _cut(players: list[str], top: int | None) -> list[str]:
     if top and top > len(players):
         raise CommandError(
-            _("--top {top} needs {top} players, but there are only {count}.", top=top, count=len(players))
+            _("The knockout needs {top} players, but there are only {count}.", top=top, count=len(players))
         )
     return players[:top]
 
@@ -149,7 +149,7 @@ def _qualifiers(table: EventStandings, top: int | None, withdrawn: Sequence[str]
     if len(present) > top and present[top].rank == last.rank:
         text = N_(
             "{names} are level on points and on every tie-break, and not all of them fit in the top {top}. "
-            "Add a tie-break with --tiebreaks, or decide yourself and name the players of the knockout, the best first."
+            "Decide yourself and name the players of the knockout, the best first, or give kifu pair more --tiebreaks."
         )
         raise CommandError(_(text, names=ListOf([other.name for other in present if other.rank == last.rank]), top=top))
     if table.standings.by_rating:

@@ -24,6 +24,7 @@ from kifu.cli.events.round_files import add_sheet, next_file_names, write_round_
 from kifu.cli.events.swiss import RESULTS_MISSING, Changes
 from kifu.cli.files.folders import WORKBOOK_SUFFIXES
 from kifu.cli.files.workbook import changing_spreadsheet
+from kifu.cli.render.text import captions
 from kifu.cli.render.workbook import result_choices
 from kifu.cli.server.event_folder import (
     ALL_FILES,
@@ -35,7 +36,9 @@ from kifu.cli.server.event_folder import (
     read_event,
 )
 from kifu.cli.server.event_view import EventView, format_notice, game_state
+from kifu.cli.server.home import game_cards
 from kifu.cli.server.screens import body_field, render_page, require_type, services
+from kifu.core.events.round_robin import Pairing
 from kifu.core.games.registry import loaded_games
 from kifu.core.languages import using_language
 from kifu.core.messages import N_, ListOf, Text, _, printable, quoted, render
@@ -71,7 +74,7 @@ def page() -> str:
             _SCRIPT_MESSAGES,
             choices={choice: _event_label(choice, names) for choice, names in found.files.items()},
             is_gone=bool(request.args.get("event")) and key not in found.files,
-            games=loaded_games(),
+            games=game_cards(),
             **values,
         )
     event = read_event(folder, key, found.files[key])
@@ -267,11 +270,19 @@ def _typed_entrants() -> tuple[Sequence[Entrant], list[Text]]:
 
 def _describe(sheets: BlankSheets, notes: Sequence[Text], file_name: str, key: str) -> dict[str, object]:
     lines = [*sheets.summary, _("The pairings go into {path}.", path=file_name)]
+    if sheets.seeding and isinstance(sheets.pairings[0].round, int):  # a Swiss, whose summary names no players
+        lines += [_describe_table(pairing) for pairing in sheets.pairings if pairing.board]
     return {
         "notes": [printable(render(note)) for note in (*notes, *sheets.notes)],
         "summary": [printable(render(line)) for line in lines],
         "url": url_for("event.page", event=key),
     }
+
+
+def _describe_table(pairing: Pairing) -> str:
+    if pairing.termination:
+        return _("{name} has a bye.", name=pairing.players[0])
+    return f"{pairing.board}. {captions.join_opponents(pairing.players)}"
 
 
 def _requested_event() -> Event:

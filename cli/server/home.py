@@ -75,12 +75,16 @@ def first_screen() -> str:
     end = start + _GAMES_PER_PAGE
     return render_page(
         "home.html",
-        games=[_describe_game(make_game(game, {}, game.seat_counts[0])) for game in loaded_games()],
+        games=game_cards(),
         links=_LINKS,
         saved=[describe_file(entry) for entry in files[start:end]],
         older=end if end < len(files) else None,
         folder=printable(str(services().folder.root)),
     )
+
+
+def game_cards() -> list[GameCard]:
+    return [_describe_game(make_game(game, {}, game.seat_counts[0])) for game in loaded_games()]
 
 
 def _describe_game(game: AnyGame) -> GameCard:

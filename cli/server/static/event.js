@@ -19,7 +19,8 @@ function enqueue(task) {
 /** Shows sentences, and returns whether the answer was the button `yes`, if there is one. */
 function showDialog(title, notes, lines, yes) {
   const paragraphs = [notes.map((note) => element("p", { class: "notice" }, note)), lines.map((line) => element("p", {}, line))];
-  return ask(title, [element("h2", {}, title), paragraphs], yes, yes ? "cancel" : "close");
+  const heading = element("h2", { tabindex: -1, autofocus: true }, title); // so that a long list opens at its top
+  return ask(title, [heading, paragraphs], yes, yes ? "cancel" : "close");
 }
 
 const findTable = (place) => [...document.querySelectorAll(".table")].find((table) => table.dataset.place === place);

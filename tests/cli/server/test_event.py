@@ -158,6 +158,11 @@ def test_who_sits_out_the_last_round_of_a_round_robin_has_not_left(client):
     assert "Has left" not in tab.text
 
 
+def test_a_swiss_round_is_shown_before_it_is_saved(client):
+    summary = Tab(client).start(["Aiko", "Ben", "Chie"], save=False).json["summary"]
+    assert summary[-2:] == ["1. Aiko v Ben", "Chie has a bye."]
+
+
 def test_too_many_players_are_refused(client, folder):
     response = Tab(client).start([f"Player {number}" for number in range(101)], system="round-robin")
     assert ("up to 100 players" in response.json["error"], contents(folder)) == (True, {})
