@@ -103,8 +103,10 @@ def rescore(scored: ScoredPosition, changes: Mapping[str, str]) -> ScoredPositio
     if not (changes := applicable_changes(scored, changes)):
         return scored
     game = make_game(type(scored.game), {**scored.game.options, **changes}, scored.game.seats)
-    scores = game.scores(scored.state) or ()
+    scores, outcome = game.scores(scored.state) or (), game.outcome(scored.state)
     rescored = scored._replace(game=game, scores=scores)
-    if scored.finished and not (scored.is_ambiguous or scored.is_impossible):
-        return rescored._replace(winners=tuple(seat for seat, score in enumerate(scores) if score == max(scores)))
-    return rescored
+    if not scored.finished or scored.is_ambiguous or scored.is_impossible:
+        return rescored
+    # In a variant the best score need not win. There is no outcome if the changed rules would let the game go on.
+    leaders = tuple(seat for seat, score in enumerate(scores) if score == max(scores))
+    return rescored._replace(winners=outcome.winners if outcome else leaders)
