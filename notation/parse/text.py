@@ -1,6 +1,7 @@
 """Parses the text of one record, with the prose and comments around it, into a `Record`."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, cast
 
@@ -185,28 +186,33 @@ class _Builder:
 
     def _add_moves(self, tree: Tree[Any]) -> None:
         moves = self.moves
-        marks: tuple[Mark, ...] = ()  # the round numbers and bars since the last move
+        marks: list[Mark] = []  # the round numbers and bars since the last move
+        # Each move's annotations, by its index. Adding them to the move one by one would take quadratic time.
+        glyphs: defaultdict[int, list[int]] = defaultdict(list)
+        comments: defaultdict[int, list[str]] = defaultdict(list)
+        variations: defaultdict[int, list[Line]] = defaultdict(list)
         for child in tree.children:
             if isinstance(child, Tree):
                 variation = _Builder(self.original)
                 variation.add_tree(child)
-                moves[-1] = moves[-1]._replace(variations=(*moves[-1].variations, variation.line()))
+                variations[len(moves) - 1].append(variation.line())
             elif child.type in WORD_TYPES:
                 word, at = child.text, child.at
                 if "." in word and child.type == "ACTION":  # the token includes a round number, as in "12. K@e1"
                     number, _dot, rest = word.partition(".")
-                    marks += (Mark(number + ".", at),)
+                    marks.append(Mark(number + ".", at))
                     word = rest.lstrip()
                     at += len(child.text) - len(word)
-                moves.append(Move(word, at, marks))
-                marks = ()
+                moves.append(Move(word, at, tuple(marks)))
+                marks.clear()
             elif child.type in ("GLYPH", "GLYPH_OR_RESULT"):
-                glyph = _GLYPH_NUMBERS.get(child.text) or int(child.text.removeprefix("$"))
-                moves[-1] = moves[-1]._replace(glyphs=(*moves[-1].glyphs, glyph))
-            elif child.type != "COMMENT":
-                marks += (Mark(child.text, child.at),)
-            elif moves:
-                moves[-1] = moves[-1].with_comments(self._read_comment(child))
+                glyphs[len(moves) - 1].append(_GLYPH_NUMBERS.get(child.text) or int(child.text.removeprefix("$")))
+            elif child.type == "COMMENT":
+                (comments[len(moves) - 1] if moves else self.comments).append(self._read_comment(child))
             else:
-                self.comments.append(self._read_comment(child))
-        self.final_marks = marks
+                marks.append(Mark(child.text, child.at))
+        for index in {*glyphs, *comments, *variations}:
+            moves[index] = moves[index]._replace(
+                glyphs=tuple(glyphs[index]), comments=tuple(comments[index]), variations=tuple(variations[index])
+            )
+        self.final_marks = tuple(marks)

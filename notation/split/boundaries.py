@@ -50,7 +50,7 @@ _POSSIBLE_END = (
 )
 # Only for speed: a run of placements, steps, rolls, round numbers and bars has no possible end in it.
 _USUAL_MOVES = r"(?:\s*+(?:[kqrbnp]?@[a-h][1-8]|[0-9]++[.:]|[a-l][1-6]-[a-l][1-6]|\|)(?=\s))*+"
-_BRACE_OR_BRACKET = r"[{}｛｝]|(?P<line_start>\n[ \t]*+)?\["
+_BRACE_OR_BRACKET = r"[{}｛｝\[\n](?:(?<!\n)|(?P<line_start>[ \t]*+\[))"  # a search is quickest if a set comes first
 _NEWLINE_OR_BRACKET = r"[\n\[]"
 
 # Patterns that tell moves from prose.

@@ -152,11 +152,11 @@ def write_record(record: Record, output_format: str) -> str:
 
 def verbatim(record: Record) -> str:
     """Returns the record's original lines, without the blank ones around them."""
-    text, folded = record.source.text, record.source.normalized
-    first, last = len(folded) - len(folded.lstrip()), len(folded.rstrip())
+    text, normalized = record.source.text, record.source.normalized
+    first, last = len(normalized) - len(normalized.lstrip()), len(normalized.rstrip())
     line_end = re.compile(r"[^\r\n]*(\r\n|\r|\n)?").match(text, last)
     assert line_end
-    return text[folded.rfind("\n", 0, first) + 1 : line_end.end()] + ("" if line_end[1] else "\n")
+    return text[normalized.rfind("\n", 0, first) + 1 : line_end.end()] + ("" if line_end[1] else "\n")
 
 
 class RecordJoiner:

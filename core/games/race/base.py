@@ -132,7 +132,7 @@ class RaceGame(Game[RaceState], Dice[RaceState], ImpliedSkips[RaceState], Mistak
             self.options.pop("Pits", None)
         # These are needed at nearly every action, and few different arguments occur.
         self._step_rules = lru_cache(maxsize=4096)(self._new_step_rules)
-        self._turn = lru_cache(maxsize=4096)(self._new_turn)
+        self._cached_turn = lru_cache(maxsize=4096)(self._new_turn)
         self._finished_seats = lru_cache(maxsize=4096)(self._find_finished_seats)
 
     @abstractmethod
@@ -152,7 +152,7 @@ class RaceGame(Game[RaceState], Dice[RaceState], ImpliedSkips[RaceState], Mistak
     def turn(self, state: RaceState) -> Turn:
         # A roll that follows the roll of a spare is the second action of its turn.
         opens = state.phase in _OPENING_PHASES and not state.die
-        return self._turn(None if state.winners else state.actor, state.turns, opens, state.phase)
+        return self._cached_turn(None if state.winners else state.actor, state.turns, opens, state.phase)
 
     def legal(self, state: RaceState) -> Sequence[Action]:
         rules = self._step_rules(state.mover, state.powers[state.mover])

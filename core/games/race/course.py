@@ -49,9 +49,9 @@ class Course:
         self.squares = tuple(Square(column, lane) for column in range(self.columns) for lane in range(self.lanes))
         self.indices = {square: index for index, square in enumerate(self.squares)}
         self.goal = len(self.squares) - self.lanes  # the index of the goal column's first square
-        self.before_goal = tuple(range(self.goal))
+        self.before_goal = tuple(range(self.goal))  # the indices of all the other squares
         lanes = range(self.lanes)
-        self.lane_indices = [self.before_goal[lane :: self.lanes] for lane in lanes]
+        self.lane_indices = [self.before_goal[lane :: self.lanes] for lane in lanes]  # without the goal
         self.neighbours = [[other for other in (lane - 1, lane + 1) if other in lanes] for lane in lanes]
         self.ring_neighbours = [[(lane - 1) % self.lanes, (lane + 1) % self.lanes] for lane in lanes]  # with Tube
         inner = self.squares[self.lanes : self.goal]
