@@ -79,9 +79,10 @@ def _format_section(section: Section) -> str:
 
 def _format_options(options: Sequence[OptionHelp]) -> str:
     rows = []
-    for name, value, default, effect in options:
-        change = _("This is changed from {default}.", default=default) if value != default else None
-        rows.append((printable(f"{name}={value}"), sentences(_join(effect), change)))
+    for option in options:
+        change = _("This is changed from {default}.", default=option.default)
+        description = sentences(_join(option.effect), change if option.value != option.default else None)
+        rows.append((printable(f"{option.name}={option.value}"), description))
     return _format_list(rows)
 
 
