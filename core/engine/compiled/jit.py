@@ -17,6 +17,7 @@ import copy
 import functools
 import hashlib
 import inspect
+import operator
 import pickle
 import threading
 from collections.abc import Callable, Iterable
@@ -27,9 +28,9 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from llvmlite import binding
-from numba.core import cgutils, compiler, event, typed_passes, untyped_passes
+from numba.core import cgutils, compiler, event, lowering, typed_passes, untyped_passes
 from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler_machinery import PassManager
+from numba.core.compiler_machinery import PassManager, register_pass
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic, lower_builtin, type_callable
 
@@ -44,6 +45,85 @@ _postponed: ContextVar[list[Callable[[], None]] | None] = ContextVar("postponed"
 
 # No kernel allocates, so numba need not count references, which would cost as much as the search.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+class _Lowering(lowering.Lower):  # type: ignore[misc]  # numba has no types
+    """Emits few instructions for the commonest operations, where numba would emit dozens for LLVM to remove."""
+
+    def lower_expr(self, result: Any, expression: Any) -> Any:
+        if expression.op == "getattr" and isinstance(result, numba.types.NestedArray):
+            return self._array_in_record(result, expression.value.name, expression.attr)
+        if expression.op in ("getitem", "static_getitem"):
+            index = expression.index if expression.op == "getitem" else expression.index_var
+            if index and (address := self._item_address(expression.value.name, index.name)):
+                item_type = self.typeof(expression.value.name).dtype
+                return self.context.cast(self.builder, self.builder.load(address), item_type, result)
+        return super().lower_expr(result, expression)
+
+    def lower_binop(self, result: Any, expression: Any, function: Any) -> Any:
+        types = self.fndesc.calltypes[expression].args
+        operands = list(map(self._cast_var, (expression.lhs, expression.rhs), types))
+        return self._apply(function, types, operands, result)
+
+    def lower_call(self, result: Any, expression: Any) -> Any:
+        function = _scalar_built_in(self.typeof(expression.func.name))
+        if function is None:
+            return super().lower_call(result, expression)
+        common = self.fndesc.calltypes[expression].return_type
+        chosen, *others = (self._cast_var(argument, common) for argument in expression.args)
+        for other in others:
+            order = operator.lt if function is min else operator.gt
+            is_better = self._apply(order, (common, common), [other, chosen], numba.boolean)
+            chosen = self.builder.select(is_better, other, chosen)
+        return self.context.cast(self.builder, chosen, common, result)
+
+    def _apply(self, function: Any, types: tuple[Any, ...], operands: list[Any], result: Any) -> Any:
+        function_type = cpu_target.typing_context.resolve_value_type(function)
+        signature = _resolve_call_cached(function_type, *types)
+        value = self.context.get_function(function_type, signature)(self.builder, operands)
+        return self.context.cast(self.builder, value, signature.return_type, result)
+
+    def lower_setitem(self, array: Any, index: Any, value: Any, signature: Any) -> Any:
+        if not (address := self._item_address(array.name, index.name)):
+            return super().lower_setitem(array, index, value, signature)
+        return self.builder.store(self._cast_var(value, self.typeof(array.name).dtype), address)
+
+    def _array_in_record(self, array_type: Any, record: str, field: str) -> Any:
+        model = self.context.data_model_manager[array_type]
+        sizes = {"nitems": array_type.nitems, "itemsize": array_type.strides[-1]}
+        members = sizes | {"shape": array_type.shape, "strides": array_type.strides}
+        array = model.get_value_type()([members.get(name) for name in model._fields])
+        offset, item_type = self.typeof(record).offset(field), self.context.get_data_type(array_type.dtype)
+        data = cgutils.get_record_member(self.builder, self.loadvar(record), offset, item_type)
+        return self.builder.insert_value(array, data, model.get_field_position("data"))
+
+    def _item_address(self, array: str, index: str) -> Any:
+        """Returns the address of a number in a record's array, or None for any other kind of indexing."""
+        array_type, index_type, builder = self.typeof(array), self.typeof(index), self.builder
+        is_tuple = isinstance(index_type, numba.types.BaseTuple)
+        index_types = list(index_type) if is_tuple else [index_type]
+        if not (
+            isinstance(array_type, numba.types.NestedArray)
+            and isinstance(array_type.dtype, numba.types.Number)
+            and len(index_types) == array_type.ndim
+            and all(isinstance(each, numba.types.Integer) for each in index_types)
+        ):
+            return None
+        indices = cgutils.unpack_tuple(builder, self.loadvar(index)) if is_tuple else [self.loadvar(index)]
+        offset = cgutils.intp_t(0)
+        for value, value_type, size in zip(indices, index_types, map(cgutils.intp_t, array_type.shape), strict=True):
+            place = self.context.cast(builder, value, value_type, INT)
+            place = builder.select(cgutils.is_neg_int(builder, place), builder.add(place, size), place)
+            offset = builder.add(builder.mul(offset, size), place)
+        data_position = self.context.data_model_manager[array_type].get_field_position("data")
+        return builder.gep(builder.extract_value(self.loadvar(array), data_position), [offset], inbounds=True)
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _LoweringPass(typed_passes.NativeLowering):  # type: ignore[misc]
+    _name, lowering_class = "kifu_lowering", _Lowering
+
+
 # These passes handle numbers, arrays, loops and calls, but not closures, exceptions or whole-array expressions.
 _PASSES = (
     untyped_passes.TranslateByteCode,
@@ -53,7 +133,7 @@ _PASSES = (
     untyped_passes.ReconstructSSA,
     typed_passes.NopythonTypeInference,
     typed_passes.PreLowerStripPhis,
-    typed_passes.NativeLowering,
+    _LoweringPass,
     typed_passes.NoPythonBackend,
 )
 
@@ -112,7 +192,16 @@ def _resolve_call(function: Any, types: Any, keywords: Any) -> Any:
 
 @functools.cache
 def _resolve_call_cached(function: Any, /, *types: Any, **keywords: Any) -> Any:
+    if built_in := _scalar_built_in(function):
+        common = cpu_target.typing_context.unify_types(*map(numba.types.unliteral, types))
+        return (INT if built_in is int and not isinstance(common, numba.types.Integer) else common)(*types)
     return cpu_target.typing_context.resolve_function_type(function, types, keywords)
+
+
+def _scalar_built_in(function: Any) -> Any:
+    """Returns `min`, `max` or `int` if this is its type. numba would compile them as functions, for every type."""
+    key = getattr(function, "typing_key", None)
+    return key if key in (min, max, int) else None
 
 
 def _compile_helper(function: Any, types: tuple[Any, ...]) -> Any:
