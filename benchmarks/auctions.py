@@ -7,7 +7,7 @@ people would not, so some games are played with randomly varied prices.
 
 import random
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import click
@@ -15,12 +15,14 @@ import click
 from benchmarks.matches import JOBS, default_rules, player
 from kifu.cli.matches.engine_loader import load_engine
 from kifu.cli.matches.workers import parallel_map
-from kifu.core.actions import Action
+from kifu.core.actions import Action, NameCard
 from kifu.core.engine.players import Match, Player, SearchPlayer, play_match
 from kifu.core.engine.registry import new_searcher, searcher_for
 from kifu.core.engine.searcher import Budget, Limits
 from kifu.core.events.estimates import Ratio
 from kifu.core.game import share_of_win
+from kifu.core.games.race.course import Phase
+from kifu.core.games.race.powers import POWERS
 from kifu.core.games.registry import Rules
 from kifu.core.seeds import derive_seed
 
@@ -51,14 +53,25 @@ class EagerPlayer:
         return next(searcher_for(self.game).deepen(state, Limits(Budget(depth=1)), 0, card)).shares[state.mover]
 
 
+@cache
+def opening_values(game: Any) -> list[int]:
+    """Returns each card's value to the engine in chips, as the mean of all seats before the set-up."""
+    searcher: Any = new_searcher(game)
+    naming, values = game.start().replace(phase=Phase.CARD), []
+    for card in POWERS:
+        searcher.greedy_action(game.play(naming, NameCard(card)), 0)
+        values.append(searcher.memory.card_values[: game.seats].mean())
+    return values
+
+
 def repriced_player(game: Any, kind: str, seed: int) -> Player:
-    """Returns a greedy player whose card prices are scaled by a fixed factor, or varied at random."""
+    """Returns a greedy player that adds a fixed or a random fraction of each card's value to its evaluation."""
     searcher: Any = new_searcher(game)
     rng = random.Random(seed)
-    searcher.memory.prices = [
-        price * (rng.lognormvariate(0, PRICE_NOISE) if kind == "opinionated" else PRICE_FACTORS[kind])
-        for price in searcher.memory.prices
-    ]
+    for number, chips in enumerate(opening_values(game)):
+        factor = rng.lognormvariate(0, PRICE_NOISE) if kind == "opinionated" else PRICE_FACTORS[kind]
+        searcher.memory.prices[number] = (factor - 1) * chips * searcher.memory.rounds_per_turn
+        searcher.memory.priced_cards |= 1 << number
     return SearchPlayer(game, searcher, Budget(depth=1), seed)
 
 

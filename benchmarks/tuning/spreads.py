@@ -1,15 +1,10 @@
 """Fits win probabilities to the results of games, on both scales. Name games or `races` to fit only those.
 
-For a game with points it fits the logistic curve from a lead to a probability, round by round. The races' network
-learns from its own later evaluations, which leaves it too cautious, so its log-odds are stretched by a factor for each
-number of seats. That changes how the engine plays.
-
-The part `race-scales` must be run separately, after everything that changes play. It fits the reported probabilities of
-the races, with two more factors for each scale, game and number of seats.
+For a game with points it fits the logistic curve from a lead to a probability, round by round. For the races it fits
+two factors for the network's log-odds, for each scale, game and number of seats.
 """
 
 import sys
-from collections.abc import Callable
 
 import numpy as np
 from scipy.optimize import minimize
@@ -17,13 +12,12 @@ from scipy.special import log_expit, log_softmax
 
 from benchmarks.matches import default_rules
 from benchmarks.self_play import EvaluatedGame, evaluate_games
-from benchmarks.tuning.training import round_weights, save
-from kifu.core.engine.compiled.race.state import INPUTS
+from benchmarks.tuning.training import save
 from kifu.core.engine.win_probability import Scale, decidedness, load_weights
 
 GAMES = {"Territorial": (500, 16), "CheGo": (120, 12)}  # the games for each scale, and the number of rounds
 RACES, SEATS = ("Igel", "Urigel"), (2, 3, 4)
-STRETCH_GAMES, SCALE_GAMES = 200, 300
+RACE_GAMES = 200  # for each scale, game and number of seats
 FIRST_SEED = 10**6  # the benchmarks use other seeds
 
 
@@ -55,29 +49,17 @@ def fit_spreads(name: str, scale: Scale) -> list[float]:
     return spreads(best, np.arange(1, rounds + 1)).round(2).tolist()
 
 
-def fit_factors(games: list[EvaluatedGame], terms: Callable[[tuple[float, ...]], list[float]]) -> list[float]:
-    """Returns the weights of these terms in the factor that multiplies the log-odds."""
+def fit_race_factors(name: str, scale: Scale, seats: int) -> list[float]:
+    """Returns the factors that multiply the log-odds in an even and in a decided position."""
+    games = play(name, scale, RACE_GAMES, seats)
     evaluations = [evaluation.shares for game in games for _, evaluation in game.evaluations]
-    odds, parts = np.log(np.clip(evaluations, 1e-3, 1)), np.array([terms(evaluation) for evaluation in evaluations])
+    odds, decided = np.log(np.clip(evaluations, 1e-3, 1)), np.array(list(map(decidedness, evaluations)))
     shares = np.array([game.shares for game in games for _ in game.evaluations])
 
-    def loss(weights: np.ndarray) -> float:
-        return -np.mean(shares * log_softmax((parts @ weights)[:, None] * odds, axis=1))
+    def loss(factors: np.ndarray) -> float:
+        return -np.mean(shares * log_softmax(np.interp(decided, (0, 1), factors)[:, None] * odds, axis=1))
 
-    return minimize(loss, np.ones(parts.shape[1]), bounds=[(0, None)] * parts.shape[1]).x.tolist()
-
-
-def fit_stretch(seats: int) -> float:
-    games = [game for name in RACES for game in play(name, Scale.ENGINE, STRETCH_GAMES, seats)]
-    return fit_factors(games, lambda _: [1])[0]
-
-
-def fit_race_scale(name: str, scale: Scale, seats: int) -> list[float]:
-    games = play(name, scale, SCALE_GAMES, seats)
-    return [
-        round(factor, 2)
-        for factor in fit_factors(games, lambda evaluation: [1 - decidedness(evaluation), decidedness(evaluation)])
-    ]
+    return minimize(loss, [1, 1], bounds=[(0, None)] * 2).x.round(2).tolist()
 
 
 def fit_game(name: str) -> None:
@@ -90,19 +72,8 @@ def fit_game(name: str) -> None:
 
 
 def fit_races() -> None:
-    """Stretches the network's output. Five and six seats take the factor of four."""
-    stretch = np.pad([fit_stretch(seats) for seats in SEATS], (0, 2), mode="edge")
-    print(f"the log-odds are stretched by {stretch.round(2)}")
-    network = np.array(load_weights("race")["network"])
-    network[INPUTS + 1 :: 2] *= stretch[:, None]
-    save(
-        "race", {"chip": (stretch * load_weights("race")["chip"]).round(3).tolist(), "network": round_weights(network)}
-    )
-
-
-def fit_race_scales() -> None:
     factors = {
-        scale: {name: [fit_race_scale(name, scale, seats) for seats in SEATS] for name in RACES} for scale in Scale
+        scale: {name: [fit_race_factors(name, scale, seats) for seats in SEATS] for name in RACES} for scale in Scale
     }
     print(factors)
     save("race_scales", factors)
@@ -112,7 +83,5 @@ if __name__ == "__main__":
     for part in sys.argv[1:] or [*GAMES, "races"]:
         if part == "races":
             fit_races()
-        elif part == "race-scales":
-            fit_race_scales()
         else:
             fit_game(part)

@@ -67,12 +67,6 @@ def _race_factors(scale: str, game: str, seats: int) -> tuple[float, float] | No
     return tuple(by_seats[min(seats - 2, len(by_seats) - 1)]) if by_seats else None
 
 
-def card_price(card: str, seats: int) -> float:
-    """Returns a card's value in chips at the start of a race on the default course. A plug-in's card counts as 0."""
-    prices = load_weights("prices")
-    return float(prices[card][seats - 2]) if card in prices else 0.0
-
-
 def _value_for_round(by_round: list[float], round_number: int) -> float:
     return by_round[min(round_number, len(by_round)) - 1]
 

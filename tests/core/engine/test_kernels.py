@@ -20,7 +20,6 @@ from kifu.core.engine.compiled.territorial.search import search
 from kifu.core.engine.compiled.territorial.searcher import sides_of
 from kifu.core.engine.registry import new_searcher, searcher_for
 from kifu.core.engine.searcher import Budget, Limits
-from kifu.core.engine.win_probability import card_price
 from kifu.core.games.race.course import Phase
 from tests.support.helpers import rules, walk
 
@@ -321,11 +320,11 @@ def auction(options, card=None):
 
 @pytest.mark.parametrize("bidding", ["once", "open"])
 @pytest.mark.parametrize("seats", [2, 3])
-def test_a_good_card_sells_for_no_more_than_its_price_and_a_harmful_one_stays_in_the_bank(seats, bidding):
+def test_a_good_card_sells_for_about_ten_rounds_and_a_harmful_one_stays_in_the_bank(seats, bidding):
     options = {"Seats": seats, "Bidding": bidding}
     sold = auction(options, "Turbo")
     (buyer,) = [seat for seat, cards in enumerate(sold.powers) if cards]
-    assert card_price("Turbo", seats) / 2 < sold.chips[buyer] == sum(sold.chips) <= card_price("Turbo", seats) * 1.2
+    assert 5 * seats < sold.chips[buyer] == sum(sold.chips) < 15 * seats
     assert not any(auction(options, "ForwardFirst").powers)
 
 
@@ -333,4 +332,4 @@ def test_a_good_card_sells_for_no_more_than_its_price_and_a_harmful_one_stays_in
 def test_an_owner_does_not_let_a_good_card_go_cheaply(bidding):
     options = {"Seats": 3, "Bidding": bidding, "Cards": "Anarcho", "Deal": "2:Anarcho+40"}
     for state in auction(options), auction(options, "Anarcho"):
-        assert state.powers[1] or state.chips[1] < 40 - card_price("Anarcho", 3) / 2
+        assert state.powers[1] or state.chips[1] < 25

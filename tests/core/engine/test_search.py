@@ -7,7 +7,6 @@ from kifu.core.engine.players import RandomPlayer, SearchPlayer, play_match
 from kifu.core.engine.portable.search import PortableSearch
 from kifu.core.engine.registry import searcher_for
 from kifu.core.engine.searcher import Budget, Limits, run_search
-from kifu.core.engine.win_probability import card_price
 from kifu.core.seeds import seeded_roll
 from kifu.notation.validate.moves import play_words
 from tests.support.helpers import RULE_SETS, rules, walk
@@ -102,9 +101,8 @@ def test_open_bidding_jumps_to_the_rivals_limit_and_stops_at_the_cards_value():
 @pytest.mark.parametrize(("options", "most"), [({}, 1), ({"ChipReturn": 3}, 3)])
 def test_a_card_is_worth_more_chips_where_they_go_back_faster(options, most):
     game = rules("Urigel", options)
-    price = most * card_price("Urhedgehog", 2)
-    for bid, goes_on in ((0.8 * price, True), (1.1 * price, False)):
-        position = play_words(game, [*URIGEL, "auction=Urhedgehog", f"bid={round(bid)}"])
+    for bid, goes_on in ((12 * most, True), (25 * most, False)):
+        position = play_words(game, [*URIGEL, "auction=Urhedgehog", f"bid={bid}"])
         assert (search_player(game, 1).choose(position.state, position.actions) != PASS) == goes_on
 
 

@@ -1,8 +1,8 @@
 """The static evaluation of a race: each seat's win probability.
 
-A seat's log-odds are the network's output for its hedgehogs, minus its chips, plus the price of its cards for the part
-of the race that it has left. They are multiplied by `work.sharpness`, which grows as the end comes near. A softmax
-turns the log-odds of all seats into probabilities.
+A seat's time is the number of rounds that it needs for its steps and its chips. Its log-odds are the network's output
+less a multiple of that time, so that they stay sensible in positions that the training never met. They are multiplied
+by `work.sharpness`, which grows as the end comes near. A softmax turns the log-odds of all seats into probabilities.
 
 The network is trained by temporal differences in benchmarks/tuning/race.py.
 """
@@ -11,20 +11,33 @@ import math
 from typing import Any
 
 from kifu.core.engine.compiled.jit import helper
-from kifu.core.engine.compiled.network import network
 from kifu.core.engine.compiled.race.moves import rearmost_column
-from kifu.core.engine.compiled.race.state import CARDS, NOBODY, OVER
+from kifu.core.engine.compiled.race.network import (
+    CARD,
+    CHIPS_LEFT,
+    CONTACT,
+    COVER,
+    DISTANCE,
+    HEDGEHOG_ROWS,
+    LANE,
+    LANES,
+    NUMBERS,
+    OWN_DELAY,
+    PIT_GAP,
+    RIVAL_DELAY,
+    ROUND,
+    SQUARE,
+    STEPS,
+    TABLE,
+    THREATS,
+    WAIT,
+    run_network,
+)
+from kifu.core.engine.compiled.race.state import BACKWARDS, NOBODY, OVER, POWER_COUNT, URHEDGEHOG
 
-STANDARD_RACE_STEPS = 24  # the steps that three hedgehogs need on the default course, for which the prices hold
+TIME_WEIGHT = 0.4
+_STANDARD_RACE_STEPS = 24  # the steps that three hedgehogs need on the default course, for which the prices hold
 _FEWEST_CHIPS_RETURNED = 0.1  # stands in for 0, which a variant may return
-
-
-@helper
-def chip_delay(work: Any, chips_returned: int) -> float:
-    """Returns how much longer than usual a chip delays a seat that returns so many each turn."""
-    if chips_returned == work.chip_return:  # saves a division
-        return 1.0
-    return float(work.chip_return / max(chips_returned, _FEWEST_CHIPS_RETURNED))
 
 
 @helper
@@ -32,116 +45,144 @@ def evaluate(work: Any, state: Any, row: int) -> None:
     """Writes each seat's win probability to a row of `work.shares`."""
     work.nodes += 1
     if state.phase != OVER:
-        prepare_features(work, state)
-    highest, total = -1e300, 0.0
+        _survey_course(work, state)
+        _estimate_times(work, state)
+        for seat in range(work.seats):
+            work.active_counts[seat] = _seat_features(work, state, seat)
+        run_network(work)
+    total = 0.0
     for seat in range(work.seats):
-        if state.phase == OVER:
-            work.log_odds[seat] = 1000 * (state.winners >> seat & 1)
-        else:
-            fill_features(work, state, seat)
-            cards, prices = state.powers[seat] * work.auctions, 0.0
-            for card in range(CARDS):
-                if not cards >> card:
-                    break
-                prices += (cards >> card & 1) * work.prices[card]
-            chips = state.chips[seat] * chip_delay(work, work.chips_returned[seat])
-            net_chips = chips - prices * work.steps_left[seat] / STANDARD_RACE_STEPS
-            strength = network(work.weights, work.seats - 2, work.features) - work.chip * net_chips / work.seats
-            work.log_odds[seat] = work.sharpness * strength
-        highest = max(highest, work.log_odds[seat])
-    for seat in range(work.seats):
-        work.shares[row, seat] = math.exp(work.log_odds[seat] - highest)
+        log_odds = work.sharpness * (work.outputs[seat] - TIME_WEIGHT * work.times[seat])
+        work.shares[row, seat] = state.winners >> seat & 1 if state.phase == OVER else math.exp(log_odds)
         total += work.shares[row, seat]
     for seat in range(work.seats):
         work.shares[row, seat] /= total
 
 
 @helper
-def prepare_features(work: Any, state: Any) -> None:
-    """Computes what all seats' features need: each hedgehog's packed features, the steps left and the sharpness."""
-    rear_column = rearmost_column(work, state)
-    for lane in range(work.lanes):
-        work.lane_counts[lane] = 0
-    for hedgehog in range(4 * work.seats):
-        square = state.square[hedgehog]
-        if square != NOBODY and state.top[square] == hedgehog:
-            work.lane_counts[square & 7] += square >> 3 < work.goal and (
-                work.pit_ahead[square] != 0 or square >> 3 == rear_column
-            )
-            under, depth = hedgehog, 0
-            while under != NOBODY:
-                work.above[under] = min(depth, 4)
-                under, depth = state.below[under], depth + 1
-    fewest_steps = 1e9
+def _survey_course(work: Any, state: Any) -> None:
+    """Finds the free and the covered hedgehogs, and ranks each seat's hedgehogs, the nearest to finishing first."""
+    work.rear_column = rearmost_column(work, state)
     for seat in range(work.seats):
-        # A sorting network puts the seat's four hedgehogs in order, the nearest to finishing first.
-        a, b = (
-            _hedgehog_features(work, state, 4 * seat, rear_column),
-            _hedgehog_features(work, state, 4 * seat + 1, rear_column),
-        )
-        c, d = (
-            _hedgehog_features(work, state, 4 * seat + 2, rear_column),
-            _hedgehog_features(work, state, 4 * seat + 3, rear_column),
-        )
-        a, b, c, d = min(a, b), max(a, b), min(c, d), max(c, d)
-        a, c, b, d = min(a, c), max(a, c), min(b, d), max(b, d)
-        work.packed_features[4 * seat], work.packed_features[4 * seat + 1] = a, min(b, c)
-        work.packed_features[4 * seat + 2], work.packed_features[4 * seat + 3] = max(b, c), d
-        work.steps_left[seat] = 0
-        for number in range(work.to_finish):
-            work.steps_left[seat] += work.packed_features[4 * seat + number] & 15
-        chips_per_round = work.seats * max(work.chips_returned[seat], _FEWEST_CHIPS_RETURNED)
-        fewest_steps = min(fewest_steps, work.steps_left[seat] + state.chips[seat] / chips_per_round)
-    work.sharpness = 1 / math.sqrt(0.5 + fewest_steps)
+        work.free_in_lanes[seat] = work.steps_left[seat] = 0
+    work.all_free_in_lanes = 0
+    for hedgehog in range(4 * work.seats):
+        square, above, gap = max(int(state.square[hedgehog]), 0), 0, 0  # `gap` is how long a pit holds it, in columns
+        distance, on_top = work.goal - (square >> 3), state.top[square]
+        if distance and state.square[hedgehog] != NOBODY:
+            while on_top != hedgehog:
+                above, on_top = above + 1, state.below[on_top]
+            if not (work.pit_ahead[square] or state.powers[hedgehog >> 2] & URHEDGEHOG):
+                gap = (square >> 3) - work.rear_column
+        is_free = (distance > 0) & (above + gap == 0)
+        work.above[hedgehog], work.is_free[hedgehog] = above, is_free
+        work.free_in_lanes[hedgehog >> 2] += is_free << 8 * (square & 7)
+        work.all_free_in_lanes += is_free << 8 * (square & 7)
+        work.sort_keys[hedgehog] = 32 * (2 * distance + min(above, 4) + gap) + hedgehog
+    for hedgehog in range(4 * work.seats):
+        first, rank = hedgehog & ~3, 0
+        for other in range(4):
+            rank += work.sort_keys[first + other] < work.sort_keys[hedgehog]
+        # The network takes the hedgehog that decides the race as the third, however many must finish.
+        work.ranks[hedgehog] = min(3, max(0, rank + 3 - work.to_finish))
+        work.steps_left[hedgehog >> 2] += (rank < work.to_finish) * (work.goal - (max(state.square[hedgehog], 0) >> 3))
 
 
 @helper
-def _hedgehog_features(work: Any, state: Any, hedgehog: int, rear_column: int) -> int:
-    """Returns a hedgehog's seven features in four bits each. The bits above them are a key for sorting."""
-    square = int(state.square[hedgehog])
-    if square == NOBODY:
-        return int(work.goal | (2 * work.goal + 1) << 28)
-    column, pit = square >> 3, work.pit_ahead[square]
-    distance, covered = work.goal - column, work.above[hedgehog]
-    if not distance:
-        return 0
-    trapped_columns = column - rear_column if pit == 0 else 0
-    columns_at_risk = column + 1 - rear_column if pit == 1 else 0
-    movable_in_lane = 0 if covered or trapped_columns else work.lane_counts[square & 7]
-    covers_opponent = state.below[hedgehog] != NOBODY and state.below[hedgehog] >> 2 != hedgehog >> 2
-    packed = (
-        distance
-        | covered << 4
-        | trapped_columns << 8
-        | columns_at_risk << 12
-        | movable_in_lane << 16
-        | int(pit > 0) << 20
-        | int(covers_opponent) << 24
-    )
-    return int(packed | (2 * distance + covered + trapped_columns) << 28)
+def _estimate_times(work: Any, state: Any) -> None:
+    """Computes each seat's time, and the sharpness. Only the differences between the seats' chips count."""
+    shortest_delay, shortest_time = math.inf, math.inf
+    for seat in range(work.seats):
+        delay = state.chips[seat] / max(state.chips_returned[seat], _FEWEST_CHIPS_RETURNED) * work.rounds_per_turn
+        cards, card = state.powers[seat] & work.priced_cards, 0
+        while cards >> card:
+            delay -= (cards >> card & 1) * work.prices[card] * work.steps_left[seat] / _STANDARD_RACE_STEPS
+            card += 1
+        work.times[seat], shortest_delay = delay, min(shortest_delay, delay)
+    for seat in range(work.seats):
+        work.times[seat] += work.steps_left[seat] - shortest_delay
+        shortest_time = min(shortest_time, work.times[seat])
+    work.sharpness = 1 / math.sqrt(0.5 + shortest_time)
 
 
 @helper
-def fill_features(work: Any, state: Any, seat: int) -> None:
-    """Writes one seat's inputs for the network to `work.features`. Call `prepare_features` first."""
-    features = work.features
-    for number in range(4):
-        # The network was trained on races that three hedgehogs must finish, so the deciding one is put third.
-        rank, offset = min(number + work.to_finish - 3, 3), 8 * number
-        packed = work.packed_features[4 * seat + rank] if rank >= 0 else 0
-        for field in range(7):
-            features[offset + field] = packed >> 4 * field & 15
-        features[offset + 4] = 1 / features[offset + 4] if features[offset + 4] else 0
-        features[offset + 7] = packed == 0
-    nearest_rival = 99
+def _seat_features(work: Any, state: Any, seat: int) -> int:
+    """Writes a seat's inputs to `work.numbers` and `work.active`, and returns the number of active features."""
+    steps, time, rivals_time = work.steps_left[seat], work.times[seat], math.inf
     for other in range(work.seats):
-        nearest_rival = nearest_rival if other == seat else min(nearest_rival, work.steps_left[other])
-    turns_to_wait = seat - state.mover + (work.seats if seat < state.mover else 0)
-    features[32] = work.steps_left[seat]
-    features[33] = work.sharpness
-    features[34] = max(-6, min(6, work.steps_left[seat] - nearest_rival))
-    features[35] = turns_to_wait / work.seats
-    features[36] = turns_to_wait == 0
-    features[37] = work.auctions
-    features[38] = work.lanes
-    features[39] = state.home[seat] >= work.to_finish
+        rivals_time = rivals_time if other == seat else min(rivals_time, work.times[other])
+    work.numbers[seat, 0] = steps * 0.1
+    work.numbers[seat, 1] = min(time - steps, 30.0) * 0.1
+    work.numbers[seat, 2] = max(-8.0, min(8.0, rivals_time - time)) * 0.25
+    work.numbers[seat, 3] = work.sharpness
+    work.active[seat, 0] = TABLE + 2 * (work.seats - 2) + work.auctions
+    work.active[seat, 1] = WAIT + seat - state.mover + work.seats * (seat < state.mover)
+    work.active[seat, 2] = LANES + work.lanes - 3
+    work.active[seat, 3] = STEPS + min(steps, 15) if steps else CHIPS_LEFT + int(min(time * work.seats + 0.5, 7.0))
+    count = 4
+    for card in range(POWER_COUNT):
+        work.active[seat, count] = CARD + card
+        count += state.powers[seat] >> card & 1
+    if state.powers[seat] & BACKWARDS:  # the search uses it less as the rounds go by
+        work.active[seat, count] = ROUND + min(work.turns // (12 * work.seats), 7)
+        count += 1
+    for hedgehog in range(4 * seat, 4 * seat + 4):
+        count = _hedgehog_features(work, state, hedgehog, count)
+    return count
+
+
+@helper
+def _hedgehog_features(work: Any, state: Any, hedgehog: int, count: int) -> int:
+    """Adds a hedgehog's features to the first `count` active ones, and returns their new number.
+
+    A feature's row is the first of its group, plus its properties as the digits of a number with mixed bases.
+    """
+    seat, square, rows = hedgehog >> 2, state.square[hedgehog], NUMBERS + work.ranks[hedgehog] * HEDGEHOG_ROWS
+    column, lane = square >> 3, square & 7
+    distance = work.goal - column  # one more than from the start, if it has not been placed
+    work.active[seat, count] = rows + DISTANCE + distance - 1
+    if square == NOBODY or not distance:
+        return count + int(distance > 0)
+    pit = -1 if state.powers[seat] & URHEDGEHOG else work.pit_ahead[square]
+    at_edge, to_move = (lane == 0) | (lane == work.lanes - 1), seat == state.mover
+    work.active[seat, count + 1] = rows + SQUARE + 10 * min(distance - 1, 8) + 2 * min(pit + 1, 4) + at_edge
+    if work.above[hedgehog]:
+        depth = min(work.above[hedgehog] - 1, 2)
+        work.active[seat, count + 2] = rows + COVER + 4 * depth + _kind(work, state.top[square], seat)
+        count += 3
+    else:
+        # The lanes 6 and 7 are always empty, so no index leaves the course.
+        beside = max(_free_kind(work, state.top[square - 1], seat), _free_kind(work, state.top[square + 1], seat))
+        behind = _free_kind(work, state.top[square - 8], seat) * (column > 0)
+        work.active[seat, count + 2] = rows + THREATS + 8 * beside + 2 * behind + to_move
+        below, ahead = _kind(work, state.below[hedgehog], seat), _kind(work, state.top[square + 8], seat)
+        work.active[seat, count + 3] = rows + CONTACT + 8 * below + 2 * ahead + (state.spares[seat] == lane + 1)
+        own = work.free_in_lanes[seat] >> 8 * lane & 255
+        rivals = (work.all_free_in_lanes >> 8 * lane & 255) - own
+        free_in_lane = 3 * min(own - 1, 2) + min(rivals, 2)
+        work.active[seat, count + 4] = rows + LANE + 4 * free_in_lane + 2 * (pit == 1) + to_move
+        count += 4 + work.is_free[hedgehog]
+    if 0 <= pit <= 1:
+        # A pit holds a hedgehog until all the others have reached its column.
+        own_steps, all_steps = 0, 0
+        for other in range(4 * work.seats):
+            steps = max(0, column + pit - (max(state.square[other], 0) >> 3))
+            own_steps, all_steps = own_steps + steps * (other >> 2 == seat), all_steps + steps
+        work.active[seat, count] = rows + PIT_GAP + 6 * pit + min(column - work.rear_column, 5)
+        work.active[seat, count + 1] = rows + OWN_DELAY + 12 * pit + min(own_steps, 11)
+        steps_per_rival = (all_steps - own_steps + work.seats - 2) // (work.seats - 1)  # rounded up
+        work.active[seat, count + 2] = rows + RIVAL_DELAY + 12 * pit + min(steps_per_rival, 11)
+        count += 3
+    return count
+
+
+@helper
+def _kind(work: Any, hedgehog: int, seat: int) -> int:
+    """Returns 0 for NOBODY, 1 for the seat's own hedgehog, 2 for one that a rival needs to finish, and else 3."""
+    return int((hedgehog != NOBODY) * (1 + (hedgehog >> 2 != seat) * (1 + (work.ranks[hedgehog] == 3))))
+
+
+@helper
+def _free_kind(work: Any, hedgehog: int, seat: int) -> int:
+    """Returns the kind of a hedgehog that can move, and otherwise 0."""
+    return int(_kind(work, hedgehog, seat) * work.is_free[hedgehog])

@@ -122,7 +122,7 @@ def lowest_own(state: Any, square: int) -> int:
 @helper
 def _generate_placements(work: Any, state: Any, row: int) -> int:
     """Generates the set-up moves: the lowest stacks, or every stack if the mover is already in all the lowest ones."""
-    heights, lowest, count, may_choose = work.lane_counts, 99, 0, True
+    heights, lowest, count, may_choose = work.heights_at_start, 99, 0, True
     for lane in range(work.lanes):
         heights[lane] = 0
         for hedgehog in range(4 * work.seats):
@@ -154,7 +154,7 @@ def make_move(work: Any, state: Any, move: int) -> None:
     elif origin == target:
         _lift(state, origin)
     elif origin != SKIP and _move_stack(work, state, origin, target, move >> 16):
-        if _end_if_won(work, state):
+        if end_if_won(work, state):
             return
         if state.home[state.mover] >= work.to_finish:
             state.legs, state.unused, steps_done = 0, 0, 2
@@ -197,11 +197,17 @@ def _next_phase(work: Any, state: Any, steps_done: int) -> None:
         return
     if state.unused:
         state.spares[state.mover], state.unused = state.dice[0], 0
+    end_turn(work, state)
+
+
+@helper
+def end_turn(work: Any, state: Any) -> None:
+    """Makes the finished seats return chips, and moves on to the next seat that has not finished."""
     while True:
         for seat in range(work.seats):
             if state.home[seat] >= work.to_finish:
-                state.chips[seat] = max(0, state.chips[seat] - work.chips_returned[seat])
-        if _end_if_won(work, state):
+                state.chips[seat] = max(0, state.chips[seat] - state.chips_returned[seat])
+        if end_if_won(work, state):
             return
         state.mover = state.mover + 1 if state.mover + 1 < work.seats else 0
         if state.home[state.mover] < work.to_finish:
@@ -211,7 +217,7 @@ def _next_phase(work: Any, state: Any, steps_done: int) -> None:
 
 
 @helper
-def _end_if_won(work: Any, state: Any) -> bool:
+def end_if_won(work: Any, state: Any) -> bool:
     """Ends the game if a finished seat has no chips left, and returns whether the game is over."""
     for seat in range(work.seats):
         if state.home[seat] >= work.to_finish and not state.chips[seat]:

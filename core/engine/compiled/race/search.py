@@ -5,6 +5,7 @@ plays the leg with the best static evaluation for itself. Only the moves at the 
 which is counted in turns. An auction that is still to come counts as a lost turn.
 """
 
+import math
 from typing import Any
 
 import numba
@@ -60,26 +61,41 @@ def copy_shares(work: Any, origin: int, target: int) -> None:
         work.shares[target, seat] = work.shares[origin, seat]
 
 
-@kernel(numba.void, WORK, STATES, INT)
-def find_best_leg(work: Any, states: Any, ply: int) -> None:
-    """Tries every way to finish this leg. The best one that beats `work.best_share` is kept in the scratch row."""
+@helper
+def set_retreat_penalty(work: Any) -> None:
+    work.retreat_penalty = _PENALTY_PER_ROUND * max(0, work.turns // work.seats - _ROUNDS_WITHOUT_PENALTY)
+
+
+@helper
+def _penalty(work: Any, move: int) -> float:
+    is_backward = (move & 255 < SQUARES) & (move >> 8 & 255 == (move & 255) - 8)
+    return float(work.retreat_penalty * is_backward)
+
+
+@kernel(numba.void, WORK, STATES, INT, numba.float64)
+def find_best_leg(work: Any, states: Any, ply: int, penalty_so_far: float) -> None:
+    """Tries every way to finish this leg. The best one that beats `work.best_score` is kept in the scratch row."""
+    after = states[ply + 1]
     for index in range(generate_moves_at_ply(work, states, ply)):
-        make_move_at_ply(work, states, ply, work.moves[ply, index])
-        if states[ply + 1].phase == LANE_CHANGE or states[ply + 1].phase == ADVANCE:
-            find_best_leg(work, states, ply + 1)
+        move = work.moves[ply, index]
+        make_move_at_ply(work, states, ply, move)
+        penalty = penalty_so_far + _penalty(work, move)
+        if after.phase == LANE_CHANGE or after.phase == ADVANCE:
+            find_best_leg(work, states, ply + 1, penalty)
         else:
             evaluate_ply(work, states, ply + 1)
-            if work.shares[ply + 1, states[ply].mover] > work.best_share:
-                work.best_share = work.shares[ply + 1, states[ply].mover]
-                copy_record(states[SCRATCH], states[ply + 1])
+            score = work.shares[ply + 1, states[ply].mover] - penalty
+            if score > work.best_score:
+                work.best_score = score
+                copy_record(states[SCRATCH], after)
                 copy_shares(work, ply + 1, SCRATCH)
 
 
 @helper
 def play_best_leg(work: Any, states: Any, ply: int) -> None:
     """Replaces the state at a ply with the end of the leg that has the best static evaluation for the mover."""
-    work.best_share = -1.0
-    find_best_leg(work, states, ply)
+    work.best_score = -math.inf
+    find_best_leg(work, states, ply, 0.0)
     copy_record(states[ply], states[SCRATCH])
 
 
@@ -137,23 +153,12 @@ def noise(seed: int, choice: int) -> float:
     return number / _PRIME
 
 
-@helper
-def _root_score(work: Any, move: int, share: float, seed: int) -> float:
-    """Returns the score by which a root move is sorted: its win probability, with noise and the stalling penalty."""
-    # The noise shrinks in a decided game. Otherwise it could make the engine miss an immediate win.
-    score = share + 4 * share * (1 - share) * _NOISE * noise(seed, move)
-    is_backward = move & 255 < SQUARES and (move >> 8 & 255) == (move & 255) - 8
-    if is_backward and seed != NO_NOISE:
-        score -= _PENALTY_PER_ROUND * max(0, work.turns // work.seats - _ROUNDS_WITHOUT_PENALTY)
-    return float(score)
-
-
 @kernel(INT, WORK_ARRAY, STATES, INT)
 def start_search(work_array: Any, states: Any, node_limit: int) -> int:
     """Starts a search of the packed position. Generates the root moves and returns their number."""
     work = work_array[0]
     unpack(work, states)
-    work.stop, work.nodes, work.node_limit = 0, 0, node_limit
+    work.stop, work.node_limit = 0, node_limit
     return generate_moves_at_ply(work, states, 0)
 
 
@@ -164,11 +169,15 @@ def search_root(work_array: Any, states: Any, move_count: int, turns: int, seed:
     The best move's win probabilities go to `work.shares[0]`. The results are invalid if `work.stop` has been set.
     """
     work = work_array[0]
+    if seed != NO_NOISE:  # an analysis shows the best move, even if it stalls
+        set_retreat_penalty(work)
     for index in range(move_count):
         move = work.moves[0, index]
         make_move_at_ply(work, states, 0, move)
         search_expectimax(work, states, 1, turns)
-        score, slot = _root_score(work, move, work.shares[1, states[0].mover], seed), index
+        share, slot = work.shares[1, states[0].mover], index
+        # The noise shrinks in a decided game. Otherwise it could make the engine miss an immediate win.
+        score = share + 4 * share * (1 - share) * _NOISE * noise(seed, move) - _penalty(work, move)
         # This is an insertion sort, which keeps moves with equal scores in order.
         while slot and work.root_scores[slot - 1] < score:
             work.root_scores[slot], work.moves[0, slot] = work.root_scores[slot - 1], work.moves[0, slot - 1]

@@ -83,7 +83,9 @@ class RaceSearch(GreedySearcher):
         owners = list(chain(*state.stacks))
         if any(owners.count(seat) > HEDGEHOGS for seat in range(self.game.seats)):  # a variant's would not fit
             return (1 / self.game.seats,) * self.game.seats
-        self.load(settle_auction(state, state.auction) if state.auction else state)
+        if state.phase in AUCTION_STAGES:
+            state = (settle_auction(state, state.auction) if state.auction else state).replace(turns=state.turns + 1)
+        self.load(state)
         evaluate_ply(self._work_array[0], self._states, 0)
         return tuple(self._shares)
 

@@ -9,7 +9,8 @@ record with the rules, the network and all buffers. Python writes a position int
 """
 
 import struct
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
+from importlib import resources
 from itertools import chain
 from typing import Any
 
@@ -18,10 +19,9 @@ import numpy as np
 
 from kifu.core import actions
 from kifu.core.actions import Action, Bid, Lift, NameCard, Numbered, PlaceHedgehog, Reserve, Square, Step, Use
-from kifu.core.engine.compiled.jit import helper, kernel, new_record
-from kifu.core.engine.compiled.network import HIDDEN, weight_rows
+from kifu.core.engine.compiled.jit import helper, kernel
+from kifu.core.engine.compiled.race.network import FEATURES, HIDDEN, MAX_ACTIVE, NUMBERS, SECOND
 from kifu.core.engine.variants import MAX_EXTRA_CARDS, has_compiled_rules
-from kifu.core.engine.win_probability import card_price, load_weights
 from kifu.core.games.race.base import RaceGame
 from kifu.core.games.race.course import Auction, Phase, RaceState, Stacks
 from kifu.core.games.race.powers import POWERS
@@ -45,8 +45,8 @@ NAMING, RESERVING, BIDDING = range(3)
 ANY_OFFER = -1
 
 SEATS, SQUARES, HEDGEHOGS, MOVES = 6, 96, 24, 128  # the most that any race can have
-CARDS = len(POWERS) + MAX_EXTRA_CARDS
-INPUTS = 40  # the number of features that the network reads
+POWER_COUNT = len(POWERS)
+CARDS = POWER_COUNT + MAX_EXTRA_CARDS
 MAX_DEPTH = 12  # in turns
 PLIES = 5 * MAX_DEPTH + 10  # a turn takes several plies: the roll, and the steps of each leg
 
@@ -55,7 +55,7 @@ STATE_LAYOUT = np.dtype(
         ("top", "i4", SQUARES),
         ("below", "i4", HEDGEHOGS),
         ("square", "i4", HEDGEHOGS),
-        *((name, "i4", SEATS) for name in ("powers", "spares", "chips", "home")),
+        *((name, "i4", SEATS) for name in ("powers", "spares", "chips", "chips_returned", "home")),
         ("dice", "i4", 3),  # in ascending order; the first `unused` of them can still be played
         *((name, "i4") for name in ("unused", "legs", "die", "mover", "placed", "phase", "winners")),
     ]
@@ -73,26 +73,35 @@ LAYOUT = np.dtype(
         *((name, "i4") for name in ("waiting_count", "stage", "card", "owner", "lowest_bid", "bidder")),
         # The rules.
         *((name, "i8") for name in ("seats", "lanes", "goal", "to_finish")),
-        *((name, "i8") for name in ("auctions", "sixes", "chip_return", "cards", "max_bid", "open_bidding")),
+        *((name, "i8") for name in ("auctions", "sixes", "cards", "max_bid", "open_bidding")),
         # What each seat's cards allow. Cards change hands only in auctions, so this holds for a whole search.
-        *((name, "i8", SEATS) for name in ("longest_advance", "chips_returned")),
+        *((name, "i8", SEATS) for name in ("longest_advance", "packed_chips_returned")),
         ("chips_returned_after_sale", "i8", (CARDS, SEATS)),  # if the seat buys that card, or sells it
         # The search.
-        *((name, "i8") for name in ("stop", "nodes", "node_limit")),
-        ("max_prices", "i8", SEATS),  # the most that each seat would pay for the card on sale
+        *((name, "i8") for name in ("stop", "nodes", "node_limit", "max_value")),
         ("pit_ahead", "i8", SQUARES),  # columns to the lane's next pit: 0 in one, -1 if there is none
         ("moves", "i8", (PLIES, MOVES)),
-        ("above", "i8", HEDGEHOGS),  # how many hedgehogs cover this one
-        ("packed_features", "i8", HEDGEHOGS),
-        ("lane_counts", "i8", 8),  # a buffer for counting hedgehogs in each lane
-        ("steps_left", "i8", SEATS),
-        *((name, "f8") for name in ("chip", "sharpness", "best_share")),  # `chip` is the weight of one chip
-        ("prices", "f8", CARDS),  # in chips
-        *((name, "f8", SEATS) for name in ("log_odds", "log_odds_after", "shares_if_unsold", "shares_if_sold")),
+        ("heights_at_start", "i8", 8),  # of the stacks in the first column
+        ("card_values", "i8", SEATS),  # of the card on sale, in chips
+        *((name, "f8") for name in ("best_score", "retreat_penalty")),
         ("root_scores", "f8", MOVES),
         ("shares", "f8", (PLIES, SEATS)),  # each seat's win probability at each ply
-        ("weights", "f4", (weight_rows(INPUTS, SEATS - 1), HIDDEN)),
-        ("features", "f4", INPUTS),
+        # The evaluation. The counts of free hedgehogs have one byte for each lane.
+        *((name, "i8", HEDGEHOGS) for name in ("above", "is_free", "sort_keys", "ranks")),
+        *((name, "i8", SEATS) for name in ("steps_left", "free_in_lanes", "active_counts")),
+        *((name, "i8") for name in ("rear_column", "all_free_in_lanes", "priced_cards")),
+        ("prices", "f8", CARDS),  # in rounds, for what the network does not know of the `priced_cards`
+        ("times", "f8", SEATS),
+        *((name, "f8") for name in ("rounds_per_turn", "sharpness")),
+        # The network.
+        ("numbers", "f4", (SEATS, NUMBERS)),
+        ("active", "i4", (SEATS, MAX_ACTIVE)),
+        ("first_weights", "f4", (FEATURES, HIDDEN)),
+        ("second_weights", "f4", (HIDDEN, 2 * SECOND)),
+        ("output_weights", "f4", SECOND),
+        ("hidden", "f4", HIDDEN),
+        ("second_sums", "f4", (SEATS, 2 * SECOND)),
+        ("outputs", "f4", SEATS),
     ],
     align=True,
 )
@@ -101,6 +110,10 @@ WORK = numba.from_dtype(LAYOUT)
 WORK_ARRAY = numba.types.Array(WORK, 1, "C")
 STATES = numba.types.Array(numba.from_dtype(STATE_LAYOUT), 1, "C")
 SCRATCH = PLIES - 1  # the row of `moves`, `shares` and the states that no ply owns
+
+_CACHE_LINE = 64  # bytes
+_TURBO_ROUNDS = 10  # about what Turbo saves on the default course
+_MAX_VALUE_ROUNDS = 32  # no card is thought to save more
 
 _AUCTION = struct.Struct("8s6i")
 AUCTION_STAGES = {Phase.CARD: NAMING, Phase.RESERVE: RESERVING, Phase.BID: BIDDING}
@@ -114,26 +127,33 @@ _PHASES = {
 }
 
 
+@cache
+def load_network() -> dict[str, Any]:
+    """Returns the network's weights, by the names of their fields in the working memory."""
+    with resources.files("kifu.core.engine").joinpath("weights", "race.npz").open("rb") as file:
+        return {name: weights.astype(np.float32) for name, weights in np.load(file).items()}
+
+
 def new_work(game: RaceGame) -> Any:
-    """Returns the working memory for a game, with its rules and the evaluation's weights filled in."""
-    work, course, weights = new_record(LAYOUT), game.course, load_weights("race")
+    """Returns the working memory for a game, with its rules and the network's weights filled in."""
+    # The network is much faster if its weights start at a cache line.
+    buffer = np.zeros(LAYOUT.itemsize + _CACHE_LINE, np.uint8)
+    start = -(buffer.ctypes.data + WORK.offset("first_weights")) % _CACHE_LINE
+    work, course = np.recarray(1, LAYOUT, buffer.data, start)[0], game.course
     work.seats, work.lanes, work.goal = game.seats, course.lanes, course.columns - 1
-    work.to_finish, work.chip_return = game.to_finish, 1
-    work.longest_advance = 1
-    work.weights, work.chip = weights["network"], weights["chip"][game.seats - 2]
+    work.to_finish, work.longest_advance, work.packed_chips_returned = game.to_finish, 1, 1
+    for name, weights in load_network().items():
+        work[name] = weights
     if isinstance(game, Urigel):
-        work.auctions, work.sixes, work.chip_return = True, game.sixes, game.chip_return
-        work.cards, work.max_bid, work.open_bidding = (
-            _card_bits(card_names(game), frozenset(game.cards)),
-            game.max_bid,
-            game.open_bidding,
-        )
-        # A chip is a delay. The weights assume that one chip is returned each turn and that the die has one 6.
-        chip_scale = game.chip_return * (course.lanes + game.sixes) / (course.lanes + 1)
-        work.chip /= chip_scale
+        work.auctions, work.sixes, work.open_bidding = True, game.sixes, game.open_bidding
+        work.cards, work.max_bid = _card_bits(card_names(game), frozenset(game.cards)), game.max_bid
+        work.packed_chips_returned = work.chips_returned_after_sale = game.chip_return
+        # The network knows a die with one 6. With more, a round gets a seat less far.
+        work.rounds_per_turn = (course.lanes + 1) / (course.lanes + game.sixes) / game.seats
+        work.max_value = min(game.max_bid, _MAX_VALUE_ROUNDS * game.chip_return / work.rounds_per_turn)
         for number, card in enumerate(card_names(game)):
-            work.prices[number] = _estimate_price(game, card) * chip_scale
-    work.chips_returned = work.chips_returned_after_sale = work.chip_return
+            work.prices[number] = _price_of_longer_advance(game, card)
+            work.priced_cards |= bool(work.prices[number]) << number
     pits = [course.squares[index] for index in course.pits]
     for column, lane in course.squares:
         distances = [pit.column - column for pit in pits if pit.row == lane and pit.column >= column]
@@ -146,14 +166,13 @@ def card_names(game: RaceGame) -> tuple[str, ...]:
     return (*POWERS, *game.extra_cards) if isinstance(game, Urigel) else tuple(POWERS)
 
 
-def _estimate_price(game: Urigel, card: str) -> float:
-    """Returns a card's value in chips, apart from its effect on the return of chips.
+def _price_of_longer_advance(game: Urigel, card: str) -> float:
+    """Returns the rounds that a variant's card saves by a longer advance, which the network does not know.
 
-    A longer advance in a variant has no measured price. It is priced by the fraction of the steps that it saves, on the
-    scale of Turbo, which saves half of them.
+    It is priced by the fraction of the steps that it saves, on the scale of Turbo, which saves half of them.
     """
     steps_saved = 1 - max(1, game.longest_advance(frozenset())) / max(1, game.longest_advance(frozenset({card})))
-    return card_price(card, game.seats) + 2 * steps_saved * card_price("Turbo", game.seats)
+    return 2 * steps_saved * _TURBO_ROUNDS
 
 
 class PositionPacker:
@@ -171,10 +190,9 @@ class PositionPacker:
         self._rest_format = struct.Struct(f"4s{3 * by_seat}5i")
 
     def pack(self, state: RaceState) -> None:
-        """Writes a position. A forced pass counts as the start of its turn, and an auction as the start of the next."""
+        """Writes a position. A forced pass and an auction count as the start of their turn."""
         stacks, powers, spares, chips, turns, phase, dice, legs, die, auction, winners, _ = state
         if phase in AUCTION_STAGES:
-            turns += 1
             self._pack_auction(AUCTION_STAGES[phase], auction)
         if stacks is not self._packed_stacks:
             self._stacks.pack_into(self._memory, 0, bytes(map(len, stacks)), bytes(chain(*filter(None, stacks))))
@@ -191,7 +209,7 @@ class PositionPacker:
         for seat, held in enumerate(powers):
             self._work.longest_advance[seat] = game.longest_advance(held)
             if isinstance(game, Urigel):
-                self._work.chips_returned[seat] = game.chips_returned(held)
+                self._work.packed_chips_returned[seat] = game.chips_returned(held)
                 after_sale = [game.chips_returned(held ^ {card}) for card in self._cards]
                 self._work.chips_returned_after_sale[: len(after_sale), seat] = after_sale
         self._packed_powers = powers
@@ -268,12 +286,13 @@ def unpack(work: Any, states: Any) -> None:
     for seat in range(SEATS):
         state.powers[seat], state.spares[seat] = work.packed_powers[seat], work.packed_spares[seat]
         state.chips[seat], state.home[seat] = work.packed_chips[seat], 0
-    state.placed = 0
+        state.chips_returned[seat] = work.packed_chips_returned[seat]
+    state.placed = work.nodes = 0
     for column in range(work.goal + 1):
         for lane in range(work.lanes):
             for _ in range(work.heights[column * work.lanes + lane]):
                 _push_hedgehog(work, state, int(work.owners[state.placed]), 8 * column + lane)
-    state.unused = 0
+    state.unused = work.retreat_penalty = 0
     for index in range(3):
         state.dice[index] = work.packed_dice[index]
         state.unused += work.packed_dice[index] > 0
