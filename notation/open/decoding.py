@@ -88,7 +88,7 @@ def _guess_encoding(block: bytes) -> str:
     text = block.decode(UTF8, "surrogateescape")
     bad_bytes = len(text) - len(block.decode(UTF8, "ignore"))
     good_characters = len(text) - bad_bytes - len(block.decode("ascii", "ignore"))
-    if bad_bytes < good_characters:
+    if bad_bytes < good_characters or block.startswith(codecs.BOM_UTF8):
         return UTF8
     from charset_normalizer import from_bytes  # imported late, because UTF-8 never needs it
 

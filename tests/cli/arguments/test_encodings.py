@@ -154,6 +154,13 @@ def test_a_code_page_in_a_utf8_file_is_an_error_that_names_the_line(run, save, n
     assert "--encoding" in bad["findings"][0]["message"]
 
 
+def test_a_byte_order_mark_means_utf8_whatever_follows(run, save):
+    good, bad = read(
+        run, save("\ufeffWhite,Black,Result\nAiko,Ben,1-0\n".encode() + "Müller,Ben,1-0\n".encode("cp1252"))
+    )
+    assert (good["valid"], bad["findings"][0]["line"], "0xFC" in bad["findings"][0]["message"]) == (True, 3, True)
+
+
 def test_utf16_without_a_byte_order_mark_asks_for_the_encoding(run, save):
     path = save(RECORD.format(JAPANESE, "").encode("utf-16-le"))
     assert "--encoding" in run("validate", path, status=2).stderr
