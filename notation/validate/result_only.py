@@ -55,6 +55,8 @@ class ResultOnlyValidator:
         header = verdict.header
         if verdict.findings or header.overridden_defaults or header.bye or not all(header.players):
             return None
+        if header.game and not _VARYING_TAGS.isdisjoint(header.game.settings):  # a plug-in's option, such as Board
+            return None
         # The validator rewrites a tag that has another name, and a result such as the winner's name.
         return verdict if list(header.tags.items()) == [(tag.name, tag) for tag in record.tags] else None
 
