@@ -1,6 +1,6 @@
 """`validate` against python-chess, pgn-extract and an older release; its start-up; its memory. Exits 1 on a miss.
 
-The part `races` needs the program of release 0.2.0 in KIFU_OLD.
+The parts `races` and `first_compile` need the program of release 0.2.0 in KIFU_OLD.
 """
 
 import random
@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
+from statistics import median
 
 import chess
 import chess.pgn
@@ -28,7 +29,7 @@ from benchmarks.measure import (
 )
 
 DISTINCT, PLIES = 1000, 32
-FEW, MANY = 5_000, 300_000  # games: too few for the bulk validator, and an archive
+FEW, JUST_BULK, MANY = 5_000, 10_000, 300_000  # games: too few for the bulk validator, enough, and an archive
 DISTINCT_RACES, FEW_RACES, MANY_RACES = 100, 300, 3_000
 SCRATCH = tempfile.TemporaryDirectory()
 READ_PGN = """
@@ -105,11 +106,13 @@ def races() -> Iterator[bool]:
             path, copies = Path(SCRATCH.name, f"{name}-{games}"), games // DISTINCT_RACES
             path.write_text("".join(texts) * copies)
             commands = {"kifu": [KIFU, "validate", str(path)], "0.2.0": [old, "validate", str(path)]}
-            run(commands["kifu"])  # the kernel is compiled only once
+            if games == MANY_RACES:
+                print(f"{name}, with the first compile: {with_empty_caches(commands['kifu']).cpu:.1f} s of CPU time")
+                run(commands["kifu"])  # fills the usual cache
             usages = side_by_side(commands, 3 if games == FEW_RACES else 1)
             for program, usage in usages.items():
                 rate = sum(actions) * copies / usage.cpu
-                print(f"{program}, {games:,} games of {name}: {rate:,.0f} actions a second of CPU time")
+                print(f"{program}, {games:,} games of {name}: {rate:,.0f} actions a second, {usage.cpu:.1f} s of CPU")
             yield check_target("speed against 0.2.0", usages["0.2.0"].cpu / usages["kifu"].cpu, at_least=target)
 
 
@@ -128,6 +131,23 @@ def start() -> Iterator[bool]:
     yield check_target("one game against the imports", usages["kifu"].wall / usages["bare"].wall, at_most=1.5)
 
 
+def with_empty_caches(command: list[str]) -> Usage:
+    with tempfile.TemporaryDirectory() as empty:
+        return run([shutil.which("env") or "env", f"NUMBA_CACHE_DIR={empty}", f"XDG_CACHE_HOME={empty}", *command])
+
+
+def first_compile() -> Iterator[bool]:
+    """The file is just large enough for the bulk validator, so nearly all of the time goes into compiling that."""
+    new = validate(JUST_BULK)
+    rounds = [(with_empty_caches(new).cpu, with_empty_caches([older_release(), *new[1:]]).cpu) for _ in range(3)]
+    print(
+        "{:,} games, with empty caches: {:.1f} s of CPU time; 0.2.0: {:.1f} s".format(
+            JUST_BULK, *map(median, zip(*rounds, strict=True))
+        )
+    )
+    yield check_target("CPU time against 0.2.0", median(now / before for now, before in rounds), at_most=1)
+
+
 def archive() -> Iterator[bool]:
     extract = shutil.which("pgn-extract") or shutil.which("pgn-extract", path="/usr/games")
     if not extract:
@@ -144,4 +164,4 @@ def archive() -> Iterator[bool]:
 if __name__ == "__main__":
     prepare()
     with SCRATCH:
-        sys.exit(not run_parts(ordinary, start, archive, races))
+        sys.exit(not run_parts(ordinary, start, archive, first_compile, races))
