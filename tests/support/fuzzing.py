@@ -38,15 +38,20 @@ with instrumenting:
     from kifu.core.engine.players import Forfeit
     from kifu.core.engine.win_probability import Scale
     from kifu.core.game import Illegal
-    from kifu.core.games.registry import DEFAULT_GAME, make_game
-    from kifu.notation.parse.player_list import read_player_list
+    from kifu.core.games.registry import BUILT_IN_GAMES, DEFAULT_GAME, make_game
+    from kifu.notation.filters import Criteria, parse_condition, parse_opening, parse_result
+    from kifu.notation.open.streams import COMPRESSIONS, compress_chunks
+    from kifu.notation.parse.player_list import read_player_list, read_rounds
     from kifu.notation.pipeline import RecordFile, parse_record
     from kifu.notation.repair.repair import CannotRepair, repair_record
     from kifu.notation.split.positions import read_positions
     from kifu.notation.split.spreadsheet import SpreadsheetError
     from kifu.notation.syntax.positions import read_fen, write_fen
+    from kifu.notation.syntax.rounds import format_knockout_round, read_knockout_round
+    from kifu.notation.syntax.scoring import read_place_points, read_points, read_tie_breaks
     from kifu.notation.validate.game import validate_record
-    from kifu.notation.validate.header import DefaultRules
+    from kifu.notation.validate.header import DefaultRules, game_with_rules, read_setting
+    from kifu.notation.validate.result_only import ResultOnlyValidator
     from kifu.notation.write.annotations import escape_comment
     from kifu.notation.write.canonical import canonical, record_of
     from kifu.notation.write.editor import GameEditor
@@ -55,6 +60,8 @@ with instrumenting:
 
 PLAIN, GAME, RANDOM = Styler(io.StringIO()), make_game(DEFAULT_GAME, {}), parse_player_spec("random")
 REPAIR_SECONDS = 0.1 if __name__ == "__main__" else 0.005
+FILTER_TAGS = {"White": "Aiko", "Date": "2026.04.??", "Round": "1.2"}
+FILTERED_GAMES = [validate_record(record_of(rules(name), [], FILTER_TAGS)) for name in ("Territorial", "Urigel")]
 PROMPT_GAMES = [GAME, rules("CheGo", {"Pie": "on"}), rules("Urigel", {"Lanes": 3, "Columns": 5, "MaxBid": 9})]
 
 
@@ -68,10 +75,19 @@ def texts_of(data):
         yield from RecordFile([data]).record_texts()
 
 
+def fields_of(record):
+    """Moves are compared by identity, so this makes plain values of them."""
+    return record.source.text, repr(record[1:])
+
+
 def records(data):
+    result_only = ResultOnlyValidator(DefaultRules())
     for record_text in texts_of(data):
         record = parse_record(record_text)
         validated = validate_record(record)
+        with mock.patch("kifu.notation.parse.text.parse_plain", return_value=None):
+            assert fields_of(parse_record(record_text)) == fields_of(record)
+        assert result_only.validate(record_text) in (None, validated)
         for finding in validated.findings:
             assert "\x1b" not in format_finding("file", record.source, finding, validated.header.players, PLAIN)
         if validated.game:
@@ -132,6 +148,48 @@ def positions(data):
             with contextlib.suppress(Illegal):
                 state = GAME.set_up(layout, to_play=to_play)
                 GAME.outcome(state), GAME.score_breakdown(state), to_play and GAME.legal(state)
+
+
+def files(data):
+    """However the bytes arrive, and whether or not they are compressed, they give the same records."""
+
+    def read(chunks, encoding):
+        try:
+            return [fields_of(parse_record(text)) for text in RecordFile(chunks, encoding).record_texts()]
+        except OSError:
+            return None
+
+    size = 1 + sum(data) % 40
+    chunks = [data[start : start + size] for start in range(0, len(data), size)]
+    read(chunks, None)  # A guess depends on how much has arrived.
+    encoding = ("utf-8", "utf-16", "shift-jis", "cp1252", "utf-32", "iso2022-jp")[len(data) % 6]
+    if (whole := read([data], encoding)) is not None and data.isascii():
+        assert read(compress_chunks(COMPRESSIONS[0], chunks), encoding) == whole
+    assert whole is None or read(chunks, encoding) == whole
+
+
+def options(data):
+    """The text is the value of each option that has a reader of its own."""
+    text = data.decode(errors="surrogateescape")
+    for read in (parse_result, read_rounds, read_points, read_place_points, read_tie_breaks):
+        with contextlib.suppress(ValueError):
+            read(text)
+    if knockout_round := read_knockout_round(text):
+        assert read_knockout_round(format_knockout_round(knockout_round)) == knockout_round
+    try:
+        criteria = Criteria([], [parse_condition(text)] if "=" in text else [], [], parse_opening(text.split("=")[-1]))
+    except ValueError:
+        criteria = Criteria([text], [], [], None)
+    for validated in FILTERED_GAMES:
+        criteria.match(validated, lambda wanted, name, is_bot: wanted == name)
+        criteria.find_incomparable_value(validated)
+    for game_class in BUILT_IN_GAMES:
+        try:
+            game = game_with_rules(DefaultRules(game_class, dict(map(read_setting, text.split(";")))))
+        except ValueError:
+            continue
+        again = assert_reads_back(record_of(game, game.legal(game.start())[:1], {})).game
+        assert (again.options, again.seats) == (game.options, game.seats)
 
 
 def engine(data):
@@ -228,7 +286,10 @@ def replies(data):
 
 TARGETS = {
     target.__name__: target
-    for target in (records, jsonl, csv, repair, positions, play_prompt, score_prompt, players, engine, replies)
+    for target in (
+        *(records, jsonl, csv, repair, positions, files, options),
+        *(play_prompt, score_prompt, players, engine, replies),
+    )
 }
 
 
@@ -240,10 +301,19 @@ def seeds(target):
         (SAMPLES / "commented.kifu").read_text(),
         (SAMPLES / "chego.kifu").read_text(),
     ]
+    if target == "files":
+        encoded = [short[1].replace("é", "").encode(encoding) for encoding in ("utf-8-sig", "utf-16", "cp932")]
+        packed = [b"".join(compress_chunks(compression, encoded[:1])) for compression in COMPRESSIONS]
+        return [*encoded, *packed, *(seeds(name)[0] for name in ("records", "jsonl", "csv", "positions"))]
     return [
         text.encode()
         for text in {
-            "records": [*short, (SAMPLES / "slips.kifu").read_text(), (SAMPLES / "territorial.kifu").read_text()],
+            "records": [
+                *short,
+                '[White "A"]\n[Black "B"]\n[Round "1"]\n1-0\n' * 2,
+                (SAMPLES / "slips.kifu").read_text(),
+                (SAMPLES / "territorial.kifu").read_text(),
+            ],
             "jsonl": [kifu.write(kifu.parse(text), to="jsonl") for text in short],
             "csv": [
                 'Cup\n\nRound,White,Black,Result,A note\n1,"A, ""a""",表,1-0,"x\ny"\n2,B,BYE,bye\n2,A,C,+/-\n3,A,,1-0',
@@ -258,6 +328,11 @@ def seeds(target):
                 '[Game "ChessNim"] [Pieces "Q"] [Result "0-1"] Qa1 Qa1 0-1',
             ],
             "positions": [(SAMPLES / "position.txt").read_text(), "7k/8/8/8/8/4X3/8/4K3 b - - 0 1\n"],
+            "options": [
+                *("1/2-1/2", "1-2, 第5回戦", "3,1,½", "bh-c1, 直接対決", "Round of 16 replay 2", "Date>=2026年4月"),
+                *("Round=1. K@e1 (K@a1)", "Komi=-1,5;Pie=on", "Pieces=K*qq", "Lanes=3;Pits=c2 b1;Rules=4 ターボ"),
+                "Seats=3;Deal=1:Turbo+12 3:Röhre;Cards=all",
+            ],
             "play_prompt": [
                 "0K@e1 {a plan} Kd8!\nknight\nmoves Q\nundo 2\nredo\nナイトf3 (Q@e4)\n?\nresign\n",
                 "1Ke1\nswap\n待った\npass\nhint\nrules\nquit\n",

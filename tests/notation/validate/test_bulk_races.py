@@ -8,6 +8,8 @@ import pytest
 
 import kifu
 from kifu.core.engine.compiled.race.replay import RaceReplay
+from kifu.core.games.race.igel import Igel
+from kifu.core.games.race.urigel import Urigel
 from kifu.notation.validate.bulk import read_race_word
 from tests.notation.validate.test_bulk import compare_records, replaced
 from tests.support.helpers import RULE_SETS, random_game, rules, verdict
@@ -19,6 +21,21 @@ RACES = [
     ("Urigel", SMALL | {"Seats": 3, "MaxBid": 9, "Sixes": 3, "Bidding": "open", "Cards": "Memory Turbo ForwardFirst"}),
     ("Urigel", SMALL | {"Sixes": 0, "Deal": "1:Turbo+9 2:Jostle+7", "ChipReturn": 3}),
 ]
+OPTIONS = {
+    "Seats": range(2, 7),
+    "Lanes": range(3, 6),
+    "Columns": (5, 6, 12),
+    "Pits": ("none", "b1 b2 b3", "d1 c2"),
+    "HedgehogsHome": range(1, 5),
+    "Rules": ("all", "Fizzy Jostle Tube", "Anarcho Backwards Memory", "ForwardFirst Turbo Urhedgehog"),
+    "Cards": ("all", "Turbo Memory", "Turbo Memory Jostle Sandwich"),
+    "Deal": ("none", "1:Turbo+3 2:Memory", "2:Turbo 2:Memory+20"),
+    "MaxBid": (1, 5, 12),
+    "Sixes": range(6),
+    "Naming": ("free", "drawn"),
+    "Bidding": ("once", "open"),
+    "ChipReturn": (1, 2, 9),
+}
 WORDS = [
     *("pass", "skip", "|", "5.", "5...", "5", "0.", "unsold", "sold=1:2", "!", "{a}", "???", "K@a1", "1-0", "^a1"),
     *("0:", "03:", "7:", "46:", "66:", "123:", "keep=1", "keep=6", "use=1", "reserve=0", "bid=0", "bid=" + "9" * 30),
@@ -93,6 +110,18 @@ def test_changed_moves_are_accepted_only_if_they_are_legal():
 
 def test_every_clean_race_is_accepted_but_the_last():
     assert compare_records("\n".join(records()).encode()) == len(records()) - 1
+
+
+def race_with_random_options(rng):
+    game_class = rng.choice([Igel, Urigel])
+    names = ["Seats", *(option.name for option in game_class.schema)]
+    game = random_game(game_class.name, {name: rng.choice(OPTIONS[name]) for name in names}, rng.random(), limit=10**4)
+    return kifu.write([game.record()])
+
+
+def test_races_under_every_option_are_accepted():
+    rng = random.Random(3)
+    assert compare_records("\n".join(race_with_random_options(rng) for _ in range(13)).encode()) == 12
 
 
 def test_an_accepted_race_is_just_what_the_referee_makes_of_it():
