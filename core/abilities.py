@@ -8,8 +8,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Generic, NamedTuple
 
-from kifu.core.actions import Action
-from kifu.core.game import Json, S
+from kifu.core.actions import SKIP, Action
+from kifu.core.game import Game, Illegal, Json, S, play_actions
 from kifu.core.messages import Text
 
 
@@ -41,6 +41,22 @@ class ImpliedSkips(ABC, Generic[S]):
     @abstractmethod
     def implies_skip(self, state: S, following: Action | None) -> bool:
         """Returns whether a `skip` is understood before `following`, which is None at the end of the record."""
+
+
+def after_implied_skip(game: Game[S], state: S, following: Action | None = None) -> S:
+    """Plays the `skip` that is understood before `following`. Returns the same state if there is none."""
+    return game.play(state, SKIP) if isinstance(game, ImpliedSkips) and game.implies_skip(state, following) else state
+
+
+def try_written_action(game: Game[S], state: S, written: Action | None) -> S | None:
+    """Plays a parsed word, with its implied skip and its shorthand. Returns None unless it is a legal action."""
+    if written is None:
+        return None
+    state = after_implied_skip(game, state, written)
+    try:
+        return play_actions(game, state, game.resolve(state, written))
+    except Illegal:
+        return None
 
 
 class Dice(ABC, Generic[S]):

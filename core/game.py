@@ -172,6 +172,17 @@ def play_actions(game: Game[S], state: S, actions: Iterable[Action]) -> S:
     return reduce(game.play, actions, state)
 
 
+def winners_of(game: AnyGame, state: Any) -> tuple[int, ...]:
+    """Returns the seats that have won. There are none while the game goes on."""
+    outcome = game.outcome(state)
+    return outcome.winners if outcome else ()
+
+
+def leaders(scores: Sequence[float]) -> tuple[int, ...]:
+    """Returns the seats with the highest score."""
+    return tuple(seat for seat, score in enumerate(scores) if score == max(scores))
+
+
 def score_lead(game: AnyGame, state: Any, seat: int) -> float:
     """Returns how many points a seat is ahead of the best other seat."""
     scores = game.scores(state)

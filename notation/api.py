@@ -14,7 +14,7 @@ from kifu.core.actions import Action
 from kifu.core.engine.analysis import DEFAULT_BUDGET, DEFAULT_LINES, analyse_position
 from kifu.core.engine.searcher import Budget
 from kifu.core.engine.win_probability import Scale
-from kifu.core.game import Illegal
+from kifu.core.game import Illegal, winners_of
 from kifu.core.games.registry import find_game
 from kifu.core.languages import using_language
 from kifu.core.messages import ListOf, _, quoted
@@ -26,7 +26,7 @@ from kifu.notation.parse.json_lines import tag_error
 from kifu.notation.pipeline import RecordFile, SplitText, parse_record, split_text
 from kifu.notation.syntax.results import format_result
 from kifu.notation.validate.game import ValidatedGame, validate_record
-from kifu.notation.validate.header import DefaultRules, game_with_rules, read_setting
+from kifu.notation.validate.header import DefaultRules, game_with_rules, read_settings
 from kifu.notation.validate.moves import read_word
 from kifu.notation.write.canonical import canonical, record_of
 from kifu.notation.write.editor import GameEditor
@@ -96,16 +96,7 @@ def check(record: Record) -> Verdict:
         finished=validated.finished,
         result=validated.result,
         scores=None if validated.scores is None else list(validated.scores),
-        findings=[
-            Finding(
-                severity=finding.severity,
-                code=finding.code,
-                line=finding.line,
-                column=finding.column,
-                message=finding.message,
-            )
-            for finding in validated.findings
-        ],
+        findings=[Finding(**finding.as_json()) for finding in validated.findings],
     )
 
 
@@ -158,8 +149,7 @@ class Game:
             self._rules, self._state = editor.game, editor.states[-1]
             self._actions, self._states = tuple(editor.actions), tuple(editor.states[:-1])
         else:
-            settings = dict(read_setting(f"{option}={value}") for option, value in (options or {}).items())
-            self._rules = game_with_rules(DefaultRules(find_game(name), settings))
+            self._rules = game_with_rules(DefaultRules(find_game(name), read_settings(options or {})))
             self._state = self._rules.start()
 
     @property
@@ -169,8 +159,7 @@ class Game:
 
     @property
     def result(self) -> str:
-        outcome = self._rules.outcome(self._state)
-        return format_result(outcome.winners if outcome else (), self._rules.seats)
+        return format_result(winners_of(self._rules, self._state), self._rules.seats)
 
     def legal(self) -> list[str]:
         """Returns the legal actions, including rolls and `skip`. The list is empty once the game is over."""

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from typing import Any, NamedTuple
 
 from kifu.core.actions import Action
-from kifu.core.game import AnyGame, Json
+from kifu.core.game import AnyGame
 from kifu.core.messages import N_, Message, Text, render
 
 MAX_BYTES = 4 * 1024 * 1024
@@ -55,7 +55,7 @@ class Finding(NamedTuple):
     def severity(self) -> str:
         return "warning" if self.code in WARNINGS else "error"
 
-    def as_json(self) -> dict[str, Json]:
+    def as_json(self) -> dict[str, Any]:
         place = {"line": self.line, "column": self.column}
         return {"severity": self.severity, "code": self.code, **place, "message": self.message}
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from kifu.core.abilities import Dice, Symmetric, format_line
 from kifu.core.actions import PASS, SKIP, Action
 from kifu.core.engine.players import RandomPlayer
-from kifu.core.game import AnyGame, Illegal, play_actions
+from kifu.core.game import AnyGame, Illegal, play_actions, winners_of
 from kifu.core.games import plugins
 from kifu.core.games.registry import loaded_games
 from kifu.core.messages import N_, ListOf, Message, _, sentences
@@ -19,7 +19,7 @@ from kifu.core.seeds import SeededDice, derive_seed
 from kifu.notation import api
 from kifu.notation.syntax.grammar import is_word
 from kifu.notation.syntax.results import format_result
-from kifu.notation.validate.header import DefaultRules, game_with_rules, read_setting
+from kifu.notation.validate.header import DefaultRules, game_with_rules, read_settings
 from kifu.notation.validate.moves import read_word
 from kifu.notation.write.canonical import record_of
 from kifu.notation.write.formats import FORMATS
@@ -47,9 +47,7 @@ def check_game(game_class: type[AnyGame], options: Mapping[str, object] | None, 
         raise ValueError(_("A check needs at least 1 game."))
     if game_class not in loaded_games():
         plugins.register(game_class)  # Otherwise its records could not be read back.
-    game = game_with_rules(
-        DefaultRules(game_class, dict(read_setting(f"{name}={value}") for name, value in (options or {}).items()))
-    )
+    game = game_with_rules(DefaultRules(game_class, read_settings(options or {})))
     lines = [_random_line(game, derive_seed(seed, number)) for number in range(games)]
     with _reporting_errors(game, []):
         ended = any(game.outcome(line.states[-1]) for line in lines)
@@ -59,12 +57,9 @@ def check_game(game_class: type[AnyGame], options: Mapping[str, object] | None, 
     for line in lines:
         last = len(line.actions)
         for index in sorted({0, last, *rng.sample(range(last), min(last, _SAMPLED_POSITIONS))}):
+            foreign_actions = [PASS, SKIP, *rng.sample(seen_actions, min(len(seen_actions), _FOREIGN_ACTIONS))]
             with _reporting_errors(game, line.actions[:index]):
-                _check_actions(
-                    game,
-                    line.states[index],
-                    [PASS, SKIP, *rng.sample(seen_actions, min(len(seen_actions), _FOREIGN_ACTIONS))],
-                )
+                _check_actions(game, line.states[index], foreign_actions)
                 _check_view(game, line.states[index])
                 _check_board(game, line.states[index])
                 _check_search_hooks(game, line.states[index], seed)
@@ -151,10 +146,7 @@ def _checked_legal(game: AnyGame, state: Any) -> Sequence[Action]:
         _require(turn.seat in seats and turn.mover in seats, text, turn=turn, last=seats[-1])
         _require(turn.round >= 1, N_("turn() gives the round {round}, but rounds count from 1."), round=turn.round)
     if legal and turn.dice:
-        if not isinstance(game, Dice):
-            raise _ContractError(
-                _("turn() says that the dice act, but the game does not inherit from kifu.plugin.Dice.")
-            )
+        assert isinstance(game, Dice), "the guard of `turn` has checked this"
         odds = dict(game.odds(state))
         _require(odds.keys() == set(legal), N_("odds() and legal() list different rolls."))
         is_distribution = min(odds.values()) > 0 and abs(sum(odds.values()) - 1) < 1e-9
@@ -248,18 +240,13 @@ def _check_symmetries(game: AnyGame, line: _Line) -> None:
         with _must_accept(refused):
             end = play_actions(game, game.start(), map(symmetry.action, line.actions))
         # Only the winners are compared, because the reason for an outcome may name a square.
-        mirrored, original = ((_winners(game, state), game.scores(state)) for state in (end, line.states[-1]))
+        mirrored, original = ((winners_of(game, state), game.scores(state)) for state in (end, line.states[-1]))
         _require(mirrored == original, differs)
-
-
-def _winners(game: AnyGame, state: Any) -> tuple[int, ...]:
-    outcome = game.outcome(state)
-    return outcome.winners if outcome else ()
 
 
 def _check_records(game: AnyGame, line: _Line) -> None:
     record = api.Record(record_of(game, line.actions, {}))
-    result = format_result(_winners(game, line.states[-1]), game.seats)
+    result = format_result(winners_of(game, line.states[-1]), game.seats)
     for output_format in FORMATS:
         written = api.write([record], to=output_format)
         records = list(api.parse(written))

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from kifu.core.abilities import UNREACHABLE, Layout, PositionSetup, PositionWarning, Reachability, ScoreBreakdown
-from kifu.core.game import AnyGame
+from kifu.core.game import AnyGame, leaders
 from kifu.core.games.registry import make_game
 from kifu.core.messages import Text
 from kifu.notation.syntax.results import ClaimedResult
@@ -108,5 +108,4 @@ def rescore(scored: ScoredPosition, changes: Mapping[str, str]) -> ScoredPositio
     if not scored.finished or scored.is_ambiguous or scored.is_impossible:
         return rescored
     # In a variant the best score need not win. There is no outcome if the changed rules would let the game go on.
-    leaders = tuple(seat for seat, score in enumerate(scores) if score == max(scores))
-    return rescored._replace(winners=outcome.winners if outcome else leaders)
+    return rescored._replace(winners=outcome.winners if outcome else leaders(scores))

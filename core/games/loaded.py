@@ -15,13 +15,6 @@ from kifu.core.games.race.urigel import Urigel
 
 BUILT_IN_GAMES: tuple[type[AnyGame], ...] = (Territorial, ChessNim, CheGo, Igel, Urigel)
 GAMES_BY_NAME = {game_class.name: game_class for game_class in BUILT_IN_GAMES}
-_JAPANESE_NAMES: dict[type[AnyGame], tuple[str, ...]] = {
-    Territorial: ("チェス・テリトリアル", "テリトリアル"),
-    ChessNim: ("チェスニム",),
-    CheGo: ("チェゴ",),
-    Igel: ("イーゲル・エルガーン", "イーゲル"),
-    Urigel: ("ウリゲル", "プロジェクト・ウリゲル"),
-}
 # The reader turns the Japanese mark of a long vowel into a dash, and people leave out the dot between two words.
 _JAPANESE_MARKS = str.maketrans("ー", "-", "・")
 
@@ -47,8 +40,7 @@ def find_loaded_game(name: str) -> type[AnyGame] | None:
 
 def _name_keys(game_class: type[AnyGame]) -> set[str]:
     # A variant does not inherit the aliases of the game that it changes.
-    aliases = (*vars(game_class).get("aliases", ()), *_JAPANESE_NAMES.get(game_class, ()))
-    return {_name_key(name) for name in (game_class.name, *aliases)}
+    return {_name_key(name) for name in (game_class.name, *vars(game_class).get("aliases", ()))}
 
 
 def _name_key(name: str) -> str:

@@ -12,6 +12,7 @@ from functools import cache, lru_cache
 from string import ascii_lowercase, ascii_uppercase, digits
 from typing import Any, NamedTuple
 
+from kifu.core.abilities import after_implied_skip
 from kifu.core.actions import SKIP, Action, Numbered
 from kifu.core.engine.searcher import Limits
 from kifu.notation.record import Mark
@@ -69,7 +70,7 @@ class CandidateEdits:
 
     def turn_edits(self, index: int, state: Any, max_cost: int, *, is_at_error: bool) -> Iterator[tuple[Edit, Any]]:
         """Yields the edits that insert a whole turn or the rest of one, each with the state after it."""
-        token, skipped = self.sheet.token_at(index), self.sheet.play_implied_skip(state)
+        token, skipped = self.sheet.token_at(index), after_implied_skip(self.game, state)
         opens_turn = self.game.turn(skipped).opens
         if self.sheet.cells[index]:
             kind, applies = EditKind.ILLEGIBLE_TURN, isinstance(token, Word) and is_illegible(token.text)
@@ -156,7 +157,7 @@ class CandidateEdits:
     def _find_writable_actions(self, state: Any) -> list[Action]:
         """Returns the actions that could be written next, including those that follow an unwritten skip."""
         actions = [action for action in self._legal_actions(state) if not self.sheet.is_implied(state, action)]
-        skipped = self.sheet.play_implied_skip(state)
+        skipped = after_implied_skip(self.game, state)
         return actions if skipped is state else actions + self._legal_actions(skipped)
 
     def _legal_actions(self, state: Any) -> list[Action]:

@@ -6,9 +6,8 @@ from itertools import accumulate, pairwise
 from math import isqrt
 from typing import Any, NamedTuple
 
-from kifu.core.abilities import ImpliedSkips
+from kifu.core.abilities import ImpliedSkips, after_implied_skip, try_written_action
 from kifu.core.actions import SKIP, Action, Bid, NameCard, Sale
-from kifu.core.game import Illegal
 from kifu.notation.record import Mark, Move
 from kifu.notation.syntax.grammar import is_illegible
 from kifu.notation.validate.game import ValidatedGame
@@ -105,7 +104,6 @@ class Scoresheet:
         self.game = game = validated.game
         self.start = header.start
         self.has_end = record.closing is not None or record.is_known_whole
-        self._skips = game if isinstance(game, ImpliedSkips) else None
         tokens: list[Token] = []
         for move in record.main.moves:
             tokens += move.marks
@@ -121,21 +119,15 @@ class Scoresheet:
         """Returns the token in this cell, or the next token if the cell is a gap."""
         return self.cells[index | 1][0]
 
-    def play_implied_skip(self, state: Any, following: Action | None = None) -> Any:
-        """Plays the skip that a record may leave unwritten here. Returns the same state if there is none."""
-        if self._skips and self._skips.implies_skip(state, following):
-            return self.game.play(state, SKIP)
-        return state
-
     def is_implied(self, state: Any, action: Action) -> bool:
         """Returns True if a record need not write this action."""
-        return action == SKIP and self._skips is not None and self._skips.implies_skip(state, None)
+        return action == SKIP and isinstance(self.game, ImpliedSkips) and self.game.implies_skip(state, None)
 
     def play_cell(self, state: Any, cell: Cell) -> Any:
         """Returns the state after the cell, or None if the cell does not fit this state."""
         for token in cell:
             if isinstance(token, Word):
-                state = self._play_word(state, token.action)
+                state = try_written_action(self.game, state, token.action)
             elif isinstance(token, Mark):
                 state = self._play_mark(state, token)
             elif not self._claims_hold(state, token):
@@ -146,26 +138,15 @@ class Scoresheet:
 
     def final_state(self, state: Any, claims: Claims) -> Any:
         """Plays the skip that ends the game, which a record with a result may leave unwritten."""
-        if claims.winners and self.game.outcome(skipped := self.play_implied_skip(state)):
+        if claims.winners and self.game.outcome(skipped := after_implied_skip(self.game, state)):
             return skipped
-        return state
-
-    def _play_word(self, state: Any, written: Action | None) -> Any:
-        if written is None:
-            return None
-        state = self.play_implied_skip(state, written)
-        try:
-            for action in self.game.resolve(state, written):
-                state = self.game.play(state, action)
-        except Illegal:
-            return None
         return state
 
     def _play_mark(self, state: Any, mark: Mark) -> Any:
         """Checks a round number or a bar. They are evidence, since they show where a turn begins."""
         turn = self.game.turn(state)
         if not turn.opens:
-            skipped = self.play_implied_skip(state)
+            skipped = after_implied_skip(self.game, state)
             if (next_turn := self.game.turn(skipped)).opens or next_turn.seat is None:
                 state, turn = skipped, next_turn
             elif mark.text.isdigit():

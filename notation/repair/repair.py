@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from kifu.core.abilities import after_implied_skip
 from kifu.core.engine.searcher import Budget, Limits
 from kifu.core.messages import ListOf, Text, _, ngettext, render, sentences
 from kifu.notation.pipeline import parse_record, split_text
@@ -94,7 +95,7 @@ def _make_scoresheet(validated: ValidatedGame) -> Scoresheet:
     results_differ = closing.is_decided and header.claim.is_decided and closing.winners != header.claim.winners
     sheet = Scoresheet(validated, header.claim.winners or closing.winners, any_winner=results_differ)
     # Only a game that is legal and finished can settle which of two results is right.
-    if results_differ and not (validated.replay.complete and game.outcome(sheet.play_implied_skip(validated.state))):
+    if results_differ and not (validated.replay.complete and game.outcome(after_implied_skip(game, validated.state))):
         raise CannotRepair(_("The Result tag and the closing result disagree. Correct that by hand first."))
     return sheet
 

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from kifu.core.game import leaders
 from kifu.core.messages import N_, ListOf, _, quoted
 from kifu.notation.syntax.normalization import normalize_text
 from kifu.notation.syntax.results import (
@@ -60,7 +61,7 @@ class ResultContext(NamedTuple):
 def standard_tags(text: str, table: ResultContext) -> dict[str, str]:
     """Returns the standard tags (Result, and perhaps Score or Termination) that mean the same as a typed result.
 
-    Returns no tags if the text is for `read_claim` to accept or refuse. Raises ValueError for unclear words.
+    Returns no tags if the text is for `read_claimed_result` to accept or refuse. Raises ValueError for unclear words.
     """
     with suppress(ValueError):
         read_claimed_result(text, len(table.players))
@@ -202,9 +203,8 @@ def _read_typed_scores(text: str, table: ResultContext) -> dict[str, str]:
     if not table.best_score_wins:
         message = N_("{value} looks like scores, which do not decide this game. Write the winner's name.")
         raise ValueError(_(message, value=quoted(text)))
-    winners = [seat for seat, score in enumerate(scores) if score == max(scores)]
     _require_seat_order(text, table)
-    return {"Result": format_result(winners, seats), "Score": format_scores(scores)}
+    return {"Result": format_result(leaders(scores), seats), "Score": format_scores(scores)}
 
 
 def _require_seat_order(text: str, table: ResultContext) -> None:

@@ -4,9 +4,9 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from kifu.core.abilities import Auctions, ImpliedSkips
+from kifu.core.abilities import Auctions, after_implied_skip
 from kifu.core.actions import SKIP, Action
-from kifu.core.game import AnyGame, Outcome, seat_argument, share_of_win
+from kifu.core.game import AnyGame, Outcome, leaders, seat_argument, share_of_win
 from kifu.core.messages import Text, _, quoted, render, sentences
 from kifu.notation.findings import Finding
 from kifu.notation.parse.syntax_errors import add_typo_hint
@@ -174,10 +174,8 @@ def _claimed_result(record: Record, header: Header, seats: int) -> ClaimedResult
 
 def _with_final_skip(game: AnyGame, replay: Replay) -> Replay:
     """Plays an unwritten skip after the last move, if that ends the game."""
-    if not (isinstance(game, ImpliedSkips) and game.implies_skip(replay.states[-1], None)):
-        return replay
-    state = game.play(replay.states[-1], SKIP)
-    if not game.outcome(state):
+    state = after_implied_skip(game, replay.states[-1])
+    if state is replay.states[-1] or not game.outcome(state):
         return replay
     return replay._replace(states=(*replay.states, state), actions=(*replay.actions, SKIP), moves=(*replay.moves, None))
 
@@ -338,8 +336,7 @@ def _contradiction_in_score(validated: ValidatedGame, game: AnyGame) -> str | No
     scores = validated.scores
     if not (scores and validated.winners and validated.early_end == "reported"):
         return None
-    leaders = tuple(seat for seat, score in enumerate(scores) if score == max(scores))
-    if validated.winners == leaders or isinstance(game, Auctions):  # with chips to pay back, the best score may lose
+    if validated.winners == leaders(scores) or isinstance(game, Auctions):  # with chips, the best score may lose
         return None
     return _(
         "The score {score} does not give the result {result}, which counts.",

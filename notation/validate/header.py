@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from kifu.core.abilities import Auctions, PositionSetup
 from kifu.core.game import MAX_SEATS, AnyGame, Illegal
-from kifu.core.games.pie import PIE, SWAP, PieGame, class_without_pie, options_of
+from kifu.core.games.pie import SWAP, PieGame, class_without_pie, options_of
 from kifu.core.games.registry import (
     BUILT_IN_GAMES,
     DEFAULT_GAME,
@@ -19,7 +19,7 @@ from kifu.core.games.registry import (
     loaded_games,
     make_game,
 )
-from kifu.core.messages import ListOf, Text, _, ngettext, quoted, render, sentences, suggest
+from kifu.core.messages import N_, ListOf, Text, _, ngettext, quoted, render, sentences, suggest
 from kifu.core.options import BadOption, Option, number, whole_number
 from kifu.notation.findings import Finding
 from kifu.notation.record import Record, Tag
@@ -44,6 +44,9 @@ from kifu.notation.syntax.typed_results import ResultContext, standard_tags
 _MAX_REMARKS = 20  # the tags are read again for each one
 _NO_CLAIM = ClaimedResult()
 _USUAL_RESULTS = ("1-0", "0-1", "1/2-1/2", UNFINISHED)
+# The values of Termination that mean a forfeit, before the game began and after.
+_NO_SHOWS = ("forfeit", "forfait", "no-show", "no show", "default", "walkover", "kampflos", "不戦勝", "不戦敗")
+_AT_THE_BOARD = ("time forfeit", "rules infraction", "engine failure")
 
 
 class DefaultRules(NamedTuple):
@@ -154,8 +157,8 @@ class _TagReader:
         self._collect(remarks)
         game_class = game = None
         try:
-            game_class = self._read_game_class(self._defaults)
-            game = self._read_game(game_class, self._defaults)
+            game_class = self._read_game_class()
+            game = self._read_game(game_class)
             self.start = self._read_start(game)
         except _RulesUnknown:
             game = None
@@ -203,24 +206,23 @@ class _TagReader:
                 tag=preferred.name,
                 value=quoted(preferred.value),
             )
-            self.findings.append(self._record.source.finding("contradiction", other.at, message, other.width))
+            self.findings.append(finding_at_tag(self._record, other, "contradiction", message))
         self.tags[name] = preferred
 
     def _report_repeated(self, first: Tag, second: Tag) -> None:
         if first.value != second.value:
-            source = self._record.source
             message = _(
                 "{tag} is given twice: here it is {value}, but {first} on line {line} says {first_value}.",
                 tag=second.name,
                 value=quoted(second.value),
                 first=first.name,
-                line=source.locate(first.at)[0],
+                line=self._record.source.locate(first.at)[0],
                 first_value=quoted(first.value),
             )
-            self.findings.append(source.finding("bad-tag", second.at, message, second.width))
+            self.findings.append(finding_at_tag(self._record, second, "bad-tag", message))
 
-    def _read_game_class(self, defaults: DefaultRules) -> type[AnyGame]:
-        default = defaults.game and class_without_pie(defaults.game)
+    def _read_game_class(self) -> type[AnyGame]:
+        default = self._defaults.game and class_without_pie(self._defaults.game)
         if "Game" not in self.tags:
             return default or DEFAULT_GAME
         try:
@@ -231,7 +233,7 @@ class _TagReader:
             self.overridden.append("Game")
         return game_class
 
-    def _read_game(self, game_class: type[AnyGame], defaults: DefaultRules) -> AnyGame:
+    def _read_game(self, game_class: type[AnyGame]) -> AnyGame:
         own_options = _options_by_name(game_class)
         if game_class not in BUILT_IN_GAMES:
             names = {name.lower(): name for name in (*own_options, *game_class.sides)}
@@ -246,20 +248,17 @@ class _TagReader:
             elif name in own_options:
                 written[name] = normalize_text(tag.value)
             elif name in OPTION_TAGS:
-                self._report(
-                    "misspelt-tag",
-                    name,
-                    _("{tag} is not an option of {game}, and is ignored.", tag=name, game=game_class.name),
-                )
+                message = _("{tag} is not an option of {game}, and is ignored.", tag=name, game=game_class.name)
+                self._report("misspelt-tag", name, message)
             elif option := _similar_option(name, game_class):
                 if option in (*own_options, SEATS):
                     message = _("The tag {tag} has no effect. Did you mean {option}?", tag=name, option=option)
                 else:
                     message = _("The tag {tag} has no effect in {game}.", tag=name, game=game_class.name)
                 self._report("misspelt-tag", name, message)
-        given = {name: value for name, value in defaults.options.items() if name in own_options}
+        given = {name: value for name, value in self._defaults.options.items() if name in own_options}
         try:
-            game = make_game(game_class, given | written, self._read_seats(game_class, defaults))
+            game = make_game(game_class, given | written, self._read_seats(game_class))
         except BadOption as error:
             raise self._fatal("bad-tag", error.option, str(error)) from None
         self.overridden += [
@@ -284,10 +283,10 @@ class _TagReader:
             raise self._fatal("bad-tag", by_side[0], message)
         self._rename(dict(zip(sides, PLAYER_TAGS, strict=False)))
 
-    def _read_seats(self, game_class: type[AnyGame], defaults: DefaultRules) -> int:
+    def _read_seats(self, game_class: type[AnyGame]) -> int:
         numbered = [name for name in PLAYER_TAGS if name in self.tags]
         highest = int(numbered[-1][-1]) if numbered else 0
-        default = int(defaults.options.get(SEATS, 0))
+        default = int(self._defaults.options.get(SEATS, 0))
         seats = min(max(highest, default, game_class.seat_counts[0]), game_class.seat_counts[-1])
         if SEATS in self.tags:
             try:
@@ -459,15 +458,17 @@ def read_setting(text: str) -> tuple[str, str]:
         return _read_setting(text, all_games())
 
 
+def read_settings(options: Mapping[str, object]) -> dict[str, str]:
+    """Like `read_setting`, for the options that a program gives."""
+    return dict(read_setting(f"{name}={value}") for name, value in options.items())
+
+
 def _read_setting(text: str, games: Sequence[type[AnyGame]]) -> tuple[str, str]:
     written, equals, value = (part.strip() for part in normalize_text(text).partition("="))
     name = next((name for name in setting_names(games) if name.lower() == written.lower()), None)
     if not name:
-        raise ValueError(
-            render(
-                sentences(_("There is no option {name}.", name=quoted(written)), suggest(written, setting_names(games)))
-            )
-        )
+        error = _("There is no option {name}.", name=quoted(written))
+        raise ValueError(render(sentences(error, suggest(written, setting_names(games)))))
     if not equals:
         raise ValueError(_("{option} needs a value, as in {option}=VALUE.", option=name))
     if name == SEATS:
@@ -494,33 +495,13 @@ def game_with_rules(defaults: DefaultRules) -> AnyGame:
         ) from None
     own_options = [option.name for option in game_class.schema]
     for name in options:
-        if name not in own_options and not (name == PIE.name and PIE in options_of(game_class)):
-            if not own_options:
-                raise BadOption(name, _("{game} has no options.", game=game_class.name))
-            raise BadOption(
-                name,
-                _(
-                    "This is not an option of {game}, which has {options}.",
-                    game=game_class.name,
-                    options=ListOf(own_options),
-                ),
-            )
+        if name in _options_by_name(game_class):
+            continue
+        if not own_options:
+            raise BadOption(name, _("{game} has no options.", game=game_class.name))
+        message = N_("This is not an option of {game}, which has {options}.")
+        raise BadOption(name, _(message, game=game_class.name, options=ListOf(own_options)))
     return make_game(game_class, options, seats)
-
-
-_AT_THE_BOARD = ("time forfeit", "rules infraction", "engine failure")
-_FORFEIT_TERMINATIONS = (
-    "forfeit",
-    "forfait",
-    "no-show",
-    "no show",
-    "default",
-    "walkover",
-    "kampflos",
-    "不戦勝",
-    "不戦敗",
-    *_AT_THE_BOARD,
-)
 
 
 def tagged_forfeit(header: Header, seats: int) -> int | None:
@@ -530,7 +511,7 @@ def tagged_forfeit(header: Header, seats: int) -> int | None:
 
 
 def ends_in_forfeit(header: Header) -> bool:
-    return (header.termination or "").lower() in _FORFEIT_TERMINATIONS
+    return (header.termination or "").lower() in _NO_SHOWS + _AT_THE_BOARD
 
 
 def forfeits_at_the_board(header: Header) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from kifu.core.abilities import ImpliedSkips, PositionSetup
+from kifu.core.abilities import ImpliedSkips, PositionSetup, after_implied_skip
 from kifu.core.actions import SKIP, Action, Word
 from kifu.core.game import AnyGame, Cause, Illegal, Turn, seat_argument
 from kifu.core.messages import N_, Message, Text, _, quoted, render, sentences
@@ -148,8 +148,7 @@ class _MoveValidator:
         else:
             complete = True
             if line.marks:
-                is_skipped = skips and skips.implies_skip(state, None)
-                self._check_marks(line.marks, game.play(state, SKIP) if is_skipped else state)
+                self._check_marks(line.marks, after_implied_skip(game, state))
         self.has_stopped_early |= not complete
         return Replay(line, tuple(states), tuple(actions), tuple(moves), variations, complete, parent)
 

@@ -9,9 +9,8 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from kifu.core.abilities import ImpliedSkips
-from kifu.core.actions import SKIP
-from kifu.core.game import AnyGame, Illegal, play_actions
+from kifu.core.abilities import after_implied_skip, try_written_action
+from kifu.core.game import AnyGame
 from kifu.core.games.race.powers import find_power
 from kifu.core.messages import N_, _, quoted
 from kifu.notation.findings import Finding, Source
@@ -140,31 +139,18 @@ class AnswerExpander:
         if word.isdigit() or not word[0].isalnum() or self.game.parse(word) or is_action(word):
             return word
         card = find_power(fold_name(word))
-        is_due = state is not None and self.game.turn(self._after_skip(state)).awaits == "card"
+        is_due = state is not None and self.game.turn(after_implied_skip(self.game, state)).awaits == "card"
         action = f"auction={card or word}"
         return (
             action if (card or is_due) and not word.lower().startswith("auction") and self.game.parse(action) else word
         )
 
-    def _after_skip(self, state: Any) -> Any:
-        is_skipped = isinstance(self.game, ImpliedSkips) and self.game.implies_skip(state, None)
-        return self.game.play(state, SKIP) if is_skipped else state
-
     def _try(self, state: Any, word: str) -> Any:
-        """Returns the state after a word, or None if it cannot be played."""
-        game, written = self.game, self.game.parse(word)
-        if written is None:
-            return None
-        if isinstance(game, ImpliedSkips) and game.implies_skip(state, written):
-            state = game.play(state, SKIP)
-        try:
-            return play_actions(game, state, game.resolve(state, written))
-        except Illegal:
-            return None
+        return try_written_action(self.game, state, self.game.parse(word))
 
     def _read_numbers(self, numbers: Sequence[Item], state: Any, following: Move | None) -> Sequence[Item] | None:
         """Returns a run of bare numbers as round numbers and actions. Reports it and returns None if it is unclear."""
-        turn, first = self.game.turn(self._after_skip(state)), numbers[0]
+        turn, first = self.game.turn(after_implied_skip(self.game, state)), numbers[0]
 
         def fits(state: Any) -> bool:
             return following is None or self._try(state, self._card_word(following.word, state)) is not None
@@ -217,7 +203,7 @@ class AnswerExpander:
             yield so_far
             return
         number, (items, state) = numbers[0], so_far
-        turn = self.game.turn(self._after_skip(state))
+        turn = self.game.turn(after_implied_skip(self.game, state))
         if turn.awaits not in _ANSWERS:
             return
         follows_round = bool(items) and isinstance(items[-1], Mark)

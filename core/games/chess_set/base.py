@@ -10,7 +10,7 @@ from typing import ClassVar, NamedTuple
 from kifu.core.abilities import Symmetric, Symmetry
 from kifu.core.actions import PASS, PASS_SPELLINGS, Action, PlacePiece, Square, normalize_word
 from kifu.core.board import Board, Cell, Panel, Piece, ScoreTerm, Territory
-from kifu.core.game import Cause, Game, Illegal, Json, Outcome, Turn, game_over
+from kifu.core.game import Cause, Game, Illegal, Json, Outcome, Turn, game_over, leaders
 from kifu.core.games.chess_set.bitboards import ALL, CHESS_BOARD, Grid, indices, reach
 from kifu.core.messages import N_, Message, Plural, Text, _, quoted
 from kifu.core.options import Option
@@ -219,10 +219,7 @@ class ChessSetGame(Game[Position], Symmetric):
 
     def outcome(self, state: Position) -> Outcome | None:
         scores = self.scores(state) if self.is_over(state) else None
-        if scores is None:
-            return None
-        white, black = scores
-        return Outcome((0,) if white > black else (1,) if black > white else (0, 1), self.end_reason(state))
+        return None if scores is None else Outcome(leaders(scores), self.end_reason(state))
 
     @abstractmethod
     def end_reason(self, state: Position) -> Message:

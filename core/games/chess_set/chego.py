@@ -31,6 +31,7 @@ from kifu.core.options import Option, choice
 
 class CheGo(ChessSetGame, ScoreBreakdown[Position], MistakeExplanations[Position]):
     name: ClassVar[str] = "CheGo"
+    aliases: ClassVar[tuple[str, ...]] = ("チェゴ",)
     schema: ClassVar[tuple[Option, ...]] = (PIECES, choice("Control", "majority", "sole"))
 
     def place(self, state: Position, piece: str, index: int) -> Position:

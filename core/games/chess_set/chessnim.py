@@ -39,6 +39,7 @@ def _free_with_blockers(state: Position, occupied: int) -> int:
 
 class ChessNim(ChessSetGame):
     name: ClassVar[str] = "ChessNim"
+    aliases: ClassVar[tuple[str, ...]] = ("チェスニム",)
     schema: ClassVar[tuple[Option, ...]] = (PIECES,)
 
     def place(self, state: Position, piece: str, index: int) -> Position:

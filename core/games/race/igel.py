@@ -14,7 +14,7 @@ class Igel(RaceGame):
     """The race in which every seat has the same powers, and the first to finish wins."""
 
     name: ClassVar[str] = "Igel"
-    aliases: ClassVar[tuple[str, ...]] = ("Igel Ärgern", "Igel Aergern", "Hedgehogs in a Hurry")
+    aliases = ("Igel Ärgern", "Igel Aergern", "Hedgehogs in a Hurry", "イーゲル・エルガーン", "イーゲル")
     schema: ClassVar[tuple[Option, ...]] = (
         number("Lanes", 6, 3, 6),
         COLUMNS,

@@ -76,7 +76,7 @@ class Urigel(RaceGame, Auctions[RaceState]):
     """
 
     name: ClassVar[str] = "Urigel"
-    aliases: ClassVar[tuple[str, ...]] = ("Project Urigel",)
+    aliases: ClassVar[tuple[str, ...]] = ("Project Urigel", "ウリゲル", "プロジェクト・ウリゲル")
     schema: ClassVar[tuple[Option, ...]] = (
         number("Lanes", 5, 3, 5),
         COLUMNS,

@@ -33,7 +33,7 @@ from kifu.core.games.chess_set.base import (
     kinds_in,
     placement_message,
 )
-from kifu.core.games.chess_set.bitboards import CHESS_BOARD, FIRST_STEPS, KING_REACH, Grid, indices, reach
+from kifu.core.games.chess_set.bitboards import CHESS_BOARD, FIRST_STEPS, KING_REACH, Grid, indices
 from kifu.core.games.chess_set.territorial.anchors import CHESS_REACH, Anchors, ReachStep
 from kifu.core.games.chess_set.territorial.rules import (
     TerritoryBits,
@@ -72,7 +72,7 @@ class Territorial(
     """A variant may override `objection`, `scores`, `board_size`, `piece_set` and `reach`."""
 
     name: ClassVar[str] = "Territorial"
-    aliases: ClassVar[tuple[str, ...]] = ("Chess Territorial", "チェス・テリトリアル", "チェステリトリアル")
+    aliases: ClassVar[tuple[str, ...]] = ("Chess Territorial", "チェス・テリトリアル", "テリトリアル")
     schema: ClassVar[tuple[Option, ...]] = (
         choice("Adjacency", "orthogonal", "all"),
         choice("Link", "territory", "pieces"),
@@ -270,14 +270,7 @@ class Territorial(
         """Returns the squares on which the side to move has an anchor for this piece."""
         if piece == "K":
             return self.king_rule.squares & ~state.occupied
-        if not self._has_chess_geometry:
-            return self._anchors.anchored_squares(state, piece)
-        squares, occupied = 0, state.occupied
-        for index in indices(state.pieces[state.side]):
-            moves_like = state.cells[index].upper() if piece == "P" else piece
-            if moves_like != "P":
-                squares |= reach(moves_like, index, occupied)
-        return squares & ~occupied
+        return self._anchors.anchored_squares(state, piece)
 
     def _can_place(self, state: Position, side: int) -> bool:
         """Returns whether a side has a placement. One step is enough, as a ray with an empty square begins with one."""
