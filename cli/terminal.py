@@ -86,6 +86,22 @@ def ask(prompt: str, write: Callable[[str], None]) -> str | None:
     return line.strip() if line else None
 
 
+def write_paged(text: str) -> None:
+    """Writes a long text for reading. At a terminal, it waits after each screenful.
+
+    A pager would not do, because the one that Windows has garbles UTF-8.
+    """
+    import shutil  # most commands have no use for it
+
+    lines = text.splitlines(keepends=True)
+    height = max(shutil.get_terminal_size().lines - 2, 1) if sys.stdin.isatty() and sys.stdout.isatty() else len(lines)
+    while lines:
+        write_out("".join(lines[:height]))
+        del lines[:height]
+        if lines and ask(_("Press Enter to read on, or type q to stop:") + " ", write_out) != "":
+            return
+
+
 def quote_argument(text: str) -> str:
     """Quotes a file name for a command line that the user is to type into this system's shell."""
     if sys.platform != "win32":

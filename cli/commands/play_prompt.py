@@ -137,7 +137,7 @@ class GamePrompt:
             case "moves", piece:
                 self._show_destinations(position, actions_of_piece(self._game, legal, piece) or [])
             case "rules", "":
-                terminal.write_out(format_rules_text(self._game, self._style))
+                terminal.write_paged(format_rules_text(self._game, self._style))
             case "help", "":
                 self._say(_(_HELP))
             case _:

@@ -46,4 +46,4 @@ def command(named_game: type[AnyGame] | None, defaults: DefaultRules) -> None:
         others = [other.name for other in loaded_games() if other.name != game.name]
         hint = _("The other games are {games}. Try kifu rules {game}.", games=ListOf(others), game=others[0])
         text += wrap(hint)
-    terminal.write_out(text)
+    terminal.write_paged(text)

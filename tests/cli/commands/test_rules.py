@@ -16,7 +16,7 @@ from kifu.core.games.registry import BUILT_IN_GAMES
 from kifu.core.games.rulebook import rulebook_for
 from kifu.core.messages import render
 from kifu.plugin import Territorial, Urigel, number
-from tests.support.helpers import ROOT, process, rules
+from tests.support.helpers import ROOT, Screen, process, rules
 from tests.support.pig import Pig
 from tests.support.rules_page import page_in
 
@@ -152,3 +152,13 @@ def test_the_prompt_explains_the_game_being_played(tmp_path):
     assert parse_command("ﾙｰﾙ") == parse_command("ルール") == ("rules", "")
     arguments = "play", "--set", "KingRule=corner", "-p", "human", "-p", "random"
     assert "The king goes in a corner." in process(*arguments, input="rules\nquit\n", cwd=tmp_path).stdout
+
+
+def test_a_terminal_gets_one_screenful_at_a_time():
+    lines = text_of(rules("Urigel")).splitlines()
+    with Screen("rules", "Urigel", LINES="24") as screen:
+        assert screen.expect("stop: ").splitlines()[:-1] == lines[:22]
+        screen.type("\n")
+        assert screen.expect("stop: ").splitlines()[1:-1] == lines[22:44]
+        screen.type("q\n")
+        assert screen.status() == 0
