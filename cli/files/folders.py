@@ -55,7 +55,8 @@ class Content(Enum):
     """What a file means for the event in its folder."""
 
     ROUNDS = auto()
-    OTHER_GAMES = auto()  # records without rounds between people
+    NO_ROUNDS = auto()  # records of people, none of which has a Round
+    BOT_GAMES = auto()
     NO_ROUND_COLUMN = auto()
     UNKNOWN_HEADINGS = auto()
     NO_GAMES = auto()  # such as a list of players, or exported standings

@@ -27,7 +27,9 @@ from kifu.cli.files.workbook import changing_spreadsheet
 from kifu.cli.render.text import captions
 from kifu.cli.render.workbook import result_choices
 from kifu.cli.server.event_folder import (
-    ALL_FILES,
+    ALL_GAMES,
+    ALL_ROUNDS,
+    SEVERAL_FILES,
     SUFFIXES,
     TEXT_FILES,
     Event,
@@ -66,7 +68,7 @@ _writing = threading.Lock()  # Two tabs take turns, and the second then sees wha
 def page() -> str:
     folder = services().folder
     stamp, found = folder_stamp(folder), find_events(folder)
-    key = request.args.get("event") or (next(iter(found.files)) if len(found.files) == 1 else "")
+    key = request.args.get("event") or found.only_event
     values: dict[str, Any] = {"stamp": stamp, "found": found, "format_notice": format_notice}
     if key not in found.files or "new" in request.args:
         return render_page(
@@ -86,8 +88,9 @@ def page() -> str:
         view=view,
         shown=view.round_to_show(request.args.get("round")),
         is_wall="wall" in request.args,
-        source=_("This event is kept in {files}.", files=ListOf(found.files[key])),
+        source=_("This event is kept in {files}.", files=_first_few(found.files[key])),
         left_out=_describe_left_out(found.outside(key)),
+        all_games=ALL_GAMES if key != ALL_GAMES and ALL_GAMES in found.files else None,
         **values,
     )
 
@@ -97,12 +100,17 @@ def _describe_left_out(names: Sequence[str]) -> str:
         "The games in {files} are not counted here. "
         "kifu standings and kifu pair count them too, if you give them the whole folder."
     )
-    shown = names if len(names) <= _MAX_NAMES_SHOWN else [*names[:_MAX_NAMES_SHOWN], "…"]
-    return printable(_(text, files=ListOf(shown))) if names else ""
+    return printable(_(text, files=_first_few(names))) if names else ""
+
+
+def _first_few(names: Sequence[str]) -> ListOf:
+    return ListOf(names if len(names) <= _MAX_NAMES_SHOWN else [*names[:_MAX_NAMES_SHOWN], "…"])
 
 
 def _event_label(key: str, names: Sequence[str]) -> str:
-    if key == ALL_FILES:
+    if key == ALL_GAMES:
+        return _("All games in the folder, with or without a Round")
+    if key == ALL_ROUNDS:
         return _("All these files as one event")
     return _("The rounds in {files}", files=ListOf(names)) if key == TEXT_FILES else key
 
@@ -160,7 +168,7 @@ def _chosen_result(file_name: str, players: Sequence[str | None]) -> str:
 def pair_next_round() -> dict[str, object]:
     with _changing_files():
         key, folder = body_field("event", str), services().folder
-        if key in (TEXT_FILES, ALL_FILES):
+        if key in SEVERAL_FILES:
             games = list(EventReader(lambda _notice: None).read(_requested_event().games(), needs_names=False))
             name = next(name for name in next_file_names(games) if not os.path.lexists(folder.root / name))
             path = folder.path(name, SUFFIXES, must_exist=False)
@@ -186,7 +194,7 @@ def pair_next_round() -> dict[str, object]:
 def _pair(event: Event, entrants: Sequence[Entrant], notes: list[Text]) -> BlankSheets:
     """Pairs the round that the request asks for. Raises CommandError, with a line for each problem."""
     # Where each round has its own file, a file that cannot be read may be a round.
-    severity: Literal["error", "warning"] = "error" if event.key in (TEXT_FILES, ALL_FILES) else "warning"
+    severity: Literal["error", "warning"] = "error" if event.key in SEVERAL_FILES else "warning"
     notices = [
         *event.problems,
         *(notice._replace(severity=severity) for notice in find_events(services().folder).warnings),

@@ -1,7 +1,8 @@
 """Finds the events in the server's folder, and reads one of them.
 
 A workbook with results is one event. All the CSV and .kifu files that have rounds between people are another. Games
-without a Round, such as those played in the browser, belong to no event. Nor do bots' games and those in subfolders.
+without a Round, such as those played in the browser, count only if the organiser asks for every game. Bots' games and
+those in subfolders never do.
 """
 
 import hashlib
@@ -31,7 +32,8 @@ from kifu.notation.syntax.typed_results import NO_RESULT
 from kifu.notation.validate.game import ValidatedGame
 
 SUFFIXES = (*WORKBOOK_SUFFIXES, *RECORD_SUFFIXES, *SHEET_SUFFIXES)
-TEXT_FILES, ALL_FILES = "files", "all"  # The key of any other event is the name of its workbook.
+# The keys of the events that are made of several files. The key of any other event is the name of its workbook.
+SEVERAL_FILES = TEXT_FILES, ALL_ROUNDS, ALL_GAMES = "files", "all", "games"
 
 
 class FolderEvents(NamedTuple):
@@ -41,7 +43,13 @@ class FolderEvents(NamedTuple):
 
     def outside(self, key: str) -> list[str]:
         """Returns the files and subfolders with games that this event does not count."""
-        return sorted({*self.other_games, *self.files.get(ALL_FILES, ())} - set(self.files[key]))
+        return sorted(set(self.other_games).union(*self.files.values()) - set(self.files[key]))
+
+    @property
+    def only_event(self) -> str:
+        """The key of the event that opens without a choice, or an empty text."""
+        keys = [key for key in self.files if key != ALL_GAMES]
+        return keys[0] if len(keys) == 1 else ""
 
 
 class Record(NamedTuple):
@@ -68,7 +76,7 @@ def folder_stamp(folder: Folder) -> str:
 
 
 def find_events(folder: Folder) -> FolderEvents:
-    found, text_files = FolderEvents({}, [], []), []
+    found, text_files, without_rounds = FolderEvents({}, [], []), [], []
     for entry in sorted(folder.files(SUFFIXES)):
         name = entry.name
         if name.startswith(LOCK_FILE_PREFIXES) or not entry.size:
@@ -82,7 +90,9 @@ def find_events(folder: Folder) -> FolderEvents:
             found.files[name] = [name]
         elif content is Content.ROUNDS:
             text_files.append(name)
-        elif content is Content.OTHER_GAMES:
+        elif content is Content.NO_ROUNDS:
+            without_rounds.append(name)
+        elif content is Content.BOT_GAMES:
             found.other_games.append(name)
         elif content is not Content.NO_GAMES:
             text = _("{path} is not counted. Results need the headings Round, White, Black and Result.", path=name)
@@ -91,8 +101,11 @@ def find_events(folder: Folder) -> FolderEvents:
     found.other_games.extend(f"{name}/" for name in subfolders)
     if text_files:
         found.files[TEXT_FILES] = text_files
+    with_rounds = sorted(name for names in found.files.values() for name in names)
     if len(found.files) > 1:
-        found.files[ALL_FILES] = sorted(name for names in found.files.values() for name in names)
+        found.files[ALL_ROUNDS] = with_rounds
+    if without_rounds:
+        found.files[ALL_GAMES] = sorted([*with_rounds, *without_rounds])
     return found
 
 
@@ -107,12 +120,12 @@ def _content_of(path: str, entry: FileEntry) -> Content:
         return content
     for text in file.record_texts():
         tags = {canonical_tag_name(tag.name) for tag in parse_record(text).tags if tag.value.strip() not in NO_RESULT}
-        if "Run" in tags:  # a match between bots
-            break
+        if "Run" in tags:
+            return Content.BOT_GAMES
         require_size(entry.size)
         if "Round" in tags:
             return Content.ROUNDS
-    return Content.OTHER_GAMES
+    return Content.NO_ROUNDS
 
 
 def read_event(folder: Folder, key: str, names: list[str]) -> Event:

@@ -146,6 +146,21 @@ def test_other_files_are_not_taken_for_the_event(client, folder):
     assert tab.games[0][0] == "round3.csv:2"
 
 
+def test_games_without_a_round_count_on_request_as_on_the_command_line(client, folder):
+    (folder / "casual.kifu").write_text(CASUAL)
+    assert "with or without a Round" in Tab(client).text
+    assert Tab(client, "?event=games").standings() == [("Stranger", 1), ("Aiko", 0)]
+    (folder / "round1.csv").write_text("Round,White,Black,Result\n1,Aiko,Ben,Aiko\n")
+    page = Tab(client)
+    assert page.standings() == [("Aiko", 1), ("Ben", 0)]
+    (query,) = re.findall('href="/event([^"]*)">Count the games', page.html)
+    page = Tab(client, query)
+    assert page.standings() == command_line_standings(folder)
+    assert "not counted" not in page.text
+    page.check(page.pair())
+    assert "Stranger" in (folder / "round2.csv").read_text()
+
+
 def test_a_sheet_that_stops_the_command_line_is_named_on_the_page(client, folder):
     open_event(client, folder)
     (folder / "round2.csv").write_text("Aiko,Ben\n")
