@@ -4,11 +4,18 @@ import re
 
 from playwright.sync_api import expect
 
+from kifu.cli.server.folder import validate_text
 from kifu.notation.syntax.positions import read_fen
 from tests.cli.server.boards import TURNED, UNNAMED
 from tests.cli.server.pages import assert_accessible, square, tap
 
 expect.set_options(timeout=20_000)
+
+
+def only_game(folder):
+    [file] = folder.files()
+    [text] = folder.game_texts(file.name)
+    return validate_text(text)
 
 
 def centres(page):
@@ -41,8 +48,7 @@ def test_a_full_board_takes_one_tap_a_piece_and_is_saved(open_page, server):
     assert_accessible(page)
     tap(page, "#save")
     expect(page.locator("#saved")).to_be_visible()
-    [file] = server.services.folder.files()
-    [saved] = server.services.folder.read_games(file.name)
+    saved = only_game(server.services.folder)
     assert (saved.valid, saved.scores) == (True, (37, 36.5))
 
 
@@ -104,8 +110,7 @@ def test_the_territorial_lesson(open_page, server):
     page.keyboard.press("Enter")
     moves = ["N@f3", "P@b4", "B@c3", "P@e3", "Q@a7", "P@e7"]
     take_lesson(page, [*map(placement, moves), [square("d3")]], first=2)
-    [file] = server.services.folder.files()
-    assert next(server.services.folder.read_games(file.name)).header.players[1] == "search:level=1"
+    assert only_game(server.services.folder).header.players[1] == "search:level=1"
 
 
 def test_the_urigel_lesson(open_page):
