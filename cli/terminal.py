@@ -113,9 +113,14 @@ def quote_argument(text: str) -> str:
     return f'"{text}"'
 
 
+def say(text: Text) -> None:
+    """Writes a line for the user to standard error."""
+    write_err(printable(render(text)) + "\n")
+
+
 def report(text: Text) -> None:
     """Writes a message to standard error, after the program's name."""
-    write_err(f"kifu: {printable(render(text))}\n")
+    say(f"kifu: {render(text)}")
 
 
 def report_note(text: Text) -> None:

@@ -13,7 +13,7 @@ from kifu.cli.errors import ERROR, INVALID, OK, CommandError
 from kifu.cli.files.folders import STDIN, FileListing, is_emptied_by_shell, unreadable_message
 from kifu.cli.render.text.findings import format_finding
 from kifu.cli.render.text.style import Styler
-from kifu.core.messages import Text, _, printable
+from kifu.core.messages import Text, _
 from kifu.notation.findings import ALWAYS_SHOWN, Finding, Source
 from kifu.notation.open.file_types import FileType
 from kifu.notation.open.streams import read_path, read_stream
@@ -179,7 +179,7 @@ class Inputs:
         for topic, line in notes:
             if topic not in self._noted_topics:
                 self._noted_topics.add(topic)
-                terminal.write_err(printable(line) + "\n")
+                terminal.say(line)
 
     def report_note(self, text: Text) -> None:
         """Writes a note, unless the command is quiet."""

@@ -4,7 +4,7 @@ from kifu.cli import terminal
 from kifu.cli.arguments.inputs import Inputs
 from kifu.cli.errors import INVALID
 from kifu.cli.events.notices import Notice
-from kifu.core.messages import N_, _, printable
+from kifu.core.messages import N_, _
 
 _WITH_SEVERITY = {"error": N_("error: {message}"), "warning": N_("warning: {message}"), "note": N_("note: {message}")}
 
@@ -12,6 +12,6 @@ _WITH_SEVERITY = {"error": N_("error: {message}"), "warning": N_("warning: {mess
 def print_notice(inputs: Inputs, notice: Notice) -> None:
     """Prints a notice about the inputs. An error also sets their exit status."""
     text = _(_WITH_SEVERITY[notice.severity], message=notice.text)
-    terminal.write_err(printable(f"{notice.place or 'kifu'}: {text}") + "\n")
+    terminal.say(f"{notice.place or 'kifu'}: {text}")
     if notice.severity == "error":
         inputs.fail(INVALID)

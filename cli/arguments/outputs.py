@@ -17,7 +17,7 @@ from kifu.cli.arguments.options import Handler
 from kifu.cli.errors import ERROR, CommandError
 from kifu.cli.files.folders import format_promised_by, is_named_for
 from kifu.cli.render.text.style import Writer
-from kifu.core.messages import N_, InContext, Message, _, printable, quoted
+from kifu.core.messages import N_, InContext, Message, _, quoted
 from kifu.notation.open.streams import COMPRESSIONS, compress_chunks, read_path
 from kifu.notation.pipeline import RecordFile
 
@@ -180,8 +180,7 @@ def _table_to_workbook(path: str, options: dict[str, Any]) -> Iterator[None]:
         else:
             name = add_sheet(file, table, str(Message(_SHEET_NAMES.get(context.command.name or "", _OTHER_SHEET_NAME))))
             if as_input:
-                message = _("The sheet {sheet} was added to {path}.", sheet=quoted(name), path=path)
-                terminal.write_err(printable(message) + "\n")
+                terminal.say(_("The sheet {sheet} was added to {path}.", sheet=quoted(name), path=path))
         if command_exit:
             sys.exit(status)
 

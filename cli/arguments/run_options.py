@@ -71,7 +71,7 @@ def play_run(
             on_game=take,
             is_settled=is_settled,
             on_progress=lambda games: update(advance=games, description=status()),
-            on_notice=lambda text: terminal.write_err(printable(text) + "\n"),
+            on_notice=terminal.say,
             wants_summaries=studies,
         )
         Runner(plan, settings, listener).play()

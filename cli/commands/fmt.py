@@ -143,7 +143,7 @@ def _rewrite(inputs: Inputs, path: str, output_format: str | None) -> None:
             refuse(message)
         with guarded.replacement() as new_file:
             new_file.writelines(formatted.storage.to_bytes(formatted.texts()))
-    terminal.write_err(printable(_("{path} was rewritten.", path=path)) + "\n")
+    terminal.say(_("{path} was rewritten.", path=path))
 
 
 def _skip_spreadsheet(inputs: Inputs, path: str, file: RecordFile) -> bool:

@@ -20,7 +20,7 @@ from kifu.cli.events.pairing import BlankSheets, pair_round_robin, pair_swiss_ro
 from kifu.cli.events.swiss import RESULTS_MISSING, Changes
 from kifu.cli.printing import CsvOutput
 from kifu.core.events.scoring import Scoring
-from kifu.core.messages import N_, _, printable
+from kifu.core.messages import N_, _
 from kifu.notation.parse.player_list import MAX_ROUNDS, Entrant
 from kifu.notation.pipeline import parse_record
 from kifu.notation.validate.game import ValidatedGame, validate_record
@@ -174,7 +174,7 @@ def command(
     elif html != "-":
         terminal.write_data(sheets.as_records(output_format))
     for line in sheets.summary:
-        terminal.write_err(printable(str(line)) + "\n")
+        terminal.say(line)
 
 
 def _pair_from_results(inputs: Inputs, pair: Callable[[Records, Notify], BlankSheets]) -> BlankSheets:

@@ -17,13 +17,12 @@ from kifu.cli.errors import CommandError
 from kifu.cli.files.folders import is_emptied_by_shell
 from kifu.cli.matches.specs import HUMAN, PlayerSpec
 from kifu.cli.session.game_file import GameFile, new_game_path
-from kifu.cli.session.game_session import REAL_DICE, GameSession, Settings
-from kifu.cli.session.seating import ENGINE, PERSON, at_level, new_game, recorded_level, take_seats
-from kifu.core.abilities import Dice
+from kifu.cli.session.game_session import GameSession, Settings
+from kifu.cli.session.seating import ENGINE, PERSON, at_level, has_real_dice, new_game, recorded_level, take_seats
 from kifu.core.engine.players import LEVELS
 from kifu.core.engine.searcher import Budget
 from kifu.core.engine.win_probability import Scale
-from kifu.core.messages import N_, _, printable
+from kifu.core.messages import N_, _
 from kifu.notation.open.streams import COMPRESSED_SUFFIXES
 from kifu.notation.syntax.tags import SEATS
 from kifu.notation.validate.game import ValidatedGame
@@ -95,7 +94,7 @@ def command(
         if saved and not game_file.holds_position:
             editor = GameEditor(saved)
             if dice is None:
-                manual_dice = REAL_DICE.items() <= saved.header.values.items()
+                manual_dice = has_real_dice(saved)
         else:
             if saved:
                 game_file.move_to(new_game_path())
@@ -107,8 +106,7 @@ def command(
             for seat in range(len(specs), start.game.seats):
                 seat_level = level or (None if budget else recorded_level(start.players, seat))
                 players.append(PERSON if seat == own_seat and not specs else at_level(others, seat_level))
-            tags = REAL_DICE if manual_dice and isinstance(start.game, Dice) else None
-            editor = new_game(start.game, players, start.fen, start.actions, tags)
+            editor = new_game(start.game, players, start.fen, start.actions, manual_dice=manual_dice)
         try:
             players = take_seats(editor, specs, level)
         except ValueError as error:
@@ -175,4 +173,4 @@ def _say_where_saved(session: GameSession) -> None:
     else:
         template = N_("The game is in {path}. To go on: kifu play {argument}")
     path = session.file.path
-    terminal.write_err("\n" + printable(_(template, path=path, argument=terminal.quote_argument(path))) + "\n")
+    terminal.say("\n" + _(template, path=path, argument=terminal.quote_argument(path)))

@@ -212,7 +212,7 @@ class GamePrompt:
 
     def _rescue_game(self, failure: SaveFailure) -> None:
         """Saves the game in another place. If kifu itself refused to write the file, that also ends the session."""
-        terminal.report(render(failure.reason))
+        terminal.report(failure.reason)
         if not failure.system_error:
             self._save_anywhere()
             path = terminal.quote_argument(self._session.file.path)
@@ -237,7 +237,7 @@ class GamePrompt:
 
     def _save_as(self, path: str) -> bool:
         if failure := self._session.save(path):
-            terminal.report(render(failure.reason))
+            terminal.report(failure.reason)
         else:
-            terminal.write_err(printable(_("The game is now saved in {path}.", path=self._session.file.path)) + "\n")
+            terminal.say(_("The game is now saved in {path}.", path=self._session.file.path))
         return not failure

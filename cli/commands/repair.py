@@ -12,7 +12,7 @@ from kifu.cli.arguments.usage import KifuCommand
 from kifu.cli.errors import INVALID
 from kifu.cli.matches.specs import parse_search_time
 from kifu.core.game import Json
-from kifu.core.messages import N_, ListOf, _, printable, quoted, sentences
+from kifu.core.messages import N_, ListOf, _, quoted, sentences
 from kifu.notation.pipeline import parse_record
 from kifu.notation.record import Record
 from kifu.notation.repair.repair import CannotRepair, RepairedRecord, repair_record
@@ -89,12 +89,12 @@ def _repair_and_report(
         return None, str(error)
     warnings = [found for found in validated.findings if found.severity == "warning" and found.code != "round-number"]
     inputs.report_findings(entry.file, source, warnings, players)
-    lines = []
     for correction in repaired.corrections:
-        lines.append(f"{entry.file}:{correction.line}:{correction.column}: {correction.describe()}")
-        lines += [f"    {line}" for line in correction.describe_alternatives()]
-    lines += [f"{place}: doubt[{doubt.code}]: {doubt.message}" for doubt in repaired.doubts]
-    terminal.write_err("".join(f"{printable(line)}\n" for line in lines))
+        terminal.say(f"{entry.file}:{correction.line}:{correction.column}: {correction.describe()}")
+        for line in correction.describe_alternatives():
+            terminal.say(f"    {line}")
+    for doubt in repaired.doubts:
+        terminal.say(f"{place}: doubt[{doubt.code}]: {doubt.message}")
     return repaired, None
 
 

@@ -23,7 +23,7 @@ from kifu.cli.render.text.style import Styler, Writer
 from kifu.core.abilities import UNREACHABLE, Auctions, Reachability, ScoreBreakdown, Undecided, Unreachable
 from kifu.core.game import MAX_SEATS, Illegal, Json
 from kifu.core.games.registry import loaded_games
-from kifu.core.messages import N_, Text, _, printable, sentences, suggest
+from kifu.core.messages import N_, Text, _, sentences, suggest
 from kifu.notation.findings import Source
 from kifu.notation.record import Line, Record
 from kifu.notation.scoring import ScoredPosition, applicable_changes, rescore, score_board, score_record
@@ -230,7 +230,7 @@ def _report_doubts(item: _ValidInput, *, except_code: str | None = None) -> None
     """Writes the doubts to standard error, for the formats that have no place for them."""
     for doubt in item.scored.doubts:
         if doubt.code != except_code:
-            terminal.write_err(f"{printable(item.place)}: {format_doubt(item.scored, doubt)}\n")
+            terminal.say(f"{item.place}: {format_doubt(item.scored, doubt)}")
 
 
 def _as_json(item: _ValidInput) -> dict[str, Json]:

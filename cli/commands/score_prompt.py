@@ -8,7 +8,7 @@ from kifu.cli import terminal
 from kifu.cli.render.text.score import format_doubt
 from kifu.core.abilities import Layout, PositionWarning
 from kifu.core.game import AnyGame, Illegal
-from kifu.core.messages import _, printable, render, sentences
+from kifu.core.messages import _, render, sentences
 from kifu.notation.scoring import INTERACTIVE_NODES, ScoredPosition, score_board
 from kifu.notation.syntax.names import fold_name
 from kifu.notation.syntax.positions import BadPosition, read_rank, write_fen
@@ -21,11 +21,11 @@ _RANKS = [str(rank) for rank in range(1, 9)]
 
 def ask_for_board(game: AnyGame) -> ScoredPosition:
     """Asks for a board, and scores it once the user has confirmed it and answered every doubt."""
-    _say(_("Sit on White's side, with the dark square a1 at your left."))
-    _say(_("Type each rank from left to right, the far one first. For example: x.xk3X"))
-    _say("  " + _("K is White's king, Q the queen and X any other piece. Black's pieces are k, q and x."))
-    _say("  " + _("A dot is an empty square, and 3 is three of them."))
-    _say("  " + _('To type the previous rank again, type "back".'))
+    terminal.say(_("Sit on White's side, with the dark square a1 at your left."))
+    terminal.say(_("Type each rank from left to right, the far one first. For example: x.xk3X"))
+    terminal.say("  " + _("K is White's king, Q the queen and X any other piece. Black's pieces are k, q and x."))
+    terminal.say("  " + _("A dot is an empty square, and 3 is three of them."))
+    terminal.say("  " + _('To type the previous rank again, type "back".'))
     rows: list[str] = []
     while len(rows) < 8:
         if row := _ask_rank(8 - len(rows)):
@@ -36,7 +36,7 @@ def ask_for_board(game: AnyGame) -> ScoredPosition:
     try:
         return board.confirm()
     finally:  # The FEN is also shown after Ctrl-C, so that the typing is not lost.
-        _say("\n" + _("FEN for kifu score --fen: {fen}", fen=write_fen(board.layout)) + "\n")
+        terminal.say("\n" + _("FEN for kifu score --fen: {fen}", fen=write_fen(board.layout)) + "\n")
 
 
 class _TypedBoard:
@@ -51,7 +51,7 @@ class _TypedBoard:
             try:
                 scored = score_board(self.game, self.layout, nodes=INTERACTIVE_NODES)
             except Illegal as error:
-                _say(render(error.reason))
+                terminal.say(error.reason)
                 self._retype(_ask_wrong_rank())
                 continue
             if self._offer_retyping(_("Is this the board? Press Enter if so, or type the rank to correct (1 to 8):")):
@@ -61,14 +61,16 @@ class _TypedBoard:
 
     def _ask_about(self, scored: ScoredPosition, doubt: PositionWarning) -> bool:
         """Returns True if the answer changed the board."""
-        _say(format_doubt(scored, doubt))
+        terminal.say(format_doubt(scored, doubt))
         if not doubt.turned:
             question = _("Is the board as you typed it? Press Enter if so, or type the rank to correct (1 to 8):")
             return self._offer_retyping(question)
         question = _("Was the corner at your left a light square, or did you begin with the near rank? Type y or n:")
         if _choose(question, [_YES, _NO]) == _NO:
             return False
-        _say(_("Here is the turned board. It may differ from your view, but every correct way round scores the same."))
+        terminal.say(
+            _("Here is the turned board. It may differ from your view, but every correct way round scores the same.")
+        )
         self.layout = doubt.turned
         return True
 
@@ -101,7 +103,7 @@ def _ask_rank(rank: int) -> str | None:
             if line:
                 return read_rank(line, rank)
         except BadPosition as error:
-            _say("  " + render(sentences(str(error), _("Type it again."))))
+            terminal.say("  " + render(sentences(str(error), _("Type it again."))))
 
 
 def _ask_wrong_rank() -> int:
@@ -124,7 +126,3 @@ def _ask(prompt: str) -> str:
     if line is None:
         raise click.Abort
     return line
-
-
-def _say(text: str) -> None:
-    terminal.write_err(printable(text) + "\n")

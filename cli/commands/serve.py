@@ -5,7 +5,6 @@ import ipaddress
 import logging
 import os
 import socket
-import sys
 import threading
 import time
 import webbrowser
@@ -16,7 +15,7 @@ import click
 from kifu.cli import terminal
 from kifu.cli.arguments.usage import KifuCommand
 from kifu.cli.errors import CommandError
-from kifu.core.messages import N_, ListOf, _, describe_os_error, printable
+from kifu.core.messages import N_, ListOf, _, describe_os_error
 
 if TYPE_CHECKING:
     from kifu.cli.server.app import LocalServer
@@ -61,16 +60,14 @@ def command(folder: str, port: int | None, no_browser: bool, lan: bool) -> None:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it would warn whenever a page loads its scripts
     with _listen(folder, port, addresses) as server:
         terminal.write_out(server.link + "\n")
-        sys.stdout.flush()
-        notice = _("Games are saved in {folder}. Press Ctrl-C to stop.", folder=server.services.folder.root)
-        terminal.write_err(printable(notice) + "\n")
+        terminal.say(_("Games are saved in {folder}. Press Ctrl-C to stop.", folder=server.services.folder.root))
         if lan:
             notice = _(
                 "Phones can join at {addresses}: open a game and press Invite. "
                 "The connection is not encrypted, so use it only on a network that you trust.",
                 addresses=ListOf(addresses),
             )
-            terminal.write_err(notice + "\n")
+            terminal.say(notice)
         server.services.jobs.prepare_engines()
         if not no_browser:  # Opening some browsers blocks until they are closed.
             threading.Thread(target=webbrowser.open, args=(server.link,), daemon=True).start()

@@ -41,7 +41,7 @@ class Scoreboard:
             key = result.players[result.forfeit], result.termination
             if report.remark and key not in self._reported_forfeits:
                 self._reported_forfeits.add(key)
-                terminal.report(str(report.remark))
+                terminal.report(report.remark)
         if self.sprt and self._first_player in result.players:
             self._update_sprt(self.sprt, result, is_repeat)
 

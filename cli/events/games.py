@@ -1,14 +1,14 @@
 """Reads the games of an event for pairing and standings: each game once, and each person under one name."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
 from typing import NamedTuple, TypeAlias
 
 from kifu.cli.events.duplicates import DuplicateFinder, Sheet, sheet_of
 from kifu.cli.events.notices import Notice, Notify
 from kifu.core.events.results import KnockoutRound, Result
-from kifu.core.messages import N_, Message, Plural, _, sentences
+from kifu.core.messages import Message, Plural, Text, _, sentences
 from kifu.notation.player_names import PlayerNames, is_bot_game
 from kifu.notation.syntax.rounds import read_knockout_round
 from kifu.notation.syntax.tags import ABSENCE_TAGS, ADVANCES, EVENT_TAGS, FINISHING_ORDER, SEED_TAGS
@@ -117,6 +117,11 @@ class EventReader:
             yield sheet, game
 
 
+def event_name(games: Sequence[EventGame]) -> str:
+    """Returns the last Event tag, or an empty text."""
+    return next((game.event for game in reversed(games) if game.event), "")
+
+
 def last_sheets(games: Iterable[EventGame]) -> dict[str, Result]:
     """Returns each player's result in the highest round."""
     in_order = sorted((game.result for game in games), key=lambda result: result.round)
@@ -155,7 +160,11 @@ def _read_seats(validated: ValidatedGame, tag: str) -> tuple[int, ...]:
     try:
         return tuple(read_players(tag_value(validated, tag), table))
     except ValueError as error:
-        raise ValueError(sentences(Message(N_("The {tag} tag cannot be read."), tag=tag), str(error))) from None
+        raise ValueError(unreadable_tag(tag, error)) from None
+
+
+def unreadable_tag(tag: str, error: ValueError) -> Text:
+    return sentences(_("The {tag} tag cannot be read.", tag=tag), str(error))
 
 
 def _naming_problem(sheet: Sheet) -> LeftOut | None:

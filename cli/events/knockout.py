@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from kifu.cli.errors import CommandError
 from kifu.cli.events.bracket import read_bracket, reporting_bracket_errors
-from kifu.cli.events.games import EventGame, EventReader, LeftOut, Records, last_sheets
+from kifu.cli.events.games import EventGame, EventReader, LeftOut, Records, event_name, last_sheets
 from kifu.cli.events.notices import Notice, Notify
 from kifu.cli.events.pairing import BlankSheets, check_entries, game_of, refuse_double_entries, register
 from kifu.cli.events.scoring import scoring_of
@@ -55,7 +55,7 @@ def pair_knockout_round(
     leaving = [name if name in known else reader.names.player(display_name(name)) for name in options.withdraw]
     latest = [game for game in games if game.knockout] or games
     game = game_of(next_rules([game.result for game in latest], rules))
-    event = event or next((game.event for game in reversed(latest) if game.event), "")
+    event = event or event_name(latest)
     third_place = options.third_place
     if third_place is None:
         third_place = _has_third_place_game(games)

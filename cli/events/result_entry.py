@@ -14,7 +14,7 @@ from kifu.cli.errors import CommandError
 from kifu.cli.files.safe_write import TextStorage
 from kifu.cli.files.workbook import changing_spreadsheet, replace_spreadsheet, with_cell_text
 from kifu.cli.render.csv import csv_row
-from kifu.core.messages import _, quoted, render, sentences
+from kifu.core.messages import N_, _, quoted, render, sentences
 from kifu.notation.open.file_types import FileType
 from kifu.notation.open.streams import read_path
 from kifu.notation.parse.result_sheet import is_result_header
@@ -29,6 +29,7 @@ from kifu.notation.syntax.typed_results import NO_RESULT, ResultContext, read_pl
 from kifu.notation.validate.game import ValidatedGame, validate_record
 from kifu.notation.validate.summary import tag_value
 
+GAME_HAS_CHANGED = N_("{place} is no longer the game that was shown, because the file has changed. Look at it again.")
 _TAGS_ABOUT_THE_RESULT = ("Score", "Termination", "Forfeit")
 
 
@@ -38,8 +39,8 @@ class _Game(NamedTuple):
     validated: ValidatedGame
 
 
-def enter_result(file: str, line: int, result: str, *, players: Sequence[str | None] | None = None) -> ValidatedGame:
-    """Enters or corrects a result, and returns the game as it now reads. An empty result takes the old one back.
+def enter_result(file: str, line: int, result: str, *, players: Sequence[str | None] | None = None) -> None:
+    """Enters or corrects a result. An empty result takes the old one back.
 
     `file` and `line` are the game's place as the readers report it, such as "cup.xlsx[Round 1]" and 3. `result` is
     anything that a person may type there. For CSV, prefer the winner's name: Excel would make a date of 1-0. Give the
@@ -57,12 +58,10 @@ def enter_result(file: str, line: int, result: str, *, players: Sequence[str | N
             values |= {tag: "" for tag in (ADVANCES, FINISHING_ORDER) if tag_value(game, tag) not in NO_RESULT}
         return values, outcome
 
-    return _change_game(file, line, change, players)
+    _change_game(file, line, change, players)
 
 
-def enter_players(
-    file: str, line: int, tag: str, seats: Sequence[int], *, players: Sequence[str | None] | None = None
-) -> ValidatedGame:
+def enter_players(file: str, line: int, tag: str, seats: Sequence[int], *, players: Sequence[str | None]) -> None:
     """Like `enter_result`, but writes the players in these seats under Advances or FinishingOrder."""
 
     def change(game: ValidatedGame) -> tuple[dict[str, str], ValidatedGame]:
@@ -73,9 +72,9 @@ def enter_players(
             with suppress(ValueError):
                 if not seats or read_players(text, table) == list(seats):
                     return {tag: text}, game
-        raise CommandError(_("{value} cannot be entered at {place}.", value=quoted(value), place=f"{file}:{line}"))
+        raise _refusal(value, f"{file}:{line}")
 
-    return _change_game(file, line, change, players)
+    _change_game(file, line, change, players)
 
 
 def _change_game(
@@ -83,7 +82,7 @@ def _change_game(
     line: int,
     change: Callable[[ValidatedGame], tuple[dict[str, str], ValidatedGame]],
     players: Sequence[str | None] | None,
-) -> ValidatedGame:
+) -> None:
     """`change` returns the new values of the game's tags, and the game as it should read afterwards."""
     path = file if os.path.exists(file) or not file.endswith("]") else file.rpartition("[")[0]
     place = f"{file}:{line}"
@@ -116,9 +115,7 @@ def _change_game(
             try:
                 data = b"".join(storage.to_bytes([text[:start], edited, text[start + len(row.text) :]]))
             except UnicodeError:
-                raise CommandError(
-                    _("{value} cannot be entered at {place}.", value=quoted(next(iter(values.values()))), place=place)
-                ) from None
+                raise _refusal(next(iter(values.values())), place) from None
         after = _read(path, RecordFile([data]))
         expected = [_summary(other.validated) for other in games]
         expected[index] = _summary(outcome)
@@ -130,7 +127,6 @@ def _change_game(
             )
             raise CommandError(message)
         replace_spreadsheet(guarded, data)
-    return after[index].validated
 
 
 def _read(path: str, file: RecordFile) -> list[_Game]:
@@ -152,11 +148,7 @@ def _find_game(games: Sequence[_Game], file: str, line: int, players: Sequence[s
         and (players is None or keys(players) == keys(game.validated.header.players))
     ]
     if len(found) != 1:
-        message = _(
-            "{place} is no longer the game that was shown, because the file has changed. Look at it again.",
-            place=f"{file}:{line}",
-        )
-        raise CommandError(message)
+        raise CommandError(_(GAME_HAS_CHANGED, place=f"{file}:{line}"))
     return found[0]
 
 
@@ -180,12 +172,13 @@ def _check_result(game: ValidatedGame, result: str, place: str) -> ValidatedGame
         )
     )
     if not (outcome.valid and tags and result.isprintable()):
-        errors = [finding.message for finding in outcome.findings if finding.severity == "error"]
-        reason = render(errors[0], outcome.header.players) if errors else None
-        raise CommandError(
-            sentences(_("{value} cannot be entered at {place}.", value=quoted(result), place=place), reason)
-        )
+        reason = render(outcome.errors[0].message, outcome.header.players) if outcome.errors else None
+        raise _refusal(result, place, reason)
     return outcome
+
+
+def _refusal(value: str, place: str, reason: str | None = None) -> CommandError:
+    return CommandError(sentences(_("{value} cannot be entered at {place}.", value=quoted(value), place=place), reason))
 
 
 def _summary(game: ValidatedGame) -> object:

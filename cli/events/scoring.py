@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from kifu.cli.errors import CommandError
-from kifu.cli.events.games import EventGame
+from kifu.cli.events.games import EventGame, unreadable_tag
 from kifu.cli.events.notices import Notice, Notify
 from kifu.core.events.scoring import PointSystem, Scoring
-from kifu.core.messages import N_, Message, _, sentences
+from kifu.core.messages import N_, Message, _
 from kifu.notation.syntax.scoring import read_place_points, read_points, read_tie_breaks
 from kifu.notation.syntax.tags import PLACE_POINTS, POINT_SYSTEM, TIEBREAK_ORDER
 
@@ -35,8 +35,7 @@ def _latest_choice(games: Sequence[EventGame], readers: Mapping[str, Callable[[s
         try:
             choices.setdefault(readers[tag](text), place)
         except ValueError as error:
-            message = sentences(_("The {tag} tag cannot be read.", tag=tag), str(error))
-            raise CommandError(f"{place}: {message}") from None
+            raise CommandError(f"{place}: {unreadable_tag(tag, error)}") from None
     if len(choices) > 1:
         first, second, *_others = choices.values()
         text = N_("{place} and {other} give different rules for the standings. Correct one, or choose with {option}.")

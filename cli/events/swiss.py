@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from kifu.cli.errors import CommandError
-from kifu.cli.events.games import EventGame, EventReader, LeftOut, Records
+from kifu.cli.events.games import EventGame, EventReader, LeftOut, Records, event_name, unreadable_tag
 from kifu.cli.events.notices import Notice, Notify
 from kifu.core.events.results import Result
 from kifu.core.messages import N_, ListOf, Message, Text, _, did_you_mean, quoted, sentences
@@ -58,8 +58,7 @@ def _read_absences(game: EventGame, tag: str, errors: list[Notice]) -> frozenset
     try:
         return read_rounds(game.tags.get(tag, ""))
     except ValueError as error:
-        text = sentences(Message(N_("The {tag} tag cannot be read."), tag=tag), str(error))
-        errors.append(Notice("error", text, game.place))
+        errors.append(Notice("error", unreadable_tag(tag, error), game.place))
         return frozenset()
 
 
@@ -67,7 +66,7 @@ class SwissHistory:
     """What the earlier rounds say about the players. A bye may be written ahead of its round."""
 
     def __init__(self, games: Sequence[EarlierGame]) -> None:
-        self.event = next((game.source.event for game in reversed(games) if game.source.event), "")
+        self.event = event_name([game.source for game in games])
         games = sorted(games, key=lambda game: game.result.round)
         results = [game.result for game in games]
         self.last_round = last = _last_round(results)

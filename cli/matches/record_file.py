@@ -11,7 +11,7 @@ from contextlib import ExitStack
 from typing import BinaryIO, NamedTuple, Self
 
 from kifu.cli.errors import CommandError
-from kifu.cli.files.folders import is_named_for
+from kifu.cli.files.folders import is_named_for, unreadable_message
 from kifu.cli.files.safe_write import GuardedFile
 from kifu.core.messages import _, describe_os_error
 from kifu.notation.open.file_types import FileType, UnsupportedFile
@@ -179,9 +179,7 @@ class RunFile:
         except UnsupportedFile:
             is_plain = False
         except OSError as error:
-            raise CommandError(
-                _("Cannot read {path}: {error}.", path=self.path, error=describe_os_error(error))
-            ) from None
+            raise CommandError(unreadable_message(self.path, error)) from None
         if not is_plain:
             raise self._not_records_error()
 

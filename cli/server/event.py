@@ -19,7 +19,7 @@ from kifu.cli.events.games import EventReader
 from kifu.cli.events.knockout import KnockoutOptions, pair_knockout_round
 from kifu.cli.events.notices import Notice
 from kifu.cli.events.pairing import BlankSheets, pair_round_robin, pair_swiss_round
-from kifu.cli.events.result_entry import enter_players, enter_result
+from kifu.cli.events.result_entry import GAME_HAS_CHANGED, enter_players, enter_result
 from kifu.cli.events.round_files import add_sheet, next_file_names, write_round_file
 from kifu.cli.events.swiss import RESULTS_MISSING, Changes
 from kifu.cli.files.folders import WORKBOOK_SUFFIXES
@@ -134,12 +134,7 @@ def change_game() -> dict[str, str]:
         games = EventReader(lambda _notice: None).read(event.games(), needs_names=True)
         game = next((game for game in games if game.place == place and game_state(game) == state), None)
         if not game:
-            raise CommandError(
-                _(
-                    "{place} is no longer the game that was shown, because the file has changed. Look at it again.",
-                    place=place,
-                )
-            )
+            raise CommandError(_(GAME_HAS_CHANGED, place=place))
         record = next(found for found in event.records if (found.file, found.validated.line) == (game.file, game.line))
         file = services().folder.path(record.name, SUFFIXES) + game.file.removeprefix(record.name)
         players = record.validated.header.players

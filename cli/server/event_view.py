@@ -5,7 +5,7 @@ from itertools import combinations, groupby
 from typing import NamedTuple
 
 from kifu.cli.errors import CommandError
-from kifu.cli.events.games import EventGame, EventReader, last_sheets
+from kifu.cli.events.games import EventGame, EventReader, event_name, last_sheets
 from kifu.cli.events.notices import Notice
 from kifu.cli.events.standings import EventStandings, rank_games
 from kifu.cli.render.html.events import BracketView, RankingView, bracket_view, ranking_view, round_heading
@@ -76,7 +76,7 @@ class EventView:
         except CommandError as error:
             self.notices.append(Notice("error", error.message))
         self.bracket = self.table.bracket if self.table else None
-        self.title = next((game.event for game in reversed(self.games) if game.event), "")
+        self.title = event_name(self.games)
         self.has_knockout = any(game.knockout for game in self.games)
         self.last_round = max((game.result.round for game in self.games if not game.result.is_bye), default=0)
         self.rounds = list(self._rounds())
@@ -120,7 +120,7 @@ class EventView:
             questions += _order_question(result)
         if game.knockout and not result.is_bye:
             questions += _advance_question(game, match)
-        seats = captions.seat_labels(result.rules.game(), [])
+        seats = captions.seat_labels(result.rules.game())
         return TableView(game, game_state(game), seats, _choice(result), _remark(result), questions)
 
     def players(self) -> dict[str, bool]:

@@ -8,10 +8,11 @@ from flask import Blueprint, request
 
 from kifu.cli.files.folders import unreadable_message
 from kifu.cli.render.text import captions
+from kifu.cli.render.text.captions import seat_names
 from kifu.cli.server.folder import FileEntry, validate_text
 from kifu.cli.server.lessons import LESSONS
 from kifu.cli.server.play import display_names
-from kifu.cli.server.positions import seat_names, thumbnail
+from kifu.cli.server.positions import thumbnail
 from kifu.cli.server.screens import render_page, services
 from kifu.core.game import AnyGame
 from kifu.core.games.registry import loaded_games, make_game

@@ -4,9 +4,10 @@ from typing import Any
 
 from flask import Blueprint, abort
 
+from kifu.cli.render.text.captions import seat_names
 from kifu.cli.server.lessons import LESSONS, Attempt, Lesson, LessonStep
 from kifu.cli.server.play import rules_values
-from kifu.cli.server.positions import Json, position_json, read_attempt, seat_names
+from kifu.cli.server.positions import Json, position_json, read_attempt
 from kifu.cli.server.screens import body_field, render_page, require_type
 from kifu.cli.session.game_session import explain_illegal
 from kifu.core.actions import Action

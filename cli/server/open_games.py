@@ -21,7 +21,7 @@ from kifu.cli.server.folder import Folder
 from kifu.cli.server.jobs import Job, Jobs
 from kifu.cli.session.game_file import GameFile, new_game_path
 from kifu.cli.session.game_session import STALE, Actor, GameSession, Position, SaveFailure, Settings, StepResult
-from kifu.cli.session.seating import take_seats
+from kifu.cli.session.seating import has_real_dice, take_seats
 from kifu.notation.write.editor import GameEditor
 
 _MAX_OPEN = 32
@@ -124,11 +124,11 @@ class OpenGames:
                 game = OpenGame(GameSession.open(path, self.settings), self._jobs, self.pause)
             return self._remember(path, game)
 
-    def create(self, editor: GameEditor, *, manual_dice: bool = False) -> str:
+    def create(self, editor: GameEditor) -> str:
         """Saves a game from `seating.new_game` in a new file, and returns the file's name."""
+        settings = self.settings._replace(manual_dice=has_real_dice(editor.validated()))
         with self._lock, GameFile(new_game_path(str(self._folder.root))) as file:
-            session = GameSession(editor, file, take_seats(editor), self.settings._replace(manual_dice=manual_dice))
-            game = OpenGame(session, self._jobs, self.pause)
+            game = OpenGame(GameSession(editor, file, take_seats(editor), settings), self._jobs, self.pause)
             game.step(game.revision, GameSession.start)
             if game.save_failure:
                 game.close()

@@ -10,7 +10,9 @@ from flask import Blueprint, abort, request, url_for
 from kifu.cli.errors import CommandError
 from kifu.cli.matches.specs import HUMAN, PlayerSpec
 from kifu.cli.render.text import captions
+from kifu.cli.render.text.captions import seat_names
 from kifu.cli.render.text.replay import find_board_marks, find_dice_roll
+from kifu.cli.render.text.rules import join_statements
 from kifu.cli.server.jobs import Job
 from kifu.cli.server.open_games import OpenGame
 from kifu.cli.server.positions import (
@@ -20,11 +22,10 @@ from kifu.cli.server.positions import (
     cards_in_play,
     position_json,
     read_attempt,
-    seat_names,
 )
 from kifu.cli.server.safety import HIDDEN_REASON, identity
 from kifu.cli.server.screens import body_field, render_page, require_type, services
-from kifu.cli.session.game_session import REAL_DICE, Actor, GameSession, PlayedAction, Refusal, StepResult
+from kifu.cli.session.game_session import Actor, GameSession, PlayedAction, Refusal, StepResult
 from kifu.cli.session.seating import ENGINE, PERSON, at_level, new_game, player_named
 from kifu.core.abilities import Auctions, Dice
 from kifu.core.actions import PASS, Bid, NameCard
@@ -34,9 +35,8 @@ from kifu.core.games.loaded import find_loaded_game
 from kifu.core.games.pie import options_of
 from kifu.core.games.registry import make_game
 from kifu.core.games.rulebook import describe_pie, rulebook_for
-from kifu.core.messages import N_, Text, _, pgettext, printable, quoted, render, sentences
+from kifu.core.messages import N_, Text, _, pgettext, printable, quoted, render
 from kifu.core.options import BadOption
-from kifu.core.rulebook import Paragraph, Standing
 from kifu.notation.parse.json_lines import tag_error
 from kifu.notation.validate.moves import Replay
 
@@ -44,7 +44,6 @@ blueprint = Blueprint("play", __name__)
 
 _LOG_LENGTH = 80  # actions
 _LONGEST_NAME = 40
-_MARKS = {Standing.DESIGNER: "", Standing.READING: "[R]", Standing.HOUSE: "[H]"}
 _SCRIPT_MESSAGES = {"resign": N_("Resign")}
 
 
@@ -87,9 +86,8 @@ def create_game() -> Json:
     game_class = _find_game(body_field("game", str))
     players = [read_player(require_type(player, dict)) for player in body_field("players", list)]
     game = read_game(game_class, len(players))
-    manual_dice = body_field("manual_dice", bool, False) and isinstance(game, Dice)
-    editor = new_game(game, players, tags=REAL_DICE if manual_dice else None)
-    name = services().games.create(editor, manual_dice=manual_dice)
+    manual_dice = body_field("manual_dice", bool, False)
+    name = services().games.create(new_game(game, players, manual_dice=manual_dice))
     return {"name": name, "url": url_for("play.game_page", name=name)}
 
 
@@ -129,11 +127,7 @@ def rules_values(game: AnyGame) -> Json:
     """Returns what rules.html needs."""
     rulebook = rulebook_for(game)
     example = board_json(game, game.board(rulebook.example.state)) if rulebook.example.steps else None
-    return {"rulebook": rulebook, "example": example, "paragraph": _join_statements}
-
-
-def _join_statements(paragraph: Paragraph) -> str:
-    return render(sentences(*(render(statement.text) + _MARKS[statement.standing] for statement in paragraph)))
+    return {"rulebook": rulebook, "example": example, "paragraph": join_statements}
 
 
 # A game in progress
@@ -266,8 +260,7 @@ def _game_json(open_game: OpenGame) -> Json:
         dice=roll.dice if roll else (),
     )
     if validated.decided:
-        named = validated._replace(header=validated.header._replace(players=tuple(players)))
-        view |= {"status": captions.format_record_verdict(game, named), "seat": None}
+        view |= {"status": captions.format_record_verdict(game, validated, players), "seat": None}
     resigning = _resigning_seat(open_game)
     shared_cards = board.market.bank if board.market else list(cards_in_play(game))
     on_sale = _card_on_sale(history) if view["sale"] else None

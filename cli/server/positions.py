@@ -12,6 +12,7 @@ from kifu.cli.render.svg import shapes
 from kifu.cli.render.svg.board import draw_grid, screen_painter
 from kifu.cli.render.text import captions
 from kifu.cli.render.text.board import column_letters
+from kifu.cli.render.text.captions import seat_names
 from kifu.cli.render.text.replay import BoardMarks
 from kifu.core.actions import (
     PASS,
@@ -30,7 +31,7 @@ from kifu.core.actions import (
     Use,
 )
 from kifu.core.board import Board, Die, Panel, Piece
-from kifu.core.game import AnyGame, Illegal, seat_argument
+from kifu.core.game import AnyGame, Illegal
 from kifu.core.games.chess_set.base import PIECE_NAMES
 from kifu.core.games.rulebook import rulebook_for
 from kifu.core.messages import N_, ListOf, Message, Text, _, pgettext, printable, render
@@ -40,16 +41,6 @@ Players = Sequence[str | None]
 
 _QUICK_AMOUNTS = 10  # bids and reserves that get a button of their own
 _MAX_STEP_BUTTONS = 12
-
-
-def seat_names(game: AnyGame, players: Players = ()) -> list[str]:
-    """Returns a short name for each seat: its player, or else its side or its number."""
-    names = dict(enumerate(players))
-    return [printable(names.get(seat) or _seat_title(game, seat)) for seat in range(game.seats)]
-
-
-def _seat_title(game: AnyGame, seat: int) -> str:
-    return str(seat_argument(game, seat)) if game.sides else _("Seat {number}", number=seat + 1)
 
 
 def position_json(
@@ -169,9 +160,10 @@ def _seat_json(game: AnyGame, state: Any, board: Board, seat: int, name: str) ->
     facts = [printable(render(fact)) for fact in panel.facts]
     scores = None if panel.facts else game.scores(state)
     view_box = f"{painter.left - 1} -11 46 46" if board.track else f"{painter.left - 2} -4 32 34"
+    side = seat_names(game)[seat]
     return {
         "name": name,
-        "side": _seat_title(game, seat) if game.sides and name != _seat_title(game, seat) else "",
+        "side": side if game.sides and name != side else "",
         "icon": _icon(view_box, painter.seat_badge(seat if panel.side is None else panel.side, 0)),
         "facts": [captions.format_terms(panel.terms, short=True), *facts] if panel.terms else facts,
         "score": f"{scores[seat]:g}" if scores else "",

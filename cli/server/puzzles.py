@@ -11,11 +11,12 @@ from flask import Blueprint, abort, current_app
 from werkzeug.exceptions import NotFound
 
 from kifu.cli.matches.engine_loader import load_engine
+from kifu.cli.render.text.captions import seat_names
 from kifu.cli.render.text.commentary import describe_forced_result
 from kifu.cli.server.folder import Folder, validate_text
 from kifu.cli.server.jobs import Job
 from kifu.cli.server.lines import Recent, line_json
-from kifu.cli.server.positions import Json, position_json, read_attempt, seat_names
+from kifu.cli.server.positions import Json, position_json, read_attempt
 from kifu.cli.server.screens import body_field, render_page, services
 from kifu.cli.session.game_session import explain_illegal
 from kifu.core.actions import Action

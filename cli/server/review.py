@@ -15,6 +15,7 @@ from kifu.cli.errors import CommandError
 from kifu.cli.matches.specs import PlayerSpec
 from kifu.cli.render.html.viewer import PageGame, render_viewer
 from kifu.cli.render.text import captions
+from kifu.cli.render.text.captions import seat_names
 from kifu.cli.render.text.commentary import Commentary, format_performance
 from kifu.cli.render.text.replay import find_board_marks, find_dice_roll, find_events
 from kifu.cli.server.folder import FileEntry, validate_text
@@ -22,7 +23,7 @@ from kifu.cli.server.home import describe_file, game_title
 from kifu.cli.server.jobs import Job
 from kifu.cli.server.lines import Recent, line_json
 from kifu.cli.server.play import display_names
-from kifu.cli.server.positions import Json, position_json, seat_names
+from kifu.cli.server.positions import Json, position_json
 from kifu.cli.server.screens import body_field, render_page, services
 from kifu.cli.session.seating import ENGINE, PERSON, at_level, new_game, player_named, recorded_level
 from kifu.core.engine.review import Comparison, DecisionReview, Performance, compare_with_best
@@ -260,8 +261,7 @@ def _step_json(review: Review, count: int) -> Json:
     if commentary:
         comments.append(commentary.describe_action(count - 1))
     if count == len(replay.actions):
-        header = review.validated.header._replace(players=tuple(review.players))
-        comments.append(captions.format_record_verdict(game, review.validated._replace(header=header)))
+        comments.append(captions.format_record_verdict(game, review.validated, review.players))
     mover = game.turn(replay.states[count - 1])
     move = f"{round_number(mover)} {action}{decision.glyph if decision else ''}"
     return described | {

@@ -9,8 +9,9 @@ from itertools import count, islice
 from typing import Self
 
 from kifu.cli.errors import CommandError
+from kifu.cli.files.folders import unreadable_message
 from kifu.cli.files.safe_write import GuardedFile, TextStorage, require_lossless_rewrite
-from kifu.core.messages import _, describe_os_error
+from kifu.core.messages import _
 from kifu.notation.open.file_types import FileType
 from kifu.notation.open.streams import COMPRESSED_SUFFIXES
 from kifu.notation.pipeline import RecordFile, parse_record
@@ -57,8 +58,7 @@ class GameFile:
             self.holds_position = file.file_type is FileType.POSITIONS
             texts = list(islice((text for text in file.record_texts() if text.is_game or not self.holds_position), 2))
         except OSError as error:
-            reason = describe_os_error(error)
-            raise CommandError(_("Cannot read {path}: {reason}", path=self.path, reason=reason)) from None
+            raise CommandError(unreadable_message(self.path, error)) from None
         if len(texts) != 1 or not texts[0].is_game:
             raise CommandError(
                 _(

@@ -23,7 +23,7 @@ from kifu.cli.errors import CommandError
 from kifu.cli.matches.specs import HUMAN, PlayerSpec
 from kifu.cli.session.bots import Bots
 from kifu.cli.session.game_file import GameFile
-from kifu.cli.session.seating import take_seats
+from kifu.cli.session.seating import has_real_dice, take_seats
 from kifu.core.abilities import Auctions, format_line
 from kifu.core.actions import Action
 from kifu.core.engine.searcher import Budget
@@ -38,8 +38,6 @@ from kifu.notation.validate.moves import replay_line
 from kifu.notation.validate.short_answers import expand_short_answer
 from kifu.notation.write.canonical import canonical
 from kifu.notation.write.editor import GameEditor
-
-REAL_DICE = {"Dice": "manual"}  # with this tag, `GameSession.open` goes on with real dice
 
 
 class Settings(NamedTuple):
@@ -154,7 +152,7 @@ class GameSession:
                 raise CommandError(sentences(problem, validated.errors[0].message))
             editor = GameEditor(validated)
             settings = settings or Settings()
-            if REAL_DICE.items() <= {tag.name: tag.value for tag in editor.record.tags}.items():
+            if has_real_dice(validated):
                 settings = settings._replace(manual_dice=True)
             session = cls(editor, file, take_seats(editor), settings)
             on_failure.pop_all()

@@ -6,14 +6,15 @@ played by that built-in player, and any other seat by a person. So a record can 
 
 import re
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from kifu.cli.matches.specs import BUILT_IN_KINDS, HUMAN, PlayerSpec, with_distinct_names
+from kifu.core.abilities import Dice
 from kifu.core.actions import Action
 from kifu.core.engine.players import LEVELS
 from kifu.core.game import AnyGame
 from kifu.core.messages import _, ngettext
-from kifu.notation.validate.game import validate_record
+from kifu.notation.validate.game import ValidatedGame, validate_record
 from kifu.notation.validate.header import player_tags
 from kifu.notation.write.canonical import record_of
 from kifu.notation.write.editor import GameEditor
@@ -26,15 +27,23 @@ def new_game(
     specs: Sequence[PlayerSpec],
     fen: str | None = None,
     actions: Sequence[Action] = (),
-    tags: Mapping[str, str] | None = None,
+    *,
+    manual_dice: bool = False,
 ) -> GameEditor:
     """Returns a game of today between these players, which starts after `actions`."""
     names = (spec.name for spec in with_distinct_names(specs))
     players = dict(zip(player_tags(game, game.seats), names, strict=False))
-    tags = {"Date": time.strftime("%Y.%m.%d"), **players, **(tags or {})}
+    tags = {"Date": time.strftime("%Y.%m.%d"), **players}
+    if manual_dice and isinstance(game, Dice):
+        tags["Dice"] = "manual"
     if fen:
         tags["FEN"] = fen
     return GameEditor(validate_record(record_of(game, actions, tags)))
+
+
+def has_real_dice(saved: ValidatedGame) -> bool:
+    """Returns whether a saved game was begun with `manual_dice`."""
+    return saved.header.values.get("Dice") == "manual"
 
 
 def take_seats(editor: GameEditor, specs: Sequence[PlayerSpec] = (), level: int | None = None) -> list[PlayerSpec]:

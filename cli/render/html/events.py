@@ -57,7 +57,7 @@ def pairings_page(
         event=event,
         absences={key: _(text) for key, text in _ABSENCES.items()},
         rules=captions.format_rules(game),
-        seats=captions.seat_labels(game, []),
+        seats=captions.seat_labels(game),
         rounds=[(round_heading(key), list(tables)) for key, tables in groupby(pairings, lambda pairing: pairing.round)],
         forms={players: _plan_scoresheet(table_game) for players, table_game in games_by_seats.items()},
     )
@@ -80,7 +80,7 @@ def _plan_scoresheet(game: AnyGame) -> _Scoresheet:
     if game.scores(start) is not None:
         sums.append((_("Score"), ()))
     return _Scoresheet(
-        captions.seat_labels(game, []),
+        captions.seat_labels(game),
         _round_blocks(game, board, has_diagram=has_diagram),
         column_letters(board.columns) if has_diagram else (),
         range(board.rows, 0, -1),

@@ -12,7 +12,7 @@ from kifu.cli.render.html.templates import render_template
 from kifu.cli.render.svg.board import draw_position, read_sprites
 from kifu.cli.render.svg.shapes import FONT, SEAT_COLOURS, Part
 from kifu.cli.render.text import captions
-from kifu.cli.render.text.captions import format_chance, seat_labels
+from kifu.cli.render.text.captions import format_chance
 from kifu.cli.render.text.replay import (
     BoardMarks,
     DiceRoll,
@@ -112,8 +112,7 @@ class _PageData:
     def add_game(self, entry: PageGame) -> str:
         """Adds a game to the search list, and returns its own JSON."""
         game, tags = entry.game, entry.tags
-        labels, players = seat_labels(game, []) if game else [], dict(enumerate(entry.players))
-        names = [printable(players.get(seat) or label) for seat, label in enumerate(labels)]
+        names = captions.seat_names(game, entry.players) if game else []
         row = {"game": game.name if game else "", "round": tags.get("Round", ""), "result": entry.result}
         named = names or [printable(name) for name in entry.players if name]
         self._rows.append({"names": named, **{key: printable(cell) for key, cell in row.items()}})

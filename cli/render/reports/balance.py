@@ -140,7 +140,7 @@ def _seat_labels(rows: Sequence[Row]) -> list[str]:
     """Returns the names of the sides if all the games share them, and otherwise numbered seats."""
     largest = max((row.game for row in rows), key=lambda game: game.seats)
     if all(row.game.sides == largest.sides for row in rows):
-        return seat_labels(largest, [])
+        return seat_labels(largest)
     return [_("Seat {number}", number=seat + 1) for seat in range(largest.seats)]
 
 
@@ -160,7 +160,7 @@ def _verdict(row: Row, names: Mapping[Row, str]) -> str:
         if row.game.seats != baseline.game.seats:
             parts.append(_("Each row is measured from its own even share."))
         beyond_even = difference.minus(1 / row.game.seats - 1 / baseline.game.seats)
-        parts.append(measures.difference_verdict(seat_labels(row.game, [])[0], beyond_even, names[baseline]))
+        parts.append(measures.difference_verdict(seat_labels(row.game)[0], beyond_even, names[baseline]))
     return str(sentences(*parts, rule_changes, measures.repetition_note(row.shares)))
 
 

@@ -59,7 +59,7 @@ class Checks:
 def describe_solution(game: AnyGame, solution: tuple[float, ...] | None) -> str | None:
     if not solution:
         return None
-    labels = seat_labels(game, [])
+    labels = seat_labels(game)
     if max(solution) > 1 - 1e-9:
         return _("The game is solved: with best play, {seat} wins.", seat=labels[solution.index(max(solution))])
     if max(solution) - min(solution) < 1e-9 and not isinstance(game, Dice):
@@ -85,7 +85,7 @@ def describe_failure(game: AnyGame, checks: Checks) -> str:
     return _(
         "These games give no verdict, because a larger search did not confirm their answer: with it, {seat} won "
         "{share} of {games:,} games. Try more --nodes or more --games.",
-        seat=seat_labels(game, [])[0],
+        seat=seat_labels(game)[0],
         share=percent(checks.larger_budget.share),
         games=checks.larger_budget.games,
     )

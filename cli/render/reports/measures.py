@@ -74,7 +74,7 @@ def seat_verdict(shares: Shares) -> str:
 
 
 def _describe_shares(shares: Shares, ahead: Sequence[int], behind: Sequence[int]) -> str:
-    by_seat, labels = shares.by_seat(), seat_labels(shares.game, [])
+    by_seat, labels = shares.by_seat(), seat_labels(shares.game)
     uneven = ahead or behind
     arguments = {
         "seats": ListOf([labels[seat] for seat in uneven]),

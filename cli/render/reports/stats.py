@@ -30,7 +30,7 @@ def as_json(stats: Statistics) -> dict[str, Json]:
 
 
 def as_section(stats: Statistics) -> Section:
-    game, shares, labels = stats.game, stats.shares, seat_labels(stats.game, [])
+    game, shares, labels = stats.game, stats.shares, seat_labels(stats.game)
     rows = [
         [_("{seat}'s share", seat=label), percent(share)]
         for label, share in zip(labels, shares.by_seat(), strict=False)
@@ -95,7 +95,7 @@ def _heat_maps(stats: Statistics) -> dict[str, tuple[str, dict[str, list[float]]
     board = game.board(game.start())
     if not (board.columns and board.rows and any(stats.squares)):
         return {}
-    counts = dict(zip(seat_labels(game, []) if game.sides else (), stats.squares, strict=False)) or {
+    counts = dict(zip(seat_labels(game) if game.sides else (), stats.squares, strict=False)) or {
         "": sum(stats.squares, Counter[Square]())
     }
     maps = {}

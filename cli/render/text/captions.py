@@ -47,7 +47,7 @@ def format_chance(share: float, proven: bool = False) -> str:
     return f"{share:.0%}"
 
 
-def seat_labels(game: AnyGame, players: Sequence[str | None]) -> list[str]:
+def seat_labels(game: AnyGame, players: Sequence[str | None] = ()) -> list[str]:
     """Returns a label for each seat, such as "White (Aiko)" or "Seat 3"."""
     labels = []
     for seat in range(game.seats):
@@ -56,6 +56,12 @@ def seat_labels(game: AnyGame, players: Sequence[str | None]) -> list[str]:
             label = _("{seat} ({name})", seat=label, name=players[seat])
         labels.append(printable(label))
     return labels
+
+
+def seat_names(game: AnyGame, players: Sequence[str | None] = ()) -> list[str]:
+    """Returns a short name for each seat: its player, or else its side or its number."""
+    names = dict(enumerate(players))
+    return [printable(names.get(seat) or label) for seat, label in enumerate(seat_labels(game))]
 
 
 def format_turn(game: AnyGame, players: Sequence[str | None], turn: Turn) -> str:
@@ -115,11 +121,11 @@ def _explain_ending(reason: Text) -> Text:
     return _(_EARLY_ENDS[reason]) if reason in _EARLY_ENDS else _("Reason: {reason}", reason=reason)
 
 
-def format_record_verdict(game: AnyGame, validated: ValidatedGame) -> str:
-    """Returns the verdict on a valid record."""
+def format_record_verdict(game: AnyGame, validated: ValidatedGame, players: Sequence[str | None] = ()) -> str:
+    """Returns the verdict on a valid record. Any `players` take the place of the record's own names."""
     reason = validated.outcome.reason if validated.outcome else validated.early_end
     claim = ClaimedResult(validated.winners, validated.forfeits)
-    return format_verdict(game, validated.header.players, claim, validated.scores, reason)
+    return format_verdict(game, players or validated.header.players, claim, validated.scores, reason)
 
 
 def format_score_sums(labels: Sequence[str], panels: Sequence[Panel]) -> str:

@@ -83,7 +83,7 @@ def explain_glyphs(game: AnyGame, glyphs: Sequence[int]) -> Iterator[str]:
         if glyph in _GLYPH_MEANINGS:
             yield _(_GLYPH_MEANINGS[glyph])
         elif glyph - seat in _GLYPH_MEANINGS_FOR_A_SIDE and seat < game.seats:
-            yield _(_GLYPH_MEANINGS_FOR_A_SIDE[glyph - seat], side=seat_labels(game, [])[seat])
+            yield _(_GLYPH_MEANINGS_FOR_A_SIDE[glyph - seat], side=seat_labels(game)[seat])
         elif glyph != _NO_GLYPH and glyph not in _JUDGEMENTS:
             yield _("The move is marked with PGN annotation number {number}.", number=glyph)
 

@@ -63,17 +63,20 @@ def format_example(game: AnyGame, example: Example, style: Styler) -> str:
     return text + wrap(example.mistake or "")
 
 
-def _join(paragraph: Paragraph) -> Text:
-    return sentences(*(render(statement.text) + _MARKS[statement.standing] for statement in paragraph))
+def join_statements(paragraph: Paragraph) -> str:
+    """Returns the statements as one text, with a mark after each that is not the designer's."""
+    return render(sentences(*(render(statement.text) + _MARKS[statement.standing] for statement in paragraph)))
 
 
 def _format_paragraph(paragraph: Paragraph) -> str:
-    return wrap(_join(paragraph))
+    return wrap(join_statements(paragraph))
 
 
 def _format_section(section: Section) -> str:
-    rules = "".join(wrap(_join(rule), f"{number}. ") for number, rule in enumerate(section.rules, section.first_number))
-    cards = [(card.name, _join(card.effect if card.in_play else card.effect[:1])) for card in section.cards]
+    rules = "".join(
+        wrap(join_statements(rule), f"{number}. ") for number, rule in enumerate(section.rules, section.first_number)
+    )
+    cards = [(card.name, join_statements(card.effect if card.in_play else card.effect[:1])) for card in section.cards]
     return _format_paragraph(section.introduction) + rules + _format_list(cards)
 
 
@@ -81,7 +84,7 @@ def _format_options(options: Sequence[OptionHelp]) -> str:
     rows = []
     for option in options:
         change = _("This is changed from {default}.", default=option.default)
-        description = sentences(_join(option.effect), change if option.value != option.default else None)
+        description = sentences(join_statements(option.effect), change if option.value != option.default else None)
         rows.append((printable(f"{option.name}={option.value}"), description))
     return _format_list(rows)
 

@@ -227,7 +227,7 @@ def seat_notes(standings: Standings) -> Iterator[str]:
         shown = effects[:1] if len(effects) == 2 else effects  # of two seats, one has what the other lacks
         advantages = ", ".join(
             f"{label} {effect.value:+z.0f} ({_interval(effect)})"
-            for label, effect in zip(captions.seat_labels(game, []), shown, strict=False)
+            for label, effect in zip(captions.seat_labels(game), shown, strict=False)
         )
         if len(seat_counts) > 1:
             text = N_("Seat advantage in {rules} at tables of {seats}, in Elo: {advantages}.")

@@ -20,7 +20,7 @@ def test_a_cell_of_a_workbook_is_set(tmp_path, old, note):
     games = [HEADER, [1, "Mira", "Olek & Co", old, note], [1, "Pia", "Quin", None, "=1+1"]]
     path = save_workbook(tmp_path / "cup [1].xlsx", {"Notes": [["Clocks"]], "Round 1": games})
     before = parts_of(path)
-    assert enter_result(f"{path}[Round 1]", 2, "Olek & Co", players=["Mira", "Olek & Co"]).result == "0-1"
+    enter_result(f"{path}[Round 1]", 2, "Olek & Co", players=["Mira", "Olek & Co"])
     games[1][3] = "Olek & Co"
     assert values_of(path) == games
     assert {name for name, part in parts_of(path).items() if part != before[name]} <= {
