@@ -15,6 +15,7 @@ from benchmarks.tuning.territorial_games import RULE_SETS, Array, memory_for, pl
 from benchmarks.tuning.territorial_network import Network
 from benchmarks.tuning.territorial_ordering import fit_move_ordering
 from benchmarks.tuning.training import FOLDER
+from kifu.core.engine.compiled.territorial.searcher import load_network
 
 NETWORK_FILE, ORDERING_FILE = FOLDER / "territorial.npz", FOLDER / "territorial_ordering.npz"
 TEST_POSITIONS, ORDERING_POSITIONS = 100_000, 120_000
@@ -33,8 +34,7 @@ def memory_with_saved_weights(rules: int) -> Any:
     ordering = {"ordering_weights": np.load(ORDERING_FILE)["weights"]}
     for arrays in (dict(np.load(NETWORK_FILE)), ordering):
         if all(memory[field].shape == values.shape for field, values in arrays.items()):
-            for field, values in arrays.items():
-                memory[field] = values
+            load_network(memory, arrays)
     return memory
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.tuning.territorial_games import Array, memory_for, rule_table, set_rules, side_at
 from kifu.core.engine.compiled.territorial.board import Side
-from kifu.core.engine.compiled.territorial.evaluation import add_square_features, extract_features
+from kifu.core.engine.compiled.territorial.evaluation import extract_features, square_row
 from kifu.core.engine.compiled.territorial.memory import (
     ACCUMULATOR_SIZE,
     COUNTS,
@@ -43,12 +43,13 @@ def _encode(
         set_rules(memory, rules[position.rules])
         us, them = side_at(position.sides[0]), side_at(position.sides[1])
         margins[sample] = extract_features(memory, us, them)
-        add_square_features(memory, us, them)
-        totals[sample] = memory.active_count
+        totals[sample] = 64 + memory.active_count
+        for square in range(64):
+            active[sample, square] = square_row(memory, us, square)
         for index in range(COUNTS):
             counts[sample, index] = memory.counts[index]
         for index in range(memory.active_count):
-            active[sample, index] = memory.active_features[index]
+            active[sample, 64 + index] = memory.active_features[index]
 
 
 @numba.njit(**FAST)
@@ -128,7 +129,7 @@ class Network:
 
     def _features(self, positions: Array) -> tuple[Array, Array, Array, Array]:
         size = len(positions)
-        counts, active = np.empty((size, COUNTS), np.float32), np.empty((size, MAX_ACTIVE_FEATURES), np.uint16)
+        counts, active = np.empty((size, COUNTS), np.float32), np.empty((size, 64 + MAX_ACTIVE_FEATURES), np.uint16)
         totals, margins = np.empty(size, np.int64), np.empty(size, np.float32)
         _encode(self._memory, self._rules, positions, counts, active, totals, margins)
         return counts, active, totals, margins

@@ -11,7 +11,7 @@ import math
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from typing import Any, NamedTuple, Protocol
 
@@ -38,10 +38,10 @@ class Budget(NamedTuple):
 
 
 class Limits:
-    """A budget whose clock is running. Any thread may stop the search through it."""
+    """A budget whose clock is running, and the threads that may work on it. Any thread may stop the search."""
 
-    def __init__(self, budget: Budget) -> None:
-        self.budget = budget
+    def __init__(self, budget: Budget, threads: int = 1) -> None:
+        self.budget, self.threads = budget, threads
         self.started = time.monotonic()
         self.nodes = min(budget.nodes or 1 << 62, 1 << 62)
         self._stopped = False
@@ -57,6 +57,11 @@ class Limits:
     @property
     def seconds_left(self) -> float | None:
         return None if self.budget.seconds is None else max(0.0, self.budget.seconds - self.elapsed)
+
+    @property
+    def helper_threads(self) -> int:
+        """How many more threads one search may start. A search of set nodes or depth has none, so that it repeats."""
+        return 0 if self.budget.nodes or self.budget.depth else self.threads - 1
 
     def is_exhausted(self, nodes: int) -> bool:
         """Returns whether a search that has used this many nodes must stop."""
@@ -194,6 +199,16 @@ def run_search(results: Iterable[SearchResult], limits: Limits, *, action_only: 
         limits.stop()
         thread.join()
     return future.result()
+
+
+def run_together(functions: Sequence[Callable[[], object]]) -> None:
+    """Calls the first function in this thread and each other one in its own, and waits for all of them."""
+    threads = [threading.Thread(target=function, daemon=True) for function in functions[1:]]
+    for thread in threads:
+        thread.start()
+    functions[0]()
+    for thread in threads:
+        thread.join()
 
 
 def run_iterations(searcher: Searcher, state: Any, limits: Limits, only: Action | None = None) -> list[SearchResult]:

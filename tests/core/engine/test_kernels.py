@@ -17,10 +17,13 @@ from kifu.core.engine.compiled.territorial.evaluation import evaluate, pattern_r
 from kifu.core.engine.compiled.territorial.memory import COUNTS, FEATURES, PATTERN_ROWS, PLACEMENTS_PER_PHASE
 from kifu.core.engine.compiled.territorial.move_ordering import order_moves
 from kifu.core.engine.compiled.territorial.search import search
-from kifu.core.engine.compiled.territorial.searcher import sides_of
+from kifu.core.engine.compiled.territorial.searcher import new_memory, sides_of
+from kifu.core.engine.compiled.territorial.solver import reaches_margin
 from kifu.core.engine.registry import new_searcher, searcher_for
 from kifu.core.engine.searcher import Budget, Limits
+from kifu.core.game import play_actions
 from kifu.core.games.race.course import Phase
+from kifu.notation.validate.moves import play_words
 from tests.support.helpers import rules, walk
 
 # As plain Python, which is how their coverage is measured, the kernels are hundreds of times slower.
@@ -152,6 +155,51 @@ def test_a_solution_that_tries_relaxed_hands_is_the_best_of_its_successors(optio
     assert final_result(game, state).margin == (min if state.side else max)(margins)
 
 
+@many_examples
+@given(territorial_options, seeds)
+def test_the_last_three_placements_are_solved_as_by_trying_each_move(options, seed):
+    """At the root the solver tries every move, and below it most squares are ruled out together."""
+    game = rules("Territorial", options)
+    memory, rng = new_searcher(game).memory, random.Random(seed)
+    memory.stop, memory.node_limit, memory.root_move = 0, 1 << 60, NO_MOVE
+    start = placements_left(game, seed, 6)
+    for _ in range(1 if JIT_DISABLED else 10):
+        state = start
+        while len("".join(state.hands)) > 3 and (legal := game.legal(state)):
+            state = game.play(state, rng.choice(legal))
+        if not game.is_over(state):
+            margin = round(final_result(game, state).margin + game.komi) * (-1 if state.side else 1)
+            tries = [
+                reaches_margin(memory, np.zeros((2, 2), np.int64), *sides_of(state), target, 1)
+                for target in (margin + 1, margin)
+            ]
+            assert tries == [False, True]
+
+
+@pytest.mark.skipif(JIT_DISABLED, reason="too slow as plain Python")
+@settings(max_examples=4)
+@given(territorial_options, seeds)
+def test_several_threads_solve_a_position_as_one_does(options, seed):
+    game = rules("Territorial", options)
+    state = placements_left(game, seed, 7)
+    *_, result = searcher_for(game).deepen(state, Limits(Budget(), threads=3), 1)
+    assert (result.exact, result.margin) == (True, final_result(game, state).margin)
+    assert brute_force(game, play_actions(game, state, result.line)) == result.margin
+
+
+def test_threads_share_a_timed_search_and_stop_with_it_but_leave_a_search_of_set_nodes_alone():
+    game = rules("Territorial", {})
+    searcher, state = new_searcher(game), placements_left(game, 1, 20)
+    alone, together = (list(searcher.deepen(state, Limits(Budget(nodes=30_000), threads), 1)) for threads in (1, 2))
+    assert alone == together
+    limits = Limits(Budget(), threads=2)
+    for result in searcher.deepen(state, limits, 1):
+        if result.nodes > searcher.memory.nodes:
+            limits.stop()
+    assert not result.exact
+    assert result.line[0] in game.legal(state)
+
+
 def test_move_ordering_keeps_the_squares_with_the_highest_sums():
     game = rules("Territorial", {})
     searcher, state = new_searcher(game), placements_left(game, 1, 20)
@@ -166,6 +214,13 @@ def test_move_ordering_keeps_the_squares_with_the_highest_sums():
     ]
     assert [sums[entry & 63] for entry in memory.moves[1, :5]] == sorted(sums, reverse=True)[:5]
     assert len(set(sums)) > 10
+
+
+def test_a_queen_that_does_not_double_may_be_connected_by_the_other_last_piece():
+    game = rules("Territorial", {"Adjacency": "all", "QueenRule": "none", "Doubling": "king"})
+    state = play_words(game, [], "4B3/5P2/R3Pbp1/3p3P/3Nbnnr/Pp1p1Ppr/4B1pp/K1N1PRPk w").state
+    margins = [final_result(game, game.play(state, action)).margin for action in game.legal(state)]
+    assert final_result(game, state).margin == max(margins) == -21
 
 
 def test_the_solver_knows_a_forced_pass():
@@ -190,17 +245,19 @@ def test_a_selective_search_gives_a_legal_line_within_its_budget(left):
         state = game.play(state, action)
 
 
-def test_the_network_computes_what_numpy_does():
+def test_the_network_updated_from_position_to_position_computes_what_numpy_does_from_scratch():
     game = rules("Territorial", {})
-    searcher, state = new_searcher(game), placements_left(game, 1, 20)
-    memory, margin = searcher.memory, game.scores(state)[0] - game.scores(state)[1]
-    value = search(memory, np.zeros((256, 2), np.int64), *sides_of(state), 0, 0, 0, 0)
+    memory = new_memory(game)
     rows = memory.feature_weights.astype(int)
-    hidden = np.maximum(
-        memory.counts @ rows[:COUNTS] + rows[memory.active_features[: memory.active_count]].sum(axis=0), 0
-    )
-    middle = np.maximum(hidden @ memory.hidden_weights[19 // PLACEMENTS_PER_PHASE] + memory.hidden_biases[20], 0)
-    assert value / 100 == pytest.approx(margin + np.concatenate([hidden, middle]) @ memory.output_weights[20], abs=0.02)
+    for state in [state for seed in (1, 2) for state, _, _ in walk(game, seed)][3::3]:
+        (us, them), left = sides_of(state), len("".join(state.hands))
+        value, scores = evaluate(memory, us, them), game.scores(state)
+        evaluate(fresh := new_memory(game), us, them)
+        active = [*fresh.active_features[: fresh.active_count], *fresh.square_rows[us.colour]]
+        hidden = np.maximum(fresh.counts @ rows[:COUNTS] + rows[active].sum(axis=0), 0)
+        middle = hidden @ memory.hidden_weights[(left - 1) // PLACEMENTS_PER_PHASE] + memory.hidden_biases[left]
+        change = np.concatenate([hidden, np.maximum(middle, 0)]) @ memory.output_weights[left] if left else 0
+        assert value / 100 == pytest.approx(scores[state.side] - scores[1 - state.side] + change, abs=0.02)
 
 
 def test_each_pattern_of_neighbours_has_rows_of_its_own():

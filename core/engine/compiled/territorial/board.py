@@ -66,6 +66,11 @@ def wrapping_multiply(a: int, b: int) -> int:
 
 
 @helper
+def lowest_bit(squares: int) -> int:
+    return shift_left(1, lowest_square(squares))
+
+
+@helper
 def hash_mix(key: int, value: int) -> int:
     """Returns the hash key with one more value mixed in."""
     key = wrapping_multiply(key ^ value, 0x2545F4914F6CDD1D)

@@ -1,10 +1,10 @@
 """The static evaluation: the current score margin, plus a small neural network's estimate of how it will change.
 
 The network is NNUE-style. Its first layer, the accumulator, adds up one row of 16-bit weights for each active feature.
-(It is computed from scratch, since one placement can change features all over the board.) A second, smaller layer
-follows, and the output is a weighted sum of both. The weights after the accumulator depend on the number of placements
-left. The features are some counts of squares, each piece on its square, the pattern of each empty square's four
-neighbours, the hands, and the regions and cuts. These terms are used:
+A second, smaller layer follows, and the output is a weighted sum of both. The weights after the accumulator depend on
+the number of placements left. Each square has a feature: its piece, or else the pattern of its four neighbours. The sum
+of those is updated incrementally, from the last position that was evaluated. The other features are some counts of
+squares, the hands, and the regions and cuts. Most placements change them, so they are added anew. These terms are used:
 
 - `player` is 0 for the side to move and 1 for its opponent.
 - A region is a connected part of a side's territory that is not doubled. The queen region is the largest of them, if
@@ -42,6 +42,7 @@ from kifu.core.engine.compiled.territorial.board import (
     flood_fill,
     has_doubling_queen,
     hash_mix,
+    lowest_bit,
     lowest_square,
     orthogonal_steps,
     own_colour_squares,
@@ -74,7 +75,14 @@ from kifu.core.engine.compiled.territorial.memory import (
     SQUARE_STATES,
     STEP_ROWS,
 )
-from kifu.core.engine.compiled.territorial.simd import accumulate, encode_neighbours, propagate, sum_mask_weights
+from kifu.core.engine.compiled.territorial.simd import (
+    accumulate,
+    changed_squares,
+    encode_neighbours,
+    propagate,
+    replace_rows,
+    sum_mask_weights,
+)
 from kifu.core.engine.compiled.territorial.table import position_key
 
 # A square's state and access are the sums of these weights over the `state_boards` and `access_boards` that contain it.
@@ -128,39 +136,42 @@ def _find_patterns(memory: Any, us: Side, them: Side) -> None:
 
 
 @helper
-def add_square_features(memory: Any, us: Side, them: Side) -> None:
-    """Activates the features of the pieces and the empty squares. Call `extract_features` first."""
-    total = memory.active_count
-    king = us.king_and_queen & ~us.straight
-    king_square = lowest_square(king) if king else 0
-    squares = us.pieces | them.pieces
-    while squares:
-        square = lowest_square(squares)
-        squares ^= shift_left(1, square)
-        state = memory.square_states[square] - _FIRST_PIECE_STATE
-        memory.active_features[total] = PIECE_ROWS + 64 * state + int(memory.symmetries[us.colour, king_square, square])
-        total += 1
-    squares = us.king_and_queen | them.king_and_queen
-    while squares:
-        square = lowest_square(squares)
-        squares ^= shift_left(1, square)
-        player = them.king_and_queen >> square & 1
-        memory.active_features[total] = (
-            KING_QUEEN_ROWS + 64 * player + int(memory.symmetries[us.colour, king_square, square])
-        )
-        total += 1
-    squares = ~(us.pieces | them.pieces)
-    while squares:
-        square = lowest_square(squares)
-        squares ^= shift_left(1, square)
-        memory.active_features[total] = pattern_row(memory, square)
-        total += 1
-    memory.active_count = total
+def pattern_row(memory: Any, square: int) -> int:
+    return int(memory.pattern_rows[memory.neighbour_codes[square]]) + int(memory.access[square])
 
 
 @helper
-def pattern_row(memory: Any, square: int) -> int:
-    return int(memory.pattern_rows[memory.neighbour_codes[square]]) + int(memory.access[square])
+def _canonical_square(memory: Any, us: Side, square: int) -> int:
+    king = us.king_and_queen & ~us.straight
+    return int(memory.symmetries[us.colour, lowest_square(king) if king else 0, square])
+
+
+@helper
+def square_row(memory: Any, us: Side, square: int) -> int:
+    """Returns the feature of a square. Call `extract_features` first."""
+    state = int(memory.square_states[square]) - _FIRST_PIECE_STATE
+    piece_row, empty_row = PIECE_ROWS + 64 * state + _canonical_square(memory, us, square), pattern_row(memory, square)
+    return piece_row if state >= 0 else empty_row
+
+
+@helper
+def _update_square_sums(memory: Any, us: Side, them: Side) -> None:
+    """Replaces the rows of the squares that differ from the last position that had this colour to move."""
+    colour, king = us.colour, us.king_and_queen & ~us.straight
+    changed = changed_squares(memory.last_codes[colour], memory.neighbour_codes)
+    changed |= changed_squares(memory.last_access[colour], memory.access)
+    changed = changed & ~(us.pieces | them.pieces) | changed_squares(memory.last_states[colour], memory.square_states)
+    if king != memory.last_king[colour] or not king:
+        memory.last_king[colour], changed = king, -1
+    total = 0
+    while changed:
+        square = lowest_square(changed)
+        changed ^= shift_left(1, square)
+        row = square_row(memory, us, square)
+        memory.added_rows[total], memory.removed_rows[total] = row, memory.square_rows[colour, square]
+        memory.square_rows[colour, square] = row
+        total += 1
+    replace_rows(memory.square_sums[colour], memory.feature_weights, memory.added_rows, memory.removed_rows, total)
 
 
 @helper
@@ -253,7 +264,7 @@ def _extract_regions(memory: Any, player: int, side: Side, undoubled: int, borde
     largest = near = joinable = safely_joinable = best_join = second = 0
     seeds = undoubled & side.pieces
     while seeds:
-        region = connected_territory(memory, shift_left(1, lowest_square(seeds)), side.pieces, undoubled & ~side.pieces)
+        region = connected_territory(memory, lowest_bit(seeds), side.pieces, undoubled & ~side.pieces)
         seeds &= ~region
         size, around = popcount(region), orthogonal_steps(region)
         joins = around & border
@@ -289,11 +300,11 @@ def _extract_cuts(
     cuts = possible_cuts(squares & bottlenecks(valuable), side.pieces, uncuttable) if memory.through_empty else 0
     worst = second = 0
     while cuts:
-        cut = shift_left(1, lowest_square(cuts))
+        cut = lowest_bit(cuts)
         cuts ^= cut
         in_queen_region, is_threatened = (cut & queen_region) != 0, (cut & their_targets) != 0
         region = queen_region if in_queen_region else doubled
-        seeds = shift_left(1, lowest_square(orthogonal_steps(cut) & region)) if in_queen_region else uncuttable
+        seeds = lowest_bit(orthogonal_steps(cut) & region) if in_queen_region else uncuttable
         kept = popcount(flood_fill(seeds, region ^ cut))
         lost = popcount(region) - 1 - kept
         if in_queen_region:
@@ -323,7 +334,7 @@ def _accessible_squares(memory: Any, side: Side, empty: int) -> int:
 
 @kernel(INT, MEMORY, SIDE, SIDE)
 def extract_features(memory: Any, us: Side, them: Side) -> int:
-    """Extracts all features but those of `add_square_features`, and returns the score margin in points."""
+    """Extracts all features but those of `square_row`, and returns the score margin in points."""
     empty = ~(us.pieces | them.pieces)
     memory.active_features[0] = STEP_ROWS + us.hand_size + them.hand_size
     memory.active_features[1] = DOUBLING_ROWS + (memory.king_doubles & 1) + (memory.queen_doubles & 2)
@@ -339,6 +350,12 @@ def extract_features(memory: Any, us: Side, them: Side) -> int:
     for player in range(2):
         points = _extract_side(memory, player, them if player else us, empty)
         margin += -points if player else points
+    squares = us.king_and_queen | them.king_and_queen
+    while squares:
+        square = lowest_square(squares)
+        squares ^= shift_left(1, square)
+        player = them.king_and_queen >> square & 1
+        _add_feature(memory, KING_QUEEN_ROWS + 64 * player + _canonical_square(memory, us, square))
     _find_patterns(memory, us, them)
     return margin
 
@@ -368,9 +385,10 @@ def evaluate(memory: Any, us: Side, them: Side) -> int:
 
     value = 100 * extract_features(memory, us, them)
     if placements_left:
-        add_square_features(memory, us, them)
+        _update_square_sums(memory, us, them)
         accumulator, phase = memory.accumulator, (placements_left - 1) // PLACEMENTS_PER_PHASE
-        accumulate(accumulator, memory.feature_weights, memory.counts, memory.active_features, memory.active_count)
+        sums, rows = memory.square_sums[us.colour], memory.feature_weights
+        accumulate(sums, rows, memory.counts, memory.active_features, memory.active_count, accumulator)
         biases, output_weights = memory.hidden_biases[placements_left], memory.output_weights[placements_left]
         value += int(100 * propagate(accumulator, memory.hidden_weights[phase], biases, output_weights))
         value += _noise(memory, us, them)

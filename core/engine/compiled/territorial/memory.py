@@ -8,6 +8,7 @@ import numba
 import numpy as np
 
 MAX_PLIES = 66  # enough for a game in which a pass comes before every placement
+MAX_MOVES = 320  # at most five kinds of piece on each square
 
 ACCUMULATOR_SIZE, HIDDEN_SIZE = 96, 32  # neurons in the network's first and second layer
 GAME_STEPS = 33  # a position has 0 to 32 placements left
@@ -32,7 +33,7 @@ DEADLINE_ROWS = PIECE_ROWS + 6 * 64  # by player and the queen's deadline
 DOUBLING_ROWS = DEADLINE_ROWS + 2 * DEADLINES  # by the value of the Doubling option
 PATTERN_ROWS = DOUBLING_ROWS + 4  # by an empty square's pattern and access
 FEATURES = PATTERN_ROWS + 8 * PATTERNS
-MAX_ACTIVE_FEATURES = 160  # one for each square, at most two for each piece's region and cuts, and a few more
+MAX_ACTIVE_FEATURES = 96  # apart from the squares: at most two for each piece's region and cuts, and a few more
 
 # Move ordering uses the same numbers for regions, cuts and patterns, and adds these groups.
 APPROACH_ROWS = FEATURES  # squares that join a region in two placements, numbered like the regions
@@ -42,6 +43,7 @@ ORDERING_FEATURES = MASK_ROWS + 32
 ORDERING_STAGES = 5  # sets of weights: one for each quarter of the game, and one for kings and queens
 MAX_MASKS = 160
 
+GAINS = 24  # larger gains are not told apart
 EVALUATION_CACHE_SIZE = 1 << 15
 
 LAYOUT = np.dtype(
@@ -52,6 +54,11 @@ LAYOUT = np.dtype(
         ("hidden_biases", "f4", (GAME_STEPS, HIDDEN_SIZE)),
         ("output_weights", "f4", (GAME_STEPS, ACCUMULATOR_SIZE + HIDDEN_SIZE)),
         ("accumulator", "f4", ACCUMULATOR_SIZE),
+        # By the colour to move: the squares of the position that was evaluated last, their rows, and the sum of those.
+        ("square_sums", "i2", (2, ACCUMULATOR_SIZE)),
+        *((name, "i2", (2, 64)) for name in ("last_states", "last_codes", "last_access", "square_rows")),
+        ("last_king", "i8", 2),  # the mover's king as a bitboard, which sets the symmetry
+        *((name, "u2", 64) for name in ("added_rows", "removed_rows")),
         # The features of the position that was last given to `extract_features`.
         ("square_states", "i2", 64),
         ("neighbour_codes", "u2", 64),
@@ -73,11 +80,13 @@ LAYOUT = np.dtype(
         ("queen_before", "i8", 2),
         # The search.
         *((name, "i8") for name in ("stop", "nodes", "node_limit", "noise_seed", "is_shallow")),
+        ("thread", "i8"),  # from 1 if several threads share the table, and otherwise 0
         ("root_move", "i8"),  # the only move to search at the root, or NO_MOVE for all
         *((name, "i8") for name in ("best_move", "best_value", "search_id")),
+        ("reductions", "i8", MAX_MOVES),  # by a move's place in the order, in sixteenths of a ply
         ("evaluation_cache", "i8", EVALUATION_CACHE_SIZE),
         ("killers", "i8", (MAX_PLIES, 2)),
-        ("moves", "i8", (MAX_PLIES, 320)),  # at most five kinds of piece on each square
+        ("moves", "i8", (MAX_PLIES, MAX_MOVES)),
         # A variant's rules, and its answers about the positions on the path from the root. See callbacks.py.
         *((name, "i8") for name in ("callback", "has_objections", "has_own_scores", "has_own_reach")),
         ("has_closed_squares", "i8"),
@@ -85,6 +94,9 @@ LAYOUT = np.dtype(
         ("path", "i2", MAX_PLIES),
         ("asked_kinds", "i8", MAX_PLIES),  # a bit for each kind of piece whose legal squares are known
         ("legal_squares", "i8", (MAX_PLIES, 6)),
+        # The last three placements. See last_moves.py.
+        ("gaining", "i8", (2, GAINS)),  # bitboards of the squares that gain at least this many points
+        ("losses", "i8", 64),  # what the opponent loses to a piece on each square
         # Move ordering.
         ("ordering_weights", "i2", (ORDERING_STAGES, ORDERING_FEATURES)),
         ("mask_count", "i8"),

@@ -36,7 +36,6 @@ from kifu.core.engine.compiled.territorial.simd import sum_mask_weights
 
 MOVE_BITS = 9
 MOVE_MASK = (1 << MOVE_BITS) - 1
-_QUEEN_SPARE_TURNS = 1  # pruning allows the queen this many turns before her deadline, or before the last turn but one
 _MASKS_PER_SIDE = 12
 
 
@@ -44,8 +43,7 @@ _MASKS_PER_SIDE = 12
 def generate_moves(memory: Any, us: Side, them: Side, ply: int, every_kind: bool) -> int:
     """Fills the ply's move list and returns its length.
 
-    Unless `every_kind` is set, this prunes: each square gets only the least flexible ordinary piece that may go there,
-    and the queen is kept in hand until late.
+    Unless `every_kind` is set, this prunes: each square gets only the least flexible ordinary piece that may go there.
     """
     if not ply and memory.root_move != NO_MOVE and memory.root_move != PASS:
         memory.moves[0, 0] = memory.root_move
@@ -56,10 +54,6 @@ def generate_moves(memory: Any, us: Side, them: Side, ply: int, every_kind: bool
         if kind < QUEEN and (us.hand & RELAXED or not every_kind):
             squares &= ~taken
             taken |= squares
-        elif (
-            total and not every_kind and us.hand_size > 1 + max(1, memory.queen_before[us.colour]) + _QUEEN_SPARE_TURNS
-        ):
-            squares = 0
         while squares:
             square = lowest_square(squares)
             squares ^= shift_left(1, square)

@@ -2,18 +2,22 @@
 
 A position has up to a few hundred moves, so the search prunes forward. Below the root it tries the hash move, the
 killer moves and only the few best moves by the linear model of move_ordering.py. Where depth remains, it sorts those by
-static evaluation and reduces the later ones (late move reductions). A move that beats alpha in a reduced or null-window
-search is searched again in full. Values are in hundredths of a point.
+static evaluation, and reduces the later and the worse ones (late move reductions). A move that beats alpha in a reduced
+or null-window search is searched again in full. The last three placements are solved. Values are in hundredths of a
+point.
 
 The same search plays variants of the game, by asking Python about their rules. callbacks.py explains how.
 """
 
 from typing import Any
 
+import numpy as np
+
 from kifu.core.engine.compiled.jit import INT, helper, kernel
-from kifu.core.engine.compiled.territorial.board import NO_MOVE, PASS, SIDE, Side, make_move, score_margin
+from kifu.core.engine.compiled.territorial.board import NO_MOVE, PASS, QUEEN, SIDE, Side, make_move, score_margin
 from kifu.core.engine.compiled.territorial.callbacks import (
     ask_all_legal_squares,
+    assumed_targets,
     descend,
     detailed_key,
     evaluate_move,
@@ -21,7 +25,7 @@ from kifu.core.engine.compiled.territorial.callbacks import (
     score_correction,
 )
 from kifu.core.engine.compiled.territorial.evaluation import evaluate
-from kifu.core.engine.compiled.territorial.memory import MEMORY
+from kifu.core.engine.compiled.territorial.memory import MAX_MOVES, MEMORY
 from kifu.core.engine.compiled.territorial.move_ordering import (
     MOVE_BITS,
     MOVE_MASK,
@@ -33,24 +37,66 @@ from kifu.core.engine.compiled.territorial.move_ordering import (
     should_stop,
     store_killer,
 )
+from kifu.core.engine.compiled.territorial.solver import reaches_margin
 from kifu.core.engine.compiled.territorial.table import LOWER, TABLE, UPPER, position_key, probe, store
 
 INFINITE = 100_000
 FULL_WIDTH = 100  # adding this to the depth turns off all forward pruning, so that the search proves its value
-_MAX_MOVES = 10  # the most moves that are searched at a node below the root
 _FUTILITY_MARGIN = 30  # the allowed error of a static evaluation, for each ply by which a reduction is less than 4
+_MAX_GAP = 400  # a move loses a ply for each point that it evaluates below the best, up to this gap
+_SOLVED = 3  # positions with at most this many placements left go to the solver
+_EVERY_KIND = 2  # a side with at most this many pieces in hand tries each kind on each square
+_OTHER_KINDS_DEPTH = 3  # from this depth on, a side with more pieces tries each kind on its best square
+REDUCTIONS = (16 * np.log2(1 + np.arange(MAX_MOVES)) + 0.01).astype(int)  # for `memory.reductions`
 
 
 @helper
 def _moves_to_keep(depth: int) -> int:
-    """Returns how many moves survive forward pruning, apart from the hash move and the killers."""
-    return 3 if depth == 1 else 4 + depth
+    return 3 if depth == 1 else 3 + 3 * depth // 2
 
 
 @helper
-def _reduction(index: int) -> int:
-    """Returns the late move reduction, in plies, for the move at this index of the ordered list."""
-    return (index >= 1) + (index >= 3) + (index >= 7)
+def _reduction(memory: Any, index: int, gap: int) -> int:
+    return max(0, int(memory.reductions[index]) + min(gap, _MAX_GAP) * 16 // 100) >> 4
+
+
+@helper
+def _solve(memory: Any, table: Any, us: Side, them: Side, alpha: int, beta: int, ply: int) -> int:
+    """Returns the exact value if it is inside the window, and otherwise a bound."""
+    target = (beta + 99) // 100 if beta - alpha == 1 else score_margin(memory, us, them)
+    lower, upper = -INFINITE, INFINITE
+    while lower < upper and lower < beta and upper > alpha and not memory.stop:
+        if reaches_margin(memory, table, us, them, target, ply):
+            lower, target = 100 * target, target + 1
+        else:
+            upper, target = 100 * (target - 1), target - 1
+    return upper if upper <= alpha else lower
+
+
+@helper
+def _is_assumed_legal(memory: Any, us: Side, them: Side, ply: int, move: int) -> bool:
+    return assumed_targets(memory, us, move >> 6, ~(us.pieces | them.pieces), ply) >> (move & 63) & 1 != 0
+
+
+@helper
+def _restore_hash_move(memory: Any, ply: int, total: int, hash_move: int) -> None:
+    """Puts the hash move in the place of the one ordinary piece that a pruned list has for its square."""
+    for index in range(total):
+        if memory.moves[ply, index] < 64 * QUEEN and memory.moves[ply, index] & 63 == hash_move & 63:
+            memory.moves[ply, index] = hash_move
+
+
+@helper
+def _add_other_kinds(memory: Any, us: Side, them: Side, ply: int, front: int, total: int) -> int:
+    """Adds the other ordinary pieces on the squares of the moves up to index `front`, and returns the new length."""
+    for index in range(min(front + 1, total)):
+        move = int(memory.moves[ply, index]) & MOVE_MASK
+        for kind in range(QUEEN if move < 64 * QUEEN else 0):
+            other = 64 * kind + (move & 63)
+            if other != move and _is_assumed_legal(memory, us, them, ply, other):
+                memory.moves[ply, total] = other + (evaluate_move(memory, us, them, ply, other) << MOVE_BITS)
+                total += 1
+    return total
 
 
 @kernel(INT, MEMORY, TABLE, SIDE, SIDE, INT, INT, INT, INT)
@@ -60,6 +106,8 @@ def search(memory: Any, table: Any, us: Side, them: Side, depth: int, alpha: int
     At the root, each improvement is stored in `memory.best_move` at once, so an interrupted search still has a move.
     """
     placements_left, prunes = us.hand_size + them.hand_size, depth < FULL_WIDTH
+    if ply and 0 < placements_left <= min(depth, _SOLVED) and not memory.callback:
+        return _solve(memory, table, us, them, alpha, beta, ply)
     if depth <= 0 or not placements_left:
         return evaluate(memory, us, them) + score_correction(memory, us, them, ply, NO_MOVE)
     if ply and should_stop(memory):
@@ -75,7 +123,8 @@ def search(memory: Any, table: Any, us: Side, them: Side, depth: int, alpha: int
 
     if not ply or memory.has_own_reach:
         ask_all_legal_squares(memory, ply)
-    total = generate_moves(memory, us, them, ply, ply == 0 or us.hand_size <= 2 or not prunes)
+    prunes_kinds = ply != 0 and prunes and us.hand_size > _EVERY_KIND
+    total = generate_moves(memory, us, them, ply, not prunes_kinds)
     if not total:  # we must pass, and the game is over if they must too
         value = 100 * score_margin(memory, us, them) + score_correction(memory, us, them, ply, NO_MOVE)
         descend(memory, ply, PASS)
@@ -87,7 +136,9 @@ def search(memory: Any, table: Any, us: Side, them: Side, depth: int, alpha: int
         return value
 
     # The moves before index `front` are the hash move and the killers. They are neither pruned nor reduced.
-    child_depth = depth - 1 if prunes or placements_left > 1 else 0
+    child_depth = depth - 1 if placements_left > 1 else 0
+    if prunes_kinds and hash_move < 64 * QUEEN and _is_assumed_legal(memory, us, them, ply, hash_move):
+        _restore_hash_move(memory, ply, total, hash_move)
     front, uses_evaluation = move_to_front(memory, ply, 0, total, hash_move), child_depth > 0
     if not uses_evaluation or beta - alpha == 1:
         front = move_to_front(memory, ply, front, total, memory.killers[ply, 0])
@@ -95,7 +146,8 @@ def search(memory: Any, table: Any, us: Side, them: Side, depth: int, alpha: int
         front = move_to_front(memory, ply, front, total, memory.killers[ply, 1])
 
     best_value, best_move, original_alpha = -INFINITE, NO_MOVE, alpha
-    for index in range(total):
+    best_evaluation = -INFINITE
+    for index in range(MAX_MOVES):
         if ply and prunes and index == front:
             total = order_moves(memory, us, them, ply, front, total, _moves_to_keep(depth))
         if index >= total:
@@ -103,8 +155,9 @@ def search(memory: Any, table: Any, us: Side, them: Side, depth: int, alpha: int
         if uses_evaluation and index >= front:
             if index == front:
                 order_by_evaluation(memory, us, them, ply, front, total)
-            if ply and prunes and index >= _MAX_MOVES:
-                break
+                if prunes_kinds and depth >= _OTHER_KINDS_DEPTH:
+                    select_best(memory, ply, front, total)
+                    total = _add_other_kinds(memory, us, them, ply, front, total)
             select_best(memory, ply, index, total)
         entry = int(memory.moves[ply, index])
         move = entry & MOVE_MASK
@@ -112,12 +165,16 @@ def search(memory: Any, table: Any, us: Side, them: Side, depth: int, alpha: int
         if not child_depth:
             value = evaluate_move(memory, us, them, ply, move)
         else:
-            reduction = _reduction(index) if prunes and index >= front else 0
+            evaluation, reduction = entry >> MOVE_BITS, 0
+            if index == front:
+                best_evaluation = evaluation
+            if prunes and index >= max(front, 1):
+                reduction = _reduction(memory, index, best_evaluation - evaluation)
             value = alpha + 1  # so a move that is not reduced goes on to the full-depth searches
             if reduction >= child_depth:  # no depth is left, so the static evaluation decides (futility pruning)
-                value = (entry >> MOVE_BITS) + _FUTILITY_MARGIN * (4 - reduction)
+                value = evaluation + _FUTILITY_MARGIN * max(0, 4 - reduction)
                 if value <= alpha:
-                    value = entry >> MOVE_BITS
+                    value = evaluation
             if reduction < child_depth or value > alpha:
                 if is_refused(memory, ply, move):
                     return search(memory, table, us, them, depth, original_alpha, beta, ply)

@@ -93,34 +93,87 @@ def encode_neighbours(numbers: Any, states: Any, base: int) -> None:
     numbers[:] = base ** np.arange(3, -1, -1) @ np.append(states, 0)[_NEIGHBOURS]
 
 
-def _accumulate_code(_: Any, accumulator: Any, rows: Any, amounts: Any, active: Any, total: Any) -> Any:
+def _changed_squares_code(_: Any, last: Any, now: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        code, vector = _Emitter(context, builder, signature, arguments), ir.VectorType(_INT16, _VECTOR_SIZE)
-        parts = [code.variable(vector(None)) for _ in range(ACCUMULATOR_SIZE // _VECTOR_SIZE)]
+        code, vector = _Emitter(context, builder, signature, arguments), ir.VectorType(_INT16, 64)
+        old, new = code.load(0, vector, 0), code.load(1, vector, 0)
+        code.store(0, new)
+        return builder.bitcast(builder.icmp_signed("!=", old, new), _INT64)
 
-        def add(row: Any, amount: Any = None) -> None:
-            start = builder.mul(row, _INT64(len(parts)))
-            for part, sums in enumerate(parts):
-                term = code.load(1, vector, builder.add(start, _INT64(part)))
-                builder.store(builder.add(builder.load(sums), builder.mul(amount, term) if amount else term), sums)
+    return INT(last, now), emit
 
-        with code.loop(amounts.shape[0]) as loop:
-            add(loop.index, code.broadcast(code.load(2, _INT16, loop.index), _VECTOR_SIZE))
+
+@native(_changed_squares_code)
+def changed_squares(last: Any, now: Any) -> int:
+    """Copies a number for each square from `now` to `last`, and returns a bitboard of those that have changed."""
+    changed = int(np.packbits(last != now, bitorder="little").view("<i8")[0])
+    last[:] = now
+    return changed
+
+
+class _RowSum:
+    """Emits a sum of rows of the first layer, in registers. It starts from argument 0, and the rows are argument 1."""
+
+    vector = ir.VectorType(_INT16, _VECTOR_SIZE)
+
+    def __init__(self, code: _Emitter) -> None:
+        self.code, self.builder = code, code.builder
+        self.parts = [
+            code.variable(code.load(0, self.vector, part)) for part in range(ACCUMULATOR_SIZE // _VECTOR_SIZE)
+        ]
+
+    def add(self, row: Any, amount: Any) -> None:
+        builder, factor = self.builder, self.code.broadcast(amount, _VECTOR_SIZE)
+        start = builder.mul(row, _INT64(len(self.parts)))
+        for part, sums in enumerate(self.parts):
+            term = builder.mul(factor, self.code.load(1, self.vector, builder.add(start, _INT64(part))))
+            builder.store(builder.add(builder.load(sums), term), sums)
+
+    def add_listed(self, array: int, index: Any, sign: int = 1) -> None:
+        self.add(self.builder.zext(self.code.load(array, _INT16, index), _INT64), _INT16(sign))
+
+
+def _replace_rows_code(_: Any, sums: Any, rows: Any, added: Any, removed: Any, total: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        code = _Emitter(context, builder, signature, arguments)
+        row_sum = _RowSum(code)
         with code.loop(arguments[4]) as loop:
-            add(builder.zext(code.load(3, _INT16, loop.index), _INT64))
-        for part, sums in enumerate(map(builder.load, parts)):
-            active = builder.select(builder.icmp_signed(">", sums, vector(None)), sums, vector(None))
-            code.store(0, builder.sitofp(active, ir.VectorType(_FLOAT, _VECTOR_SIZE)), part)
+            row_sum.add_listed(2, loop.index)
+            row_sum.add_listed(3, loop.index, -1)
+        for part, sums in enumerate(row_sum.parts):
+            code.store(0, builder.load(sums), part)
         return context.get_dummy_value()
 
-    return numba.void(accumulator, rows, amounts, active, INT), emit
+    return numba.void(sums, rows, added, removed, INT), emit
+
+
+@native(_replace_rows_code)
+def replace_rows(sums: Any, rows: Any, added: Any, removed: Any, total: int) -> None:
+    """Adds `total` rows to the sums, and subtracts as many. The sums wrap around, so they never drift."""
+    sums += (rows[added[:total]] - rows[removed[:total]]).sum(axis=0, dtype=np.int16)
+
+
+def _accumulate_code(_: Any, sums: Any, rows: Any, amounts: Any, active: Any, total: Any, accumulator: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        code, zero = _Emitter(context, builder, signature, arguments), _RowSum.vector(None)
+        row_sum = _RowSum(code)
+        with code.loop(amounts.shape[0]) as loop:
+            row_sum.add(loop.index, code.load(2, _INT16, loop.index))
+        with code.loop(arguments[4]) as loop:
+            row_sum.add_listed(3, loop.index)
+        for part, sums in enumerate(map(builder.load, row_sum.parts)):
+            active = builder.select(builder.icmp_signed(">", sums, zero), sums, zero)
+            code.store(5, builder.sitofp(active, ir.VectorType(_FLOAT, _VECTOR_SIZE)), part)
+        return context.get_dummy_value()
+
+    return numba.void(sums, rows, amounts, active, INT, accumulator), emit
 
 
 @native(_accumulate_code)
-def accumulate(accumulator: Any, rows: Any, amounts: Any, active: Any, total: int) -> None:
-    """Computes the first layer: the leading rows times their amounts, plus `total` active rows, through a ReLU."""
-    sums = amounts @ rows[: len(amounts)] + rows[active[:total]].sum(axis=0, dtype=np.int16)
-    accumulator[:] = np.maximum(sums, 0)
+def accumulate(sums: Any, rows: Any, amounts: Any, active: Any, total: int, accumulator: Any) -> None:
+    """Computes the first layer: the sums, the leading rows times their amounts and `total` active rows, with a ReLU."""
+    others = amounts @ rows[: len(amounts)] + rows[active[:total]].sum(axis=0, dtype=np.int16)
+    accumulator[:] = np.maximum(sums + others, 0)
 
 
 def _propagate_code(_: Any, accumulator: Any, hidden_weights: Any, bias: Any, output_weights: Any) -> Any:

@@ -2,6 +2,9 @@
 
 A row holds a position's hash key and one integer that packs the value, the depth (8 bits), the bound (2 bits) and the
 best move (10 bits). The number of rows is a power of two, and a new entry always replaces the old one.
+
+Threads share the table without locks. The key is stored XORed with the entry, so a row that two threads have written at
+once matches no position.
 """
 
 from typing import Any
@@ -33,16 +36,18 @@ def _hash_side(key: int, side: Side) -> int:
 
 @helper
 def store(table: Any, key: int, value: int, depth: int, bound: int, move: int) -> None:
-    row = key & (len(table) - 1)
-    table[row, 0] = key
-    table[row, 1] = value << 20 | depth << 12 | bound << 10 | move
+    row, entry = key & (len(table) - 1), value << 20 | depth << 12 | bound << 10 | move
+    table[row, 0] = key ^ entry
+    table[row, 1] = entry
 
 
 @helper
 def probe(table: Any, key: int) -> tuple[int, int, int, int]:
     """Returns the stored value, depth, bound and move, or (0, 0, 0, NO_MOVE) for an unknown position."""
     row = key & (len(table) - 1)
-    entry = int(table[row, 1]) if table[row, 0] == key else NO_MOVE
+    entry = int(table[row, 1])
+    if table[row, 0] ^ entry != key:
+        entry = NO_MOVE
     return entry >> 20, entry >> 12 & 255, entry >> 10 & 3, entry & 1023
 
 
