@@ -93,10 +93,8 @@ def forecasts(rules: Rules, scale: Scale, seed: int) -> list[tuple[float, float]
     """Reviews one game. Returns a pair of win probability and final share for every seat in every position."""
     game, sample_game = rules.game(), typical_game(rules, scale, seed)
     budget = Budget(nodes=min(NODES[game.name], CALIBRATION_NODES))
-    comparisons = [
-        compare_with_best(game, *step, budget, scale)
-        for step in zip(sample_game.states, sample_game.actions, strict=False)
-    ]
+    steps = zip(sample_game.states, sample_game.actions, strict=False)
+    comparisons = list(compare_with_best(game, steps, budget, scale))
     notes: list[DecisionReview | RollReview] = review_game_actions(
         game, sample_game.states, sample_game.actions, comparisons
     )

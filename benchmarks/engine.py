@@ -84,7 +84,7 @@ def solver() -> Iterator[bool]:
     rng, exact = random.Random(1), []
     for states in games:
         for state, _ in states[-6:]:
-            result = compare_with_best(game, state, rng.choice(game.legal(state)), Budget(0.2), Scale.HUMAN)
+            (result,) = compare_with_best(game, [(state, rng.choice(game.legal(state)))], Budget(0.2), Scale.HUMAN)
             exact.append(result.before.exact and result.after.exact)
     yield check_target("share of the last six that annotate finds exact in 200 ms", sum(exact) / len(exact), at_least=1)
 

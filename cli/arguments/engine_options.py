@@ -9,6 +9,7 @@ import click
 from kifu.cli.arguments.options import Handler, ParsedType, at_most_one
 from kifu.cli.arguments.usage import TwoPartOption
 from kifu.cli.matches.specs import BUILT_IN_KINDS, OUTSIDE_KINDS, parse_player_spec, parse_search_time
+from kifu.core.engine.pool import CORES, MAX_THREADS
 from kifu.core.engine.searcher import Budget
 from kifu.core.engine.win_probability import Scale
 from kifu.core.messages import N_
@@ -19,6 +20,13 @@ scale_option = click.option(
     default=Scale.HUMAN.value,
     callback=lambda _context, _option, name: Scale(name),
     help=N_("Show winning chances between people, who make mistakes, or between engines. The default is human."),
+)
+threads_option = click.option(
+    "--threads",
+    type=click.IntRange(1, MAX_THREADS),
+    default=CORES,
+    metavar="N",
+    help=N_("Let the engine think in N threads. The default is one for each core."),
 )
 
 _SPEC_HELP = N_(

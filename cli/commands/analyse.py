@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import click
 
 from kifu.cli import terminal
-from kifu.cli.arguments.engine_options import budget_options, scale_option
+from kifu.cli.arguments.engine_options import budget_options, scale_option, threads_option
 from kifu.cli.arguments.inputs import Inputs
 from kifu.cli.arguments.options import input_options, json_option
 from kifu.cli.arguments.positions import PositionOptions, StartPosition, position_options, start_positions
@@ -47,11 +47,12 @@ from kifu.notation.write.json_values import analysis_as_json, state_as_json
     help=N_("Show the best N actions. The default is 3."),
 )
 @budget_options(N_("The default is 3s."))
+@threads_option
 @scale_option
 @json_option
 @input_options
 def command(
-    inputs: Inputs, place: PositionOptions, lines: int, budget: Budget | None, scale: Scale, as_json: bool
+    inputs: Inputs, place: PositionOptions, lines: int, budget: Budget | None, threads: int, scale: Scale, as_json: bool
 ) -> None:
     style = Styler(sys.stdout)
     for number, start in enumerate(start_positions(inputs, place)):
@@ -66,7 +67,7 @@ def command(
         analysis = None
         try:
             with _live_display(wanted=sys.stdout.isatty() and not as_json) as redraw:
-                for analysis in analyse_position(game, state, lines, budget or DEFAULT_BUDGET, scale):
+                for analysis in analyse_position(game, state, lines, budget or DEFAULT_BUDGET, scale, threads):
                     if redraw:
                         redraw(format_analysis(game, state, players, analysis, style))
         finally:  # the latest analysis is printed after Ctrl-C too

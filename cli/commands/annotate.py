@@ -1,17 +1,18 @@
 """`kifu annotate`: compares each action of a game with the engine's choice, and writes the record back with comments.
 
-The actions of all the records form one stream of tasks, so that several processes can share even a single game.
+The actions of all the records form one stream of tasks, so that threads or processes can share even a single game.
 """
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import groupby
 from typing import Any
 
 import click
 
 from kifu.cli import terminal
-from kifu.cli.arguments.engine_options import budget_options, scale_option
+from kifu.cli.arguments.engine_options import budget_options, scale_option, threads_option
 from kifu.cli.arguments.inputs import Entry, Inputs
 from kifu.cli.arguments.options import input_options, jobs_option, json_option, record_option
 from kifu.cli.arguments.outputs import AS_RECORDS_OR_REPORT, out_option
@@ -56,11 +57,12 @@ _PendingRecords = deque[tuple[Entry, ValidatedGame, GameEditor | None]]
     ),
     epilog="""
         kifu annotate club.kifu --out annotated.kifu
-        kifu annotate --time 1s --jobs 2 --record 3 club.kifu | kifu replay --html game.html
+        kifu annotate --time 1s --record 3 club.kifu | kifu replay --html game.html
         kifu annotate --nodes 100000 --scale engine --json club.kifu | jq '.players[].accuracy'
     """,
 )
 @budget_options(N_("The default is 200ms."))
+@threads_option
 @scale_option
 @jobs_option
 @record_option
@@ -70,6 +72,7 @@ _PendingRecords = deque[tuple[Entry, ValidatedGame, GameEditor | None]]
 def command(
     inputs: Inputs,
     budget: Budget | None,
+    threads: int,
     scale: Scale,
     jobs: int,
     only: int | None,
@@ -82,7 +85,7 @@ def command(
     joiner, reviewed_games, highlights = RecordJoiner(form), 0, []
     with progress(_("actions"), None) as update:
         tasks = _make_tasks(inputs, only, pending, update)
-        for comparison in parallel_map(partial(_run_task, budget or Budget(0.2), scale), tasks, jobs):
+        for comparison in _run_tasks(tasks, budget or Budget(0.2), scale, threads, jobs):
             if comparison:
                 comparisons.append(comparison)
                 update(advance=1)
@@ -121,13 +124,24 @@ def _make_tasks(
         yield None
 
 
+def _run_tasks(
+    tasks: Iterable[_Task | None], budget: Budget, scale: Scale, threads: int, jobs: int
+) -> Iterator[Comparison | None]:
+    """Yields each task's comparison, and None for None. With several processes, each has one thread."""
+    if jobs > 1:
+        yield from parallel_map(partial(_run_task, budget, scale), tasks, jobs)
+        return
+    for rules, group in groupby(tasks, lambda task: task[0] if task else None):
+        if rules:
+            load_engine(game := rules.game())
+            yield from compare_with_best(game, [task[1:] for task in group if task], budget, scale, threads)
+        else:
+            yield from (None for _end in group)
+
+
 def _run_task(budget: Budget, scale: Scale, task: _Task | None) -> Comparison | None:
-    if task is None:
-        return None
-    rules, state, action = task
-    game = rules.game()
-    load_engine(game)
-    return compare_with_best(game, state, action, budget, scale)
+    (comparison,) = _run_tasks([task], budget, scale, threads=1, jobs=1)
+    return comparison
 
 
 def _record_text(inputs: Inputs, validated: ValidatedGame, commentary: Commentary | None, joiner: RecordJoiner) -> str:

@@ -7,7 +7,7 @@ from itertools import islice
 import click
 
 from kifu.cli import terminal
-from kifu.cli.arguments.engine_options import budget_options, players_option, scale_option
+from kifu.cli.arguments.engine_options import budget_options, players_option, scale_option, threads_option
 from kifu.cli.arguments.inputs import Inputs
 from kifu.cli.arguments.options import encoding_option, require_game, rule_options
 from kifu.cli.arguments.positions import PositionOptions, StartPosition, position_options, start_positions
@@ -67,6 +67,7 @@ from kifu.notation.write.editor import GameEditor
     ),
 )
 @budget_options(N_("The default is 500ms."))
+@threads_option
 @click.option("--seed", type=int, metavar="N", help=N_("Fix the dice and the engine's choices. Default: random."))
 @scale_option
 @encoding_option
@@ -78,6 +79,7 @@ def command(
     place: PositionOptions,
     dice: str | None,
     budget: Budget | None,
+    threads: int,
     seed: int | None,
     scale: Scale,
     encoding: str | None,
@@ -111,7 +113,9 @@ def command(
             players = take_seats(editor, specs, level)
         except ValueError as error:
             raise click.UsageError(str(error)) from None
-        settings = Settings(manual_dice, plays_forced_moves=True, budget=budget or Settings().budget, seed=seed)
+        settings = Settings(
+            manual_dice, plays_forced_moves=True, budget=budget or Settings().budget, seed=seed, threads=threads
+        )
         with GameSession(editor, game_file, players, settings) as session:
             try:
                 GamePrompt(session, scale).run()

@@ -19,6 +19,7 @@ from kifu.cli.matches.engine_loader import load_engine
 from kifu.cli.matches.specs import MAX_SECONDS, PlayerSpec, supports_ugi
 from kifu.core.actions import Action
 from kifu.core.engine.analysis import MultiPVResult, search_multipv
+from kifu.core.engine.pool import MAX_THREADS
 from kifu.core.engine.registry import searcher_for
 from kifu.core.engine.searcher import Budget, Clock, Limits, SearchResult, run_search, search_time
 from kifu.core.game import AnyGame, Illegal
@@ -43,7 +44,7 @@ class UgiEngine:
     ) -> None:
         self._spec, self._game, self._budget, self._seed, self._send = spec, game, budget, seed, send
         self._game_options = dict(game.options)  # These are kept when the game changes.
-        self._seed_option, self._multipv = 0, 1
+        self._seed_option, self._multipv, self._threads = 0, 1, 1
         self._position = play_words(game, [])
         self._position_was_refused = False
         self._illegal_mover: int | None = None  # the seat whose move caused the refusal
@@ -94,6 +95,7 @@ class UgiEngine:
             self._send(f"option name {name} type string default {self._game_options.get(name, default)}")
         self._send("option name Seed type string default 0")
         self._send(f"option name MultiPV type spin default 1 min 1 max {_MAX_MULTIPV}")
+        self._send(f"option name Threads type spin default 1 min 1 max {MAX_THREADS}")
         self._send("ugiok")
 
     def _get_ready(self) -> None:
@@ -113,6 +115,8 @@ class UgiEngine:
             self._seed_option = whole_number(value, range(10**9))
         elif name == "multipv":
             self._multipv = whole_number(value, range(1, _MAX_MULTIPV + 1))
+        elif name == "threads":
+            self._threads = whole_number(value, range(1, MAX_THREADS + 1))
         elif name == "game":
             self._set_rules(find_game(value), self._game_options)
         else:
@@ -173,7 +177,7 @@ class UgiEngine:
         if self._spec.kind == "random" or self._spec.level:  # These answer at once, whatever the budget.
             self._send(f"bestmove {make_built_in_player(self._spec, game, None, seed).choose(state, history)}")
             return
-        limits = Limits(decision_budget(self._spec, game, budget or self._budget))
+        limits = Limits(decision_budget(self._spec, game, budget or self._budget), self._threads)
         if self._multipv > 1:
             search = partial(self._search_multipv, search_multipv(game, self._searcher, state, self._multipv, limits))
         else:

@@ -6,6 +6,7 @@ is never written to.
 
 import hashlib
 from collections.abc import Iterator
+from contextlib import closing
 from itertools import islice
 from typing import NamedTuple
 
@@ -26,6 +27,7 @@ from kifu.cli.server.play import display_names
 from kifu.cli.server.positions import Json, position_json
 from kifu.cli.server.screens import body_field, render_page, services
 from kifu.cli.session.seating import ENGINE, PERSON, at_level, new_game, player_named, recorded_level
+from kifu.core.engine.pool import CORES
 from kifu.core.engine.review import Comparison, DecisionReview, Performance, compare_with_best
 from kifu.core.engine.searcher import Budget
 from kifu.core.engine.turning_points import TurningPoint
@@ -59,7 +61,7 @@ class Review:
         self.game, self.validated = editor.game, editor.validated()
         self.key = hashlib.sha256(write_text(editor.record).encode(errors="replace")).hexdigest()[:16]
         self.commentary: Commentary | None = None
-        self._comparisons: dict[int, Comparison] = {}
+        self._comparisons: list[Comparison] = []  # of the first actions
 
     @property
     def players(self) -> list[str | None]:
@@ -73,13 +75,20 @@ class Review:
         """Compares each action with the best one. After a stop, the next call goes on where this one ended."""
         game, states, actions = self.game, self.editor.states, self.editor.actions
         budget = _decision_budget(sum(not game.turn(state).dice for state in states))
-        for index, action in enumerate(actions):
-            if index not in self._comparisons:
-                note = Message(N_("Reviewing move {number} of {total}."), number=index + 1, total=len(actions))
-                job.report(index, len(actions), note)
-                self._comparisons[index] = compare_with_best(game, states[index], action, budget, Scale.HUMAN)
-        comparisons = [self._comparisons[index] for index in range(len(actions))]
-        self.commentary = self.commentary or Commentary(self.editor, comparisons, Scale.HUMAN)
+        done = self._comparisons
+
+        def report_progress() -> None:
+            number = min(len(done) + 1, len(actions))
+            note = Message(N_("Reviewing move {number} of {total}."), number=number, total=len(actions))
+            job.report(len(done), len(actions), note)
+
+        report_progress()
+        steps = list(zip(states, actions, strict=False))[len(done) :]
+        with closing(compare_with_best(game, steps, budget, Scale.HUMAN, CORES)) as comparisons:
+            for comparison in comparisons:
+                done.append(comparison)
+                report_progress()
+        self.commentary = self.commentary or Commentary(self.editor, done, Scale.HUMAN)
         return True
 
 

@@ -24,10 +24,12 @@ class Bots:
     Built-in players may think in several threads at a time. An outside program answers one thread at a time.
     """
 
-    def __init__(self, game: AnyGame, specs: Sequence[PlayerSpec], budget: Budget, seed: int, fen: str | None) -> None:
+    def __init__(
+        self, game: AnyGame, specs: Sequence[PlayerSpec], budget: Budget, threads: int, seed: int, fen: str | None
+    ) -> None:
         """Starts any outside programs. Raises CommandError if one cannot start, or cannot play this game."""
         check_players(specs, game)
-        self._game, self._specs, self._budget, self._seed = game, specs, budget, seed
+        self._game, self._specs, self._budget, self._threads, self._seed = game, specs, budget, threads, seed
         self._timekeeper = Timekeeper(specs)
         self._compiler_lock, self._program_lock = threading.Lock(), threading.Lock()
         self._stop_signal = Limits(Budget())
@@ -60,14 +62,14 @@ class Bots:
         # A built-in player has no memory, and each thread has its own searcher. So each decision gets a new player.
         player = make_built_in_player(spec, self._game, self._budget, derive_seed(self._seed, seat))
         if isinstance(player, SearchPlayer):
-            player.searcher = _StoppableSearcher(player.searcher, stop_signal)
+            player.searcher = _SessionSearcher(player.searcher, self._threads, stop_signal)
         return (TimedPlayer(player, self._game, self._timekeeper) if spec.clock else player).choose(state, history)
 
     def search(self, state: Any) -> SearchResult:
         """Returns the engine's best line at full strength."""
         stop_signal = self._stop_signal
         self._wait_for_engine()
-        searcher, limits = _StoppableSearcher(searcher_for(self._game), stop_signal), Limits(self._budget)
+        searcher, limits = _SessionSearcher(searcher_for(self._game), self._threads, stop_signal), Limits(self._budget)
         return run_search(searcher.deepen(state, limits, NO_NOISE), limits)
 
     def stop(self) -> None:
@@ -80,13 +82,14 @@ class Bots:
             self._compiler.finish()
 
 
-class _StoppableSearcher:
-    """Wraps a searcher, so that its search ends when `stop_signal` is stopped."""
+class _SessionSearcher:
+    """Wraps a searcher, so that its search has the session's threads and ends when `stop_signal` is stopped."""
 
-    def __init__(self, searcher: Searcher, stop_signal: Limits) -> None:
-        self._searcher, self._stop_signal = searcher, stop_signal
+    def __init__(self, searcher: Searcher, threads: int, stop_signal: Limits) -> None:
+        self._searcher, self._threads, self._stop_signal = searcher, threads, stop_signal
 
     def deepen(self, state: Any, limits: Limits, seed: int, only: Action | None = None) -> Iterator[SearchResult]:
+        limits.threads = self._threads
         # The signal outlives this search, and the searcher may by then be busy with another one.
         is_running = True
         self._stop_signal.on_stop(lambda: limits.stop() if is_running else None)

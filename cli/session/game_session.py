@@ -26,6 +26,7 @@ from kifu.cli.session.game_file import GameFile
 from kifu.cli.session.seating import has_real_dice, take_seats
 from kifu.core.abilities import Auctions, format_line
 from kifu.core.actions import Action
+from kifu.core.engine.pool import CORES
 from kifu.core.engine.searcher import Budget
 from kifu.core.engine.win_probability import Scale, convert_to_scale
 from kifu.core.game import Illegal, Turn
@@ -47,6 +48,7 @@ class Settings(NamedTuple):
     plays_forced_moves: bool = False  # the session plays a person's only legal action, unless it is a roll
     budget: Budget = Budget(seconds=0.5)  # for a hint, and for each decision of an engine without a level
     seed: int | None = None  # fixes the dice and the bots' choices
+    threads: int = CORES  # for each search of the engine
 
 
 class Actor(Enum):
@@ -137,7 +139,7 @@ class GameSession:
         self._lock = threading.RLock()
         self._update_position(0)
         fen = self.position.validated.header.values.get("FEN")
-        self._bots = Bots(self.game, self.players, settings.budget, self._seed, fen)
+        self._bots = Bots(self.game, self.players, settings.budget, settings.threads, self._seed, fen)
 
     @classmethod
     def open(cls, path: str, settings: Settings | None = None) -> Self:

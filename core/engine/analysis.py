@@ -3,7 +3,7 @@
 A decision gets a MultiPV search, which gives each of the best few actions its own value and principal variation. A
 `Searcher` can only find the best action or evaluate a given one, so `_MultiPVSearch` combines many searches. It works
 in rounds of growing size, and divides a round's nodes equally among three jobs: a shallow search of every legal action,
-an unrestricted search, and a deeper search of the best candidates.
+an unrestricted search, and a deeper search of the best candidates. The searches of a round share the cores.
 """
 
 import math
@@ -13,9 +13,10 @@ from typing import Any, NamedTuple
 
 from kifu.core.abilities import Dice
 from kifu.core.actions import Action
+from kifu.core.engine.pool import SearchPool
 from kifu.core.engine.portable.search import solve_graph
 from kifu.core.engine.registry import has_compiled_search, searcher_for
-from kifu.core.engine.searcher import Budget, Limits, Searcher, SearchResult, margin_for_seat, run_iterations
+from kifu.core.engine.searcher import Budget, Limits, Searcher, SearchResult, margin_for_seat
 from kifu.core.engine.win_probability import Scale, convert_to_scale
 from kifu.core.game import AnyGame, play_actions
 
@@ -50,7 +51,8 @@ def search_multipv(
     if limits.seconds_left is not None:
         timer.start()
     try:
-        yield from _MultiPVSearch(game, searcher, state, count, limits).rounds()
+        with SearchPool(game, limits.threads, searcher) as pool:
+            yield from _MultiPVSearch(pool, state, count, limits).rounds()
     finally:
         timer.cancel()
 
@@ -81,29 +83,27 @@ class _Iterations(NamedTuple):
 class _MultiPVSearch:
     """Keeps the latest search of every action, and ranks the actions after each round."""
 
-    def __init__(self, game: AnyGame, searcher: Searcher, state: Any, count: int, limits: Limits) -> None:
-        self.game, self.searcher, self.state, self.count, self.limits = game, searcher, state, count, limits
-        self.seat, self.actions = game.turn(state).seat or 0, game.legal(state)
+    def __init__(self, pool: SearchPool, state: Any, count: int, limits: Limits) -> None:
+        self.game, self.pool, self.state, self.count, self.limits = pool.game, pool, state, count, limits
+        self.seat, self.actions = self.game.turn(state).seat or 0, self.game.legal(state)
         self.nodes = 0
         self._unreported_nodes = 0  # the most that searches can have spent on depths that they did not finish
-        self._current_limits = Limits(Budget())
         self._searches: dict[Action | None, _Iterations] = {}  # the key None is the unrestricted search
-        limits.on_stop(lambda: self._current_limits.stop())
 
     def rounds(self) -> Iterator[MultiPVResult]:
         for action in [None, *self.actions]:
-            self._searches[action] = _Iterations(self._search(self.state, Budget(depth=1), action))
+            self._searches[action] = _Iterations(self._search_one_turn(self.state, action))
         ranking = self._build_ranking(self._select_candidates([]))
         yield ranking
+        self.limits.on_stop(self.pool.stop)
         size, seconds = self.nodes, self.limits.elapsed
         while not all(self._searches[action].is_final for action in self.actions):
             if not (size := self._next_round_size(size, seconds)):
                 return
             started = self.limits.elapsed
-            self._deepen(self.actions, size // 3)
-            self._deepen([None], size // 3)
+            self._deepen(size // 3, [None], self.actions)
             candidates = self._select_candidates([result.line[0] for result in ranking.lines])
-            self._deepen(candidates, size // 3)
+            self._deepen(size // 3, candidates)
             if self.limits.is_exhausted(0):  # the round was interrupted, so its values are not comparable
                 return
             ranking, seconds = self._build_ranking(candidates), self.limits.elapsed - started
@@ -122,32 +122,33 @@ class _MultiPVSearch:
             return _GROWTH * size
         return int(affordable) if affordable > size else 0
 
-    def _deepen(self, actions: Sequence[Action | None], nodes: int) -> None:
-        """Divides the nodes among the actions that are not final, and searches those that get more than before."""
-        unsettled = [action for action in actions if not self._searches[action].is_final]
-        node_limit = nodes // max(1, len(unsettled))
-        for action in unsettled:
-            if node_limit > self._searches[action].node_limit and not self.limits.is_exhausted(0):
-                self._searches[action] = self._search_action(action, node_limit)
+    def _deepen(self, nodes: int, *groups: Sequence[Action | None]) -> None:
+        """Divides the nodes among each group's unsettled actions, and searches those that get more than before."""
+        node_limits: dict[Action | None, int] = {}
+        for group in groups:
+            unsettled = [action for action in group if not self._searches[action].is_final]
+            share = nodes // max(1, len(unsettled))
+            node_limits |= {action: share for action in unsettled if share > self._searches[action].node_limit}
+        for action, search in zip(node_limits, self.pool.map(self._search_action, node_limits.items()), strict=True):
+            if self.limits.is_exhausted(0):
+                return
+            self._searches[action] = search
+            self.nodes += max(1, search.last.nodes)
+            if not search.is_final:
+                self._unreported_nodes += max(0, search.node_limit - search.last.nodes)
 
-    def _search_action(self, action: Action | None, node_limit: int) -> _Iterations:
-        max_depth = self.limits.budget.depth
-        results = self._search(self.state, Budget(nodes=node_limit, depth=max_depth), action)
+    def _search_action(self, task: tuple[Action | None, int]) -> _Iterations:
+        (action, node_limit), max_depth = task, self.limits.budget.depth
+        results = self.pool.search(self.state, Budget(nodes=node_limit, depth=max_depth), action)
         last = results[-1]
         if last.exact or last.depth == max_depth:
             is_final = last.nodes < node_limit
         else:
             is_final = _MAX_ITERATION_GROWTH * max(last.nodes, _MIN_ITERATION_NODES) < node_limit
-        if not is_final:
-            self._unreported_nodes += max(0, node_limit - last.nodes)
         return _Iterations(results, node_limit, is_final)
 
-    def _search(self, state: Any, budget: Budget, only: Action | None = None) -> list[SearchResult]:
-        """Runs one search and returns the results of all its iterations."""
-        self._current_limits = limits = Limits(budget)
-        if budget.nodes and self.limits.is_exhausted(0):  # the stop came while the previous search was the current one
-            limits.stop()
-        results = run_iterations(self.searcher, state, limits, only)
+    def _search_one_turn(self, state: Any, only: Action | None = None) -> list[SearchResult]:
+        results = self.pool.search(state, Budget(depth=1), only)
         self.nodes += max(1, results[-1].nodes)
         return results
 
@@ -205,7 +206,7 @@ class _MultiPVSearch:
             turn = self.game.turn(state)
             if turn.seat is None or turn.dice or turn.opens:
                 break
-            line.append(self._search(state, Budget(depth=1))[-1].line[0])
+            line.append(self._search_one_turn(state)[-1].line[0])
             state = self.game.play(state, line[-1])
         return result._replace(line=tuple(line))
 
@@ -230,7 +231,9 @@ class PositionAnalysis(NamedTuple):
     nodes: int = 0
 
 
-def analyse_position(game: AnyGame, state: Any, count: int, budget: Budget, scale: Scale) -> Iterator[PositionAnalysis]:
+def analyse_position(
+    game: AnyGame, state: Any, count: int, budget: Budget, scale: Scale, threads: int = 1
+) -> Iterator[PositionAnalysis]:
     """Yields ever deeper analyses with up to `count` lines each. There is always at least one."""
     if outcome := game.outcome(state):
         scores = None if isinstance(game, Dice) or game.seats != 2 else game.scores(state)
@@ -240,7 +243,7 @@ def analyse_position(game: AnyGame, state: Any, count: int, budget: Budget, scal
         if not has_compiled_search(game) and (solved := _solve_roll(game, state, budget)):
             yield solved
     else:
-        for ranking in search_multipv(game, searcher_for(game), state, count, Limits(budget)):
+        for ranking in search_multipv(game, searcher_for(game), state, count, Limits(budget, threads)):
             lines = [convert_to_scale(game, state, result, scale) for result in ranking.lines]
             best = lines[0]
             yield PositionAnalysis(

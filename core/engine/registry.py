@@ -34,6 +34,16 @@ def has_compiled_search(game: AnyGame) -> bool:
     return variants.has_compiled_search(without_pie(game))
 
 
+def runs_without_python(game: AnyGame) -> bool:
+    """Returns whether the game has a compiled search that never asks Python, and so can run in several threads."""
+    base = without_pie(game)
+    return has_compiled_search(base) and not (isinstance(base, Territorial) and _asks_rules(base))
+
+
+def _asks_rules(game: Territorial) -> bool:
+    return game.has_objections or game.has_own_scores or game.has_own_reach
+
+
 def load_compiled_search(game: AnyGame, on_progress: Callable[[int, int], None] = lambda ready, parts: None) -> None:
     """Loads a game's compiled search, which takes about a second, or about ten if it must be compiled first.
 
@@ -61,8 +71,7 @@ def _territorial_searcher(game: Territorial) -> Searcher:
 
     if not has_compiled_search(game):
         return portable_with_network(game)
-    asks_rules = game.has_objections or game.has_own_scores or game.has_own_reach
-    return TerritorialVariantSearch(game) if asks_rules else TerritorialSearch(game)
+    return TerritorialVariantSearch(game) if _asks_rules(game) else TerritorialSearch(game)
 
 
 def _race_searcher(game: AnyGame) -> Searcher:

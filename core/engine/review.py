@@ -5,7 +5,7 @@ contradict each other. A decision's drop is the mover's win probability before i
 negative. The series is made in two steps.
 
 1. `compare_with_best` compares each played action with the best one, searching both equally. Each action is independent
-of the others, so this step can run in parallel.
+of the others, so this step runs in parallel.
 
 2. `review` goes through the game from the end, so that a result proved late also corrects earlier values. If no better
 action than the played one is known, a position has the value of the next one. Otherwise it has the value of the best
@@ -14,15 +14,15 @@ both adjustments.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Generator, Iterable, Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
 from kifu.core.abilities import Dice, MistakeExplanations
 from kifu.core.actions import Action
 from kifu.core.engine.analysis import analyse_roll
-from kifu.core.engine.registry import searcher_for
-from kifu.core.engine.searcher import Budget, Limits, SearchResult, margin_for_seat, run_iterations, shares_from_margin
+from kifu.core.engine.pool import SearchPool
+from kifu.core.engine.searcher import Budget, SearchResult, margin_for_seat, shares_from_margin
 from kifu.core.engine.win_probability import Scale, convert_to_scale, engine_spread, fitted_name
 from kifu.core.game import AnyGame, play_actions
 from kifu.core.messages import Text
@@ -52,26 +52,35 @@ class Comparison(NamedTuple):
     drop: float  # the mover's loss of win probability according to these two searches
 
 
-def compare_with_best(game: AnyGame, state: Any, action: Action, budget: Budget, scale: Scale) -> Comparison:
+def compare_with_best(
+    game: AnyGame, steps: Iterable[tuple[Any, Action]], budget: Budget, scale: Scale, threads: int = 1
+) -> Generator[Comparison, None, None]:
+    """Yields a comparison for each step, which is a state and the action that was played in it."""
+    with SearchPool(game, threads) as pool:
+        yield from pool.map(lambda step: _compare_step(pool, *step, budget, scale), steps)
+
+
+def _compare_step(pool: SearchPool, state: Any, action: Action, budget: Budget, scale: Scale) -> Comparison:
     """Compares a decision with the best action, or a roll with the average roll.
 
     One search finds the best action, and then each of the two actions gets a search of its own. These are repeated with
     three times the budget if the glyph is in doubt.
     """
+    game = pool.game
     if game.turn(state).dice:
         return _compare_roll(game, state, action, scale)
-    unrestricted = _search(game, state, budget.scaled(_BEST_ACTION_BUDGET))
+    unrestricted = _search(pool, state, budget.scaled(_BEST_ACTION_BUDGET))
     if not unrestricted[-1].exact and game.outcome(play_actions(game, state, unrestricted[-1].line)):
-        unrestricted = _search(game, state, budget.scaled(_PROOF_BUDGET))
-    comparison = _compare_actions(game, state, action, unrestricted, budget.scaled(_COMPARISON_BUDGET), scale)
+        unrestricted = _search(pool, state, budget.scaled(_PROOF_BUDGET))
+    comparison = _compare_actions(pool, state, action, unrestricted, budget.scaled(_COMPARISON_BUDGET), scale)
     if _needs_recheck(comparison):
-        comparison = _compare_actions(game, state, action, unrestricted, budget.scaled(_RECHECK_BUDGET), scale)
+        comparison = _compare_actions(pool, state, action, unrestricted, budget.scaled(_RECHECK_BUDGET), scale)
     if comparison.drop < min(GLYPH_THRESHOLDS.values()):
         return comparison
     line_budget = budget.scaled(_LINE_BUDGET)
     return comparison._replace(
-        before=_extend_line(game, state, comparison.before, line_budget),
-        after=_extend_line(game, state, comparison.after, line_budget),
+        before=_extend_line(pool, state, comparison.before, line_budget),
+        after=_extend_line(pool, state, comparison.after, line_budget),
     )
 
 
@@ -83,16 +92,17 @@ def _compare_roll(game: AnyGame, state: Any, roll: Action, scale: Scale) -> Comp
 
 
 def _compare_actions(
-    game: AnyGame, state: Any, action: Action, unrestricted: Sequence[SearchResult], budget: Budget, scale: Scale
+    pool: SearchPool, state: Any, action: Action, unrestricted: Sequence[SearchResult], budget: Budget, scale: Scale
 ) -> Comparison:
     """Searches the played action and the unrestricted search's choice, and compares them at the same depth."""
+    game = pool.game
     seat, solved = game.turn(state).seat or 0, unrestricted[-1].exact
     first_choice = unrestricted[-1].line[0]
     searches = {first_choice: unrestricted}
     if first_choice != action:
         if not solved:
-            searches[first_choice] = _search(game, state, budget, first_choice)
-        searches[action] = _search(game, state, budget, action)
+            searches[first_choice] = _search(pool, state, budget, first_choice)
+        searches[action] = _search(pool, state, budget, action)
     depth = min((search[-1].depth for search in searches.values() if not search[-1].exact), default=0)
     values = {candidate: _smooth_result(game, state, search, depth) for candidate, search in searches.items()}
     played = values[action]
@@ -108,10 +118,10 @@ def _compare_actions(
     return Comparison(convert_to_scale(game, state, best, scale), convert_to_scale(game, state, played, scale), drop)
 
 
-def _search(game: AnyGame, state: Any, budget: Budget, only: Action | None = None) -> list[SearchResult]:
+def _search(pool: SearchPool, state: Any, budget: Budget, only: Action | None = None) -> list[SearchResult]:
     """Runs a search and returns the last result of each depth. The final result comes last."""
     by_depth: dict[int, SearchResult] = {}
-    for result in run_iterations(searcher_for(game), state, Limits(budget), only):
+    for result in pool.search(state, budget, only):
         by_depth.pop(result.depth, None)
         by_depth[result.depth] = result
     return list(by_depth.values())
@@ -147,12 +157,13 @@ def _needs_recheck(comparison: Comparison) -> bool:
     return _RECHECK_RANGE[0] <= comparison.drop <= _RECHECK_RANGE[1]
 
 
-def _extend_line(game: AnyGame, state: Any, result: SearchResult, budget: Budget) -> SearchResult:
+def _extend_line(pool: SearchPool, state: Any, result: SearchResult, budget: Budget) -> SearchResult:
     """Extends a principal variation to a useful length and to the end of a turn. It stops at a roll."""
+    game = pool.game
     line, end = list(result.line), play_actions(game, state, result.line)
     turn = game.turn(end)
     while turn.seat is not None and not turn.dice and (len(line) < _MIN_LINE_LENGTH or not turn.opens):
-        line.append(_search(game, end, budget)[-1].line[0])
+        line.append(_search(pool, end, budget)[-1].line[0])
         end = game.play(end, line[-1])
         turn = game.turn(end)
     return result._replace(line=tuple(line))

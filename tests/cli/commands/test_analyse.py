@@ -17,6 +17,11 @@ def analyse(run):
     return lambda *arguments, nodes=2000: rows(run("analyse", "--json", "--nodes", nodes, *arguments).stdout)[0]
 
 
+@pytest.mark.parametrize("position", [("--at", 12, GAME), ("--game", "Igel", "--after", "a1 a2")])
+def test_a_node_budget_gives_the_same_analysis_with_any_number_of_threads(analyse, position):
+    assert analyse("--threads", 1, *position, nodes=60_000) == analyse("--threads", 3, *position, nodes=60_000)
+
+
 def best_margin(game):
     """By the rules alone."""
     if not game.legal():

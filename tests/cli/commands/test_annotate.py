@@ -96,9 +96,10 @@ def test_an_invalid_record_passes_through(run, save):
     assert [record.moves for record in kifu.parse(result.stdout)] == [["K@e4"], ["K@e1"]]
 
 
-def test_jobs_change_nothing(run, save):
+def test_jobs_and_threads_change_nothing(run, save):
     path = save(random_text() + RACE)
     assert process("annotate", "--nodes", 2000, "--jobs", 2, path).stdout == annotate(run, path).stdout
+    assert annotate(run, path, "--threads", 1).stdout == annotate(run, path, "--threads", 3).stdout
 
 
 def test_a_time_needs_its_unit(run):

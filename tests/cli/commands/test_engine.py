@@ -46,6 +46,20 @@ def test_each_kind_of_limit(engine, limit):
     assert infos[-1].split(" pv ")[1].split()[0] == best.split()[1]
 
 
+def test_more_threads_leave_a_node_limit_repeatable_and_obey_stop(engine):
+    assert "option name Threads type spin default 1 min 1 max 256" in engine.ask("ugi", "ugiok")
+
+    def best_line(threads):
+        setting = f"setoption name Threads value {threads}"
+        *_, info, _best = engine.ask(f"{setting}\nposition startpos moves K@e1 K@d8\ngo nodes 40000", "bestmove")
+        return re.sub(r"time \d+ nps \d+", "", info)
+
+    shared = best_line(2)
+    engine.ask("go infinite", "info depth 8")
+    assert engine.ask("stop", "bestmove")[-1] != "bestmove none"
+    assert shared == best_line(1)
+
+
 def test_multipv_ranks_several_actions_and_keeps_the_position(engine):
     engine.ask("position startpos moves K@e1 K@d8\nsetoption name MultiPV value 3\ngo infinite", "info")
     *infos, best = engine.ask("isready", "readyok")[:-1] + engine.ask("stop", "bestmove")

@@ -19,9 +19,7 @@ STATES, _, ACTIONS = zip(*walk(GAME, 0), strict=True)
 
 
 def review_game(game, states, actions, nodes, scale=Scale.HUMAN):
-    comparisons = [
-        compare_with_best(game, *step, Budget(nodes=nodes), scale) for step in zip(states, actions, strict=False)
-    ]
+    comparisons = list(compare_with_best(game, zip(states, actions, strict=False), Budget(nodes=nodes), scale))
     return review_game_actions(game, states, actions, comparisons)
 
 
@@ -60,8 +58,10 @@ def test_a_known_blunder_is_named_and_the_moves_in_a_lost_position_are_not():
     blunder, reply, last = review_game(GAME, states[11:], actions[11:], 200_000)
     assert blunder.glyph
     assert blunder.points > 1
-    assert all(part in str(reply.explanation) for part in ("misses Q@c7", "White", "doubled"))
-    assert re.search(r"\b(7|seven)\b", str(reply.explanation))
+    assert str(reply.best) == "Q@c7"
+    assert re.search(
+        r"(misses Q@c7: 7 of White|lets Black play P@d7: 10 of Black)'s squares.* doubled", str(reply.explanation)
+    )
     assert last.glyph is None
 
 
