@@ -17,8 +17,11 @@ from kifu.core.game import AnyGame
 
 T = TypeVar("T")
 R = TypeVar("R")
-CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 MAX_THREADS = 256
+if sys.platform == "linux":  # a container may have only some of the machine's cores
+    CORES = min(len(os.sched_getaffinity(0)), MAX_THREADS)
+else:
+    CORES = min(os.cpu_count() or 1, MAX_THREADS)
 
 
 class SearchPool:
