@@ -20,7 +20,7 @@ JAPANESE = "[ぁ-んァ-ン一-龥]"
 # Three words in a row, of which two are in lower case. Names, options and notation do not look like that.
 ENGLISH = re.compile(r"(?<![\w-])[A-Za-z][a-z]* [a-z]{2,} [a-z]{2,}(?![\w=@.-])")
 SLIPS, GAME, RACE = (SAMPLES / f"{name}.kifu" for name in ("slips", "territorial", "urigel"))
-FAST = "--game", "ChessNim", "--set", "Pieces=QQ"
+FAST = "--game", "ChessNim", "--set", "Pieces=Q"
 RESULTS = "Round,White,Black,Result\n1,愛子,勉,1-0\n1,花,健,1-F\n1,愛子,勉,1-0\n2,愛子,花,draw\n2,勉,健,0-1\n"
 RUNS = [
     (("rules",), 0),

@@ -1,12 +1,12 @@
 """Pages and pictures in a real browser, at the size of a small phone unless a test says otherwise."""
 
-import shutil
 from itertools import product
 from pathlib import Path
 
 import pytest
 
 from tests.cli.render.test_narration import CAPTURE, JOSTLE, RETURNS, UNPROVEN
+from tests.support.browser import running_chromium
 from tests.support.helpers import ROOT, SAMPLES, process, random_text
 
 PHONE, DESKTOP, SIDEWAYS = (375, 667), (1280, 800), (667, 375)
@@ -41,13 +41,7 @@ COLLISIONS = """(svg) => {
 
 @pytest.fixture(scope="module")
 def browser_tab():
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if not program:
-        pytest.skip("no Chromium on the PATH to open the page in")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=["--disable-background-networking"])
+    with running_chromium() as browser:
         yield browser.new_page(has_touch=True)
 
 

@@ -1,12 +1,12 @@
 """A server on this machine's loopback address, and a browser to use it with."""
 
 import re
-import shutil
 
 import pytest
 
 from kifu.cli.server.app import LocalServer, close_app, create_app
 from kifu.core.engine.searcher import Budget
+from tests.support.browser import running_chromium
 
 SIZES = {"phone": {"width": 390, "height": 844}, "desktop": {"width": 1280, "height": 800}}
 
@@ -45,16 +45,10 @@ def server(folder):
         yield server
 
 
-# Playwright allows one instance in a thread, and other tests start their own. So the browser ends with its module.
 @pytest.fixture(scope="module")
 def browser():
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if not program:
-        pytest.skip("no Chromium on the PATH to open the page in")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-background-networking"])
+    with running_chromium() as browser:
+        yield browser
 
 
 @pytest.fixture
