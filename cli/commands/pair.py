@@ -1,6 +1,8 @@
 """`kifu pair`: writes the blank scoresheets of a round robin, or of the next round of a Swiss or a knockout."""
 
-from collections.abc import Callable, Iterator
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import click
@@ -18,9 +20,10 @@ from kifu.cli.events.knockout import KnockoutOptions, pair_knockout_round
 from kifu.cli.events.notices import Notify
 from kifu.cli.events.pairing import BlankSheets, pair_round_robin, pair_swiss_round
 from kifu.cli.events.swiss import RESULTS_MISSING, Changes
+from kifu.cli.files.folders import STDIN
 from kifu.cli.printing import CsvOutput
 from kifu.core.events.scoring import Scoring
-from kifu.core.messages import N_, _
+from kifu.core.messages import N_, _, quoted
 from kifu.notation.parse.player_list import MAX_ROUNDS, Entrant
 from kifu.notation.pipeline import parse_record
 from kifu.notation.validate.game import ValidatedGame, validate_record
@@ -142,7 +145,10 @@ def command(
     if (top or third_place) and not knockout:
         option = "--top" if top else "--third-place"
         raise click.UsageError(_("{option} is for a knockout, and needs --knockout.", option=option))
-    entrants = [*map(Entrant, names), *(read_entrants(players_file, encoding) if players_file else [])]
+    entrants = [
+        *_read_names(names, has_others=bool(players_file)),
+        *(read_entrants(players_file, encoding) if players_file else []),
+    ]
     if swiss:
         sheets = _pair_from_results(
             Inputs(swiss, defaults, encoding),
@@ -177,6 +183,15 @@ def command(
         terminal.say(line)
 
 
+def _read_names(names: Sequence[str], *, has_others: bool) -> list[Entrant]:
+    """People put commas between names, and a Japanese keyboard types a space at which the shell does not split."""
+    if len(names) == 1 and not has_others and len(re.findall(r"[^\s,、，]+", names[0])) > 2:
+        raise click.UsageError(
+            _("{text} is read as one name. Put a plain half-width space between two players.", text=quoted(names[0]))
+        )
+    return [Entrant(name.rstrip(",、，")) for name in names if name not in (",", "、", "，")]
+
+
 def _pair_from_results(inputs: Inputs, pair: Callable[[Records, Notify], BlankSheets]) -> BlankSheets:
     """Pairs the round. If any input has an error, which is reported by then, it ends the command with that status."""
     inputs.counts_results = True
@@ -186,7 +201,9 @@ def _pair_from_results(inputs: Inputs, pair: Callable[[Records, Notify], BlankSh
         if not inputs.status:
             raise
     if inputs.status:
-        terminal.report(_(RESULTS_MISSING))
+        hint = N_("To start an event, make an empty folder for it, or name its new workbook after --out too.")
+        is_new = not any(name == STDIN or os.path.exists(name) for name in inputs.files)
+        terminal.report(_(hint if is_new else RESULTS_MISSING))
         raise click.exceptions.Exit(inputs.status)
     return sheets
 

@@ -73,3 +73,18 @@ def test_a_list_of_names_is_read_and_checked(run, save):
     ]
     assert "listed twice" in run("pair", "A", "A", status=2).stderr
     assert "at least two" in run("pair", "A", status=2).stderr
+
+
+@pytest.mark.parametrize("names", [["Aiko,", "Ben,", "Voss, Mira"], ["Aiko、", "Ben", ",", "Voss, Mira"]])
+def test_commas_between_names_are_no_part_of_them(run, names):
+    assert run("pair", *names).stdout == run("pair", "Aiko", "Ben", "Voss, Mira").stdout
+
+
+@pytest.mark.parametrize("names", ["青木　加藤　佐藤", "青木、加藤、佐藤", "Aiko,Ben,Chie"])
+def test_names_that_the_shell_did_not_split_are_explained(run, save, names):
+    assert "is read as one name" in run("pair", names, status=2).stderr
+    assert names in run("pair", names, "--players", save("Dai\nEmi\n", "more.txt")).stdout
+
+
+def test_a_missing_event_says_how_to_start_one(run):
+    assert "To start an event" in run("pair", "Aiko", "Ben", "--swiss", "cup.xlsx", status=2).stderr
