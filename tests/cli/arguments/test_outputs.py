@@ -109,7 +109,8 @@ def test_a_record_that_was_cut_off_does_not_become_valid_as_json(run, save):
     assert run("fmt", "--to", "jsonl", cut, status=1).stdout == ""
 
 
-def test_a_picture_of_release_0_3_is_known_as_kifus_own(run, save):
-    stored = (ROOT / "tests/data/released/0.3.0/board.svg").read_bytes()
-    run("score", GAME, "--svg", save(stored, "board.svg"))
-    assert Path("board.svg").read_bytes() != stored
+@pytest.mark.parametrize(("option", "name"), [("--svg", "board.svg"), ("--html", "standings.html")])
+def test_a_picture_or_page_of_release_0_3_is_known_as_kifus_own(run, save, option, name):
+    stored = (ROOT / "tests/data/released/0.3.0" / name).read_bytes()
+    run("score", GAME, option, save(stored, name))
+    assert Path(name).read_bytes() != stored

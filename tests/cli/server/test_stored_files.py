@@ -2,6 +2,7 @@
 
 import shutil
 
+import openpyxl
 import pytest
 
 from tests.cli.server.test_event import Tab, command_line_standings, contents
@@ -24,6 +25,13 @@ def test_a_stored_event_has_the_same_standings(client, folder, pattern, standing
     tab = Tab(client)
     assert tab.standings() == command_line_standings(folder) == list(standings.items())
     assert f"{next(iter(standings))} has won the knockout." in tab.text
+
+
+def test_a_japanese_workbook_keeps_its_points_beside_its_exported_standings(client, folder):
+    for name in ("japanese.xlsx", "standings.xlsx", "standings.html"):
+        shutil.copy(RELEASED / name, folder)
+    _headings, *exported = openpyxl.load_workbook(folder / "standings.xlsx").active.values
+    assert Tab(client).standings() == command_line_standings(folder) == [(row[1], row[3]) for row in exported]
 
 
 @pytest.mark.parametrize(
