@@ -7,6 +7,7 @@ candidate offer is scored by the win probability after the predicted sale.
 The auction's position is `states[0]`. The position after a sale is `states[1]`, and its evaluation `work.shares[1]`.
 """
 
+import math
 from typing import Any
 
 import numba
@@ -29,6 +30,7 @@ from kifu.core.engine.compiled.race.state import (
 )
 
 _NOISE = 1e-9  # just enough to break a tie
+_TINY = 1e-12  # prevents a division by zero
 
 
 @kernel(numba.void, WORK, STATES, INT, INT)
@@ -47,19 +49,31 @@ def evaluate_sale(work: Any, states: Any, buyer: int, price: int) -> None:
     evaluate_ply(work, states, 1)
 
 
+@helper
+def _odds(share: float) -> float:
+    return (share + _TINY) / (1 - share + _TINY)
+
+
 @kernel(INT, WORK, STATES)
 def compute_values(work: Any, states: Any) -> int:
-    """Finds the value of the card on sale to each seat by bisection, and returns the highest."""
+    """Finds the value of the card on sale to each seat, and returns the highest.
+
+    The log-odds fall almost evenly with the price, so the secant method needs fewer evaluations than bisection.
+    """
     highest = 0
     for seat in range(work.seats):
         low, high, price = 0, 1 if seat == work.owner else work.max_value + 1, 1
+        last_price, last_gain = 0, 0.0
         while high - low > 1:
             evaluate_sale(work, states, seat, price)
-            if work.shares[1, seat] > work.shares[SCRATCH, seat]:
+            gain = math.log(_odds(work.shares[1, seat]) / _odds(work.shares[SCRATCH, seat]))
+            if gain > 0:
                 low = price
             else:
                 high = price
-            price = (low + high) >> 1
+            slope = (gain - last_gain) / (price - last_price) if last_price else 0.0
+            guess = price - gain / slope if slope < 0 else (3 * low + high) / 4
+            last_price, last_gain, price = price, gain, int(max(low + 1, min(guess, high - 1)))
         work.card_values[seat], highest = low, max(highest, low)
     return highest
 
@@ -70,7 +84,7 @@ def _limit(work: Any, seat: int, holder: int) -> int:
 
     That lies between their two values, because a bargain for the holder hurts the seat as far as it is its main rival.
     """
-    weight = work.shares[SCRATCH, holder] / (1 + 1e-9 - work.shares[SCRATCH, seat])
+    weight = work.shares[SCRATCH, holder] / (1 - work.shares[SCRATCH, seat] + _TINY)
     return int((work.card_values[seat] + weight * work.card_values[holder]) / (1 + weight) + 0.5)
 
 
