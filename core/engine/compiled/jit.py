@@ -33,6 +33,7 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_machinery import PassManager, register_pass
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic, lower_builtin, type_callable
+from numba.np import linalg
 
 F = TypeVar("F", bound=Callable[..., Any])
 INT = numba.int64
@@ -45,6 +46,11 @@ _postponed: ContextVar[list[Callable[[], None]] | None] = ContextVar("postponed"
 
 # No kernel allocates, so numba need not count references, which would cost as much as the search.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+# This module of numba imports scipy.linalg only to see that it is installed, which would slow every start by 0.2 s.
+_ensure_blas, linalg.ensure_blas = linalg.ensure_blas, lambda: None
+import_module("numba.np.arraymath")
+linalg.ensure_blas = _ensure_blas
 
 
 class _Lowering(lowering.Lower):  # type: ignore[misc]  # numba has no types

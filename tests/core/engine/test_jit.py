@@ -149,3 +149,9 @@ def test_a_second_thread_waits_for_the_kernels(tmp_path, monkeypatch, save):
     import_kernels(["two_threads"], start_second)
     second.join()
     assert built_when_second_returned == [1]
+
+
+def test_a_kernel_is_built_without_loading_scipys_linear_algebra(tmp_path, save):
+    source = save(KERNEL + "import sys; print(double(2), 'scipy.linalg' in sys.modules)", "tiny.py")
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    assert subprocess.check_output([sys.executable, source], env=environment, text=True) == "4 False\n"
