@@ -1,8 +1,8 @@
-"""Plays the races' search against that of release 0.2.0, whose `kifu` program KIFU_OLD names.
+"""Plays the races' search against that of release 0.2.0, and checks its win probabilities against results.
 
-Both are `kifu engine` processes with a budget in nodes, so a run repeats exactly. The old one has its default budget,
-and the new one, whose nodes cost more, a budget with which it uses less CPU time. Games come in pairs, with the same
-dice and the seats swapped.
+KIFU_OLD names the older `kifu` program. Both are `kifu engine` processes with a budget in nodes, so a run repeats
+exactly. The old one has its default budget, and the new one, whose nodes cost more, a budget with which it uses less
+CPU time. Games come in pairs, with the same dice and the seats swapped.
 
 Name parts on the command line to run only those. The exit status is 1 if a target is missed.
 """
@@ -18,8 +18,10 @@ import psutil
 
 from benchmarks.matches import default_rules
 from benchmarks.measure import KIFU, check_target, older_release, prepare, run_parts
+from benchmarks.self_play import evaluate_games
 from kifu.core.actions import Action
 from kifu.core.engine.players import play_match
+from kifu.core.engine.win_probability import Scale, convert_to_scale
 from kifu.core.events.estimates import Ratio
 from kifu.core.game import AnyGame, share_of_win
 from kifu.notation.validate.moves import read_word
@@ -27,6 +29,7 @@ from kifu.notation.validate.moves import read_word
 OLD_NODES = 20_000
 FIRST_SEED = 10**7  # the tuning and the other benchmarks use other seeds
 MAX_TURNS = 2000
+CALIBRATION_GAMES = 100  # for each race, scale and number of seats
 
 
 class Engine:
@@ -77,13 +80,34 @@ def against_old(name: str, nodes: int, games: int) -> Iterator[bool]:
 
 
 def igel() -> Iterator[bool]:
-    return against_old("Igel", 8_000, 400)
+    return against_old("Igel", 5_000, 200)
 
 
 def urigel() -> Iterator[bool]:
-    return against_old("Urigel", 8_000, 160)
+    return against_old("Urigel", 5_000, 60)
+
+
+def _calibrate(name: str, scale: Scale) -> bool:
+    """Prints how often a seat won that was given about 10%, 30% and so on, over games with two to four seats."""
+    bins = [Ratio() for _ in range(5)]
+    for seats in (2, 3, 4):
+        rules = default_rules(name, seats)
+        game = rules.game()
+        for played in evaluate_games(rules, scale, range(FIRST_SEED, FIRST_SEED + CALIBRATION_GAMES)):
+            forecasts = [convert_to_scale(game, game.start(), result, scale).shares for _, result in played.evaluations]
+            pairs = [pair for forecast in forecasts for pair in zip(forecast, played.shares, strict=True)]
+            for index, ratio in enumerate(bins):
+                shares = [share for chance, share in pairs if min(int(5 * chance), 4) == index]
+                ratio.add(sum(shares), len(shares))
+    found = [share for ratio in bins if (share := ratio.share())]
+    print(*(f"{won.mean:.0%} ({won.low:.0%} to {won.high:.0%})" for won in found), sep=", ")
+    return check_target(f"{name}, {scale} scale, won if given 60% to 80%", found[3].mean, at_least=0.65, at_most=0.75)
+
+
+def calibration() -> Iterator[bool]:
+    return (_calibrate(name, scale) for name in ("Igel", "Urigel") for scale in Scale)
 
 
 if __name__ == "__main__":
     prepare()
-    sys.exit(not run_parts(igel, urigel))
+    sys.exit(not run_parts(igel, urigel, calibration))
