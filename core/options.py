@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from kifu.core.messages import ListOf, _, did_you_mean, quoted, render, sentences
 
+_MAX_CHOICES = 12
+
 
 class BadOption(ValueError):
     """An option has a value that it cannot take. The text is the option's name, followed by a sentence."""
@@ -21,6 +23,7 @@ class Option(NamedTuple):
     name: str
     default: str
     canonical: Callable[[str], str]  # returns the standard spelling of a value, or raises ValueError with a sentence
+    choices: Sequence[str] = ()  # all of its values, if they are few enough for a menu
 
     def is_same_value(self, first: str, second: str) -> bool:
         """Returns whether two texts are valid spellings of the same value."""
@@ -52,7 +55,7 @@ def choice(name: str, *values: str) -> Option:
             raise ValueError(render(sentences(error, did_you_mean(text, values))))
         return text.lower()
 
-    return Option(name, values[0], canonical)
+    return Option(name, values[0], canonical, values)
 
 
 def with_decimal_point(text: str) -> str:
@@ -72,4 +75,6 @@ def whole_number(text: str, allowed: range) -> int:
 
 def number(name: str, default: int, low: int, high: int) -> Option:
     """Returns an option that takes a whole number from `low` to `high` inclusive."""
-    return Option(name, str(default), lambda text: str(whole_number(text, range(low, high + 1))))
+    allowed = range(low, high + 1)
+    choices = tuple(map(str, allowed)) if high - low < _MAX_CHOICES else ()
+    return Option(name, str(default), lambda text: str(whole_number(text, allowed)), choices)

@@ -64,6 +64,7 @@ class OptionHelp(NamedTuple):
     value: str
     default: str
     effect: Paragraph  # empty for an option that a plug-in adds
+    choices: Sequence[str] = ()
 
 
 class ExampleStep(NamedTuple):

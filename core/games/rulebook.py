@@ -45,7 +45,8 @@ def describe_pie(game: AnyGame) -> list[OptionHelp]:
         "Players, results and scores then go by seat, and not by colour."
     )
     value = game.settings.get(PIE.name, PIE.default)
-    return [OptionHelp(PIE.name, value, PIE.default, [stated(effect)])] if PIE in options_of(type(game)) else []
+    option = OptionHelp(PIE.name, value, PIE.default, [stated(effect)], PIE.choices)
+    return [option] if PIE in options_of(type(game)) else []
 
 
 def _with_pie(rulebook: Rulebook, game: PieGame) -> Rulebook:
@@ -71,8 +72,8 @@ def _describe_options(game: AnyGame, base: type | None) -> list[OptionHelp]:
     inherited = {option.name for option in getattr(base, "schema", ())}
     effects = {**chess_set.OPTION_EFFECTS, **race.option_effects(game)}
     options = [
-        OptionHelp(name, game.settings[name], default, effects.get(name, ()) if name in inherited else ())
-        for name, default, _canonical in game.schema
+        OptionHelp(name, game.settings[name], default, effects.get(name, ()) if name in inherited else (), choices)
+        for name, default, _canonical, choices in game.schema
     ]
     fewest, most = game.seat_counts[0], game.seat_counts[-1]
     if fewest < most:

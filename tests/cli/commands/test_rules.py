@@ -162,3 +162,9 @@ def test_a_terminal_gets_one_screenful_at_a_time():
         assert screen.expect("stop: ").splitlines()[1:-1] == lines[22:44]
         screen.type("q\n")
         assert screen.status() == 0
+
+
+def test_an_option_with_few_values_lists_them():
+    choices = {option.name: list(option.choices) for option in rulebook_for(rules("Urigel", {"Pie": "on"})).options}
+    assert [choices[name] for name in ("Lanes", "Bidding", "Pie")] == [["3", "4", "5"], ["once", "open"], ["off", "on"]]
+    assert choices["MaxBid"] == choices["Pits"] == []
