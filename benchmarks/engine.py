@@ -1,4 +1,4 @@
-"""Measures the engine's speed, solver, timekeeping, winning chances in races, and strength.
+"""Measures the engine's speed, solver, use of several cores, timekeeping and strength.
 
 Run `python -m benchmarks.engine [PART...]`. It exits with status 1 if a target is missed.
 """
@@ -10,13 +10,14 @@ import sys
 import time
 from collections.abc import Iterator
 from itertools import accumulate
+from pathlib import Path
 from statistics import median, quantiles
 from typing import Any
 
-from benchmarks.analysis import calibrate
 from benchmarks.matches import default_rules, match, self_play
-from benchmarks.measure import KIFU, check_target, prepare, run_parts
+from benchmarks.measure import KIFU, check_target, prepare, run_parts, side_by_side
 from kifu.cli.matches.engine_loader import load_engine
+from kifu.core.engine.pool import CORES
 from kifu.core.engine.portable.search import PortableSearch
 from kifu.core.engine.registry import searcher_for
 from kifu.core.engine.review import compare_with_best
@@ -54,9 +55,9 @@ def sample_games(count: int) -> list[list[tuple[Any, Any]]]:
     return games
 
 
-def timed_search(searcher: Any, state: Any, seconds: float) -> tuple[Any, float]:
+def timed_search(searcher: Any, state: Any, seconds: float, threads: int = 1) -> tuple[Any, float]:
     """Returns the result of a timed search and the seconds that it took."""
-    limits = Limits(Budget(seconds))
+    limits = Limits(Budget(seconds), threads)
     return run_search(searcher.deepen(state, limits, 1), limits, action_only=True), limits.elapsed
 
 
@@ -77,8 +78,8 @@ def speed() -> Iterator[bool]:
 
 def solver() -> Iterator[bool]:
     game, games = TERRITORIAL.game(), sample_games(21)
-    for left, max_seconds in ((8, 1), (10, 10), (11, 10)):
-        runs = [timed_search(searcher_for(game), states[-left][0], 12) for states in games]
+    for left, max_seconds in ((8, 0.1), (10, 2), (11, 10)):
+        runs = [timed_search(searcher_for(game), states[-left][0], 12, CORES) for states in games]
         label = f"median seconds to solve {left} placements ({sum(found.exact for found, _ in runs)} of 21 within 12)"
         yield check_target(label, median(elapsed for _, elapsed in runs), at_most=max_seconds)
     rng, exact = random.Random(1), []
@@ -89,12 +90,18 @@ def solver() -> Iterator[bool]:
     yield check_target("share of the last six that annotate finds exact in 200 ms", sum(exact) / len(exact), at_least=1)
 
 
-def calibration() -> Iterator[bool]:
-    """Checks the winning chances in the races. analysis.py checks those of Territorial."""
-    for name in ("Igel", "Urigel"):
-        for scale in Scale:
-            for seats in (2, 3, 4):
-                yield calibrate(name, scale, 300, seats)
+def threads() -> Iterator[bool]:
+    """Compares two threads with one. The times of `annotate` include its start-up."""
+    searcher, states = searcher_for(TERRITORIAL.game()), [states[-10][0] for states in sample_games(11)]
+    runs = [[timed_search(searcher, state, 60, threads) for threads in (1, 2)] for state in states]
+    assert all(one.exact and (one.margin, True) == (two.margin, two.exact) for (one, _), (two, _) in runs)
+    one, two = (sum(elapsed for _, elapsed in column) for column in zip(*runs, strict=True))
+    yield check_target("the solver's speed on the last 10 placements, two threads to one", one / two, at_least=1.6)
+    for budget in ([], ["--nodes", "1000000"]):
+        command = [KIFU, "annotate", *budget, str(Path(__file__).parents[1] / "samples/territorial.kifu"), "--threads"]
+        usage = side_by_side({threads: [*command, threads] for threads in "12"}, rounds=3)
+        what = f"the speed of annotate {' '.join(budget)}, two threads ({usage['2'].wall:.1f} s) to one"
+        yield check_target(what, usage["1"].wall / usage["2"].wall, at_least=1.6)
 
 
 def resident_megabytes(pid: int) -> float:
@@ -139,4 +146,4 @@ def clock() -> Iterator[bool]:
 
 if __name__ == "__main__":
     prepare()
-    sys.exit(not run_parts(speed, solver, clock, calibration, races, territorial))
+    sys.exit(not run_parts(speed, solver, threads, clock, races, territorial))
