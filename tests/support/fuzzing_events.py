@@ -240,6 +240,8 @@ _TEXT_SEEDS = {
         '/event?round=1\n/api/event/result {"event": "files", "place": "$place", "state": "$state", "choice": 0}\n'
         '/event?wall\n/api/event/pair {"event": "files", "revision": "$revision", "system": "swiss", "save": true, '
         '"join": ["Emi"], "bye": ["Ben"]}',
+        '/event?event=games\n/api/event/result {"event": "games", "place": "$place", "state": "$state", "choice": 2}\n'
+        '/event?event=games\n/api/event/pair {"event": "games", "revision": "$revision", "system": "swiss"}',
         '/event\n/api/event/result {"event": "files", "place": "$place", "state": "$state", "choice": 1}\n/event\n'
         '/api/event/pair {"event": "files", "revision": "$revision", "system": "knockout", "top": 2, "save": true, '
         '"names": ""}\n/event',
