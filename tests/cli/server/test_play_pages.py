@@ -141,7 +141,8 @@ def test_a_whole_table_of_urigel_with_real_dice_on_a_phone(open_page, folder, ru
     expect(page.locator("#error")).to_contain_text("from 1 to 9999")
     assert_accessible(page)
     page.locator("[data-option=MaxBid]").fill("９９９")
-    page.locator("[data-option=HedgehogsHome]").evaluate("field => field.value = '1'")
+    expect(page.locator("[data-option=Bidding] option")).to_have_text(["once", "open"])
+    page.select_option("[data-option=HedgehogsHome]", "1")
     page.locator("[data-option=Pits]").fill("none")
     tap(page, "#start")
 
