@@ -139,7 +139,7 @@ def with_empty_caches(command: list[str]) -> Usage:
 def first_compile() -> Iterator[bool]:
     """The file is just large enough for the bulk validator, so nearly all of the time goes into compiling that."""
     new = validate(JUST_BULK)
-    rounds = [(with_empty_caches(new).cpu, with_empty_caches([older_release(), *new[1:]]).cpu) for _ in range(3)]
+    rounds = [(with_empty_caches(new).cpu, with_empty_caches([older_release(), *new[1:]]).cpu) for _ in range(5)]
     print(
         "{:,} games, with empty caches: {:.1f} s of CPU time; 0.2.0: {:.1f} s".format(
             JUST_BULK, *map(median, zip(*rounds, strict=True))

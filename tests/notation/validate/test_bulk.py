@@ -214,6 +214,13 @@ def test_every_clean_game_is_accepted_but_the_last(both_ways, save, line_end):
     assert both_ways("validate", save(text.replace("\n", line_end))) == len(games()) - 1
 
 
+def test_a_pass_is_accepted_only_where_the_rules_require_it():
+    texts = [re.sub(r"[0-9]+\. ", "", kifu.write([game.record()])) for game in games()[-15:]]
+    changes = [(r"(?=K@)", "pass "), (r"(?=Q@)", "pass "), (r"(?=\S+\n\Z)", "pass "), (r"(?=\S+\n\Z)", "pass pass ")]
+    changed_texts = [re.sub(pattern, new, text, count=1) for text in texts for pattern, new in changes]
+    assert compare_records("".join([*texts, *changed_texts]).encode()) == len(texts)
+
+
 def test_what_kifu_writes_is_accepted(both_ways, run, save):
     played = run("tournament", "-p", "random", "-p", "random", "--games", 6, "--random-plies", 2).stdout
     assert both_ways("standings", "--json", save(played)) == 5

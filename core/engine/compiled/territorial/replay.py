@@ -14,11 +14,15 @@ from kifu.core import actions
 from kifu.core.engine.compiled.jit import INT, helper, kernel
 from kifu.core.engine.compiled.territorial.board import (
     KINDS,
+    KING,
     NO_MOVE,
     PASS,
+    QUEEN,
     Side,
+    count_in_hand,
     legal_targets,
     make_move,
+    ordinary_targets,
     score,
     to_signed,
 )
@@ -35,7 +39,6 @@ _MOVES = {None: NO_MOVE, actions.PASS: PASS} | {
     for kind, piece in enumerate(KINDS)
     for index, square in enumerate(SQUARES)
 }
-_KIND_COUNT = len(KINDS)
 _FULL_HAND, _PIECES = sum(1 << 4 * KINDS.index(piece) for piece in FULL_SET), len(FULL_SET)
 
 _SPACES = [byte for byte in range(256) if bytes([byte]).isspace()]
@@ -53,10 +56,8 @@ WordMeaning: TypeAlias = tuple[actions.Action | None, int | None]
 
 @helper
 def _is_stuck(memory: Any, side: Side, empty: int) -> bool:
-    squares = 0
-    for kind in range(_KIND_COUNT):
-        squares |= legal_targets(memory, side, kind, empty)
-    return squares == 0
+    squares = ordinary_targets(memory, side, empty) | legal_targets(memory, side, QUEEN, empty)
+    return not squares and not count_in_hand(side, KING)  # there is always a square for the king
 
 
 @kernel(INT, numba.from_dtype(_RULES)[::1], numba.from_dtype(_NODE)[::1], numba.typeof(b""))
@@ -64,7 +65,7 @@ def _final_scores(rules: Any, nodes: Any, text: bytes) -> int:
     """Returns 256 times White's points plus Black's, or _REFUSED, or _NEW_WORD if the trie lacks a word."""
     memory = rules[0]
     us, them = Side(0, 0, 0, 0, 0, _FULL_HAND, _PIECES, 0), Side(0, 0, 0, 0, 0, _FULL_HAND, _PIECES, 1)
-    ply, empty, node = 0, -1, _ROOT
+    ply, empty, node, has_passed = 0, -1, _ROOT, False
     for index in range(len(text)):
         word = nodes[node]
         node = int(word["next"][text[index]])
@@ -77,15 +78,17 @@ def _final_scores(rules: Any, nodes: Any, text: bytes) -> int:
             return _REFUSED
         if move == NO_MOVE:
             continue
-        if move == PASS:
-            if not _is_stuck(memory, us, empty) or _is_stuck(memory, them, empty):
+        has_passed = move == PASS
+        if has_passed:
+            if not _is_stuck(memory, us, empty):
                 return _REFUSED
         elif legal_targets(memory, us, move >> 6, empty) >> (move & 63) & 1:
             us = make_move(us, move)
         else:
             return _REFUSED
         us, them, ply, empty = them, us, ply + 1, empty & ~us.pieces
-    if node != _ROOT or not (_is_stuck(memory, us, empty) and _is_stuck(memory, them, empty)):
+    # No game ends with a pass, because it was then over before that.
+    if node != _ROOT or has_passed or not (_is_stuck(memory, us, empty) and _is_stuck(memory, them, empty)):
         return _REFUSED
     white, black = (them, us) if us.colour else (us, them)
     return 256 * score(memory, white, empty) + score(memory, black, empty)
