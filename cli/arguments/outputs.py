@@ -4,7 +4,7 @@ import codecs
 import io
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, redirect_stdout
 from functools import wraps
 from typing import IO, Any
@@ -14,7 +14,7 @@ import click
 from kifu.cli import terminal
 from kifu.cli.arguments.inputs import NEW_WORKBOOK
 from kifu.cli.arguments.options import Handler
-from kifu.cli.errors import ERROR, CommandError
+from kifu.cli.errors import ERROR, OK, CommandError
 from kifu.cli.files.folders import format_promised_by, is_named_for
 from kifu.cli.render.text.style import Writer
 from kifu.core.messages import N_, InContext, Message, _, quoted
@@ -168,12 +168,7 @@ def _table_to_workbook(path: str, options: dict[str, Any]) -> Iterator[None]:
     elif not (options.get("names") or options.get("players_file")) and _awaits_first_round(path):
         options["players_file"] = path
     with changing_spreadsheet(path) as file, collecting_rows() as table:
-        command_exit = None
-        try:
-            yield
-        except click.exceptions.Exit as error:
-            command_exit = error
-        status = command_exit.exit_code if command_exit else 0
+        status = yield from _run_command()
         if not table or status == ERROR or (status and file.exists):
             message = N_("{path} is left as it is.") if file.exists else N_("{path} was not written.")
             terminal.report(_(message, path=path))
@@ -181,8 +176,17 @@ def _table_to_workbook(path: str, options: dict[str, Any]) -> Iterator[None]:
             name = add_sheet(file, table, str(Message(_SHEET_NAMES.get(context.command.name or "", _OTHER_SHEET_NAME))))
             if as_input:
                 terminal.say(_("The sheet {sheet} was added to {path}.", sheet=quoted(name), path=path))
-        if command_exit:
+        if status:
             sys.exit(status)
+
+
+def _run_command() -> Generator[None, None, int]:
+    """Takes the place of a context manager's `yield`, and returns the exit status of the command in its block."""
+    try:
+        yield
+    except click.exceptions.Exit as ending:
+        return ending.exit_code
+    return OK
 
 
 def _event_inputs_naming(path: str, options: dict[str, Any]) -> list[str]:
@@ -233,19 +237,14 @@ def standard_output_to(path: str) -> Iterator[None]:
         tempfile.TemporaryFile(dir=os.path.dirname(path) or ".") as spool,
         io.TextIOWrapper(spool, encoding="utf-8", errors="replace", newline="\n", write_through=True) as text,
     ):
-        command_exit = None
-        try:
-            with redirect_stdout(text):
-                yield
-        except click.exceptions.Exit as error:
-            command_exit = error
-        status = command_exit.exit_code if command_exit else 0
+        with redirect_stdout(text):
+            status = yield from _run_command()
         # With status 1, the output still holds every record, the invalid ones as they were written.
         if status != ERROR and (spool.tell() or not status):
             _copy_to_new_file(path, spool)
         else:
             terminal.report(_("{path} was not written.", path=path))
-        if command_exit:
+        if status:
             sys.exit(status)
 
 

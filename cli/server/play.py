@@ -38,6 +38,7 @@ from kifu.core.games.rulebook import describe_pie, rulebook_for
 from kifu.core.messages import N_, Text, _, pgettext, printable, quoted, render
 from kifu.core.options import BadOption
 from kifu.notation.parse.json_lines import tag_error
+from kifu.notation.syntax.tags import SEATS
 from kifu.notation.validate.moves import Replay
 
 blueprint = Blueprint("play", __name__)
@@ -67,7 +68,7 @@ def _display_name(name: str | None) -> str | None:
 def new_game_page(game_name: str) -> str:
     game_class = _find_game(game_name)
     game = make_game(game_class, {}, game_class.seat_counts[0])
-    own_options = {option.name for option in game.schema}
+    rules = rules_values(game)
     return render_page(
         "new_game.html",
         data={"game": game.name},
@@ -75,8 +76,8 @@ def new_game_page(game_name: str) -> str:
         sides=seat_names(game) if game.sides else [],
         levels=list(LEVELS),
         has_dice=isinstance(game, Dice),
-        options=[*(option for option in rulebook_for(game).options if option.name in own_options), *describe_pie(game)],
-        **rules_values(game),
+        options=[*(option for option in rules["rulebook"].options if option.name != SEATS), *describe_pie(game)],
+        **rules,
     )
 
 
