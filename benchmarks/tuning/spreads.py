@@ -1,23 +1,23 @@
 """Fits win probabilities to the results of games, on both scales. Name games or `races` to fit only those.
 
 For a game with points it fits the logistic curve from a lead to a probability, round by round. For the races it fits
-two factors for the network's log-odds, for each scale, game and number of seats.
+the factor by which the human scale multiplies the network's log-odds.
 """
 
 import sys
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import minimize, minimize_scalar
 from scipy.special import log_expit, log_softmax
 
 from benchmarks.matches import default_rules
 from benchmarks.self_play import EvaluatedGame, evaluate_games
 from benchmarks.tuning.training import save
-from kifu.core.engine.win_probability import Scale, decidedness, load_weights
+from kifu.core.engine.win_probability import Scale, load_weights
 
 GAMES = {"Territorial": (500, 16), "CheGo": (120, 12)}  # the games for each scale, and the number of rounds
 RACES, SEATS = ("Igel", "Urigel"), (2, 3, 4)
-RACE_GAMES = 200  # for each scale, game and number of seats
+RACE_GAMES = 120  # for each race and number of seats
 FIRST_SEED = 10**6  # the benchmarks use other seeds
 
 
@@ -30,9 +30,7 @@ def log_loss(odds: np.ndarray, share: np.ndarray) -> float:
 
 
 def fit_spreads(name: str, scale: Scale) -> list[float]:
-    """Returns the spread for each round. Its logarithm is fitted as a parabola, which keeps it smooth with few
-    games.
-    """
+    """Returns the spread for each round. Its logarithm is fitted as a parabola, which keeps it smooth."""
     games, rounds = GAMES[name]
     samples = [
         (number, evaluation.margin, game.shares[0])
@@ -49,17 +47,14 @@ def fit_spreads(name: str, scale: Scale) -> list[float]:
     return spreads(best, np.arange(1, rounds + 1)).round(2).tolist()
 
 
-def fit_race_factors(name: str, scale: Scale, seats: int) -> list[float]:
-    """Returns the factors that multiply the log-odds in an even and in a decided position."""
-    games = play(name, scale, RACE_GAMES, seats)
-    evaluations = [evaluation.shares for game in games for _, evaluation in game.evaluations]
-    odds, decided = np.log(np.clip(evaluations, 1e-3, 1)), np.array(list(map(decidedness, evaluations)))
-    shares = np.array([game.shares for game in games for _ in game.evaluations])
+def fit_race_factor(name: str) -> float:
+    games = [game for seats in SEATS for game in play(name, Scale.HUMAN, RACE_GAMES, seats)]
+    odds = [np.log(np.clip([evaluation.shares for _, evaluation in game.evaluations], 1e-3, 1)) for game in games]
 
-    def loss(factors: np.ndarray) -> float:
-        return -np.mean(shares * log_softmax(np.interp(decided, (0, 1), factors)[:, None] * odds, axis=1))
+    def loss(factor: float) -> float:
+        return -sum(np.sum(game.shares * log_softmax(factor * rows, 1)) for game, rows in zip(games, odds, strict=True))
 
-    return minimize(loss, [1, 1], bounds=[(0, None)] * 2).x.round(2).tolist()
+    return round(float(minimize_scalar(loss).x), 2)
 
 
 def fit_game(name: str) -> None:
@@ -72,9 +67,7 @@ def fit_game(name: str) -> None:
 
 
 def fit_races() -> None:
-    factors = {
-        scale: {name: [fit_race_factors(name, scale, seats) for seats in SEATS] for name in RACES} for scale in Scale
-    }
+    factors = {name: fit_race_factor(name) for name in RACES}
     print(factors)
     save("race_scales", factors)
 

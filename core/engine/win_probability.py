@@ -5,8 +5,7 @@ between fallible players. People throw away won games, so on that scale a proven
 game without a score, a proof is certain on both scales.
 
 In Territorial and CheGo, a lead of m points is a probability of 1 / (1 + exp(-m / s)). The spread s shrinks as the game
-goes on. In a race, the evaluation's log-odds are multiplied by a factor that depends on the game, the number of seats
-and how far ahead the leader is.
+goes on. The races' network learnt the engine scale itself, and the human scale multiplies its log-odds by a factor.
 
 benchmarks/tuning/spreads.py fits all of this by maximum likelihood, to games under the default rules. The human scale
 comes from games between levels 4 and 5, not between people. A variant that keeps the network uses the fit of its
@@ -58,25 +57,17 @@ def _human_spread(game: str, round_number: int) -> float | None:
     return _value_for_round(by_round, round_number) if by_round else None
 
 
-def _race_factors(scale: str, game: str, seats: int) -> tuple[float, float] | None:
-    """Returns the factors for a race's log-odds in an even and in a decided position, or None for other games.
-
-    The factors are fitted for up to four seats, and larger tables use those of four.
-    """
-    by_seats = load_weights("race_scales")[scale].get(game)
-    return tuple(by_seats[min(seats - 2, len(by_seats) - 1)]) if by_seats else None
-
-
 def _value_for_round(by_round: list[float], round_number: int) -> float:
     return by_round[min(round_number, len(by_round)) - 1]
 
 
 def convert_to_scale(game: AnyGame, state: Any, result: SearchResult, scale: Scale) -> SearchResult:
     """Returns the result of a search in `state` with its win probabilities converted to the scale."""
-    if factors := _race_factors(scale, fitted_name(game), game.seats):
-        return result._replace(shares=_scale_log_odds(result.shares, *factors))
     if scale is Scale.ENGINE:
         return result
+    if factor := load_weights("race_scales").get(fitted_name(game)):
+        weights = [share**factor for share in result.shares]
+        return result._replace(shares=tuple(weight / sum(weights) for weight in weights))
     lead_spread = _human_spread(fitted_name(game), game.turn(state).round)
     if lead_spread is None or result.margin is None:
         return result
@@ -86,14 +77,3 @@ def convert_to_scale(game: AnyGame, state: Any, result: SearchResult, scale: Sca
     elif result.shares[0] == 0:
         first_share = min(first_share, 1 - _MIN_SHARE_OF_PROVEN_WIN)
     return result._replace(shares=(first_share, 1 - first_share))
-
-
-def decidedness(shares: tuple[float, ...]) -> float:
-    """Returns 0 if all seats have the same win probability, rising to 1 if one seat is sure to win."""
-    return (max(shares) * len(shares) - 1) / (len(shares) - 1)
-
-
-def _scale_log_odds(shares: tuple[float, ...], if_even: float, if_decided: float) -> tuple[float, ...]:
-    factor = if_even + (if_decided - if_even) * decidedness(shares)
-    weights = [share**factor for share in shares]
-    return tuple(weight / sum(weights) for weight in weights)

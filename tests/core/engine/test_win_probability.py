@@ -36,5 +36,6 @@ def test_a_variant_has_the_scale_of_its_built_in_game_unless_it_has_its_own_eval
     assert shares(with_evaluation({}, 2)) == (0.7, 0.3)
 
 
-def test_a_lead_is_safer_in_igel_than_where_cards_can_still_turn_the_race():
-    assert scaled_shares("Igel", 2, Scale.ENGINE, 0.7)[0] > 0.7 > scaled_shares("Urigel", 2, Scale.ENGINE, 0.7)[0]
+@pytest.mark.parametrize("name", ["Igel", "Urigel"])
+def test_a_lead_in_a_race_is_less_safe_between_people_than_between_engines(name):
+    assert 0.5 < scaled_shares(name, 2, Scale.HUMAN, 0.7)[0] < scaled_shares(name, 2, Scale.ENGINE, 0.7)[0] == 0.7
