@@ -1,6 +1,6 @@
 """Inputs at two sizes, ten times apart: time and memory must grow no faster than the input. Exits 1 on a miss.
 
-The part `usual` has each kind of input that people give, and the other parts have hostile files.
+The parts `usual` and `players` have each kind of input that people give, and the other parts have hostile files.
 """
 
 import gzip
@@ -125,6 +125,8 @@ KINDS = {
     "positions as diagrams": Kind(lambda count: DIAGRAM.encode() * count, 200, "score"),
     "results in CSV": Kind(lambda count: as_csv(result_rows(count)), 1_000, "validate"),
     "results in a workbook": Kind(lambda count: as_workbook(result_rows(count)), 600, "validate"),
+}
+PLAYER_KINDS = {
     "players in a list": Kind(lambda count: as_csv([row[:1] for row in player_rows(count)[1:]]), 500, PAIR),
     "players in CSV": Kind(lambda count: as_csv(player_rows(count)), 500, PAIR),
     "players in a workbook": Kind(lambda count: as_workbook(player_rows(count)), 500, PAIR),
@@ -138,9 +140,9 @@ def measure(kind: Kind, count: int, rounds: int) -> Usage:
     return min(usages, key=lambda usage: usage.cpu)
 
 
-def usual() -> Iterator[bool]:
+def compare_sizes(kinds: dict[str, Kind]) -> Iterator[bool]:
     """The cost of a file with one item is subtracted, because start-up would hide how the rest grows."""
-    for what, kind in KINDS.items():
+    for what, kind in kinds.items():
         one, small, large = measure(kind, 1, 2), measure(kind, kind.count, 2), measure(kind, 10 * kind.count, 1)
         seconds = (large.cpu - one.cpu) / max(small.cpu - one.cpu, LEAST_SECONDS)
         memory = (large.megabytes - one.megabytes) / max(small.megabytes - one.megabytes, LEAST_MEGABYTES)
@@ -148,6 +150,14 @@ def usual() -> Iterator[bool]:
         name = f"{10 * kind.count:,} {what}"
         yield check_target(f"{name}: time ({large.cpu:.1f} s) against a tenth", seconds, at_most=16)
         yield check_target(f"{name}: memory ({large.megabytes:.0f} MB) against a tenth", memory, at_most=13)
+
+
+def usual() -> Iterator[bool]:
+    return compare_sizes(KINDS)
+
+
+def players() -> Iterator[bool]:
+    return compare_sizes(PLAYER_KINDS)
 
 
 def write(path: Path, head: bytes, body: bytes, size: int) -> str:
@@ -185,4 +195,4 @@ def gigabyte() -> Iterator[bool]:
 
 if __name__ == "__main__":
     prepare()
-    sys.exit(not run_parts(usual, shapes, gigabyte))
+    sys.exit(not run_parts(usual, players, shapes, gigabyte))
