@@ -1,7 +1,8 @@
-"""Tests the races' network, and the auctions that are decided by it."""
+"""Tests the races' network, the auctions that it decides, and the threads of their search."""
 
 import random
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -91,3 +92,23 @@ def test_searchers_in_several_threads_do_not_disturb_each_other():
 
     with ThreadPoolExecutor(2) as pool:
         assert list(pool.map(search_all, (1, -1))) == [search_all(1)] * 2
+
+
+def test_two_threads_share_one_search_and_find_what_one_finds():
+    game = rules("Igel", {"Columns": 5, "Seats": 3})
+    searcher = new_searcher(game)
+    for state in [state for state in states_of(game)[:-1] if not game.turn(state).dice][::4]:
+        alone, shared = (list(islice(searcher.deepen(state, Limits(Budget(), count), 7), 3)) for count in (1, 2))
+        assert shared == alone
+    assert searcher._helpers
+
+
+def test_a_stop_reaches_every_thread():
+    game = rules("Urigel")
+    state, limits = play_words(game, [*SET_UP, "3:"]).state, Limits(Budget(), threads=3)
+    searcher = new_searcher(game)
+    results = searcher.deepen(state, limits, NO_NOISE)
+    next(results)
+    limits.stop()
+    assert list(results) == []
+    assert [helper.memory.stop for helper in searcher._helpers] == [1, 1]

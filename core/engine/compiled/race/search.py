@@ -162,9 +162,9 @@ def start_search(work_array: Any, states: Any, node_limit: int) -> int:
     return generate_moves_at_ply(work, states, 0)
 
 
-@kernel(INT, WORK_ARRAY, STATES, INT, INT, INT)
-def search_root(work_array: Any, states: Any, move_count: int, turns: int, seed: int) -> int:
-    """Searches the first `move_count` root moves and sorts them, best first. Returns the number of nodes so far.
+@kernel(numba.void, WORK_ARRAY, STATES, INT, INT, INT)
+def search_root(work_array: Any, states: Any, move_count: int, turns: int, seed: int) -> None:
+    """Searches the first `move_count` root moves and sorts them, best first.
 
     The best move's win probabilities go to `work.shares[0]`. The results are invalid if `work.stop` has been set.
     """
@@ -185,4 +185,3 @@ def search_root(work_array: Any, states: Any, move_count: int, turns: int, seed:
         work.root_scores[slot], work.moves[0, slot] = score, move
         if not slot:
             copy_shares(work, 1, 0)
-    return int(work.nodes)

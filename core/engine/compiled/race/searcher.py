@@ -1,11 +1,13 @@
 """The `Searcher` for Igel Ärgern and Urigel: iterative deepening around the compiled expectimax.
 
-Each iteration searches one turn deeper and keeps fewer of the root moves. Auctions are not searched; see auctions.py.
+Each iteration searches one turn deeper and keeps fewer of the root moves. With several threads, each searches some of
+those moves in its own memory. Auctions are not searched; see auctions.py.
 """
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
-from itertools import chain
+from functools import cached_property, partial
+from itertools import chain, pairwise
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -28,7 +30,7 @@ from kifu.core.engine.compiled.race.state import (
 )
 from kifu.core.engine.portable.evaluation import from_shares
 from kifu.core.engine.portable.search import PortableSearch
-from kifu.core.engine.searcher import GreedySearcher, Limits, SearchResult
+from kifu.core.engine.searcher import GreedySearcher, Limits, SearchResult, run_together
 from kifu.core.games.race.auctions import settle_auction
 from kifu.core.games.race.base import RaceGame
 from kifu.core.games.race.course import HEDGEHOGS, Phase, RaceState
@@ -48,6 +50,7 @@ class RaceSearch(GreedySearcher):
         self._packer, self._cards = PositionPacker(self.memory, game), card_names(game)
         self._moves, self._root_scores = self.memory.moves[0].data, self.memory.root_scores.data
         self._shares = self.memory.shares[0, : game.seats].data
+        self._helpers: list[RaceSearch] = []
         self.static_evaluation(game.start())  # numba's first call is slow
 
     def deepen(self, state: RaceState, limits: Limits, seed: int, only: Action | None = None) -> Iterator[SearchResult]:
@@ -111,20 +114,50 @@ class RaceSearch(GreedySearcher):
         )
 
     def _deepen_moves(self, state: RaceState, limits: Limits, seed: int, only: Action | None) -> Iterator[SearchResult]:
-        work_array, states, moves = self._work_array, self._states, self._moves
-        self._packer.pack(state)
-        move_count = start_search(work_array, states, limits.nodes)
-        if only:
-            moves[0], move_count = next(move for move in moves[:move_count] if decode_move(move) == only), 1
-        limits.on_stop(lambda: self._stop.fill(1))
+        moves = [move for move in self._start(state, limits) if not only or decode_move(move) == only]
+        helper_count = min(limits.helper_threads, len(moves) - 1)
+        self._helpers += [RaceSearch(self.game) for _ in range(helper_count - len(self._helpers))]
+        searchers = [self, *self._helpers[:helper_count]]
+        for helper in searchers[1:]:
+            helper._start(state, limits)
         for depth in limits.depths(_SET_UP_DEPTH if state.phase is Phase.SET_UP else MAX_DEPTH):
-            nodes = search_root(work_array, states, move_count, depth - 1, seed)
-            if depth > 1 and self._stop.item():
+            ranking = _rank_moves(searchers, moves, depth, seed)
+            if depth > 1 and any(searcher._stop.item() for searcher in searchers):
                 return
-            yield SearchResult((decode_move(moves[0]),), tuple(self._shares), None, False, depth, nodes)
-            if self._root_scores[0] == 1 or _next_depth_exceeds(limits, nodes):
+            score, move, searcher = ranking[0]
+            nodes = sum(searcher._nodes.item() for searcher in searchers)
+            yield SearchResult((decode_move(move),), tuple(searcher._shares), None, False, depth, nodes)
+            if score == 1 or _next_depth_exceeds(limits, nodes):
                 return
-            move_count = min(move_count, _CANDIDATES[min(depth, len(_CANDIDATES)) - 1])
+            kept = max(_CANDIDATES[min(depth, len(_CANDIDATES)) - 1], len(searchers))
+            moves = [move for _, move, _ in ranking[:kept]]
+
+    def _start(self, state: RaceState, limits: Limits) -> list[int]:
+        """Makes a position the root of a search within the limits, and returns its moves."""
+        self._packer.pack(state)
+        move_count = start_search(self._work_array, self._states, limits.nodes)
+        limits.on_stop(lambda: self._stop.fill(1))
+        return list(self._moves[:move_count])
+
+    def _search_moves(self, moves: list[int], depth: int, seed: int) -> None:
+        for index, move in enumerate(moves):
+            self._moves[index] = move
+        search_root(self._work_array, self._states, len(moves), depth - 1, seed)
+
+
+def _rank_moves(
+    searchers: list[RaceSearch], moves: list[int], depth: int, seed: int
+) -> list[tuple[float, int, RaceSearch]]:
+    """Divides the moves among the searchers. Returns each move with its score and its searcher, the best first."""
+    bounds = [index * len(moves) // len(searchers) for index in range(len(searchers) + 1)]
+    parts = {searcher: moves[start:end] for searcher, (start, end) in zip(searchers, pairwise(bounds), strict=True)}
+    run_together([partial(searcher._search_moves, part, depth, seed) for searcher, part in parts.items()])
+    scored = [
+        (searcher._root_scores[index], searcher._moves[index], searcher)
+        for searcher, part in parts.items()
+        for index in range(len(part))
+    ]
+    return sorted(scored, key=itemgetter(0), reverse=True)
 
 
 def portable_with_network(game: RaceGame) -> PortableSearch:
