@@ -12,7 +12,6 @@ from typing import Any
 from kifu.core.abilities import Dice
 from kifu.core.actions import Action
 from kifu.core.engine.analysis import DEFAULT_BUDGET, DEFAULT_LINES, analyse_position
-from kifu.core.engine.pool import CORES
 from kifu.core.engine.searcher import Budget
 from kifu.core.engine.win_probability import Scale
 from kifu.core.game import Illegal, winners_of
@@ -241,7 +240,7 @@ def analyse(
         assert validated.game is not None
         rules, state = validated.game, validated.state
     budget = Budget(seconds, nodes) if seconds or nodes else DEFAULT_BUDGET
-    *_earlier, last = analyse_position(rules, state, lines, budget, Scale(scale), CORES)
+    *_earlier, last = analyse_position(rules, state, lines, budget, Scale(scale))
     return [Line(**found) for found in analysis_as_json(last)["lines"]]
 
 
