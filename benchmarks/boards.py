@@ -27,7 +27,7 @@ from kifu.core.games.chess_set.territorial.warnings import TURNED_BOARD_THRESHOL
 GAME = Territorial({}, 2)
 BUDGETS = {"greedy": Budget(depth=1), "search": Budget(nodes=2000)}
 SCORING_PLAYERS = ("present score", *BUDGETS)
-TEST_SEEDS, FITTING_SEEDS = range(200), range(1000, 1100)  # seeds
+TEST_SEEDS, FITTING_SEEDS = range(200), range(1000, 1100)
 OPENING = 4  # random placements, so that the games differ
 SECONDS = 2
 

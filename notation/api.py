@@ -17,7 +17,7 @@ from kifu.core.engine.win_probability import Scale
 from kifu.core.game import Illegal, winners_of
 from kifu.core.games.registry import find_game
 from kifu.core.languages import using_language
-from kifu.core.messages import ListOf, _, quoted
+from kifu.core.messages import N_, ListOf, _, quoted
 from kifu.notation.api_record import Move as Move
 from kifu.notation.api_record import Record as Record
 from kifu.notation.api_record import written_record
@@ -110,23 +110,12 @@ def write(records: Iterable[Record], *, to: str = "kifu") -> str:
     joiner, texts = RecordJoiner(to), []
     for number, record in enumerate(records, 1):
         validated = validate_record(written_record(record))
-        for error in validated.errors:
-            raise ValueError(
-                _(
-                    "Record {number} is invalid at line {line}. {reason}",
-                    number=number,
-                    line=error.line,
-                    reason=error.message,
-                )
-            )
+        if errors := validated.errors:
+            message = N_("Record {number} is invalid at line {line}. {reason}")
+            raise ValueError(_(message, number=number, line=errors[0].line, reason=errors[0].message))
         if keys := validated.record.unread_keys:
-            raise ValueError(
-                _(
-                    "Record {number} has JSON keys that writing it would lose: {keys}.",
-                    number=number,
-                    keys=ListOf([quoted(key) for key in keys]),
-                )
-            )
+            message = N_("Record {number} has JSON keys that writing it would lose: {keys}.")
+            raise ValueError(_(message, number=number, keys=ListOf([quoted(key) for key in keys])))
         texts.append(joiner.next(write_record(canonical(validated), to)))
     return "".join(texts)
 
@@ -246,8 +235,9 @@ def analyse(
 
 def _validate_or_raise(record: Record) -> ValidatedGame:
     validated = validate_record(written_record(record))
-    for error in validated.errors:
-        raise ValueError(_("The record is invalid at line {line}. {reason}", line=error.line, reason=error.message))
+    if errors := validated.errors:
+        message = N_("The record is invalid at line {line}. {reason}")
+        raise ValueError(_(message, line=errors[0].line, reason=errors[0].message))
     return validated
 
 

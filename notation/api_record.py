@@ -174,7 +174,6 @@ def _line_json(moves: Any) -> Any:
 
 
 def _has_only_standard_words(line: written.Line) -> bool:
-    marks = [*line.marks, *(mark for move in line.moves for mark in move.marks)]
-    return not any(mark.text.isdigit() for mark in marks) and all(
+    return not any(mark.text.isdigit() for mark in line.all_marks) and all(
         is_action(move.word) and all(map(_has_only_standard_words, move.variations)) for move in line.moves
     )

@@ -1,4 +1,4 @@
-"""The criteria by which `kifu filter` selects records, and the fingerprint by which a repeated game is recognised."""
+"""The criteria by which `kifu filter` selects records."""
 
 import re
 import unicodedata

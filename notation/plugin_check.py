@@ -24,7 +24,7 @@ from kifu.notation.validate.moves import read_word
 from kifu.notation.write.canonical import record_of
 from kifu.notation.write.formats import FORMATS
 
-_MAX_ACTIONS = 5000  # actions in one game
+_MAX_ACTIONS = 5000  # in one game
 _SAMPLED_POSITIONS = 6  # positions of each game, besides its first and last, in which many actions are tried
 _FOREIGN_ACTIONS = 300  # actions from other positions, tried in each of those
 _TRIAL_ROLLS = 2000  # made in one position of each game, to compare roll() with odds()

@@ -66,6 +66,15 @@ class Line(NamedTuple):
     marks: Sequence[Mark] = ()  # after the last move
     words_after_error: tuple[Move, ...] = ()  # not played, but reported if they are not actions
 
+    @property
+    def all_marks(self) -> list[Mark]:
+        """The round numbers and bars of this line, without those of its variations."""
+        return [*(mark for move in self.moves for mark in move.marks), *self.marks]
+
+    @property
+    def has_bars(self) -> bool:
+        return any(mark.text == "|" for move in self.moves for mark in move.marks)
+
     def with_final_comments(self, *comments: str) -> "Line":
         """Returns this line with further comments at its end."""
         if not self.moves:

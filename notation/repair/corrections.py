@@ -54,8 +54,7 @@ class Correction(NamedTuple):
         if not (count := len(self.alternatives)):
             return []
         lines = [ngettext("There is {count} other possibility.", "There are {count:,} other possibilities.", count)]
-        for other in self.alternatives[:_MAX_SHOWN_ALTERNATIVES]:
-            lines.append(other.describe_with_round())
+        lines += [other.describe_with_round() for other in self.alternatives[:_MAX_SHOWN_ALTERNATIVES]]
         if (hidden := count - _MAX_SHOWN_ALTERNATIVES) > 0:
             lines.append(ngettext("{count} more is not shown.", "{count:,} more are not shown.", hidden))
         return lines
@@ -146,7 +145,7 @@ def apply_corrections(
     sheet = candidate.sheet
     changes = {index: contents for edit in corrections for index, contents in edit.changes}
     by_last_index = {edit.changes[-1][0]: correction for edit, correction in corrections.items()}
-    has_bars = any(mark.text == "|" for move in record.main.moves for mark in move.marks)
+    has_bars = record.main.has_bars
     line = Line(comments=(*record.main.comments, *(_comment(f"doubt: {doubt}") for doubt in doubts)))
     marks: list[Mark] = []
     needs_bar = False

@@ -24,6 +24,7 @@ WORKBOOK_PART = "xl/workbook.xml"
 RELATIONSHIPS_PART = "xl/_rels/workbook.xml.rels"
 RELATIONSHIPS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
+_DATES_AND_TIMES = (datetime.date, datetime.time, datetime.timedelta)
 
 
 class Worksheet(NamedTuple):
@@ -167,9 +168,6 @@ def _read_rows(sheet: Any, layout: _Layout) -> Iterator[Row]:
         from_above |= {left: (values[left], bottom) for left, _right, bottom in starting.get(number, ())}
         if any(row.cells):
             yield row
-
-
-_DATES_AND_TIMES = (datetime.date, datetime.time, datetime.timedelta)
 
 
 def _cell_text(value: object) -> str:

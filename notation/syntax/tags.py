@@ -19,12 +19,8 @@ ABSENCE_TAGS = tuple(f"Absent{number}" for number in range(1, 10))
 # These say where and when a game was played, and have no effect on the verdict.
 SHEET_TAGS = ("Event", "Site", "Date", "Round", "Board", *SEED_TAGS, *ABSENCE_TAGS)
 # The organiser's choices, which every sheet of the event carries.
-POINT_SYSTEM, PLACE_POINTS, TIEBREAK_ORDER, THIRD_PLACE_GAME = (
-    "PointSystem",
-    "PlacePoints",
-    "TiebreakOrder",
-    "ThirdPlace",
-)
+POINT_SYSTEM, PLACE_POINTS = "PointSystem", "PlacePoints"
+TIEBREAK_ORDER, THIRD_PLACE_GAME = "TiebreakOrder", "ThirdPlace"
 # How many of a knockout's table go on, who does so after a draw, and the players of a race from first to last.
 QUALIFIERS, ADVANCES, FINISHING_ORDER = "Qualifiers", "Advances", "FinishingOrder"
 EVENT_TAGS = (FINISHING_ORDER, ADVANCES, QUALIFIERS, POINT_SYSTEM, PLACE_POINTS, TIEBREAK_ORDER, THIRD_PLACE_GAME)
@@ -67,7 +63,7 @@ def reason_to_ignore_option(option: Option, value: str) -> str | None:
     """Returns why a tag with this option's name is only a note, or None if the tag must be read as the option."""
     if option.name in _LATER_OPTIONS:
         try:
-            option.canonical(normalize_text(value).strip())
+            option.canonical(normalize_text(value))
         except ValueError as error:
             return str(error)
     return None

@@ -154,7 +154,7 @@ def _read_territorial_word(word: bytes) -> "WordMeaning | None":
     """Reads one action, one round number, or a round number joined to its action. Anything else gives None."""
     record = parse_actions(word.decode())
     line = record.main
-    marks = [*line.marks, *(mark for move in line.moves for mark in move.marks)]
+    marks = line.all_marks
     if record.findings or record.closing or line.comments or len(line.moves) > 1 or (line.moves and line.marks):
         return None
     action = None

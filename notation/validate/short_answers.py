@@ -45,10 +45,9 @@ def expand_short_answer(game: AnyGame, state: Any, typed: str) -> str:
 
 def may_have_short_answers(game: AnyGame, line: Line) -> bool:
     """Returns whether a line or its variations have a bare number, or a word that the game cannot parse."""
-    return any(mark.text.isdigit() for mark in line.marks) or any(
+    return any(mark.text.isdigit() for mark in line.all_marks) or any(
         _is_number(move)
         or game.parse(move.word) is None
-        or any(mark.text.isdigit() for mark in move.marks)
         or any(may_have_short_answers(game, variation) for variation in move.variations)
         for move in line.moves
     )

@@ -66,9 +66,8 @@ def decision_comment(seconds: float, seconds_left: float | None, evaluation: Eva
         parts.append(f"[%clk {_clock_time(seconds_left)}]")
     if evaluation.depth is not None:
         parts.append(f"[%depth {evaluation.depth}]")
-    return " ".join(
-        [*parts, *_values(evaluation.margin, evaluation.shares, places=2, proven=True)]
-    )  # a player may report a proof
+    parts += _values(evaluation.margin, evaluation.shares, places=2, proven=True)  # a bot may report a proof
+    return " ".join(parts)
 
 
 def _values(margin: float | None, shares: Sequence[float] | None, *, places: int, proven: bool) -> list[str]:

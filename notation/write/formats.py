@@ -8,6 +8,9 @@ from kifu.core.game import Json
 from kifu.notation.record import GLYPHS, Line, Record
 from kifu.notation.syntax.tags import canonical_tag_name
 
+TEXT, JSONL = "kifu", "jsonl"
+FORMATS = (TEXT, JSONL)
+_ROW = "csv"  # a row means nothing without its header, so it is passed on as text
 _WIDTH = 100
 _ROUNDS_PER_LINE = 5
 _GLYPH_SYMBOLS = {number: symbol for symbol, number in GLYPHS.items()}
@@ -17,7 +20,7 @@ _BREAK = "\n"
 def write_text(record: Record) -> str:
     """Returns the record as text that ends with a newline. With bars between turns, each round gets its own line."""
     tags = "".join(f'[{tag.name} "{_escaped(tag.value)}"]\n' for tag in record.tags)
-    has_bars = any(mark.text == "|" for move in record.main.moves for mark in move.marks)
+    has_bars = record.main.has_bars
     words = list(_words(record.main, 1 if has_bars else _ROUNDS_PER_LINE))
     closing = [record.closing.text if record.closing else "*"] if record.is_game else []
     if fit_one_line(record.closing_comments):
@@ -133,11 +136,6 @@ def _line_json(line: Line) -> dict[str, Json]:
             notes.append({key: value for key, value in note.items() if value})
     parts: dict[str, Json] = {"comments": line.comments, "moves": [move.word for move in line.moves], "notes": notes}
     return {key: value for key, value in parts.items() if value or key == "moves"}
-
-
-TEXT, JSONL = "kifu", "jsonl"
-FORMATS = (TEXT, JSONL)
-_ROW = "csv"  # a row means nothing without its header, so it is passed on as text
 
 
 def format_of(record: Record) -> str:

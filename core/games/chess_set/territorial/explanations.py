@@ -116,9 +116,8 @@ class Explainer(NamedTuple):
             piece, other = PIECE_TERMS[played.piece], PIECE_TERMS[better.piece]
             yield Reason(0, Message(text, piece=piece, square=played.square, other=other))
         elif played.piece == "Q" and "Q" in self.doubling:
-            gain = self._count_doubled(self.game.play(state, played), state.side) - self._count_doubled(
-                state, state.side
-            )
+            after = self.game.play(state, played)
+            gain = self._count_doubled(after, state.side) - self._count_doubled(state, state.side)
             plural = Plural(
                 "It spends the queen for {count} more doubled square, but {better} keeps it in hand.",
                 "It spends the queen for {count} more doubled squares, but {better} keeps it in hand.",

@@ -29,6 +29,9 @@ _LINES = {
     "B": ((9, NOT_FILE_A, NOT_FILE_H), (7, NOT_FILE_H, NOT_FILE_A)),
 }
 _SLIDES = {**_LINES, "Q": _LINES["R"] + _LINES["B"]}
+_FIRST_NODE_LIMIT = 100
+_GROWTH = 1.05  # of the node limit, from one attempt of the search to the next
+_MAX_PLIES = 64  # only a variant that takes pieces off could go on longer
 
 
 def _squares_by_kind(cells: str) -> tuple[SquaresByKind, SquaresByKind]:
@@ -201,11 +204,6 @@ def _may_be_stuck(goal: Position, side: int, own: SquaresByKind, allowed: Allowe
     enclosed = {kind: own["X"] & (ALL ^ FIRST_STEPS[kind](goal.empty)) for kind in "RBN"}
     enough_of_each = all(squares.bit_count() >= spare[kind] for kind, squares in enclosed.items())
     return enough_of_each and _union(enclosed).bit_count() >= sum(spare[kind] for kind in enclosed)
-
-
-_FIRST_NODE_LIMIT = 100  # nodes
-_GROWTH = 1.05  # of the node limit, from one attempt to the next
-_MAX_PLIES = 64  # plies; only a variant that takes pieces off could go on longer
 
 
 class _OutOfNodes(Exception):

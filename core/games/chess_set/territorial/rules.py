@@ -95,8 +95,8 @@ def with_territory(
         ]
         extras = (
             score_term(own_komi, N_("{count} komi"), N_("Komi")),
-            score_term(score - own.points - own_komi, N_("{count} bonus"), N_("Bonus")),
-        )  # a variant may score otherwise
+            score_term(score - own.points - own_komi, N_("{count} bonus"), N_("Bonus")),  # in a variant
+        )
         terms.append(counts + [term for term in extras if term.amount])
     return with_score(board, territories, terms)
 
