@@ -111,7 +111,7 @@ def percent(ratio: Ratio) -> str:
 
 @click.command(help=__doc__)
 @click.argument("seats", type=int)
-@click.option("--games", default=150, help="For each kind of table; a lone seat gets four times as many.")
+@click.option("--games", default=100, help="For each kind of table; a lone seat gets four times as many.")
 def main(seats: int, games: int) -> None:
     load_engine(default_rules("Urigel", seats).game())
     for kind in ("usual", "eager", "opinionated"):

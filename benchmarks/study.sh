@@ -37,7 +37,7 @@ proposal() {
 }
 
 prices() {
-    for table in 2:320 3:600 4:700; do
+    for table in 2:300 3:200 4:150; do
         balance "prices-${table%:*}" --game Urigel --set "Seats=${table%:*}" -p greedy --prices --games "${table#*:}" --seed 4
     done
 }
