@@ -26,7 +26,7 @@ from kifu.core.games.chess_set.territorial.game import Territorial
 
 Array = Any
 # A rule set that is listed several times gets more of the games.
-RULE_SETS = [{}] * 12 + [
+RULE_SETS = [{}] * 60 + [
     {"QueenRule": "none"},
     {"QueenRule": "both", "KingRule": "free"},
     {"QueenRule": "none", "KingRule": "free"},
