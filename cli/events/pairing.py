@@ -1,5 +1,6 @@
 """Pairs a round robin or the next round of a Swiss, and makes its blank scoresheets as records or as CSV rows."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
@@ -241,7 +242,9 @@ def _broken_criteria(swiss: Swiss, tables: Round, names: Sequence[str], seats: i
 
 def _summarise_round_robin(plan: Sequence[Round], players: int) -> Text:
     meetings = Counter(frozenset(pair) for tables in plan for table in tables for pair in combinations(table, 2))
-    counts = {meetings[frozenset(pair)] for pair in combinations(range(players), 2)}
+    counts = set(meetings.values())
+    if len(meetings) < math.comb(players, 2):
+        counts.add(0)
     if len(counts) == 1:
         text = Plural("Any two players meet once.", "Any two players meet {count} times.")
         how_often = Message(text, count=max(counts))
