@@ -15,8 +15,8 @@ from kifu.core.engine.compiled.territorial.board import (
     Side,
     count_in_hand,
     make_move,
-    score_margin,
 )
+from kifu.core.engine.compiled.territorial.evaluation import score_margin
 from kifu.core.engine.compiled.territorial.move_ordering import MOVE_MASK, generate_moves, order_moves
 from kifu.core.engine.compiled.territorial.search import INFINITE, search
 from kifu.core.engine.compiled.territorial.searcher import blank_memory, sides_of

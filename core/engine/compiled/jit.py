@@ -231,15 +231,18 @@ def helper(function: F) -> F:
     return function
 
 
-def kernel(result: Any, *arguments: Any) -> Callable[[F], F]:
-    """Returns a decorator that compiles a function with these numba types, or loads it from the cache."""
+def kernel(result: Any, *arguments: Any, for_python: bool = True) -> Callable[[F], F]:
+    """Returns a decorator that compiles a function with these numba types, or loads it from the cache.
+
+    Without `for_python`, only compiled code can call it, which saves compiling the conversion of its arguments.
+    """
 
     def decorate(function: F) -> F:
         if _JIT_DISABLED:
             return function
         signature = result(*arguments)
-        compiled = numba.njit(nogil=True, pipeline_class=_Pipeline, **_OPTIONS)(
-            _add_digest_to_name(function, str(signature))
+        compiled = numba.njit(nogil=True, no_cpython_wrapper=not for_python, pipeline_class=_Pipeline, **_OPTIONS)(
+            _add_digest_to_name(function, f"{signature} {for_python}")
         )
         # This is what `cache=True` does. It fails if no cache folder is writable, and then every run compiles.
         with contextlib.suppress(RuntimeError):
@@ -277,6 +280,8 @@ def _build(compiled: Any, signature: Any) -> None:
     function.__globals__[function.__name__] = compiled
     compiled.disable_compile()
     _export_symbol(compiled)
+    if compiled.targetoptions["no_cpython_wrapper"]:
+        compiled._clear()  # a call from Python now raises TypeError, where it would crash
 
 
 def _export_symbol(compiled: Any) -> None:

@@ -12,11 +12,13 @@ import pytest
 from numba.core import caching
 
 from kifu.core.engine.compiled.jit import import_kernels
+from kifu.core.engine.compiled.territorial.board import flood_fill
 
 pytestmark = pytest.mark.skipif(numba.config.DISABLE_JIT, reason="nothing is compiled")
 
 KERNEL = """
 from kifu.core.engine.compiled.jit import INT, kernel
+from kifu.core.engine.compiled.territorial.board import flood_fill
 
 @kernel(INT, INT)
 def double(number):
@@ -31,6 +33,7 @@ print(power_of_two(5), len(double.stats.cache_hits), len(power_of_two.stats.cach
 """
 CALLEE = """
 from kifu.core.engine.compiled.jit import INT, helper, native
+from kifu.core.engine.compiled.territorial.board import flood_fill
 
 STEP = 1
 TABLE = (5,)
@@ -155,3 +158,8 @@ def test_a_kernel_is_built_without_loading_scipys_linear_algebra(tmp_path, save)
     source = save(KERNEL + "import sys; print(double(2), 'scipy.linalg' in sys.modules)", "tiny.py")
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     assert subprocess.check_output([sys.executable, source], env=environment, text=True) == "4 False\n"
+
+
+def test_a_kernel_for_compiled_callers_refuses_a_call_from_python():
+    with pytest.raises(TypeError):
+        flood_fill(1, 3)

@@ -3,6 +3,8 @@
 Bit 0 of a bitboard is a1 and bit 63 is h8. Bitboards are signed integers, because numba turns arithmetic between an
 unsigned integer and a literal into floats. A position is two `Side` tuples: `us` is to move, and `them` is the
 opponent. An ordinary piece is any piece but the king and the queen.
+
+The longer operations are kernels, because a copy in each caller would slow down the first compilation.
 """
 
 from collections.abc import Callable
@@ -11,7 +13,7 @@ from typing import Any, NamedTuple
 import numba
 from llvmlite import ir
 
-from kifu.core.engine.compiled.jit import INT, F, helper, native
+from kifu.core.engine.compiled.jit import INT, F, helper, kernel, native
 from kifu.core.games.chess_set import bitboards
 
 
@@ -155,7 +157,7 @@ def bishop_moves(pieces: int, empty: int) -> int:
     return _slide(pieces, empty, 9, NOT_A, NOT_H) | _slide(pieces, empty, 7, NOT_H, NOT_A)
 
 
-@helper
+@kernel(INT, INT, INT, for_python=False)
 def flood_fill(seeds: int, within: int) -> int:
     """Returns the seeds and all squares of `within` that are orthogonally connected to them."""
     while True:
@@ -232,7 +234,7 @@ def relax_hand(side: Side) -> Side:
     )
 
 
-@helper
+@kernel(INT, SIDE, INT, INT, for_python=False)
 def reachable_squares(side: Side, empty: int, hand: int) -> int:
     """Returns the empty squares on which some piece of `hand` could be placed, ignoring the order of placement.
 
@@ -324,10 +326,3 @@ def score(memory: Any, side: Side, empty: int) -> int:
     squares = empty_territory(memory, side, empty)
     doubled = connected_territory(memory, doubling_pieces(memory, side), side.pieces, squares)
     return popcount(side.pieces | squares) + popcount(doubled)
-
-
-@helper
-def score_margin(memory: Any, us: Side, them: Side) -> int:
-    """Returns our points less theirs, without komi."""
-    empty = ~(us.pieces | them.pieces)
-    return score(memory, us, empty) - score(memory, them, empty)

@@ -20,10 +20,9 @@ from kifu.core.engine.compiled.territorial.board import (
     hash_mix,
     legal_targets,
     make_move,
-    score_margin,
     shift_left,
 )
-from kifu.core.engine.compiled.territorial.evaluation import evaluate
+from kifu.core.engine.compiled.territorial.evaluation import evaluate, score_margin
 
 # Python is called with a question, a ply and one argument.
 CALLBACK = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)

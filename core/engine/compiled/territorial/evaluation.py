@@ -49,6 +49,7 @@ from kifu.core.engine.compiled.territorial.board import (
     popcount,
     possible_cuts,
     reachable_squares,
+    score,
     shift_left,
     touching_three,
     touching_two,
@@ -116,6 +117,13 @@ def symmetries() -> Any:
     for_white = np.array([board, board.T, board[::-1, ::-1], board[::-1, ::-1].T]).reshape(4, 64)
     for_black = for_white ^ 7  # a mirror swaps the colours of the squares
     return np.array([transforms[transforms.argmin(axis=0)] for transforms in (for_white, for_black)])
+
+
+@kernel(INT, MEMORY, SIDE, SIDE, for_python=False)
+def score_margin(memory: Any, us: Side, them: Side) -> int:
+    """Returns our points less theirs, without komi."""
+    empty = ~(us.pieces | them.pieces)
+    return score(memory, us, empty) - score(memory, them, empty)
 
 
 @helper

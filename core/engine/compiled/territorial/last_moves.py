@@ -36,11 +36,11 @@ from kifu.core.engine.compiled.territorial.board import (
     possible_cuts,
     reachable_squares,
     rook_moves,
-    score_margin,
     shift_left,
     touching_three,
     touching_two,
 )
+from kifu.core.engine.compiled.territorial.evaluation import score_margin
 from kifu.core.engine.compiled.territorial.memory import GAINS, MEMORY
 
 _ALONE, _IF_DOUBLED = 0, 1  # the rows of `memory.gaining`
@@ -120,7 +120,7 @@ def _squares_claiming(memory: Any, unclaimed: int, least: int) -> int:
     return squares | (diagonal_steps(unclaimed) if memory.diagonals else 0)
 
 
-@kernel(INT, MEMORY, SIDE, SIDE, INT, INT)
+@kernel(INT, MEMORY, SIDE, SIDE, INT, INT, for_python=False)
 def _skip_failing_squares(memory: Any, us: Side, them: Side, squares: int, target: int) -> int:
     """Drops the lowest of the squares until our last piece there reaches the target, and returns those that remain."""
     before, is_doubling_queen = _find_territories(memory, us, them), has_doubling_queen(memory, us)
@@ -160,7 +160,7 @@ def _place_last_piece(side: Side, square: int) -> Side:
     return make_move(side, 64 * (QUEEN if count_in_hand(side, QUEEN) else PAWN) + square)
 
 
-@kernel(INT, SIDE, INT, INT)
+@kernel(INT, SIDE, INT, INT, for_python=False)
 def _blocking_squares(side: Side, square: int, empty: int) -> int:
     """Returns where an opposing piece might keep the side off `square`, or 0 if the side cannot go there anyway."""
     if _last_piece_targets(side, square & empty):  # it gets there without passing over empty squares
@@ -171,7 +171,7 @@ def _blocking_squares(side: Side, square: int, empty: int) -> int:
     return square | straight | bishop_moves(square, empty) & bishop_moves(side.pieces, empty)
 
 
-@kernel(numba.boolean, MEMORY, SIDE, SIDE, INT, INT)
+@kernel(numba.boolean, MEMORY, SIDE, SIDE, INT, INT, for_python=False)
 def _solve_last_move(memory: Any, us: Side, them: Side, target: int, ply: int) -> bool:
     """Returns whether the game's last placement can reach the target, and stores its square as the ply's killer."""
     squares, killer = _last_piece_targets(us, ~(us.pieces | them.pieces)), int(memory.killers[ply, 0]) & 63
@@ -185,7 +185,7 @@ def _solve_last_move(memory: Any, us: Side, them: Side, target: int, ply: int) -
     return squares != 0
 
 
-@kernel(numba.boolean, MEMORY, SIDE, SIDE, INT, INT)
+@kernel(numba.boolean, MEMORY, SIDE, SIDE, INT, INT, for_python=False)
 def solve_last_two_moves(memory: Any, us: Side, them: Side, target: int, ply: int) -> bool:
     """Returns whether our last piece reaches the target against every reply, and stores its square as the killer."""
     empty = ~(us.pieces | them.pieces)
@@ -283,7 +283,7 @@ def _failing_first_squares(
     return squares & failing_seconds, queen_squares & failing_firsts
 
 
-@kernel(INT, MEMORY, SIDE, SIDE, INT, INT, INT, INT)
+@kernel(INT, MEMORY, SIDE, SIDE, INT, INT, INT, INT, for_python=False)
 def solve_last_three_moves(
     memory: Any, us: Side, them: Side, squares: int, queen_squares: int, target: int, ply: int
 ) -> int:

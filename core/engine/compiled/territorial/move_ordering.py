@@ -39,7 +39,7 @@ MOVE_MASK = (1 << MOVE_BITS) - 1
 _MASKS_PER_SIDE = 12
 
 
-@kernel(INT, MEMORY, SIDE, SIDE, INT, numba.boolean)
+@kernel(INT, MEMORY, SIDE, SIDE, INT, numba.boolean, for_python=False)
 def generate_moves(memory: Any, us: Side, them: Side, ply: int, every_kind: bool) -> int:
     """Fills the ply's move list and returns its length.
 

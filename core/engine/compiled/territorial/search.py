@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from kifu.core.engine.compiled.jit import INT, helper, kernel
-from kifu.core.engine.compiled.territorial.board import NO_MOVE, PASS, QUEEN, SIDE, Side, make_move, score_margin
+from kifu.core.engine.compiled.territorial.board import NO_MOVE, PASS, QUEEN, SIDE, Side, make_move
 from kifu.core.engine.compiled.territorial.callbacks import (
     ask_all_legal_squares,
     assumed_targets,
@@ -24,7 +24,7 @@ from kifu.core.engine.compiled.territorial.callbacks import (
     is_refused,
     score_correction,
 )
-from kifu.core.engine.compiled.territorial.evaluation import evaluate
+from kifu.core.engine.compiled.territorial.evaluation import evaluate, score_margin
 from kifu.core.engine.compiled.territorial.memory import MAX_MOVES, MEMORY
 from kifu.core.engine.compiled.territorial.move_ordering import (
     MOVE_BITS,

@@ -29,9 +29,9 @@ from kifu.core.engine.compiled.territorial.board import (
     ordinary_targets,
     popcount,
     relax_hand,
-    score_margin,
     shift_left,
 )
+from kifu.core.engine.compiled.territorial.evaluation import score_margin
 from kifu.core.engine.compiled.territorial.last_moves import solve_last_three_moves, solve_last_two_moves
 from kifu.core.engine.compiled.territorial.memory import MEMORY
 from kifu.core.engine.compiled.territorial.move_ordering import (

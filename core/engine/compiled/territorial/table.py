@@ -19,11 +19,6 @@ LOWER, UPPER = 1, 2  # the kind of bound; an exact value has both bits
 
 
 @helper
-def position_key(us: Side, them: Side) -> int:
-    return _hash_side(_hash_side(us.colour + 1, us), them)
-
-
-@helper
 def _hash_side(key: int, side: Side) -> int:
     key = hash_mix(hash_mix(hash_mix(key, side.pieces), side.king_and_queen), side.hand)
     # The kind of a placed piece only decides where pawns may go, so without pawns in hand more positions transpose.
@@ -32,6 +27,11 @@ def _hash_side(key: int, side: Side) -> int:
         if count_in_hand(side, PAWN)
         else key
     )
+
+
+@kernel(INT, SIDE, SIDE, for_python=False)
+def position_key(us: Side, them: Side) -> int:
+    return _hash_side(_hash_side(us.colour + 1, us), them)
 
 
 @helper
