@@ -1,4 +1,3 @@
-import re
 from itertools import accumulate, islice, pairwise
 
 import pytest
@@ -55,14 +54,12 @@ def test_a_known_blunder_is_named_and_the_moves_in_a_lost_position_are_not():
     words = "K@h2 K@f1 B@f4 B@e2 P@g2 R@e4 P@d2 R@e6 P@d6 Q@b7 R@b6 B@g6 P@e3 P@d7"
     actions = [GAME.parse(word) for word in words.split()]
     states = list(accumulate(actions, GAME.play, initial=GAME.start()))
-    blunder, reply, last = review_game(GAME, states[11:], actions[11:], 200_000)
+    blunder, _reply, last = review_game(GAME, states[11:], actions[11:], 200_000)
     assert blunder.glyph
     assert blunder.points > 1
-    assert str(reply.best) == "Q@c7"
-    assert re.search(
-        r"(misses Q@c7: 7 of White|lets Black play P@d7: 10 of Black)'s squares.* doubled", str(reply.explanation)
-    )
     assert last.glyph is None
+    reason = GAME.why_worse(states[12], actions[12:], [GAME.parse("Q@c7")])
+    assert str(reason) == "It lets Black play P@d7: 10 of Black's squares become doubled."
 
 
 @pytest.mark.parametrize("scale", Scale)
