@@ -13,27 +13,21 @@ balance() {
     echo "$name.csv is written"
 }
 
-# Each change by itself, at two strengths and under both readings of Link.
+# Each change by itself.
 search() {
-    for strength in 600:400 3000:200; do
-        nodes=${strength%:*}
-        for link in territory pieces; do
-            for change in QueenBefore=1,4,6,8,10,14 QueenRule=none,both,white KingRule=free,corner Doubling=king,queen,none; do
-                balance "search-$nodes-$link-${change%=*}" --set "Link=$link" --vary "$change" \
-                    -p "search:nodes=$nodes" --games "${strength#*:}"
-            done
-        done
+    for change in QueenBefore=1,4,6,8,10,14 QueenRule=none,both KingRule=free Doubling=king,none; do
+        balance "search-${change%=*}" --vary "$change" -p search:nodes=600 --games 400
     done
 }
 
 # The best of those against the published rules, on fresh games, since the best of many looks better than it is.
 proposal() {
-    for nodes in 3000 600; do
-        balance "proposal-$nodes-territory" --vary QueenBefore=1,6 -p "search:nodes=$nodes" --games 3800 --seed 2
-        balance "proposal-$nodes-pieces" --set Link=pieces --vary QueenBefore=1,6 -p "search:nodes=$nodes" --games 3100 --seed 2
+    for nodes in 600 3000; do
+        set -- -p "search:nodes=$nodes" --games 1000 --seed 2
+        balance "proposal-$nodes-komi" --vary Komi=0,-1.5 "$@"
+        balance "proposal-$nodes-queen" --vary QueenBefore=6,14 "$@"
+        balance "proposal-$nodes-pieces" --set Link=pieces "$@"
     done
-    balance proposal-greedy --vary QueenBefore=1,6 -p greedy --games 1000 --seed 2
-    balance proposal-20000 --set QueenBefore=6 -p search:nodes=20000 --games 300 --seed 2
 }
 
 prices() {
