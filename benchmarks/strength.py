@@ -94,12 +94,14 @@ def drifts(program: str, positions: list[list[str]]) -> list[float]:
 
 
 def solver() -> Iterator[bool]:
-    """Solves the last 10 placements with both engines. An engine answers as soon as it has solved the position."""
-    positions = [[str(action) for _, action in game[:-10]] for game in sample_games(11)]
-    new, old = (search_all(program, positions, "movetime 100000") for program in (KIFU, older_release()))
-    assert [value for value, _ in new] == [value for value, _ in old]
-    speed_up = median(before / after for (_, after), (_, before) in zip(new, old, strict=True))
-    yield check_target("the solver's speed with one thread, against the older one's", speed_up, at_least=2)
+    """Solves endings with both engines. An engine answers as soon as it has solved the position."""
+    games = sample_games(7)
+    for left in (9, 10):
+        positions = [[str(action) for _, action in game[:-left]] for game in games]
+        new, old = (search_all(program, positions, "movetime 100000") for program in (KIFU, older_release()))
+        assert [value for value, _ in new] == [value for value, _ in old]
+        speed_up = median(before / after for (_, after), (_, before) in zip(new, old, strict=True))
+        yield check_target(f"one thread's speed on the last {left}, against the older solver's", speed_up, at_least=2)
 
 
 def drift() -> Iterator[bool]:
