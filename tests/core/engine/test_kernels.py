@@ -187,6 +187,7 @@ def test_several_threads_solve_a_position_as_one_does(options, seed):
     assert brute_force(game, play_actions(game, state, result.line)) == result.margin
 
 
+@pytest.mark.skipif(JIT_DISABLED, reason="too slow as plain Python")
 def test_threads_share_a_timed_search_and_stop_with_it_but_leave_a_search_of_set_nodes_alone():
     game = rules("Territorial", {})
     searcher, state = new_searcher(game), placements_left(game, 1, 20)
@@ -216,6 +217,7 @@ def test_move_ordering_keeps_the_squares_with_the_highest_sums():
     assert len(set(sums)) > 10
 
 
+@pytest.mark.skipif(JIT_DISABLED, reason="too slow as plain Python")
 def test_a_queen_that_does_not_double_may_be_connected_by_the_other_last_piece():
     game = rules("Territorial", {"Adjacency": "all", "QueenRule": "none", "Doubling": "king"})
     state = play_words(game, [], "4B3/5P2/R3Pbp1/3p3P/3Nbnnr/Pp1p1Ppr/4B1pp/K1N1PRPk w").state
