@@ -140,7 +140,11 @@ def _run_tasks(
 
 
 def _run_task(budget: Budget, scale: Scale, task: _Task | None) -> Comparison | None:
-    (comparison,) = _run_tasks([task], budget, scale, threads=1, jobs=1)
+    if task is None:
+        return None
+    rules, state, action = task
+    load_engine(game := rules.game())
+    (comparison,) = compare_with_best(game, [(state, action)], budget, scale)
     return comparison
 
 

@@ -30,6 +30,7 @@ MOVES = {action: move for move, action in enumerate(ACTIONS)}
 _NODES_PER_SECOND = 5_000_000  # a rough figure, used to estimate the size of a search
 _SHALLOW_NODES = 50_000  # a smaller search gets more noise in the opening
 _MIN_SHARED_NODES = 10_000  # until a search has used this many, starting threads would cost more than it saves
+_MIN_SHARED_PLACEMENTS = 7  # with fewer left, the same holds for the solver
 _NO_EXTRA_DEPTH = 6  # with this many placements left, the solver starts as soon as the search has reached the end
 
 
@@ -157,7 +158,7 @@ class TerritorialSearch:
                 answers.append((success, int(memory.best_move)))
                 self._set_stop(True)
 
-        is_small = sides[0].hand_size + sides[1].hand_size <= _NO_EXTRA_DEPTH
+        is_small = sides[0].hand_size + sides[1].hand_size < _MIN_SHARED_PLACEMENTS
         run_together([partial(run, memory) for memory in self._memories[: 1 if is_small else None]])
         self._clear_stop()
         if not answers:
